@@ -1,0 +1,92 @@
+import { runtime } from "#runtime";
+
+export const TEXT_FIELDS = [
+  "text",
+  "key",
+  "value",
+  "scope",
+  "basis",
+  "reopen_when",
+  "environment",
+  "alternative",
+] as const;
+export const LIST_FIELDS = ["evidence", "refs"] as const;
+
+/** What an entry says. */
+export interface Content {
+  text: string;
+  /** `key`, `value` and `scope` state a fact that code can compare: `state.storage` = `postgres`. */
+  key?: string;
+  value?: string;
+  scope?: string;
+  basis?: string;
+  reopen_when?: string;
+  environment?: string;
+  alternative?: string;
+  /** Paths, URLs or commands. */
+  evidence?: string[];
+  /** Ids in other systems. */
+  refs?: string[];
+}
+
+export type EntryStatus = "active" | "superseded" | "removed" | "done";
+
+export interface Entry extends Content {
+  id: string;
+  status: EntryStatus;
+  /** Who wrote the words as they now stand. Adding evidence does not change it. */
+  author_ref: string;
+  /** The version that last changed the entry, and its time. */
+  version: number;
+  updated_at: string;
+  /** The person whose ruling put the entry here or upheld it. */
+  ruled_by?: string;
+  supersedes?: string[];
+  /** Once it is no longer live: when that happened, by whom, and what took its place. */
+  retired_at?: string;
+  retired_by?: string;
+  superseded_by?: string;
+}
+
+/** The content alone, in a fixed order of fields and without empty ones. */
+export function contentOf(source: Partial<Content>): Content {
+  const content: Content = { text: source.text ?? "" };
+  for (const field of TEXT_FIELDS) if (source[field]) content[field] = source[field];
+  for (const field of LIST_FIELDS) if (source[field]?.length) content[field] = source[field];
+  return content;
+}
+
+export function sameContent(one: Partial<Content>, other: Partial<Content>): boolean {
+  return JSON.stringify(contentOf(one)) === JSON.stringify(contentOf(other));
+}
+
+/** Whether two contents differ in nothing but evidence and references. */
+export function sameWords(one: Content, other: Content): boolean {
+  return TEXT_FIELDS.every((field) => (one[field] ?? "") === (other[field] ?? ""));
+}
+
+/** A text with case and spacing ignored. */
+export function plain(text: string | undefined): string {
+  return (text ?? "").normalize("NFC").toLowerCase().replace(/\s+/g, " ").trim();
+}
+
+/** Equal for statements that say the same in the same section. */
+export function fingerprint(section: string, { text, key, value, scope }: Content): string {
+  return runtime.sha256(JSON.stringify([section, ...[text, key, value, scope].map(plain)])).slice(0, 24);
+}
+
+/** Equal for entries that give a value to the same thing. */
+export function slotOf({ key, value, scope }: Content): string | undefined {
+  return key && value ? JSON.stringify([plain(key), plain(scope)]) : undefined;
+}
+
+export const EMPTY_DOC_HASH = "0".repeat(64);
+
+/**
+ * Puts an entry into a document's hash, or takes it out again.
+ * The hash is the XOR of its live entries' hashes, so a commit costs the same at any size of document.
+ */
+export function toggleInHash(docHash: string, entry: Content & { id: string }): string {
+  const entryHash = runtime.sha256(JSON.stringify([entry.id, contentOf(entry)]));
+  return (BigInt(`0x${docHash}`) ^ BigInt(`0x${entryHash}`)).toString(16).padStart(64, "0");
+}

@@ -1,0 +1,37 @@
+import type { Content } from "./entry.ts";
+import type { Section } from "./sections.ts";
+
+/** `done` retires an entry and records it under `completed`. */
+export const OPERATIONS = ["append", "update", "remove", "done"] as const;
+export type ProposalOperation = (typeof OPERATIONS)[number];
+
+/** A proposal as a caller writes it. */
+export interface ProposalInput {
+  section: string;
+  operation?: string;
+  content: string | (Partial<Content> & { id?: string; old?: string; new?: string });
+  base_version?: number | string;
+  author_ref?: string;
+  author_tool?: string;
+  summary?: string;
+  /** The same one again returns the first result. */
+  request_id?: string;
+}
+
+/** A proposal once it has been validated. */
+export interface Proposal {
+  author_ref: string;
+  author_tool?: string;
+  section: Section;
+  operation: ProposalOperation;
+  /** The entry to change, by id, or by its text in `old`. */
+  target?: string;
+  old?: string;
+  /** For an update, only the fields to change. An empty string clears a field. */
+  content: Partial<Content>;
+  base_version?: number;
+  summary?: string;
+  request_id?: string;
+  /** Fields that this release does not know. They are kept in the log. */
+  unknown?: Record<string, unknown>;
+}

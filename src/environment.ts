@@ -1,0 +1,33 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
+
+/** All that the product knows of the process around it. It is passed in, so a test can supply its own. */
+export interface Environment {
+  readonly cwd: string;
+  readonly variables: Readonly<Record<string, string | undefined>>;
+  readonly now: () => Date;
+}
+
+export function processEnvironment(): Environment {
+  return { cwd: process.cwd(), variables: process.env, now: () => new Date() };
+}
+
+/** A blank variable counts as unset, and so does a `$NAME` that an agent host passed on unexpanded. */
+export function variable(env: Environment, name: string): string | undefined {
+  const value = env.variables[name]?.trim();
+  return value && !/^\$\{?(env:)?[A-Z_]+\}?$/.test(value) ? value : undefined;
+}
+
+export function homeFolder(env: Environment): string {
+  return variable(env, "HOME") ?? homedir();
+}
+
+/** Holds the user's key and database address. */
+export function configFolder(env: Environment): string {
+  return join(variable(env, "XDG_CONFIG_HOME") ?? join(homeFolder(env), ".config"), "handoff-steward");
+}
+
+/** Holds the spare copies of the user's stores. */
+export function stateFolder(env: Environment): string {
+  return join(variable(env, "XDG_STATE_HOME") ?? join(homeFolder(env), ".local", "state"), "handoff-steward");
+}

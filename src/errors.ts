@@ -1,0 +1,60 @@
+/** The exit codes that programs depend on. */
+export const EXIT = { done: 0, failed: 1, badInput: 2, held: 3, refused: 4 } as const;
+export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
+
+/** An error has a stable code, says what happened, and hints at the next command. */
+export class StewardError extends Error {
+  override readonly name = "StewardError";
+
+  constructor(
+    readonly exit: ExitCode,
+    readonly code: string,
+    message: string,
+    readonly hint: string,
+    /** Further fields of the error's JSON, such as who holds a claim. */
+    readonly details: Readonly<Record<string, unknown>> = {},
+  ) {
+    super(message);
+  }
+
+  toJSON(): { error: { code: string; message: string; hint: string } } {
+    return { error: { ...this.details, code: this.code, message: this.message, hint: this.hint } };
+  }
+}
+
+type MakeError = (code: string, message: string, hint: string, details?: Record<string, unknown>) => StewardError;
+
+/** The disk, the network or the store let us down. */
+export const failure: MakeError = (...parts) => new StewardError(EXIT.failed, ...parts);
+
+/** The caller's input is wrong, and nothing was written. */
+export const badInput: MakeError = (...parts) => new StewardError(EXIT.badInput, ...parts);
+
+/** The input is well formed, but a rule says no. */
+export const refusal: MakeError = (...parts) => new StewardError(EXIT.refused, ...parts);
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `code` of a system error, such as ENOENT. */
+export function systemCode(error: unknown): string | undefined {
+  return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
+}
+
+/** Gives any thrown value the form that a front door reports. */
+export function explain(error: unknown): StewardError {
+  if (error instanceof StewardError) return error;
+  switch (systemCode(error)) {
+    case "ENOSPC":
+    case "EDQUOT":
+    case "EFBIG":
+      return failure("disk_full", messageOf(error), "Free some space, then run the command again.");
+    case "EACCES":
+    case "EPERM":
+    case "EROFS":
+      return failure("read_only", messageOf(error), "Allow access to that path, then run the command again.");
+    default:
+      return failure("unexpected", messageOf(error), "Check the store with: handoff-steward verify");
+  }
+}

@@ -1,0 +1,47 @@
+import type * as z from "zod/mini";
+import type { ExitCode } from "../errors.ts";
+import type { Context, Door } from "./context.ts";
+import type { Style } from "./style.ts";
+
+/** One thing that the product does, defined once for every front door. */
+export interface Operation<Input = unknown, Result = unknown> {
+  /** The command's words: "status", "task claim". */
+  readonly name: string;
+  /** One line, for lists of commands. */
+  readonly summary: string;
+  /** Further paragraphs, for the command's own help. */
+  readonly details?: string;
+  /** Command lines, without the program's name. */
+  readonly examples: readonly string[];
+  /** Each field is a flag (`blocked_by` is `--blocked-by`), unless it is named in `positionals`. */
+  readonly input: z.ZodMiniObject & z.ZodMiniType<Input>;
+  /** The fields given by position. A list field comes last and takes the rest. */
+  readonly positionals?: readonly string[];
+  readonly access: "read" | "write";
+  /** Where it is offered; everywhere if left out. What installs, runs a command or takes a path is for "cli" only. */
+  readonly doors?: readonly Door[];
+  /** The result is a document, which a pipe also gets as text unless it asks for JSON. */
+  readonly document?: true;
+  /** A stream of results is printed as it comes, one JSON object a line. */
+  run(input: Input, context: Context): Result | Promise<Result> | AsyncIterable<Result>;
+  /** The result as a person reads it. Users' words go through `style.quote` or `style.line`. */
+  text(result: Result, style: Style): string;
+  /** The exit code, where a result can mean something other than done. */
+  exit?(result: Result): ExitCode;
+}
+
+/** Infers the input's and the result's types, so that `run` and `text` need not repeat them. */
+export function defineOperation<Input, Result>(operation: Operation<Input, Result>): Operation<Input, Result> {
+  return operation;
+}
+
+/** Operations by their first word. Each module is loaded only when one of its commands runs. */
+export type Commands = Readonly<Record<string, () => Promise<{ operations: readonly Operation[] }>>>;
+
+export function isOffered(operation: Operation, door: Door): boolean {
+  return operation.doors?.includes(door) ?? true;
+}
+
+export function isStream(value: unknown): value is AsyncIterable<unknown> {
+  return typeof value === "object" && value !== null && Symbol.asyncIterator in value;
+}

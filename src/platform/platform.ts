@@ -1,0 +1,26 @@
+export type SqlValue = string | number | null;
+
+/** The part of a prepared statement that `bun:sqlite` and `node:sqlite` have in common. */
+export interface SqliteStatement {
+  all(...values: SqlValue[]): unknown[];
+  get(...values: SqlValue[]): unknown;
+  run(...values: SqlValue[]): unknown;
+}
+
+export interface SqliteConnection {
+  exec(sql: string): unknown;
+  prepare(sql: string): SqliteStatement;
+  close(): void;
+}
+
+/** All that differs between Bun and Deno. package.json maps `#runtime` to one or the other. */
+export interface Runtime {
+  /** Opens for writing where the file allows it, and for reading otherwise. An absent file is created. */
+  openSqlite(path: string): SqliteConnection;
+  /** SQLite's extended result code, if the error is one of SQLite's. */
+  sqliteCode(error: unknown): number | undefined;
+  /** The SHA-256 in hex. */
+  sha256(data: string | Uint8Array): string;
+  /** The words that start this program again: the binary, or a runtime and the entry file. */
+  selfCommand(): string[];
+}

@@ -21,7 +21,7 @@ export function text(help: string): z.ZodMiniString<string> {
 
 /** A short text on one line, such as an author's name. */
 export function label(help: string): z.ZodMiniString<string> {
-  const fitsOneLine = z.refine((value: string) => oneLine(value) === value, "must be one line of plain text");
+  const fitsOneLine = z.refine<string>((value) => oneLine(value) === value, "must be one line of plain text");
   return described(z.string().check(z.maxLength(200), z.overwrite(tidy), z.minLength(1), fitsOneLine), help);
 }
 

@@ -1,0 +1,143 @@
+/** Turns what a caller wrote into a `Proposal`, or says what is wrong with it. */
+import * as z from "zod/mini";
+import { badInput } from "../errors.ts";
+import * as field from "./fields.ts";
+import { OPERATIONS, type Proposal } from "./proposal.ts";
+import { isTextSection, SECTIONS, type Section, sectionOf } from "./sections.ts";
+import { LIMITS } from "./text.ts";
+
+/** A list of texts, also when only one is given bare. */
+function texts(help: string): z.ZodMiniType<string[]> {
+  const listed = z.transform((value: unknown) => (typeof value === "string" ? [value] : value));
+  return z.pipe(listed, field.list(field.text(help)) as z.ZodMiniType<string[]>);
+}
+
+/** Text, also when JSON gives it as a number or a boolean. */
+function scalar(help: string): z.ZodMiniType<string> {
+  const spelt = z.transform((value: unknown) => (["number", "boolean"].includes(typeof value) ? String(value) : value));
+  return z.pipe(spelt, field.anyText(help) as z.ZodMiniType<string>);
+}
+
+/** What an entry may say besides its text. */
+export const detailFields = {
+  key: z.optional(field.anyText("What the entry gives a value to, such as state.storage")),
+  value: z.optional(scalar("The value of the key, such as postgres")),
+  scope: z.optional(field.anyText("Where it applies, such as staging")),
+  basis: z.optional(field.anyText("Why it holds")),
+  reopen_when: z.optional(field.anyText("What would reopen it")),
+  environment: z.optional(field.anyText("Where it was observed")),
+  alternative: z.optional(field.anyText("What to try instead")),
+  evidence: z.optional(texts("A path, URL or command that backs it")),
+  refs: z.optional(texts("An id in another system")),
+};
+
+const contentSchema = z.object({
+  text: z.optional(field.anyText("The entry's text")),
+  id: z.optional(field.id("The entry to change")),
+  old: z.optional(field.text("The text of the entry to change, in place of its id")),
+  new: z.optional(field.text("The text to put in its place")),
+  ...detailFields,
+});
+
+const bareText = z.transform((value: unknown) => (typeof value === "string" ? { text: value } : value));
+
+export const proposalSchema = z.object({
+  section: field.oneOf(SECTIONS, "The section to change"),
+  operation: z.optional(field.oneOf(OPERATIONS, "What to do there; append if left out")),
+  content: z.pipe(bareText, contentSchema as z.ZodMiniType<z.output<typeof contentSchema>>),
+  base_version: z.optional(field.whole("The version that the author read")),
+  author_ref: z.optional(field.label("Who proposes, such as claude:session-abc")),
+  author_tool: z.optional(field.label("The author's tool, such as claude")),
+  summary: z.optional(field.anyText("Why, in a line")),
+  request_id: z.optional(field.label("Sending the same one again returns the first result")),
+});
+
+const HINT = 'A proposal looks like {"section": "decisions", "content": {"text": "State storage uses PostgreSQL"}}';
+
+/** `baseOptional` is for the shorthands, which mean the entry as it is now. */
+export function parseProposal(raw: unknown, defaultAuthor: string, { baseOptional = false } = {}): Proposal {
+  refuseOversized(raw);
+  const given = withoutBlanks(raw);
+  if (isRecord(given) && "resolves" in given) {
+    throw badInput(
+      "ruling_not_allowed",
+      "A proposal cannot settle an escalation here.",
+      "A person rules with: handoff-steward resolve",
+    );
+  }
+  const parsed = field.parse(proposalSchema, given, HINT, (path) => path.join(".") || "The proposal");
+  const { id, old, new: replacement, ...content } = parsed.content;
+  const proposal: Proposal = {
+    ...parsed,
+    author_ref: parsed.author_ref ?? parsed.author_tool ?? defaultAuthor,
+    operation: parsed.operation ?? "append",
+    target: isTextSection(parsed.section) ? parsed.section : id,
+    old,
+    content: replacement ? { ...content, text: replacement } : content,
+    unknown: unknownFields(given as Record<string, unknown>),
+  };
+  const problem = problemWith(proposal, id, baseOptional);
+  if (problem) throw badInput("bad_input", problem, HINT);
+  // Whoever removes an entry by quoting it means `old`.
+  const quotesTarget = !proposal.target && !old && proposal.operation !== "append";
+  return quotesTarget ? { ...proposal, old: content.text, content: {} } : proposal;
+}
+
+const FINISHABLE: Section[] = ["next_actions", "blockers", "open_questions"];
+
+function problemWith(proposal: Proposal, id: string | undefined, baseOptional: boolean): string | undefined {
+  const { section, operation, target, old, content } = proposal;
+  if (id && sectionOf(id) !== section) return `content.id is not an id in ${section}.`;
+  if (operation === "append") {
+    if (id || old) return 'An append names no entry. To change one, add "operation": "update".';
+    return content.text ? undefined : "content.text is missing or empty.";
+  }
+  if (proposal.base_version === undefined && !baseOptional) {
+    return `base_version is missing: to ${operation === "done" ? "finish" : operation}, say which version you read.`;
+  }
+  if (operation === "done" && !FINISHABLE.includes(section)) return `Only ${FINISHABLE.join(", ")} can be done.`;
+  if (operation === "remove" && section === "goal") return "The goal can be updated, but not removed.";
+  if (isTextSection(section) && old && (operation !== "update" || !content.text)) {
+    return "In a text section, content.old goes with an update and with content.new.";
+  }
+  if (operation !== "update") return target || old || content.text ? undefined : "content.id is missing.";
+  if (!target && !old) return "content.id is missing: name the entry by its id, or by its text in content.old.";
+  if (content.text === "") return "content.text is empty.";
+  return Object.keys(content).length > 0 ? undefined : "content has nothing to change.";
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** Models and serialisers write null, or an empty string, for a field that they mean to leave out. */
+function withoutBlanks(raw: unknown): unknown {
+  const without = (record: Record<string, unknown>, blanks: unknown[]): Record<string, unknown> =>
+    Object.fromEntries(Object.entries(record).filter(([, value]) => !blanks.includes(value)));
+  if (!isRecord(raw)) return raw;
+  const content = isRecord(raw.content) ? without(raw.content, [null, undefined]) : raw.content;
+  return { ...without(raw, [null, undefined, ""]), content };
+}
+
+function unknownFields(given: Record<string, unknown>): Record<string, unknown> | undefined {
+  const outside = (record: unknown, shape: object, prefix: string): [string, unknown][] =>
+    Object.entries(isRecord(record) ? record : {})
+      .filter(([name]) => !Object.hasOwn(shape, name))
+      .map(([name, value]) => [prefix + name, value]);
+  const found = [...outside(given, proposalSchema.shape, ""), ...outside(given.content, contentSchema.shape, "content.")];
+  return found.length > 0 ? Object.fromEntries(found) : undefined;
+}
+
+function refuseOversized(raw: unknown): void {
+  if (nestsDeeperThan(raw, LIMITS.nesting)) {
+    throw badInput("too_large", `The proposal nests deeper than ${LIMITS.nesting} levels.`, "Flatten it.");
+  }
+  if (Buffer.byteLength(JSON.stringify(raw) ?? "") > LIMITS.proposalBytes) {
+    throw badInput("too_large", "The proposal is larger than 1 MiB.", "Save the bulk in a file, and cite it as evidence.");
+  }
+}
+
+function nestsDeeperThan(value: unknown, levels: number): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levels === 0 || Object.values(value).some((inner) => nestsDeeperThan(inner, levels - 1));
+}

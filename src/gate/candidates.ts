@@ -1,0 +1,81 @@
+/** Choosing what a statement is compared with. */
+import { type Entry, fingerprint } from "../document/entry.ts";
+import { COMPARED_SECTIONS, type Section, sectionOf } from "../document/sections.ts";
+import type { Candidate, Statement } from "../judge/judge.ts";
+import { countEntries, liveEntry, newestEntries } from "../store/entries.ts";
+import { AMONG, nearest } from "../store/search.ts";
+import type { Sql } from "../store/sql.ts";
+import { searchableText } from "../store/views/document.ts";
+import { ruledCompatible } from "../store/views/escalations.ts";
+import { undecidedProposals } from "../store/views/proposals.ts";
+import type { Gate } from "./gate.ts";
+import { addsWords, type Plan, planChange } from "./plan.ts";
+
+/** An instant judge runs under the lock, so it sees only this many. */
+const NEAREST_FOR_INSTANT = 20;
+const NEAREST_DEAD_ENDS_AND_FINDINGS = 16;
+const RELATED = 5;
+
+export interface Compared extends Candidate {
+  print: string;
+}
+
+export function isCompared(section: Section | undefined): boolean {
+  return COMPARED_SECTIONS.some((compared) => compared === section);
+}
+
+export function asCompared({ id, text, key, value, scope }: Entry): Compared {
+  const section = sectionOf(id) as Section;
+  return { id, section, text, key, value, scope, print: fingerprint(section, { text, key, value, scope }) };
+}
+
+/** The ids that a plan replaces, with which it may disagree freely. */
+export function replacedBy({ proposal }: Plan): string[] {
+  return [...(proposal.target ? [proposal.target] : []), ...(proposal.supersedes ?? [])];
+}
+
+/** The live entries to put to the gate's judge, nearest first. A pair that a person let stand is not raised again. */
+export function liveCandidates(sql: Sql, gate: Gate, statement: Statement, except: readonly string[]): Compared[] {
+  const text = searchableText(statement);
+  const pick = (among: string, limit: number, sections: Section[]): Entry[] => {
+    const room = limit + except.length;
+    const near = nearest(sql, text, among, room).flatMap((id) => liveEntry(sql, id) ?? []);
+    // Two notes can clash without sharing a word, so spare room goes to the newest.
+    const rest = near.length < room ? sections.flatMap((section) => newestEntries(sql, section, room)) : [];
+    const distinct = new Map([...near, ...rest].map((entry) => [entry.id, entry]));
+    return [...distinct.values()].filter(({ id }) => !except.includes(id)).slice(0, limit);
+  };
+  const entries = gate.judge.instant
+    ? pick(AMONG.compared, NEAREST_FOR_INSTANT, COMPARED_SECTIONS)
+    : byNearness(nearest(sql, text, AMONG.compared, NEAREST_FOR_INSTANT), [
+        ...pick("D", gate.settings.max_conflict_checks, ["decisions"]),
+        ...pick("X", NEAREST_DEAD_ENDS_AND_FINDINGS, ["dead_ends"]),
+        ...pick("F", NEAREST_DEAD_ENDS_AND_FINDINGS, ["evidence_log"]),
+      ]);
+  const print = fingerprint(statement.section, statement);
+  return entries.map(asCompared).filter((candidate) => !ruledCompatible(sql, print, candidate.print));
+}
+
+function byNearness(nearestIds: string[], entries: Entry[]): Entry[] {
+  const rank = ({ id }: Entry): number => (nearestIds.includes(id) ? nearestIds.indexOf(id) : nearestIds.length);
+  return entries.toSorted((one, other) => rank(one) - rank(other));
+}
+
+/** Earlier proposals that may go live while this one is judged. Asking now spares either side a second round. */
+export function undecidedCandidates(sql: Sql, gate: Gate, plan: Plan): Compared[] {
+  return undecidedProposals(sql)
+    .filter(({ id, section }) => id !== plan.proposal.id && (isCompared(section) || isCompared(plan.proposal.section)))
+    .slice(-gate.settings.max_conflict_checks)
+    .map((proposal) => planChange(sql, proposal))
+    .filter((other) => addsWords(other) && other.print !== plan.print)
+    .map((other) => ({ id: other.proposal.id, ...other.statement, print: other.print }));
+}
+
+export function countComparable(sql: Sql): number {
+  return Object.values(countEntries(sql, COMPARED_SECTIONS)).reduce((total, amount) => total + amount, 0);
+}
+
+export function relatedIds(sql: Sql, statement: Statement, except: readonly (string | undefined)[]): string[] {
+  const near = nearest(sql, searchableText(statement), AMONG.lists, RELATED + except.length);
+  return near.filter((id) => !except.includes(id)).slice(0, RELATED);
+}

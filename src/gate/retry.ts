@@ -1,0 +1,62 @@
+/** Finishing the proposals that a dead process or an outage left without the judge's answer. */
+import { badInput } from "../errors.ts";
+import type { Transaction } from "../store/transaction.ts";
+import { type Escalation, listEscalations } from "../store/views/escalations.ts";
+import { findProposal, type ProposalRecord, undecidedProposals } from "../store/views/proposals.ts";
+import { advance } from "./decide.ts";
+import type { Gate } from "./gate.ts";
+import { converse, type Hearing, type Turn } from "./hearing.ts";
+import { requireEscalation, requireOpen } from "./resolve.ts";
+import { finish } from "./submit.ts";
+import type { Verdict } from "./verdict.ts";
+
+/** Proposals whose process stopped before the verdict. One younger than the judge's deadline may still get its own. */
+export async function finishAbandoned(gate: Gate, author: string): Promise<Verdict[]> {
+  const oldest = gate.store.env.now().getTime() - gate.settings.judge_deadline_seconds * 1000;
+  const abandoned = gate.store.read(undecidedProposals).filter(({ at }) => Date.parse(at) < oldest);
+  const verdicts: Verdict[] = [];
+  for (const { id } of abandoned) verdicts.push(await finish(gate, id, author));
+  return verdicts;
+}
+
+export interface Retried {
+  results: Verdict[];
+  /** The escalations that still wait for the judge, and why it gave no answer. */
+  waiting: string[];
+  problem?: string;
+}
+
+const RETRIED_UNASKED = ["judge_unavailable", "contended"];
+const RETRIABLE = [...RETRIED_UNASKED, "judge_refused"];
+
+/** Retries, oldest first, what an outage held. `ids` may also name texts that the judge refused. */
+export async function retryHeld(gate: Gate, author: string, ids: readonly string[] = []): Promise<Retried> {
+  const held = gate.store.read((sql) => {
+    if (ids.length > 0) return ids.map((id) => retriable(requireOpen(sql, id)));
+    return listEscalations(sql).flatMap(({ escalation }) => (RETRIED_UNASKED.includes(escalation.reason) ? escalation : []));
+  });
+  const results: Verdict[] = [];
+  for (const [index, { id }] of held.entries()) {
+    const { verdict, problem } = await converse(gate, author, (tx, hearing) => retryTurn(tx, gate, id, hearing));
+    // While the judge is down, asking about the rest would only spend a deadline on each.
+    if (problem) return { results, waiting: held.slice(index).map((rest) => rest.id), problem };
+    if (verdict) results.push(verdict);
+  }
+  return { results, waiting: [] };
+}
+
+function retriable(escalation: Escalation): Escalation {
+  if (RETRIABLE.includes(escalation.reason)) return escalation;
+  const message = `${escalation.id} is held as ${escalation.reason}, so it waits for a person, not for the judge.`;
+  throw badInput("bad_input", message, `Settle it with: handoff-steward resolve ${escalation.id}`);
+}
+
+/** Logs nothing if somebody else was first, or if the judge is still down. */
+function retryTurn(tx: Transaction, gate: Gate, id: string, hearing?: Hearing): Turn<{ verdict?: Verdict; problem?: string }> {
+  const { escalation, closing } = requireEscalation(tx.sql, id);
+  if (closing || !RETRIABLE.includes(escalation.reason)) return { result: {} };
+  if (hearing?.silence === "judge_unavailable") return { result: { problem: hearing.detail || "The judge is down." } };
+  const { proposal } = findProposal(tx.sql, escalation.proposal ?? "") as ProposalRecord;
+  const turn = advance(tx, gate, proposal, { hearing, heldAs: id });
+  return "question" in turn ? turn : { result: { verdict: turn.result } };
+}

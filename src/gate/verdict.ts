@@ -1,0 +1,131 @@
+/** What a submit returns: a logged decision, with its texts filled in and put into words. */
+import type { Entry } from "../document/entry.ts";
+import { oneLine } from "../document/text.ts";
+import { EXIT, type ExitCode } from "../errors.ts";
+import { type Conflict, whyHeld, withEntries } from "../store/briefs.ts";
+import { entryAt } from "../store/entries.ts";
+import type { Sql } from "../store/sql.ts";
+import type { Action, Decision, GateReport, Reason, Recorded } from "../store/views/proposals.ts";
+import type { Gate } from "./gate.ts";
+import { describeChange } from "./staleness.ts";
+
+export interface Verdict {
+  action: Action;
+  reason: Reason;
+  /** What happened, and what to do next. */
+  message: string;
+  version: number;
+  proposal: string | null;
+  entry: string | null;
+  escalation: string | null;
+  conflicts: ConflictSummary[];
+  /** The nearest live entries, so that the caller can see a clash that the judge missed. */
+  related: { id: string; text: string }[];
+  warnings: string[];
+  gate: GateReport;
+  /** The folder of the store that was written to. */
+  store: string;
+  dry_run?: true;
+}
+
+export interface ConflictSummary extends Pick<Entry, "id" | "text" | "author_ref" | "evidence"> {
+  probability: number;
+  why: string;
+}
+
+type LookUp = (id: string) => Entry | undefined;
+
+export function exitOf({ action }: { action: Action }): ExitCode {
+  return action === "escalate" ? EXIT.held : action === "reject" ? EXIT.refused : EXIT.done;
+}
+
+export function summarise({ id, text, author_ref, evidence, probability, why }: Conflict): ConflictSummary {
+  return { id, text, author_ref, evidence, probability, why: why ?? "the judge finds that both cannot hold" };
+}
+
+export function verdictOf(sql: Sql, gate: Gate, proposal: Recorded, decision: Decision): Verdict {
+  const { action, reason, version } = decision;
+  const lookUp: LookUp = (id) => entryAt(sql, id, version);
+  return {
+    action,
+    reason,
+    message: action === "escalate" ? heldMessage(decision) : settledMessage(proposal, decision, lookUp),
+    version,
+    proposal: proposal.id,
+    entry: decision.entry ?? null,
+    escalation: decision.escalation ?? null,
+    conflicts: withEntries(sql, decision.conflicts, version).map(summarise),
+    related: decision.related.map((id) => ({ id, text: lookUp(id)?.text ?? "" })),
+    warnings: warningsAbout(gate, proposal, decision, lookUp),
+    gate: decision.gate,
+    store: gate.store.root,
+  };
+}
+
+/** The same verdict for a proposal that was only tried. The ids that it would have been given are not yet taken. */
+export function asDryRun(verdict: Verdict): Verdict {
+  const message = `Dry run, nothing was written. It would go like this: ${verdict.message}`;
+  return { ...verdict, message, proposal: null, entry: null, escalation: null, dry_run: true };
+}
+
+function heldMessage({ reason, escalation, conflicts, detail }: Decision): string {
+  const particular: Partial<Record<Reason, string>> = {
+    already_held: "The same change is already waiting.",
+    conflict: `It contradicts ${conflicts.map(({ id }) => id).join(", ")}.`,
+  };
+  const why = particular[reason] ?? whyHeld({ kind: "proposal", reason });
+  const next = `Do not send it again; tell the user, who settles it with \`handoff-steward resolve ${escalation}\`.`;
+  return [`Held as ${escalation}, and not live.`, why, detail, next].filter(Boolean).join(" ");
+}
+
+function settledMessage(proposal: Recorded, decision: Decision, lookUp: LookUp): string {
+  const { entry, version, reason } = decision;
+  const revive = `A person can still accept it with \`handoff-steward resolve ${proposal.id} --accept --by NAME\`.`;
+  switch (reason) {
+    case "duplicate":
+      return `Already there${entry ? ` as ${entry}` : ""}; any new evidence has joined it. The version is ${version}.`;
+    case "unrelated":
+      return `Rejected: it does not seem to concern this goal. ${revive}`;
+    case "kept_existing":
+      return `Rejected: the judge prefers what the document already says. ${revive}`;
+    case "outdated": {
+      const changes = (decision.changed_since ?? []).map((id) => describeChange(id, lookUp, 200)).join(" ");
+      return `Rejected: it no longer applies. Since version ${proposal.base_version}: ${changes} ${revive}`;
+    }
+    default: {
+      const merged = reason === "merged" ? ", merged with changes made since your base" : "";
+      const found = decision.gate.checked > 0 ? " No conflict found." : "";
+      return `${describeCommit(proposal, entry)} in version ${version}${merged}.${found}`;
+    }
+  }
+}
+
+function describeCommit({ operation, target }: Recorded, entry: string | undefined): string {
+  if (operation === "remove") return `Removed ${target}`;
+  if (operation === "done") return `${target} is done, recorded as ${entry}`;
+  if (!target) return `Added ${entry}`;
+  return entry === target ? `Updated ${entry}` : `Replaced ${target} with ${entry}`;
+}
+
+const CLAIMS_AUTHORITY =
+  /\b(?:human|user|owner|person)[ '’s_-]{0,3}(?:has )?(?:ruling|ruled|approv(?:ed|al)|authori[sz]ed)|\b(?:approved|ruled) by\b|人工裁|用户已?(?:批准|同意|裁)/i;
+
+function warningsAbout(gate: Gate, proposal: Recorded, decision: Decision, lookUp: LookUp): string[] {
+  const warnings: string[] = [];
+  const { section, operation, content, summary = "", unknown } = proposal;
+  if (unknown) {
+    warnings.push(`Unknown fields, kept in the log but not used: ${oneLine(Object.keys(unknown).join(", "), 500)}.`);
+  }
+  const fits = decision.answers?.target_section;
+  if (fits && fits.choice !== section && fits.confidence >= gate.settings.confidence_floor) {
+    warnings.push(`This reads as if it belongs in ${fits.choice}, not in ${section}.`);
+  }
+  if (operation === "update" && content.text && content.value === undefined && lookUp(decision.entry ?? "")?.value) {
+    warnings.push(`${decision.entry} keeps its key and value. Update them too if they no longer hold.`);
+  }
+  if (CLAIMS_AUTHORITY.test(`${summary}\n${content.text ?? ""}`)) {
+    const command = `handoff-steward resolve ${decision.escalation ?? "E-n"} --accept --by NAME`;
+    warnings.push(`Words about a ruling or an approval grant nothing. A person rules with: ${command}`);
+  }
+  return warnings;
+}

@@ -1,0 +1,146 @@
+/** The connection to `steward.db`, and its two locks. */
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { damaged, isBusy, newerFormat, storeFault } from "./faults.ts";
+import { FILES, FORMAT } from "./layout.ts";
+import { headOf } from "./log.ts";
+import { Sql } from "./sql.ts";
+import { foldedOf, rebuildViews, VIEWS_VERSION } from "./views/index.ts";
+
+/** Writers wait for each other; they are not refused. Only a paused process keeps a lock this long. */
+const PATIENCE_MS = 120_000;
+
+/** EXTRA also syncs the folder once the journal is deleted, which is the moment of the commit. */
+export const DURABLE = "PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON";
+
+export interface Access {
+  patienceMs?: number;
+  /** For checking and mending: lets a store through whose views cannot be trusted. */
+  logOnly?: boolean;
+}
+
+export class Database {
+  private open: { sql: Sql; inode: number; durable: boolean } | undefined;
+  private turnstile: Sql | undefined;
+
+  constructor(readonly root: string) {}
+
+  /** Runs `read` on one consistent state of the store. */
+  read<Result>(read: (sql: Sql) => Result, { patienceMs = PATIENCE_MS, logOnly = false }: Access = {}): Result {
+    return this.explained(() => {
+      const sql = this.connect();
+      sql.exec(`PRAGMA busy_timeout = ${patienceMs}; BEGIN`);
+      try {
+        if (this.check(sql, logOnly) === "outdated") {
+          sql.exec("ROLLBACK; BEGIN IMMEDIATE");
+          rebuildViews(sql);
+          sql.exec("COMMIT; BEGIN");
+        }
+        return read(sql);
+      } finally {
+        sql.rollBack();
+      }
+    });
+  }
+
+  /**
+   * Runs `work` holding the write lock, which is SQLite's own and so dies with its process.
+   * Whatever `work` does not commit is rolled back.
+   */
+  async locked<Result>(work: (sql: Sql) => Result, { logOnly = false }: Access = {}): Promise<Result> {
+    const deadline = Date.now() + PATIENCE_MS;
+    try {
+      this.connect();
+      // A writer that comes straight back would starve the rest. To take the lock it must first pass the turnstile,
+      // which whoever waits for the lock is holding.
+      this.turnstile ??= new Sql(join(this.root, FILES.turnstile));
+      const { turnstile } = this;
+      await whileBusy(deadline, 8, () => turnstile.exec("PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE"));
+      try {
+        // Nothing is awaited between taking the lock and letting it go, so no read of ours lands inside the transaction.
+        return await whileBusy(deadline, 1, () => {
+          const sql = this.begin();
+          try {
+            turnstile.rollBack();
+            sql.exec(`PRAGMA busy_timeout = ${PATIENCE_MS}`);
+            if (this.check(sql, logOnly) === "outdated") rebuildViews(sql);
+            return this.explained(() => work(sql));
+          } finally {
+            sql.rollBack();
+          }
+        });
+      } finally {
+        turnstile.rollBack();
+      }
+    } catch (error) {
+      throw storeFault(error, this.root);
+    }
+  }
+
+  /** Rewrites the file, so that no deleted byte stays in it. */
+  vacuum(): void {
+    this.explained(() => this.connect().exec(`PRAGMA busy_timeout = ${PATIENCE_MS}; VACUUM`));
+  }
+
+  close(): void {
+    this.open?.sql.close();
+    this.turnstile?.close();
+    this.open = undefined;
+    this.turnstile = undefined;
+  }
+
+  private begin(): Sql {
+    const sql = this.connect();
+    sql.exec("PRAGMA busy_timeout = 0");
+    if (this.open && !this.open.durable) {
+      sql.exec(DURABLE);
+      this.open.durable = true;
+    }
+    sql.exec("BEGIN IMMEDIATE");
+    return sql;
+  }
+
+  /** A long-lived process follows a store that was deleted and restored under it. */
+  private connect(): Sql {
+    const path = join(this.root, FILES.database);
+    const file = statSync(path, { throwIfNoEntry: false });
+    if (!file?.size) throw damaged(this.root, `${FILES.database} is ${file ? "empty" : "missing"}`);
+    if (this.open?.inode !== file.ino) {
+      this.open?.sql.close();
+      this.open = { sql: new Sql(path), inode: file.ino, durable: false };
+    }
+    return this.open.sql;
+  }
+
+  private check(sql: Sql, logOnly: boolean): "current" | "outdated" {
+    const format = sql.value<number>("PRAGMA user_version") ?? 0;
+    if (format > FORMAT) throw newerFormat(`The store at ${this.root}`, format);
+    if (format < 1) throw damaged(this.root, `${FILES.database} is not a handoff-steward log`);
+    if (logOnly) return "current";
+    const [folded, head] = [foldedOf(sql), headOf(sql)];
+    if (folded?.hash !== head.hash) {
+      throw damaged(this.root, `its log ends at event ${head.seq}, which is not where its views end`);
+    }
+    return folded.views === VIEWS_VERSION ? "current" : "outdated";
+  }
+
+  private explained<Result>(work: () => Result): Result {
+    try {
+      return work();
+    } catch (error) {
+      throw storeFault(error, this.root);
+    }
+  }
+}
+
+/** Polls instead of blocking in SQLite, so that a server keeps answering reads while it waits. */
+async function whileBusy<Result>(deadline: number, pauseMs: number, attempt: () => Result): Promise<Result> {
+  for (;;) {
+    try {
+      return attempt();
+    } catch (error) {
+      if (!isBusy(error) || Date.now() > deadline) throw error;
+      await new Promise((resolve) => setTimeout(resolve, 1 + Math.random() * pauseMs));
+    }
+  }
+}

@@ -1,0 +1,17 @@
+/** The names in a store's folder. */
+export const FILES = {
+  /** The truth. Nothing but SQLite may open it: closing any other handle to it drops this process's lock. */
+  database: "steward.db",
+  turnstile: ".steward.lock",
+  markdown: "handoff.md",
+  canonical: "canonical.json",
+  config: "config.json",
+  escalations: "escalations",
+  archived: ".archived",
+} as const;
+
+/** The folder, at the top of a repository, that holds one store for each goal. */
+export const STORES_FOLDER = ".handoff";
+
+/** The version of the log's format. A new type of event, or a new meaning for an old one, raises it. */
+export const FORMAT = 1;

@@ -1,0 +1,126 @@
+/** Finding the store that a command means. */
+import { existsSync, mkdirSync, readdirSync, realpathSync, writeFileSync } from "node:fs";
+import { basename, dirname, join, relative, resolve } from "node:path";
+import { runtime } from "#runtime";
+import { type Environment, homeFolder, variable } from "../environment.ts";
+import { badInput, type StewardError } from "../errors.ts";
+import { isFile, readIfFile } from "./files.ts";
+import { FILES, STORES_FOLDER } from "./layout.ts";
+import { listSpares } from "./spare.ts";
+import { ancestors, findWorktree } from "./worktree.ts";
+
+export type Located =
+  | { found: "one"; root: string }
+  | { found: "several"; goals: string[] }
+  | { found: "none"; archived: string[] };
+
+/** A folder whose log has gone is still a store, a damaged one, and must not be taken for no store. */
+export function isStore(folder: string): boolean {
+  return isFile(join(folder, FILES.database)) || isFile(join(folder, FILES.turnstile));
+}
+
+/** The folder that `--root` or HANDOFF_STORE names, if either does. */
+export function namedRoot(env: Environment, root?: string): string | undefined {
+  const named = root ?? variable(env, "HANDOFF_STORE");
+  // MCP clients and `--root=~/x` pass a tilde that no shell has expanded.
+  return named && realPath(resolve(env.cwd, named.replace(/^~(?=\/|$)/, homeFolder(env))));
+}
+
+/** The path with links resolved, as far as it exists, so that a store has one name however it is reached. */
+function realPath(path: string): string {
+  return existsSync(path) ? realpathSync(path) : join(realPath(dirname(path)), basename(path));
+}
+
+/** Where a new store for this goal goes unless a root is named. */
+export function defaultRoot(env: Environment, goalId: string): string {
+  return realPath(join(findWorktree(env.cwd)?.main ?? env.cwd, STORES_FOLDER, goalId));
+}
+
+/** The folders that may hold stores, in order: up to the top of the worktree, the main worktree, then further up. */
+function searchPath(env: Environment): string[] {
+  const upward = ancestors(env.cwd);
+  const worktree = findWorktree(env.cwd);
+  if (worktree) upward.splice(upward.indexOf(worktree.top) + 1, 0, worktree.main);
+  return upward.map((folder) => join(folder, STORES_FOLDER));
+}
+
+function goalsIn(folder: string): string[] {
+  if (!existsSync(folder) || isFile(folder)) return [];
+  return readdirSync(folder)
+    .filter((goal) => isStore(join(folder, goal)))
+    .sort();
+}
+
+/** The nearest folder of stores, and the goals in it. */
+export function nearestGoals(env: Environment, folders = searchPath(env)): { folder: string; goals: string[] } | undefined {
+  const folder = folders.find((candidate) => goalsIn(candidate).length > 0);
+  return folder ? { folder: realPath(folder), goals: goalsIn(folder) } : undefined;
+}
+
+export function isArchived(root: string): boolean {
+  return existsSync(join(root, FILES.archived));
+}
+
+export function locate(env: Environment, root?: string): Located {
+  const named = namedRoot(env, root);
+  if (isStore(named ?? env.cwd)) return { found: "one", root: named ?? realPath(env.cwd) };
+  // A project's folder serves as a root too, for callers whose working folder is elsewhere.
+  const project = named && existsSync(join(named, ".git")) ? findWorktree(named)?.main : named;
+  const nearest = nearestGoals(env, project ? [join(project, STORES_FOLDER)] : undefined);
+  if (!nearest) return { found: "none", archived: [] };
+  const goals = nearest.goals.filter((goal) => !isArchived(join(nearest.folder, goal)));
+  if (goals.length === 0) return { found: "none", archived: nearest.goals };
+  const choice = goals.length === 1 ? goals[0] : readIfFile(choicePath(nearest.folder, named ?? env.cwd));
+  return choice && goals.includes(choice) ? { found: "one", root: join(nearest.folder, choice) } : { found: "several", goals };
+}
+
+/** The store's folder, or an error that says what to do instead. */
+export function requireRoot(env: Environment, root?: string): string {
+  const located = locate(env, root);
+  if (located.found === "one") return located.root;
+  if (located.found === "none") throw noStore(env, namedRoot(env, root), located.archived);
+  const message = `There are several goals here: ${located.goals.join(", ")}.`;
+  throw badInput("several_goals", message, "Choose one with: handoff-steward use GOAL_ID", { goals: located.goals });
+}
+
+function noStore(env: Environment, named: string | undefined, archived: string[]): StewardError {
+  if (archived.length > 0) {
+    const message = `Every goal here is archived: ${archived.join(", ")}.`;
+    return badInput("no_store", message, "Take one up again with `handoff-steward use GOAL_ID`, or start one with `init`.");
+  }
+  const message = named ? `There is no store at ${named}.` : `There is no store in or above ${env.cwd}.`;
+  const folders = searchPath(env);
+  const lost = (root: string): boolean => (named ? root === named : folders.includes(dirname(root)));
+  const hint = restoreHint(env, lost) ?? 'Start one with: handoff-steward init --goal "What you are working toward"';
+  return badInput("no_store", message, hint);
+}
+
+/** The commands that bring back the wanted stores from their spare copies, if they have any. */
+export function restoreHint(env: Environment, wanted: (root: string) => boolean): string | undefined {
+  const newest = Map.groupBy(listSpares(env), (spare) => spare.root);
+  const commands = [...newest].flatMap(([root, [spare]]) => {
+    if (!spare || !wanted(root)) return [];
+    const where = root === defaultRoot(env, spare.goal_id) ? "" : ` --root ${shellWord(root)}`;
+    return [`handoff-steward restore ${shellWord(spare.path)}${where}`];
+  });
+  return commands.length > 0 ? `A spare copy exists. Bring it back with: ${commands.join(" ; ")}` : undefined;
+}
+
+function shellWord(word: string): string {
+  return /^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+/** Each worktree has its own choice. It is kept beside the stores, named so that moving the repository keeps it. */
+function choicePath(folder: string, cwd: string): string {
+  const worktree = relative(folder, realPath(findWorktree(cwd)?.top ?? dirname(folder)));
+  return join(folder, ".use", runtime.sha256(worktree).slice(0, 16));
+}
+
+/** Makes this store the one that commands in the working folder's worktree mean. */
+export function choose(env: Environment, root: string): void {
+  if (basename(dirname(root)) !== STORES_FOLDER) return;
+  const path = choicePath(dirname(root), env.cwd);
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(join(dirname(path), ".gitignore"), "*\n");
+  writeFileSync(path, basename(root));
+}

@@ -1,0 +1,78 @@
+/** The append-only table of events, and the hash chain through it. */
+import { runtime } from "#runtime";
+import type { EventBody, EventOf, LoggedEvent, Stamp } from "./events.ts";
+import type { Sql } from "./sql.ts";
+
+export const LOG_SCHEMA = `CREATE TABLE events (
+  seq INTEGER PRIMARY KEY, at TEXT NOT NULL, type TEXT NOT NULL, author TEXT NOT NULL,
+  payload TEXT NOT NULL, payload_hash TEXT NOT NULL, hash TEXT NOT NULL)`;
+
+/** An event as it is stored. The chain covers `payload_hash`, not `payload`, so that a redaction leaves it whole. */
+export interface EventRow extends Stamp {
+  type: string;
+  payload: string;
+  payload_hash: string;
+  hash: string;
+}
+
+export interface Head {
+  seq: number;
+  hash: string;
+}
+
+export const BEFORE_FIRST: Head = { seq: 0, hash: "" };
+
+export function headOf(sql: Sql): Head {
+  return sql.get<Head>("SELECT seq, hash FROM events ORDER BY seq DESC LIMIT 1") ?? BEFORE_FIRST;
+}
+
+export function hashAt(sql: Sql, seq: number): string | undefined {
+  return sql.value<string>("SELECT hash FROM events WHERE seq = ?", seq);
+}
+
+export function chainHash(previous: string, row: Omit<EventRow, "hash">): string {
+  return runtime.sha256(JSON.stringify([previous, row.seq, row.at, row.type, row.author, row.payload_hash]));
+}
+
+/** The row that follows `head`. */
+export function nextRow(head: Head, at: string, author: string, { type, ...body }: EventBody): EventRow {
+  const payload = JSON.stringify(body);
+  const row = { seq: head.seq + 1, at, type, author, payload, payload_hash: runtime.sha256(payload) };
+  return { ...row, hash: chainHash(head.hash, row) };
+}
+
+export function insertRow(sql: Sql, { seq, at, type, author, payload, payload_hash, hash }: EventRow): void {
+  sql.run("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?)", seq, at, type, author, payload, payload_hash, hash);
+}
+
+export function eventOf({ seq, at, type, author, payload }: EventRow): LoggedEvent {
+  return { seq, at, type, author, ...JSON.parse(payload) };
+}
+
+export function eventAt<Type extends EventBody["type"]>(sql: Sql, seq: number): EventOf<Type> {
+  const row = sql.get<EventRow>("SELECT * FROM events WHERE seq = ?", seq);
+  if (!row) throw new SyntaxError(`event ${seq} is missing`);
+  return eventOf(row) as EventOf<Type>;
+}
+
+/** Few enough that reading them keeps no writer waiting. */
+const PAGE = 1000;
+
+export function rowsAfter(sql: Sql, seq: number, limit = PAGE): EventRow[] {
+  return sql.all<EventRow>("SELECT * FROM events WHERE seq > ? ORDER BY seq LIMIT ?", seq, limit);
+}
+
+/** Every row after `seq`. `fetch` is called for each page, so it may take a short read of its own. */
+export function* pagedRows(fetch: (after: number) => EventRow[], seq = 0): Generator<EventRow> {
+  for (let page = fetch(seq); page.length > 0; page = fetch(page.at(-1)?.seq ?? seq)) yield* page;
+}
+
+export function allRows(sql: Sql, seq = 0): Generator<EventRow> {
+  return pagedRows((after) => rowsAfter(sql, after), seq);
+}
+
+/** The row as one line of an export or a spare copy. */
+export function toLine({ seq, at, type, author, payload, payload_hash, hash }: EventRow): string {
+  const stamp = JSON.stringify({ seq, at, type, author }).slice(0, -1);
+  return `${stamp},"payload":${payload},"payload_hash":"${payload_hash}","hash":"${hash}"}`;
+}

@@ -1,0 +1,93 @@
+/** Erasing a text from the log and from all that is made of it. It is the one write that changes old events. */
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { runtime } from "#runtime";
+import { currentVersion, unknownId } from "./entries.ts";
+import { Erasure } from "./erasure.ts";
+import { isFile } from "./files.ts";
+import { FILES } from "./layout.ts";
+import { allRows, hashAt } from "./log.ts";
+import { listSpares, sparePath } from "./spare.ts";
+import type { Store } from "./store.ts";
+import type { Transaction } from "./transaction.ts";
+import { mentionsOf } from "./views/ids.ts";
+import { rebuildViews } from "./views/index.ts";
+import { identityOf } from "./views/settings.ts";
+
+export interface Redacted {
+  id: string;
+  version: number;
+  /** How many events were rewritten. */
+  events: number;
+  /** Copies that may still hold the text, and that are not ours to alter. */
+  remaining: string[];
+}
+
+export async function redact(store: Store, author: string, id: string): Promise<Redacted> {
+  // An edit of a projection may quote the text, so it must be in the log before the log is rewritten.
+  await store.project();
+  const { erasure, ...done } = await store.write(author, (tx) => rewriteLog(tx, id));
+  await store.inTurn(async () => store.database.vacuum());
+  await store.project(true);
+  eraseFromPackages(store.root, erasure);
+  return { id, ...done, remaining: [...keptDatabases(store.root), ...otherSpares(store)] };
+}
+
+function rewriteLog(tx: Transaction, id: string): { erasure: Erasure; version: number; events: number } {
+  const { sql } = tx;
+  if (id !== "goal" && mentionsOf(sql, id).length === 0) throw unknownId(id);
+  const erasure = new Erasure(sql, id);
+  const before = documentRows(tx);
+  const rewritten: { seq: number; payload_hash: string }[] = [];
+  for (const { seq, type, payload } of allRows(sql)) {
+    const erased = erasure.fromPayload(type, payload);
+    if (erased === payload) continue;
+    sql.run("UPDATE events SET payload = ? WHERE seq = ?", erased, seq);
+    rewritten.push({ seq, payload_hash: runtime.sha256(erased) });
+  }
+  if (rewritten.length > 0) {
+    rebuildViews(sql);
+    tx.append({ type: "text_redacted", target: id, rewritten });
+  }
+  if (documentRows(tx) !== before) {
+    tx.append({ type: "document_changed", version: currentVersion(sql) + 1, redacted: id, put: [], retire: [] });
+  }
+  return { erasure, version: currentVersion(sql), events: rewritten.length };
+}
+
+function documentRows({ sql }: Transaction): string {
+  return sql.column("SELECT json FROM entries ORDER BY place").join();
+}
+
+/** Handoff packages that were saved in the store quote its entries. */
+function eraseFromPackages(root: string, erasure: Erasure): void {
+  const folder = join(root, "handoffs");
+  const names = existsSync(folder) ? readdirSync(folder, { recursive: true, encoding: "utf8" }) : [];
+  for (const path of names.map((name) => join(folder, name)).filter(isFile)) {
+    const text = readFileSync(path, "utf8");
+    const erased = erasure.fromText(text);
+    if (erased !== text) writeFileSync(path, erased);
+  }
+}
+
+function keptDatabases(root: string): string[] {
+  const kept = readdirSync(root).filter((name) => name.startsWith(`${FILES.database}.kept-`));
+  return kept.map((name) => join(root, name));
+}
+
+/** Deletes the copies left behind when the store moved, and names any that holds events of its own or is out of reach. */
+function otherSpares(store: Store): string[] {
+  return store.read((sql) => {
+    const { store_id } = identityOf(sql);
+    const own = sparePath(store.env, store_id, store.root);
+    const redactedAt = sql.value<number>("SELECT max(seq) FROM events WHERE type = 'text_redacted'") ?? 0;
+    const spares = listSpares(store.env).filter((spare) => spare.store_id === store_id);
+    return spares.flatMap(({ path, seq, hash }) => {
+      const ours = hashAt(sql, seq) === hash;
+      if (ours && seq >= redactedAt) return [];
+      if (!ours || path === own) return [path];
+      for (const file of [path, `${path}.note`]) rmSync(file, { force: true });
+      return [];
+    });
+  });
+}

@@ -1,0 +1,48 @@
+/** What each projection says, given the views. */
+import { renderPage } from "../document/markdown.ts";
+import { LISTS, TEXTS } from "../document/sections.ts";
+import { UNSEALED } from "./checksum.ts";
+import { liveEntry, metaOf, renderedRows } from "./entries.ts";
+import { FILES } from "./layout.ts";
+import type { Sql } from "./sql.ts";
+import { settingsOf } from "./views/settings.ts";
+
+export interface Rendering {
+  file: string;
+  /** How the file begins, apart from its checksum, when it is up to date. It is cheap to work out. */
+  opening(sql: Sql): string;
+  rest(sql: Sql): string;
+}
+
+const markdown: Rendering = {
+  file: FILES.markdown,
+  opening(sql) {
+    const { version, doc_hash } = metaOf(sql);
+    return (
+      `<!-- handoff-steward version=${version} doc_hash=${doc_hash} checksum=${UNSEALED}\n` +
+      "     Written from the log: do not edit. Propose a change with `handoff-steward add`, `update` or `remove`. -->\n\n"
+    );
+  },
+  rest: (sql) => renderPage(metaOf(sql), (section) => renderedRows(sql, section, "markdown", "\n")),
+};
+
+const canonical: Rendering = {
+  file: FILES.canonical,
+  opening: (sql) => `{\n  "checksum": "${UNSEALED}",\n  "meta": ${JSON.stringify(metaOf(sql))},\n`,
+  rest(sql) {
+    const texts = TEXTS.map((section) => `  "${section}": ${JSON.stringify(liveEntry(sql, section)?.text ?? "")}`);
+    const lists = LISTS.map((section) => {
+      const rows = renderedRows(sql, section, "json", ",\n    ");
+      return `  "${section}": [${rows && `\n    ${rows}\n  `}]`;
+    });
+    return `${[...texts, ...lists].join(",\n")}\n}\n`;
+  },
+};
+
+const config: Rendering = {
+  file: FILES.config,
+  opening: (sql) => `${JSON.stringify({ checksum: UNSEALED, ...settingsOf(sql) }, null, 2)}\n`,
+  rest: () => "",
+};
+
+export const RENDERINGS: readonly Rendering[] = [markdown, canonical, config];

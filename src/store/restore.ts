@@ -1,0 +1,112 @@
+/** Reading an exported log, and making a store of it. */
+import { join } from "node:path";
+import { isRecord } from "../document/parse-proposal.ts";
+import { badInput, refusal, StewardError } from "../errors.ts";
+import { ChainCheck } from "./chain.ts";
+import { createDatabase } from "./create.ts";
+import { newerFormat } from "./faults.ts";
+import { isFile } from "./files.ts";
+import { checkGoalId } from "./init.ts";
+import { FILES, FORMAT } from "./layout.ts";
+import { type EventRow, eventOf, hashAt, headOf } from "./log.ts";
+import type { Store } from "./store.ts";
+import { checkLog } from "./verify.ts";
+
+export interface ExportedLog {
+  goal_id: string;
+  rows: EventRow[];
+  /** With `partial`, the damage at which reading stopped. */
+  cut?: string;
+}
+
+/** `partial` takes the events before a damaged line instead of refusing the file. */
+export function parseLog(text: string, source: string, partial = false): ExportedLog {
+  const chain = new ChainCheck();
+  const rows: EventRow[] = [];
+  const lineOf: number[] = [];
+  let cut: string | undefined;
+  for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
+    if (!line.trim()) continue;
+    const row = parseRow(line);
+    if (row && rows.length === 0) checkFormat(row, source);
+    const problem = row ? chain.add(row)?.problem : describeLine(line);
+    if (problem) cut = `${source}, line ${index + 1}: ${problem}.`;
+    if (!row || problem) break;
+    rows.push(row);
+    lineOf[row.seq] = index + 1;
+  }
+  const broken = chain.finish();
+  if (cut && (!partial || broken)) {
+    const rescue = rows.length > 0 ? `, or take the ${rows.length} events before it with --partial` : "";
+    throw badInput("bad_log", cut, `Nothing was restored. Mend that line or use another copy${rescue}.`);
+  }
+  const first = rows[0] && eventOf(rows[0]);
+  if (broken || first?.type !== "store_created") {
+    const problem = `${source}, line ${lineOf[broken?.seq ?? 1] ?? 1}: ${broken?.problem ?? "it starts no store"}.`;
+    throw badInput("bad_log", problem, "Nothing was restored. Use another copy.");
+  }
+  return { goal_id: checkGoalId(first.goal_id), rows, cut };
+}
+
+function describeLine(line: string): string {
+  return /^(<{7}|={7}|>{7})/.test(line) ? "a merge conflict marker" : "not a whole event as `export` writes it";
+}
+
+function parseRow(line: string): EventRow | undefined {
+  try {
+    const { seq, at, type, author, payload, payload_hash, hash } = JSON.parse(line);
+    const whole = isRecord(payload) && [at, type, author, payload_hash, hash].every((part) => typeof part === "string");
+    return whole ? { seq, at, type, author, payload: JSON.stringify(payload), payload_hash, hash } : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function checkFormat(row: EventRow, source: string): void {
+  const event = eventOf(row);
+  if (event.type === "store_created" && event.format > FORMAT) throw newerFormat(source, event.format);
+}
+
+export interface Restored {
+  /** False if the store already had every event. */
+  restored: boolean;
+  /** Where the database that was there before is kept. */
+  kept?: string;
+}
+
+/** Never discards an event: a sound store is replaced only by a longer log of its own, and the old file is kept. */
+export async function restoreStore(store: Store, rows: readonly EventRow[]): Promise<Restored> {
+  const present = isFile(join(store.root, FILES.database));
+  if (present && isSound(store)) {
+    const { head, hashAtEnd } = store.read((sql) => ({ head: headOf(sql), hashAtEnd: hashAt(sql, rows.length) }));
+    if (hashAtEnd === rows.at(-1)?.hash) return { restored: false };
+    if (rows[head.seq - 1]?.hash !== head.hash) {
+      throw refusal(
+        "diverged",
+        `The store at ${store.root} has events that this log lacks: it is another store, or the two have diverged.`,
+        "Restore it beside that one, with --root NEW_FOLDER.",
+      );
+    }
+  }
+  const kept = await replaceDatabase(store, rows);
+  return { restored: true, kept: present ? kept : undefined };
+}
+
+/** Puts a new database in place and returns where the old one is kept. */
+export async function replaceDatabase(store: Store, rows: readonly EventRow[]): Promise<string> {
+  const kept = join(store.root, `${FILES.database}.kept-${store.env.now().getTime()}`);
+  await store.close();
+  createDatabase(store.root, rows, kept);
+  await store.project(true);
+  return kept;
+}
+
+function isSound(store: Store): boolean {
+  try {
+    store.read(headOf);
+    return checkLog(store) === undefined;
+  } catch (error) {
+    if (error instanceof StewardError && error.code === "damaged") return false;
+    throw error;
+  }
+}

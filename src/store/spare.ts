@@ -1,0 +1,104 @@
+/**
+ * A spare copy of each log in the user's state folder, because `git clean -fdx` deletes an ignored store.
+ * It is best effort and unsynced, and catches up whenever it is writable.
+ */
+import { appendFileSync, existsSync, mkdirSync, readdirSync, renameSync, statSync, truncateSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { runtime } from "#runtime";
+import { type Environment, stateFolder } from "../environment.ts";
+import { systemCode } from "../errors.ts";
+import { readIfFile } from "./files.ts";
+import { type EventRow, type Head, hashAt, headOf, rowsAfter, toLine } from "./log.ts";
+import type { Sql } from "./sql.ts";
+import { identityOf } from "./views/settings.ts";
+
+/** The note beside a copy: whose it is, and how much of it is known to be whole. */
+interface Note extends Head {
+  root: string;
+  store_id: string;
+  goal_id: string;
+  bytes: number;
+}
+
+export interface Spare extends Note {
+  path: string;
+}
+
+function spareFolder(env: Environment): string {
+  return join(stateFolder(env), "spare");
+}
+
+/** Named by the store's own id, and by its place, so that neither a new store nor a duplicate overwrites it. */
+export function sparePath(env: Environment, storeId: string, root: string): string {
+  return join(spareFolder(env), `${storeId}-${runtime.sha256(root).slice(0, 8)}.jsonl`);
+}
+
+function readNote(path: string): Note | undefined {
+  try {
+    return JSON.parse(readIfFile(`${path}.note`) ?? "");
+  } catch {
+    return undefined;
+  }
+}
+
+/** The copies of every store that this user has written to, the most recently written first. */
+export function listSpares(env: Environment): Spare[] {
+  const folder = spareFolder(env);
+  const paths = (existsSync(folder) ? readdirSync(folder) : [])
+    .filter((name) => name.endsWith(".jsonl"))
+    .map((name) => join(folder, name))
+    .sort((one, other) => statSync(other).mtimeMs - statSync(one).mtimeMs);
+  return paths.flatMap((path) => {
+    const note = readNote(path);
+    return note ? [{ ...note, path }] : [];
+  });
+}
+
+/** Call it holding the store's lock. Returns whether the copy is now up to date. */
+export function updateSpare(sql: Sql, root: string, env: Environment): boolean {
+  try {
+    catchUp(sql, root, env);
+    return true;
+  } catch (error) {
+    // A sandbox commonly forbids the home folder. The copy then catches up at a later write.
+    if (systemCode(error)?.startsWith("E")) return false;
+    throw error;
+  }
+}
+
+function catchUp(sql: Sql, root: string, env: Environment): void {
+  const { store_id, goal_id } = identityOf(sql);
+  const path = sparePath(env, store_id, root);
+  const head = headOf(sql);
+  const kept = usablePart(sql, path);
+  if (kept?.seq === head.seq) return;
+  if (!kept) mkdirSync(spareFolder(env), { recursive: true, mode: 0o700 });
+  // A fresh copy is written aside, so that there is never a moment without one.
+  const target = kept ? path : `${path}.draft`;
+  if (!kept) writeFileSync(target, "", { mode: 0o600 });
+  for (let rows = rowsAfter(sql, kept?.seq ?? 0); rows.length > 0; rows = rowsAfter(sql, (rows.at(-1) as EventRow).seq)) {
+    appendFileSync(target, rows.map((row) => `${toLine(row)}\n`).join(""));
+  }
+  if (!kept) renameSync(target, path);
+  const note: Note = { root, store_id, goal_id, ...head, bytes: statSync(path).size };
+  // Written in place: truncating or renaming would make the file system flush it. The note only ever grows.
+  writeFileSync(`${path}.note`, JSON.stringify(note), { flag: kept ? "r+" : "w", mode: 0o600 });
+}
+
+/** How far the copy can be continued, or undefined if it must be written afresh. */
+function usablePart(sql: Sql, path: string): Head | undefined {
+  const note = readNote(path);
+  const size = statSync(path, { throwIfNoEntry: false })?.size;
+  if (!note || size === undefined) return undefined;
+  if (hashAt(sql, note.seq) !== note.hash) {
+    // The copy has events that the store lacks. They may be the only ones, so it is set aside.
+    const aside = path.replace(/\.jsonl$/, `-diverged-${note.hash.slice(0, 8)}.jsonl`);
+    renameSync(path, aside);
+    renameSync(`${path}.note`, `${aside}.note`);
+    return undefined;
+  }
+  const redactedSince = sql.value("SELECT 1 FROM events WHERE seq > ? AND type = 'text_redacted'", note.seq);
+  if (redactedSince || size < note.bytes) return undefined;
+  if (size > note.bytes) truncateSync(path, note.bytes);
+  return note;
+}

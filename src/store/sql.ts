@@ -1,0 +1,63 @@
+import { runtime } from "#runtime";
+import type { SqliteConnection, SqliteStatement, SqlValue } from "../platform/platform.ts";
+
+/** A connection that prepares each statement once. */
+export class Sql {
+  private readonly connection: SqliteConnection;
+  private readonly statements = new Map<string, SqliteStatement>();
+
+  constructor(path: string) {
+    this.connection = runtime.openSqlite(path);
+  }
+
+  exec(script: string): void {
+    this.connection.exec(script);
+  }
+
+  run(query: string, ...values: SqlValue[]): void {
+    this.prepared(query).run(...values);
+  }
+
+  all<Row>(query: string, ...values: SqlValue[]): Row[] {
+    return this.prepared(query).all(...values) as Row[];
+  }
+
+  get<Row>(query: string, ...values: SqlValue[]): Row | undefined {
+    return (this.prepared(query).get(...values) ?? undefined) as Row | undefined;
+  }
+
+  /** The first column of every row. */
+  column<Value extends SqlValue>(query: string, ...values: SqlValue[]): Value[] {
+    return this.all<Record<string, Value>>(query, ...values).map((row) => Object.values(row)[0] as Value);
+  }
+
+  /** The first column of the first row. */
+  value<Value extends SqlValue>(query: string, ...values: SqlValue[]): Value | undefined {
+    return Object.values(this.get<Record<string, Value>>(query, ...values) ?? {})[0] ?? undefined;
+  }
+
+  /** The first column of every row, parsed as JSON. */
+  json<Value>(query: string, ...values: SqlValue[]): Value[] {
+    return this.column<string>(query, ...values).map((text) => JSON.parse(text));
+  }
+
+  /** Ends the transaction without keeping it. After a full disk or an I/O error SQLite has done so itself. */
+  rollBack(): void {
+    try {
+      this.exec("ROLLBACK");
+    } catch {
+      // No transaction was open.
+    }
+  }
+
+  close(): void {
+    this.statements.clear();
+    this.connection.close();
+  }
+
+  private prepared(query: string): SqliteStatement {
+    const statement = this.statements.get(query) ?? this.connection.prepare(query);
+    this.statements.set(query, statement);
+    return statement;
+  }
+}

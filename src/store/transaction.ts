@@ -1,0 +1,31 @@
+import { refuseSecrets } from "../document/secrets.ts";
+import type { EventBody } from "./events.ts";
+import { headOf, nextRow } from "./log.ts";
+import type { Sql } from "./sql.ts";
+import { applyRow } from "./views/index.ts";
+
+/** A write in progress. Read the views through `sql`; change them only by appending events. */
+export interface Transaction {
+  readonly sql: Sql;
+  readonly author: string;
+  readonly now: Date;
+  /** Logs the event and folds it at once, so that the next read sees it. Returns its sequence number. */
+  append(body: EventBody, author?: string): number;
+}
+
+/** Reads the views, decides, and appends. It is synchronous, so nothing slow can happen under the lock. */
+export type Decide<Result> = (tx: Transaction) => Result;
+
+export function createTransaction(sql: Sql, author: string, now: Date, ownKeys: readonly string[]): Transaction {
+  return {
+    sql,
+    author,
+    now,
+    append(body, as = author) {
+      refuseSecrets([as, body], ownKeys);
+      const row = nextRow(headOf(sql), now.toISOString(), as, body);
+      applyRow(sql, row);
+      return row.seq;
+    },
+  };
+}

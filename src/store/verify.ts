@@ -1,0 +1,98 @@
+/** Checking a store against its own log, in reads short enough that writers carry on. */
+import { runtime } from "#runtime";
+import { messageOf, StewardError } from "../errors.ts";
+import { ChainCheck } from "./chain.ts";
+import { createTables } from "./create.ts";
+import { allRows, type EventRow, eventOf, hashAt, headOf, pagedRows, rowsAfter } from "./log.ts";
+import { listSpares } from "./spare.ts";
+import { Sql } from "./sql.ts";
+import type { Store } from "./store.ts";
+import { applyRow, foldedOf, viewTables } from "./views/index.ts";
+
+export interface Problem {
+  /** The `log` can only be restored from a copy. The `views`, and the `file` around a whole log, can be rebuilt. */
+  part: "log" | "views" | "file";
+  problem: string;
+}
+
+const LOG_ONLY = { logOnly: true };
+
+export function rowsOf(store: Store, after = 0): Generator<EventRow> {
+  return pagedRows((seq) => store.read((sql) => rowsAfter(sql, seq), LOG_ONLY), after);
+}
+
+export function findProblems(store: Store): Problem[] {
+  const checks: [Problem["part"], () => string | undefined][] = [
+    ["log", () => checkLog(store) ?? checkEnd(store)],
+    ["file", () => checkFile(store)],
+    ["views", () => checkViews(store)],
+  ];
+  for (const [part, check] of checks) {
+    const problem = orDamage(check);
+    if (problem) return [{ part, problem }];
+  }
+  return [];
+}
+
+function orDamage(check: () => string | undefined): string | undefined {
+  try {
+    return check();
+  } catch (error) {
+    if (error instanceof StewardError && error.code === "damaged") return messageOf(error);
+    throw error;
+  }
+}
+
+export function checkLog(store: Store): string | undefined {
+  const chain = new ChainCheck();
+  for (const row of rowsOf(store)) {
+    const broken = chain.add(row);
+    if (broken) return `In steward.db, ${broken.problem}.`;
+  }
+  const broken = chain.finish();
+  return broken && `In steward.db, ${broken.problem}.`;
+}
+
+/** A chain cannot show that its end was cut off, but the views and the spare copy remember where it was. */
+function checkEnd(store: Store): string | undefined {
+  const spares = listSpares(store.env).filter((spare) => spare.root === store.root && !spare.path.includes("-diverged-"));
+  return store.read((sql) => {
+    const { seq } = headOf(sql);
+    const folded = viewTables(sql).includes("folded") ? foldedOf(sql) : undefined;
+    if (folded && folded.seq > seq) return `The log ends at event ${seq}, but the views have seen ${folded.seq}.`;
+    const [first] = rowsAfter(sql, 0, 1).map(eventOf);
+    const spare = spares.find(({ store_id }) => first?.type === "store_created" && first.store_id === store_id);
+    if (!spare || hashAt(sql, spare.seq) === spare.hash) return undefined;
+    return `The spare copy has events that the log lacks: the log was put back to an earlier state, or has diverged.`;
+  }, LOG_ONLY);
+}
+
+function checkFile(store: Store): string | undefined {
+  const finding = store.read((sql) => sql.value<string>("PRAGMA integrity_check(1)"), LOG_ONLY);
+  return finding === "ok" ? undefined : `SQLite finds steward.db corrupt: ${finding}`;
+}
+
+/** Folds the log afresh in memory, and compares table by table. */
+function checkViews(store: Store): string | undefined {
+  const fresh = new Sql(":memory:");
+  try {
+    createTables(fresh);
+    fresh.exec("BEGIN");
+    for (const row of rowsOf(store)) applyRow(fresh, row);
+    const differing = viewTables(fresh).filter((table) => {
+      const kept = store.read((sql) => {
+        for (const row of allRows(sql, headOf(fresh).seq)) applyRow(fresh, row);
+        return digestOf(sql, table);
+      });
+      return kept !== digestOf(fresh, table);
+    });
+    return differing.length > 0 ? `These views differ from the log: ${differing.join(", ")}.` : undefined;
+  } finally {
+    fresh.close();
+  }
+}
+
+function digestOf(sql: Sql, table: string): string {
+  const rows = sql.all<object>(`SELECT * FROM "${table}"`).map((row) => JSON.stringify(row));
+  return runtime.sha256(rows.sort().join("\n"));
+}

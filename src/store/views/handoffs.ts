@@ -1,0 +1,5 @@
+import type { View } from "./view.ts";
+
+export type HandoffEvent = never;
+
+export const handoffViews: View[] = [];

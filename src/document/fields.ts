@@ -60,6 +60,12 @@ function numeric(schema: z.ZodMiniType<number, number>): z.ZodMiniType<number> {
   return z.pipe(z.transform(fromDigits), schema as z.ZodMiniType<number>);
 }
 
+/** A version of the document: its number, or its hash. */
+export function version(help: string): z.ZodMiniType<string> {
+  const spelt = z.transform((value: unknown) => (typeof value === "number" ? String(value) : value));
+  return z.pipe(spelt, label(help) as z.ZodMiniType<string>);
+}
+
 /** One of a few names, whatever its case, spaces and hyphens. */
 export function oneOf<const Name extends string>(names: readonly Name[], help: string): z.ZodMiniType<Name> {
   const match = (value: unknown): unknown => (typeof value === "string" ? (matchName(value, names) ?? value) : value);

@@ -118,8 +118,8 @@ function logDecision(tx: Transaction, plan: Plan, decision: Decision, { twin, he
   const author = plan.proposal.author_ref;
   tx.append({ type: "proposal_decided", ...decision }, author);
   if (id && !twin) {
-    const type = heldAs ? "escalation_refreshed" : "escalation_opened";
-    tx.append({ type, id, kind: "proposal", reason, version, conflicts, detail, matter: matterOf(plan), proposal }, author);
+    const brief: Escalation = { id, kind: "proposal", reason, version, conflicts, detail, matter: matterOf(plan), proposal };
+    tx.append(heldAs ? { type: "escalation_refreshed", ...brief } : { type: "escalation_opened", ...brief }, author);
   } else if (heldAs) {
     tx.append({ type: "escalation_closed", id: heldAs, outcome: "cleared", proposal, entry });
   }

@@ -1,13 +1,95 @@
-import type { Environment } from "../environment.ts";
+import { userInfo } from "node:os";
+import { hostAuthor } from "../agents/identity.ts";
+import * as field from "../document/fields.ts";
+import { type Environment, variable } from "../environment.ts";
+import type { Gate } from "../gate/gate.ts";
+import { findKey } from "../judge/jev/key.ts";
+import type { Judge } from "../judge/judge.ts";
+import { requireRoot } from "../store/locate.ts";
+import { Store } from "../store/store.ts";
+import type { Via } from "../store/views/escalations.ts";
 
 export type Door = "cli" | "mcp" | "http" | "library";
 
-/** What an operation is given besides its input. */
-export interface Context {
+/** The stores that a process has open, so that its writes to one share a connection and a commit. */
+export class OpenStores {
+  private readonly stores = new Map<string, Store>();
+
+  constructor(private readonly env: Environment) {}
+
+  at(root: string): Store {
+    const ownKeys = (): string[] => [findKey(this.env)].filter((key) => key !== undefined);
+    const store = this.stores.get(root) ?? new Store(root, this.env, ownKeys);
+    this.stores.set(root, store);
+    return store;
+  }
+
+  takeWarnings(): string[] {
+    return [...this.stores.values()].flatMap((store) => store.takeWarnings());
+  }
+
+  async close(): Promise<void> {
+    for (const store of this.stores.values()) await store.close();
+  }
+}
+
+export interface Caller {
+  env: Environment;
+  door: Door;
+  stores: OpenStores;
+  /** The store's folder, where the caller named one. */
+  root?: string;
+  /** The caller's `author_ref`, where it gave one. */
+  as?: string;
+  /** Takes the place of the judge that the store's settings name. */
+  judge?: Judge;
+  /** Where a ruling through this door comes from. */
+  via?: Via;
+  progress?: (message: string) => void;
+}
+
+/** What an operation is given besides its input. The store is looked for only when it is asked for. */
+export class Context {
   readonly env: Environment;
   readonly door: Door;
-  /** The caller's `author_ref`. */
-  readonly author: string;
+  readonly stores: OpenStores;
+  readonly root: string | undefined;
+
+  constructor(readonly caller: Caller) {
+    this.env = caller.env;
+    this.door = caller.door;
+    this.stores = caller.stores;
+    this.root = caller.root;
+  }
+
+  /** The caller's `author_ref`. Identity is self-declared: this is for a trusted team. */
+  get author(): string {
+    const named = this.caller.as ?? variable(this.env, "HANDOFF_AUTHOR") ?? hostAuthor(this.env) ?? osUser(this.env);
+    return field.parse(field.label(""), named, "Give a short name with --as.", () => "The author's name");
+  }
+
+  get via(): Via {
+    if (this.caller.via === "page") return "page";
+    return hostAuthor(this.env) ? "agent" : (this.caller.via ?? "script");
+  }
+
+  store(): Store {
+    return this.stores.at(requireRoot(this.env, this.root));
+  }
+
+  async gate(): Promise<Gate> {
+    const { openGate } = await import("../gate/gate.ts");
+    return openGate(this.store(), this.caller.judge);
+  }
+
   /** Tells a person how far a long job has come. Nothing is shown where nobody watches. */
-  progress(message: string): void;
+  progress(message: string): void {
+    this.caller.progress?.(message);
+  }
+}
+
+function osUser(env: Environment): string {
+  const name = variable(env, "USER") ?? variable(env, "LOGNAME") ?? userInfo().username;
+  // With an emptied environment Bun knows the user by number only.
+  return name === "unknown" ? `uid-${userInfo().uid}` : name;
 }

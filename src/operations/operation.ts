@@ -15,6 +15,8 @@ export interface Operation<Input = unknown, Result = unknown> {
   readonly examples: readonly string[];
   /** Each field is a flag (`blocked_by` is `--blocked-by`), unless it is named in `positionals`. */
   readonly input: z.ZodMiniObject & z.ZodMiniType<Input>;
+  /** What to describe to callers, where `input` lets everything through for `run` to validate. */
+  readonly published?: z.ZodMiniObject;
   /** The fields given by position. A list field comes last and takes the rest. */
   readonly positionals?: readonly string[];
   readonly access: "read" | "write";

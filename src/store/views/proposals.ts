@@ -189,3 +189,7 @@ export function undecidedProposals(sql: Sql): EventOf<"proposal_submitted">[] {
 export function clearedLocally(sql: Sql): string[] {
   return sql.column<string>("SELECT id FROM cleared_locally ORDER BY length(id), id");
 }
+
+export function countUndecided(sql: Sql): number {
+  return sql.value<number>("SELECT count(*) FROM proposals WHERE status = 'undecided'") ?? 0;
+}

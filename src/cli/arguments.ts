@@ -1,0 +1,81 @@
+/** Reading the words of a command line. */
+import { parseArgs } from "node:util";
+import { oneLine } from "../document/text.ts";
+import { badInput } from "../errors.ts";
+import type { Flag } from "./flags.ts";
+
+export interface Globals {
+  root?: string;
+  as?: string;
+  output?: string;
+  json?: boolean;
+  help?: boolean;
+  version?: boolean;
+}
+
+const GLOBALS = {
+  root: { type: "string" },
+  as: { type: "string" },
+  output: { type: "string" },
+  json: { type: "boolean" },
+  help: { type: "boolean", short: "h" },
+  version: { type: "boolean", short: "V" },
+} as const;
+
+/** A note may well begin with a dash. Only what has the shape of a flag is taken for one. */
+const FLAG_SHAPE = /^(?:--|-[a-zA-Z]|--[a-zA-Z][\w-]*(?:=.*)?)$/s;
+const TEXT_MARK = "\0";
+
+type Options = Record<string, { type: "string" | "boolean"; short?: string }>;
+type Token = { name?: string; value?: string; typed: string };
+
+function tokensOf(args: readonly string[], options: Options): Token[] {
+  const marked = args.map((word) => (word.startsWith("-") && !FLAG_SHAPE.test(word) ? TEXT_MARK + word : word));
+  const { tokens } = parseArgs({ args: marked, options, strict: false, allowPositionals: true, tokens: true });
+  return tokens.flatMap((token): Token[] => {
+    if (token.kind === "option-terminator") return [];
+    const value = token.value?.replace(TEXT_MARK, "");
+    if (token.kind === "positional") return [{ value, typed: value ?? "" }];
+    const swallowed = !token.inlineValue && FLAG_SHAPE.test(token.value ?? "");
+    return [{ name: token.name, value: swallowed ? undefined : value, typed: token.rawName }];
+  });
+}
+
+/** The global flags, and the words that may name a command. They can stand anywhere. */
+export function readGlobals(args: readonly string[]): { globals: Globals; words: string[] } {
+  const tokens = tokensOf(args, GLOBALS);
+  const given = tokens.filter(({ name }) => name && Object.hasOwn(GLOBALS, name));
+  const globals = Object.fromEntries(given.map(({ name, value }) => [name, GLOBALS[name as keyof Globals].type === "string" ? value : true]));
+  return { globals, words: tokens.flatMap(({ name, typed }) => (name ? [] : typed)) };
+}
+
+/** The input that the words give a command whose name takes `depth` of them. */
+export function readInput(args: readonly string[], flags: readonly Flag[], depth: number, hint: string): Record<string, unknown> {
+  const named = flags.filter(({ positional }) => !positional);
+  const options: Options = { ...GLOBALS };
+  for (const { label, kind } of named) options[label.slice(2)] = { type: kind === "switch" ? "boolean" : "string" };
+  const usage = (message: string): Error => badInput("bad_usage", message, hint);
+  const input: Record<string, unknown> = {};
+  const give = ({ field, kind, label }: Flag, value: unknown): void => {
+    if (kind === "value" && field in input) throw usage(`${label} is given twice.`);
+    input[field] = kind === "list" ? [...((input[field] as unknown[] | undefined) ?? []), value] : value;
+  };
+
+  const tokens = tokensOf(args, options);
+  for (const { name, value, typed } of tokens) {
+    if (!name) continue;
+    if (!Object.hasOwn(options, name)) throw usage(`There is no flag ${oneLine(typed, 60)}.`);
+    const takesValue = options[name]?.type === "string";
+    if (takesValue !== (value !== undefined)) throw usage(`${typed} ${takesValue ? "needs a" : "takes no"} value.`);
+    if (value === "" && Object.hasOwn(GLOBALS, name)) throw usage(`${typed} is empty.`);
+    const flag = named.find(({ label }) => label === `--${name}`);
+    if (flag) give(flag, value ?? true);
+  }
+  const places = flags.filter(({ positional }) => positional);
+  for (const [index, { typed }] of tokens.filter(({ name }) => !name).slice(depth).entries()) {
+    const flag = places[index] ?? (places.at(-1)?.kind === "list" ? places.at(-1) : undefined);
+    if (!flag) throw usage(`"${oneLine(typed, 60)}" is one word too many. Put a text of several words in quotes.`);
+    give(flag, typed);
+  }
+  return input;
+}

@@ -1,0 +1,73 @@
+/** The command line: finds the operation, reads its input, prints its result, and gives the exit code. */
+import { isatty } from "node:tty";
+import { parse } from "../document/fields.ts";
+import { type Environment, processEnvironment } from "../environment.ts";
+import { badInput, EXIT, type ExitCode, explain, StewardError } from "../errors.ts";
+import { operationsOf } from "../operations/catalog.ts";
+import { Context, OpenStores } from "../operations/context.ts";
+import { isStream, type Operation } from "../operations/operation.ts";
+import { type Globals, readGlobals, readInput } from "./arguments.ts";
+import { flagsOf } from "./flags.ts";
+import { jsonLine, Remarks, STDOUT, styleFor, write } from "./output.ts";
+
+export async function runCommand(args: readonly string[], env: Environment = processEnvironment()): Promise<ExitCode> {
+  const { globals, words } = readGlobals(args);
+  const asked = globals.json ? "json" : globals.output;
+  const remarks = new Remarks(env, asked ? asked === "json" : !isatty(STDOUT));
+  const stores = new OpenStores(env);
+  try {
+    if (asked && asked !== "json" && asked !== "text") throw badInput("bad_usage", "--output is text or json.", "Leave it out to let the terminal decide.");
+    const family = await operationsOf(words[0] ?? "", "cli");
+    const operation = family.find(({ name }) => name === words.slice(0, 2).join(" ")) ?? family.find(({ name }) => name === words[0]);
+    if (!operation || globals.help) return await (await import("./help.ts")).help(globals, words, operation ? [operation] : family, env);
+    const context = contextFor(globals, env, stores, remarks);
+    if (operation.name === "resolve" && words.length === 1 && isatty(0) && isatty(STDOUT)) {
+      return await (await import("./walk.ts")).walkEscalations(context, args);
+    }
+    const results = operation.run(inputOf(operation, args), context);
+    const json = asked ? asked === "json" : !operation.document && !isatty(STDOUT);
+    return await print(operation, results, json, env, remarks);
+  } catch (thrown) {
+    const error = explain(thrown);
+    remarks.error(error);
+    return error.exit;
+  } finally {
+    for (const warning of stores.takeWarnings()) remarks.warning(warning);
+    await stores.close();
+  }
+}
+
+function contextFor({ root, as }: Globals, env: Environment, stores: OpenStores, remarks: Remarks): Context {
+  const via = isatty(0) && isatty(STDOUT) ? "terminal" : "script";
+  return new Context({ env, door: "cli", stores, root, as, via, progress: (message) => remarks.progress(message) });
+}
+
+function inputOf(operation: Operation, args: readonly string[]): unknown {
+  const flags = flagsOf(operation);
+  const hint = `For example: handoff-steward ${operation.examples[0]} (more with --help)`;
+  const given = readInput(args, flags, operation.name.split(" ").length, hint);
+  return parse(operation.input, given, hint, ([name]) => flags.find(({ field }) => field === name)?.label ?? "The input");
+}
+
+/** Of several results, the exit code is the first of these that occurred. */
+const PRECEDENCE: ExitCode[] = [EXIT.failed, EXIT.held, EXIT.refused, EXIT.badInput];
+
+async function print(operation: Operation, results: unknown, json: boolean, env: Environment, remarks: Remarks): Promise<ExitCode> {
+  const style = styleFor(STDOUT, env);
+  const exits = new Set<ExitCode>();
+  try {
+    for await (const result of isStream(results) ? results : [results]) {
+      exits.add(operation.exit?.(result) ?? EXIT.done);
+      remarks.clearProgress();
+      // Nothing to say is said by printing nothing, as a server or a quiet watchdog does.
+      const text = result === undefined ? "" : json ? jsonLine(result) : `${operation.text(result, style)}\n`;
+      // A reader that has gone ends a listing, but never a batch of writes.
+      if (!write(STDOUT, text) && operation.access === "read") break;
+    }
+  } catch (error) {
+    // Exit 2 promises that nothing was written, which is no longer so in the middle of a batch.
+    const midway = exits.size > 0 && error instanceof StewardError && error.exit === EXIT.badInput;
+    throw midway ? new StewardError(EXIT.failed, error.code, `${error.message} The batch stopped here.`, error.hint) : error;
+  }
+  return PRECEDENCE.find((exit) => exits.has(exit)) ?? EXIT.done;
+}

@@ -1,0 +1,58 @@
+/** Every operation, by its first word. The front doors know nothing else. */
+import { commands as agents } from "./agents/index.ts";
+import type { Door } from "./context.ts";
+import { type Commands, isOffered, type Operation } from "./operation.ts";
+
+const propose: Commands[string] = () => import("./propose.ts");
+const rule: Commands[string] = () => import("./rule.ts");
+const goals: Commands[string] = () => import("./goals.ts");
+const transfer: Commands[string] = () => import("./transfer.ts");
+
+/** In the groups and the order that help shows. */
+export const GROUPS: Readonly<Record<string, Commands>> = {
+  Write: {
+    init: goals,
+    add: propose,
+    update: propose,
+    remove: propose,
+    done: propose,
+    submit: () => import("./submit.ts"),
+    withdraw: rule,
+  },
+  Read: {
+    status: () => import("./status.ts"),
+    show: () => import("./show.ts"),
+    search: () => import("./search.ts"),
+    history: () => import("./history.ts"),
+    diff: () => import("./diff.ts"),
+  },
+  Rule: {
+    escalations: () => import("./escalations.ts"),
+    resolve: () => import("./resolve.ts"),
+    dispute: rule,
+    rollback: rule,
+    recheck: () => import("./recheck.ts"),
+    config: () => import("./config.ts"),
+  },
+  Keep: {
+    verify: () => import("./verify.ts"),
+    export: transfer,
+    restore: transfer,
+    redact: () => import("./redact.ts"),
+    use: goals,
+    archive: goals,
+  },
+  Agents: { ...agents },
+};
+
+export const COMMANDS: Commands = Object.assign(Object.create(null), ...Object.values(GROUPS));
+
+/** The operations that begin with this word, as far as the door offers them. */
+export async function operationsOf(word: string, door: Door): Promise<Operation[]> {
+  const { operations = [] } = (await COMMANDS[word]?.()) ?? {};
+  return operations.filter((operation) => operation.name.split(" ")[0] === word && isOffered(operation, door));
+}
+
+export async function allOperations(door: Door): Promise<Operation[]> {
+  return (await Promise.all(Object.keys(COMMANDS).map((word) => operationsOf(word, door)))).flat();
+}

@@ -1,0 +1,64 @@
+import * as z from "zod/mini";
+import * as field from "../document/fields.ts";
+import { StewardError } from "../errors.ts";
+import { isJevConfigured } from "../judge/jev/key.ts";
+import { changeSettings, parseSettings } from "../store/settings-schema.ts";
+import type { Store } from "../store/store.ts";
+import { DEFAULT_SETTINGS, type Settings, settingsOf } from "../store/views/settings.ts";
+import { defineOperation } from "./operation.ts";
+import { lines, type Style } from "./style.ts";
+
+const keyField = field.oneOf(Object.keys(DEFAULT_SETTINGS) as (keyof Settings)[], "The setting");
+
+function settingsText(settings: Partial<Settings>, style: Style): string {
+  return lines(Object.entries(settings).map(([name, value]) => `${name.padEnd(28)}${style.line(String(value))}`));
+}
+
+/** An edit of config.json counts from the moment that it is saved, wherever the store can be written. */
+async function takeInEdit(store: Store): Promise<void> {
+  try {
+    if (store.projections.foreign().length > 0) await store.project();
+  } catch (error) {
+    if (!(error instanceof StewardError) || error.code !== "read_only") throw error;
+  }
+}
+
+export const configGet = defineOperation({
+  name: "config get",
+  summary: "Print the settings",
+  examples: ["config get", "config get judge"],
+  input: z.object({ key: z.optional(keyField) }),
+  positionals: ["key"],
+  access: "read",
+  async run({ key }, context): Promise<Partial<Settings>> {
+    const store = context.store();
+    await takeInEdit(store);
+    const settings = store.read(settingsOf);
+    return key ? { [key]: settings[key] } : settings;
+  },
+  text: settingsText,
+});
+
+export const configSet = defineOperation({
+  name: "config set",
+  summary: "Change a setting",
+  examples: ["config set judge jev", "config set conflict_probability 0.7"],
+  input: z.object({ key: keyField, value: field.anyText("Its new value") }),
+  positionals: ["key", "value"],
+  access: "write",
+  doors: ["cli", "library"],
+  async run({ key, value }, context): Promise<Partial<Settings>> {
+    const wanted = parseSettings({ [key]: value });
+    const store = context.store();
+    await takeInEdit(store);
+    await store.write(context.author, (tx) => changeSettings(tx, wanted));
+    if (wanted.judge === "jev" && !isJevConfigured(context.env)) {
+      store.warn("Jev has no key yet, so every proposal will be held. Give it one with: handoff-steward login");
+    }
+    return wanted;
+  },
+  text: (settings, style) =>
+    lines(settingsText(settings, style), settings.judge === "jev" && "To have Jev look at the entries so far: handoff-steward recheck"),
+});
+
+export const operations = [configGet, configSet];

@@ -1,0 +1,33 @@
+import { createReadStream, statSync } from "node:fs";
+import { resolve } from "node:path";
+import * as z from "zod/mini";
+import * as field from "../document/fields.ts";
+import { decode } from "../document/text.ts";
+import type { Environment } from "../environment.ts";
+import { badInput, messageOf, StewardError } from "../errors.ts";
+
+export const encodingField = z.optional(field.label("The file's encoding, if it is not UTF-8"));
+
+export function sourceName(path: string): string {
+  return path === "-" ? "Standard input" : path;
+}
+
+/** Reads a file that the user named, or standard input for "-", and stops as soon as it is past `limit` bytes. */
+export async function readInput(env: Environment, path: string, limit: number, encoding?: string): Promise<string> {
+  const source = sourceName(path);
+  const tooLarge = badInput("too_large", `${source} is larger than ${limit >> 20} MiB.`, "Split it into smaller files.");
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    if (path !== "-" && statSync(resolve(env.cwd, path)).size > limit) throw tooLarge;
+    for await (const chunk of path === "-" ? process.stdin : createReadStream(resolve(env.cwd, path))) {
+      size += chunk.length;
+      if (size > limit) throw tooLarge;
+      chunks.push(chunk);
+    }
+  } catch (error) {
+    if (error instanceof StewardError) throw error;
+    throw badInput("unreadable", `${source} cannot be read: ${messageOf(error)}`, "Give a file's path, or - for standard input.");
+  }
+  return decode(Buffer.concat(chunks), source, encoding);
+}

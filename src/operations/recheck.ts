@@ -1,0 +1,49 @@
+import * as z from "zod/mini";
+import * as field from "../document/fields.ts";
+import { count, visible } from "../document/text.ts";
+import { EXIT } from "../errors.ts";
+import { finishAbandoned, retryHeld } from "../gate/retry.ts";
+import { type Reviewed, reviewCleared } from "../gate/review.ts";
+import type { Verdict } from "../gate/verdict.ts";
+import { defineOperation } from "./operation.ts";
+import { lines } from "./style.ts";
+import { verdictText } from "./verdict-view.ts";
+
+export interface Rechecked extends Reviewed {
+  /** The verdicts on the proposals that were finished. */
+  results: Verdict[];
+  /** The escalations that still wait for the judge. */
+  waiting: string[];
+}
+
+export const recheck = defineOperation({
+  name: "recheck",
+  summary: "Put to the judge what it has not had its say on",
+  details:
+    "It finishes the proposals that an outage or a dead process left behind. In a store that was switched to Jev, it also has Jev look at\n" +
+    "the entries that only the local judge cleared, and opens an escalation for each clash. It exits 3 if anything is left held.",
+  examples: ["recheck", "recheck E-3"],
+  input: z.object({ ids: z.optional(field.list(field.id("Only these escalations, even if the judge refused their text"))) }),
+  positionals: ["ids"],
+  access: "write",
+  async run({ ids = [] }, context): Promise<Rechecked> {
+    const [gate, { author }] = [await context.gate(), context];
+    const abandoned = ids.length > 0 ? [] : await finishAbandoned(gate, author);
+    const { results, waiting, problem } = await retryHeld(gate, author, ids);
+    const skipped: Reviewed = { reviewed: 0, unreviewed: 0, opened: [], problem };
+    const review = ids.length > 0 || problem ? skipped : await reviewCleared(gate, author, (message) => context.progress(message));
+    return { results: [...abandoned, ...results], waiting, ...review };
+  },
+  text: ({ results, waiting, reviewed, unreviewed, opened, problem }, style) =>
+    lines(
+      results.map((verdict) => `${verdict.proposal}: ${verdictText({ ...verdict, related: [] }, style)}`),
+      reviewed > 0 && `The judge looked at ${count(reviewed, "entry", "entries")} and found ${count(opened.length, "clash", "clashes")}. ${opened.join(" ")}`,
+      waiting.length > 0 && style.warn(`Still waiting for the judge: ${waiting.join(", ")}`),
+      unreviewed > 0 && style.warn(`${count(unreviewed, "entry is", "entries are")} still to be looked at.`),
+      problem && style.warn(visible(problem)),
+    ) || "Nothing was waiting for the judge.",
+  exit: ({ results, opened, problem }) =>
+    problem || opened.length > 0 || results.some(({ action }) => action === "escalate") ? EXIT.held : EXIT.done,
+});
+
+export const operations = [recheck];

@@ -1,0 +1,79 @@
+import * as z from "zod/mini";
+import type { DocumentMeta } from "../document/document.ts";
+import { LISTS, type ListSection, titleOf } from "../document/sections.ts";
+import { count } from "../document/text.ts";
+import { countEntries, liveEntry, metaOf } from "../store/entries.ts";
+import type { Sql } from "../store/sql.ts";
+import { type Projected, readOrStale } from "../store/stale.ts";
+import { openEscalationIds, ruledByAgents } from "../store/views/escalations.ts";
+import { countUndecided } from "../store/views/proposals.ts";
+import { settingsOf } from "../store/views/settings.ts";
+import { defineOperation } from "./operation.ts";
+import { lines } from "./style.ts";
+
+export interface Status extends DocumentMeta {
+  goal: string;
+  judge: string;
+  counts: Record<ListSection, number>;
+  pending_escalations: number;
+  /** Proposals that are with the judge, or whose process died. */
+  undecided_proposals: number;
+  /** The latest escalations whose ruling came from an agent's shell, for a person to look over. */
+  ruled_from_agent_shell: string[];
+  root: string;
+  /** The log could not be read just now, so this comes from canonical.json. */
+  stale?: true;
+}
+
+function fresh(sql: Sql): Omit<Status, "root"> {
+  return {
+    ...metaOf(sql),
+    goal: liveEntry(sql, "goal")?.text ?? "",
+    judge: settingsOf(sql).judge,
+    counts: countEntries(sql),
+    pending_escalations: openEscalationIds(sql).length,
+    undecided_proposals: countUndecided(sql),
+    ruled_from_agent_shell: ruledByAgents(sql, 10),
+  };
+}
+
+function stale({ document, settings, escalations }: Projected): Omit<Status, "root"> {
+  return {
+    ...document.meta,
+    goal: document.goal,
+    judge: settings.judge,
+    counts: Object.fromEntries(LISTS.map((section) => [section, document[section].length])) as Status["counts"],
+    pending_escalations: escalations.length,
+    undecided_proposals: 0,
+    ruled_from_agent_shell: [],
+    stale: true,
+  };
+}
+
+export const status = defineOperation({
+  name: "status",
+  summary: "Show the version, the counts, and what waits for a person",
+  examples: ["status"],
+  input: z.object({}),
+  access: "read",
+  run(_, context): Status {
+    const store = context.store();
+    return { ...readOrStale(store, fresh, stale), root: store.root };
+  },
+  text(result, style) {
+    const { counts, pending_escalations: pending, undecided_proposals: undecided, ruled_from_agent_shell: byAgents } = result;
+    const filled = LISTS.filter((section) => counts[section] > 0);
+    return lines(
+      `${style.bold(result.goal_id)}  ${style.line(result.goal)}`,
+      `Version ${result.version}, changed ${result.updated_at} by ${style.line(result.updated_by)}. Judge: ${result.judge}.`,
+      filled.map((section) => `${titleOf(section)} ${counts[section]}`).join(" · ") || "No entries yet.",
+      pending > 0 && style.warn(`${count(pending, "escalation waits", "escalations wait")} for a person: handoff-steward escalations`),
+      undecided > 0 && `${count(undecided, "proposal is", "proposals are")} undecided. If that lasts: handoff-steward recheck`,
+      byAgents.length > 0 && style.warn(`Ruled from an agent's shell, so worth a look: ${byAgents.join(", ")}`),
+      result.stale && style.warn("The log is busy, so this comes from canonical.json and may be behind."),
+      style.dim(style.line(result.root, 4096)),
+    );
+  },
+});
+
+export const operations = [status];

@@ -45,12 +45,19 @@ function tokensOf(args: readonly string[], options: Options): Token[] {
 export function readGlobals(args: readonly string[]): { globals: Globals; words: string[] } {
   const tokens = tokensOf(args, GLOBALS);
   const given = tokens.filter(({ name }) => name && Object.hasOwn(GLOBALS, name));
-  const globals = Object.fromEntries(given.map(({ name, value }) => [name, GLOBALS[name as keyof Globals].type === "string" ? value : true]));
+  const globals = Object.fromEntries(
+    given.map(({ name, value }) => [name, GLOBALS[name as keyof Globals].type === "string" ? value : true]),
+  );
   return { globals, words: tokens.flatMap(({ name, typed }) => (name ? [] : typed)) };
 }
 
 /** The input that the words give a command whose name takes `depth` of them. */
-export function readInput(args: readonly string[], flags: readonly Flag[], depth: number, hint: string): Record<string, unknown> {
+export function readInput(
+  args: readonly string[],
+  flags: readonly Flag[],
+  depth: number,
+  hint: string,
+): Record<string, unknown> {
   const named = flags.filter(({ positional }) => !positional);
   const options: Options = { ...GLOBALS };
   for (const { label, kind } of named) options[label.slice(2)] = { type: kind === "switch" ? "boolean" : "string" };
@@ -72,7 +79,10 @@ export function readInput(args: readonly string[], flags: readonly Flag[], depth
     if (flag) give(flag, value ?? true);
   }
   const places = flags.filter(({ positional }) => positional);
-  for (const [index, { typed }] of tokens.filter(({ name }) => !name).slice(depth).entries()) {
+  for (const [index, { typed }] of tokens
+    .filter(({ name }) => !name)
+    .slice(depth)
+    .entries()) {
     const flag = places[index] ?? (places.at(-1)?.kind === "list" ? places.at(-1) : undefined);
     if (!flag) throw usage(`"${oneLine(typed, 60)}" is one word too many. Put a text of several words in quotes.`);
     give(flag, typed);

@@ -34,6 +34,7 @@ export function flagsOf({ input, positionals = [] }: Operation): Flag[] {
       choices: type === "enum" ? [...(inner._zod.values ?? [])].map(String) : undefined,
     };
   });
-  const position = ({ field, positional }: Flag): number => (positional ? positionals.indexOf(field) : positionals.length);
+  const position = ({ field, positional }: Flag): number =>
+    positional ? positionals.indexOf(field) : positionals.length;
   return flags.sort((one, other) => position(one) - position(other));
 }

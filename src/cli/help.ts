@@ -12,7 +12,12 @@ import { STDOUT, styleFor, write } from "./output.ts";
 const FIRST_SIX = ["init", "add", "show", "escalations", "resolve", "install"];
 
 /** Answers a command line that names no single operation, or asks for help with one. */
-export async function help(globals: Globals, words: string[], family: Operation[], env: Environment): Promise<ExitCode> {
+export async function help(
+  globals: Globals,
+  words: string[],
+  family: Operation[],
+  env: Environment,
+): Promise<ExitCode> {
   const [first, second] = words;
   if (first === "help") {
     const named = await operationsOf(second ?? "", "cli");
@@ -33,7 +38,9 @@ export async function help(globals: Globals, words: string[], family: Operation[
 
 function unknownCommand(typed: string): Error {
   const letters = (word: string): string => [...new Set(word)].sort().join("");
-  const close = Object.keys(COMMANDS).filter((word) => word.startsWith(typed.slice(0, 3)) || letters(word) === letters(typed));
+  const close = Object.keys(COMMANDS).filter(
+    (word) => word.startsWith(typed.slice(0, 3)) || letters(word) === letters(typed),
+  );
   const hint = close.length > 0 ? `Did you mean ${close.join(" or ")}?` : "See them all with: handoff-steward --help";
   return badInput("bad_usage", `There is no command ${oneLine(typed, 40)}.`, hint);
 }
@@ -46,7 +53,9 @@ async function overview(style: Style): Promise<string> {
     style.bold("Start here"),
     leading.map(({ name, summary }) => `  ${name.padEnd(13)}${summary}`),
     "",
-    Object.entries(GROUPS).map(([group, commands]) => `${style.bold(group.padEnd(11))}${Object.keys(commands).join("  ")}`),
+    Object.entries(GROUPS).map(
+      ([group, commands]) => `${style.bold(group.padEnd(11))}${Object.keys(commands).join("  ")}`,
+    ),
     "",
     style.bold("Anywhere"),
     "  --root FOLDER        The store; by default HANDOFF_STORE, or the one in this repository",
@@ -60,7 +69,11 @@ async function overview(style: Style): Promise<string> {
 
 export function usageOf(operation: Operation): string {
   const shown = flagsOf(operation).filter(({ positional, required }) => positional || required);
-  return ["handoff-steward", operation.name, ...shown.map((flag) => (flag.required ? spell(flag) : `[${spell(flag)}]`))].join(" ");
+  return [
+    "handoff-steward",
+    operation.name,
+    ...shown.map((flag) => (flag.required ? spell(flag) : `[${spell(flag)}]`)),
+  ].join(" ");
 }
 
 export function spell({ label, kind, positional, choices }: Flag): string {

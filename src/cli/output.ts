@@ -59,6 +59,9 @@ export class Remarks {
   error(error: StewardError): void {
     const { bad, dim } = styleFor(STDERR, this.env);
     this.clearProgress();
-    write(STDERR, this.json ? jsonLine(error) : `${bad("Error:")} ${visible(error.message)}\n${dim(visible(error.hint))}\n`);
+    write(
+      STDERR,
+      this.json ? jsonLine(error) : `${bad("Error:")} ${visible(error.message)}\n${dim(visible(error.hint))}\n`,
+    );
   }
 }

@@ -16,10 +16,13 @@ export async function runCommand(args: readonly string[], env: Environment = pro
   const remarks = new Remarks(env, asked ? asked === "json" : !isatty(STDOUT));
   const stores = new OpenStores(env);
   try {
-    if (asked && asked !== "json" && asked !== "text") throw badInput("bad_usage", "--output is text or json.", "Leave it out to let the terminal decide.");
+    if (asked && asked !== "json" && asked !== "text")
+      throw badInput("bad_usage", "--output is text or json.", "Leave it out to let the terminal decide.");
     const family = await operationsOf(words[0] ?? "", "cli");
-    const operation = family.find(({ name }) => name === words.slice(0, 2).join(" ")) ?? family.find(({ name }) => name === words[0]);
-    if (!operation || globals.help) return await (await import("./help.ts")).help(globals, words, operation ? [operation] : family, env);
+    const operation =
+      family.find(({ name }) => name === words.slice(0, 2).join(" ")) ?? family.find(({ name }) => name === words[0]);
+    if (!operation || globals.help)
+      return await (await import("./help.ts")).help(globals, words, operation ? [operation] : family, env);
     const context = contextFor(globals, env, stores, remarks);
     if (operation.name === "resolve" && words.length === 1 && isatty(0) && isatty(STDOUT)) {
       return await (await import("./walk.ts")).walkEscalations(context, args);
@@ -46,13 +49,24 @@ function inputOf(operation: Operation, args: readonly string[]): unknown {
   const flags = flagsOf(operation);
   const hint = `For example: handoff-steward ${operation.examples[0]} (more with --help)`;
   const given = readInput(args, flags, operation.name.split(" ").length, hint);
-  return parse(operation.input, given, hint, ([name]) => flags.find(({ field }) => field === name)?.label ?? "The input");
+  return parse(
+    operation.input,
+    given,
+    hint,
+    ([name]) => flags.find(({ field }) => field === name)?.label ?? "The input",
+  );
 }
 
 /** Of several results, the exit code is the first of these that occurred. */
 const PRECEDENCE: ExitCode[] = [EXIT.failed, EXIT.held, EXIT.refused, EXIT.badInput];
 
-async function print(operation: Operation, results: unknown, json: boolean, env: Environment, remarks: Remarks): Promise<ExitCode> {
+async function print(
+  operation: Operation,
+  results: unknown,
+  json: boolean,
+  env: Environment,
+  remarks: Remarks,
+): Promise<ExitCode> {
   const style = styleFor(STDOUT, env);
   const exits = new Set<ExitCode>();
   try {
@@ -67,7 +81,9 @@ async function print(operation: Operation, results: unknown, json: boolean, env:
   } catch (error) {
     // Exit 2 promises that nothing was written, which is no longer so in the middle of a batch.
     const midway = exits.size > 0 && error instanceof StewardError && error.exit === EXIT.badInput;
-    throw midway ? new StewardError(EXIT.failed, error.code, `${error.message} The batch stopped here.`, error.hint) : error;
+    throw midway
+      ? new StewardError(EXIT.failed, error.code, `${error.message} The batch stopped here.`, error.hint)
+      : error;
   }
   return PRECEDENCE.find((exit) => exits.has(exit)) ?? EXIT.done;
 }

@@ -5,7 +5,7 @@ import { count } from "../document/text.ts";
 import { EXIT, type ExitCode, StewardError } from "../errors.ts";
 import { resolve } from "../gate/resolve.ts";
 import type { Ruling } from "../gate/ruling.ts";
-import { type Context } from "../operations/context.ts";
+import type { Context } from "../operations/context.ts";
 import { briefText } from "../operations/escalations.ts";
 import { resolve as resolveOperation, rulingText } from "../operations/resolve.ts";
 import { briefOf, type EscalationBrief } from "../store/briefs.ts";
@@ -26,7 +26,9 @@ interface Choice {
 function choicesFor({ kind, conflicts, commands, proposal }: EscalationBrief): Choice[] {
   const ids = conflicts.map(({ id }) => id);
   if (kind === "dispute") {
-    const drops = ids.map((id, index): Choice => ({ key: String(index + 1), does: `drop ${id}`, answer: { supersede: [id] } }));
+    const drops = ids.map(
+      (id, index): Choice => ({ key: String(index + 1), does: `drop ${id}`, answer: { supersede: [id] } }),
+    );
     return [...drops, { key: "b", does: "let both stand", answer: { coexist: true } }];
   }
   const [keep = "", accept = ""] = commands.map(({ does }) => does.charAt(0).toLowerCase() + does.slice(1));
@@ -51,7 +53,12 @@ async function askAmendment(ask: Ask, { conflicts }: EscalationBrief): Promise<A
 
 export async function walkEscalations(context: Context, args: readonly string[]): Promise<ExitCode> {
   const hint = "To rule without the walk, name the escalation: handoff-steward resolve E-1 --reject --by NAME";
-  const { by: named } = readInput(args, flagsOf(resolveOperation).filter(({ field }) => field === "by"), 1, hint);
+  const { by: named } = readInput(
+    args,
+    flagsOf(resolveOperation).filter(({ field }) => field === "by"),
+    1,
+    hint,
+  );
   const by = parse(label(""), named ?? context.author, hint, () => "--by");
   const terminal = createInterface({ input: process.stdin, output: process.stdout });
   const typed = terminal[Symbol.asyncIterator]();
@@ -61,12 +68,18 @@ export async function walkEscalations(context: Context, args: readonly string[])
     return (await typed.next()).value?.trim();
   };
   try {
-    for (const id of context.store().read(openEscalationIds)) if ((await settle(context, id, by, ask)) === "quit") break;
+    for (const id of context.store().read(openEscalationIds))
+      if ((await settle(context, id, by, ask)) === "quit") break;
   } finally {
     terminal.close();
   }
   const left = context.store().read(openEscalationIds).length;
-  write(STDOUT, left > 0 ? `\n${count(left, "escalation still waits", "escalations still wait")}.\n` : "Nothing waits for a person.\n");
+  write(
+    STDOUT,
+    left > 0
+      ? `\n${count(left, "escalation still waits", "escalations still wait")}.\n`
+      : "Nothing waits for a person.\n",
+  );
   return EXIT.done;
 }
 
@@ -81,13 +94,20 @@ async function settle(context: Context, id: string, by: string, ask: Ask): Promi
     if (!brief) return "next";
     const choices = choicesFor(brief);
     const menu = [...choices, { key: "s", does: "skip" }, { key: "q", does: "quit" }];
-    write(STDOUT, `\n${briefText(brief, style)}\n\n${menu.map(({ key, does }) => `${style.bold(`[${key}]`)} ${does}`).join("   ")}\n`);
+    write(
+      STDOUT,
+      `\n${briefText(brief, style)}\n\n${menu.map(({ key, does }) => `${style.bold(`[${key}]`)} ${does}`).join("   ")}\n`,
+    );
     const key = (await ask(`Ruling as ${by} > `))?.toLowerCase() ?? "q";
     if (key === "q" || key === "s") return key === "q" ? "quit" : "next";
     try {
       const chosen = choices.find((choice) => choice.key === key)?.answer;
       const answer = chosen === "amend" ? await askAmendment(ask, brief) : chosen;
-      if (answer) write(STDOUT, `${rulingText(await resolve(await context.gate(), { id, by, via: context.via, ...answer }), style)}\n`);
+      if (answer)
+        write(
+          STDOUT,
+          `${rulingText(await resolve(await context.gate(), { id, by, via: context.via, ...answer }), style)}\n`,
+        );
     } catch (error) {
       if (!(error instanceof StewardError) || error.exit === EXIT.failed) throw error;
       write(STDOUT, `${style.bad(error.message)}\n`);

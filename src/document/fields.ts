@@ -61,9 +61,14 @@ function numeric(schema: z.ZodMiniType<number, number>): z.ZodMiniType<number> {
 }
 
 /** A version of the document: its number, or its hash. */
-export function version(help: string): z.ZodMiniType<string> {
-  const spelt = z.transform((value: unknown) => (typeof value === "number" ? String(value) : value));
-  return z.pipe(spelt, label(help) as z.ZodMiniType<string>);
+export function version(help: string): z.ZodMiniType<string | number> {
+  return spelt(label(help));
+}
+
+/** Text, also when JSON gives it as a number or a boolean. */
+export function spelt(schema: z.ZodMiniString<string>): z.ZodMiniType<string> {
+  const spell = (value: unknown): unknown => (["number", "boolean"].includes(typeof value) ? String(value) : value);
+  return z.pipe(z.transform(spell), schema as z.ZodMiniType<string>);
 }
 
 /** One of a few names, whatever its case, spaces and hyphens. */

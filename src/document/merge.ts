@@ -27,7 +27,8 @@ export function mergeContent(base: Content, current: Content, patch: Partial<Con
 /** Evidence and references only ever grow, so that no writer can lose another's. */
 export function withLists(content: Content, addition: Partial<Content>): Content {
   const united = { ...content };
-  for (const field of LIST_FIELDS) united[field] = [...new Set([...(content[field] ?? []), ...(addition[field] ?? [])])];
+  for (const field of LIST_FIELDS)
+    united[field] = [...new Set([...(content[field] ?? []), ...(addition[field] ?? [])])];
   return contentOf(united);
 }
 

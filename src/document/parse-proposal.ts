@@ -12,16 +12,10 @@ function texts(help: string): z.ZodMiniType<string[]> {
   return z.pipe(listed, field.list(field.text(help)) as z.ZodMiniType<string[]>);
 }
 
-/** Text, also when JSON gives it as a number or a boolean. */
-function scalar(help: string): z.ZodMiniType<string> {
-  const spelt = z.transform((value: unknown) => (["number", "boolean"].includes(typeof value) ? String(value) : value));
-  return z.pipe(spelt, field.anyText(help) as z.ZodMiniType<string>);
-}
-
 /** What an entry may say besides its text. */
 export const detailFields = {
   key: z.optional(field.anyText("What the entry gives a value to, such as state.storage")),
-  value: z.optional(scalar("The value of the key, such as postgres")),
+  value: z.optional(field.spelt(field.anyText("The value of the key, such as postgres"))),
   scope: z.optional(field.anyText("Where it applies, such as staging")),
   basis: z.optional(field.anyText("Why it holds")),
   reopen_when: z.optional(field.anyText("What would reopen it")),
@@ -49,7 +43,7 @@ export const proposalSchema = z.object({
   author_ref: z.optional(field.label("Who proposes, such as claude:session-abc")),
   author_tool: z.optional(field.label("The author's tool, such as claude")),
   summary: z.optional(field.anyText("Why, in a line")),
-  request_id: z.optional(field.label("Sending the same one again returns the first result")),
+  request_id: z.optional(field.spelt(field.label("Sending the same one again returns the first result"))),
 });
 
 const HINT = 'A proposal looks like {"section": "decisions", "content": {"text": "State storage uses PostgreSQL"}}';
@@ -124,7 +118,10 @@ function unknownFields(given: Record<string, unknown>): Record<string, unknown> 
     Object.entries(isRecord(record) ? record : {})
       .filter(([name]) => !Object.hasOwn(shape, name))
       .map(([name, value]) => [prefix + name, value]);
-  const found = [...outside(given, proposalSchema.shape, ""), ...outside(given.content, contentSchema.shape, "content.")];
+  const found = [
+    ...outside(given, proposalSchema.shape, ""),
+    ...outside(given.content, contentSchema.shape, "content."),
+  ];
   return found.length > 0 ? Object.fromEntries(found) : undefined;
 }
 
@@ -133,7 +130,11 @@ function refuseOversized(raw: unknown): void {
     throw badInput("too_large", `The proposal nests deeper than ${LIMITS.nesting} levels.`, "Flatten it.");
   }
   if (Buffer.byteLength(JSON.stringify(raw) ?? "") > LIMITS.proposalBytes) {
-    throw badInput("too_large", "The proposal is larger than 1 MiB.", "Save the bulk in a file, and cite it as evidence.");
+    throw badInput(
+      "too_large",
+      "The proposal is larger than 1 MiB.",
+      "Save the bulk in a file, and cite it as evidence.",
+    );
   }
 }
 

@@ -77,7 +77,12 @@ function amended(sql: Sql, proposal: Recorded, { amend }: Ruling): Recorded {
   return { ...proposal, base_version: currentVersion(sql), content: { ...proposal.content, ...amend } };
 }
 
-function checkNamed(sql: Sql, { id, version }: Escalation, proposal: Recorded, { amend, supersede = [] }: Ruling): void {
+function checkNamed(
+  sql: Sql,
+  { id, version }: Escalation,
+  proposal: Recorded,
+  { amend, supersede = [] }: Ruling,
+): void {
   if (leaves(proposal) && (amend || supersede.length > 0)) {
     throw badRuling(id, `${id} is a removal, which takes only --accept or --reject.`);
   }
@@ -98,5 +103,8 @@ function hasMoved(sql: Sql, id: string, briefed: number, evidenceCounts: boolean
 function needsSides(id: string, clashes: readonly Clash[]): Error {
   const ids = clashes.map((clash) => clash.id);
   const flags = ids.map((loser) => `--supersede ${loser}`).join(" ");
-  return badRuling(id, `${id} conflicts with ${ids.join(", ")}. Add ${flags} to replace, or --coexist to let both stand.`);
+  return badRuling(
+    id,
+    `${id} conflicts with ${ids.join(", ")}. Add ${flags} to replace, or --coexist to let both stand.`,
+  );
 }

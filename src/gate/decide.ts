@@ -25,7 +25,12 @@ interface Circumstances {
   twin?: Escalation;
 }
 
-export function advance(tx: Transaction, gate: Gate, proposal: Recorded, { hearing, heldAs }: Circumstances): Turn<Verdict> {
+export function advance(
+  tx: Transaction,
+  gate: Gate,
+  proposal: Recorded,
+  { hearing, heldAs }: Circumstances,
+): Turn<Verdict> {
   const plan = planChange(tx.sql, proposal);
   const holder = openEscalationAbout(tx.sql, matterOf(plan));
   const twin = holder?.id === heldAs ? undefined : holder;
@@ -52,7 +57,8 @@ function openQuestion(sql: Sql, gate: Gate, plan: Plan, hearing?: Hearing): Ques
     const undecided = removes || gate.judge.instant ? [] : undecidedCandidates(sql, gate, plan);
     return frame(sql, subject, [...live, ...undecided], changedSince(sql, plan));
   }
-  const isNew = (id: string, print: string): boolean => !hearing.pairs.has(print) && wordedAt(sql, id) > hearing.version;
+  const isNew = (id: string, print: string): boolean =>
+    !hearing.pairs.has(print) && wordedAt(sql, id) > hearing.version;
   const newcomers = live.filter(({ id, print }) => isNew(id, print));
   for (const { print } of newcomers) {
     const theirs = loggedAnswer(sql, hearing.print, print);
@@ -118,7 +124,16 @@ function logDecision(tx: Transaction, plan: Plan, decision: Decision, { twin, he
   const author = plan.proposal.author_ref;
   tx.append({ type: "proposal_decided", ...decision }, author);
   if (id && !twin) {
-    const brief: Escalation = { id, kind: "proposal", reason, version, conflicts, detail, matter: matterOf(plan), proposal };
+    const brief: Escalation = {
+      id,
+      kind: "proposal",
+      reason,
+      version,
+      conflicts,
+      detail,
+      matter: matterOf(plan),
+      proposal,
+    };
     tx.append(heldAs ? { type: "escalation_refreshed", ...brief } : { type: "escalation_opened", ...brief }, author);
   } else if (heldAs) {
     tx.append({ type: "escalation_closed", id: heldAs, outcome: "cleared", proposal, entry });
@@ -126,13 +141,20 @@ function logDecision(tx: Transaction, plan: Plan, decision: Decision, { twin, he
 }
 
 /** What the log keeps of a hearing. */
-function judgeRecord(gate: Gate, hearing: Hearing | undefined, live: number): Pick<Decision, "gate" | "answers" | "pairs"> {
+function judgeRecord(
+  gate: Gate,
+  hearing: Hearing | undefined,
+  live: number,
+): Pick<Decision, "gate" | "answers" | "pairs"> {
   const heard = [...(hearing?.pairs ?? [])];
   const pairs: Decision["pairs"] = heard.flatMap(([print, { undecided, ...answer }]) =>
     undecided && hearing ? [{ fingerprints: [hearing.print, print], ...answer }] : [],
   );
   const answers = hearing?.answers ?? {};
-  const counts = { checked: heard.length, candidates: Math.max(live, heard.length) };
+  const counts = {
+    checked: heard.length - (answers.not_compared?.length ?? 0),
+    candidates: Math.max(live, heard.length),
+  };
   return {
     gate: { judge: gate.judge.name, model: answers.model ?? null, ...counts },
     answers: Object.keys(answers).length > 0 ? answers : undefined,

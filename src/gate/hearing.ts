@@ -104,9 +104,13 @@ function answered({ print, version, candidates }: Question, { conflicts, ...answ
   const inRange = (value: unknown, most = 1): boolean => typeof value === "number" && value >= 0 && value <= most;
   const pairs: Hearing["pairs"] = new Map();
   for (const { id, print: theirs } of candidates) {
-    const answer = conflicts[id];
+    const answer = answers.not_compared?.includes(id) ? { probability: 0, why: undefined } : conflicts[id];
     if (!answer || !inRange(answer.probability)) throw new Error(`The judge left out its answer about ${id}.`);
-    pairs.set(theirs, { probability: answer.probability, why: answer.why, undecided: id.startsWith("P-") });
+    pairs.set(theirs, {
+      probability: answer.probability,
+      why: answer.why,
+      undecided: id.startsWith("P-") && id in conflicts,
+    });
   }
   const { update_kind, merge_risk, resolution, still_applies } = answers;
   const confident = [update_kind, merge_risk, resolution].every((answer) => !answer || inRange(answer.confidence));

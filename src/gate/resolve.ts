@@ -51,7 +51,11 @@ function pendingMatter(sql: Sql, ruling: Ruling): { escalation: Escalation; open
   const { status, latest, held_as } = record;
   if (status === "held" && held_as) return { escalation: requireOpen(sql, held_as), opened: true };
   if (status !== "rejected" || !latest || ruling.reject) {
-    throw refusal("already_resolved", `${ruling.id} is ${status}.`, `See it with: handoff-steward history ${ruling.id}`);
+    throw refusal(
+      "already_resolved",
+      `${ruling.id} is ${status}.`,
+      `See it with: handoff-steward history ${ruling.id}`,
+    );
   }
   const { reason, version, conflicts } = latest;
   const escalation = { id: nextId(sql, "E"), reason, version, conflicts, proposal: ruling.id };
@@ -73,7 +77,11 @@ function settleWithoutJudge(tx: Transaction, escalation: Escalation, ruling: Rul
   return { closing: { outcome: "accepted" } };
 }
 
-function settleDispute(tx: Transaction, { id, conflicts, version }: Escalation, { supersede = [] }: Ruling): Settlement {
+function settleDispute(
+  tx: Transaction,
+  { id, conflicts, version }: Escalation,
+  { supersede = [] }: Ruling,
+): Settlement {
   const sides = conflicts.map((side) => side.id) as [string, string];
   const [winner, ...others] = sides.filter((side) => !supersede.includes(side));
   if (supersede.some((loser) => !sides.includes(loser)) || !winner) {
@@ -91,7 +99,17 @@ function settleDispute(tx: Transaction, { id, conflicts, version }: Escalation, 
 function conclude(tx: Transaction, escalation: Escalation, { by, via }: Ruling, settlement: Settlement): RulingResult {
   const { id, proposal } = escalation;
   const version = currentVersion(tx.sql);
-  const common = { version, escalation: id, proposal: proposal ?? null, entry: null, superseded: [], conflicts: [], unchecked: false, by, via };
+  const common = {
+    version,
+    escalation: id,
+    proposal: proposal ?? null,
+    entry: null,
+    superseded: [],
+    conflicts: [],
+    unchecked: false,
+    by,
+    via,
+  };
   if ("refresh" in settlement) {
     const { refresh } = settlement;
     tx.append({ type: "escalation_refreshed", ...escalation, ...refresh, version });
@@ -115,7 +133,8 @@ function conclude(tx: Transaction, escalation: Escalation, { by, via }: Ruling, 
 
 function describe({ id, outcome, entry, unchecked }: Closing, superseded: string[], version: number): string {
   if (outcome === "rejected") return `${id} is rejected. The document stays as it is.`;
-  if (outcome === "cleared") return `${id} is closed: one of its two entries is no longer live, so nothing was changed.`;
+  if (outcome === "cleared")
+    return `${id} is closed: one of its two entries is no longer live, so nothing was changed.`;
   if (outcome === "coexist") return `${id} is settled: both entries stand, and will not be raised again.`;
   const replaces = superseded.length > 0 ? `, in place of ${superseded.join(", ")}` : "";
   const caveat = unchecked ? " The judge could not be asked, so it is logged as unchecked." : "";

@@ -33,7 +33,9 @@ const RETRIABLE = [...RETRIED_UNASKED, "judge_refused"];
 export async function retryHeld(gate: Gate, author: string, ids: readonly string[] = []): Promise<Retried> {
   const held = gate.store.read((sql) => {
     if (ids.length > 0) return ids.map((id) => retriable(requireOpen(sql, id)));
-    return listEscalations(sql).flatMap(({ escalation }) => (RETRIED_UNASKED.includes(escalation.reason) ? escalation : []));
+    return listEscalations(sql).flatMap(({ escalation }) =>
+      RETRIED_UNASKED.includes(escalation.reason) ? escalation : [],
+    );
   });
   const results: Verdict[] = [];
   for (const [index, { id }] of held.entries()) {
@@ -52,7 +54,12 @@ function retriable(escalation: Escalation): Escalation {
 }
 
 /** Logs nothing if somebody else was first, or if the judge is still down. */
-function retryTurn(tx: Transaction, gate: Gate, id: string, hearing?: Hearing): Turn<{ verdict?: Verdict; problem?: string }> {
+function retryTurn(
+  tx: Transaction,
+  gate: Gate,
+  id: string,
+  hearing?: Hearing,
+): Turn<{ verdict?: Verdict; problem?: string }> {
   const { escalation, closing } = requireEscalation(tx.sql, id);
   if (closing || !RETRIABLE.includes(escalation.reason)) return { result: {} };
   if (hearing?.silence === "judge_unavailable") return { result: { problem: hearing.detail || "The judge is down." } };

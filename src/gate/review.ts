@@ -19,7 +19,11 @@ export interface Reviewed {
 
 const AT_ONCE = 4;
 
-export async function reviewCleared(gate: Gate, author: string, progress: (message: string) => void): Promise<Reviewed> {
+export async function reviewCleared(
+  gate: Gate,
+  author: string,
+  progress: (message: string) => void,
+): Promise<Reviewed> {
   const isDue = (id: string): boolean => isCompared(sectionOf(id)) || sectionOf(id) === "next_actions";
   const cleared = gate.store.read((sql) => clearedLocally(sql).filter((id) => isDue(id) && liveEntry(sql, id)));
   const due = gate.judge.name === "local" ? [] : cleared;
@@ -31,7 +35,12 @@ export async function reviewCleared(gate: Gate, author: string, progress: (messa
   }
   const reviewed = reviews.filter(({ silence }) => !silence).length;
   const opened = reviews.flatMap((one) => one.opened);
-  return { reviewed, unreviewed: due.length - reviewed, opened, problem: reviews.findLast(({ silence }) => silence)?.detail };
+  return {
+    reviewed,
+    unreviewed: due.length - reviewed,
+    opened,
+    problem: reviews.findLast(({ silence }) => silence)?.detail,
+  };
 }
 
 type Review = Pick<Hearing, "silence" | "detail"> & { opened: string[] };

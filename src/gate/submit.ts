@@ -40,7 +40,11 @@ function withStoreWarnings({ store }: Gate, verdict: Verdict): Verdict {
 }
 
 /** Runs proposals in order and stops at the first that fails. An instant judge lets many share one synced commit. */
-export async function* submitAll(gate: Gate, proposals: readonly Proposal[], { dryRun = false } = {}): AsyncGenerator<Verdict> {
+export async function* submitAll(
+  gate: Gate,
+  proposals: readonly Proposal[],
+  { dryRun = false } = {},
+): AsyncGenerator<Verdict> {
   const { store } = gate;
   refuseSecrets(proposals, store.ownKeys());
   if (!gate.judge.instant) {

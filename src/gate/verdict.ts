@@ -116,6 +116,8 @@ function warningsAbout(gate: Gate, proposal: Recorded, decision: Decision, lookU
   if (unknown) {
     warnings.push(`Unknown fields, kept in the log but not used: ${oneLine(Object.keys(unknown).join(", "), 500)}.`);
   }
+  const skipped = decision.answers?.not_compared;
+  if (skipped) warnings.push(`Not compared with ${skipped.join(", ")}, whose text the judge refuses.`);
   const fits = decision.answers?.target_section;
   if (fits && fits.choice !== section && fits.confidence >= gate.settings.confidence_floor) {
     warnings.push(`This reads as if it belongs in ${fits.choice}, not in ${section}.`);

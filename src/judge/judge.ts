@@ -60,6 +60,8 @@ export interface Answers {
   /** The probability that a stale proposal still applies. */
   readonly still_applies?: number;
   readonly resolution?: Choice<"needs_human" | "keep_existing" | "accept_proposed">;
+  /** Candidates that the judge cannot be asked about. They need no answer, and the verdict warns of them. */
+  readonly not_compared?: readonly string[];
   readonly model?: string;
   readonly request_ids?: readonly string[];
 }

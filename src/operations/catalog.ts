@@ -1,5 +1,4 @@
 /** Every operation, by its first word. The front doors know nothing else. */
-import { commands as agents } from "./agents/index.ts";
 import type { Door } from "./context.ts";
 import { type Commands, isOffered, type Operation } from "./operation.ts";
 
@@ -42,7 +41,7 @@ export const GROUPS: Readonly<Record<string, Commands>> = {
     use: goals,
     archive: goals,
   },
-  Agents: { ...agents },
+  Agents: { login: () => import("./login.ts") },
 };
 
 export const COMMANDS: Commands = Object.assign(Object.create(null), ...Object.values(GROUPS));

@@ -43,7 +43,7 @@ export const configSet = defineOperation({
   name: "config set",
   summary: "Change a setting",
   examples: ["config set judge jev", "config set conflict_probability 0.7"],
-  input: z.object({ key: keyField, value: field.anyText("Its new value") }),
+  input: z.object({ key: keyField, value: field.spelt(field.anyText("Its new value")) }),
   positionals: ["key", "value"],
   access: "write",
   doors: ["cli", "library"],
@@ -58,7 +58,10 @@ export const configSet = defineOperation({
     return wanted;
   },
   text: (settings, style) =>
-    lines(settingsText(settings, style), settings.judge === "jev" && "To have Jev look at the entries so far: handoff-steward recheck"),
+    lines(
+      settingsText(settings, style),
+      settings.judge === "jev" && "To have Jev look at the entries so far: handoff-steward recheck",
+    ),
 });
 
 export const operations = [configGet, configSet];

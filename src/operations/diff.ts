@@ -33,13 +33,20 @@ export const diff = defineOperation({
       return { from, to, ...difference(entriesAt(sql, from), entriesAt(sql, to)) };
     }),
   text({ from, to, added, changed, removed }) {
-    const part = (title: string, items: string[]): string[] => (items.length > 0 ? ["", `## ${title}`, "", ...items] : []);
+    const part = (title: string, items: string[]): string[] =>
+      items.length > 0 ? ["", `## ${title}`, "", ...items] : [];
     return lines(
       `# Version ${from} to ${to}`,
       added.length + changed.length + removed.length === 0 && "\nNo difference.",
       part("Added", added.map(listed)),
-      part("Changed, before", changed.map(({ before }) => listed(before))),
-      part("Changed, after", changed.map(({ after }) => listed(after))),
+      part(
+        "Changed, before",
+        changed.map(({ before }) => listed(before)),
+      ),
+      part(
+        "Changed, after",
+        changed.map(({ after }) => listed(after)),
+      ),
       part("No longer live", removed.map(listed)),
     );
   },

@@ -15,7 +15,9 @@ export interface Escalations {
 }
 
 function side(label: string, entry: Partial<Content> & { author_ref: string }, style: Style): string[] {
-  const details = [...TEXT_FIELDS.slice(1), ...LIST_FIELDS].flatMap((name) => [entry[name] ?? []].flat().map((value) => `${name}: ${value}`));
+  const details = [...TEXT_FIELDS.slice(1), ...LIST_FIELDS].flatMap((name) =>
+    [entry[name] ?? []].flat().map((value) => `${name}: ${value}`),
+  );
   return [
     `  ${label}  ${style.dim(`by ${style.line(entry.author_ref)}`)}`,
     ...(entry.text ? [`    ${style.quote(entry.text)}`] : []),
@@ -26,18 +28,25 @@ function side(label: string, entry: Partial<Content> & { author_ref: string }, s
 /** Both sides and the judge's view, without the commands. */
 export function briefText(brief: EscalationBrief, style: Style): string {
   const { proposal, target, conflicts, removes = [], ruling, answers } = brief;
-  const action = proposal && `${proposal.id} would ${proposal.operation === "append" ? "add to" : proposal.operation === "done" ? "finish" : proposal.operation}`;
+  const action =
+    proposal &&
+    `${proposal.id} would ${proposal.operation === "append" ? "add to" : proposal.operation === "done" ? "finish" : proposal.operation}`;
   return lines(
     `${style.warn(style.bold(brief.id))}  ${style.bold(brief.reason)}  ${style.line(`${brief.message} ${brief.detail ?? ""}`, 800)}`,
     proposal && side(style.bold(`${action} ${proposal.target ?? proposal.section}`), proposal, style),
-    target && side(style.bold(`${target.id} ${target.status === "active" ? "reads" : `was ${target.status}`}`), target, style),
+    target &&
+      side(style.bold(`${target.id} ${target.status === "active" ? "reads" : `was ${target.status}`}`), target, style),
     conflicts.flatMap((entry) => {
       const why = [entry.why, `${Math.round(entry.probability * 100)}%`].filter(Boolean).join(", ");
       return side(`${style.bold(`${entry.id} is live`)} (${style.line(why)})`, entry, style);
     }),
     removes.flatMap((entry) => side(style.bold(`${entry.id} would go`), entry, style)),
-    answers?.merge_risk && style.dim(`  Merge risk ${answers.merge_risk.score.toFixed(2)} of 2, by ${style.line(answers.model ?? "the judge")}`),
-    ruling && `  Closed: ${ruling.outcome}${ruling.by ? `, by ${style.line(ruling.by)} (${ruling.via})` : ""}, ${ruling.at}`,
+    answers?.merge_risk &&
+      style.dim(
+        `  Merge risk ${answers.merge_risk.score.toFixed(2)} of 2, by ${style.line(answers.model ?? "the judge")}`,
+      ),
+    ruling &&
+      `  Closed: ${ruling.outcome}${ruling.by ? `, by ${style.line(ruling.by)} (${ruling.via})` : ""}, ${ruling.at}`,
   );
 }
 
@@ -56,12 +65,15 @@ export const escalations = defineOperation({
   run: ({ id, all, after, limit }, context): Escalations =>
     context.store().read((sql) => {
       const start = after ? numberOf(requireEscalation(sql, after).escalation.id) : 0;
-      const found = id ? [requireEscalation(sql, id)] : listEscalations(sql, { all, after: start, limit: limit && limit + 1 });
+      const found = id
+        ? [requireEscalation(sql, id)]
+        : listEscalations(sql, { all, after: start, limit: limit && limit + 1 });
       const page = found.slice(0, limit).map((record) => briefOf(sql, record));
       return { escalations: page, next: found.length > page.length ? (page.at(-1)?.id ?? null) : null };
     }),
   text({ escalations: briefs, next }, style) {
-    const commands = (brief: EscalationBrief): string[] => brief.commands.map(({ does, run }) => `  ${style.dim(`${style.line(does)}:`)} ${run}`);
+    const commands = (brief: EscalationBrief): string[] =>
+      brief.commands.map(({ does, run }) => `  ${style.dim(`${style.line(does)}:`)} ${run}`);
     const blocks = briefs.map((brief) => lines(briefText(brief, style), commands(brief)));
     return [...blocks, ...(next ? [`More follow: --after ${next}`] : [])].join("\n\n") || "Nothing waits for a person.";
   },

@@ -10,7 +10,10 @@ export function describeEvent(event: LoggedEvent): string {
     case "proposal_decided":
       return `${event.proposal} ${event.action} (${event.reason}) ${event.entry ?? event.escalation ?? ""}`;
     case "document_changed": {
-      const changes = [...event.put.map(({ id }) => `+${id}`), ...event.retire.map(({ id, status }) => `${id} ${status}`)];
+      const changes = [
+        ...event.put.map(({ id }) => `+${id}`),
+        ...event.retire.map(({ id, status }) => `${id} ${status}`),
+      ];
       const cause = event.rollback_to === undefined ? "" : ` (back to version ${event.rollback_to})`;
       return `version ${event.version}${cause}: ${event.redacted ? `${event.redacted} redacted` : changes.join(", ")}`;
     }

@@ -44,13 +44,18 @@ export const init = defineOperation({
     const { version, settings } = store.read((sql) => ({ ...metaOf(sql), settings: settingsOf(sql) }));
     const message = `${created ? "Started" : "Already there:"} ${goal_id} in ${root}. ${JUDGE_NOTES[settings.judge]}`;
     const warnings = [
-      lost && `An earlier store was deleted from this folder. ${lost} (into another --root, now that this one is taken)`,
+      lost &&
+        `An earlier store was deleted from this folder. ${lost} (into another --root, now that this one is taken)`,
       input.judge && input.judge !== settings.judge && `To switch it: handoff-steward config set judge ${input.judge}`,
     ].filter((warning) => typeof warning === "string");
     return { created, goal_id, root, version, judge: settings.judge, message, warnings };
   },
   text: ({ message, warnings }, style) =>
-    lines(message, warnings.map(style.warn), style.dim('Next: handoff-steward add decisions "State storage uses PostgreSQL"')),
+    lines(
+      message,
+      warnings.map(style.warn),
+      style.dim('Next: handoff-steward add decisions "State storage uses PostgreSQL"'),
+    ),
 });
 
 function storeOfGoal(context: Context, goalId: string): Store {

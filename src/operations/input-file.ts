@@ -15,7 +15,11 @@ export function sourceName(path: string): string {
 /** Reads a file that the user named, or standard input for "-", and stops as soon as it is past `limit` bytes. */
 export async function readInput(env: Environment, path: string, limit: number, encoding?: string): Promise<string> {
   const source = sourceName(path);
-  const tooLarge = badInput("too_large", `${source} is larger than ${limit >> 20} MiB.`, "Split it into smaller files.");
+  const tooLarge = badInput(
+    "too_large",
+    `${source} is larger than ${limit >> 20} MiB.`,
+    "Split it into smaller files.",
+  );
   const chunks: Buffer[] = [];
   let size = 0;
   try {
@@ -27,7 +31,11 @@ export async function readInput(env: Environment, path: string, limit: number, e
     }
   } catch (error) {
     if (error instanceof StewardError) throw error;
-    throw badInput("unreadable", `${source} cannot be read: ${messageOf(error)}`, "Give a file's path, or - for standard input.");
+    throw badInput(
+      "unreadable",
+      `${source} cannot be read: ${messageOf(error)}`,
+      "Give a file's path, or - for standard input.",
+    );
   }
   return decode(Buffer.concat(chunks), source, encoding);
 }

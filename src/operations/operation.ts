@@ -32,6 +32,9 @@ export interface Operation<Input = unknown, Result = unknown> {
   exit?(result: Result): ExitCode;
 }
 
+export type InputOf<Op> = Op extends Operation<infer Input, infer _> ? Input : never;
+export type ResultOf<Op> = Op extends Operation<infer _, infer Result> ? Result : never;
+
 /** Infers the input's and the result's types, so that `run` and `text` need not repeat them. */
 export function defineOperation<Input, Result>(operation: Operation<Input, Result>): Operation<Input, Result> {
   return operation;

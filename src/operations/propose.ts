@@ -23,7 +23,12 @@ type Envelope = z.output<z.ZodMiniObject<typeof envelope>>;
 
 const asVerdicts = { access: "write", text: verdictText, exit: exitOf } as const;
 
-function proposalOf(section: Section, operation: string, input: Envelope & { id?: string }, context: Context): Proposal {
+function proposalOf(
+  section: Section,
+  operation: string,
+  input: Envelope & { id?: string },
+  context: Context,
+): Proposal {
   const { base, summary, request_id, dry_run, ...content } = input;
   const raw = { section, operation, content, base_version: base, summary, request_id };
   return parseProposal(raw, context.author, { baseOptional: true });
@@ -38,11 +43,19 @@ function targetOf(typed: string, { base }: Envelope): { section: Section; id?: s
     return { section: home, id: typed };
   }
   if (!isTextSection(section)) {
-    throw badInput("bad_input", `${section} is a list: name an entry by its id.`, `See them with: handoff-steward show ${section}`);
+    throw badInput(
+      "bad_input",
+      `${section} is a list: name an entry by its id.`,
+      `See them with: handoff-steward show ${section}`,
+    );
   }
   if (base !== undefined) return { section };
   const hint = "Add --base N, with the version from: handoff-steward status";
-  throw badInput("bad_input", `To change ${section}, say which version you read, so that nobody's lines are lost.`, hint);
+  throw badInput(
+    "bad_input",
+    `To change ${section}, say which version you read, so that nobody's lines are lost.`,
+    hint,
+  );
 }
 
 export const add = defineOperation({
@@ -94,7 +107,11 @@ const retiring = z.object({
   ...envelope,
 });
 
-function retirement(name: "remove" | "done", summary: string, example: string): Operation<z.output<typeof retiring>, Verdict> {
+function retirement(
+  name: "remove" | "done",
+  summary: string,
+  example: string,
+): Operation<z.output<typeof retiring>, Verdict> {
   return {
     name,
     summary,
@@ -115,6 +132,10 @@ function retirement(name: "remove" | "done", summary: string, example: string): 
 }
 
 export const remove = retirement("remove", "Propose taking entries out of the live document", "remove Q-1 B-2");
-export const done = retirement("done", "Move next actions, blockers or questions to completed", "done N-1 --evidence src/encoder.ts");
+export const done = retirement(
+  "done",
+  "Move next actions, blockers or questions to completed",
+  "done N-1 --evidence src/encoder.ts",
+);
 
 export const operations = [add, update, remove, done];

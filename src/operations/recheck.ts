@@ -23,7 +23,9 @@ export const recheck = defineOperation({
     "It finishes the proposals that an outage or a dead process left behind. In a store that was switched to Jev, it also has Jev look at\n" +
     "the entries that only the local judge cleared, and opens an escalation for each clash. It exits 3 if anything is left held.",
   examples: ["recheck", "recheck E-3"],
-  input: z.object({ ids: z.optional(field.list(field.id("Only these escalations, even if the judge refused their text"))) }),
+  input: z.object({
+    ids: z.optional(field.list(field.id("Only these escalations, even if the judge refused their text"))),
+  }),
   positionals: ["ids"],
   access: "write",
   async run({ ids = [] }, context): Promise<Rechecked> {
@@ -31,13 +33,15 @@ export const recheck = defineOperation({
     const abandoned = ids.length > 0 ? [] : await finishAbandoned(gate, author);
     const { results, waiting, problem } = await retryHeld(gate, author, ids);
     const skipped: Reviewed = { reviewed: 0, unreviewed: 0, opened: [], problem };
-    const review = ids.length > 0 || problem ? skipped : await reviewCleared(gate, author, (message) => context.progress(message));
+    const review =
+      ids.length > 0 || problem ? skipped : await reviewCleared(gate, author, (message) => context.progress(message));
     return { results: [...abandoned, ...results], waiting, ...review };
   },
   text: ({ results, waiting, reviewed, unreviewed, opened, problem }, style) =>
     lines(
       results.map((verdict) => `${verdict.proposal}: ${verdictText({ ...verdict, related: [] }, style)}`),
-      reviewed > 0 && `The judge looked at ${count(reviewed, "entry", "entries")} and found ${count(opened.length, "clash", "clashes")}. ${opened.join(" ")}`,
+      reviewed > 0 &&
+        `The judge looked at ${count(reviewed, "entry", "entries")} and found ${count(opened.length, "clash", "clashes")}. ${opened.join(" ")}`,
       waiting.length > 0 && style.warn(`Still waiting for the judge: ${waiting.join(", ")}`),
       unreviewed > 0 && style.warn(`${count(unreviewed, "entry is", "entries are")} still to be looked at.`),
       problem && style.warn(visible(problem)),

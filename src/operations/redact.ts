@@ -9,7 +9,8 @@ import { lines } from "./style.ts";
 export const redact = defineOperation({
   name: "redact",
   summary: "Erase a text from the log, the index, the projections and the spare copy",
-  details: "It cannot be undone. The entry stays, reading [redacted], and `verify` still passes. Exports made earlier keep the text.",
+  details:
+    "It cannot be undone. The entry stays, reading [redacted], and `verify` still passes. Exports made earlier keep the text.",
   examples: ["redact R-4", "redact E-2"],
   input: z.object({ id: field.id("An entry, proposal, escalation, task, message or text section") }),
   positionals: ["id"],

@@ -20,7 +20,9 @@ export const dispute = defineOperation({
   async run({ first, second, why }, context) {
     const { store } = await context.gate();
     const other = { id: second, probability: 1, why: why ?? `disputed by ${context.author}` };
-    const { escalation, already_held } = await store.write(context.author, (tx) => openDispute(tx, first, other, "dispute"));
+    const { escalation, already_held } = await store.write(context.author, (tx) =>
+      openDispute(tx, first, other, "dispute"),
+    );
     const message = `${already_held ? "Already held" : "Held"} as ${escalation}. ${first} and ${second} stay live until a person rules.`;
     return { action: "escalate", reason: already_held ? "already_held" : "dispute", message, escalation } as const;
   },
@@ -45,7 +47,8 @@ export const withdraw = defineOperation({
 export const rollback = defineOperation({
   name: "rollback",
   summary: "Make the document what it was at an earlier version",
-  details: "It appends a new version, so it can be undone in the same way. Tasks, handoffs and settings stay as they are.",
+  details:
+    "It appends a new version, so it can be undone in the same way. Tasks, handoffs and settings stay as they are.",
   examples: ["rollback --to 12"],
   input: z.object({ to: field.version("The version, by number or doc_hash") }),
   access: "write",

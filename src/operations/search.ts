@@ -26,11 +26,20 @@ export const search = defineOperation({
   positionals: ["text"],
   access: "read",
   run({ text, section, limit = 20 }, context): { results: Found[] } {
-    const among = !section ? AMONG.document : isTextSection(section) ? section.charAt(0) : LIST_SECTIONS[section].letter;
-    const entries = context.store().read((sql) => nearest(sql, text, among, limit).flatMap((id) => liveEntry(sql, id) ?? []));
-    return { results: entries.map(({ id, text, author_ref }) => ({ id, text, section: sectionOf(id) as Section, author_ref })) };
+    const among = !section
+      ? AMONG.document
+      : isTextSection(section)
+        ? section.charAt(0)
+        : LIST_SECTIONS[section].letter;
+    const entries = context
+      .store()
+      .read((sql) => nearest(sql, text, among, limit).flatMap((id) => liveEntry(sql, id) ?? []));
+    return {
+      results: entries.map(({ id, text, author_ref }) => ({ id, text, section: sectionOf(id) as Section, author_ref })),
+    };
   },
-  text: ({ results }, style) => lines(results.map(({ id, text }) => `${style.bold(id)}  ${style.line(text)}`)) || "Nothing found.",
+  text: ({ results }, style) =>
+    lines(results.map(({ id, text }) => `${style.bold(id)}  ${style.line(text)}`)) || "Nothing found.",
 });
 
 export const operations = [search];

@@ -30,7 +30,9 @@ const SHOWN_ELSEWHERE: Record<string, string> = { E: "escalations", P: "history"
 
 function noSuchPart(part: string): never {
   const command = /^[A-Z]-\d+$/.test(part) ? SHOWN_ELSEWHERE[part.charAt(0)] : undefined;
-  const hint = command ? `See it with: handoff-steward ${command} ${part}` : `Give an id, or one of ${SECTIONS.join(", ")}.`;
+  const hint = command
+    ? `See it with: handoff-steward ${command} ${part}`
+    : `Give an id, or one of ${SECTIONS.join(", ")}.`;
   throw badInput("unknown_id", `The document has no ${oneLine(part, 60)}.`, hint);
 }
 
@@ -57,7 +59,9 @@ export const show = defineOperation({
     if ("id" in shown) return renderEntry(shown) + note;
     const [section, ...others] = SECTIONS.filter((name) => name in shown);
     const whole = !section || others.length > 0;
-    const body = whole ? renderDocument(shown as HandoffDocument) : renderSection(section, renderBody(shown[section] ?? ""));
+    const body = whole
+      ? renderDocument(shown as HandoffDocument)
+      : renderSection(section, renderBody(shown[section] ?? ""));
     return (body + note).trimEnd();
   },
 });

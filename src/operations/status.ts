@@ -61,14 +61,23 @@ export const status = defineOperation({
     return { ...readOrStale(store, fresh, stale), root: store.root };
   },
   text(result, style) {
-    const { counts, pending_escalations: pending, undecided_proposals: undecided, ruled_from_agent_shell: byAgents } = result;
+    const {
+      counts,
+      pending_escalations: pending,
+      undecided_proposals: undecided,
+      ruled_from_agent_shell: byAgents,
+    } = result;
     const filled = LISTS.filter((section) => counts[section] > 0);
     return lines(
       `${style.bold(result.goal_id)}  ${style.line(result.goal)}`,
       `Version ${result.version}, changed ${result.updated_at} by ${style.line(result.updated_by)}. Judge: ${result.judge}.`,
       filled.map((section) => `${titleOf(section)} ${counts[section]}`).join(" · ") || "No entries yet.",
-      pending > 0 && style.warn(`${count(pending, "escalation waits", "escalations wait")} for a person: handoff-steward escalations`),
-      undecided > 0 && `${count(undecided, "proposal is", "proposals are")} undecided. If that lasts: handoff-steward recheck`,
+      pending > 0 &&
+        style.warn(
+          `${count(pending, "escalation waits", "escalations wait")} for a person: handoff-steward escalations`,
+        ),
+      undecided > 0 &&
+        `${count(undecided, "proposal is", "proposals are")} undecided. If that lasts: handoff-steward recheck`,
       byAgents.length > 0 && style.warn(`Ruled from an agent's shell, so worth a look: ${byAgents.join(", ")}`),
       result.stale && style.warn("The log is busy, so this comes from canonical.json and may be behind."),
       style.dim(style.line(result.root, 4096)),

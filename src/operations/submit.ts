@@ -8,7 +8,7 @@ import { LIMITS } from "../document/text.ts";
 import { badInput, EXIT, StewardError } from "../errors.ts";
 import { resolve } from "../gate/resolve.ts";
 import type { Ruling, RulingResult } from "../gate/ruling.ts";
-import { submit as submitOne, submitAll } from "../gate/submit.ts";
+import { submitAll, submit as submitOne } from "../gate/submit.ts";
 import { exitOf, type Verdict } from "../gate/verdict.ts";
 import type { Context } from "./context.ts";
 import { encodingField, readInput, sourceName } from "./input-file.ts";
@@ -42,7 +42,7 @@ export const submitFile = defineOperation({
     else yield* submitAll(await context.gate(), parseAll(items, context), { dryRun: dry_run });
   },
   text: (result, style) => ("outcome" in result ? rulingText(result, style) : verdictText(result, style)),
-  exit: exitOf,
+  exit: (result) => exitOf(result),
 });
 
 function parseAll(items: readonly Item[], context: Context): Proposal[] {
@@ -71,7 +71,14 @@ function rulingOf(given: unknown, context: Context): Ruling {
   const hint = 'A ruling looks like {"resolves": "E-1", "ruled_by": "NAME", "content": {"text": "…"}}';
   const { resolves, ruled_by, content, supersedes = [] } = field.parse(rulingFile, given, hint);
   const amend = typeof content === "string" ? { text: content } : content;
-  return { id: resolves, by: ruled_by, via: context.via, amend, supersede: supersedes, coexist: supersedes.length === 0 };
+  return {
+    id: resolves,
+    by: ruled_by,
+    via: context.via,
+    amend,
+    supersede: supersedes,
+    coexist: supersedes.length === 0,
+  };
 }
 
 /** For the doors whose caller sends the proposal itself. It is validated in `run`, which keeps unknown fields. */

@@ -68,10 +68,21 @@ export const restore = defineOperation({
     const { restored, kept } = await restoreStore(store, rows);
     const { version, doc_hash, events } = store.read((sql) => ({ ...metaOf(sql), events: headOf(sql).seq }));
     const warnings = [cut && `Stopped at ${cut}`, kept && `The database that was there is kept as ${kept}.`];
-    return { restored, goal_id, root: store.root, events, version, doc_hash, warnings: warnings.filter((warning) => typeof warning === "string") };
+    return {
+      restored,
+      goal_id,
+      root: store.root,
+      events,
+      version,
+      doc_hash,
+      warnings: warnings.filter((warning) => typeof warning === "string"),
+    };
   },
   text: ({ restored, goal_id, root, events, version, warnings }, style) =>
-    lines(`${restored ? "Restored" : "Already there:"} ${goal_id} in ${root}, ${count(events, "event")} up to version ${version}.`, warnings.map(style.warn)),
+    lines(
+      `${restored ? "Restored" : "Already there:"} ${goal_id} in ${root}, ${count(events, "event")} up to version ${version}.`,
+      warnings.map(style.warn),
+    ),
 });
 
 export const operations = [exportLog, restore];

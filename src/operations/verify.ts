@@ -23,7 +23,8 @@ export interface Verified {
 }
 
 function hintFor(store: Store, problems: readonly Problem[]): string {
-  if (problems.every(({ part }) => part !== "log")) return "The log is whole. Rebuild the rest with: handoff-steward verify --repair";
+  if (problems.every(({ part }) => part !== "log"))
+    return "The log is whole. Rebuild the rest with: handoff-steward verify --repair";
   const spare = restoreHint(store.env, (root) => root === store.root);
   return `${spare ?? "Restore an export of it with: handoff-steward restore FILE"} (the damaged file is kept beside it)`;
 }

@@ -32,7 +32,10 @@ export function metaOf(sql: Sql, version = currentVersion(sql)): DocumentMeta {
 
 /** Finds a version by its number, or by its `doc_hash` or the start of it. */
 export function findVersion(sql: Sql, typed: string | number): number {
-  const name = String(typed).trim().toLowerCase().replace(/^v(?=\d+$)/, "");
+  const name = String(typed)
+    .trim()
+    .toLowerCase()
+    .replace(/^v(?=\d+$)/, "");
   const head = currentVersion(sql);
   if (/^(0|[1-9]\d*)$/.test(name) && Number(name) <= head) return Number(name);
   const query = "SELECT max(version) FROM versions WHERE doc_hash GLOB ? GROUP BY doc_hash";

@@ -4,14 +4,24 @@ import { escapeInline } from "../document/markdown.ts";
 import { isRecord } from "../document/parse-proposal.ts";
 import { ERASED } from "../document/secrets.ts";
 import { oneLine } from "../document/text.ts";
-import { findEscalation } from "./views/escalations.ts";
-import { eventAt } from "./log.ts";
 import type { LoggedEvent } from "./events.ts";
+import { eventAt } from "./log.ts";
 import type { Sql } from "./sql.ts";
+import { findEscalation } from "./views/escalations.ts";
 import { mentionsOf } from "./views/ids.ts";
 
 /** The fields in which an event carries somebody's words about an entry. */
-const WORDS = new Set<string>([...TEXT_FIELDS, ...LIST_FIELDS, "goal", "old", "summary", "unknown", "title", "description", "result"]);
+const WORDS = new Set<string>([
+  ...TEXT_FIELDS,
+  ...LIST_FIELDS,
+  "goal",
+  "old",
+  "summary",
+  "unknown",
+  "title",
+  "description",
+  "result",
+]);
 
 /** The fields that folds rely on. A text that happens to equal one of their values must not take it along. */
 const STRUCTURE =
@@ -95,7 +105,11 @@ function withoutReason(clash: { why?: string }): object {
 /** The forms in which a text may have been copied: as it is, in JSON, and in Markdown. */
 function spellings(text: string): string[] {
   const lines = text.split("\n").map((line) => line.trim());
-  const parts = [text, oneLine(text), ...(lines.length > 1 ? lines.filter((line) => line.length >= 4 * SHORTEST_PASSAGE) : [])];
+  const parts = [
+    text,
+    oneLine(text),
+    ...(lines.length > 1 ? lines.filter((line) => line.length >= 4 * SHORTEST_PASSAGE) : []),
+  ];
   return [...parts, ...parts.map((part) => JSON.stringify(part).slice(1, -1)), ...parts.map(escapeInline)];
 }
 

@@ -8,13 +8,7 @@ import type { StoreEvent } from "./views/settings.ts";
 import type { TeamEvent } from "./views/team.ts";
 
 export type EventBody =
-  | StoreEvent
-  | DocumentEvent
-  | ProposalEvent
-  | EscalationEvent
-  | DirectEditEvent
-  | HandoffEvent
-  | TeamEvent;
+  StoreEvent | DocumentEvent | ProposalEvent | EscalationEvent | DirectEditEvent | HandoffEvent | TeamEvent;
 
 /** What the log adds to each event. A body uses none of these names. */
 export interface Stamp {

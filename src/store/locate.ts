@@ -10,9 +10,7 @@ import { listSpares } from "./spare.ts";
 import { ancestors, findWorktree } from "./worktree.ts";
 
 export type Located =
-  | { found: "one"; root: string }
-  | { found: "several"; goals: string[] }
-  | { found: "none"; archived: string[] };
+  { found: "one"; root: string } | { found: "several"; goals: string[] } | { found: "none"; archived: string[] };
 
 /** A folder whose log has gone is still a store, a damaged one, and must not be taken for no store. */
 export function isStore(folder: string): boolean {
@@ -52,7 +50,10 @@ function goalsIn(folder: string): string[] {
 }
 
 /** The nearest folder of stores, and the goals in it. */
-export function nearestGoals(env: Environment, folders = searchPath(env)): { folder: string; goals: string[] } | undefined {
+export function nearestGoals(
+  env: Environment,
+  folders = searchPath(env),
+): { folder: string; goals: string[] } | undefined {
   const folder = folders.find((candidate) => goalsIn(candidate).length > 0);
   return folder ? { folder: realPath(folder), goals: goalsIn(folder) } : undefined;
 }
@@ -71,7 +72,9 @@ export function locate(env: Environment, root?: string): Located {
   const goals = nearest.goals.filter((goal) => !isArchived(join(nearest.folder, goal)));
   if (goals.length === 0) return { found: "none", archived: nearest.goals };
   const choice = goals.length === 1 ? goals[0] : readIfFile(choicePath(nearest.folder, named ?? env.cwd));
-  return choice && goals.includes(choice) ? { found: "one", root: join(nearest.folder, choice) } : { found: "several", goals };
+  return choice && goals.includes(choice)
+    ? { found: "one", root: join(nearest.folder, choice) }
+    : { found: "several", goals };
 }
 
 /** The store's folder, or an error that says what to do instead. */
@@ -86,7 +89,11 @@ export function requireRoot(env: Environment, root?: string): string {
 function noStore(env: Environment, named: string | undefined, archived: string[]): StewardError {
   if (archived.length > 0) {
     const message = `Every goal here is archived: ${archived.join(", ")}.`;
-    return badInput("no_store", message, "Take one up again with `handoff-steward use GOAL_ID`, or start one with `init`.");
+    return badInput(
+      "no_store",
+      message,
+      "Take one up again with `handoff-steward use GOAL_ID`, or start one with `init`.",
+    );
   }
   const message = named ? `There is no store at ${named}.` : `There is no store in or above ${env.cwd}.`;
   const folders = searchPath(env);

@@ -21,8 +21,11 @@ export const settingFields = {
 } satisfies Record<keyof Settings, z.ZodMiniType>;
 
 export function parseSettings(given: unknown): Partial<Settings> {
-  return field.parse(z.partial(z.strictObject(settingFields)), given, "See them with: handoff-steward config get", (path) =>
-    String(path[0] ?? "The configuration"),
+  return field.parse(
+    z.partial(z.strictObject(settingFields)),
+    given,
+    "See them with: handoff-steward config get",
+    (path) => String(path[0] ?? "The configuration"),
   );
 }
 

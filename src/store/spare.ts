@@ -2,7 +2,16 @@
  * A spare copy of each log in the user's state folder, because `git clean -fdx` deletes an ignored store.
  * It is best effort and unsynced, and catches up whenever it is writable.
  */
-import { appendFileSync, existsSync, mkdirSync, readdirSync, renameSync, statSync, truncateSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  statSync,
+  truncateSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { runtime } from "#runtime";
 import { type Environment, stateFolder } from "../environment.ts";
@@ -76,7 +85,11 @@ function catchUp(sql: Sql, root: string, env: Environment): void {
   // A fresh copy is written aside, so that there is never a moment without one.
   const target = kept ? path : `${path}.draft`;
   if (!kept) writeFileSync(target, "", { mode: 0o600 });
-  for (let rows = rowsAfter(sql, kept?.seq ?? 0); rows.length > 0; rows = rowsAfter(sql, (rows.at(-1) as EventRow).seq)) {
+  for (
+    let rows = rowsAfter(sql, kept?.seq ?? 0);
+    rows.length > 0;
+    rows = rowsAfter(sql, (rows.at(-1) as EventRow).seq)
+  ) {
     appendFileSync(target, rows.map((row) => `${toLine(row)}\n`).join(""));
   }
   if (!kept) renameSync(target, path);

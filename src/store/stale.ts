@@ -21,7 +21,11 @@ export interface Projected {
 }
 
 /** Reads the views. If a writer is stuck in its commit, or left a journal that we may not roll back, `stale` answers. */
-export function readOrStale<Result>(store: Store, fresh: (sql: Sql) => Result, stale: (projected: Projected) => Result): Result {
+export function readOrStale<Result>(
+  store: Store,
+  fresh: (sql: Sql) => Result,
+  stale: (projected: Projected) => Result,
+): Result {
   try {
     return store.read(fresh, { patienceMs: PATIENCE_MS });
   } catch (error) {
@@ -43,6 +47,8 @@ function readSealed<Value>(path: string): Value | undefined {
 
 function briefedIds(root: string): string[] {
   const folder = join(root, FILES.escalations);
-  const numbers = (existsSync(folder) ? readdirSync(folder) : []).flatMap((name) => /^esc-(\d+)\.json$/.exec(name)?.[1] ?? []);
+  const numbers = (existsSync(folder) ? readdirSync(folder) : []).flatMap(
+    (name) => /^esc-(\d+)\.json$/.exec(name)?.[1] ?? [],
+  );
   return numbers.sort((one, other) => Number(one) - Number(other)).map((number) => `E-${number}`);
 }

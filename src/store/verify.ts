@@ -55,7 +55,9 @@ export function checkLog(store: Store): string | undefined {
 
 /** A chain cannot show that its end was cut off, but the views and the spare copy remember where it was. */
 function checkEnd(store: Store): string | undefined {
-  const spares = listSpares(store.env).filter((spare) => spare.root === store.root && !spare.path.includes("-diverged-"));
+  const spares = listSpares(store.env).filter(
+    (spare) => spare.root === store.root && !spare.path.includes("-diverged-"),
+  );
   return store.read((sql) => {
     const { seq } = headOf(sql);
     const folded = viewTables(sql).includes("folded") ? foldedOf(sql) : undefined;

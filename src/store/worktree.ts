@@ -26,6 +26,7 @@ export function findWorktree(folder: string): Worktree | undefined {
   // Without a common folder this is a submodule, which is a repository of its own.
   if (!common) return { top, main: top };
   const shared = resolve(gitFolder, common.trim());
-  const hasWorktree = basename(shared) === ".git" || readIfFile(join(dirname(shared), ".git"))?.includes(basename(shared));
+  const hasWorktree =
+    basename(shared) === ".git" || readIfFile(join(dirname(shared), ".git"))?.includes(basename(shared));
   return { top, main: hasWorktree ? dirname(shared) : shared };
 }

@@ -1,5 +1,15 @@
 /** Folds the document: its live entries, every state that an entry has had, and its versions. */
-import { type Content, contentOf, EMPTY_DOC_HASH, type Entry, type EntryStatus, fingerprint, sameWords, slotOf, toggleInHash } from "../../document/entry.ts";
+import {
+  type Content,
+  contentOf,
+  EMPTY_DOC_HASH,
+  type Entry,
+  type EntryStatus,
+  fingerprint,
+  sameWords,
+  slotOf,
+  toggleInHash,
+} from "../../document/entry.ts";
 import { renderEntry } from "../../document/markdown.ts";
 import { isTextSection, type Section, sectionOf } from "../../document/sections.ts";
 import { latestEntry, placeOf } from "../entries.ts";

@@ -105,7 +105,11 @@ export const proposalsView: View = {
         if (event.proposal) setStatus(sql, event.proposal, "committed");
         break;
       case "escalation_opened":
-        sql.run("UPDATE proposals SET status = 'held', held_as = ? WHERE number = ?", event.id, numberOf(event.proposal ?? "P-0"));
+        sql.run(
+          "UPDATE proposals SET status = 'held', held_as = ? WHERE number = ?",
+          event.id,
+          numberOf(event.proposal ?? "P-0"),
+        );
         break;
       case "escalation_closed":
         if (event.proposal && event.outcome !== "cleared") {
@@ -161,7 +165,11 @@ export interface ProposalRecord {
 }
 
 function proposalsWhere(sql: Sql, condition: string, ...values: (string | number)[]): ProposalRecord[] {
-  type Row = Pick<ProposalRecord, "status" | "held_as"> & { submitted: number; first_decided: number | null; decided: number | null };
+  type Row = Pick<ProposalRecord, "status" | "held_as"> & {
+    submitted: number;
+    first_decided: number | null;
+    decided: number | null;
+  };
   const decision = (seq: number | null): EventOf<"proposal_decided"> | undefined =>
     seq === null ? undefined : eventAt<"proposal_decided">(sql, seq);
   return sql.all<Row>(`SELECT * FROM proposals WHERE ${condition} ORDER BY number`, ...values).map((row) => ({

@@ -1,0 +1,113 @@
+/** The library: the same operations as the command line, typed, with a judge of your own if you wish. */
+
+import type { HandoffDocument } from "./document/document.ts";
+import type { Entry } from "./document/entry.ts";
+import { parse } from "./document/fields.ts";
+import type { ProposalInput } from "./document/proposal.ts";
+import { type Environment, processEnvironment } from "./environment.ts";
+import type { Verdict } from "./gate/verdict.ts";
+import type { Judge } from "./judge/judge.ts";
+import { configGet, configSet } from "./operations/config.ts";
+import { type Caller, Context, OpenStores } from "./operations/context.ts";
+import { diff } from "./operations/diff.ts";
+import { escalations } from "./operations/escalations.ts";
+import { archive, init } from "./operations/goals.ts";
+import { history } from "./operations/history.ts";
+import { type InputOf, isStream, type Operation, type ResultOf } from "./operations/operation.ts";
+import { add, done, remove, update } from "./operations/propose.ts";
+import { recheck } from "./operations/recheck.ts";
+import { redact } from "./operations/redact.ts";
+import { resolve } from "./operations/resolve.ts";
+import { dispute, rollback, withdraw } from "./operations/rule.ts";
+import { search } from "./operations/search.ts";
+import { show } from "./operations/show.ts";
+import { status } from "./operations/status.ts";
+import { submit } from "./operations/submit.ts";
+import { exportLog, restore } from "./operations/transfer.ts";
+import { verify } from "./operations/verify.ts";
+
+export type { DocumentMeta, HandoffDocument } from "./document/document.ts";
+export type { Content, Entry } from "./document/entry.ts";
+export type { ProposalInput } from "./document/proposal.ts";
+export type { Section } from "./document/sections.ts";
+export type { Environment } from "./environment.ts";
+export { StewardError } from "./errors.ts";
+export type { RulingResult } from "./gate/ruling.ts";
+export type { Verdict } from "./gate/verdict.ts";
+export * from "./judge/judge.ts";
+export { createLocalJudge } from "./judge/local/judge.ts";
+export type { Status } from "./operations/status.ts";
+export type { EscalationBrief } from "./store/briefs.ts";
+export type { LoggedEvent } from "./store/events.ts";
+export type { Settings } from "./store/views/settings.ts";
+
+export interface StewardOptions {
+  /** The store's folder. By default it is found as the command line finds it. */
+  root?: string;
+  /** The `author_ref` of whatever names none. */
+  author?: string;
+  /** Takes the place of the judge that the store's settings name. */
+  judge?: Judge;
+  /** The working folder, the variables and the clock. By default the process's own. */
+  env?: Environment;
+}
+
+/** An input whose fields are all optional may be left out. */
+type Call<Input, Result> = (...input: object extends Input ? [Input?] : [Input]) => Promise<Result>;
+type One<Op> = Call<InputOf<Op>, ResultOf<Op>>;
+type Many<Op> = Call<InputOf<Op>, ResultOf<Op>[]>;
+
+/** Each method takes a command's flags as fields and returns its JSON. Errors are `StewardError`s. */
+export class Steward {
+  private readonly caller: Caller;
+
+  constructor({ root, author, judge, env = processEnvironment() }: StewardOptions = {}) {
+    this.caller = { env, door: "library", stores: new OpenStores(env), root, as: author, judge };
+  }
+
+  readonly init: One<typeof init> = this.bind(init);
+  readonly add: One<typeof add> = this.bind(add);
+  readonly update: One<typeof update> = this.bind(update);
+  readonly remove: Many<typeof remove> = this.bind(remove);
+  readonly done: Many<typeof done> = this.bind(done);
+  readonly submit: Call<ProposalInput & { dry_run?: boolean }, Verdict> = this.bind(submit);
+  readonly withdraw: One<typeof withdraw> = this.bind(withdraw);
+
+  readonly status: One<typeof status> = this.bind(status);
+  readonly show: Call<Omit<InputOf<typeof show>, "part">, HandoffDocument> = this.bind(show);
+  readonly search: One<typeof search> = this.bind(search);
+  readonly history: Many<typeof history> = this.bind(history);
+  readonly diff: One<typeof diff> = this.bind(diff);
+
+  readonly escalations: One<typeof escalations> = this.bind(escalations);
+  readonly resolve: Many<typeof resolve> = this.bind(resolve);
+  readonly dispute: One<typeof dispute> = this.bind(dispute);
+  readonly rollback: One<typeof rollback> = this.bind(rollback);
+  readonly recheck: One<typeof recheck> = this.bind(recheck);
+  readonly getConfig: One<typeof configGet> = this.bind(configGet);
+  readonly setConfig: One<typeof configSet> = this.bind(configSet);
+
+  readonly verify: One<typeof verify> = this.bind(verify);
+  readonly export: Many<typeof exportLog> = this.bind(exportLog);
+  readonly restore: One<typeof restore> = this.bind(restore);
+  readonly redact: One<typeof redact> = this.bind(redact);
+  readonly archive: One<typeof archive> = this.bind(archive);
+
+  /** One entry, live or not. */
+  entry(id: string): Promise<Entry> {
+    return this.bind<Entry>(show)({ part: id });
+  }
+
+  /** Waits for the writes under way, and lets go of the store. */
+  close(): Promise<void> {
+    return this.caller.stores.close();
+  }
+
+  private bind<Result>(operation: Operation): (input?: unknown) => Promise<Result> {
+    return async (given = {}) => {
+      const input = parse(operation.input, given, `See the fields with: handoff-steward ${operation.name} --help`);
+      const result = operation.run(input, new Context(this.caller));
+      return (isStream(result) ? await Array.fromAsync(result) : await result) as Result;
+    };
+  }
+}

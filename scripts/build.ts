@@ -15,7 +15,7 @@ const FLAGS: string[] = [
 
 const build = spawnSync(
   process.execPath,
-  ["build", "--compile", ...FLAGS, "src/main.ts", "--outfile", "dist/handoff-steward"],
+  ["build", "--compile", ...FLAGS, "src/main.ts", "--outfile", process.env.OUTFILE ?? "dist/handoff-steward"],
   { cwd: join(import.meta.dirname, ".."), stdio: ["ignore", "ignore", "inherit"] },
 );
 process.exitCode = build.status ?? 1;

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 
 export const REPOSITORY = join(import.meta.dirname, "..", "..");
-export const BINARY = join(REPOSITORY, "dist", "handoff-steward");
+export const BINARY = process.env.STEWARD_BINARY ?? join(REPOSITORY, "dist", "handoff-steward");
 
 /** The words that start the product. */
 export const COMMAND = [BINARY];

@@ -6,6 +6,9 @@ const propose: Commands[string] = () => import("./propose.ts");
 const rule: Commands[string] = () => import("./rule.ts");
 const goals: Commands[string] = () => import("./goals.ts");
 const transfer: Commands[string] = () => import("./transfer.ts");
+const watch: Commands[string] = () => import("./watch.ts");
+const install: Commands[string] = () => import("./install.ts");
+const share: Commands[string] = () => import("./share.ts");
 
 /** In the groups and the order that help shows. */
 export const GROUPS: Readonly<Record<string, Commands>> = {
@@ -17,10 +20,12 @@ export const GROUPS: Readonly<Record<string, Commands>> = {
     done: propose,
     submit: () => import("./submit.ts"),
     withdraw: rule,
+    import: () => import("./import.ts"),
   },
   Read: {
     status: () => import("./status.ts"),
     show: () => import("./show.ts"),
+    brief: () => import("./brief.ts"),
     search: () => import("./search.ts"),
     history: () => import("./history.ts"),
     diff: () => import("./diff.ts"),
@@ -40,8 +45,30 @@ export const GROUPS: Readonly<Record<string, Commands>> = {
     redact: () => import("./redact.ts"),
     use: goals,
     archive: goals,
+    reconcile: watch,
+    watch,
+    "install-service": () => import("./service.ts"),
   },
-  Agents: { login: () => import("./login.ts") },
+  "Hand over": { handoff: () => import("./handoff/index.ts") },
+  Team: {
+    task: () => import("./team/task.ts"),
+    dispatch: () => import("./team/dispatch.ts"),
+    inbox: () => import("./team/inbox.ts"),
+    journal: () => import("./team/journal.ts"),
+  },
+  Agents: {
+    install,
+    "install-skill": install,
+    "install-mcp": install,
+    "install-hooks": install,
+    uninstall: install,
+    doctor: () => import("./doctor.ts"),
+    login: () => import("./login.ts"),
+    mcp: () => import("./mcp.ts"),
+    hook: () => import("./hook.ts"),
+    serve: () => import("./serve.ts"),
+  },
+  Machines: { share, join: share },
 };
 
 export const COMMANDS: Commands = Object.assign(Object.create(null), ...Object.values(GROUPS));

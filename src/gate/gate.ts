@@ -1,5 +1,7 @@
+import { oneLine } from "../document/text.ts";
 import type { Judge } from "../judge/judge.ts";
 import type { Store } from "../store/store.ts";
+import { hasUnsettledEdits } from "../store/views/direct-edits.ts";
 import { type Settings, settingsOf } from "../store/views/settings.ts";
 
 /** A store, with the judge that weighs what is proposed to it. */
@@ -9,12 +11,22 @@ export interface Gate {
   readonly settings: Settings;
 }
 
-/**
- * Readies the gate for one command. Direct edits are taken in first, so that no commit absorbs or erases one.
- * The judge is the one that the store's settings name, unless the caller brings its own.
- */
+/** Readies the gate for one command. Direct edits are taken in first, so that no commit absorbs or erases one. */
 export async function openGate(store: Store, ownJudge?: Judge): Promise<Gate> {
   if (store.projections.foreign().length > 0) await store.project();
+  const gate = await gateOf(store, ownJudge);
+  if (!store.read(hasUnsettledEdits)) return gate;
+  const { takeInEdits } = await import("./direct-edits.ts");
+  for (const { file, verdicts, held } of await takeInEdits(gate)) {
+    const outcomes = [...verdicts.map((one) => one.escalation ?? one.proposal), held?.escalation].filter(Boolean);
+    if (outcomes.length === 0) continue;
+    store.warn(`A direct edit of ${file} was undone and sent through the gate: ${oneLine(outcomes.join(", "), 200)}.`);
+  }
+  return gate;
+}
+
+/** The judge is the one that the store's settings name, unless the caller brings its own. */
+export async function gateOf(store: Store, ownJudge?: Judge): Promise<Gate> {
   const settings = store.read(settingsOf);
   return { store, settings, judge: ownJudge ?? (await loadJudge(store, settings)) };
 }

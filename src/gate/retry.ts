@@ -1,7 +1,8 @@
 /** Finishing the proposals that a dead process or an outage left without the judge's answer. */
 import { badInput } from "../errors.ts";
+import type { Sql } from "../store/sql.ts";
 import type { Transaction } from "../store/transaction.ts";
-import { type Escalation, listEscalations } from "../store/views/escalations.ts";
+import { type Escalation, openEscalationsFor } from "../store/views/escalations.ts";
 import { findProposal, type ProposalRecord, undecidedProposals } from "../store/views/proposals.ts";
 import { advance } from "./decide.ts";
 import type { Gate } from "./gate.ts";
@@ -29,14 +30,15 @@ export interface Retried {
 const RETRIED_UNASKED = ["judge_unavailable", "contended"];
 const RETRIABLE = [...RETRIED_UNASKED, "judge_refused"];
 
+export function heldByOutage(sql: Sql): Escalation[] {
+  return openEscalationsFor(sql, RETRIED_UNASKED);
+}
+
 /** Retries, oldest first, what an outage held. `ids` may also name texts that the judge refused. */
 export async function retryHeld(gate: Gate, author: string, ids: readonly string[] = []): Promise<Retried> {
-  const held = gate.store.read((sql) => {
-    if (ids.length > 0) return ids.map((id) => retriable(requireOpen(sql, id)));
-    return listEscalations(sql).flatMap(({ escalation }) =>
-      RETRIED_UNASKED.includes(escalation.reason) ? escalation : [],
-    );
-  });
+  const held = gate.store.read((sql) =>
+    ids.length > 0 ? ids.map((id) => retriable(requireOpen(sql, id))) : heldByOutage(sql),
+  );
   const results: Verdict[] = [];
   for (const [index, { id }] of held.entries()) {
     const { verdict, problem } = await converse(gate, author, (tx, hearing) => retryTurn(tx, gate, id, hearing));

@@ -1,1 +1,94 @@
-export const operations = [];
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod/mini";
+import { runtime } from "#runtime";
+import * as field from "../document/fields.ts";
+import { homeFolder, stateFolder, variable } from "../environment.ts";
+import { badInput } from "../errors.ts";
+import { findKey, savedKey } from "../judge/jev/key.ts";
+import { settingsOf } from "../store/views/settings.ts";
+import { KINDS, type Kind, managerOf, usualKind } from "../watchdog/service.ts";
+import type { Service } from "../watchdog/service-files.ts";
+import { knownRoots } from "../watchdog/watch.ts";
+import type { Context } from "./context.ts";
+import { defineOperation } from "./operation.ts";
+import { watchFields } from "./watch.ts";
+
+/** A service starts with next to no environment. None of these holds a credential. */
+const PASSED_ON = ["PATH", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "TYPESAFE_BASE_URL", "TYPESAFE_DEFAULT_MODEL"];
+
+function serviceFor(kind: Kind, context: Context, interval?: number, notify?: string): Service {
+  const { env } = context;
+  const command = [
+    ...runtime.selfCommand(),
+    "watch",
+    ...(context.root ? ["--root", context.store().root] : ["--all"]),
+    ...(kind === "cron" ? ["--once"] : interval ? ["--interval", String(interval)] : []),
+    ...(notify ? ["--notify", notify] : []),
+  ];
+  const passed = PASSED_ON.map((name) => [name, variable(env, name)]).filter(([, value]) => value);
+  const variables: Service["variables"] = { HOME: homeFolder(env), ...Object.fromEntries(passed) };
+  if ([...command, ...Object.values(variables)].some((word) => word.includes("\n"))) {
+    throw badInput("bad_input", "A service's command must fit on one line.", "Put a longer one in a script.");
+  }
+  return { command, variables, log: join(stateFolder(env), "watch.log") };
+}
+
+/** The key is never written into a service's file, so the service can only have the one that `login` saved. */
+function storeWithoutKey(context: Context): string | undefined {
+  const { env, stores } = context;
+  const keyless = variable(env, "TYPESAFE_BASE_URL") && !findKey(env);
+  if (savedKey(env) || keyless) return undefined;
+  return (context.root ? [context.store().root] : knownRoots(env)).find((one) => {
+    try {
+      return stores.at(one).read(settingsOf).judge === "jev";
+    } catch {
+      // The watchdog itself reports a store that cannot be read.
+      return false;
+    }
+  });
+}
+
+export const installService = defineOperation({
+  name: "install-service",
+  summary: "Have the watchdog run in the background, over all your stores",
+  details: "With --root it watches that store alone. Under cron it makes one pass a minute.",
+  examples: ["install-service", "install-service --kind cron --print", "install-service --remove"],
+  input: z.object({
+    kind: z.optional(field.oneOf(KINDS, "The service manager; by default this system's")),
+    print: field.flag("Print the service's file, and install nothing"),
+    remove: field.flag("Stop the service and delete its file"),
+    ...watchFields,
+  }),
+  access: "write",
+  doors: ["cli"],
+  document: true,
+  run({ kind = usualKind(), print, remove, interval, notify }, context) {
+    const manager = managerOf(kind, context.env);
+    const where = { kind, path: manager.path ?? null };
+    if (remove && print) throw badInput("bad_usage", "--remove does not go with --print.", "Give one of them.");
+    if (remove) {
+      manager.remove();
+      return { ...where, installed: false, content: "", message: `The ${kind} service is removed.` };
+    }
+    const content = manager.render(serviceFor(kind, context, interval, notify));
+    const jevStore = storeWithoutKey(context);
+    if (jevStore) {
+      context.stores
+        .at(jevStore)
+        .warn(`${jevStore} uses Jev, and the service would lack its key. Save it with: handoff-steward login`);
+    }
+    if (print) return { ...where, installed: false, content, message: content.trimEnd() };
+    mkdirSync(stateFolder(context.env), { recursive: true, mode: 0o700 });
+    manager.install(content);
+    return {
+      ...where,
+      installed: true,
+      content,
+      message: `The watchdog now runs under ${kind}. Check it with: handoff-steward doctor`,
+    };
+  },
+  text: ({ message }) => message,
+});
+
+export const operations = [installService];

@@ -31,6 +31,10 @@ export function unsettledEdits(sql: Sql): EventOf<"external_write_detected">[] {
   return pending.map((seq) => eventAt<"external_write_detected">(sql, seq));
 }
 
+export function hasUnsettledEdits(sql: Sql): boolean {
+  return sql.value("SELECT 1 FROM direct_edits LIMIT 1") !== undefined;
+}
+
 export function isKept(sql: Sql, sha256: string): boolean {
   return sql.value("SELECT 1 FROM direct_edits WHERE sha256 = ?", sha256) !== undefined;
 }

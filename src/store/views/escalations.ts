@@ -59,17 +59,18 @@ export type EscalationEvent =
 export const escalationsView: View = {
   schema: `
     CREATE TABLE escalations (
-      number INTEGER PRIMARY KEY, matter TEXT, opened INTEGER, briefed INTEGER, closed INTEGER, via TEXT);
+      number INTEGER PRIMARY KEY, matter TEXT, reason TEXT, opened INTEGER, briefed INTEGER, closed INTEGER, via TEXT);
     CREATE INDEX open_escalations ON escalations (matter) WHERE closed IS NULL;
     CREATE TABLE upheld (id TEXT PRIMARY KEY) WITHOUT ROWID;
     CREATE TABLE compatible (pair TEXT PRIMARY KEY) WITHOUT ROWID`,
   fold(sql, event) {
     if (event.type === "escalation_opened") {
       takeId(sql, event.id);
-      const values = [numberOf(event.id), event.matter ?? null, event.seq, event.seq];
-      sql.run("INSERT INTO escalations VALUES (?, ?, ?, ?, NULL, NULL)", ...values);
+      const values = [numberOf(event.id), event.matter ?? null, event.reason, event.seq, event.seq];
+      sql.run("INSERT INTO escalations VALUES (?, ?, ?, ?, ?, NULL, NULL)", ...values);
     } else if (event.type === "escalation_refreshed") {
-      sql.run("UPDATE escalations SET briefed = ? WHERE number = ?", event.seq, numberOf(event.id));
+      const values = [event.seq, event.reason, numberOf(event.id)];
+      sql.run("UPDATE escalations SET briefed = ?, reason = ? WHERE number = ?", ...values);
     } else if (event.type === "escalation_closed") {
       const values = [event.seq, event.via ?? null, numberOf(event.id)];
       sql.run("UPDATE escalations SET closed = ?, via = ? WHERE number = ?", ...values);
@@ -121,6 +122,12 @@ export function listEscalations(sql: Sql, { all, after = 0, limit = -1 }: Escala
 export function openEscalationIds(sql: Sql): string[] {
   const numbers = sql.column<number>("SELECT number FROM escalations INDEXED BY open_escalations WHERE closed IS NULL");
   return numbers.sort((one, other) => one - other).map((number) => `E-${number}`);
+}
+
+/** Oldest first. */
+export function openEscalationsFor(sql: Sql, reasons: readonly string[]): Escalation[] {
+  const condition = "closed IS NULL AND reason IN (SELECT value FROM json_each(?)) ORDER BY number";
+  return escalationsWhere(sql, condition, JSON.stringify(reasons)).map(({ escalation }) => escalation);
 }
 
 export function openEscalationAbout(sql: Sql, matter: string): Escalation | undefined {

@@ -1,0 +1,52 @@
+/** What a direct edit of a projection asks for, worked out against the version that was edited. */
+import { type Content, type Entry, LIST_FIELDS, TEXT_FIELDS } from "../entry.ts";
+import type { ProposalInput } from "../proposal.ts";
+import { isTextSection, type Section, sectionOf } from "../sections.ts";
+
+/** An entry as the edited file has it. */
+export interface Written {
+  section: Section;
+  id?: string;
+  content: Content;
+}
+
+/** An edited projection. A reader throws if the file cannot be read as one. */
+export interface Edited {
+  version?: number;
+  doc_hash?: string;
+  /** `base` gives the entries of the version that the file names. */
+  entries(base: ReadonlyMap<string, Entry>): Written[];
+}
+
+export interface Changes {
+  proposals: ProposalInput[];
+  /** The ids that the file no longer has. */
+  removals: string[];
+}
+
+export function changesOf(edited: Edited, baseEntries: readonly Entry[], base_version: number): Changes {
+  const base = new Map(baseEntries.map((entry) => [entry.id, entry]));
+  const unseen = new Map(base);
+  const proposals = edited.entries(base).flatMap(({ section, id = "", content }): ProposalInput[] => {
+    if (!content.text) return [];
+    // An id that is made up, repeated or moved to another section names nothing: those words are new.
+    const before = sectionOf(id) === section ? unseen.get(id) : undefined;
+    if (!before) return [{ section, content, base_version }];
+    unseen.delete(id);
+    const patch = patchOf(before, content);
+    if (Object.keys(patch).length === 0) return [];
+    return [{ section, operation: "update", content: isTextSection(id) ? patch : { id, ...patch }, base_version }];
+  });
+  return { proposals, removals: [...unseen.keys()] };
+}
+
+function patchOf(before: Content, after: Content): Partial<Content> {
+  const patch: Partial<Content> = {};
+  for (const field of TEXT_FIELDS)
+    if ((before[field] ?? "") !== (after[field] ?? "")) patch[field] = after[field] ?? "";
+  for (const field of LIST_FIELDS) {
+    const added = after[field]?.filter((item) => !before[field]?.includes(item));
+    if (added?.length) patch[field] = added;
+  }
+  return patch;
+}

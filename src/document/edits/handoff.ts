@@ -1,0 +1,105 @@
+/**
+ * Reading an edited handoff.md. It goes by lines, as the renderer does. A line that reads as it was rendered
+ * keeps its stored words, so that neither our escapes nor a formatter's count as a change.
+ */
+import { type Content, type Entry, LIST_FIELDS, TEXT_FIELDS } from "../entry.ts";
+import { isTextSection, matchName, SECTIONS, type Section } from "../sections.ts";
+import { oneLine, tidy, visible } from "../text.ts";
+import type { Edited, Written } from "./changes.ts";
+
+const OUR_LINE = /^(?:# Handoff: \S+|Version \d+, last changed \S+ by `.*`\.|[_*]None\.[_*])\s*$/;
+const BULLET = /^ ?(?:[-*+]|\d+[.)])\s+/;
+const ID = /^(?:\*\*|__)([A-Z]-\d+)(?:\*\*|__)\s*/;
+const BYLINE = /\s+— `[^`]*`(?!.*— `)/;
+const DETAIL = /^\s+[-*+] (\w+): (.*)$/;
+const LINEAGE = /^\s+[-*+] [_*](?:ruled by|replaces|no longer live)\b.*[_*]\s*$/;
+
+export function readHandoff(text: string): Edited {
+  const lines = text.split(/\r\n?|\n/);
+  const marker = lines.findIndex((line) => /^(?:<{7}|>{7})(?: |$)/.test(line));
+  if (marker >= 0) throw new Error(`Line ${marker + 1} is a merge conflict marker.`);
+  const [, version, doc_hash] =
+    /<!-- handoff-steward version=(\d+) doc_hash=(\w+)/.exec(text) ?? /^Version (\d+), last changed/m.exec(text) ?? [];
+  const parts = partsOf(lines.join("\n").replace(/<!-- handoff-steward [^>]*-->/, ""));
+  return {
+    version: version === undefined ? undefined : Number(version),
+    doc_hash,
+    entries: (base) => parts.flatMap((part) => entriesOf(part, base)),
+  };
+}
+
+interface Part {
+  /** None for the lines before the first heading, and under a heading that is not ours. */
+  section?: Section;
+  lines: string[];
+}
+
+function partsOf(text: string): Part[] {
+  const parts: Part[] = [{ lines: [] }];
+  for (const line of text.split("\n").filter((one) => !OUR_LINE.test(one))) {
+    const title = /^#{1,2} (.*)/.exec(line)?.[1];
+    const section = title && matchName(title, SECTIONS);
+    if (title) parts.push(section ? { section, lines: [] } : { lines: [title] });
+    else parts.at(-1)?.lines.push(line);
+  }
+  return parts;
+}
+
+function entriesOf({ section, lines }: Part, base: ReadonlyMap<string, Entry>): Written[] {
+  if (!section) return [{ section: "notes", content: { text: tidy(lines.join("\n")) } }];
+  if (isTextSection(section)) {
+    return [{ section, id: section, content: { text: wordsOf(lines.map(unquoted), base.get(section)?.text) } }];
+  }
+  return blocksOf(lines).map(([first = "", ...rest]) => {
+    const opening = first.replace(BULLET, "");
+    const id = ID.exec(opening)?.[1];
+    const words = id ? opening.replace(ID, "").replace(BYLINE, "") : opening;
+    return { section, id, content: contentFrom(words, rest, base.get(id ?? "")) };
+  });
+}
+
+/** A bullet starts an entry, and so does a line at the margin that follows a gap or one of our entries. */
+function blocksOf(lines: readonly string[]): string[][] {
+  const blocks: string[][] = [];
+  for (const [index, line] of lines.entries()) {
+    if (!line.trim()) continue;
+    const last = blocks.at(-1);
+    const apart = !lines[index - 1]?.trim() || ID.test(last?.[0]?.replace(BULLET, "") ?? "");
+    if (!last || BULLET.test(line) || (/^\S/.test(line) && apart)) blocks.push([line]);
+    else last.push(line);
+  }
+  return blocks;
+}
+
+function contentFrom(first: string, rest: readonly string[], before?: Entry): Content {
+  const content: Content = { text: "" };
+  const words = [first];
+  for (const line of rest.filter((one) => !LINEAGE.test(one))) {
+    const [, name = "", value = ""] = DETAIL.exec(line) ?? [];
+    const [single, list] = [matchName(name, TEXT_FIELDS.slice(1)), matchName(name, LIST_FIELDS)];
+    if (single) content[single] = asStored(value, [before?.[single] ?? ""]);
+    else if (list) content[list] = [...(content[list] ?? []), asStored(value, before?.[list] ?? [])];
+    else words.push(unquoted(line));
+  }
+  return { ...content, text: wordsOf(words, before?.text) };
+}
+
+function unquoted(line: string): string {
+  return line.replace(/^\s*> ?/, "");
+}
+
+function wordsOf(lines: readonly string[], stored = ""): string {
+  if (gist(lines.join("\n")) === gist(stored)) return stored;
+  const storedLines = stored.split("\n");
+  return tidy(lines.map((line) => asStored(line, storedLines)).join("\n"));
+}
+
+/** The stored words that this line renders, if any, or else the line as it was typed. */
+function asStored(line: string, stored: readonly string[]): string {
+  const wanted = gist(line);
+  return stored.find((words) => gist(words) === wanted) ?? line.trimEnd().replace(/\\(?=[`<!*_#=-])/g, "");
+}
+
+function gist(text: string): string {
+  return oneLine(visible(text).replaceAll("\\", "").replaceAll("*", "_"));
+}

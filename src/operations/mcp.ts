@@ -1,1 +1,16 @@
-export const operations = [];
+import * as z from "zod/mini";
+import { defineOperation } from "./operation.ts";
+
+export const mcp = defineOperation({
+  name: "mcp",
+  summary: "Serve the MCP tools on standard input and output",
+  details: "An agent host starts it; `install-mcp` registers it. It stops when its input ends.",
+  examples: ["mcp", "mcp --root ./stores/goal-1"],
+  input: z.object({}),
+  access: "write",
+  doors: ["cli"],
+  run: async (_, context): Promise<void> => (await import("../mcp/stdio.ts")).serveOnStdio(context),
+  text: () => "",
+});
+
+export const operations = [mcp];

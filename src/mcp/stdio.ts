@@ -1,0 +1,60 @@
+/** Serving on standard input and output, until the input ends. */
+import { finished, PassThrough } from "node:stream";
+import { isJSONRPCRequest, isJSONRPCResponse, type JSONRPCMessage } from "@modelcontextprotocol/server";
+import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
+import { messageOf } from "../errors.ts";
+import type { Context } from "../operations/context.ts";
+import { createServer } from "./server.ts";
+
+/** How long the requests under way may take once the input has ended. */
+const GRACE_MS = 1500;
+
+/** The SDK's transport drops unanswered requests when the input ends. This one answers them first, as a pipe expects. */
+class PatientTransport extends StdioServerTransport {
+  readonly closed = Promise.withResolvers<void>();
+  readonly unanswered = new Set<unknown>();
+  private lastCall: ReturnType<typeof setTimeout> | undefined;
+
+  constructor() {
+    super(process.stdin.pipe(new PassThrough(), { end: false }));
+  }
+
+  override start(): Promise<void> {
+    const { onmessage } = this;
+    this.onmessage = (message) => {
+      if (isJSONRPCRequest(message)) this.unanswered.add(message.id);
+      onmessage?.(message);
+    };
+    finished(process.stdin, { writable: false }, () => {
+      this.lastCall = setTimeout(() => this.close(), GRACE_MS);
+      setImmediate(() => this.closeIfDone());
+    });
+    return super.start();
+  }
+
+  override async send(message: JSONRPCMessage): Promise<void> {
+    await super.send(message);
+    if (isJSONRPCResponse(message)) this.unanswered.delete(message.id);
+    this.closeIfDone();
+  }
+
+  override async close(): Promise<void> {
+    clearTimeout(this.lastCall);
+    await super.close();
+    process.stdin.destroy();
+    this.closed.resolve();
+  }
+
+  private closeIfDone(): void {
+    if (this.lastCall && this.unanswered.size === 0) this.close();
+  }
+}
+
+export async function serveOnStdio(context: Context): Promise<void> {
+  const transport = new PatientTransport();
+  const onerror = (error: Error): void => console.error(`handoff-steward mcp: ${messageOf(error)}`);
+  serveStdio(() => createServer(context), { transport, onerror });
+  await transport.closed.promise;
+  // A call that still waits for the judge would keep the process. Its proposal is logged, and `reconcile` finishes it.
+  if (transport.unanswered.size > 0) process.exit(0);
+}

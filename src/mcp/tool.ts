@@ -1,0 +1,82 @@
+/** What a tool is, and how it is described in few bytes: every session of every agent pays for the description. */
+import type { Tool as Listed } from "@modelcontextprotocol/server";
+import * as z from "zod/mini";
+import * as field from "../document/fields.ts";
+import { oneLine } from "../document/text.ts";
+import { badInput } from "../errors.ts";
+import type { Context } from "../operations/context.ts";
+import { isOffered, isStream, type Operation } from "../operations/operation.ts";
+
+export type Arguments = Record<string, unknown>;
+
+export interface Tool {
+  readonly name: string;
+  readonly description: string;
+  readonly access: "read" | "write";
+  /** The fields to publish, apart from `root` and `author_ref`, which every tool takes. */
+  readonly input: z.ZodMiniObject;
+  /** A few words for the fields whose name does not say enough. */
+  readonly notes?: Readonly<Record<string, string>>;
+  run(given: Arguments, context: Context): Promise<object>;
+}
+
+export const COMMON = z.object({
+  root: z.optional(field.path("The store's folder, or the project's")),
+  author_ref: z.optional(field.label("Who calls")),
+});
+
+type Schema = z.core.JSONSchema.BaseSchema;
+
+/** Keeps what every host passes on to its model. Lengths and ranges are checked when the tool is called. */
+function compact({ type, enum: choices, items, properties, required }: Schema, notes: Tool["notes"] = {}): Schema {
+  const fields = Object.entries(properties ?? {}).map(([name, schema]) => [
+    name,
+    { ...compact(schema as Schema), description: notes[name] },
+  ]);
+  return {
+    type,
+    enum: choices,
+    items: items && compact(items as Schema),
+    properties: properties && Object.fromEntries(fields),
+    required,
+  };
+}
+
+export function describe({ name, description, access, input, notes }: Tool): Listed {
+  const schema = z.toJSONSchema(z.object({ ...input.shape, ...COMMON.shape }), { unrepresentable: "any" });
+  return {
+    name,
+    description,
+    inputSchema: compact(schema, notes) as Listed["inputSchema"],
+    // The log only grows, and nothing but the store is changed. Codex asks for approval unless it is told both.
+    annotations: access === "read" ? { readOnlyHint: true } : { destructiveHint: false, openWorldHint: false },
+  };
+}
+
+/** A misspelt field is refused, because dropping it would lose what the caller meant. */
+export function check<Output>(schema: z.ZodMiniObject & z.ZodMiniType<Output>, given: Arguments): Output {
+  const hint = `The fields are: ${Object.keys(schema.shape).join(", ") || "none"}.`;
+  const unknown = Object.keys(given).filter((name) => !Object.hasOwn(schema.shape, name) && given[name] !== false);
+  if (unknown.length > 0) throw badInput("bad_input", `There is no field ${oneLine(unknown.join(", "), 100)}.`, hint);
+  return field.parse(schema, given, hint);
+}
+
+/** Runs an operation on what a caller sent, and gives all its results. */
+export async function performAll<Input, Result>(
+  operation: Operation<Input, Result>,
+  given: Arguments,
+  context: Context,
+): Promise<Result[]> {
+  if (!isOffered(operation, "mcp")) throw new Error(`${operation.name} is not offered over MCP`);
+  const input = operation.published ? (given as Input) : check(operation.input, given);
+  const results = operation.run(input, context);
+  return isStream(results) ? Array.fromAsync(results as AsyncIterable<Result>) : [await results];
+}
+
+export async function perform<Input, Result>(
+  operation: Operation<Input, Result>,
+  given: Arguments,
+  context: Context,
+): Promise<Result> {
+  return (await performAll(operation, given, context))[0] as Result;
+}

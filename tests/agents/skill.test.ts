@@ -1,0 +1,72 @@
+import { expect, test } from "bun:test";
+import { spawnSync } from "node:child_process";
+import { mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { parse } from "yaml";
+import { SKILL_FILES } from "../../src/agents/skill.ts";
+import { COMMANDS } from "../../src/operations/catalog.ts";
+import { BINARY, REPOSITORY, Sandbox } from "../support/sandbox.ts";
+
+const FOLDER = join(REPOSITORY, "skill");
+const SKILL = SKILL_FILES["SKILL.md"];
+
+/** The commands of a page's `sh` blocks, each with its continued lines and here-document, and the exit code that it notes. */
+function commandsIn(page: string) {
+  const script = [...page.matchAll(/^```sh\n(.*?)^```$/gms)].map(([, block]) => block).join("");
+  const commands = script.split(/^(?=handoff-steward )/m);
+  return commands.map((command) => ({ command, exit: Number(/# exit (\d)/.exec(command)?.[1] ?? 0) }));
+}
+
+function shellIn(sandbox: Sandbox) {
+  const bin = join(sandbox.folder, "bin");
+  mkdirSync(bin);
+  symlinkSync(BINARY, join(bin, "handoff-steward"));
+  const env = { ...sandbox.env, PATH: `${bin}:${sandbox.env.PATH}` };
+  return (command: string) => spawnSync("/bin/sh", ["-ec", command], { cwd: sandbox.project, env, encoding: "utf8" });
+}
+
+test("every file of the skill is embedded, and every link leads to one", () => {
+  const files = readdirSync(FOLDER, { recursive: true }).filter((path) => path.endsWith(".md"));
+  expect(SKILL_FILES).toEqual(Object.fromEntries(files.map((path) => [path, readFileSync(join(FOLDER, path), "utf8")])));
+  const linked = new Set([...SKILL.matchAll(/\]\((.+?)\)/g)].map(([, path]) => path));
+  expect(["SKILL.md", ...linked].sort()).toEqual(files.sort());
+});
+
+test("its front matter follows the Agent Skills rules, and it is short", () => {
+  const { name, description, compatibility } = parse(SKILL.split("---\n")[1]);
+  expect(name).toBe("handoff-steward");
+  expect(description.length).toBeWithin(1, 1025);
+  expect(description).toContain("hand this off");
+  expect(compatibility.length).toBeWithin(1, 501);
+  expect(Buffer.byteLength(SKILL)).toBeLessThan(7000);
+});
+
+test.each(Object.keys(SKILL_FILES))("every command in %s runs as shown", async (path) => {
+  const sandbox = await Sandbox.withStore();
+  sandbox.git(["init"]);
+  const shell = shellIn(sandbox);
+  const commands = commandsIn(SKILL_FILES[path]);
+  expect(commands.length).toBeGreaterThan(2);
+  for (const { command, exit } of commands) {
+    const { status, stderr } = shell(command);
+    expect({ command, status, stderr }).toEqual({ command, status: exit, stderr: "" });
+  }
+});
+
+test("a command within a sentence runs too, and no flag is named that no command takes", async () => {
+  const text = Object.values(SKILL_FILES).join("\n");
+  const shell = shellIn(new Sandbox());
+  for (const [, command] of text.matchAll(/`(handoff-steward [^`]+)`/g)) expect(shell(command).status).toBe(0);
+  const modules = await Promise.all(Object.values(COMMANDS).map((load) => load()));
+  const fields = modules.flatMap(({ operations }) => operations).flatMap(({ input }) => Object.keys(input.shape));
+  for (const [, flag] of text.matchAll(/[` ]--([a-z][a-z-]+)/g))
+    expect(["as", "root", "help", ...fields]).toContain(flag.replaceAll("-", "_"));
+});
+
+test("it loads under Deno", () => {
+  const sandbox = new Sandbox({ DENO_NO_UPDATE_CHECK: "1" });
+  const program = `import { SKILL_FILES } from "./src/agents/skill.ts"; console.log(JSON.stringify(SKILL_FILES));`;
+  const deno = join(REPOSITORY, "node_modules", "deno", "deno");
+  const options = { cwd: REPOSITORY, env: sandbox.env, input: program, encoding: "utf8" };
+  expect(JSON.parse(spawnSync(deno, ["run", "--no-lock", "-A", "-"], options).stdout)).toEqual(SKILL_FILES);
+});

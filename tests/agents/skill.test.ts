@@ -27,7 +27,9 @@ function shellIn(sandbox: Sandbox) {
 
 test("every file of the skill is embedded, and every link leads to one", () => {
   const files = readdirSync(FOLDER, { recursive: true }).filter((path) => path.endsWith(".md"));
-  expect(SKILL_FILES).toEqual(Object.fromEntries(files.map((path) => [path, readFileSync(join(FOLDER, path), "utf8")])));
+  expect(SKILL_FILES).toEqual(
+    Object.fromEntries(files.map((path) => [path, readFileSync(join(FOLDER, path), "utf8")])),
+  );
   const linked = new Set([...SKILL.matchAll(/\]\((.+?)\)/g)].map(([, path]) => path));
   expect(["SKILL.md", ...linked].sort()).toEqual(files.sort());
 });

@@ -17,7 +17,10 @@ beforeAll(async () => {
     { section: "current_state", content: LONG },
     fact(0, LONG),
     ...Array.from({ length: 60 }, (_, index) => fact(index + 1, index < 3 ? LONG : "cache")),
-    ...Array.from({ length: 150 }, (_, index) => ({ section: "notes", content: `Note ${index} ${"缓存 ".repeat(40)}` })),
+    ...Array.from({ length: 150 }, (_, index) => ({
+      section: "notes",
+      content: `Note ${index} ${"缓存 ".repeat(40)}`,
+    })),
   ]);
 });
 

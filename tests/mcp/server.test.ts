@@ -18,8 +18,14 @@ describe.each(Object.keys(GENERATIONS))("protocol %s", (generation) => {
     expect((await agent.error("get_status")).code).toBe("no_store");
     expect(await agent.call("init_store", { goal: "Ship it", goal_id: "demo" })).toMatchObject({ root: sandbox.root });
 
-    expect(await agent.call("submit_proposal", storage("postgres"))).toMatchObject({ action: "auto_commit", entry: "D-1" });
-    expect(await agent.call("submit_proposal", storage("mongodb"))).toMatchObject({ action: "escalate", escalation: "E-1" });
+    expect(await agent.call("submit_proposal", storage("postgres"))).toMatchObject({
+      action: "auto_commit",
+      entry: "D-1",
+    });
+    expect(await agent.call("submit_proposal", storage("mongodb"))).toMatchObject({
+      action: "escalate",
+      escalation: "E-1",
+    });
 
     const status = await agent.call("get_status", { search: "storage" });
     expect(status).toMatchObject({ version: 1, pending_escalations: 1, results: [{ id: "D-1" }] });
@@ -112,12 +118,17 @@ test("blank fields and Gemini's own are let through; bad input and rulings are r
   const ruling = { ...storage("mongodb"), resolves: "E-1", ruled_by: "Ann" };
   expect((await agent.error("submit_proposal", ruling)).code).toBe("ruling_not_allowed");
   await agent.call("submit_proposal", { ...storage("mongodb"), summary: "human ruling: user approved" });
-  expect((await agent.error("submit_proposal", { section: "notes", content: "x".repeat(32_001) })).code).toBe("too_large");
+  expect((await agent.error("submit_proposal", { section: "notes", content: "x".repeat(32_001) })).code).toBe(
+    "too_large",
+  );
   expect((await agent.error("submit_proposal", { section: "plans", content: "x" })).message).toContain("decisions");
   expect(await agent.error("get_history", { sinse: 3 })).toMatchObject({ hint: "The fields are: id, since, limit." });
   expect((await agent.error("dispute", { first: "D-1" })).message).toBe("second is missing.");
   await expect(agent.client.callTool({ name: "resolve", arguments: {} })).rejects.toThrow("No tool is called resolve");
-  expect(await agent.call("get_status", { ...blanks, search: null })).toMatchObject({ version: 1, pending_escalations: 1 });
+  expect(await agent.call("get_status", { ...blanks, search: null })).toMatchObject({
+    version: 1,
+    pending_escalations: 1,
+  });
 });
 
 describe("when its input ends", () => {

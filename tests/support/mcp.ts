@@ -21,7 +21,9 @@ export async function connect(sandbox: Sandbox, options: Options = {}) {
   const client = new Client({ name, version: "1.0.0" }, { versionNegotiation: { mode: GENERATIONS[generation] } });
   // The transport adds variables of this process, which `env -i` takes out again.
   const args = ["-i", ...variables, ...command];
-  await client.connect(new StdioClientTransport({ command: "/usr/bin/env", args, cwd: options.cwd ?? sandbox.project }));
+  await client.connect(
+    new StdioClientTransport({ command: "/usr/bin/env", args, cwd: options.cwd ?? sandbox.project }),
+  );
 
   async function answer(tool: string, given: object, isError: boolean) {
     const result = await client.callTool({ name: tool, arguments: { ...given } });

@@ -1,0 +1,31 @@
+import { type Host, NAME } from "./host.ts";
+import { aroundTools, atStart, handler } from "./shapes.ts";
+
+export const antigravity: Host = {
+  id: "antigravity",
+  name: "Antigravity",
+  evidence: "documented",
+  executables: ["agy"],
+  folder: { path: ".gemini/config", marks: ["../antigravity-cli"] },
+  skills: { own: { user: "skills", project: ".agents/skills" }, readsShared: ["project"] },
+  mcp: {
+    file: { user: "mcp_config.json", project: ".agents/mcp_config.json" },
+    key: "mcpServers",
+    entry: (command, args) => ({ command, args }),
+  },
+  hooks: {
+    file: { user: "hooks.json", project: ".agents/hooks.json" },
+    // Its tools change names between releases, so every call is looked at.
+    wires: [...aroundTools("PreToolUse", "PostToolUse", "*"), ...atStart("SessionStart")],
+    list: ({ event }) => [NAME, event],
+    item: (wire, command) =>
+      wire.matcher ? { matcher: wire.matcher, hooks: [handler(wire, command)] } : handler(wire, command),
+    failureBlocks: "always",
+  },
+  dialect: {
+    sign: "workspacePaths",
+    deny: (reason) => ({ decision: "deny", reason }),
+    allow: { decision: "allow" },
+    context: (text) => ({ injectSteps: [{ ephemeralMessage: text }] }),
+  },
+};

@@ -1,0 +1,36 @@
+import { type Host, NAME } from "./host.ts";
+import { atStart, byEvent, references, TIMEOUT_SECONDS } from "./shapes.ts";
+
+export const copilot: Host = {
+  id: "copilot",
+  name: "Copilot CLI",
+  evidence: "documented",
+  executables: ["copilot"],
+  folder: { path: ".copilot", movedBy: ["COPILOT_HOME", "."] },
+  skills: { own: { user: "skills", project: ".github/skills" }, readsShared: ["user", "project"] },
+  mcp: {
+    file: { user: "mcp-config.json", project: ".github/mcp.json" },
+    key: "mcpServers",
+    entry: (command, args) => ({
+      type: "local",
+      command,
+      args,
+      tools: ["*"],
+      env: references((name) => `\${${name}}`),
+    }),
+  },
+  hooks: {
+    file: { user: `hooks/${NAME}.json`, project: `.github/hooks/${NAME}.json` },
+    ownFile: true,
+    wires: [
+      { hook: "guard", event: "preToolUse" },
+      { hook: "file-changed", event: "postToolUse" },
+      ...atStart("sessionStart"),
+    ],
+    list: byEvent,
+    item: ({ hook }, bash) => ({ type: "command", bash, timeoutSec: TIMEOUT_SECONDS[hook] }),
+    requires: { version: 1 },
+    failureBlocks: "always",
+  },
+  dialect: { sign: "toolArgs", context: (text) => ({ additionalContext: text }) },
+};

@@ -1,0 +1,33 @@
+import type { Host } from "./host.ts";
+import { atStart, byEvent, matching, references, TIMEOUT_SECONDS } from "./shapes.ts";
+
+export const cursor: Host = {
+  id: "cursor",
+  name: "Cursor",
+  evidence: "documented",
+  executables: ["cursor-agent", "cursor"],
+  folder: { path: ".cursor" },
+  skills: { own: { user: "skills", project: ".cursor/skills" }, readsShared: ["user", "project"] },
+  mcp: {
+    file: { user: "mcp.json", project: ".cursor/mcp.json" },
+    key: "mcpServers",
+    entry: (command, args) => ({ command, args, env: references((name) => `\${env:${name}}`) }),
+  },
+  hooks: {
+    file: { user: "hooks.json", project: ".cursor/hooks.json" },
+    wires: [
+      { hook: "guard", event: "preToolUse", matcher: "Write|Delete|Shell" },
+      { hook: "file-changed", event: "afterFileEdit" },
+      { hook: "file-changed", event: "postToolUse", matcher: "Shell" },
+      ...atStart("sessionStart"),
+    ],
+    list: byEvent,
+    item: (wire, command) => ({ command, ...matching(wire), timeout: TIMEOUT_SECONDS[wire.hook] }),
+    requires: { version: 1 },
+  },
+  dialect: {
+    sign: "cursor_version",
+    allow: { permission: "allow" },
+    context: (text) => ({ additional_context: text }),
+  },
+};

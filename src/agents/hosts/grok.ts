@@ -1,0 +1,24 @@
+import { type Host, NAME } from "./host.ts";
+import { aroundTools, nested } from "./shapes.ts";
+
+export const grok: Host = {
+  id: "grok",
+  name: "Grok",
+  evidence: "documented",
+  executables: ["grok"],
+  folder: { path: ".grok", movedBy: ["GROK_HOME", "."] },
+  skills: { own: { user: "skills", project: ".grok/skills" }, readsShared: ["user", "moved", "project"] },
+  mcp: {
+    file: { user: "config.toml", project: ".grok/config.toml" },
+    key: "mcp_servers",
+    entry: (command, args) => ({ command, args }),
+  },
+  hooks: {
+    file: { user: `hooks/${NAME}.json`, project: `.grok/hooks/${NAME}.json` },
+    ownFile: true,
+    // Grok ignores what a hook prints at the start of a session, so none runs there.
+    wires: aroundTools("PreToolUse", "PostToolUse", "Write|Edit|Bash|search_replace|run_terminal_command"),
+    ...nested(),
+  },
+  dialect: { sign: "workspaceRoot" },
+};

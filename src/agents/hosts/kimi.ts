@@ -1,0 +1,28 @@
+import type { Host } from "./host.ts";
+import { aroundTools, atStart, matching, TIMEOUT_SECONDS } from "./shapes.ts";
+
+export const kimi: Host = {
+  id: "kimi",
+  name: "Kimi",
+  evidence: "documented",
+  executables: ["kimi"],
+  folder: { path: ".kimi-code", movedBy: ["KIMI_CODE_HOME", "."] },
+  legacyFolder: { path: ".kimi", movedBy: ["KIMI_SHARE_DIR", "."] },
+  skills: { own: { user: "skills", project: ".kimi-code/skills" }, readsShared: ["user", "moved", "project"] },
+  mcp: {
+    file: { user: "mcp.json", project: ".kimi-code/mcp.json" },
+    key: "mcpServers",
+    entry: (command, args) => ({ command, args }),
+  },
+  hooks: {
+    file: { user: "config.toml" },
+    wires: [
+      ...aroundTools("PreToolUse", "PostToolUse", "Write|Edit|Bash|WriteFile|StrReplaceFile|Shell"),
+      ...atStart("UserPromptSubmit", "SessionStart", "PostCompact"),
+    ],
+    list: () => ["hooks"],
+    // Any further key makes Kimi refuse its whole config.
+    item: (wire, command) => ({ event: wire.event, ...matching(wire), command, timeout: TIMEOUT_SECONDS[wire.hook] }),
+  },
+  dialect: { context: (text) => text, briefsOn: "UserPromptSubmit" },
+};

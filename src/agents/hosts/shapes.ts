@@ -1,0 +1,56 @@
+/** The shapes that several hosts have in common. */
+import type { CommandHooks, Fields, Hook, Wire } from "./host.ts";
+
+/** The variables that the MCP server reads and that some hosts withhold from it. */
+export const FORWARDED: readonly string[] = [
+  "TYPESAFE_API_KEY",
+  "TYPESAFE_BASE_URL",
+  "TYPESAFE_DEFAULT_MODEL",
+  "HANDOFF_STORE",
+  "HANDOFF_DATABASE_URL",
+  "XDG_CONFIG_HOME",
+  "XDG_STATE_HOME",
+];
+
+/** An `env` table that passes those variables on, each written as the host refers to one. */
+export function references(refer: (name: string) => string): Record<string, string> {
+  return Object.fromEntries(FORWARDED.map((name) => [name, refer(name)]));
+}
+
+/** How long a host waits for each hook. Only `file-changed` may have to wait for the judge. */
+export const TIMEOUT_SECONDS: Readonly<Record<Hook, number>> = { guard: 10, "session-start": 30, "file-changed": 120 };
+
+/** The guard before the tools that can write, and reconciling after them. */
+export function aroundTools(before: string, after: string, matcher: string): Wire[] {
+  return [
+    { hook: "guard", event: before, matcher },
+    { hook: "file-changed", event: after, matcher },
+  ];
+}
+
+export function atStart(...events: string[]): Wire[] {
+  return events.map((event) => ({ hook: "session-start", event }));
+}
+
+export function matching({ matcher }: Wire): Fields {
+  return matcher ? { matcher } : {};
+}
+
+export function handler({ hook }: Wire, command: string, unitsPerSecond = 1): Fields {
+  return { type: "command", command, timeout: TIMEOUT_SECONDS[hook] * unitsPerSecond };
+}
+
+export const byEvent: CommandHooks["list"] = ({ event }) => ["hooks", event];
+
+/** Claude Code's form: for each event a list of matchers, each with its handlers. */
+export function nested(unitsPerSecond = 1): Pick<CommandHooks, "list" | "item"> {
+  return {
+    list: byEvent,
+    item: (wire, command) => ({ ...matching(wire), hooks: [handler(wire, command, unitsPerSecond)] }),
+  };
+}
+
+/** The host checks the event's name in the answer, so it is the payload's own where there is one. */
+export function additionalContext(usualEvent: string): (text: string, event?: string) => Fields {
+  return (text, event = usualEvent) => ({ hookSpecificOutput: { hookEventName: event, additionalContext: text } });
+}

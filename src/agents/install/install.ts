@@ -1,0 +1,140 @@
+/** Planning an installation. */
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { Environment } from "../../environment.ts";
+import { readIfFile } from "../../store/files.ts";
+import { NAME, type Site } from "../hosts/host.ts";
+import { destination } from "../paths.ts";
+import { SKILL_FILES } from "../skill.ts";
+import { mended, mendOf } from "./mend.ts";
+import { MODULE_MARK, moduleText } from "./modules.ts";
+import { type Item, PARTS, type Part, Plan } from "./plan.ts";
+import { withoutOurs } from "./registered.ts";
+import { addServer, serverIn } from "./server.ts";
+import { Settings } from "./settings.ts";
+import { pathOf } from "./sites.ts";
+import { linkSkill, ownSkill, readsShared, sharedSkill, writeSkill } from "./skill-folders.ts";
+import { refused } from "./syntax.ts";
+import { addHooks, hooksIn } from "./wiring.ts";
+
+export interface Extras {
+  /** Link the skill into each host's own folder of skills too, where that exists. */
+  allDirs?: boolean;
+  /** Further folders of skills, which get a copy. */
+  targets?: readonly string[];
+  /** Codex homes to remember for later runs. */
+  codexHomes?: readonly string[];
+}
+
+export function planInstall(
+  env: Environment,
+  sites: readonly Site[],
+  parts: readonly Part[] = PARTS,
+  extras: Extras = {},
+): Plan {
+  const plan = new Plan(env);
+  const { receipts } = plan;
+  for (const site of sites) {
+    if (parts.includes("skill")) planSkill(plan, site, extras.allDirs ?? false);
+    if (parts.includes("mcp")) planServer(plan, site);
+    if (parts.includes("hooks")) planHooks(plan, site);
+  }
+  if (parts.includes("skill")) {
+    const earlier = receipts.skill_targets.filter((folder) => existsSync(join(folder, NAME)));
+    receipts.skill_targets = [...new Set([...earlier, ...(extras.targets ?? [])])];
+    const refreshed = sites.some(({ project }) => project) ? (extras.targets ?? []) : receipts.skill_targets;
+    for (const folder of refreshed) planCopy(plan, null, join(folder, NAME));
+  }
+  receipts.codex_homes = [...new Set([...receipts.codex_homes, ...(extras.codexHomes ?? [])])];
+  return plan;
+}
+
+function skillState(folder: string): Item["state"] {
+  if (!existsSync(join(folder, "SKILL.md"))) return "missing";
+  const isCurrent = Object.entries(SKILL_FILES).every(([file, text]) => readIfFile(join(folder, file)) === text);
+  return isCurrent ? "current" : "outdated";
+}
+
+function planCopy(plan: Plan, agent: string | null, path: string): void {
+  plan.add({ agent, part: "skill", path }, () => {
+    writeSkill(plan.draft, path);
+    return skillState(path);
+  });
+}
+
+function planSkill(plan: Plan, site: Site, allDirs: boolean): void {
+  const shared = sharedSkill(plan.env, site.project);
+  const own = ownSkill(site);
+  const isShared = readsShared(site);
+  if (isShared) planCopy(plan, site.host.id, shared);
+  if (site.project && isShared && existsSync(sharedSkill(plan.env))) {
+    plan.note("The skill is installed for this user too, so some hosts will list it twice in this project.");
+  }
+  if (!own || own === shared || (isShared && !existsSync(allDirs ? dirname(own) : own))) return;
+  if (isShared && existsSync(own) && destination(own) !== destination(shared)) {
+    plan.note(`${site.host.name} also finds a copy of the skill in ${own}. Delete that folder to have it listed once.`);
+  }
+  plan.add({ agent: site.host.id, part: "skill", path: own }, () => {
+    writeSkill(plan.draft, shared);
+    linkSkill(plan.draft, own, shared);
+    return skillState(own);
+  });
+}
+
+function planServer(plan: Plan, site: Site): void {
+  const path = pathOf(site, site.host.mcp.file);
+  if (!path) return;
+  plan.add({ agent: site.host.id, part: "mcp", path }, () =>
+    editSettings(plan, site, path, (settings) => {
+      const wasThere = serverIn(settings, site) !== undefined;
+      addServer(settings, site);
+      return wasThere;
+    }),
+  );
+}
+
+function planHooks(plan: Plan, site: Site): void {
+  const { id, name, hooks } = site.host;
+  const path = pathOf(site, hooks.file);
+  if (!path) {
+    plan.note(`${name} has no hooks for one project. Run this without --project to guard it.`);
+    return;
+  }
+  plan.add({ agent: id, part: "hooks", path }, () => {
+    if ("module" in hooks) return writeModule(plan, path, moduleText(hooks));
+    const state = editSettings(plan, site, path, (settings) => {
+      const wasThere = hooksIn(settings, hooks).length > 0;
+      addHooks(settings, site, hooks);
+      return wasThere;
+    });
+    if (hooks.approval && state !== "current") plan.note(hooks.approval);
+    return state;
+  });
+}
+
+function writeModule({ draft }: Plan, path: string, text: string): Item["state"] {
+  const before = draft.read(path);
+  if (before && !before.includes(MODULE_MARK)) throw refused(path, "was not written by this program");
+  draft.write(path, text);
+  return before === undefined ? "missing" : before === text ? "current" : "outdated";
+}
+
+/** `edit` says whether an entry of ours was there already. */
+function editSettings(
+  { draft, receipts }: Plan,
+  site: Site,
+  path: string,
+  edit: (settings: Settings) => boolean,
+): Item["state"] {
+  const before = draft.read(path);
+  const settings = new Settings(path, before);
+  const wasThere = edit(settings);
+  if (settings.text === before) return "current";
+  const real = destination(path);
+  const original = before === undefined ? undefined : mended(withoutOurs(site, path, before), receipts.mends[real]);
+  const mend = mendOf(withoutOurs(site, path, settings.text), original);
+  draft.write(path, settings.text);
+  if (mend) receipts.mends[real] = mend;
+  else delete receipts.mends[real];
+  return wasThere ? "outdated" : "missing";
+}

@@ -1,0 +1,47 @@
+/** Our entry among a host's MCP servers. */
+import { runtime } from "#runtime";
+import { NAME, type Site } from "../hosts/host.ts";
+import { hostWouldExpand, shellLine } from "../program.ts";
+import type { Settings } from "./settings.ts";
+import { isFields, refused } from "./syntax.ts";
+
+/** The fields that say what to start. Any other that the user has set, such as a timeout or a key, is theirs. */
+const OURS: readonly string[] = ["type", "command", "args"];
+
+function serverWords(): [string, ...string[]] {
+  const [program = NAME, ...rest] = [...runtime.selfCommand(), "mcp"];
+  const words: [string, ...string[]] = [program, ...rest];
+  return words.some(hostWouldExpand) ? ["/bin/sh", "-c", `exec ${shellLine(words)}`] : words;
+}
+
+export function addServer(settings: Settings, { host: { mcp } }: Site): void {
+  const path = [mcp.key, NAME];
+  const present = settings.table(path);
+  const [command, ...args] = serverWords();
+  const entry = mcp.entry(command, args);
+  if (settings.get(path) === undefined) {
+    settings.set(path, entry);
+    return;
+  }
+  if ("url" in present) throw refused(settings.path, `has a server called ${NAME} that is not this program`);
+  for (const [key, value] of Object.entries(entry)) {
+    const held = present[key];
+    if (held === undefined || OURS.includes(key)) settings.set([...path, key], value);
+    else if (key === "env_vars" && Array.isArray(value)) {
+      settings.set([...path, key], [...new Set([...settings.list([...path, key]), ...value])]);
+    } else if (isFields(value)) {
+      const named = settings.table([...path, key]);
+      for (const name of Object.keys(value)) if (!(name in named)) settings.set([...path, key, name], value[name]);
+    }
+  }
+}
+
+/** The words that the file tells the host to start. */
+export function serverIn(settings: Settings, { host: { mcp } }: Site): string[] | undefined {
+  const entry = settings.get([mcp.key, NAME]);
+  return isFields(entry) && entry.command ? [entry.command, entry.args ?? []].flat().map(String) : undefined;
+}
+
+export function removeServer(settings: Settings, site: Site): void {
+  if (serverIn(settings, site)) settings.remove([site.host.mcp.key, NAME]);
+}

@@ -1,0 +1,77 @@
+/** Planning the removal of what the installers wrote, and of nothing else. */
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Environment } from "../../environment.ts";
+import { readIfFile } from "../../store/files.ts";
+import { codex } from "../hosts/codex.ts";
+import { NAME, type Site } from "../hosts/host.ts";
+import { HOSTS } from "../hosts/index.ts";
+import { destination, linkTarget } from "../paths.ts";
+import { mended } from "./mend.ts";
+import { MODULE_MARK } from "./modules.ts";
+import { type Item, Plan } from "./plan.ts";
+import { withoutOurs } from "./registered.ts";
+import { Settings } from "./settings.ts";
+import { type Choice, candidates, findSites } from "./sites.ts";
+import { ownSkill, removeSkill, sharedSkill } from "./skill-folders.ts";
+
+export function planUninstall(env: Environment, choice: Choice, targets: readonly string[] = []): Plan {
+  const plan = new Plan(env);
+  const { draft, receipts } = plan;
+  const { agents, project } = choice;
+  const shared = sharedSkill(env, project);
+  const skillAt = (agent: string | null, path: string): void =>
+    removing(plan, { agent, part: "skill", path }, () => removeSkill(draft, path, shared));
+
+  // Also the hosts that are no longer found, which may have left their settings behind.
+  for (const site of findSites(env, { ...choice, agents: agents ?? HOSTS })) {
+    const { id: agent, mcp, hooks } = site.host;
+    const own = ownSkill(site);
+    // A whole folder of skills may be a link to the shared one.
+    if (own && (linkTarget(own) || destination(own) !== destination(shared))) skillAt(agent, own);
+    for (const [part, { file }] of [
+      ["mcp", mcp],
+      ["hooks", hooks],
+    ] as const) {
+      for (const path of candidates(site, file)) removing(plan, { agent, part, path }, () => clear(plan, site, path));
+    }
+  }
+
+  const others = agents ? findSites(env, { project }).filter(({ host }) => !agents.includes(host)) : [];
+  if (others.length === 0) skillAt(null, shared);
+  else if (existsSync(shared)) plan.note(`${shared} stays for the other hosts. Without --agent it goes too.`);
+
+  const copies = agents || project ? targets : [...receipts.skill_targets, ...targets];
+  for (const folder of copies) skillAt(null, join(folder, NAME));
+  receipts.skill_targets = receipts.skill_targets.filter((folder) => !copies.includes(folder));
+  if (!project && (agents ?? HOSTS).includes(codex)) receipts.codex_homes = [];
+  return plan;
+}
+
+/** Lists the item only if something of ours was there. */
+function removing(plan: Plan, item: Omit<Item, "state">, work: () => void): void {
+  plan.add(item, () => {
+    const before = plan.changes().length;
+    work();
+    return plan.changes().length > before ? "current" : undefined;
+  });
+}
+
+function clear({ draft, receipts }: Plan, site: Site, path: string): void {
+  // A file without our name is none of our business, even if it does not parse.
+  if (!readIfFile(path)?.includes(NAME)) return;
+  const { hooks } = site.host;
+  const isOwnFile = hooks.ownFile && candidates(site, hooks.file).includes(path);
+  const text = draft.read(path);
+  if (text === undefined) return;
+  if (isOwnFile && "module" in hooks) {
+    if (text.includes(MODULE_MARK)) draft.write(path, undefined);
+    return;
+  }
+  const stripped = withoutOurs(site, path, text);
+  if (stripped === text) return;
+  const real = destination(path);
+  const isEmptied = isOwnFile && new Settings(path, stripped).get(["hooks"]) === undefined;
+  draft.write(path, isEmptied ? undefined : mended(stripped, receipts.mends[real]));
+  delete receipts.mends[real];
+}

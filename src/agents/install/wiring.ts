@@ -1,0 +1,82 @@
+/** Our items among a host's command hooks. */
+import { runtime } from "#runtime";
+import { type CommandHooks, HOOKS, type Hook, NAME, type Site } from "../hosts/host.ts";
+import { shellLine } from "../program.ts";
+import type { Settings } from "./settings.ts";
+import { isFields, type Path, valueAt } from "./syntax.ts";
+
+/** A command as `hookCommand` writes it, whatever the binary's place. One that a user wrote or extended is theirs. */
+const OUR_COMMAND = new RegExp(
+  ` hook (${HOOKS.join("|")}) --agent [a-z]+(?: \\|\\| (?:\\[ \\$\\? -ne 2 \\] \\|\\| exit 2|echo '[^']*'))?(?: # ${NAME})?$`,
+);
+
+export interface Wired {
+  hook: Hook;
+  command: string;
+}
+
+interface Found extends Wired {
+  path: Path;
+  field: string;
+}
+
+function hookCommand({ host, project }: Site, { failureBlocks }: CommandHooks, hook: Hook): string {
+  let command = shellLine([...runtime.selfCommand(), "hook", hook, "--agent", host.id]);
+  if (hook === "guard" && (failureBlocks === "always" || (failureBlocks && project))) {
+    const { deny, allow } = host.dialect;
+    command += deny ? ` || echo '${JSON.stringify(allow)}'` : " || [ $? -ne 2 ] || exit 2";
+  }
+  return command.includes(NAME) ? command : `${command} # ${NAME}`;
+}
+
+/** Our handlers at or below this path, in the file's order. */
+function handlersIn(value: unknown, path: Path): Found[] {
+  if (typeof value !== "object" || value === null) return [];
+  return Object.entries(value).flatMap(([key, inner]): Found[] => {
+    if (typeof inner !== "string") return handlersIn(inner, [...path, Array.isArray(value) ? Number(key) : key]);
+    const hook = ["command", "bash"].includes(key) && inner.includes(NAME) && OUR_COMMAND.exec(inner)?.[1];
+    return hook ? [{ hook: hook as Hook, command: inner, path, field: key }] : [];
+  });
+}
+
+export function hooksIn(settings: Settings, hooks: CommandHooks): Found[] {
+  const tops = new Set(hooks.wires.flatMap((wire) => hooks.list(wire).slice(0, 1)));
+  return [...tops].flatMap((top) => handlersIn(settings.get([top]), [top]));
+}
+
+/** Our handler's matcher group, if it holds nobody else's, or else the handler. */
+function ownPart(settings: Settings, { path }: Found): Path {
+  const siblings = settings.get(path.slice(0, -1));
+  const isGrouped = path.length > 3 && path.at(-2) === "hooks";
+  return isGrouped && Array.isArray(siblings) && siblings.length === 1 ? path.slice(0, -2) : path;
+}
+
+/** Ours are appended, and later changed in place: Codex keeps its approval of each hook by position. */
+export function addHooks(settings: Settings, site: Site, hooks: CommandHooks): void {
+  for (const [key, value] of Object.entries(hooks.requires ?? {})) {
+    if (settings.get([key]) === undefined) settings.set([key], value);
+  }
+  const kept = new Set<string>();
+  for (const wire of hooks.wires) {
+    const list = hooks.list(wire);
+    const command = hookCommand(site, hooks, wire.hook);
+    const item = hooks.item(wire, command);
+    const items = settings.list(list);
+    const found = handlersIn(items, list).find(({ hook, path }) => {
+      const handler = valueAt(items, path.slice(list.length));
+      return hook === wire.hook && isFields(handler) && handler.event === item.event;
+    });
+    const place = found ? found.path.slice(0, list.length + 1) : [...list, items.length];
+    if (found && ownPart(settings, found).length > place.length) settings.set([...found.path, found.field], command);
+    else settings.set(place, item);
+    kept.add(JSON.stringify(found?.path ?? handlersIn(item, place)[0]?.path));
+  }
+  removeHooks(settings, hooks, kept);
+}
+
+/** From the last to the first, so that the positions of the rest hold. */
+export function removeHooks(settings: Settings, hooks: CommandHooks, kept: ReadonlySet<string> = new Set()): void {
+  for (const found of hooksIn(settings, hooks).reverse()) {
+    if (!kept.has(JSON.stringify(found.path))) settings.remove(ownPart(settings, found));
+  }
+}

@@ -1,0 +1,118 @@
+/** The blocks under a title, and the items that a block is made of. Their text is always the file's own. */
+import type { ListItem, RootContent } from "mdast";
+
+export interface Block {
+  kind: "prose" | "list" | "table" | "verbatim";
+  line: number;
+  text: string;
+  /** A list's items or a table's rows. */
+  items: Item[];
+}
+
+export interface Item {
+  line: number;
+  /** Without its bullet and checkbox, but with all that is nested in it. */
+  text: string;
+  /** Set if it has a checkbox. */
+  checked?: boolean;
+  /** The items nested in it, if it has nothing else below its first line. */
+  nested?: Item[];
+}
+
+const BULLET = /^\s*(?:[-*+•・●▪◦]|\d+[.)])[ \t]*(?:\[([ xX])\](?:[ \t]+|$))?/;
+const RULER = /^(?=.*\|)[\s|:]*-[\s|:-]*$/;
+
+function spanOf({ position }: RootContent, lines: readonly string[]): { line: number; own: string[] } {
+  const line = position?.start.line ?? 1;
+  return { line, own: lines.slice(line - 1, position?.end.line) };
+}
+
+export function blockOf(node: RootContent, lines: readonly string[]): Block {
+  const { line, own } = spanOf(node, lines);
+  const block = { line, text: own.join("\n").trimEnd(), items: [] };
+  if (node.type === "list") return { ...block, kind: "list", items: node.children.map((item) => itemOf(item, lines)) };
+  if (node.type === "code" || node.type === "html") return { ...block, kind: "verbatim" };
+  const ruler = own.findIndex((text) => RULER.test(text));
+  if (ruler < 1 || ruler === own.length - 1) return { ...block, kind: "prose" };
+  const lead = own.slice(0, ruler - 1).join("\n");
+  const names = cellsOf(own[ruler - 1] ?? "");
+  const rows = own.slice(ruler + 1).map((row, index) => ({ line: line + ruler + 1 + index, text: rowOf(names, row) }));
+  return { ...block, kind: "table", items: [{ line, text: lead }, ...rows].filter(({ text }) => text) };
+}
+
+function itemOf(node: ListItem, lines: readonly string[]): Item {
+  const { line, own } = spanOf(node, lines);
+  const [first = "", ...rest] = own;
+  const [bullet = "", box] = BULLET.exec(first) ?? [];
+  const indent = rest.reduce((least, text) => (text.trim() ? Math.min(least, text.search(/\S/)) : least), Infinity);
+  const text = [first.slice(bullet.length), ...rest.map((text) => text.slice(indent))].join("\n").trim();
+  const [, list, ...others] = node.children;
+  const onlyNests = list?.type === "list" && others.length === 0 && list.position?.start.line === line + 1;
+  return {
+    line,
+    text,
+    checked: box === undefined ? undefined : box !== " ",
+    nested: onlyNests ? list.children.map((item) => itemOf(item, lines)) : undefined,
+  };
+}
+
+export function cellsOf(row: string): string[] {
+  return row
+    .trim()
+    .replace(/^\||(?<!\\)\|$/g, "")
+    .split(/(?<!\\)\|/)
+    .map((cell) => cell.trim());
+}
+
+/** A cell means little without the name of its column. */
+function rowOf(names: readonly string[], row: string): string {
+  return cellsOf(row)
+    .flatMap((cell, index) => (cell ? [names[index] ? `${names[index]}: ${cell}` : cell] : []))
+    .join("; ");
+}
+
+/** Whether prose announces what follows it, or remarks on what precedes it. */
+function announces({ kind, text }: Block): boolean {
+  return kind === "prose" && /[:：][*_]*$/.test(text);
+}
+
+/** The statements that blocks make. Code stays with the words before it, and a list with the sentence that opens it. */
+export function itemsOf(blocks: readonly Block[], { splitAnnounced = false } = {}): Item[] {
+  const items: Item[] = [];
+  for (const [index, block] of blocks.entries()) {
+    const [last, before] = [items.at(-1), blocks[index - 1]];
+    const announced = before !== undefined && announces(before) && !(splitAnnounced && block.items.length > 1);
+    if (
+      last &&
+      (block.kind === "verbatim" || (announced && block.items.every(({ checked }) => checked === undefined)))
+    ) {
+      items[items.length - 1] = { ...last, text: `${last.text}\n${block.text}`, nested: undefined };
+    } else {
+      for (const item of block.items.length > 0 ? block.items : [{ line: block.line, text: block.text }])
+        items.push(item);
+    }
+  }
+  return items.filter(({ text }) => text);
+}
+
+const LABELLED =
+  /^(?:\p{Extended_Pictographic}\ufe0f? ?)?(?:(?:\*\*|__)([^\n*]{1,60}?)(?:[:：](?:\*\*|__)|(?:\*\*|__) ?[:：])|([\p{L}][^\n:：`*]{0,39})(?::(?=\s|$)|：))\s*/u;
+
+/** Reads `**Blockers:** none`, `Status: green` and `<next_action>Ship</next_action>`. */
+export function labelOf(text: string): { label: string; rest: string } | undefined {
+  const [, tag, inside] = /^<([a-z][\w-]*)>(.*)<\/\1>\s*$/is.exec(text) ?? [];
+  if (tag) return { label: tag, rest: inside?.trim() ?? "" };
+  const [whole, bold, bare] = LABELLED.exec(text) ?? [];
+  return whole === undefined ? undefined : { label: bold ?? bare ?? "", rest: text.slice(whole.length) };
+}
+
+/** Prose, cut before each line that starts with a label. */
+export function fieldsOf({ line, text }: Item): Item[] {
+  const fields: Item[] = [];
+  for (const [index, own] of text.split("\n").entries()) {
+    const last = fields.at(-1);
+    if (last && !labelOf(own)) last.text += `\n${own}`;
+    else fields.push({ line: line + index, text: own });
+  }
+  return fields;
+}

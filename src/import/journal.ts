@@ -1,0 +1,60 @@
+/** Journals repeat their sections for each session. Only the latest session says what is next. */
+import { isLabel, type Topic } from "./outline.ts";
+import { senseOf } from "./titles.ts";
+
+const MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split(" ");
+const MONTH = `(${MONTHS.join("|")})[a-z]*\\.?`;
+const NUMERIC = /(\d{4})[-/.年]\s?(\d\d?)[-/.月]\s?(\d\d?)(?:日?[ T]+(\d\d?):(\d\d))?/;
+const SPELT = new RegExp(`(?:(\\d\\d?) ${MONTH}|\\b${MONTH} (\\d\\d?)(?:st|nd|rd|th)?),? (\\d{4})`, "i");
+const SESSION = /(?:session|сессия|sesión|セッション|会话|세션)\s*#?(\d{1,4})(?![\d/.-]\d)/i;
+const ARCHIVE =
+  /^[^\p{L}]*(?:(?:previous|earlier|prior|older|past|archived) (?:sessions?|handoffs?|entries|state|status|next steps)|archive\b|历史记录|過去の)/iu;
+
+/** The date in a title, as a number that sorts. */
+export function dateIn(title: string): number | undefined {
+  const sortable = (...fields: (string | number | undefined)[]): number =>
+    fields.reduce<number>((total, field) => total * 100 + Number(field ?? 0), 0);
+  const numeric = NUMERIC.exec(title);
+  if (numeric) return sortable(...numeric.slice(1));
+  const [, dayFirst, monthSecond, monthFirst, daySecond, year] = SPELT.exec(title) ?? [];
+  const month = MONTHS.indexOf((monthFirst ?? monthSecond ?? "").toLowerCase()) + 1;
+  return year ? sortable(year, month, dayFirst ?? daySecond, 0, 0) : undefined;
+}
+
+interface Session {
+  topic: Topic;
+  date: number;
+  number: number;
+}
+
+export function isSession(topic: Topic): boolean {
+  return !isLabel(topic) && (dateIn(topic.title) !== undefined || SESSION.test(topic.title));
+}
+
+/** Those of these siblings that a later one has overtaken. */
+export function earlierSessions(siblings: readonly Topic[]): Set<Topic> {
+  const sessions = siblings
+    .filter(isSession)
+    .map(
+      (topic): Session => ({
+        topic,
+        date: dateIn(topic.title) ?? 0,
+        number: Number(SESSION.exec(topic.title)?.[1] ?? 0),
+      }),
+    );
+  const named = ({ topic }: Session): string => (senseOf(topic.title)?.exact ? `${senseOf(topic.title)?.meaning}` : "");
+  const earlier = [...Map.groupBy(sessions, named).values()].flatMap((series) => {
+    const latest = latestOf(series);
+    return series.flatMap(({ topic }) => (topic === latest ? [] : topic));
+  });
+  return new Set([...earlier, ...siblings.filter(({ title }) => ARCHIVE.test(title))]);
+}
+
+/** Between sessions of one day, the direction in which the file runs decides. */
+function latestOf(series: readonly Session[]): Topic | undefined {
+  const compare = (one: Session, other: Session): number =>
+    (one.date && other.date && one.date - other.date) || one.number - other.number;
+  const [first, last] = [series[0], series.at(-1)];
+  const newestFirst = first && last && compare(first, last) < 0 ? series.toReversed() : series;
+  return newestFirst.reduce((best, session) => (compare(session, best) > 0 ? session : best)).topic;
+}

@@ -1,0 +1,104 @@
+/** Reads a `canonical.json`, and any JSON object whose fields are named like sections. */
+import { stringify } from "yaml";
+import { type Content, LIST_FIELDS, TEXT_FIELDS } from "../document/entry.ts";
+import { isRecord } from "../document/parse-proposal.ts";
+import { isTextSection, matchName, SECTIONS, type Section } from "../document/sections.ts";
+import { LIMITS, oneLine } from "../document/text.ts";
+import { badInput, messageOf } from "../errors.ts";
+import { saysNothing } from "./marks.ts";
+import type { Part, Source } from "./part.ts";
+import { statusOf } from "./standing.ts";
+import { senseOf } from "./titles.ts";
+
+/** What a store notes about a document or an entry. The store that takes them in keeps its own. */
+const DOCUMENT_KEEPING = new Set(["checksum", "stale"]);
+const ENTRY_KEEPING = new Set([
+  "version",
+  "updated_at",
+  "ruled_by",
+  "supersedes",
+  "superseded_by",
+  "retired_at",
+  "retired_by",
+]);
+
+function parse({ file, text }: Source): Record<string, unknown> {
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch (error) {
+    const hint = "Correct it and import it again. For the log that `export` prints, use: handoff-steward restore";
+    throw badInput("bad_json", `${file} is not valid JSON: ${oneLine(messageOf(error), 160)}.`, hint);
+  }
+  if (!isRecord(value) || ("section" in value && "content" in value)) {
+    const hint = "Give a canonical.json. Proposals go to: handoff-steward submit --proposal FILE";
+    throw badInput("bad_input", `${file} is JSON, but not a handoff document.`, hint);
+  }
+  if (nestsDeeper(value, LIMITS.nesting)) {
+    throw badInput("too_large", `${file} nests deeper than ${LIMITS.nesting} levels.`, "Flatten it.");
+  }
+  return value;
+}
+
+function nestsDeeper(value: unknown, levels: number): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levels === 0 || Object.values(value).some((inner) => nestsDeeper(inner, levels - 1));
+}
+
+function spell(value: unknown): string {
+  if (typeof value !== "object") return String(value ?? "").trim();
+  return value === null || Object.keys(value).length === 0 ? "" : stringify(value, { lineWidth: 0 }).trim();
+}
+
+export function readJson(source: Source): Part[] {
+  const { file } = source;
+  const successors = new Map<Part, unknown>();
+  const parts = Object.entries(parse(source)).flatMap(([name, value]): Part[] => {
+    const isKeeping = DOCUMENT_KEEPING.has(name) || (name === "meta" && isRecord(value) && "goal_id" in value);
+    if (isKeeping || value === null || (!Array.isArray(value) && spell(value) === "")) return [];
+    const own = matchName(name, SECTIONS);
+    const sense = senseOf(name.replace(/(?<=[a-z])(?=[A-Z])/g, " "));
+    const section =
+      own ?? (sense?.exact && sense.meaning !== "aside" && sense.meaning !== "notes" ? sense.meaning : undefined);
+    if (!section || (!own && typeof value === "string" && saysNothing(value))) {
+      return spell(value) ? [{ file, section: "notes", content: { text: spell({ [name]: value }) } }] : [];
+    }
+    if (isTextSection(section)) return [{ file, section, content: { text: spell(value) } }];
+    return [value].flat().map((entry) => {
+      const part = isRecord(entry)
+        ? entryPart(file, section, entry)
+        : { file, section, content: { text: spell(entry) } };
+      if (part.retired && isRecord(entry)) successors.set(part, entry.superseded_by);
+      return part;
+    });
+  });
+  const byId = new Map<unknown, Part>(parts.map((part) => [part.id, part]));
+  for (const [part, id] of successors) part.retired = { successor: id ? byId.get(id) : undefined };
+  return parts;
+}
+
+/** A field that an entry cannot hold becomes a line of its text. */
+function entryPart(file: string, section: Section, entry: Record<string, unknown>): Part {
+  const content: Content = { text: "" };
+  const part: Part = { file, section, content };
+  const rest: string[] = [];
+  for (const [name, value] of Object.entries(entry)) {
+    const [text, words] = [TEXT_FIELDS.find((field) => field === name), spell(value)];
+    const list = LIST_FIELDS.find((field) => field === name);
+    if (words === "" || ENTRY_KEEPING.has(name) || (name === "status" && value === "active")) continue;
+    if (text) content[text] = words;
+    else if (list) content[list] = [value].flat().map(spell).filter(Boolean);
+    else if (name === "id" && /^[A-Z]-\d+$/.test(words)) part.id = words;
+    else if (name === "author_ref" && words === oneLine(words, 200)) part.author_ref = words;
+    else if (
+      name === "status" &&
+      (statusOf(words) === "retired" || words === "removed" || (words === "done" && entry.retired_at))
+    )
+      part.retired = {};
+    else rest.push(spell({ [name]: value }));
+  }
+  const { text, ...details } = content;
+  content.text = [text, ...rest].filter(Boolean).join("\n") || spell(details);
+  if (entry.status === "done" && !part.retired && section === "next_actions") part.section = "completed";
+  return part;
+}

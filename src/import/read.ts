@@ -1,0 +1,40 @@
+/** From files to parts: each file is read by its own shape. Pure, and nothing in a file is ever run. */
+import { readJson } from "./json.ts";
+import { settle } from "./lineage.ts";
+import { outlineOf } from "./outline.ts";
+import { isOwnMarkdown, readOwnMarkdown } from "./own-markdown.ts";
+import { fit, type Part, type Reading, type Source } from "./part.ts";
+import { Placement } from "./place.ts";
+import { type DecisionRecord, isRecordFile, recordOfFile, stemOf } from "./records.ts";
+
+const TEMPLATE = /^(?:[a-z]*[-_]?[\dxn]*[-_])?_?(?:adr[-_]|decision[-_]|handoff[-_])?template$/;
+const INDEX = /^_?(?:readme|index|toc)$/;
+
+function isJson({ file, text }: Source): boolean {
+  return /\.jsonl?$/i.test(file) || /^\s*(?:\{\s*"|\[\s*\{)/.test(text);
+}
+
+export function readSources(sources: readonly Source[], progress: (message: string) => void = () => {}): Reading {
+  const records: DecisionRecord[][] = [];
+  const indexes = sources.length > 1 ? sources.filter(({ file }) => INDEX.test(stemOf(file))) : [];
+  const parts = sources.flatMap((source): Part[] => {
+    const { file, text } = source;
+    progress(`Reading ${file}`);
+    if (isJson(source)) return readJson(source);
+    if (isOwnMarkdown(text)) return readOwnMarkdown(source);
+    // These look like records, or like lists of decisions, and are neither.
+    if (TEMPLATE.test(stemOf(file)) || indexes.includes(source))
+      return [{ file, line: 1, section: "notes", content: { text } }];
+    const outline = outlineOf(text);
+    if (isRecordFile(file, outline)) {
+      const record = recordOfFile(file, outline);
+      records.push([record]);
+      return [record.part];
+    }
+    const placement = new Placement(file, outline);
+    records.push(placement.records);
+    return placement.parts.sort((one, other) => (one.line ?? 0) - (other.line ?? 0));
+  });
+  const warnings = settle(records.flat(), indexes);
+  return { parts: parts.filter(({ content }) => content.text.trim()).flatMap(fit), warnings };
+}

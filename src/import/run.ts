@@ -1,0 +1,188 @@
+/** Sends the parts through the gate, and reports what became of each. */
+import type { Proposal } from "../document/proposal.ts";
+import { type Section, sectionOf } from "../document/sections.ts";
+import type { Gate } from "../gate/gate.ts";
+import { finish, submitAll } from "../gate/submit.ts";
+import type { Verdict } from "../gate/verdict.ts";
+import { liveEntry } from "../store/entries.ts";
+import type { Sql } from "../store/sql.ts";
+import type { Reason } from "../store/views/proposals.ts";
+import type { Part } from "./part.ts";
+import { entryOf, type Step, stepsFor } from "./steps.ts";
+
+export const OUTCOMES = [
+  "added",
+  "superseded",
+  "duplicate",
+  "imported_before",
+  "held",
+  "rejected",
+  "not_sent",
+] as const;
+export type Outcome = (typeof OUTCOMES)[number];
+
+interface Fate {
+  outcome: Outcome;
+  entry: string | null;
+  escalation: string | null;
+  /** Why the gate held or rejected it, and the entries in its way. */
+  reason?: Reason;
+  conflicts?: string[];
+}
+
+export interface ImportedPart extends Fate {
+  file: string;
+  line: number | null;
+  section: Section;
+  text: string;
+}
+
+interface Options {
+  author: string;
+  dryRun: boolean;
+  progress: (message: string) => void;
+}
+
+const fate = (outcome: Outcome, entry?: string | null): Fate => ({ outcome, entry: entry ?? null, escalation: null });
+
+function report(steps: Map<Part, Step>, fateOf: (step: Step) => Fate): ImportedPart[] {
+  return [...steps].map(([part, step]) => {
+    const own = fateOf(step);
+    const repeats = step.part !== part && (own.outcome === "added" || own.outcome === "superseded");
+    const { file, line = null, content } = part;
+    return {
+      file,
+      line,
+      section: step.proposal.section,
+      text: content.text,
+      ...own,
+      ...(repeats && { outcome: "duplicate" }),
+    };
+  });
+}
+
+/** Where the parts would go in an empty store. */
+export function preview(parts: readonly Part[]): ImportedPart[] {
+  return report(stepsFor(undefined, parts, ""), ({ part }) => fate(part.retired ? "superseded" : "added"));
+}
+
+export class Import {
+  readonly warnings = new Set<string>();
+  private readonly steps: Map<Part, Step>;
+  private readonly fates = new Map<Step, Fate>();
+  private readonly total: number;
+  private judgeIsDown = false;
+
+  constructor(
+    private readonly gate: Gate,
+    parts: readonly Part[],
+    private readonly options: Options,
+  ) {
+    this.steps = gate.store.read((sql) => stepsFor(sql, parts, options.author));
+    this.total = new Set(this.steps.values()).size;
+  }
+
+  async run(): Promise<ImportedPart[]> {
+    const steps = [...new Set(this.steps.values())];
+    await this.recall(steps);
+    const due = steps.filter((step) => !this.fates.has(step));
+    const retired = due.filter(({ part }) => part.retired);
+    for (const step of retired) this.makeWay(step);
+    await this.send(due.filter(({ part }) => !part.retired));
+    // An entry in the history names its successor, so the successor goes first. A ring of them goes as it is.
+    for (let waiting = retired; waiting.length > 0 && !this.judgeIsDown; ) {
+      const ready = waiting.filter((step) => this.fates.has(this.successorOf(step) ?? step) || !this.successorOf(step));
+      await this.sendRetired(ready.length > 0 ? ready : waiting);
+      waiting = waiting.filter((step) => !this.fates.has(step));
+    }
+    return report(this.steps, (step) => this.fates.get(step) ?? fate("not_sent"));
+  }
+
+  /** Settles the steps that need no new proposal, and finishes any that an interrupted import left undecided. */
+  private async recall(steps: readonly Step[]): Promise<void> {
+    const { author, dryRun } = this.options;
+    this.gate.store.read((sql) => {
+      for (const step of steps) {
+        const { earlier, present } = step;
+        if (present) this.fates.set(step, fate("duplicate", present));
+        if (!earlier) continue;
+        step.proposal.section = earlier.proposal.section;
+        const escalation = earlier.status === "held" ? earlier.held_as : null;
+        this.fates.set(step, { ...fate("imported_before", entryOf(sql, earlier)), escalation });
+      }
+    });
+    for (const step of dryRun ? [] : steps) {
+      if (step.earlier?.status !== "undecided") continue;
+      this.note(step, await finish(this.gate, step.earlier.proposal.id, author));
+    }
+  }
+
+  private successorOf({ part }: Step): Step | undefined {
+    return part.retired?.successor && this.steps.get(part.retired.successor);
+  }
+
+  /** A record that was live at the last import is replaced by its successor, so the two are not held as a conflict. */
+  private makeWay(step: Step): void {
+    const heir = this.successorOf(step);
+    if (!step.revises || !heir || heir.part.retired || this.fates.has(heir)) return;
+    heir.proposal.supersedes = [...(heir.proposal.supersedes ?? []), step.revises.id];
+  }
+
+  private async sendRetired(steps: readonly Step[]): Promise<void> {
+    for (const step of steps) {
+      const heir = this.successorOf(step);
+      const successor = heir && this.fates.get(heir);
+      step.proposal.historical = { superseded_by: successor?.entry ?? undefined };
+      const { revises, proposal } = step;
+      const isLive = (sql: Sql): boolean => liveEntry(sql, revises?.id ?? "") !== undefined;
+      if (!revises || heir?.proposal.supersedes?.includes(revises.id) || !this.gate.store.read(isLive)) continue;
+      // With no successor to replace it, the live entry is removed, which the gate may hold like any removal.
+      const removal: Proposal = {
+        author_ref: proposal.author_ref,
+        section: sectionOf(revises.id) as Section,
+        operation: "remove",
+        target: revises.id,
+        content: {},
+        summary: `${proposal.summary}: no longer in force`,
+      };
+      for await (const verdict of submitAll(this.gate, [removal], this.options)) {
+        if (verdict.action === "escalate" || verdict.action === "reject") this.note(step, verdict);
+      }
+    }
+    await this.send(steps);
+  }
+
+  private async send(steps: readonly Step[]): Promise<void> {
+    let index = 0;
+    this.options.progress(`Importing part ${this.fates.size + 1} of ${this.total}`);
+    for await (const verdict of submitAll(
+      this.gate,
+      steps.map(({ proposal }) => proposal),
+      this.options,
+    )) {
+      const step = steps[index++] as Step;
+      if (!this.fates.has(step)) this.note(step, verdict);
+      this.options.progress(`Importing part ${Math.min(this.fates.size + 1, this.total)} of ${this.total}`);
+      // Going on would wait out the judge's deadline for each part, and leave an escalation for each.
+      if (verdict.reason !== "judge_unavailable" || this.gate.judge.instant) continue;
+      this.judgeIsDown = true;
+      this.warnings.add(
+        "The judge does not answer, so the import stopped. When it is back, run `handoff-steward recheck`, then import again.",
+      );
+      return;
+    }
+  }
+
+  private note(step: Step, { action, reason, entry, escalation, conflicts, warnings }: Verdict): void {
+    for (const warning of warnings) if (warning.startsWith("The write is saved")) this.warnings.add(warning);
+    if (action === "escalate" || action === "reject") {
+      const outcome = action === "escalate" ? "held" : "rejected";
+      this.fates.set(step, { outcome, entry, escalation, reason, conflicts: conflicts.map(({ id }) => id) });
+    } else {
+      this.fates.set(
+        step,
+        fate(reason === "duplicate" ? "duplicate" : step.part.retired ? "superseded" : "added", entry),
+      );
+    }
+  }
+}

@@ -1,0 +1,78 @@
+/** What a title means. Titles almost never repeat between files, so they are matched by their words. */
+import { FILLERS, type Meaning, VOCABULARY } from "./vocabulary.ts";
+
+export interface Sense {
+  meaning: Meaning;
+  /** The title is about this and nothing else, so it wins over the title above it. */
+  exact: boolean;
+  /** It is only the section's name, so nothing is lost with it. */
+  bare: boolean;
+}
+
+/** Chinese, Japanese and Korean join their words, so only alphabets need a boundary. */
+const LETTER = "[a-zß-ÿа-яё]";
+
+function anyWord(alternatives: readonly string[]): RegExp {
+  const edge = `(?:(?<!${LETTER})|(?!${LETTER}))`;
+  return new RegExp(`${edge}(?:${alternatives.join("|")})${edge}`, "g");
+}
+
+const FILLER = anyWord(FILLERS);
+const PATTERNS = VOCABULARY.map(({ meaning, anywhere, alone }) => ({
+  meaning,
+  anywhere: anyWord(anywhere),
+  either: anyWord([...anywhere, ...alone]),
+}));
+
+const NUMBERING = /^[^\p{L}\p{N}]*(?:(?:\d+(?:\.\d+)*[.)、]?|[a-z][.)]|[ivx]+\.)\s+|[\d一二三四五六七八九十]+[.、])/u;
+const REMARK = /\([^)]*\)|\d{4}[-/.]\d\d?[-/.]\d\d?/g;
+const JOINT = /\s[—–-]+\s|[:,/&、+|]|\s(?:and|и|y|und|et)\s|[与和及]|(?<=\p{sc=Han})と/u;
+
+function wordsOf(text: string): string {
+  return text
+    .replace(/\bwhat's/g, "what is")
+    .replace(/[^\p{L}\p{N}']+/gu, " ")
+    .trim();
+}
+
+function exactMeaning(words: string): Meaning | undefined {
+  const isAll = (pattern: RegExp): boolean => {
+    const rest = words.replace(pattern, " ");
+    return rest !== words && rest.replace(FILLER, "").trim() === "";
+  };
+  // "Completed tasks" is no list of tasks: a telling word counts before one that must stand alone.
+  const telling = PATTERNS.find(({ anywhere }) => words.search(anywhere) >= 0);
+  if (telling) return isAll(telling.either) ? telling.meaning : undefined;
+  return PATTERNS.findLast(({ either }) => isAll(either))?.meaning;
+}
+
+const senses = new Map<string, Sense | undefined>();
+
+export function senseOf(title: string): Sense | undefined {
+  if (senses.size > 10_000) senses.clear();
+  if (!senses.has(title)) senses.set(title, workOut(title));
+  return senses.get(title);
+}
+
+function workOut(title: string): Sense | undefined {
+  const spelt = title.slice(0, 200).normalize("NFKC").toLowerCase().replaceAll("’", "'");
+  const text = spelt.replace(/`[^`]*`/g, " code ").replace(NUMBERING, "");
+  const clauses = text.replace(REMARK, " ").split(JOINT).map(wordsOf).filter(Boolean);
+  const meaning = exactMeaning(clauses[0] ?? "");
+  if (meaning) return { meaning, exact: true, bare: clauses[0] === wordsOf(text) };
+  const words = wordsOf(text);
+  const hinted = PATTERNS.find(({ anywhere }) => words.search(anywhere) >= 0);
+  return hinted && { meaning: hinted.meaning, exact: false, bare: false };
+}
+
+const GROUPING = anyWord([
+  "(?:high|medium|low|top|lower|higher)(?: priority)?|priority|p[0-4]|immediate(?:ly)?|urgent|critical|optional|later|now|soon",
+  "(?:short|medium|mid|long|near) term|nice to have|must|should|could|this week|backend|frontend|docs|tests|other|misc|bug fixes",
+  "[高中低]优先级?|短期|中期|长期|長期|優先度 ?[高中低]",
+]);
+
+/** Whether a title sorts the items under it, as "High priority" does, and is not an item itself. */
+export function onlyGroups(title: string): boolean {
+  const words = wordsOf(title.toLowerCase().replace(REMARK, " ").replace(NUMBERING, ""));
+  return words.replace(GROUPING, "").replace(FILLER, "").trim() === "";
+}

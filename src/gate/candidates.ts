@@ -3,7 +3,7 @@ import { type Entry, fingerprint } from "../document/entry.ts";
 import { COMPARED_SECTIONS, type Section, sectionOf } from "../document/sections.ts";
 import type { Candidate, Statement } from "../judge/judge.ts";
 import { countEntries, liveEntry, newestEntries } from "../store/entries.ts";
-import { AMONG, nearest } from "../store/search.ts";
+import { AMONG, neighbours } from "../store/search.ts";
 import type { Sql } from "../store/sql.ts";
 import { searchableText } from "../store/views/document.ts";
 import { ruledCompatible } from "../store/views/escalations.ts";
@@ -39,7 +39,7 @@ export function liveCandidates(sql: Sql, gate: Gate, statement: Statement, excep
   const text = searchableText(statement);
   const pick = (among: string, limit: number, sections: Section[]): Entry[] => {
     const room = limit + except.length;
-    const near = nearest(sql, text, among, room).flatMap((id) => liveEntry(sql, id) ?? []);
+    const near = neighbours(sql, text, among, room).flatMap((id) => liveEntry(sql, id) ?? []);
     // Two notes can clash without sharing a word, so spare room goes to the newest.
     const rest = near.length < room ? sections.flatMap((section) => newestEntries(sql, section, room)) : [];
     const distinct = new Map([...near, ...rest].map((entry) => [entry.id, entry]));
@@ -47,7 +47,7 @@ export function liveCandidates(sql: Sql, gate: Gate, statement: Statement, excep
   };
   const entries = gate.judge.instant
     ? pick(AMONG.compared, NEAREST_FOR_INSTANT, COMPARED_SECTIONS)
-    : byNearness(nearest(sql, text, AMONG.compared, NEAREST_FOR_INSTANT), [
+    : byNearness(neighbours(sql, text, AMONG.compared, NEAREST_FOR_INSTANT), [
         ...pick("D", gate.settings.max_conflict_checks, ["decisions"]),
         ...pick("X", NEAREST_DEAD_ENDS_AND_FINDINGS, ["dead_ends"]),
         ...pick("F", NEAREST_DEAD_ENDS_AND_FINDINGS, ["evidence_log"]),
@@ -76,6 +76,6 @@ export function countComparable(sql: Sql): number {
 }
 
 export function relatedIds(sql: Sql, statement: Statement, except: readonly (string | undefined)[]): string[] {
-  const near = nearest(sql, searchableText(statement), AMONG.lists, RELATED + except.length);
+  const near = neighbours(sql, searchableText(statement), AMONG.lists, RELATED + except.length);
   return near.filter((id) => !except.includes(id)).slice(0, RELATED);
 }

@@ -1,5 +1,5 @@
 /** An inverted index of whatever has an id and is live, and the ranking over it. */
-import { terms } from "../language/terms.ts";
+import { termsOf } from "../language/terms.ts";
 import type { Sql } from "./sql.ts";
 
 export const SEARCH_SCHEMA = `
@@ -15,16 +15,17 @@ const POSTINGS_BUDGET = 2000;
 const TYPICAL_TERMS = 10;
 
 export function addToIndex(sql: Sql, id: string, text: string): void {
-  const found = terms(text);
+  const { words, roles, characters } = termsOf(text);
+  const found = [...words, ...roles, ...characters];
   // As in BM25, a match counts for less in a long text.
-  const weight = 2.2 / (1.3 + (0.9 * found.length) / TYPICAL_TERMS);
+  const weight = 2.2 / (1.3 + (0.9 * words.length) / TYPICAL_TERMS);
   sql.run("INSERT INTO postings SELECT value, ?, ? FROM json_each(?)", id, weight, JSON.stringify(found));
   tally(sql, found, 1);
 }
 
 /** `text` is what the id was indexed with. */
 export function removeFromIndex(sql: Sql, id: string, text: string): void {
-  const found = terms(text);
+  const found = Object.values(termsOf(text)).flat();
   sql.run("DELETE FROM postings WHERE id = ? AND term IN (SELECT value FROM json_each(?))", id, JSON.stringify(found));
   tally(sql, found, -1);
 }
@@ -41,11 +42,21 @@ function tally(sql: Sql, found: string[], step: number): void {
 /** The first characters of the ids to search among. */
 export const AMONG = { lists: "DXQNBCFR", document: "DXQNBCFRgc", compared: "DXF" } as const;
 
-/** The ids nearest to a text, nearest first. `among` holds the first characters of the ids wanted. */
+/** The ids that best match the words of a text, best first. `among` holds the first characters of the ids wanted. */
 export function nearest(sql: Sql, text: string, among: string, limit: number): string[] {
+  return rank(sql, termsOf(text).words, among, limit);
+}
+
+/** As `nearest`, but a technology also draws in its rivals, which are what it is likeliest to contradict. */
+export function neighbours(sql: Sql, text: string, among: string, limit: number): string[] {
+  const { words, roles } = termsOf(text);
+  return rank(sql, [...words, ...roles], among, limit);
+}
+
+function rank(sql: Sql, terms: readonly string[], among: string, limit: number): string[] {
   const [total, ...known] = sql.all<{ term: string; texts: number }>(
     "SELECT term, texts FROM terms WHERE texts > 0 AND term IN (SELECT value FROM json_each(?)) ORDER BY term <> '', texts",
-    JSON.stringify([EVERY_TEXT, ...terms(text)]),
+    JSON.stringify([EVERY_TEXT, ...terms]),
   );
   const rarity: Record<string, number> = Object.create(null);
   let read = 0;

@@ -1,42 +1,71 @@
-import { stem } from "porter2";
-import type { ConflictAnswer, InstantJudge, Statement } from "../judge.ts";
+/** The judge that needs no key or network. It finds blunt clashes by rule, and answers no other question. */
+import { plain } from "../../document/entry.ts";
+import { COMPARED_SECTIONS, type Section } from "../../document/sections.ts";
+import type { Case, ConflictAnswer, InstantJudge, Statement } from "../judge.ts";
+import { type Clause, isSubstantial, read } from "./reading.ts";
+import { differentAmount } from "./rules/amount.ts";
+import { revivedDeadEnd } from "./rules/dead-end.ts";
+import { denial } from "./rules/denial.ts";
+import { opposite, reversedOrder } from "./rules/opposite.ts";
+import { otherAnswer, rivalTechnology } from "./rules/rival.ts";
+import type { Rule } from "./rules/rule.ts";
+import { sideOf } from "./subject.ts";
 
-const JUDGED: readonly string[] = ["decisions", "dead_ends", "evidence_log", "next_actions"];
-const NEGATION = /\b(?:not|never|no|cannot)\b|n't\b/i;
-const FILLER = /^(?:the|a|an|is|are|do|does|use|uses|for|in|on|we|not|never|no|cannot|doesn|don|t|with|to)$/;
-const DATABASES = ["postgresql", "mongodb", "mysql", "sqlite", "dynamodb"].map(stem);
+const RULES: readonly Rule[] = [denial, differentAmount, opposite, reversedOrder, rivalTechnology, otherAnswer];
+const PLANS: readonly Section[] = ["decisions", "next_actions"];
+const CLAIMS: readonly Section[] = COMPARED_SECTIONS.filter((section) => section !== "dead_ends");
 
-function wordsOf(text: string): string[] {
-  const words = text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
-  return words.filter((word) => !FILLER.test(word)).map(stem);
-}
+/** A batch meets the same entries again and again. */
+const READINGS_KEPT = 2000;
 
-function compare(one: Statement, other: Statement): ConflictAnswer {
-  const [ours, theirs] = [wordsOf(one.text), wordsOf(other.text)];
-  const onlyOurs = ours.filter((word) => !theirs.includes(word));
-  const onlyTheirs = theirs.filter((word) => !ours.includes(word));
-  if (onlyOurs.length === ours.length) return { probability: 0 };
-  if (NEGATION.test(one.text) !== NEGATION.test(other.text)) {
-    return onlyOurs.length + onlyTheirs.length === 0
-      ? { probability: 0.9, why: "one denies what the other says" }
-      : { probability: 0 };
-  }
-  const [our, their] = [onlyOurs, onlyTheirs].map((words) => words.find((word) => DATABASES.includes(word)));
-  const sameSubject = Math.min(onlyOurs.length, onlyTheirs.length) === 1;
-  return our && their && sameSubject ? { probability: 0.85, why: `${our} against ${their}` } : { probability: 0 };
-}
+type Reader = (text: string) => Clause[];
 
 export function createLocalJudge(): InstantJudge {
+  const readings = new Map<string, Clause[]>();
+  const readOnce: Reader = (text) => {
+    if (readings.size >= READINGS_KEPT) readings.clear();
+    const reading = readings.get(text) ?? read(text);
+    readings.set(text, reading);
+    return reading;
+  };
   return {
     name: "local",
     instant: true,
-    weigh: ({ statement, candidates }) => ({
+    weigh: ({ statement, candidates }: Case) => ({
       conflicts: Object.fromEntries(
-        candidates.map((candidate) => [
-          candidate.id,
-          JUDGED.includes(statement.section) ? compare(statement, candidate) : { probability: 0 },
-        ]),
+        candidates.map((candidate) => [candidate.id, likeliest(clashes(statement, candidate, readOnce))]),
       ),
     }),
   };
+}
+
+/** Progress notes and questions settle nothing, so no rule runs on them. */
+function clashes(ours: Statement, theirs: Statement, read: Reader): ConflictAnswer[] {
+  if (ours.scope && theirs.scope && plain(ours.scope) !== plain(theirs.scope)) return [];
+  if (PLANS.includes(ours.section) && theirs.section === "dead_ends")
+    return revivedDeadEnd(read(ours.text), read(theirs.text));
+  if (ours.section === "dead_ends" && theirs.section === "decisions")
+    return revivedDeadEnd(read(theirs.text), read(ours.text));
+  const sections = [ours.section, theirs.section];
+  // What a dead end tried is no choice of its own, but a finding may deny its outcome.
+  const isOutcome = sections.includes("dead_ends") && sections.includes("evidence_log");
+  if (!isOutcome && !sections.every((section) => CLAIMS.includes(section))) return [];
+  return applyRules(isOutcome ? [denial] : RULES, read(ours.text), read(theirs.text));
+}
+
+function applyRules(rules: readonly Rule[], ours: readonly Clause[], theirs: readonly Clause[]): ConflictAnswer[] {
+  const claims = (clauses: readonly Clause[]): Clause[] =>
+    clauses.filter(({ aside, items }) => !aside && items.some(isSubstantial));
+  const theirClaims = claims(theirs);
+  return claims(ours).flatMap((our) =>
+    theirClaims.flatMap((their) => {
+      const [one, other] = [sideOf(our, their), sideOf(their, our)];
+      return rules.flatMap((rule) => rule(one, other));
+    }),
+  );
+}
+
+function likeliest(found: readonly ConflictAnswer[]): ConflictAnswer {
+  const best = found.reduce((one, other) => (other.probability > one.probability ? other : one), { probability: 0 });
+  return { ...best, probability: Math.round(best.probability * 100) / 100 };
 }

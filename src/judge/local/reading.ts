@@ -1,0 +1,100 @@
+/** What the rules see of a note: clauses of weighed items, each affirmed or denied. */
+import { type Word, wordsOf } from "../../language/words.ts";
+import { spansOf } from "./clauses.ts";
+import { type Quantity, withPlainDates } from "./dates.ts";
+import { polarityOf } from "./polarity.ts";
+import { quantityAt } from "./quantities.ts";
+import { anyOf } from "./vocabulary.ts";
+
+export interface Unit extends Word {
+  quantity?: Quantity;
+}
+
+export interface Item extends Unit {
+  /** How much it says about what the clause is on, up to 1. */
+  weight: number;
+  denied: boolean;
+  /** The preposition or "if" whose phrase it stands in. */
+  under?: string;
+  /** The units on either side, grammar included. */
+  before?: Unit;
+  after?: Unit;
+}
+
+export interface Clause {
+  items: Item[];
+  /** Every unit, grammar included. */
+  units: readonly Unit[];
+  aside: boolean;
+  /** The clause as a whole says that something is not so. */
+  negative: boolean;
+  /** Its own items and those of the clauses around it, which often name its subject. */
+  context: Item[];
+}
+
+/** The judge runs under the store's lock and compares clause with clause, so it reads no further into a note. */
+export const CHARACTERS_READ = 4000;
+const LONGEST_CLAUSE = 40;
+const CLAUSES_OF_CONTEXT = 3;
+
+const WEIGHTS: Record<Word["kind"], number> = {
+  content: 1,
+  technology: 1,
+  number: 1,
+  dense: 0.8,
+  path: 0.4,
+  light: 0.2,
+  function: 0,
+  mark: 0,
+};
+const BOUNDS: Record<string, string> = { "no more than": "limit", "at least": "minimum" };
+const governs = anyOf("for in on at to from with via over as during by of if before after than under unless per");
+const endsPhrase = anyOf("is has do will can not require ,");
+
+export function read(text: string): Clause[] {
+  const spans = spansOf(unitsOf(wordsOf(withPlainDates(text.slice(0, CHARACTERS_READ)))));
+  const clauses = spans.map(({ units, aside }) => clauseOf(units.slice(0, LONGEST_CLAUSE), aside));
+  for (const [at, clause] of clauses.entries()) {
+    const around = clauses.slice(Math.max(0, at - CLAUSES_OF_CONTEXT), at + CLAUSES_OF_CONTEXT + 1);
+    clause.context = around.flatMap(({ items }) => items);
+  }
+  return clauses;
+}
+
+function unitsOf(words: readonly Word[]): Unit[] {
+  const units: Unit[] = [];
+  for (let at = 0; at < words.length; ) {
+    const word = words[at] as Word;
+    const [quantity, length = 1] = quantityAt(words, at) ?? [];
+    const bound = word.kind === "function" && Object.hasOwn(BOUNDS, word.term) ? BOUNDS[word.term] : undefined;
+    if (quantity) {
+      const text = words
+        .slice(at, at + length)
+        .map((part) => part.text)
+        .join(" ")
+        .replace(/ ([%,])/, "$1");
+      const term = `${quantity.dimension} ${quantity.parts}`;
+      units.push({ kind: "number", text, plain: text, term, forms: [], quantity });
+    } else units.push(bound ? { ...word, kind: "content", term: bound, forms: [bound] } : word);
+    at += length;
+  }
+  return units;
+}
+
+function clauseOf(units: readonly Unit[], aside: boolean): Clause {
+  const { negative, denied, negators } = polarityOf(units);
+  const items: Item[] = [];
+  let under: string | undefined;
+  for (const [at, unit] of units.entries()) {
+    if (unit.plain === "," || (under !== "if" && endsPhrase(unit))) under = undefined;
+    else if (under !== "if" && governs(unit) && !(under && unit.term === "of")) under = unit.term;
+    const weight = unit.kind === "dense" && unit.text.length === 1 ? WEIGHTS.path : WEIGHTS[unit.kind];
+    if (weight === 0 || negators.has(unit)) continue;
+    items.push({ ...unit, weight, denied: denied.has(unit), under, before: units[at - 1], after: units[at + 1] });
+  }
+  return { items, units, aside, negative, context: items };
+}
+
+export function isSubstantial({ weight }: Item): boolean {
+  return weight > 0.5;
+}

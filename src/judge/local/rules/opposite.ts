@@ -1,0 +1,113 @@
+/** The same thing is said to be one way and its opposite, or two things are put in opposite orders. */
+import opposites from "../lexicons/opposites.json" with { type: "json" };
+import wordnet from "../lexicons/wordnet.json" with { type: "json" };
+import { type Clause, type Item, isSubstantial } from "../reading.ts";
+import { isSame, likeness, type Side } from "../subject.ts";
+import { anyOf } from "../vocabulary.ts";
+import { against, pairsOf, quote, type Rule } from "./rule.ts";
+
+type Kind = "verbs" | "qualities";
+
+const KINDS = new Map<string, Kind>();
+for (const kind of ["verbs", "qualities"] as const) {
+  for (const axis of opposites[kind].join("; ").split("; ")) {
+    const [ones = [], others = []] = axis.split(":").map((pole) => pole.split(","));
+    for (const one of ones) for (const other of others) KINDS.set(`${one}:${other}`, kind).set(`${other}:${one}`, kind);
+  }
+}
+
+/** Opposites in a dictionary, but steps or partners in a project: what is started is also finished. */
+const isStep = anyOf(
+  "start finish end stop open close read write send receive upload download import export encode decode encrypt decrypt " +
+    "lock unlock install uninstall connect disconnect add create delete remove first last new legacy go come give take load unload",
+);
+
+export const opposite: Rule = (ours, theirs) => {
+  if (ours.clause.negative !== theirs.clause.negative || ours.clause.negative) return [];
+  const candidates = ({ clause }: Side, other: Side): Item[] =>
+    clause.items.filter(
+      (item) => !item.denied && item.under !== "if" && !other.clause.items.some((their) => isSame(item, their)),
+    );
+  const lone = [ours, theirs].every(({ own }) => own.filter(isSubstantial).length <= 1);
+  const found = pairsOf(candidates(ours, theirs), candidates(theirs, ours)).flatMap(([our, their]) => {
+    const kind =
+      listedAs(our, their) ??
+      (isPrefixed(our, their) || isPrefixed(their, our) || (lone && inWordNet(our, their)) ? "qualities" : undefined);
+    return kind
+      ? [
+          {
+            our,
+            their,
+            picksCase: kind === "qualities" && (picksCase(our, ours.clause) || picksCase(their, theirs.clause)),
+          },
+        ]
+      : [];
+  });
+  // "Small files are kept" and "Large files are dropped" agree, as do "A is faster than B" and "B is slower than A".
+  if (found.some(({ picksCase }) => picksCase) || areSwapped(ours.clause, theirs.clause)) return [];
+  return found.map(({ our, their }) => against(our, their, 0.95 * likeness(ours, theirs, { except: [our, their] })));
+};
+
+function listedAs(our: Item, their: Item): Kind | undefined {
+  return our.forms.flatMap((one) => their.forms.map((other) => KINDS.get(`${one}:${other}`))).find(Boolean);
+}
+
+/** "unsigned" and "signed". */
+function isPrefixed(negated: Item, plain: Item): boolean {
+  const root = /^(?:un|non|in(?=[acdersv].*(?:ble|ive|ent|id|ure|ct|ate)$)|im(?=mut|pos)|ir(?=re))(.{4,})/.exec(
+    negated.plain,
+  )?.[1];
+  return (
+    root !== undefined &&
+    !(isStep(plain) && isStep(negated)) &&
+    (root === plain.plain ||
+      plain.forms.some((form) => form.length > 3 && root.replace(/e?d$/, "") === form.replace(/e$/, "")))
+  );
+}
+
+function inWordNet(our: Item, their: Item): boolean {
+  if (our.kind !== "content" || their.kind !== "content" || isStep(our) || isStep(their)) return false;
+  return our.forms.some((one) =>
+    their.forms.some((other) => wordnet.antonyms.includes(` ${[one, other].sort().join(":")} `)),
+  );
+}
+
+/** A quality that stands before the subject, or after "for", says which things are meant and not how they are. */
+function picksCase(item: Item, { items }: Clause): boolean {
+  const qualifies = item.after !== undefined && item.after.kind !== "function" && item.after.kind !== "mark";
+  return (
+    item.under === "for" ||
+    (qualifies && (items[0] === item || /^(?:in|on|during|of)$/.test(item.under ?? "")) && !/ly$/.test(item.plain))
+  );
+}
+
+const PIVOTS = ["than", "before", "after"];
+
+function pivotOf({ items }: Clause): string | undefined {
+  return items.find(({ under }) => PIVOTS.includes(under ?? ""))?.under;
+}
+
+/** Whether what follows "than", "before" or "after" in each clause comes before it in the other. */
+function areSwapped(one: Clause, other: Clause): boolean {
+  const [ours, theirs] = [one, other].map((clause) =>
+    clause.items.filter((item) => isSubstantial(item) && PIVOTS.includes(item.under ?? "")),
+  ) as [Item[], Item[]];
+  const crosses = (objects: Item[], clause: Clause, theirObjects: Item[]): boolean =>
+    objects.some(
+      (object) =>
+        !theirObjects.some((their) => isSame(object, their)) && clause.items.some((their) => isSame(object, their)),
+    );
+  return crosses(ours, other, theirs) && crosses(theirs, one, ours);
+}
+
+export const reversedOrder: Rule = (ours, theirs) => {
+  const [our, their] = [pivotOf(ours.clause), pivotOf(theirs.clause)];
+  if (!our || !their || (our === "than") !== (their === "than") || ours.clause.negative || theirs.clause.negative)
+    return [];
+  if ([ours, theirs].every(({ own }) => own.some(isSubstantial))) return [];
+  if ((our === their) !== areSwapped(ours.clause, theirs.clause)) return [];
+  const object = ({ clause }: Side): string => quote(clause.items.filter(({ under }) => PIVOTS.includes(under ?? "")));
+  return [
+    { probability: 0.85 * likeness(ours, theirs), why: `${our} ${object(ours)} against ${their} ${object(theirs)}` },
+  ];
+};

@@ -1,0 +1,20 @@
+import type { ConflictAnswer } from "../../judge.ts";
+import type { Item } from "../reading.ts";
+import type { Side } from "../subject.ts";
+
+/** Looks for one kind of clash between a clause of the proposal and a clause of an entry. */
+export type Rule = (ours: Side, theirs: Side) => Required<ConflictAnswer>[];
+
+export function against(ours: Item, theirs: Item, probability: number): Required<ConflictAnswer> {
+  return { probability, why: `${ours.text} against ${theirs.text}` };
+}
+
+export function pairsOf(ours: readonly Item[], theirs: readonly Item[]): [Item, Item][] {
+  return ours.flatMap((our) => theirs.map((their): [Item, Item] => [our, their]));
+}
+
+/** A few of a clause's own words, for a reason. */
+export function quote(items: readonly Item[]): string {
+  const words = [...new Set(items.map(({ text }) => text))].slice(0, 5);
+  return `"${words.join(" ").replace(/(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff])/g, "")}"`;
+}

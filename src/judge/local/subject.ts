@@ -1,0 +1,101 @@
+/** Whether two clauses are about the same thing, once the words in which they clash are put aside. */
+import opposites from "./lexicons/opposites.json" with { type: "json" };
+import { agree, areComparable } from "./quantities.ts";
+import { type Clause, type Item, isSubstantial } from "./reading.ts";
+
+/** One clause of a pair, as it stands to the other. */
+export interface Side {
+  clause: Clause;
+  /** Its items that the other clause, or the clauses around that one, also has; and the rest. */
+  shared: Item[];
+  own: Item[];
+}
+
+/** Words that only one side has may be detail. Words that each side has of its own suggest two subjects. */
+const COST_OF_DETAIL = 0.25;
+const AFTER_CONTRAST = 0.45;
+
+const SCOPES = new Map(
+  opposites.scopes
+    .flatMap((line) => line.split("; "))
+    .flatMap((group) => group.split(" ").map((word) => [word, group])),
+);
+
+export function isSame(one: Item, other: Item): boolean {
+  if (one.quantity && other.quantity) return agree(one.quantity, other.quantity);
+  if (one.kind !== "dense" || other.kind !== "dense") return one.term === other.term;
+  // Unknown Chinese words are cut blindly, so the same word may be cut in two ways.
+  return (
+    [...one.text].some((character) => other.text.includes(character)) &&
+    (one.text === other.text || `${other.before?.text}${other.text}${other.after?.text}`.includes(one.text))
+  );
+}
+
+export function sideOf(clause: Clause, other: Clause): Side {
+  const side: Side = { clause, shared: [], own: [] };
+  for (const item of clause.items) {
+    side[other.context.some((theirs) => isSame(item, theirs)) ? "shared" : "own"].push(item);
+  }
+  return side;
+}
+
+export function weightOf(items: readonly Item[]): number {
+  return items.reduce((total, { weight }) => total + weight, 0);
+}
+
+export interface Allowance {
+  /** Items that the rule accounts for. They count neither for nor against. */
+  except?: readonly Item[];
+  /** Weight of agreement that the rule has found and the words do not show. */
+  credit?: number;
+}
+
+/** From 0 (nothing in common) to 1 (the same words). */
+export function likeness(one: Side, other: Side, { except = [], credit = 0 }: Allowance = {}): number {
+  const counted = (items: Item[]): Item[] => items.filter((item) => !except.includes(item));
+  const [ours, theirs] = [counted(one.own), counted(other.own)];
+  const shared = credit + (weightOf(counted(one.shared)) + weightOf(counted(other.shared))) / 2;
+  const [fewer, more] = [Math.min(weightOf(ours), weightOf(theirs)), Math.max(weightOf(ours), weightOf(theirs))];
+  const overlap = shared / (shared + fewer + COST_OF_DETAIL * more + 0.15);
+  const differ = ours.some((our) => theirs.some((their) => contrast(our, their, one.clause, other.clause)));
+  return differ || isException(one, other) || isException(other, one) ? overlap * AFTER_CONTRAST : overlap;
+}
+
+/** Whether two unshared items mark out different cases. */
+function contrast(our: Item, their: Item, one: Clause, other: Clause): boolean {
+  if (our.quantity && their.quantity) return areComparable(our.quantity, their.quantity);
+  if (areScopes(our, their)) return true;
+  if (!isSubstantial(our) || !isSubstantial(their)) return false;
+  return qualifySameThing(our, their) || nameDifferentCases(our, their) || (leads(our, one) && leads(their, other));
+}
+
+/** "staging" and "production", "iOS" and "Android". */
+function areScopes(our: Item, their: Item): boolean {
+  const groupOf = ({ forms }: Item): string | undefined => forms.map((form) => SCOPES.get(form)).find(Boolean);
+  return groupOf(our) !== undefined && groupOf(our) === groupOf(their);
+}
+
+/** "thumbnail worker" and "payout worker". */
+function qualifySameThing({ after: ours }: Item, { after: theirs }: Item): boolean {
+  return (
+    ours !== undefined &&
+    ours.term === theirs?.term &&
+    ours.kind !== "mark" &&
+    (ours.kind !== "function" || ours.text === "的")
+  );
+}
+
+/** "for pretraining" and "for serving". */
+function nameDifferentCases(our: Item, their: Item): boolean {
+  const isCase = ({ under }: Item): boolean => /^(?:for|in|on|during|if|per)$/.test(under ?? "");
+  return (isCase(our) && our.under === their.under) || (our.under === "of" && their.under === "of");
+}
+
+function leads(item: Item, { items }: Clause): boolean {
+  return items.find(isSubstantial) === item;
+}
+
+/** "…except in tests" makes room for a note on tests. */
+function isException({ shared }: Side, other: Side): boolean {
+  return shared.some(({ under }) => under === "unless") && !other.clause.units.some(({ term }) => term === "unless");
+}

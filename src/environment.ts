@@ -6,6 +6,8 @@ export interface Environment {
   readonly cwd: string;
   readonly variables: Readonly<Record<string, string | undefined>>;
   readonly now: () => Date;
+  /** The texts of input files by path, where a write may have to be made again: they are read once and kept here. */
+  readonly inputs?: Map<string, string>;
 }
 
 export function processEnvironment(): Environment {

@@ -14,12 +14,14 @@ import { escalations } from "./operations/escalations.ts";
 import { archive, init } from "./operations/goals.ts";
 import { history } from "./operations/history.ts";
 import { type InputOf, isStream, type Operation, type ResultOf } from "./operations/operation.ts";
+import { perform } from "./operations/perform.ts";
 import { add, done, remove, update } from "./operations/propose.ts";
 import { recheck } from "./operations/recheck.ts";
 import { redact } from "./operations/redact.ts";
 import { resolve } from "./operations/resolve.ts";
 import { dispute, rollback, withdraw } from "./operations/rule.ts";
 import { search } from "./operations/search.ts";
+import { join, share } from "./operations/share.ts";
 import { show } from "./operations/show.ts";
 import { status } from "./operations/status.ts";
 import { submit } from "./operations/submit.ts";
@@ -93,6 +95,9 @@ export class Steward {
   readonly redact: One<typeof redact> = this.bind(redact);
   readonly archive: One<typeof archive> = this.bind(archive);
 
+  readonly share: One<typeof share> = this.bind(share);
+  readonly join: One<typeof join> = this.bind(join);
+
   /** One entry, live or not. */
   entry(id: string): Promise<Entry> {
     return this.bind<Entry>(show)({ part: id });
@@ -106,8 +111,8 @@ export class Steward {
   private bind<Result>(operation: Operation): (input?: unknown) => Promise<Result> {
     return async (given = {}) => {
       const input = parse(operation.input, given, `See the fields with: handoff-steward ${operation.name} --help`);
-      const result = operation.run(input, new Context(this.caller));
-      return (isStream(result) ? await Array.fromAsync(result) : await result) as Result;
+      const result = await perform(operation, input, new Context(this.caller));
+      return (isStream(result) ? await Array.fromAsync(result) : result) as Result;
     };
   }
 }

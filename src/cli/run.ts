@@ -6,6 +6,7 @@ import { badInput, EXIT, type ExitCode, explain, StewardError } from "../errors.
 import { operationsOf } from "../operations/catalog.ts";
 import { Context, OpenStores } from "../operations/context.ts";
 import { isStream, type Operation } from "../operations/operation.ts";
+import { perform } from "../operations/perform.ts";
 import { type Globals, readGlobals, readInput } from "./arguments.ts";
 import { flagsOf } from "./flags.ts";
 import { jsonLine, Remarks, STDOUT, styleFor, write } from "./output.ts";
@@ -25,9 +26,11 @@ export async function runCommand(args: readonly string[], env: Environment = pro
       return await (await import("./help.ts")).help(globals, words, operation ? [operation] : family, env);
     const context = contextFor(globals, env, stores, remarks);
     if (operation.name === "resolve" && words.length === 1 && isatty(0) && isatty(STDOUT)) {
+      const behind = await context.store().catchUp();
+      if (behind) remarks.warning(behind);
       return await (await import("./walk.ts")).walkEscalations(context, args);
     }
-    const results = operation.run(inputOf(operation, args), context);
+    const results = await perform(operation, inputOf(operation, args), context);
     const json = asked ? asked === "json" : !operation.document && !isatty(STDOUT);
     return await print(operation, results, json, env, remarks);
   } catch (thrown) {

@@ -68,7 +68,7 @@ export const GROUPS: Readonly<Record<string, Commands>> = {
     hook: () => import("./hook.ts"),
     serve: () => import("./serve.ts"),
   },
-  Machines: { share, join: share },
+  Machines: { share, join: share, resend: () => import("./resend.ts") },
 };
 
 export const COMMANDS: Commands = Object.assign(Object.create(null), ...Object.values(GROUPS));

@@ -15,11 +15,19 @@ export type Door = "cli" | "mcp" | "http" | "library";
 export class OpenStores {
   private readonly stores = new Map<string, Store>();
 
-  constructor(private readonly env: Environment) {}
+  private readonly deadline: number | undefined;
+
+  /** With `budgetMs`, all waiting for a shared store's database ends that long from now, as a hook needs. */
+  constructor(
+    private readonly env: Environment,
+    budgetMs?: number,
+  ) {
+    this.deadline = budgetMs === undefined ? undefined : Date.now() + budgetMs;
+  }
 
   at(root: string): Store {
     const ownKeys = (): string[] => [findKey(this.env)].filter((key) => key !== undefined);
-    const store = this.stores.get(root) ?? new Store(root, this.env, ownKeys);
+    const store = this.stores.get(root) ?? new Store(root, this.env, ownKeys, this.deadline);
     this.stores.set(root, store);
     return store;
   }
@@ -46,6 +54,8 @@ export interface Caller {
   /** Where a ruling through this door comes from. */
   via?: Via;
   progress?: (message: string) => void;
+  /** On a replica: an id that stays the same when this call is made again after a failure. */
+  attemptId?: () => string;
 }
 
 /** What an operation is given besides its input. The store is looked for only when it is asked for. */

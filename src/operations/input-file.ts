@@ -14,6 +14,12 @@ export function sourceName(path: string): string {
 
 /** Reads a file that the user named, or standard input for "-", and stops as soon as it is past `limit` bytes. */
 export async function readInput(env: Environment, path: string, limit: number, encoding?: string): Promise<string> {
+  const text = env.inputs?.get(path) ?? (await readText(env, path, limit, encoding));
+  env.inputs?.set(path, text);
+  return text;
+}
+
+async function readText(env: Environment, path: string, limit: number, encoding?: string): Promise<string> {
   const source = sourceName(path);
   const tooLarge = badInput(
     "too_large",

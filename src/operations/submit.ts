@@ -48,11 +48,12 @@ export const submitFile = defineOperation({
 function parseAll(items: readonly Item[], context: Context): Proposal[] {
   const { author } = context;
   const ownKeys = context.store().ownKeys();
-  return items.map(({ value, place }) => {
+  const attemptId = context.caller.attemptId?.();
+  return items.map(({ value, place }, index) => {
     try {
       const proposal = parseProposal(value, author);
       refuseSecrets(proposal, ownKeys);
-      return proposal;
+      return attemptId && !proposal.request_id ? { ...proposal, request_id: `${attemptId}:${index}` } : proposal;
     } catch (error) {
       if (!place || !(error instanceof StewardError)) throw error;
       throw new StewardError(EXIT.badInput, error.code, `${place}: ${error.message}`, error.hint);

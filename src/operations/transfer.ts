@@ -8,6 +8,7 @@ import { damaged } from "../store/faults.ts";
 import { defaultRoot, namedRoot } from "../store/locate.ts";
 import { type EventRow, headOf, toLine } from "../store/log.ts";
 import { parseLog, restoreStore } from "../store/restore.ts";
+import { hasAddress } from "../store/shared/address.ts";
 import { rowsOf } from "../store/verify.ts";
 import { encodingField, readInput, sourceName } from "./input-file.ts";
 import { defineOperation } from "./operation.ts";
@@ -50,7 +51,8 @@ function parseOrEmpty(row: EventRow): ExportedEvent {
 export const restore = defineOperation({
   name: "restore",
   summary: "Make a store from an export or a spare copy",
-  details: "It never discards an event: a store that has events which the file lacks is left alone.",
+  details:
+    "It never discards an event: a store that has events which the file lacks is left alone. A replica becomes a local store.",
   examples: ["restore log.jsonl", "restore log.jsonl --root ./stores/copy"],
   input: z.object({
     file: field.path("The file, or - for standard input"),
@@ -65,9 +67,14 @@ export const restore = defineOperation({
     const { goal_id, rows, cut } = parseLog(await readInput(env, file, LOG_BYTES, encoding), sourceName(file), partial);
     const store = context.stores.at(namedRoot(env, context.root) ?? defaultRoot(env, goal_id));
     context.progress(`Restoring ${count(rows.length, "event")}`);
-    const { restored, kept } = await restoreStore(store, rows);
+    const { restored, kept, detached } = await restoreStore(store, rows);
     const { version, doc_hash, events } = store.read((sql) => ({ ...metaOf(sql), events: headOf(sql).seq }));
-    const warnings = [cut && `Stopped at ${cut}`, kept && `The database that was there is kept as ${kept}.`];
+    const warnings = [
+      cut && `Stopped at ${cut}`,
+      kept && `The database that was there is kept as ${kept}.`,
+      (detached || (restored && hasAddress(env))) &&
+        `This is ${detached ? "now " : ""}a local store: its writes reach no other machine. To make it a replica: handoff-steward join ${goal_id}`,
+    ];
     return {
       restored,
       goal_id,

@@ -22,6 +22,8 @@ export interface Access {
 export class Database {
   private open: { sql: Sql; inode: number; durable: boolean } | undefined;
   private turnstile: Sql | undefined;
+  /** The end of the line of this process's callers of `locked`, who share one connection. */
+  private line: Promise<unknown> = Promise.resolve();
 
   constructor(readonly root: string) {}
 
@@ -47,8 +49,17 @@ export class Database {
    * Runs `work` holding the write lock, which is SQLite's own and so dies with its process.
    * Whatever `work` does not commit is rolled back.
    */
-  async locked<Result>(work: (sql: Sql) => Result, { logOnly = false }: Access = {}): Promise<Result> {
-    const deadline = Date.now() + PATIENCE_MS;
+  locked<Result>(work: (sql: Sql) => Result, access: Access = {}): Promise<Result> {
+    const result = this.line.then(() => this.takeLock(work, access));
+    this.line = result.catch(() => {});
+    return result;
+  }
+
+  private async takeLock<Result>(
+    work: (sql: Sql) => Result,
+    { patienceMs = PATIENCE_MS, logOnly = false }: Access,
+  ): Promise<Result> {
+    const deadline = Date.now() + patienceMs;
     try {
       this.connect();
       // A writer that comes straight back would starve the rest. To take the lock it must first pass the turnstile,
@@ -62,7 +73,7 @@ export class Database {
           const sql = this.begin();
           try {
             turnstile.rollBack();
-            sql.exec(`PRAGMA busy_timeout = ${PATIENCE_MS}`);
+            sql.exec(`PRAGMA busy_timeout = ${patienceMs}`);
             if (this.check(sql, logOnly) === "outdated") rebuildViews(sql);
             return this.explained(() => work(sql));
           } finally {

@@ -8,6 +8,10 @@ export const FILES = {
   config: "config.json",
   escalations: "escalations",
   archived: ".archived",
+  /** Present if the log is kept in PostgreSQL, and `steward.db` follows it. */
+  replica: ".steward.replica",
+  /** The input of writes that did not reach PostgreSQL. */
+  unsent: "unsent",
 } as const;
 
 /** The folder, at the top of a repository, that holds one store for each goal. */

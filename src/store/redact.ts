@@ -8,6 +8,7 @@ import { isFile } from "./files.ts";
 import { FILES } from "./layout.ts";
 import { allRows, hashAt } from "./log.ts";
 import { listSpares, sparePath } from "./spare.ts";
+import type { Sql } from "./sql.ts";
 import type { Store } from "./store.ts";
 import type { Transaction } from "./transaction.ts";
 import { mentionsOf } from "./views/ids.ts";
@@ -27,16 +28,29 @@ export async function redact(store: Store, author: string, id: string): Promise<
   // An edit of a projection may quote the text, so it must be in the log before the log is rewritten.
   await store.project();
   const { erasure, ...done } = await store.write(author, (tx) => rewriteLog(tx, id));
-  await store.inTurn(async () => store.database.vacuum());
   await store.project(true);
-  eraseFromPackages(store.root, erasure);
-  return { id, ...done, remaining: [...keptDatabases(store.root), ...otherSpares(store)] };
+  return { id, ...done, remaining: sweep(store, [erasure]) };
+}
+
+export function erasureOf(sql: Sql, id: string): Erasure {
+  return new Erasure(sql, id);
+}
+
+/** Clears away what is left of the texts once the log and the projections are rid of them. Returns the copies that it may not. */
+export function sweep(store: Store, erasures: readonly Erasure[]): string[] {
+  store.database.vacuum();
+  for (const path of filesThatQuote(store)) {
+    const text = readFileSync(path, "utf8");
+    const erased = erasures.reduce((rest, erasure) => erasure.fromText(rest), text);
+    if (erased !== text) writeFileSync(path, erased);
+  }
+  return [...keptDatabases(store.root), ...otherSpares(store)];
 }
 
 function rewriteLog(tx: Transaction, id: string): { erasure: Erasure; version: number; events: number } {
   const { sql } = tx;
   if (id !== "goal" && mentionsOf(sql, id).length === 0) throw unknownId(id);
-  const erasure = new Erasure(sql, id);
+  const erasure = erasureOf(sql, id);
   const before = documentRows(tx);
   const rewritten: { seq: number; payload_hash: string }[] = [];
   for (const { seq, type, payload } of allRows(sql)) {
@@ -59,15 +73,12 @@ function documentRows({ sql }: Transaction): string {
   return sql.column("SELECT json FROM entries ORDER BY place").join();
 }
 
-/** Handoff packages that were saved in the store quote its entries. */
-function eraseFromPackages(root: string, erasure: Erasure): void {
-  const folder = join(root, "handoffs");
-  const names = existsSync(folder) ? readdirSync(folder, { recursive: true, encoding: "utf8" }) : [];
-  for (const path of names.map((name) => join(folder, name)).filter(isFile)) {
-    const text = readFileSync(path, "utf8");
-    const erased = erasure.fromText(text);
-    if (erased !== text) writeFileSync(path, erased);
-  }
+/** Handoff packages, unsent writes, and on a replica a direct edit that would else bring the text back into the log. */
+function filesThatQuote({ root, projections }: Store): string[] {
+  const saved = [join(root, "handoffs"), join(root, FILES.unsent)].filter(existsSync).flatMap((folder) => {
+    return readdirSync(folder, { recursive: true, encoding: "utf8" }).map((name) => join(folder, name));
+  });
+  return [...saved, ...projections.foreign().map(({ file }) => join(root, file))].filter(isFile);
 }
 
 function keptDatabases(root: string): string[] {

@@ -9,6 +9,7 @@ import { isFile } from "./files.ts";
 import { checkGoalId } from "./init.ts";
 import { FILES, FORMAT } from "./layout.ts";
 import { type EventRow, eventOf, hashAt, headOf } from "./log.ts";
+import { markAsLocal } from "./shared/mark.ts";
 import type { Store } from "./store.ts";
 import { checkLog } from "./verify.ts";
 
@@ -72,10 +73,19 @@ export interface Restored {
   restored: boolean;
   /** Where the database that was there before is kept. */
   kept?: string;
+  /** It was a replica, and is now a local store. */
+  detached: boolean;
 }
 
 /** Never discards an event: a sound store is replaced only by a longer log of its own, and the old file is kept. */
 export async function restoreStore(store: Store, rows: readonly EventRow[]): Promise<Restored> {
+  const restored = await restoreLog(store, rows);
+  const detached = store.isReplica;
+  if (detached) await store.database.locked(() => markAsLocal(store.root));
+  return { ...restored, detached };
+}
+
+async function restoreLog(store: Store, rows: readonly EventRow[]): Promise<Omit<Restored, "detached">> {
   const present = isFile(join(store.root, FILES.database));
   if (present && isSound(store)) {
     const { head, hashAtEnd } = store.read((sql) => ({ head: headOf(sql), hashAtEnd: hashAt(sql, rows.length) }));
@@ -93,15 +103,15 @@ export async function restoreStore(store: Store, rows: readonly EventRow[]): Pro
 }
 
 /** Puts a new database in place and returns where the old one is kept. */
-export async function replaceDatabase(store: Store, rows: readonly EventRow[]): Promise<string> {
+export async function replaceDatabase(store: Store, rows: Iterable<EventRow>): Promise<string> {
   const kept = join(store.root, `${FILES.database}.kept-${store.env.now().getTime()}`);
-  await store.close();
+  await store.inTurn(async () => store.database.close());
   createDatabase(store.root, rows, kept);
   await store.project(true);
   return kept;
 }
 
-function isSound(store: Store): boolean {
+export function isSound(store: Store): boolean {
   try {
     store.read(headOf);
     return checkLog(store) === undefined;

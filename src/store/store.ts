@@ -1,41 +1,69 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import type { Environment } from "../environment.ts";
-import { explain, StewardError } from "../errors.ts";
+import { explain } from "../errors.ts";
 import { type Access, Database } from "./database.ts";
-import { storeFault } from "./faults.ts";
+import { type Answer, decideGroup, type Write } from "./group.ts";
+import { FILES } from "./layout.ts";
 import { headOf } from "./log.ts";
 import { Projections } from "./projections.ts";
+import type { Replica } from "./shared/replica.ts";
 import type { Sql } from "./sql.ts";
-import { createTransaction, type Decide } from "./transaction.ts";
+import type { Decide } from "./transaction.ts";
 
 /** Writes that wait at the same moment share one synced commit, up to this many. */
 export const GROUP_LIMIT = 128;
 
-interface Write {
-  author: string;
-  decide: Decide<unknown>;
-  /** Decides, but keeps nothing. */
-  rehearsal: boolean;
-  resolve(result: unknown): void;
-  reject(error: unknown): void;
-}
-
 /** One goal's log and views. Every change goes through `write`. */
 export class Store {
+  /** A replica's clock is the database's, so that a lease ends at the same moment on every machine. */
+  readonly env: Environment;
   readonly database: Database;
   readonly projections: Projections;
   private readonly waiting: Write[] = [];
   private readonly warnings = new Set<string>();
   /** The end of the line of jobs that need the lock. This process has one connection, so they take turns. */
   private line: Promise<unknown> = Promise.resolve();
+  private shared: Replica | undefined;
 
   constructor(
     readonly root: string,
-    readonly env: Environment,
+    private readonly machine: Environment,
     /** The user's own credentials, which must never enter the log. */
     readonly ownKeys: () => readonly string[] = () => [],
+    /** No wait for a shared store's database lasts beyond this moment. */
+    private readonly deadline?: number,
   ) {
+    this.env = { ...machine, now: () => new Date(machine.now().getTime() + (this.shared?.skewMs ?? 0)) };
     this.database = new Database(root);
-    this.projections = new Projections(root, env);
+    this.projections = new Projections(root, machine);
+  }
+
+  /** Whether the log is kept in PostgreSQL. `share` and `restore` change that under a running process. */
+  get isReplica(): boolean {
+    return existsSync(join(this.root, FILES.replica));
+  }
+
+  /** The link to PostgreSQL. A local store never loads it. */
+  async replica(): Promise<Replica> {
+    const { Replica } = await import("./shared/replica.ts");
+    this.shared ??= new Replica(this, this.machine.now, this.deadline);
+    return this.shared;
+  }
+
+  /** Takes in other machines' writes. It never throws: it returns why reads may be behind, if they may. */
+  async catchUp(progress?: (message: string) => void): Promise<string | undefined> {
+    return this.isReplica ? (await this.replica()).follower.catchUp(progress) : undefined;
+  }
+
+  /** Why reads may be behind, as of the last catching up. */
+  get behind(): string | undefined {
+    return this.shared && this.isReplica ? this.shared.follower.behind : undefined;
+  }
+
+  /** Keeps a replica caught up until the store is closed, and calls `onNews` when its log has grown. Call it at will. */
+  async follow(onNews?: () => void): Promise<void> {
+    if (this.isReplica) (await this.replica()).follower.start(onNews);
   }
 
   read<Result>(read: (sql: Sql) => Result, access?: Access): Result {
@@ -76,7 +104,11 @@ export class Store {
   }
 
   async close(): Promise<void> {
-    await this.inTurn(async () => this.database.close());
+    await this.shared?.follower.stop();
+    await this.inTurn(async () => {
+      this.shared?.link.close();
+      this.database.close();
+    });
   }
 
   private enqueue<Result>(author: string, decide: Decide<Result>, rehearsal: boolean): Promise<Result> {
@@ -100,26 +132,27 @@ export class Store {
   }
 
   /** The one place where events are committed. Returns what tells each writer its result. */
-  private commit(group: readonly Write[]): Promise<(() => void)[]> {
-    return this.database.locked((sql) => {
+  private async commit(group: readonly Write[]): Promise<Answer[]> {
+    const decide = (sql: Sql): Answer[] => {
       this.projections.briefedTo ??= headOf(sql).seq;
-      const [now, ownKeys] = [this.env.now(), this.ownKeys()];
-      const answers = group.map(({ author, decide, rehearsal, resolve, reject }) => {
-        sql.exec("SAVEPOINT write");
-        try {
-          const result = decide(createTransaction(sql, author, now, ownKeys));
-          sql.exec(rehearsal ? "ROLLBACK TO write; RELEASE write" : "RELEASE write");
-          return () => resolve(result);
-        } catch (error) {
-          // A fault of the database ends the whole group. Anything else concerns one writer.
-          if (!(error instanceof StewardError) && storeFault(error, this.root) !== error) throw error;
-          sql.exec("ROLLBACK TO write; RELEASE write");
-          return () => reject(error);
-        }
-      });
+      return decideGroup(sql, group, this);
+    };
+    const isShared = (): boolean => this.isReplica && group.some((write) => !write.rehearsal);
+    const commitHere = (sql: Sql): Answer[] | undefined => {
+      // `share` may have had the lock just before.
+      if (isShared()) return undefined;
+      const answers = decide(sql);
       sql.exec("COMMIT");
       return answers;
-    });
+    };
+    try {
+      const answers = isShared() ? undefined : await this.database.locked(commitHere);
+      return answers ?? (await (await this.replica()).commit(decide));
+    } catch (error) {
+      // An edit that did not reach the log must not be overwritten.
+      this.projections.absorbed.clear();
+      throw error;
+    }
   }
 
   /** The write is safe by now, so a failure here must not look like a failed write. */

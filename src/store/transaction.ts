@@ -13,7 +13,10 @@ export interface Transaction {
   append(body: EventBody, author?: string): number;
 }
 
-/** Reads the views, decides, and appends. It is synchronous, so nothing slow can happen under the lock. */
+/**
+ * Reads the views, decides, and appends. It is synchronous, so nothing slow can happen under the lock.
+ * On a replica it may be run again, so it should have no effect but its events and its result.
+ */
 export type Decide<Result> = (tx: Transaction) => Result;
 
 export function createTransaction(sql: Sql, author: string, now: Date, ownKeys: readonly string[]): Transaction {

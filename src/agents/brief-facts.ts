@@ -2,9 +2,9 @@
 import type { BriefPart } from "../document/brief.ts";
 import type { DocumentMeta } from "../document/document.ts";
 import type { Entry } from "../document/entry.ts";
-import { LISTS, type ListSection } from "../document/sections.ts";
+import { COMPARED_SECTIONS, LISTS, type ListSection } from "../document/sections.ts";
 import { handoffParts } from "../handoff/brief.ts";
-import { countEntries, liveEntry, metaOf, newestEntries, placesOf } from "../store/entries.ts";
+import { countEntries, liveEntry, metaOf, placesOf } from "../store/entries.ts";
 import type { Sql } from "../store/sql.ts";
 import type { Projected } from "../store/stale.ts";
 import { type Escalation, listEscalations, openEscalationIds } from "../store/views/escalations.ts";
@@ -18,8 +18,8 @@ export interface BriefFacts {
   goal: string;
   current_state: string;
   counts: Record<ListSection, number>;
-  /** The section's entries that matter most: those that a person ruled on, then the newest. */
-  foremost(section: ListSection): Entry[];
+  /** The section's entries, newest first. Decisions and dead ends that a person ruled on come before the rest. */
+  foremost(section: ListSection): Iterable<Entry>;
   pending: number;
   /** The oldest of the open escalations. */
   waiting: Waiting[];
@@ -28,28 +28,35 @@ export interface BriefFacts {
   stale?: true;
 }
 
-/** More lines than these never fit. */
-const MOST_ENTRIES = 100;
 const MOST_ESCALATIONS = 12;
+const PAGE = 16;
 
-function ruledFirst(ruled: readonly Entry[], newest: readonly Entry[]): Entry[] {
-  return [...ruled, ...newest.filter(({ ruled_by }) => !ruled_by)].slice(0, MOST_ENTRIES);
+// Within an entry's words a quotation mark is escaped, so only the field itself matches.
+const RULED = `instr(json, '"ruled_by":')`;
+
+function* newestWhere(sql: Sql, section: ListSection, condition: string): Generator<Entry> {
+  const query = `SELECT json FROM entries WHERE place BETWEEN ? AND ? AND ${condition} ORDER BY place DESC LIMIT ? OFFSET ?`;
+  for (let offset = 0; ; offset += PAGE) {
+    const entries = sql.json<Entry>(query, ...placesOf(section), PAGE, offset);
+    yield* entries;
+    if (entries.length < PAGE) return;
+  }
 }
 
-function ruledEntries(sql: Sql, section: ListSection): Entry[] {
-  // Within an entry's words a quotation mark is escaped, so only the field itself matches.
-  const query = `SELECT json FROM entries WHERE place BETWEEN ? AND ? AND instr(json, '"ruled_by":')
-    ORDER BY place DESC LIMIT ?`;
-  return sql.json<Entry>(query, ...placesOf(section), MOST_ENTRIES);
+function* foremost(sql: Sql, section: ListSection): Generator<Entry> {
+  const settles = COMPARED_SECTIONS.includes(section);
+  if (settles) yield* newestWhere(sql, section, RULED);
+  yield* newestWhere(sql, section, settles ? `NOT ${RULED}` : "1");
 }
 
+/** The entries are read as they are asked for, so the facts are good only while the read lasts. */
 export function freshFacts(sql: Sql, reader: string, now: Date): BriefFacts {
   return {
     meta: metaOf(sql),
     goal: liveEntry(sql, "goal")?.text ?? "",
     current_state: liveEntry(sql, "current_state")?.text ?? "",
     counts: countEntries(sql),
-    foremost: (section) => ruledFirst(ruledEntries(sql, section), newestEntries(sql, section, MOST_ENTRIES)),
+    foremost: (section) => foremost(sql, section),
     pending: openEscalationIds(sql).length,
     waiting: listEscalations(sql, { limit: MOST_ESCALATIONS }).map(({ escalation }) => ({
       ...escalation,
@@ -67,11 +74,8 @@ export function staleFacts({ document, escalations }: Projected): BriefFacts {
     current_state: document.current_state,
     counts: Object.fromEntries(LISTS.map((section) => [section, document[section].length])) as BriefFacts["counts"],
     foremost(section) {
-      const newest = document[section].toReversed();
-      return ruledFirst(
-        newest.filter(({ ruled_by }) => ruled_by),
-        newest,
-      );
+      const rank = ({ ruled_by }: Entry): number => Number(!(ruled_by && COMPARED_SECTIONS.includes(section)));
+      return document[section].toReversed().sort((one, other) => rank(one) - rank(other));
     },
     pending: escalations.length,
     waiting: escalations.slice(0, MOST_ESCALATIONS).map((id) => ({ id })),

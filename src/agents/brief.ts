@@ -59,8 +59,9 @@ export function composeBrief(facts: BriefFacts, reader: string): string {
     return facts[section] ? [textBlock(titleOf(section), lines, `handoff-steward show ${section}`, weight)] : [];
   };
   const list = (section: ListSection, weight: number): Block[] => {
-    const [lines, total] = [facts.foremost(section).map(entryLine), facts.counts[section]];
-    return blocksOf([{ title: titleOf(section), lines, total, more: `handoff-steward show ${section}` }], weight);
+    const [lines, total] = [Iterator.from(facts.foremost(section)).map(entryLine), facts.counts[section]];
+    const part = { title: titleOf(section), lines, total, more: `handoff-steward show ${section}` };
+    return total > 0 ? [listBlock(part, weight)] : [];
   };
   const escalations: BriefPart = {
     title: `Pending escalations: ${count(facts.pending, "waits", "wait")} for a person`,

@@ -17,9 +17,9 @@ export interface BriefPart {
 export interface Block {
   /** Its share of the space, against that of the others. */
   weight: number;
-  /** The bytes that it takes when nothing is left out. */
-  need: number;
-  render(bytes: number): string;
+  /** All of it, if that fits. */
+  whole(bytes: number): string | undefined;
+  shortened(bytes: number): string;
 }
 
 /** Hosts cut session context at 10,000 characters or 2,500 tokens. One byte is left for the final line feed. */
@@ -33,6 +33,7 @@ const LINE_BYTES = 260;
 
 const size = (text: string): number => Buffer.byteLength(text);
 const sum = (numbers: readonly number[]): number => numbers.reduce((total, number) => total + number, 0);
+const within = (bytes: number, text: string): string | undefined => (size(text) <= bytes ? text : undefined);
 
 /** A cut may open a code span, and so expose what was safe inside it. The rest is therefore escaped again. */
 function clip(line: string, bytes: number): string {
@@ -62,52 +63,84 @@ function titled(title: string, lines: readonly string[]): string {
   return `\n## ${title}\n${lines.join("\n")}\n`;
 }
 
-function block(weight: number, whole: string, shortened: (bytes: number) => string): Block {
-  const need = size(whole);
-  return { weight, need, render: (bytes) => (need <= bytes ? whole : shortened(bytes)) };
-}
-
-export function listBlock({ title, lines, total, more }: BriefPart, weight: number): Block {
-  const items = lines.map((line) => (line.startsWith("- ") ? line : `- ${line}`));
+/** Lines are drawn only as far as they might fit: most of a large store is never read or escaped. */
+export function listBlock(part: Omit<BriefPart, "lines"> & { lines: Iterable<string> }, weight: number): Block {
+  const { title, total, more } = part;
+  const source = part.lines[Symbol.iterator]();
+  const items: string[] = [];
+  let drawn = 0;
+  const draw = (enough: () => boolean): void => {
+    while (!enough()) {
+      const { done, value } = source.next();
+      if (done) return;
+      items.push(`- ${value}`);
+      drawn += size(value) + 3;
+    }
+  };
   const note = (left: number): string => `_${left > 0 ? `${left} more` : "In full"}: \`${more}\`_`;
-  const whole = titled(title, total > items.length ? [...items, note(total - items.length)] : items);
-  return block(weight, whole, (bytes) => {
-    const room = bytes - size(titled(title, [note(total)])) - 1;
-    const kept = fitting(items, room, Math.max(LINE_BYTES, Math.floor(room / items.length)));
-    return titled(title, [...kept, note(total - kept.length)]);
-  });
+  return {
+    weight,
+    whole(bytes) {
+      draw(() => drawn > bytes);
+      return within(bytes, titled(title, total > items.length ? [...items, note(total - items.length)] : items));
+    },
+    shortened(bytes) {
+      const room = bytes - size(titled(title, [note(total)])) - 1;
+      draw(() => sum(items.map((item) => Math.min(size(item), LINE_BYTES))) > room);
+      const kept = fitting(items, room, Math.max(LINE_BYTES, Math.floor(room / total)));
+      return titled(title, [...kept, note(total - kept.length)]);
+    },
+  };
 }
 
 /** A text keeps its beginning, where its summary is, and its end, where new lines are added. */
 export function textBlock(title: string, lines: readonly string[], more: string, weight: number): Block {
   const note = `\n_Shortened. In full: \`${more}\`_\n`;
-  return block(weight, titled(title, lines), (bytes) => {
-    const room = bytes - size(titled(title, [note]));
-    const first = lines.length > 1 ? Math.floor(room / 2) : room;
-    const head = fitting(lines.slice(0, Math.ceil(lines.length / 2)), first, first);
-    const left = room - size(head.join("\n")) - 1;
-    const tail = fitting(lines.slice(head.length).reverse(), left, left).reverse();
-    return titled(title, [...head, note, ...tail]).replace(/\n+$/, "\n");
-  });
+  return {
+    weight,
+    whole: (bytes) => within(bytes, titled(title, lines)),
+    shortened(bytes) {
+      const room = bytes - size(titled(title, [note]));
+      const first = lines.length > 1 ? Math.floor(room / 2) : room;
+      const head = fitting(lines.slice(0, Math.ceil(lines.length / 2)), first, first);
+      const left = room - size(head.join("\n")) - 1;
+      const tail = fitting(lines.slice(head.length).reverse(), left, left).reverse();
+      return titled(title, [...head, note, ...tail]).replace(/\n+$/, "\n");
+    },
+  };
 }
 
-/** Gives each block its share. The modest ones are served first, and what they leave goes to the others. */
+/** Gives each block its share. Those that fit whole are served first, and what they leave goes to the others. */
 function share(blocks: readonly Block[], bytes: number): string {
-  const rendered = new Map<Block, string>();
-  let [room, weights] = [bytes, sum(blocks.map(({ weight }) => weight))];
-  for (const next of blocks.toSorted((one, other) => one.need / one.weight - other.need / other.weight)) {
-    const text = next.render(Math.floor((room * next.weight) / weights));
-    rendered.set(next, text);
+  const texts = new Map<Block, string>();
+  const waiting = blocks.toSorted((one, other) => one.weight - other.weight);
+  let room = bytes;
+  while (waiting.length > 0) {
+    const unit = room / sum(waiting.map(({ weight }) => weight));
+    const modest = waiting.findIndex((block) => block.whole(unit * block.weight));
+    const [next] = waiting.splice(Math.max(modest, 0), 1) as [Block];
+    const allowed = Math.floor(unit * next.weight);
+    const text = next.whole(allowed) ?? next.shortened(allowed);
+    texts.set(next, text);
     room -= size(text);
-    weights -= next.weight;
   }
-  return blocks.map((each) => rendered.get(each)).join("");
+  return blocks.map((block) => texts.get(block)).join("");
+}
+
+function allOf(blocks: readonly Block[], bytes: number): string | undefined {
+  let text = "";
+  for (const block of blocks) {
+    const whole = block.whole(bytes - size(text));
+    if (!whole) return undefined;
+    text += whole;
+  }
+  return text;
 }
 
 export function layOut(header: string, opening: readonly Block[], rest: readonly Block[], footer: string): string {
   const room = BRIEF_BYTES - size(header) - size(footer);
-  const all = [...opening, ...rest];
-  if (sum(all.map(({ need }) => need)) <= room) return header + share(all, room) + footer;
+  const everything = allOf([...opening, ...rest], room);
+  if (everything !== undefined) return header + everything + footer;
   const start = share(opening, OPENING_CHARACTERS - header.length);
   return header + start + share(rest, room - size(start)) + footer;
 }

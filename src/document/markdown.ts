@@ -15,6 +15,8 @@ const HEADING = /^([\s>*+\-\d.)]*)(#{1,6}(?:\s|$))|^([\s>]*)([=-]+\s*$)/;
 
 /** Somebody's words for use within a line. Code spans stay as they are. */
 export function escapeInline(line: string): string {
+  // INLINE looks behind, which makes it slow, and most lines hold nothing that it could escape.
+  if (!/[`<!*]|_[*_]/.test(line)) return visible(line);
   return visible(line).replace(INLINE, (found, kept) => (kept ? found : `\\${found}`));
 }
 

@@ -29,10 +29,10 @@ export interface BriefFacts {
 }
 
 const MOST_ESCALATIONS = 12;
-const PAGE = 16;
+const PAGE = 10;
 
 // Within an entry's words a quotation mark is escaped, so only the field itself matches.
-const RULED = `instr(json, '"ruled_by":')`;
+const RULED = `json GLOB '*"ruled_by":*'`;
 
 function* newestWhere(sql: Sql, section: ListSection, condition: string): Generator<Entry> {
   const query = `SELECT json FROM entries WHERE place BETWEEN ? AND ? AND ${condition} ORDER BY place DESC LIMIT ? OFFSET ?`;
@@ -46,7 +46,7 @@ function* newestWhere(sql: Sql, section: ListSection, condition: string): Genera
 function* foremost(sql: Sql, section: ListSection): Generator<Entry> {
   const settles = COMPARED_SECTIONS.includes(section);
   if (settles) yield* newestWhere(sql, section, RULED);
-  yield* newestWhere(sql, section, settles ? `NOT ${RULED}` : "1");
+  for (const entry of newestWhere(sql, section, "1")) if (!settles || !entry.ruled_by) yield entry;
 }
 
 /** The entries are read as they are asked for, so the facts are good only while the read lasts. */

@@ -17,6 +17,8 @@ export interface BriefPart {
 export interface Block {
   /** Its share of the space, against that of the others. */
   weight: number;
+  /** It cannot be whole in fewer bytes than these. */
+  least: number;
   /** All of it, if that fits. */
   whole(bytes: number): string | undefined;
   shortened(bytes: number): string;
@@ -30,6 +32,7 @@ const OPENING_CHARACTERS = 1750;
 
 /** In a crowded list, a line is cut to this, so that one long entry does not hide the others. */
 const LINE_BYTES = 260;
+const SHORTEST_ENTRY = "- D-1 by `a`: b\n".length;
 
 const size = (text: string): number => Buffer.byteLength(text);
 const sum = (numbers: readonly number[]): number => numbers.reduce((total, number) => total + number, 0);
@@ -68,25 +71,29 @@ export function listBlock(part: Omit<BriefPart, "lines"> & { lines: Iterable<str
   const { title, total, more } = part;
   const source = part.lines[Symbol.iterator]();
   const items: string[] = [];
-  let drawn = 0;
+  const drawn = { whole: 0, clipped: 0 };
   const draw = (enough: () => boolean): void => {
     while (!enough()) {
       const { done, value } = source.next();
       if (done) return;
       items.push(`- ${value}`);
-      drawn += size(value) + 3;
+      const bytes = size(value) + 3;
+      drawn.whole += bytes;
+      drawn.clipped += Math.min(bytes, LINE_BYTES);
     }
   };
   const note = (left: number): string => `_${left > 0 ? `${left} more` : "In full"}: \`${more}\`_`;
   return {
     weight,
+    least: (Array.isArray(part.lines) ? part.lines.length : total) * SHORTEST_ENTRY,
     whole(bytes) {
-      draw(() => drawn > bytes);
+      draw(() => drawn.whole > bytes);
+      if (drawn.whole > bytes) return undefined;
       return within(bytes, titled(title, total > items.length ? [...items, note(total - items.length)] : items));
     },
     shortened(bytes) {
       const room = bytes - size(titled(title, [note(total)])) - 1;
-      draw(() => sum(items.map((item) => Math.min(size(item), LINE_BYTES))) > room);
+      draw(() => drawn.clipped > room);
       const kept = fitting(items, room, Math.max(LINE_BYTES, Math.floor(room / total)));
       return titled(title, [...kept, note(total - kept.length)]);
     },
@@ -98,6 +105,7 @@ export function textBlock(title: string, lines: readonly string[], more: string,
   const note = `\n_Shortened. In full: \`${more}\`_\n`;
   return {
     weight,
+    least: 0,
     whole: (bytes) => within(bytes, titled(title, lines)),
     shortened(bytes) {
       const room = bytes - size(titled(title, [note]));
@@ -128,6 +136,7 @@ function share(blocks: readonly Block[], bytes: number): string {
 }
 
 function allOf(blocks: readonly Block[], bytes: number): string | undefined {
+  if (sum(blocks.map(({ least }) => least)) > bytes) return undefined;
   let text = "";
   for (const block of blocks) {
     const whole = block.whole(bytes - size(text));

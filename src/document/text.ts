@@ -49,7 +49,9 @@ export function visible(text: string): string {
 /** Cuts a text to at most `limit` characters, never in the middle of one. */
 export function truncate(text: string, limit: number): string {
   if (text.length <= limit) return text;
-  const characters = Array.from(text.slice(0, 2 * limit + 2));
+  const start = text.slice(0, 2 * limit + 2);
+  if (!/[\ud800-\udbff]/.test(start)) return `${start.slice(0, limit - 1)}…`;
+  const characters = Array.from(start);
   return characters.length <= limit ? text : `${characters.slice(0, limit - 1).join("")}…`;
 }
 

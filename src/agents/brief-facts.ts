@@ -26,6 +26,8 @@ export interface BriefFacts {
   handoffs: BriefPart[];
   team: BriefPart[];
   stale?: true;
+  /** A replica that could not catch up. */
+  behind?: boolean;
 }
 
 const MOST_ESCALATIONS = 12;

@@ -6,6 +6,7 @@ import { oneLine } from "../document/text.ts";
 import { badInput } from "../errors.ts";
 import type { Context } from "../operations/context.ts";
 import { isOffered, isStream, type Operation } from "../operations/operation.ts";
+import { perform as performOperation } from "../operations/perform.ts";
 
 export type Arguments = Record<string, unknown>;
 
@@ -69,8 +70,8 @@ export async function performAll<Input, Result>(
 ): Promise<Result[]> {
   if (!isOffered(operation, "mcp")) throw new Error(`${operation.name} is not offered over MCP`);
   const input = operation.published ? (given as Input) : check(operation.input, given);
-  const results = operation.run(input, context);
-  return isStream(results) ? Array.fromAsync(results as AsyncIterable<Result>) : [await results];
+  const results = await performOperation(operation, input, context);
+  return isStream(results) ? Array.fromAsync(results as AsyncIterable<Result>) : [results];
 }
 
 export async function perform<Input, Result>(

@@ -26,7 +26,7 @@ export const brief = defineOperation({
     const store = located.found === "one" ? context.stores.at(located.root) : context.store();
     const briefOf = (facts: BriefFacts): Brief => {
       const { goal_id, version } = facts.meta;
-      const text = composeBrief(facts, author_ref);
+      const text = composeBrief({ ...facts, behind: store.behind !== undefined }, author_ref);
       return { brief: text, author_ref, goal_id, version, root: store.root, stale: facts.stale };
     };
     return readOrStale(

@@ -17,15 +17,22 @@ export function knownRoots(env: Environment): string[] {
 export async function* watch(stores: () => Store[], options: WatchOptions): AsyncGenerator<Pass | FailedPass> {
   const { intervalSeconds, signal } = options;
   const watchers = new WeakMap<Store, Watcher>();
+  let news = new AbortController();
+  // Another machine's write ends the pause between rounds.
+  const wake = (): void => news.abort();
   while (!signal.aborted) {
+    news = new AbortController();
     for (const store of stores()) {
       const watcher = watchers.get(store) ?? new Watcher(store, options);
       watchers.set(store, watcher);
+      if (intervalSeconds !== undefined) await store.follow(wake);
       const report = await watcher.pass();
       if (report) yield report;
     }
     if (intervalSeconds === undefined) return;
-    await sleep(intervalSeconds * 1000, undefined, { signal }).catch(() => {});
+    signal.addEventListener("abort", wake);
+    if (!signal.aborted) await sleep(intervalSeconds * 1000, undefined, { signal: news.signal }).catch(() => {});
+    signal.removeEventListener("abort", wake);
   }
 }
 

@@ -39,6 +39,7 @@ export interface FailedPass extends Pick<Pass, "at" | "root"> {
 export class Watcher {
   private readonly memory: Heartbeat;
   private lastFault: string | undefined;
+  private wasBehind = false;
 
   constructor(
     private readonly store: Store,
@@ -66,6 +67,9 @@ export class Watcher {
 
   private async work(): Promise<Pass> {
     const { store, options } = this;
+    const behind = await store.catchUp();
+    if (behind && !this.wasBehind) store.warn(behind);
+    this.wasBehind = behind !== undefined;
     if (store.projections.foreign().length > 0) await sleep(SAVING_MS);
     const pass: Pass = { at: "", ...(await reconcile(store)), notified: [] };
     await this.withBackOff("judge", pass, () => this.retry(pass));

@@ -1,5 +1,35 @@
+import { type ChannelEvent, channelsView } from "./team-channels.ts";
+import { type DispatchEvent, dispatchesView } from "./team-dispatches.ts";
+import { type TaskEvent, tasksView } from "./team-tasks.ts";
 import type { View } from "./view.ts";
 
-export type TeamEvent = never;
+/** One author's work goes to another, who has accepted a full takeover. Each view moves its own part. */
+interface WorkPassedOn {
+  type: "work_passed_on";
+  from: string;
+  to: string;
+  /** The tasks whose claim moves, and those whose assignment does. */
+  claims: string[];
+  assignments: string[];
+  dispatches: string[];
+  messages: string[];
+}
 
-export const teamViews: View[] = [];
+export type TeamEvent = TaskEvent | DispatchEvent | ChannelEvent | WorkPassedOn;
+
+/** What lets a command that creates something be sent again. */
+export interface Requested {
+  request_id?: string;
+  digest?: string;
+}
+
+const requestsView: View = {
+  schema: "CREATE TABLE team_requests (request_id TEXT PRIMARY KEY, digest TEXT, id TEXT) WITHOUT ROWID",
+  fold(sql, event) {
+    if (event.type !== "task_added" && event.type !== "message_sent" && event.type !== "journal_added") return;
+    const { request_id, digest = null, id } = event;
+    if (request_id) sql.run("INSERT INTO team_requests VALUES (?, ?, ?)", request_id, digest, id);
+  },
+};
+
+export const teamViews: View[] = [tasksView, dispatchesView, channelsView, requestsView];

@@ -1,0 +1,49 @@
+/** What the team's commands reach through their context: the board, the caller's files, and its shell. */
+import { badInput } from "../../errors.ts";
+import type { Decide } from "../../store/transaction.ts";
+import type { Delivery } from "../../store/views/team-tasks.ts";
+import { Board } from "../../team/board.ts";
+import type { Place } from "../../team/files.ts";
+import type { Context } from "../context.ts";
+
+/** A read decides nothing, so this machine's clock serves. Every write takes the time from its transaction. */
+export function readBoard<Result>(context: Context, read: (board: Board) => Result): Result {
+  return context.store().read((sql) => read(new Board(sql, context.env.now())));
+}
+
+export function write<Result>(context: Context, decide: Decide<Result>): Promise<Result> {
+  return context.store().write(context.author, decide);
+}
+
+/** Only on the command line is the working folder the caller's own; a server's may be anywhere. */
+export async function placeOf(context: Context, root?: string): Promise<Place> {
+  const { workRoot } = await import("../../team/files.ts");
+  const store = context.store().root;
+  const own = workRoot(context.env.cwd, store);
+  return { root: root ?? own, from: context.door === "mcp" ? own : context.env.cwd, store };
+}
+
+export function refusePaths({ door }: Context, paths: readonly unknown[]): void {
+  if (door !== "http" || paths.length === 0) return;
+  throw badInput("not_offered", "No file is read for a caller over HTTP.", "Name the files on the command line.");
+}
+
+export async function passChecks(context: Context, commands: readonly string[], folder: string): Promise<void> {
+  if (commands.length === 0) return;
+  if (context.door === "http" || context.door === "mcp") {
+    throw badInput("not_offered", "No command is run for a caller over MCP or HTTP.", "Give it on the command line.");
+  }
+  await (await import("../../team/proof.ts")).runChecks(commands, folder, context.env);
+}
+
+/** The checks come first, so that the hashes are of the files as the checks leave them. */
+export async function deliveryOf(
+  context: Context,
+  { result, wrote = [], check = [] }: { result?: string; wrote?: string[]; check?: string[] },
+): Promise<Delivery> {
+  if (wrote.length + check.length === 0) return { result };
+  refusePaths(context, wrote);
+  await passChecks(context, check, context.env.cwd);
+  const { proveFiles } = await import("../../team/proof.ts");
+  return { result, files: proveFiles(wrote, await placeOf(context)), checks: check.map((text) => ({ text })) };
+}

@@ -1,0 +1,149 @@
+/** Reading the tasks at a moment. The one definition of "blocked" and of "lapsed" is here. */
+import { numberOf } from "../document/sections.ts";
+import { oneLine } from "../document/text.ts";
+import { badInput } from "../errors.ts";
+import type { SqlValue } from "../platform/platform.ts";
+import type { Sql } from "../store/sql.ts";
+import { settingsOf } from "../store/views/settings.ts";
+import { type StoredTask, storedTask } from "../store/views/team-tasks.ts";
+import { isClosed, type Task, type TaskDetail, type TaskStatus, type Wait } from "./task.ts";
+
+/**
+ * A task waits for each blocker that is not done, and for each unpassed gate that it stands behind.
+ * A gate reaches on through finished tasks, or a finished review would let the work behind it past a failed verdict.
+ */
+const WAITS = `WITH RECURSIVE behind (gated, number) AS (
+    SELECT blocker, task FROM tasks CROSS JOIN task_edges ON blocker = number WHERE gate <> 'passed'
+    UNION
+    SELECT gated, task FROM behind CROSS JOIN tasks USING (number) CROSS JOIN task_edges ON blocker = number
+    WHERE state = 'done'
+  ), waits (task, blocker, reason) AS (
+    SELECT task, blocker, iif(state = 'failed', 'failed', 'not_done') FROM tasks CROSS JOIN task_edges ON blocker = number
+    WHERE state IN ('pending', 'in_progress', 'failed')
+    UNION ALL
+    SELECT behind.number, gated, 'gate_' || source.gate FROM behind
+    CROSS JOIN tasks AS source ON source.number = gated CROSS JOIN tasks AS own ON own.number = behind.number
+    WHERE own.reviews IS NOT gated
+  )`;
+
+/** A piece of a WHERE clause over the tasks, followed by its values. */
+export type Condition = readonly [sql: string, ...values: SqlValue[]];
+
+export function among(column: string, values: readonly SqlValue[]): Condition {
+  return [`${column} IN (SELECT value FROM json_each(?))`, JSON.stringify(values)];
+}
+
+export function joined(operator: "AND" | "OR", conditions: readonly Condition[]): Condition {
+  const text = conditions.map(([part]) => `(${part})`).join(` ${operator} `);
+  return [text || "true", ...conditions.flatMap(([, ...values]) => values)];
+}
+
+export function requireTask(sql: Sql, id: string): StoredTask {
+  const task = storedTask(sql, id);
+  if (task) return task;
+  throw badInput("unknown_id", `There is no task ${oneLine(id, 60)}.`, "List them with: handoff-steward task list");
+}
+
+export class Board {
+  private readonly leaseMs: number;
+  /** A lease that was last renewed at or before this has lapsed. */
+  private readonly cutoff: number;
+
+  constructor(
+    readonly sql: Sql,
+    now: Date,
+  ) {
+    this.leaseMs = settingsOf(sql).lease_seconds * 1000;
+    this.cutoff = now.getTime() - this.leaseMs;
+  }
+
+  has(status: TaskStatus): Condition {
+    if (status === "done" || status === "failed") return ["state = ?", status];
+    if (status === "in_progress") return ["state = 'in_progress' AND (renewed IS NULL OR renewed > ?)", this.cutoff];
+    const free = "state IN ('pending', 'in_progress') AND (state = 'pending' OR renewed <= ?)";
+    return [`${free} AND number ${status === "blocked" ? "IN" : "NOT IN"} (SELECT task FROM waits)`, this.cutoff];
+  }
+
+  count(...conditions: Condition[]): number {
+    const [where, ...values] = joined("AND", conditions);
+    return this.sql.value<number>(`${WAITS} SELECT count(*) FROM tasks WHERE ${where}`, ...values) ?? 0;
+  }
+
+  /** Open tasks before closed ones, then the most urgent, then the oldest. */
+  find(limit: number, ...conditions: Condition[]): Task[] {
+    const [where, ...values] = joined("AND", conditions);
+    const rows = this.sql.all<{ number: number; json: string; renewed: number | null }>(
+      `${WAITS} SELECT number, json, renewed FROM tasks WHERE ${where} ORDER BY rank, number LIMIT ?`,
+      ...values,
+      limit,
+    );
+    const waits = this.waitsOf(rows.map(({ number }) => number));
+    return rows.map(({ number, json, renewed }) => this.present(JSON.parse(json), renewed, waits.get(number) ?? []));
+  }
+
+  task(id: string): Task {
+    return this.find(1, ["number = ?", numberOf(requireTask(this.sql, id).id)])[0] as Task;
+  }
+
+  detail(id: string): TaskDetail {
+    const stored = requireTask(this.sql, id);
+    const blockers = stored.blocked_by.flatMap((blocker) => storedTask(this.sql, blocker) ?? []);
+    return {
+      ...this.task(id),
+      description: stored.description || null,
+      refs: stored.refs ?? [],
+      blocks: this.sql.column("SELECT 'T-' || task FROM task_edges WHERE blocker = ? ORDER BY task", numberOf(id)),
+      inputs: blockers.flatMap(({ id, title, state, result, workers }) => {
+        return state === "done" && result ? [{ id, title, result, author_ref: workers.at(-1) ?? "" }] : [];
+      }),
+      workers: stored.workers,
+      last_attempt: stored.last_attempt ?? null,
+      verdict: stored.verdict ?? null,
+      max_retries: settingsOf(this.sql).max_retries,
+      escalation: stored.escalation ?? null,
+      result: stored.result ?? null,
+      files: stored.files ?? [],
+      checks: stored.checks?.map(({ text }) => text) ?? [],
+      handed_from: stored.handed_from ?? null,
+      handed_to: stored.handed_to ?? null,
+      created_by: stored.created_by,
+      created_at: stored.created_at,
+      closed_by: stored.closed_by ?? null,
+      closed_at: stored.closed_at ?? null,
+    };
+  }
+
+  private waitsOf(numbers: number[]): Map<number, Wait[]> {
+    const [where, ...values] = among("task", numbers);
+    // An unfinished blocker with a gate is named once, for being unfinished.
+    const rows = this.sql.all<{ task: number } & Wait>(
+      `${WAITS} SELECT task, 'T-' || blocker AS id, coalesce(max(iif(reason LIKE 'gate%', NULL, reason)), reason) AS reason
+       FROM waits WHERE ${where} GROUP BY task, blocker ORDER BY blocker`,
+      ...values,
+    );
+    const grouped = Map.groupBy(rows, ({ task }) => task);
+    return new Map([...grouped].map(([task, waits]) => [task, waits.map(({ id, reason }) => ({ id, reason }))]));
+  }
+
+  private present(stored: StoredTask, renewed: number | null, waits: Wait[]): Task {
+    const held = stored.state === "in_progress" && (renewed === null || renewed > this.cutoff);
+    return {
+      id: stored.id,
+      title: stored.title,
+      status: held || isClosed(stored) ? stored.state : waits.length > 0 ? "blocked" : "pending",
+      priority: stored.priority,
+      phase: stored.phase || null,
+      assignee: stored.assignee || null,
+      holder: (held && stored.holder) || null,
+      claim: stored.claim,
+      lease_expires_at: held && renewed !== null ? new Date(renewed + this.leaseMs).toISOString() : null,
+      blocked_by: stored.blocked_by,
+      waiting_for: isClosed(stored) ? [] : waits,
+      gate: stored.gate ?? null,
+      reviews: stored.reviews ?? null,
+      retries: stored.retries,
+      dispatch: stored.mode !== undefined,
+      updated_at: stored.updated_at,
+    };
+  }
+}

@@ -25,14 +25,16 @@ export const UNCLOSED: Condition = ["closed IS NULL"];
 export function dispatchesWhere(sql: Sql, conditions: Condition[], limit = -1): DispatchRecord[] {
   type Row = { number: number; dispatcher: string; created: number; returned: number | null; closed: number | null };
   const [where, ...values] = joined("AND", conditions);
-  return sql.all<Row>(`SELECT * FROM dispatches WHERE ${where} ORDER BY number LIMIT ?`, ...values, limit).map((row) => ({
-    id: `T-${row.number}`,
-    dispatcher: row.dispatcher,
-    task: requireTask(sql, `T-${row.number}`),
-    created: eventAt<"dispatch_created">(sql, row.created),
-    returned: row.returned === null ? undefined : eventAt<"dispatch_returned">(sql, row.returned),
-    closed: row.closed === null ? undefined : eventAt<"dispatch_closed">(sql, row.closed),
-  }));
+  return sql
+    .all<Row>(`SELECT * FROM dispatches WHERE ${where} ORDER BY number LIMIT ?`, ...values, limit)
+    .map((row) => ({
+      id: `T-${row.number}`,
+      dispatcher: row.dispatcher,
+      task: requireTask(sql, `T-${row.number}`),
+      created: eventAt<"dispatch_created">(sql, row.created),
+      returned: row.returned === null ? undefined : eventAt<"dispatch_returned">(sql, row.returned),
+      closed: row.closed === null ? undefined : eventAt<"dispatch_closed">(sql, row.closed),
+    }));
 }
 
 export function requireDispatch(sql: Sql, id: string): DispatchRecord {
@@ -51,4 +53,9 @@ export function chainOf(sql: Sql, id: string): DispatchRecord[] {
 /** Everybody whom the work passed through on its way to this dispatch's recipient. */
 export function agentsAbove(sql: Sql, id: string): string[] {
   return [...new Set(chainOf(sql, id).flatMap(({ created, dispatcher }) => [created.author, dispatcher]))];
+}
+
+export function countDispatches(sql: Sql, conditions: Condition[]): number {
+  const [where, ...values] = joined("AND", conditions);
+  return sql.value<number>(`SELECT count(*) FROM dispatches WHERE ${where}`, ...values) ?? 0;
 }

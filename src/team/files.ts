@@ -39,7 +39,9 @@ export function workRoot(cwd: string, store: string): string {
 export function sight(typed: string, place: Place): Sighting {
   const [, path = typed, expected] = /^(.+)@sha256:([0-9a-f]+)$/is.exec(typed) ?? [];
   const found = sightPath(path, place);
-  return expected && !found.reason && found.sha256 !== expected.toLowerCase() ? { ...found, reason: "wrong_hash" } : found;
+  return expected && !found.reason && found.sha256 !== expected.toLowerCase()
+    ? { ...found, reason: "wrong_hash" }
+    : found;
 }
 
 export function sightPath(given: string, { root, from, store }: Place): Sighting {
@@ -68,7 +70,9 @@ function isStoreFile(file: string, store: string): boolean {
   const [first = ""] = relative(store, file).split(sep);
   if (Object.values(FILES).some((name) => first === name) || first.startsWith(FILES.database)) return true;
   const identity = (path: string): string | false => isFile(path) && `${statSync(path).dev} ${statSync(path).ino}`;
-  return isFile(file) && [FILES.database, FILES.turnstile].some((name) => identity(join(store, name)) === identity(file));
+  return (
+    isFile(file) && [FILES.database, FILES.turnstile].some((name) => identity(join(store, name)) === identity(file))
+  );
 }
 
 const FAULTS: Record<NonNullable<Sighting["reason"]>, string> = {

@@ -99,5 +99,6 @@ function checkPass({ author }: Transaction, { id, state, workers, assignee }: St
 function checkRework({ id, state, mode }: StoredTask, verdict: GateVerdict["verdict"]): void {
   if (verdict === "passed") throw badInput("bad_input", "--rework goes with a failed verdict.", "Leave it out.");
   if (mode) throw refusal("is_dispatch", `${id} is a dispatch, which is not reopened.`, "Dispatch the rework anew.");
-  if (state !== "done") throw refusal("not_done", `${id} is not done, so it cannot be sent back.`, "Leave out --rework.");
+  if (state !== "done")
+    throw refusal("not_done", `${id} is not done, so it cannot be sent back.`, "Leave out --rework.");
 }

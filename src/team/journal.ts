@@ -23,7 +23,10 @@ export interface JournalEntry {
   title: string | null;
 }
 
-export function addToJournal(tx: Transaction, post: Omit<EventOf<"journal_added">, keyof Stamp | "type" | "id">): string {
+export function addToJournal(
+  tx: Transaction,
+  post: Omit<EventOf<"journal_added">, keyof Stamp | "type" | "id">,
+): string {
   if (post.task_id) requireTask(tx.sql, post.task_id);
   const id = nextId(tx.sql, "J");
   tx.append({ type: "journal_added", id, ...post });
@@ -62,7 +65,12 @@ export function listJournal(sql: Sql, { search, task, author, after, limit }: Jo
   if (after) conditions.push(["number < ?", numberOf(requireJournalEntry(sql, after).id)]);
   if (author) {
     const authors = sql.column<string>("SELECT DISTINCT author FROM journal");
-    conditions.push(among("author", authors.filter((name) => reaches(author, name))));
+    conditions.push(
+      among(
+        "author",
+        authors.filter((name) => reaches(author, name)),
+      ),
+    );
   }
   return entriesWhere(sql, limit, conditions);
 }

@@ -24,7 +24,13 @@ export interface TaskPage {
 
 export function listTasks(board: Board, { status, ready, owner, phase, after, limit }: TaskFilter): TaskPage {
   const conditions: Condition[] = [];
-  if (status?.length) conditions.push(joined("OR", [...new Set(status)].sort().map((one) => board.has(one))));
+  if (status?.length)
+    conditions.push(
+      joined(
+        "OR",
+        [...new Set(status)].sort().map((one) => board.has(one)),
+      ),
+    );
   if (ready) conditions.push(board.has("pending"));
   if (owner) conditions.push(joined("OR", [["holder = ?", owner], among("address", addressesOf(owner))]));
   if (phase) conditions.push(["lower(json ->> 'phase') = lower(?)", phase]);
@@ -58,6 +64,9 @@ export function onOfferTo(board: Board, author: string): Condition {
     board.has("pending"),
     joined("OR", [["address IS NULL"], among("address", addressesOf(author))]),
     [`reviews IS NULL OR NOT EXISTS (${ownWork})`, author],
-    ["address IS NULL OR (json ->> 'mode' IS NOT 'bounded' AND number NOT IN (SELECT number FROM dispatches WHERE dispatcher = ?))", author],
+    [
+      "address IS NULL OR (json ->> 'mode' IS NOT 'bounded' AND number NOT IN (SELECT number FROM dispatches WHERE dispatcher = ?))",
+      author,
+    ],
   ]);
 }

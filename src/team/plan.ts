@@ -67,7 +67,8 @@ export function updateTask(tx: Transaction, id: string, changes: Changes): boole
   const refs = [...new Set([...(task.refs ?? []), ...ref])];
   const wanted = { title, description, priority, phase, assignee: unassign ? "" : assign, blocked_by, refs };
   const differs = ([name, value]: [string, unknown]): boolean =>
-    value !== undefined && JSON.stringify([value || []].flat()) !== JSON.stringify([task[name as keyof Plan] || []].flat());
+    value !== undefined &&
+    JSON.stringify([value || []].flat()) !== JSON.stringify([task[name as keyof Plan] || []].flat());
   const plan: Partial<Plan> = Object.fromEntries(Object.entries(wanted).filter(differs));
   const gated = (changes.gate && !task.gate) || undefined;
 

@@ -35,7 +35,13 @@ export async function runChecks(commands: readonly string[], folder: string, env
 
 function run(command: string, cwd: string, env: Environment): Promise<{ exit: number | null; output: string }> {
   // In a process group of its own, so that whatever it leaves running can be ended with it.
-  const child = spawn(command, { shell: true, cwd, env: env.variables, detached: true, stdio: ["ignore", "pipe", "pipe"] });
+  const child = spawn(command, {
+    shell: true,
+    cwd,
+    env: env.variables,
+    detached: true,
+    stdio: ["ignore", "pipe", "pipe"],
+  });
   const stop = (): void => {
     try {
       if (child.pid) process.kill(-child.pid, "SIGKILL");
@@ -53,7 +59,10 @@ function run(command: string, cwd: string, env: Environment): Promise<{ exit: nu
     });
   }
   return new Promise<{ exit: number | null; output: string }>((resolve, reject) => {
-    child.on("error", reject).on("exit", stop).on("close", (exit) => resolve({ exit, output }));
+    child
+      .on("error", reject)
+      .on("exit", stop)
+      .on("close", (exit) => resolve({ exit, output }));
   }).finally(() => {
     clearTimeout(timer);
     for (const signal of signals) process.off(signal, stop);

@@ -32,7 +32,8 @@ function messageText(message: Message, style: Style): string {
 export const inboxSend = defineOperation({
   name: "inbox send",
   summary: "Leave a message for one agent",
-  details: "It is shown at each start of its recipient until it is read. An address such as codex reaches any session of it.",
+  details:
+    "It is shown at each start of its recipient until it is read. An address such as codex reaches any session of it.",
   examples: ['inbox send --to codex "The schema is frozen; rebase first"'],
   input: z.object({
     text: field.text("The message"),
@@ -45,7 +46,10 @@ export const inboxSend = defineOperation({
   run: (input, context): Promise<Message> =>
     write(context, (tx) => {
       const post = { kind: "message", to: input.to, text: input.text, task_id: input.task } as const;
-      return requireMessage(tx.sql, createOnce(tx, input, (requested) => sendMessage(tx, { ...post, ...requested })));
+      return requireMessage(
+        tx.sql,
+        createOnce(tx, input, (requested) => sendMessage(tx, { ...post, ...requested })),
+      );
     }),
   text: ({ id, to }, style) => `Sent ${id} to ${style.line(to, 200)}.`,
 });
@@ -78,7 +82,10 @@ export const inboxList = defineOperation({
       return { messages: found.slice(0, limit), unread: countUnread(sql, context.author), next };
     }),
   text: ({ messages, next }, style) =>
-    lines(messages.map((message) => messageText(message, style)), moreText(next, style)) || "No messages.",
+    lines(
+      messages.map((message) => messageText(message, style)),
+      moreText(next, style),
+    ) || "No messages.",
 });
 
 export const operations = [inboxSend, inboxRead, inboxList];

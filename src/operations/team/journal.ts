@@ -58,7 +58,10 @@ export const journalList = defineOperation({
     return { entries: found.slice(0, limit), next: found.length > limit ? (found[limit - 1]?.id ?? null) : null };
   },
   text: ({ entries, next }, style) =>
-    lines(entries.map((entry) => entryText(entry, style)), moreText(next, style)) || "No entries.",
+    lines(
+      entries.map((entry) => entryText(entry, style)),
+      moreText(next, style),
+    ) || "No entries.",
 });
 
 export const operations = [journalAdd, journalList];

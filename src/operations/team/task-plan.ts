@@ -30,7 +30,10 @@ export const taskAdd = defineOperation({
   positionals: ["title"],
   access: "write",
   async run(input, context): Promise<TaskResult> {
-    const [{ addTask }, { createOnce }] = await Promise.all([import("../../team/plan.ts"), import("../../team/requests.ts")]);
+    const [{ addTask }, { createOnce }] = await Promise.all([
+      import("../../team/plan.ts"),
+      import("../../team/requests.ts"),
+    ]);
     return write(context, (tx) => {
       const id = createOnce(tx, input, (requested) => addTask(tx, input, { reviews: input.reviews, ...requested }));
       return resultOf(tx, id, `Added ${id}.`);
@@ -57,7 +60,9 @@ export const taskUpdate = defineOperation({
   access: "write",
   async run({ id, ...changes }, context): Promise<TaskResult> {
     const { updateTask } = await import("../../team/plan.ts");
-    return write(context, (tx) => resultOf(tx, id, updateTask(tx, id, changes) ? `Changed ${id}.` : "Nothing to change."));
+    return write(context, (tx) =>
+      resultOf(tx, id, updateTask(tx, id, changes) ? `Changed ${id}.` : "Nothing to change."),
+    );
   },
   text: resultText,
 });

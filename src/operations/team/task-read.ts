@@ -27,7 +27,12 @@ export const taskList = defineOperation({
     readBoard(context, (board) => listTasks(board, { ...filter, limit, owner: mine ? context.author : undefined })),
   text({ tasks, next }, style) {
     const width = idWidth(tasks);
-    return lines(tasks.map((task) => taskLine(task, style, width)), moreText(next, style)) || "No tasks.";
+    return (
+      lines(
+        tasks.map((task) => taskLine(task, style, width)),
+        moreText(next, style),
+      ) || "No tasks."
+    );
   },
 });
 

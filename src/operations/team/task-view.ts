@@ -8,7 +8,13 @@ export interface TaskResult extends TaskDetail {
 }
 
 export function statusText(status: TaskStatus, style: Style, width = 0): string {
-  const paints = { pending: style.bold, blocked: style.dim, in_progress: style.warn, done: style.good, failed: style.bad };
+  const paints = {
+    pending: style.bold,
+    blocked: style.dim,
+    in_progress: style.warn,
+    done: style.good,
+    failed: style.bad,
+  };
   return paints[status](status.padEnd(width));
 }
 

@@ -125,7 +125,8 @@ export const taskFail = defineOperation({
 export const taskGate = defineOperation({
   name: "task gate",
   summary: "Pass or fail somebody else's task",
-  details: "A failed gate holds all work behind the task until a later verdict passes it. Nobody passes their own gate.",
+  details:
+    "A failed gate holds all work behind the task until a later verdict passes it. Nobody passes their own gate.",
   examples: ["task gate T-1 passed", 'task gate T-1 failed --reason "DELETE returns 500" --rework'],
   input: z.object({
     id: shared.id,

@@ -34,7 +34,8 @@ export const channelsView: View = {
       takeId(sql, event.id);
       sql.run("INSERT INTO messages VALUES (?, ?, ?, NULL)", numberOf(event.id), event.to.toLowerCase(), event.seq);
     } else if (event.type === "messages_read") {
-      for (const id of event.messages) sql.run("UPDATE messages SET read = ? WHERE number = ?", event.seq, numberOf(id));
+      for (const id of event.messages)
+        sql.run("UPDATE messages SET read = ? WHERE number = ?", event.seq, numberOf(id));
     } else if (event.type === "work_passed_on") {
       for (const id of event.messages) {
         sql.run("UPDATE messages SET address = ? WHERE number = ?", event.to.toLowerCase(), numberOf(id));
@@ -44,7 +45,14 @@ export const channelsView: View = {
       const task = task_id ? storedTask(sql, task_id) : undefined;
       const found = JSON.stringify(terms(`${task?.title ?? ""}\n${text}`));
       takeId(sql, id);
-      sql.run("INSERT INTO journal VALUES (?, ?, ?, ?, ?)", numberOf(id), kind, task ? numberOf(task.id) : null, author, seq);
+      sql.run(
+        "INSERT INTO journal VALUES (?, ?, ?, ?, ?)",
+        numberOf(id),
+        kind,
+        task ? numberOf(task.id) : null,
+        author,
+        seq,
+      );
       sql.run("INSERT OR IGNORE INTO journal_terms SELECT value, ? FROM json_each(?)", numberOf(id), found);
     }
   },

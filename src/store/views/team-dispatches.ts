@@ -18,9 +18,7 @@ export interface Sighting {
 }
 
 /** One claimed write: a file, or a journal entry or proposal by its id. */
-export type Write =
-  | ({ kind: "file" | "memory" | "worklog" } & Sighting)
-  | { kind: "journal" | "board"; entry: string };
+export type Write = ({ kind: "file" | "memory" | "worklog" } & Sighting) | { kind: "journal" | "board"; entry: string };
 
 export type DispatchEvent =
   | {

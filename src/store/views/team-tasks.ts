@@ -176,7 +176,12 @@ function foldTask(sql: Sql, event: LoggedEvent): void {
 /** A pass was for the work as it stood, so a new holder needs a new one. A failed gate stays failed. */
 function heldBy({ workers, gate, verdict }: StoredTask, holder: string): Partial<StoredTask> {
   const judged = gate === "passed" ? ({ gate: "open", verdict: undefined } as const) : { gate, verdict };
-  return { state: "in_progress", holder, workers: [...workers.filter((worker) => worker !== holder), holder], ...judged };
+  return {
+    state: "in_progress",
+    holder,
+    workers: [...workers.filter((worker) => worker !== holder), holder],
+    ...judged,
+  };
 }
 
 function save(sql: Sql, task: StoredTask, before?: StoredTask): void {

@@ -5,7 +5,7 @@ import { oneLine, truncate } from "../document/text.ts";
 import type { Sql } from "../store/sql.ts";
 import { addressesOf } from "./address.ts";
 import { among, Board, type Condition } from "./board.ts";
-import { countDispatches, type DispatchRecord, dispatchesWhere, UNCLOSED } from "./dispatches.ts";
+import { countDispatches, type DispatchRecord, dispatchesWhere, UNCLOSED } from "./chain.ts";
 import { countUnread, type Message, messagesFor, subjectOf } from "./inbox.ts";
 import { onOfferTo } from "./list.ts";
 import { describeWaits, type Task } from "./task.ts";

@@ -5,7 +5,7 @@ import type { Transaction } from "../store/transaction.ts";
 import type { StoredTask } from "../store/views/team-tasks.ts";
 import { reaches } from "./address.ts";
 import { Board, requireTask } from "./board.ts";
-import { agentsAbove } from "./dispatches.ts";
+import { agentsAbove } from "./chain.ts";
 import { onOfferTo } from "./list.ts";
 import { describeWaits, isClosed, type Task } from "./task.ts";
 
@@ -72,7 +72,7 @@ export function releaseTask(tx: Transaction, held: Held, text?: string): void {
   tx.append({ type: "task_released", id, text });
 }
 
-function refuseClosed(task: StoredTask): void {
+export function refuseClosed(task: StoredTask): void {
   if (!isClosed(task)) return;
   const { id, state: status, closed_by, closed_at, handed_to, escalation } = task;
   const link = handed_to ? `, and handed on as ${handed_to}` : escalation ? `, and waits in ${escalation}` : "";
@@ -80,7 +80,7 @@ function refuseClosed(task: StoredTask): void {
   throw refusal("already_closed", message, `See it with: handoff-steward task show ${id}`, { id, status, closed_by });
 }
 
-function refuseBlocked({ id, waiting_for }: Task): void {
+export function refuseBlocked({ id, waiting_for }: Task): void {
   if (waiting_for.length === 0) return;
   throw refusal("blocked", `${id} is blocked: it waits for ${describeWaits(waiting_for)}.`, NEXT, { id, waiting_for });
 }

@@ -18,7 +18,7 @@ export function finishTask(tx: Transaction, held: Held, delivery: Delivery): voi
   markDone(tx, takeUpPlain(tx, held).id, delivery);
 }
 
-export function markDone(tx: Transaction, id: string, delivery: Delivery): void {
+function markDone(tx: Transaction, id: string, delivery: Delivery): void {
   tx.append({ type: "task_done", id, ...delivery });
   addToJournal(tx, { kind: "done", task_id: id, text: delivery.result ?? "" });
 }

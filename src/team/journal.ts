@@ -2,7 +2,7 @@
 import { numberOf } from "../document/sections.ts";
 import { oneLine } from "../document/text.ts";
 import { badInput } from "../errors.ts";
-import { terms } from "../language/terms.ts";
+import { termsOf } from "../language/terms.ts";
 import type { EventOf, Stamp } from "../store/events.ts";
 import { eventAt } from "../store/log.ts";
 import type { Sql } from "../store/sql.ts";
@@ -77,7 +77,7 @@ export function listJournal(sql: Sql, { search, task, author, after, limit }: Jo
 
 /** Every word in some form, or the text as typed, which also finds a part of a word and what has no words at all. */
 function matching(search: string): Condition {
-  const wanted = [...new Set(terms(search))];
+  const wanted = termsOf(search).words;
   const [anyTerm, ...values] = among("term", wanted);
   const everyTerm = `SELECT number FROM journal_terms WHERE ${anyTerm} GROUP BY number HAVING count(*) = ?`;
   return joined("OR", [

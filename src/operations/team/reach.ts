@@ -6,7 +6,7 @@ import { Board } from "../../team/board.ts";
 import type { Place } from "../../team/files.ts";
 import type { Context } from "../context.ts";
 
-/** A read decides nothing, so this machine's clock serves. Every write takes the time from its transaction. */
+/** A read decides nothing, and only shows which leases have lapsed. A write takes the time from its transaction. */
 export function readBoard<Result>(context: Context, read: (board: Board) => Result): Result {
   return context.store().read((sql) => read(new Board(sql, context.env.now())));
 }

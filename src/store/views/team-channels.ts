@@ -1,6 +1,6 @@
 /** The inbox, which is for one recipient, and the journal, which is for everybody. */
 import { numberOf } from "../../document/sections.ts";
-import { terms } from "../../language/terms.ts";
+import { termsOf } from "../../language/terms.ts";
 import { takeId } from "./ids.ts";
 import type { Requested } from "./team.ts";
 import { storedTask } from "./team-tasks.ts";
@@ -43,7 +43,8 @@ export const channelsView: View = {
     } else if (event.type === "journal_added") {
       const { id, kind, task_id, text, author, seq } = event;
       const task = task_id ? storedTask(sql, task_id) : undefined;
-      const found = JSON.stringify(terms(`${task?.title ?? ""}\n${text}`));
+      const { words, characters } = termsOf(`${task?.title ?? ""}\n${text}`);
+      const found = JSON.stringify([...words, ...characters]);
       takeId(sql, id);
       sql.run(
         "INSERT INTO journal VALUES (?, ?, ?, ?, ?)",

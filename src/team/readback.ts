@@ -1,0 +1,99 @@
+/** The dispatcher's read-back: every claim in a receipt is checked again, against the root and against the log. */
+import { numberOf } from "../document/sections.ts";
+import type { EventOf } from "../store/events.ts";
+import type { Sql } from "../store/sql.ts";
+import { findProposal } from "../store/views/proposals.ts";
+import { type Sighting, type Target, type Write, writeKey } from "../store/views/team-dispatches.ts";
+import type { DispatchRecord } from "./chain.ts";
+import { describeFault, type Place, sightPath } from "./files.ts";
+
+export interface Problem {
+  code: NonNullable<Sighting["reason"]> | "changed" | "missing_target" | "reused_receipt" | "unknown_receipt";
+  message: string;
+  target?: Target;
+  path?: string;
+}
+
+type Returned = EventOf<"dispatch_returned">;
+
+/** Reads the files, so it is called with no lock held. */
+export function fileProblems(writes: readonly Write[], place: Place): Problem[] {
+  return writes.flatMap((write): Problem[] => {
+    if ("entry" in write) return [];
+    const { path } = write;
+    const fault = (code: NonNullable<Sighting["reason"]>): Problem[] => [
+      { code, path, message: describeFault(path, code) },
+    ];
+    if (write.reason && write.reason !== "wrong_worktree") return fault(write.reason);
+    const now = sightPath(path, { ...place, from: place.root });
+    // What was written in another worktree counts once it has been brought over.
+    if (!now.reason && now.sha256 === write.sha256) return [];
+    const reason = write.reason ?? now.reason;
+    return reason
+      ? fault(reason)
+      : [{ code: "changed", path, message: `${JSON.stringify(path)} has changed since the return.` }];
+  });
+}
+
+const OWED: Record<Target, string> = {
+  memory: "No memory file is named; a return names it with --memory PATH.",
+  worklog: "No worklog file is named; a return names it with --worklog PATH.",
+  journal: "Its recipient has added no journal entry since the dispatch.",
+  board: "Its recipient has sent no proposal through the gate since the dispatch.",
+};
+
+const EMPTY_FILE = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855";
+
+export function logProblems(sql: Sql, record: DispatchRecord, returned: Returned): Problem[] {
+  const missing = record.created.persist
+    .filter((target) => !returned.writes.some(({ kind }) => kind === target))
+    .map((target): Problem => ({ code: "missing_target", target, message: OWED[target] }));
+  const wanting = returned.writes.flatMap((write): Problem[] => {
+    const named = "entry" in write ? write.entry : JSON.stringify(write.path);
+    const target = write.kind === "file" ? undefined : write.kind;
+    const earlier = usedBefore(sql, record, returned, write);
+    if (earlier)
+      return [
+        { code: "reused_receipt", target, message: `${named} is already in the receipt of ${earlier}, unchanged.` },
+      ];
+    const why =
+      "entry" in write ? entryFault(sql, record, returned, write) : target && write.sha256 === EMPTY_FILE && "is empty";
+    return why ? [{ code: "missing_target", target, message: `${named} ${why}.` }] : [];
+  });
+  return [...missing, ...wanting];
+}
+
+function entryFault(
+  sql: Sql,
+  { created }: DispatchRecord,
+  { author }: Returned,
+  { kind, entry }: Extract<Write, { entry: string }>,
+): string | undefined {
+  const proposal = kind === "board" ? findProposal(sql, entry) : undefined;
+  const note = "SELECT author AS author_ref, added AS seq FROM journal WHERE kind = 'note' AND 'J-' || number = ?";
+  const logged = kind === "board" ? proposal?.proposal : sql.get<{ author_ref: string; seq: number }>(note, entry);
+  if (!logged) return `is no ${kind === "board" ? "proposal" : "note in the journal"}`;
+  if (logged.author_ref !== author) return `is by ${logged.author_ref}, not by ${author}`;
+  if (logged.seq < created.seq) return "is older than the dispatch";
+  return proposal?.status === "rejected" || proposal?.status === "withdrawn" ? `was ${proposal.status}` : undefined;
+}
+
+/**
+ * The dispatch that was first to claim this very write. One that failed has no claim on it.
+ * An ordinary file may be the joint work of dispatches that ran at the same time, such as a parent and its child.
+ */
+function usedBefore(sql: Sql, { id, created }: DispatchRecord, returned: Returned, write: Write): string | undefined {
+  if (!("entry" in write) && !write.sha256) return undefined;
+  const query = `SELECT 'T-' || number FROM receipted JOIN tasks USING (number)
+    WHERE key = ? AND number <> ? AND seq < ? AND state <> 'failed' ORDER BY seq`;
+  return sql.value(query, writeKey(write), numberOf(id), write.kind === "file" ? created.seq : returned.seq);
+}
+
+/** For the receipt that a recipient quotes in its reply, which may be made up. */
+export function quotedProblems(sql: Sql, { id, returned }: DispatchRecord, quoted?: string): Problem[] {
+  if (!quoted || quoted.toLowerCase() === returned?.receipt_id) return [];
+  const owner = sql.value<string>("SELECT 'T-' || number FROM receipted WHERE key = ?", quoted.toLowerCase());
+  if (!owner) return [{ code: "unknown_receipt", message: "The store never gave out that receipt." }];
+  const message = owner === id ? "A later return has replaced that receipt." : `That receipt was given for ${owner}.`;
+  return [{ code: "reused_receipt", message }];
+}

@@ -34,7 +34,7 @@ const withSkill = {
 
 type Input = z.output<z.ZodMiniObject<typeof withSkill>>;
 
-function hostsNamed(typed: readonly string[]): Host[] {
+export function hostsNamed(typed: readonly string[]): Host[] {
   const named = typed
     .flatMap((names) => names.split(","))
     .flatMap((name) => {

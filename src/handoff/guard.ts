@@ -1,4 +1,54 @@
+/** Asked on every edit, so it reads one small file and loads no database. */
+import { dirname, join } from "node:path";
+import { readIfFile } from "../store/files.ts";
+import type { Hold, Rule } from "../store/views/handoff-holds.ts";
+
+/** In the store's folder, and only while a handoff is open. */
+export const HOLDS_FILE = "handoffs/.holds.json";
+
+const REASONS: Record<Exclude<Rule, "free">, string> = {
+  transferred: "you handed it over",
+  read_only: "it is read-only for you",
+  avoid: "it is somebody else's work, on your avoid list",
+  paused: "it changed after the snapshot, so it is paused",
+  unauthorized: "the handoff grants you no writing",
+};
+
 /** Why an open handoff of the store at `root` forbids this writer to edit this file, and how to release it. */
-export function handoffDenial(_root: string, _realPath: string, _writer: string): string | undefined {
+export function handoffDenial(root: string, realPath: string, writer: string): string | undefined {
+  // The newest handoff that speaks of the file decides, so a file that was handed back is free again.
+  for (const hold of readHolds(root).reverse()) {
+    const role = roleOf(hold, writer);
+    const rule = role && ruleFor(hold[role], realPath);
+    if (rule === "free" && role === "for_receiver") return undefined;
+    if (!rule || rule === "free") continue;
+    const other = role === "for_sender" ? (hold.receiver ?? "the receiver") : hold.sender;
+    return (
+      `Handoff ${hold.id} holds ${JSON.stringify(realPath)}: ${REASONS[rule]}. Carry on with other files. ` +
+      `To release it, agree with the user or ${other}, then run: ` +
+      `handoff-steward handoff close ${hold.id} --outcome cancelled`
+    );
+  }
   return undefined;
+}
+
+function readHolds(root: string): Hold[] {
+  try {
+    return JSON.parse(readIfFile(join(root, HOLDS_FILE)) ?? "[]");
+  } catch {
+    // The last handoff was closed just now, or the file is damaged until the next write renews it.
+    return [];
+  }
+}
+
+/** A session's subagents act for it. Where both sides match, the more exact name wins, and a tie is the receiver. */
+function roleOf({ sender, receiver }: Hold, writer: string): "for_sender" | "for_receiver" | undefined {
+  const closeness = (name = ""): number =>
+    writer === name || (name.includes(":") && writer.startsWith(`${name}:`)) ? name.length : 0;
+  if (closeness(receiver) === 0 && closeness(sender) === 0) return undefined;
+  return closeness(receiver) >= closeness(sender) ? "for_receiver" : "for_sender";
+}
+
+function ruleFor(rules: Record<string, Rule>, path: string): Rule | undefined {
+  return path === dirname(path) ? undefined : (rules[path] ?? ruleFor(rules, dirname(path)));
 }

@@ -1,0 +1,80 @@
+/** Ending a handoff, which releases its files. "Done" must stand up to the evidence given for it. */
+import { ERASED, refuseSecrets } from "../document/secrets.ts";
+import { oneLine } from "../document/text.ts";
+import { badInput, refusal } from "../errors.ts";
+import { findHandoff, type Logged, type Outcome } from "../store/views/handoffs.ts";
+import { proverFor } from "./drift.ts";
+import { bearsOut, refuseMaskedEvidence } from "./evidence/prover.ts";
+import type { Found } from "./find.ts";
+import type { Handoff, Proof } from "./record.ts";
+import type { Session } from "./session.ts";
+import type { Trial } from "./verify.ts";
+import { Place } from "./workspace/place.ts";
+
+export interface Closing extends Trial {
+  outcome?: Outcome;
+  summary?: string;
+  evidence?: string[];
+}
+
+export interface Closed {
+  id: string;
+  outcome: Outcome;
+  closed_by: string;
+  already_closed: boolean;
+  /** Whether evidence or the check bore the outcome out. */
+  verified: boolean;
+  proofs: Proof[];
+  released: string[];
+  merge_back: string | null;
+}
+
+export async function closeHandoff(session: Session, { handoff, logged }: Found, closing: Closing): Promise<Closed> {
+  const { store } = session;
+  if (!store || !logged) {
+    const message = `No store here holds ${handoff.id}, so there is nothing to close.`;
+    throw badInput("no_store", message, "Nothing guards its files. Tell the other side that you are done.");
+  }
+  if (logged.closed) return receipt(logged, true);
+  refuseSecrets(closing, session.ownKeys);
+  const claimsWork = logged.accepted || closing.evidence?.length || closing.run_check;
+  const outcome = closing.outcome ?? (claimsWork ? "done" : "cancelled");
+  const proofs = await prove(session, handoff, closing);
+  const failed = proofs.filter(({ status }) => status === "failed");
+  if (outcome === "done" && failed.length > 0) {
+    const causes = failed.map(({ value, exit_code, result }) =>
+      oneLine(`${value}: ${exit_code === undefined ? "" : `exit ${exit_code}. `}${result ?? ""}`, 400),
+    );
+    const hint = `Finish the work, or give it up with: handoff-steward handoff close ${handoff.id} --outcome cancelled`;
+    throw refusal("not_done", `${handoff.id} is not done. ${causes.join(" ")}`, hint, { proofs: failed });
+  }
+  return store.write(session.author, (tx) => {
+    const already = findHandoff(tx.sql, handoff.id)?.closed !== undefined;
+    if (!already) tx.append({ type: "handoff_closed", id: handoff.id, outcome, summary: closing.summary, proofs });
+    return receipt(findHandoff(tx.sql, handoff.id) ?? logged, already);
+  });
+}
+
+async function prove(session: Session, handoff: Handoff, closing: Closing): Promise<Proof[]> {
+  const { evidence = [], run_check, check_timeout } = closing;
+  refuseMaskedEvidence(evidence);
+  const prover = proverFor(session, Place.receiving(session, handoff.snapshot), handoff, check_timeout);
+  const check = run_check ? handoff.check?.value : undefined;
+  const proofs = check && check !== ERASED ? [await prover.attempt("command", check)] : [];
+  for (const typed of evidence) proofs.push(await prover.given(typed));
+  return proofs;
+}
+
+function receipt({ handoff, closed }: Logged, already_closed: boolean): Closed {
+  const { outcome = "cancelled", author = "", proofs = [] } = closed ?? {};
+  return {
+    id: handoff.id,
+    outcome,
+    closed_by: author,
+    already_closed,
+    verified: bearsOut(proofs),
+    proofs,
+    released: handoff.snapshot.writable.map(({ path }) => path),
+    merge_back: handoff.merge_back?.text ?? null,
+  };
+}

@@ -1,0 +1,113 @@
+/** From what the sender says to the record: the commands are run, then the files are hashed. */
+import { join, relative } from "node:path";
+import { runtime } from "#runtime";
+import { count, oneLine } from "../document/text.ts";
+import { badInput } from "../errors.ts";
+import { isFile } from "../store/files.ts";
+import { openHolds } from "../store/views/handoff-holds.ts";
+import { ancestors } from "../store/worktree.ts";
+import { refuseMasked } from "./evidence/masking.ts";
+import { Prover, refuseMaskedEvidence } from "./evidence/prover.ts";
+import { governanceOf } from "./governance.ts";
+import { termsOf } from "./mode.ts";
+import { ABSENT, type Handoff, type Snapshot } from "./record.ts";
+import type { Request } from "./request.ts";
+import type { Session } from "./session.ts";
+import { NOTHING_STORED, readStored, storyOf } from "./story.ts";
+import { isHash } from "./workspace/digest.ts";
+import { makePatch } from "./workspace/patch.ts";
+import { isWithin, type Place } from "./workspace/place.ts";
+import { assign, takeSnapshot } from "./workspace/snapshot.ts";
+
+export interface Composed {
+  draft: Omit<Handoff, "id" | "path">;
+  patch: Buffer | undefined;
+}
+
+export async function compose(session: Session, place: Place, request: Request): Promise<Composed> {
+  const { store, warnings } = session;
+  refuseIncomplete(request, place);
+  const terms = termsOf(request, warnings);
+  const named = assign(request, place, warnings);
+  const governance = await governanceOf(request, place, warnings);
+
+  const prover = new Prover(session, place, place.base, request.check_timeout);
+  const check = request.check ? await prover.attempt("command", request.check) : undefined;
+  const story = await storyOf(request, store?.read(readStored) ?? NOTHING_STORED, prover);
+
+  const sender = request.from ?? session.author;
+  const heldBy = filesHeldByOthers(session, sender);
+  const namesNone = !request.writable?.length && (request.from || (request.with_patch && !request.read_only?.length));
+  const takeDirty = Boolean(request.writable_dirty || namesNone);
+  const { snapshot, dirty } = takeSnapshot(session, place, named, { takeDirty, heldBy });
+  if (terms.receiver_task === "diagnose-or-review-only" && snapshot.writable.length > 0) {
+    snapshot.read_only.push(...snapshot.writable.splice(0));
+    warnings.push("A diagnosis grants no writing, so the files handed over are listed as read-only.");
+  }
+  if (takeDirty && !place.git) warnings.push("Without git, changed files cannot be found. Name them with --writable.");
+  for (const [id, files] of Map.groupBy(snapshot.writable, ({ path }) => heldBy.get(join(place.worktree, path)))) {
+    if (id) warnings.push(`${id} is still open, and hands over ${count(files.length, "file")} of these too.`);
+  }
+  const files = request.with_patch ? carriedFiles(snapshot, dirty) : [];
+  if (request.with_patch && files.length === 0) warnings.push("No file handed over has uncommitted changes to carry.");
+  const patch = place.git && files.length > 0 ? makePatch(place.git, files, session.ownKeys) : undefined;
+
+  const draft: Composed["draft"] = {
+    handoff_id: crypto.randomUUID(),
+    layout: request.format ?? "package",
+    lang: request.lang ?? "en",
+    created_at: session.env.now().toISOString(),
+    sender,
+    reconstructed_by: request.from && session.author,
+    ...terms,
+    context: { operator: request.operator ?? sender, lane: request.lane, model: request.model },
+    ...story,
+    check,
+    instructions: instructionsIn(place),
+    snapshot,
+    governance,
+    patch: patch && { sha256: runtime.sha256(patch), files },
+  };
+  return { draft, patch };
+}
+
+function refuseIncomplete(request: Request, place: Place): void {
+  if (!request.from && !request.next) {
+    throw badInput("bad_input", "A handoff needs exactly one next action.", 'Add --next "Run the encoder tests"');
+  }
+  if (!request.from && !request.check) {
+    throw badInput("bad_input", "A handoff needs a check command.", 'Add one that can fail: --check "npm test"');
+  }
+  if (request.check) refuseMasked(request.check);
+  refuseMaskedEvidence((request.completed ?? []).flatMap(({ evidence = [] }) => evidence));
+  if (request.with_patch && !place.git) {
+    throw badInput("bad_input", `A patch needs git, and ${oneLine(place.worktree)} has none.`, "Drop --with-patch.");
+  }
+}
+
+/** Files that an open handoff has passed on, unless it was to this sender. */
+function filesHeldByOthers({ store }: Session, sender: string): Map<string, string> {
+  const holds = (store?.read(openHolds) ?? []).filter(({ receiver }) => receiver !== sender);
+  return new Map(
+    holds.flatMap(({ id, for_sender }) =>
+      Object.entries(for_sender).flatMap(([path, rule]): [string, string][] => (rule === "free" ? [] : [[path, id]])),
+    ),
+  );
+}
+
+/** Avoided files are other people's work, and stay where they are. */
+function carriedFiles({ writable, read_only }: Snapshot, dirty: readonly string[]): string[] {
+  const changed = new Set(dirty);
+  return [...writable, ...read_only]
+    .filter(({ path, sha256 }) => changed.has(path) && (isHash(sha256) || sha256 === ABSENT))
+    .map(({ path }) => path);
+}
+
+function instructionsIn({ worktree, base }: Place): string[] {
+  return ancestors(base)
+    .filter((folder) => isWithin(worktree, folder))
+    .reverse()
+    .flatMap((folder) => ["AGENTS.md", "CLAUDE.md"].map((name) => join(folder, name)))
+    .filter(isFile)
+    .map((path) => relative(worktree, path));
+}

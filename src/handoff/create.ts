@@ -1,0 +1,126 @@
+/** Making a handoff: compose the record, log it, save the package, and route it. */
+import { rmSync } from "node:fs";
+import { refuseSecrets } from "../document/secrets.ts";
+import { count, oneLine } from "../document/text.ts";
+import { badInput, explain } from "../errors.ts";
+import { nextId } from "../store/views/ids.ts";
+import { type Composed, compose } from "./compose.ts";
+import { reserve, save, saveAsLatest, wantedPath } from "./destination.ts";
+import { packageAt, seal } from "./envelope.ts";
+import { type Handoff, mayWrite, type Proof, type Route } from "./record.ts";
+import { renderPrompt } from "./render/prompt.ts";
+import { wordsOf } from "./render/words.ts";
+import type { Request } from "./request.ts";
+import { route, routingTo } from "./route.ts";
+import type { Session } from "./session.ts";
+import { Place } from "./workspace/place.ts";
+
+export interface Created extends Pick<Handoff, "id" | "path" | "mode" | "handoff_scope" | "receiver_task"> {
+  /** For the receiver's first message. */
+  prompt: string;
+  /** For the sender: what to stop, and that delivery is not acceptance. */
+  message: string;
+  stop_writing: string[];
+  write_authorized: Handoff["write_authorized"];
+  may_write: boolean;
+  reconstructed: boolean;
+  check: Proof | null;
+  unverified: string[];
+  route: Route | null;
+  warnings: string[];
+}
+
+export async function createHandoff(session: Session, request: Request): Promise<Created> {
+  const { store, warnings } = session;
+  refuseSecrets([session.author, request], session.ownKeys);
+  if (request.push && !request.route) throw badInput("bad_usage", "There is nothing to push.", "Add --route FOLDER.");
+  const place = Place.here(session);
+  const wanted = wantedPath(session, place, request, session.env.now());
+  const routing = request.route ? routingTo(session, place, request.route, request.push ?? false) : undefined;
+  if (request.from) warnOfStranger(session, request.from);
+
+  const composed = await compose(session, place, request);
+  const { handoff, text } = await deliver(session, composed, wanted);
+  if (request.out && handoff.path !== wanted) warnings.push(`${wanted} is taken, and is left as it is.`);
+  if (routing) {
+    const routed = await route(session, routing, handoff, text);
+    handoff.route = routed;
+    await store?.write(session.author, (tx) => tx.append({ type: "handoff_routed", id: handoff.id, route: routed }));
+    if (routed.failed) {
+      warnings.push(`The ${routed.failed} failed, which the package lists as a blocker: ${routed.result}`);
+      save(handoff.path, seal(handoff, composed.patch));
+    }
+  }
+  if (!store && !request.out) saveAsLatest(session, seal(handoff, composed.patch));
+  return receipt(handoff, warnings);
+}
+
+/** The name is taken first, so that an unwritable folder is found before anything is logged. */
+async function deliver(
+  session: Session,
+  composed: Composed,
+  wanted: string,
+): Promise<{ handoff: Handoff; text: string }> {
+  const { draft, patch } = composed;
+  refuseSecrets(draft, session.ownKeys);
+  const path = reserve(session, wanted);
+  const sealed = (id: string): { handoff: Handoff; text: string } => {
+    const handoff = { id, path, ...draft };
+    return { handoff, text: seal(handoff, patch) };
+  };
+  let logged: ReturnType<typeof sealed> | undefined;
+  try {
+    logged = await session.store?.write(session.author, (tx) => {
+      const result = sealed(nextId(tx.sql, "H"));
+      tx.append({ type: "handoff_created", ...result.handoff });
+      return result;
+    });
+    const result =
+      logged ?? sealed(`H-${draft.created_at.slice(0, 10).replaceAll("-", "")}-${draft.handoff_id.slice(0, 8)}`);
+    save(path, result.text);
+    return result;
+  } catch (error) {
+    if (!packageAt(path)) rmSync(path, { force: true });
+    if (!logged) throw error;
+    const instead = `Read it with: handoff-steward handoff show ${logged.handoff.id}`;
+    session.warnings.push(`The handoff is logged, but its file was not saved: ${explain(error).message}. ${instead}`);
+    return logged;
+  }
+}
+
+/** A mistyped name would freeze nobody, and pass on nobody's tasks. */
+function warnOfStranger({ store, warnings }: Session, author: string): void {
+  const query = "SELECT author FROM events GROUP BY author ORDER BY max(seq) DESC";
+  const authors = store?.read((sql) => sql.column<string>(query));
+  if (!authors || authors.includes(author)) return;
+  warnings.push(`${author} never wrote to this store. The latest who did: ${oneLine(authors.slice(0, 5).join(", "))}.`);
+}
+
+function receipt(handoff: Handoff, warnings: string[]): Created {
+  const { id, path, mode, handoff_scope, receiver_task, write_authorized, check, snapshot } = handoff;
+  const words = wordsOf(handoff);
+  const unverified = handoff.completed.filter(({ verified }) => !verified).map(({ text }) => text);
+  if (check?.status === "failed")
+    warnings.push(`The check failed with exit ${check.exit_code}, and is listed as a blocker.`);
+  if (unverified.length > 0) {
+    const claims = count(unverified.length, "completed claim is", "completed claims are");
+    warnings.push(`${claims} marked unverified. Evidence is a file, a URL that answers, or run:COMMAND that passes.`);
+  }
+  return {
+    id,
+    path,
+    prompt: renderPrompt(handoff),
+    message: [words.senderRule[handoff_scope], words.notAcceptance].join(" "),
+    stop_writing: snapshot.writable.map((file) => file.path),
+    mode,
+    handoff_scope,
+    receiver_task,
+    write_authorized,
+    may_write: mayWrite(handoff),
+    reconstructed: handoff.reconstructed_by !== undefined,
+    check: check ?? null,
+    unverified,
+    route: handoff.route ?? null,
+    warnings,
+  };
+}

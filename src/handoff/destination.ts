@@ -1,0 +1,95 @@
+/** Where a package is saved. A name is taken by creating its file, so two handoffs at once never share one. */
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { oneLine } from "../document/text.ts";
+import { type Environment, homeFolder } from "../environment.ts";
+import { badInput, systemCode } from "../errors.ts";
+import { isFile, syncFolder } from "../store/files.ts";
+import { findByPackage, HANDOFFS_FOLDER } from "../store/views/handoffs.ts";
+import { settingsOf } from "../store/views/settings.ts";
+import { ancestors } from "../store/worktree.ts";
+import { MARK, packageAt } from "./envelope.ts";
+import type { Request } from "./request.ts";
+import type { Session } from "./session.ts";
+import { absolute, type Place, realPath } from "./workspace/place.ts";
+
+export function globalFolder(env: Environment): string {
+  return join(homeFolder(env), ".codex", "handoffs");
+}
+
+/** The path that the package gets if it is free. */
+export function wantedPath(session: Session, place: Place, request: Request, now: Date): string {
+  const { env, store } = session;
+  const [day, time] = now.toISOString().split("T") as [string, string];
+  const ledger = `handoff-${day.replaceAll("-", "")}T${time.slice(0, 8).replaceAll(":", "")}Z.md`;
+  const topic =
+    basename(place.worktree)
+      .replace(/[^\p{L}\p{N}._-]+/gu, "-")
+      .slice(0, 60) || "handoff";
+  const dated = `${day}-${time.slice(0, 5).replace(":", "")}-${topic}.md`;
+  const name = request.format === "ledger" ? ledger : request.out ? "HANDOFF.md" : dated;
+  if (request.out) {
+    const out = absolute(env, place.base, request.out);
+    const isNamed = /\.md$/i.test(request.out) && !existsSync(`${out}/.`);
+    return isNamed ? join(usableFolder(dirname(out)), basename(out)) : join(usableFolder(out), name);
+  }
+  if (!store) return join(usableFolder(globalFolder(env)), name);
+  const setting = store.read(settingsOf).handoff_dir;
+  return join(usableFolder(setting ? absolute(env, place.worktree, setting) : join(store.root, HANDOFFS_FOLDER)), name);
+}
+
+export function usableFolder(folder: string): string {
+  const file = ancestors(folder).find(isFile);
+  if (!file) return realPath(folder);
+  throw badInput("bad_path", `${oneLine(file)} is a file, not a folder.`, "Name a folder, or a file that ends in .md.");
+}
+
+function createNew(path: string, content: string | Uint8Array): boolean {
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, content, { flag: "wx" });
+    return true;
+  } catch (error) {
+    if (systemCode(error) === "EEXIST" && existsSync(`${dirname(path)}/.`)) return false;
+    throw error;
+  }
+}
+
+/** Takes the wanted path, or else the first free one of NAME-2.md, NAME-3.md and so on. */
+export function reserve(session: Session, wanted: string): string {
+  for (let number = 1; ; number++) {
+    const path = number === 1 ? wanted : `${wanted.slice(0, -3)}-${number}.md`;
+    if (createNew(path, `${MARK} being written -->\n`) || retire(session, path)) return path;
+  }
+}
+
+/** A package that is closed and unedited gives up its name. Whoever gets to keep its copy in the store wins the name. */
+function retire({ store }: Session, path: string): boolean {
+  const old = store && basename(path).toUpperCase().startsWith("HANDOFF.") ? packageAt(path) : undefined;
+  if (!store || !old?.intact) return false;
+  const { handoff_id } = old.handoff;
+  if (!store.read((sql) => findByPackage(sql, handoff_id))?.closed) return false;
+  return createNew(retiredPath(store.root, handoff_id), readFileSync(path));
+}
+
+export function retiredPath(root: string, handoffId: string): string {
+  return join(root, HANDOFFS_FOLDER, `closed-${handoffId}.md`);
+}
+
+/** A reader sees the old file or the new. No lock is held, so the draft has a name of its own. */
+export function save(path: string, text: string): void {
+  const draft = join(dirname(path), `.${crypto.randomUUID()}.handoff-draft`);
+  try {
+    writeFileSync(draft, text, { flush: true });
+    renameSync(draft, path);
+    syncFolder(dirname(path));
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}
+
+export function saveAsLatest({ env, warnings }: Session, text: string): void {
+  const path = join(globalFolder(env), "latest.md");
+  if (!existsSync(path) || packageAt(path)?.intact) save(path, text);
+  else warnings.push(`${path} is not ours, or was edited, so it is left as it is.`);
+}

@@ -1,0 +1,140 @@
+/** What has changed between the snapshot and the worktree that the receiver stands in. */
+import { isAbsolute, relative, resolve } from "node:path";
+import { ERASED } from "../document/secrets.ts";
+import { oneLine } from "../document/text.ts";
+import { findWorktree } from "../store/worktree.ts";
+import { Prover } from "./evidence/prover.ts";
+import type { Found } from "./find.ts";
+import { type FileState, FOLDER, type Handoff, type Proof, type Snapshot } from "./record.ts";
+import { onlyRoutedSince } from "./route.ts";
+import type { Session } from "./session.ts";
+import { digestOf, isHash } from "./workspace/digest.ts";
+import { isWithin, machineId, Place } from "./workspace/place.ts";
+import { isBookkeeping } from "./workspace/snapshot.ts";
+
+type FileKind = "writable" | "read_only" | "avoid" | "governance" | "evidence";
+
+export interface Drift {
+  kind: FileKind | "branch" | "head" | "package" | "check" | "command" | "url";
+  /** The file; "." for the branch and HEAD; or the command or URL itself. */
+  path: string;
+  expected: string | null;
+  actual: string | null;
+}
+
+export interface Inspection {
+  place: Place;
+  drift: Drift[];
+  /** The files here that differ from HEAD. */
+  dirty: ReadonlySet<string>;
+}
+
+export function isAboutFile({ kind }: Drift): boolean {
+  return ["writable", "read_only", "avoid", "governance", "evidence"].includes(kind);
+}
+
+/** Only looks: nothing that the package says is run or requested. */
+export function inspect(session: Session, { handoff, path, tampered }: Found): Inspection {
+  const { snapshot } = handoff;
+  const place = Place.receiving(session, snapshot);
+  const elsewhere = place.worktree !== snapshot.worktree || snapshot.machine !== machineId();
+  const dirty = new Set(place.git?.dirty());
+  const drift: Drift[] = tampered ? [{ kind: "package", path, expected: null, actual: tampered }] : [];
+  drift.push(...gitDrift(session, place, snapshot));
+  const seen = new Set<string>();
+  for (const [kind, { path, sha256 }] of filesOf(handoff)) {
+    // Other people's uncommitted changes do not travel, so elsewhere only a change made there counts.
+    const stayedBehind = kind === "avoid" && elsewhere && !dirty.has(path);
+    if (path.endsWith("/") || stayedBehind || (seen.has(path) && kind === "evidence")) continue;
+    seen.add(path);
+    const actual = digestOf(resolve(place.worktree, path));
+    if (actual !== sha256) drift.push({ kind, path, expected: sha256, actual });
+  }
+  const unlisted = [...dirty].filter((name) => !seen.has(name) && !isBookkeeping(session, place, name));
+  const strangers: string[] = [];
+  for (const name of unlisted) {
+    const kind = folderKind(snapshot, name);
+    const actual = digestOf(resolve(place.worktree, name));
+    if (!kind) strangers.push(name);
+    else if (kind !== "avoid" && actual !== FOLDER) drift.push({ kind, path: name, expected: null, actual });
+  }
+  if (strangers.length > 0) {
+    session.warnings.push(
+      `Changed, and not in the package, so leave them alone: ${oneLine(strangers.join(", "), 400)}`,
+    );
+  }
+  return { place, drift, dirty };
+}
+
+/** The bucket of the nearest listed folder around a file. */
+function folderKind(snapshot: Snapshot, name: string): FileKind | undefined {
+  const around = (["writable", "read_only", "avoid"] as const).flatMap((kind) =>
+    snapshot[kind]
+      .filter(({ path }) => path === "./" || (path.endsWith("/") && `${name}/`.startsWith(path)))
+      .map(({ path }) => ({ kind, depth: path === "./" ? 0 : path.length })),
+  );
+  return around.sort((one, other) => other.depth - one.depth)[0]?.kind;
+}
+
+function filesOf({ snapshot, governance, completed }: Handoff): [FileKind, FileState][] {
+  const { worktree } = snapshot;
+  const artifacts = completed
+    .flatMap(({ proofs }) => proofs)
+    .flatMap(({ value, sha256 }) => (sha256 && isAbsolute(value) ? [{ path: value, sha256 }] : []))
+    .map(({ path, sha256 }) => ({ path: isWithin(worktree, path) ? relative(worktree, path) : path, sha256 }));
+  const tagged = (kind: FileKind, files: FileState[]): [FileKind, FileState][] => files.map((file) => [kind, file]);
+  return [
+    ...tagged("writable", snapshot.writable),
+    ...tagged("read_only", snapshot.read_only),
+    ...tagged("avoid", snapshot.avoid),
+    ...tagged("governance", governance?.contract ? [governance.contract] : []),
+    ...tagged("evidence", artifacts),
+  ];
+}
+
+function gitDrift({ warnings }: Session, { git, worktree }: Place, snapshot: Snapshot): Drift[] {
+  if (!snapshot.git) return [];
+  const [branch, head] = [git?.branch() ?? null, git?.head() ?? null];
+  const drift: Drift[] = [];
+  const sibling =
+    worktree !== snapshot.worktree && findWorktree(worktree)?.main === findWorktree(snapshot.worktree)?.main;
+  if (branch !== snapshot.branch) {
+    // Git lets one worktree at a time have a branch.
+    if (git && sibling) warnings.push(`This is another worktree than the sender's, so its branch may differ.`);
+    else drift.push({ kind: "branch", path: ".", expected: snapshot.branch, actual: branch });
+  }
+  if (head !== snapshot.head && !(git && head && onlyRoutedSince(git, snapshot.head))) {
+    drift.push({ kind: "head", path: ".", expected: snapshot.head, actual: head });
+  }
+  return drift;
+}
+
+export function proverFor(session: Session, place: Place, { snapshot }: Handoff, seconds: number | undefined): Prover {
+  return new Prover(session, place, resolve(place.worktree, snapshot.folder), seconds);
+}
+
+/** Runs the check again, and whatever command or URL bore a claim out. Prose that was never run is not run now. */
+export async function retry(prover: Prover, handoff: Handoff): Promise<{ check: Proof | null; drift: Drift[] }> {
+  const failure = (kind: Drift["kind"], { value, status, exit_code, result }: Proof): Drift[] => {
+    const actual = exit_code === undefined ? (result ?? null) : `exit ${exit_code}`;
+    return status === "failed" ? [{ kind, path: value, expected: "success", actual }] : [];
+  };
+  const command = handoff.check?.value;
+  const check = command && command !== ERASED ? await prover.attempt("command", command) : null;
+  const drift = check ? failure("check", check) : [];
+  const done = new Set([command, ERASED]);
+  for (const { kind, value, status } of handoff.completed.flatMap(({ proofs }) => proofs)) {
+    if (kind === "file" || done.has(value) || (kind === "command" && status === "not_run")) continue;
+    done.add(value);
+    drift.push(...failure(kind, await prover.attempt(kind, value)));
+  }
+  return { check, drift };
+}
+
+export function describeDrift({ kind, path, expected, actual }: Drift): string {
+  const short = (state: string | null): string =>
+    state && (isHash(state) || kind === "head") ? state.slice(0, 12) : (state ?? "none");
+  if (kind === "package") return `package ${path}: ${actual}`;
+  const subject = kind === "branch" || kind === "head" ? kind : `${kind} ${path}`;
+  return expected === "success" ? `${subject}: ${actual}` : `${subject}: was ${short(expected)}, is ${short(actual)}`;
+}

@@ -1,0 +1,101 @@
+/** Trying evidence: a command's exit code, a file, a URL. */
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { messageOf } from "../../errors.ts";
+import { ABSENT, type Proof, UNREADABLE } from "../record.ts";
+import { DEFAULT_TIMEOUT_SECONDS } from "../request.ts";
+import type { Session } from "../session.ts";
+import { digestOf } from "../workspace/digest.ts";
+import type { Place } from "../workspace/place.ts";
+import { runCommand } from "./command.ts";
+import { refuseMasked } from "./masking.ts";
+
+const RUN = /^run:\s*/;
+const URL_SHAPE = /^https?:\/\/\S+$/i;
+const PINNED = /^(.+)@(?:sha256:)?([0-9a-f]{64})$/is;
+/** `:12`, `:12-30` or `#L12` after a file's name. */
+const POSITION = /(?::\d+(?:[-:]\d+)?|#[\w-]+)$/;
+
+/** Refuses masked commands among the evidence, before any of it is run. */
+export function refuseMaskedEvidence(evidence: readonly string[]): void {
+  for (const typed of evidence) if (RUN.test(typed)) refuseMasked(typed.replace(RUN, ""));
+}
+
+export class Prover {
+  /** Each command is run, and each URL requested, once. */
+  private readonly tried = new Map<string, Proof>();
+
+  constructor(
+    private readonly session: Session,
+    private readonly place: Place,
+    private readonly folder: string,
+    private readonly seconds = DEFAULT_TIMEOUT_SECONDS,
+  ) {}
+
+  /** Runs the command or requests the URL, if this caller may. */
+  async attempt(kind: "command" | "url", value: string): Promise<Proof> {
+    if (!this.session.mayRun) return { kind, value, status: "not_run" };
+    const proof =
+      this.tried.get(value) ??
+      (await (kind === "url" ? this.request(value) : runCommand(this.session, value, this.folder, this.seconds)));
+    this.tried.set(value, proof);
+    return proof;
+  }
+
+  /** Evidence from the caller's own hand. Only what is marked `run:` is run, since the rest may be prose. */
+  async given(typed: string): Promise<Proof> {
+    if (RUN.test(typed)) return this.attempt("command", typed.replace(RUN, ""));
+    return URL_SHAPE.test(typed) ? this.attempt("url", typed) : this.stored(typed, this.place.base);
+  }
+
+  /** Evidence in somebody else's words: a file is looked at, and nothing is run or requested. */
+  stored(typed: string, base = this.place.worktree): Proof {
+    const value = typed.replace(RUN, "");
+    const known = this.tried.get(value);
+    if (known) return known;
+    if (URL_SHAPE.test(value)) return { kind: "url", value, status: "not_run" };
+    const [, name = value, pinned] = PINNED.exec(value) ?? [];
+    const candidates = RUN.test(typed) || /[\n\0]/.test(name) ? [] : [name, name.replace(POSITION, "")];
+    const paths = candidates.map((path) => (path.startsWith("~/") ? path : resolve(base, path)));
+    const path =
+      paths.find((candidate) => this.exists(candidate)) ?? (/\s/.test(name) && !pinned ? undefined : paths[0]);
+    return path ? this.file(path, pinned?.toLowerCase()) : { kind: "command", value, status: "not_run" };
+  }
+
+  private exists(path: string): boolean {
+    return this.place.reaches(path) && existsSync(resolve(this.place.worktree, this.place.name(path)));
+  }
+
+  private file(typed: string, pinned: string | undefined): Proof {
+    if (!this.place.reaches(typed)) return { kind: "file", value: typed, status: "not_run" };
+    const value = resolve(this.place.worktree, this.place.name(typed));
+    const sha256 = digestOf(value);
+    const failed = (result: string): Proof => ({ kind: "file", value, status: "failed", result });
+    if (sha256 === ABSENT) return failed("There is no such file.");
+    if (sha256 === UNREADABLE) return failed("It cannot be read.");
+    if (pinned && pinned !== sha256) return failed(`Its SHA-256 is ${sha256}, not ${pinned}.`);
+    return { kind: "file", value, status: "passed", sha256 };
+  }
+
+  private async request(value: string): Promise<Proof> {
+    const ask = async (method: string): Promise<number> => {
+      const response = await fetch(value, { method, redirect: "manual", signal });
+      await response.body?.cancel();
+      return response.status;
+    };
+    const signal = AbortSignal.timeout(Math.ceil(this.seconds * 1000));
+    try {
+      if (!URL_SHAPE.test(value)) throw new Error("It is not an http or https URL.");
+      const first = await ask("HEAD");
+      const code = [405, 501].includes(first) ? await ask("GET") : first;
+      return { kind: "url", value, status: code < 400 ? "passed" : "failed", result: `HTTP ${code}` };
+    } catch (error) {
+      return { kind: "url", value, status: "failed", result: messageOf(error) };
+    }
+  }
+}
+
+/** Something must bear a claim out, and nothing may speak against it. */
+export function bearsOut(proofs: readonly Proof[]): boolean {
+  return proofs.some(({ status }) => status === "passed") && !proofs.some(({ status }) => status === "failed");
+}

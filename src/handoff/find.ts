@@ -1,0 +1,85 @@
+/** Finding the handoff that an id or a file means, and whether the file still says what was handed over. */
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { parseId } from "../document/sections.ts";
+import { oneLine } from "../document/text.ts";
+import { badInput } from "../errors.ts";
+import { findByPackage, findHandoff, type Logged } from "../store/views/handoffs.ts";
+import { identityOf } from "../store/views/settings.ts";
+import { globalFolder } from "./destination.ts";
+import { type Opened, packageAt, readPackage } from "./envelope.ts";
+import type { Handoff } from "./record.ts";
+import type { Session } from "./session.ts";
+import { absolute, Place, realPath } from "./workspace/place.ts";
+
+export interface Found {
+  /** The log's record where there is one, since a file is easier to alter. */
+  handoff: Handoff;
+  logged: Logged | undefined;
+  /** The file that was read, or where the package was saved. */
+  path: string;
+  patch: Buffer | undefined;
+  /** Why the file cannot be trusted. */
+  tampered: string | undefined;
+}
+
+const STORELESS_ID = /^H-\d{8}-[0-9a-f]{8}$/;
+
+export function unknownHandoff(id: string): Error {
+  const hint = "See them with `handoff-steward handoff list --all`, or give the package's path.";
+  return badInput("unknown_id", `There is no handoff ${oneLine(id, 60)} here.`, hint);
+}
+
+export function find(session: Session, target: string, encoding?: string): Found {
+  const id = parseId(target);
+  if (id) return byId(session, id);
+  if (session.confined) throw unknownHandoff(target);
+  const path = STORELESS_ID.test(target)
+    ? storeless(session).find(({ id }) => id === target)?.path
+    : realPath(absolute(session.env, Place.here(session).base, target));
+  if (!path) throw unknownHandoff(target);
+  return byFile(session, path, readPackage(path, encoding));
+}
+
+function byId({ store, warnings }: Session, id: string): Found {
+  const logged = store?.read((sql) => findHandoff(sql, id));
+  if (!logged) throw unknownHandoff(id);
+  const { handoff } = logged;
+  const { path } = handoff;
+  const opened = packageAt(path);
+  const own = opened?.handoff.handoff_id === handoff.handoff_id ? opened : undefined;
+  if (!existsSync(path)) warnings.push(`${path} is gone. Read the package with: handoff-steward handoff show ${id}`);
+  // A closed package gives up its name to a later one.
+  const replaced = existsSync(path) && !logged.closed ? "The file no longer holds this package." : undefined;
+  return { handoff, logged, path, patch: own?.patch, tampered: own ? tampering(own, handoff) : replaced };
+}
+
+function byFile({ store }: Session, path: string, opened: Opened): Found {
+  const logged = store?.read((sql) => findByPackage(sql, opened.handoff.handoff_id));
+  const invented = store && !logged && opened.handoff.store?.store_id === store.read(identityOf).store_id;
+  const tampered = invented
+    ? "It names this store, whose log has no such handoff."
+    : tampering(opened, logged?.handoff);
+  return { handoff: logged?.handoff ?? opened.handoff, logged, path, patch: opened.patch, tampered };
+}
+
+function tampering({ handoff, intact }: Opened, logged: Handoff | undefined): string | undefined {
+  if (!intact) return "It was edited after it was written.";
+  // A store that takes in a package numbers it anew, and a routed copy was made before its route was known.
+  const substance = ({ id, path, route, ...rest }: Handoff): object => rest;
+  return !logged || isDeepStrictEqual(substance(handoff), substance(logged)) ? undefined : "It differs from the log.";
+}
+
+/** The packages that were made without a store, oldest first. */
+export function storeless({ env }: Session): Handoff[] {
+  const folder = globalFolder(env);
+  const names = existsSync(folder) ? readdirSync(folder).filter((name) => name !== "latest.md") : [];
+  return names
+    .flatMap((name) => {
+      const path = join(folder, name);
+      const handoff = packageAt(path)?.handoff;
+      return handoff ? [{ ...handoff, path }] : [];
+    })
+    .sort((one, other) => one.created_at.localeCompare(other.created_at));
+}

@@ -1,0 +1,17 @@
+/** The guard's copy of who may not write what. */
+import { mkdirSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { readIfFile, replaceFile } from "../store/files.ts";
+import type { Sql } from "../store/sql.ts";
+import { openHoldsJson } from "../store/views/handoff-holds.ts";
+import { HOLDS_FILE } from "./guard.ts";
+
+/** Brings the file up to date. The caller holds the store's lock. */
+export function updateHoldsFile(sql: Sql, root: string): void {
+  const path = join(root, HOLDS_FILE);
+  const holds = openHoldsJson(sql);
+  if (holds === readIfFile(path)) return;
+  mkdirSync(dirname(path), { recursive: true });
+  if (holds) replaceFile(path, holds);
+  else rmSync(path);
+}

@@ -1,0 +1,50 @@
+/** The receiver's first message. It is built from the package's own parts, so the two cannot disagree. */
+import { blockQuote, escapeInline } from "../../document/markdown.ts";
+import { oneLine, truncate } from "../../document/text.ts";
+import type { Avoided, FileState, Handoff, Item } from "../record.ts";
+import { Parts, paragraphs } from "./parts.ts";
+import { code, shellWord } from "./quoting.ts";
+
+/** A prompt is pasted, so long lists are cut, and say so. */
+const MOST_FILES = 40;
+const MOST_ITEMS = 8;
+
+export function renderPrompt(handoff: Handoff): string {
+  const parts = new Parts(handoff);
+  const { words } = parts;
+  const { id, path, sender, goal, snapshot, merge_back, store } = handoff;
+  const titled = (title: string, body: string | undefined): string | undefined => body && `${title}\n${body}`;
+  const cut = (lines: string[], total: number): string =>
+    [...lines, ...(total > lines.length ? [`- … ${words.more(total - lines.length)}`] : [])].join("\n");
+  const files = (all: readonly (FileState | Avoided)[]): string =>
+    cut(
+      all.slice(0, MOST_FILES).map((file) => parts.file(file)),
+      all.length,
+    );
+  const items = (all: readonly Item[]): string =>
+    cut(
+      all.slice(-MOST_ITEMS).map(({ text }) => `- "${escapeInline(oneLine(text, 200))}"`),
+      all.length,
+    );
+  const command = (verb: string): string => code(`handoff-steward handoff ${verb} ${shellWord(path)}`);
+  const steps = [parts.reading(words.thePackage(code(path))), words.accept(command("accept"))];
+  return paragraphs(
+    `${words.promptTitle(id, code(sender))} ${parts.terms()}`,
+    parts.reconstruction(),
+    [...steps, ...(store ? [words.finish(command("close"))] : [])].map((step, at) => `${at + 1}. ${step}`).join("\n"),
+    [...parts.mode(), parts.position()].join("\n"),
+    words.quoted,
+    titled(`${words.label.goal}:`, goal && blockQuote(truncate(goal.text, 600))),
+    titled(`${words.writable} (SHA-256):`, files(snapshot.writable)),
+    parts.patch(),
+    titled(`${words.readOnly}: ${words.readOnlyRule}`, files(snapshot.read_only)),
+    titled(`${words.avoid}: ${words.avoidRule}`, files(snapshot.avoid)),
+    titled(`${words.decisions}: ${words.decisionsRule}`, items(handoff.decisions)),
+    titled(`${words.deadEnds}: ${words.deadEndsRule}`, items(handoff.dead_ends)),
+    titled(`${words.blockers}:`, items(handoff.blockers)),
+    titled(`${words.governance}:`, parts.governance("delivered")),
+    titled(`${words.mergeBack}:`, parts.quotation(merge_back)),
+    titled(`${words.check}:`, handoff.check && parts.check()),
+    handoff.next_action ? titled(words.promptNext, parts.nextAction()) : `${words.nextAction}: ${words.noNext}`,
+  );
+}

@@ -1,0 +1,92 @@
+/** Delivering a package through git: a copy in a folder, committed alone, and pushed if asked. */
+import { basename, dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { maskSecrets } from "../document/secrets.ts";
+import { oneLine, tidy, truncate } from "../document/text.ts";
+import { badInput, messageOf } from "../errors.ts";
+import { findWorktree } from "../store/worktree.ts";
+import { reserve, save, usableFolder } from "./destination.ts";
+import { MARK } from "./envelope.ts";
+import type { Handoff, Route } from "./record.ts";
+import type { Session } from "./session.ts";
+import { Git, type GitResult } from "./workspace/git.ts";
+import { absolute, type Place } from "./workspace/place.ts";
+
+const LOCK_RETRIES = 40;
+
+export interface Routing {
+  folder: string;
+  git: Git;
+  push: boolean;
+}
+
+export function routingTo(session: Session, place: Place, typed: string, push: boolean): Routing {
+  const folder = usableFolder(absolute(session.env, place.base, typed));
+  const top = findWorktree(folder)?.top;
+  if (top) return { folder, git: new Git(session.env, top), push };
+  throw badInput("bad_route", `${oneLine(folder)} is in no git repository.`, "To save it without a commit, use --out.");
+}
+
+/** The package exists by now, so a step that fails is recorded, never thrown. */
+export async function route(session: Session, routing: Routing, handoff: Handoff, text: string): Promise<Route> {
+  const { folder, git, push } = routing;
+  const exact = (error: string): string => truncate(tidy(maskSecrets(error, session.ownKeys)), 8000);
+  let path = handoff.path;
+  try {
+    if (dirname(path) !== folder) path = reserve(session, join(folder, basename(path)));
+    save(path, text);
+  } catch (error) {
+    return { path: folder, pushed: false, failed: "commit", result: exact(messageOf(error)) };
+  }
+  const committed = await commitAlone(git, path, handoff);
+  if (!committed.ok) return { path, pushed: false, failed: "commit", result: exact(committed.error) };
+  const commit = git.value("log", "-1", "--format=%H", "--", path) ?? undefined;
+  if (!push) return { path, commit, pushed: false };
+  const { ok, error } = git.attempt(["push", "--", ...pushTarget(git)]);
+  return ok ? { path, commit, pushed: true } : { path, commit, pushed: false, failed: "push", result: exact(error) };
+}
+
+async function commitAlone(git: Git, path: string, { sender, goal, next_action }: Handoff): Promise<GitResult> {
+  const subject = `${sender}: handoff ${oneLine(goal?.text ?? next_action?.text ?? basename(path), 60)}`;
+  // A scheduled job often runs where git knows nobody.
+  const identity = git.value("var", "GIT_COMMITTER_IDENT") ? [] : ["-c", `user.name=${sender}`, "-c", "user.email="];
+  for (let attempt = 0; ; attempt++) {
+    const added = git.attempt(["add", "--", path]);
+    const result = added.ok
+      ? git.attempt([...identity, "commit", "--quiet", "--only", "-m", subject, "--", path])
+      : added;
+    if (result.ok) return result;
+    if (attempt < LOCK_RETRIES && /\.lock\b|cannot lock ref/.test(result.error)) {
+      await sleep(50 + 100 * Math.random());
+      continue;
+    }
+    // Left staged, it would slip into somebody's next commit.
+    git.attempt(["reset", "--quiet", "--", path]);
+    return result;
+  }
+}
+
+/** The branch goes to the branch of its own name, on the remote that it follows. It is never forced. */
+function pushTarget(git: Git): string[] {
+  const branch = git.branch();
+  const remote = branch && git.value("config", `branch.${branch}.remote`);
+  return [remote && remote !== "." ? remote : "origin", "HEAD"];
+}
+
+/** Whether all the commits since `head` are routed packages, which move HEAD but change nobody's work. */
+export function onlyRoutedSince(git: Git, head: string | null): boolean {
+  if (head !== null && !/^[0-9a-f]{40,64}$/.test(head)) return false;
+  if (head && !git.attempt(["merge-base", "--is-ancestor", head, "HEAD"]).ok) return false;
+  const commits = git.value("rev-list", "--max-count=65", head ? `${head}..HEAD` : "HEAD")?.split("\n") ?? [];
+  const isRouted = (commit: string): boolean => {
+    const [file, ...others] = git.items("diff-tree", "-r", "-z", "--root", "--no-commit-id", "--name-only", commit);
+    if (!file || others.length > 0 || !/\.md$/i.test(file)) return false;
+    return (
+      git
+        .attempt(["cat-file", "blob", `${commit}:${file}`])
+        .output.subarray(0, MARK.length)
+        .toString() === MARK
+    );
+  };
+  return commits.length > 0 && commits.length < 65 && commits.every(isRouted);
+}

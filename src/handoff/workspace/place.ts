@@ -1,0 +1,95 @@
+/** The worktree that a handoff is about, and the names of files in it. */
+import { existsSync, realpathSync } from "node:fs";
+import { hostname } from "node:os";
+import { basename, dirname, join, relative, resolve } from "node:path";
+import { runtime } from "#runtime";
+import { oneLine } from "../../document/text.ts";
+import { type Environment, homeFolder } from "../../environment.ts";
+import { badInput } from "../../errors.ts";
+import { STORES_FOLDER } from "../../store/layout.ts";
+import { findWorktree } from "../../store/worktree.ts";
+import type { Snapshot } from "../record.ts";
+import type { Session } from "../session.ts";
+import { isDatabaseFile } from "./digest.ts";
+import { Git } from "./git.ts";
+
+/** The path with links resolved, as far as it exists. */
+export function realPath(path: string): string {
+  if (!existsSync(path)) return join(realPath(dirname(path)), basename(path));
+  // Bun opens a file to resolve it, so a database is resolved by its folder.
+  return isDatabaseFile(path) ? join(realpathSync(dirname(path)), basename(path)) : realpathSync(path);
+}
+
+export function isWithin(folder: string, path: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
+}
+
+/** MCP clients and JSON files pass a tilde that no shell has expanded. */
+export function absolute(env: Environment, base: string, typed: string): string {
+  if (typed.includes("\0")) throw badInput("bad_path", `${oneLine(typed, 80)} is not a path.`, "Remove the NUL.");
+  return resolve(
+    base,
+    typed.replace(/^~(?=\/|$)/, () => homeFolder(env)),
+  );
+}
+
+export function machineId(): string {
+  return runtime.sha256(hostname()).slice(0, 12);
+}
+
+export class Place {
+  readonly git: Git | undefined;
+  /** What the caller's relative paths start from. */
+  readonly base: string;
+
+  constructor(
+    private readonly session: Session,
+    readonly worktree: string,
+  ) {
+    const cwd = realPath(session.env.cwd);
+    this.base = isWithin(worktree, cwd) ? cwd : worktree;
+    this.git = existsSync(join(worktree, ".git")) ? new Git(session.env, worktree) : undefined;
+  }
+
+  /** The working folder's worktree. Outside any it is the store's project, as for a server started elsewhere. */
+  static here(session: Session): Place {
+    const { env, store } = session;
+    const project = store && basename(dirname(store.root)) === STORES_FOLDER ? dirname(dirname(store.root)) : undefined;
+    return new Place(session, realPath(findWorktree(env.cwd)?.top ?? project ?? env.cwd));
+  }
+
+  /** Where a receiver stands: here, unless here is no copy of the project and the sender's own is at hand. */
+  static receiving(session: Session, snapshot: Snapshot): Place {
+    const here = Place.here(session);
+    const files = [...snapshot.writable, ...snapshot.read_only];
+    const holdsFiles = files.some(({ path }) => !/^\.?\//.test(path) && existsSync(join(here.worktree, path)));
+    const isCopy = (snapshot.git && here.git) || holdsFiles;
+    return isCopy || !existsSync(snapshot.worktree) ? here : new Place(session, snapshot.worktree);
+  }
+
+  /** How a package names a path that the caller typed, with links resolved. */
+  name(typed: string): string {
+    return this.named(typed, realPath(absolute(this.session.env, this.base, typed)));
+  }
+
+  /** The same, but a link keeps its own name. */
+  linkName(typed: string): string {
+    const path = absolute(this.session.env, this.base, typed);
+    return this.named(typed, join(realPath(dirname(path)), basename(path)));
+  }
+
+  /** Whether `name` would allow the path. */
+  reaches(typed: string): boolean {
+    const path = realPath(absolute(this.session.env, this.base, typed));
+    return !isDatabaseFile(path) && (!this.session.confined || isWithin(this.worktree, path));
+  }
+
+  private named(typed: string, path: string): string {
+    if (isDatabaseFile(path)) {
+      throw badInput("bad_path", `${oneLine(typed)} is the store's log, which is never hashed.`, "Leave it out.");
+    }
+    if (isWithin(this.worktree, path)) return relative(this.worktree, path) || ".";
+    if (!this.session.confined) return path;
+    throw badInput("bad_path", `${oneLine(typed)} is outside the worktree.`, "Only the command line and MCP reach it.");
+  }
+}

@@ -1,0 +1,145 @@
+/** Who may write what: the three buckets, and the state of each file in them. */
+import { existsSync, readdirSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
+import { matchName } from "../../document/sections.ts";
+import { oneLine } from "../../document/text.ts";
+import { badInput } from "../../errors.ts";
+import { STORES_FOLDER } from "../../store/layout.ts";
+import { isPackageFile } from "../envelope.ts";
+import { type Avoided, FOLDER, OWNERSHIPS, type Snapshot } from "../record.ts";
+import type { Request } from "../request.ts";
+import type { Session } from "../session.ts";
+import { digestOf, isDatabaseFile } from "./digest.ts";
+import { isWithin, machineId, type Place } from "./place.ts";
+
+export const MOST_FILES = 10_000;
+
+type Bucket = "writable" | "read_only" | "avoid";
+type Assignment = { bucket: Bucket } & Partial<Pick<Avoided, "ownership" | "owner">>;
+
+/** By the name in the package. */
+export type Assignments = Map<string, Assignment>;
+
+const OWNERSHIP_IN_CHINESE = ["本会话外修改", "用户声明", "台账登记", "归属未知"];
+
+function ownershipOf(basis = "unknown"): Pick<Avoided, "ownership" | "owner"> {
+  const [, first = "", owner] = /^([^\s:：]*)[\s:：]*(.*)$/.exec(basis) ?? [];
+  const whole = matchName(basis, OWNERSHIPS);
+  const kind = matchName(first, OWNERSHIPS) ?? OWNERSHIPS[OWNERSHIP_IN_CHINESE.indexOf(first)];
+  if (whole) return { ownership: whole };
+  return kind ? { ownership: kind, owner: owner || undefined } : { ownership: "user-declared", owner: basis };
+}
+
+/** The paths that the sender named, each in one bucket. A link brings the file that it points to. */
+export function assign(request: Request, place: Place, warnings: string[]): Assignments {
+  const typed: [string, Assignment][] = [
+    ...(request.writable ?? []).map((path): [string, Assignment] => [path, { bucket: "writable" }]),
+    ...(request.read_only ?? []).map((path): [string, Assignment] => [path, { bucket: "read_only" }]),
+    ...(request.avoid ?? []).map(({ path, basis }): [string, Assignment] => [
+      path,
+      { bucket: "avoid", ...ownershipOf(basis) },
+    ]),
+  ];
+  const assignments: Assignments = new Map();
+  for (const [path, assignment] of typed) {
+    const target = place.name(path);
+    const exists = existsSync(resolve(place.worktree, target));
+    if (!exists && assignment.bucket !== "writable") warnings.push(`${oneLine(path)} does not exist.`);
+    const isFolder = exists ? existsSync(`${resolve(place.worktree, target)}/.`) : path.endsWith("/");
+    for (const name of isFolder ? [`${target.replace(/\/$/, "")}/`] : [place.linkName(path), target]) {
+      const earlier = assignments.get(name)?.bucket ?? assignment.bucket;
+      if (earlier !== assignment.bucket) {
+        const message = `${oneLine(name)} is listed as both ${earlier} and ${assignment.bucket}.`;
+        throw badInput("bad_path", message, "Put each file in one list.");
+      }
+      assignments.set(name, assignment);
+    }
+  }
+  return assignments;
+}
+
+/** The most exact name decides: the file's own, else that of the nearest folder. */
+function assignmentOf(assignments: Assignments, name: string): Assignment | undefined {
+  let found = assignments.get(name);
+  for (let folder = name; !found && folder !== dirname(folder); ) {
+    folder = dirname(folder);
+    found = assignments.get(`${folder}/`);
+  }
+  return found;
+}
+
+/** Stores and packages change as a handoff goes on, and are nobody's work. */
+export function isBookkeeping(session: Session, place: Place, name: string): boolean {
+  const path = resolve(place.worktree, name);
+  const inStore = name.split("/").includes(STORES_FOLDER) || (session.store && isWithin(session.store.root, path));
+  return inStore || isDatabaseFile(path) || isPackageFile(path);
+}
+
+export interface SnapshotOptions {
+  /** Changed files that nobody named pass to the receiver. */
+  takeDirty: boolean;
+  /** The open handoff that has passed a file to somebody else, by absolute path. */
+  heldBy: ReadonlyMap<string, string>;
+}
+
+/** Returns the changed files too, for a patch. */
+export function takeSnapshot(
+  session: Session,
+  place: Place,
+  named: Assignments,
+  { takeDirty, heldBy }: SnapshotOptions,
+): { snapshot: Snapshot; dirty: string[] } {
+  const dirty = place.git?.dirty() ?? [];
+  const folders = [...named].filter(([name, { bucket }]) => name.endsWith("/") && bucket !== "avoid");
+  const all: Assignments = new Map(named);
+  for (const name of [...folders.flatMap(([folder]) => filesIn(place, folder)), ...dirty]) {
+    const inherited = assignmentOf(named, name);
+    // An avoided folder stands for all that is in it, however much that is.
+    if (all.has(name) || inherited?.bucket === "avoid" || isBookkeeping(session, place, name)) continue;
+    const owner = heldBy.get(resolve(place.worktree, name));
+    const unnamed: Assignment = takeDirty
+      ? { bucket: "writable" }
+      : { bucket: "avoid", ownership: owner ? "ledger" : "unknown", owner };
+    if (all.set(name, inherited ?? unnamed).size > MOST_FILES) throw tooMany();
+  }
+  const snapshot: Snapshot = {
+    worktree: place.worktree,
+    machine: machineId(),
+    folder: relative(place.worktree, place.base) || ".",
+    git: place.git !== undefined,
+    branch: place.git?.branch() ?? null,
+    head: place.git?.head() ?? null,
+    writable: [],
+    read_only: [],
+    avoid: [],
+  };
+  for (const [name, { bucket, ownership = "unknown", owner }] of [...all].sort(([a], [b]) => (a < b ? -1 : 1))) {
+    const sha256 = name.endsWith("/") ? FOLDER : digestOf(resolve(place.worktree, name));
+    const path = sha256 === FOLDER && !name.endsWith("/") ? `${name}/` : name;
+    if (bucket === "avoid") snapshot.avoid.push({ path, sha256, ownership, owner });
+    else snapshot[bucket].push({ path, sha256 });
+  }
+  return { snapshot, dirty };
+}
+
+/** The files in a folder, less those that git ignores. */
+function filesIn(place: Place, folder: string): string[] {
+  if (place.git && !isAbsolute(folder)) {
+    return place.git.items("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", folder);
+  }
+  const files: string[] = [];
+  const pending = existsSync(resolve(place.worktree, folder)) ? [folder] : [];
+  for (const current of pending) {
+    if ([".git", STORES_FOLDER].includes(basename(current))) continue;
+    for (const entry of readdirSync(resolve(place.worktree, current), { withFileTypes: true })) {
+      (entry.isDirectory() ? pending : files).push(join(current, entry.name));
+    }
+    if (files.length > MOST_FILES) throw tooMany();
+  }
+  return files;
+}
+
+function tooMany(): Error {
+  const hint = "Name smaller folders, and put generated ones in .gitignore or under --avoid.";
+  return badInput("too_large", `The snapshot would list more than ${MOST_FILES} files.`, hint);
+}

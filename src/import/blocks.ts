@@ -17,6 +17,8 @@ export interface Item {
   checked?: boolean;
   /** The items nested in it, if it has nothing else below its first line. */
   nested?: Item[];
+  /** It is running text alone, with no list, table or code. */
+  prose?: boolean;
 }
 
 const BULLET = /^\s*(?:[-*+•・●▪◦]|\d+[.)])[ \t]*(?:\[([ xX])\](?:[ \t]+|$))?/;
@@ -71,25 +73,36 @@ function rowOf(names: readonly string[], row: string): string {
     .join("; ");
 }
 
-/** Whether prose announces what follows it, or remarks on what precedes it. */
-function announces({ kind, text }: Block): boolean {
-  return kind === "prose" && /[:：][*_]*$/.test(text);
+export function asBullet({ text, checked }: Item): string {
+  return `- ${checked === undefined ? "" : checked ? "[x] " : "[ ] "}${text.replaceAll("\n", "\n  ")}`;
 }
 
-/** The statements that blocks make. Code stays with the words before it, and a list with the sentence that opens it. */
-export function itemsOf(blocks: readonly Block[], { splitAnnounced = false } = {}): Item[] {
+/** Whether a block carries on from the one before it. */
+function continues(block: Block, before: Block): boolean {
+  if (block.kind === "verbatim") return !block.text.startsWith("<!--");
+  if (before.text.startsWith("<!--") || block.items.some(({ checked }) => checked !== undefined)) return false;
+  if (before.kind === "prose" && /[:：][*_]*$/.test(before.text)) return true;
+  const isReason = /^[*_]*(?:why|reason|rationale|because)\b/i.test(block.text);
+  const isFresh = /^(?:\*\*|\w{1,6}[ -]?\d+[.:])/.test(block.text) || before.items.length > 0;
+  return block.kind === "prose" && (isReason || !isFresh);
+}
+
+/**
+ * The statements that blocks make. Paragraphs run on, code stays with the words before it, and a list with the
+ * sentence that opens it. With `introduced`, a first sentence only introduces its list.
+ */
+export function itemsOf(blocks: readonly Block[], { introduced = false } = {}): Item[] {
   const items: Item[] = [];
   for (const [index, block] of blocks.entries()) {
-    const [last, before] = [items.at(-1), blocks[index - 1]];
-    const announced = before !== undefined && announces(before) && !(splitAnnounced && block.items.length > 1);
-    if (
-      last &&
-      (block.kind === "verbatim" || (announced && block.items.every(({ checked }) => checked === undefined)))
-    ) {
-      items[items.length - 1] = { ...last, text: `${last.text}\n${block.text}`, nested: undefined };
+    const [last, before, prose] = [items.at(-1), blocks[index - 1], block.kind === "prose"];
+    const isIntroduced = introduced && items.length === 1 && last?.prose && block.items.length > 1;
+    if (last && before && continues(block, before) && !isIntroduced) {
+      const text = `${last.text}${prose ? "\n\n" : "\n"}${block.text}`;
+      items[items.length - 1] = { ...last, text, nested: undefined, prose: last.prose && prose };
+    } else if (block.items.length === 0) {
+      items.push({ line: block.line, text: block.text, prose });
     } else {
-      for (const item of block.items.length > 0 ? block.items : [{ line: block.line, text: block.text }])
-        items.push(item);
+      for (const item of block.items) items.push(item);
     }
   }
   return items.filter(({ text }) => text);

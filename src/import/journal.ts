@@ -1,6 +1,7 @@
 /** Journals repeat their sections for each session. Only the latest session says what is next. */
-import { isLabel, type Topic } from "./outline.ts";
+
 import { senseOf } from "./titles.ts";
+import { isLabel, type Topic } from "./topic.ts";
 
 const MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split(" ");
 const MONTH = `(${MONTHS.join("|")})[a-z]*\\.?`;
@@ -33,16 +34,16 @@ export function isSession(topic: Topic): boolean {
 
 /** Those of these siblings that a later one has overtaken. */
 export function earlierSessions(siblings: readonly Topic[]): Set<Topic> {
-  const sessions = siblings
-    .filter(isSession)
-    .map(
-      (topic): Session => ({
-        topic,
-        date: dateIn(topic.title) ?? 0,
-        number: Number(SESSION.exec(topic.title)?.[1] ?? 0),
-      }),
-    );
-  const named = ({ topic }: Session): string => (senseOf(topic.title)?.exact ? `${senseOf(topic.title)?.meaning}` : "");
+  const sessions = siblings.filter(isSession).map(
+    (topic): Session => ({
+      topic,
+      date: dateIn(topic.title) ?? 0,
+      number: Number(SESSION.exec(topic.title)?.[1] ?? 0),
+    }),
+  );
+  // Dated sections, such as two of "Next steps", each form a series of their own.
+  const named = ({ topic }: Session): string | undefined =>
+    topic.children.some(({ title }) => senseOf(title)?.exact) ? undefined : senseOf(topic.title)?.meaning;
   const earlier = [...Map.groupBy(sessions, named).values()].flatMap((series) => {
     const latest = latestOf(series);
     return series.flatMap(({ topic }) => (topic === latest ? [] : topic));

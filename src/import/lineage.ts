@@ -1,17 +1,20 @@
 /** Settles which records are in force. A replacement is often noted on one side only, or only in the folder's index. */
 import { dirname } from "node:path";
+import type { Section } from "../document/sections.ts";
 import { oneLine } from "../document/text.ts";
 import { cellsOf } from "./blocks.ts";
-import type { Source } from "./part.ts";
-import { type DecisionRecord, stemOf } from "./records.ts";
-import { standingOf } from "./standing.ts";
+import type { Part, Source } from "./part.ts";
+import { type DecisionRecord, idIn, plainNumber, RECORD_ID, stemOf } from "./records.ts";
+import { type Status, standingOf } from "./standing.ts";
 
-const MENTION =
-  /\[([^\]]*)\]\(([^)#\s]*)[^)]*\)|\b(\d{3,5}-[a-z][\w-]*)|(?:\b(?:adr|dec|decision|dr|ad|dd|d)[ _#-]{0,2}|#|(?<=^[["' ]*|, ["']?|and )(?=\d{1,5}(?![\d-]|\.\d| [a-z]{4})))(\d{1,5})/gi;
+const LINK = /\[([^\]]*)\]\(([^)#\s]*)[^)]*\)/.source;
+const FILE_NAME = /\b(\d{3,5}-[a-z][\w-]*)/.source;
+const BARE_NUMBER = /(?:#|(?<=^[["' ]{0,3}|, ["']?|and ))(\d{1,5})(?![\d-]|\.\d| [a-z]{4})/.source;
+const MENTION = new RegExp(`${LINK}|${FILE_NAME}|(?<![a-z])${RECORD_ID}|${BARE_NUMBER}`, "gi");
 
 class Shelf {
   private readonly byStem: Map<string | undefined, DecisionRecord[]>;
-  private readonly byNumber: Map<number | undefined, DecisionRecord[]>;
+  private readonly byNumber: Map<string | undefined, DecisionRecord[]>;
 
   constructor(records: readonly DecisionRecord[]) {
     this.byStem = Map.groupBy(records, ({ stem }) => stem);
@@ -26,15 +29,12 @@ class Shelf {
         found.filter(({ part, stem }) => stem !== undefined && dirname(part.file) === dirname(file)),
         found.filter(({ stem }) => stem !== undefined),
       ].find((near) => near.length === 1)?.[0];
-    return [...words.matchAll(MENTION)].flatMap(([, label, target, name, digits]) => {
-      const stem = stemOf(target || name || "");
-      const number = digits ?? /\d+/.exec(stem)?.[0] ?? /\d+/.exec(label ?? "")?.[0];
-      const elsewhere = /^https?:/.test(target ?? "");
-      return (
-        single(this.byStem.get(stem)) ??
-        (number && !elsewhere ? single(this.byNumber.get(Number(number))) : undefined) ??
-        []
-      );
+    return [...words.matchAll(MENTION)].flatMap(([, label = "", target = "", name = "", id, bare]) => {
+      const stem = stemOf(target || name);
+      const digits = id ?? bare ?? idIn(label) ?? /\d+/.exec(stem)?.[0] ?? /\d+/.exec(label)?.[0];
+      // A link that leads to no file here may still give the number, unless it leads out of the project.
+      const numbered = digits && !/^https?:/.test(target) ? this.byNumber.get(plainNumber(digits)) : [];
+      return single(this.byStem.get(stem)) ?? single(numbered) ?? [];
     });
   }
 }
@@ -55,6 +55,13 @@ function readIndex({ file, text }: Source, shelf: Shelf): void {
   }
 }
 
+/** A record that is not in force says so on its first line, since its words are those of a decision. */
+function move(part: Part, section: Section, status: Status): void {
+  const { text } = part.content;
+  part.section = section;
+  if (!text.split("\n", 1)[0]?.toLowerCase().includes(status)) part.content.text = text.replace(/$/m, ` (${status})`);
+}
+
 /** Gives each record's part its section and its successor. Returns what the reader should check. */
 export function settle(records: readonly DecisionRecord[], indexes: readonly Source[]): string[] {
   const shelf = new Shelf(records);
@@ -73,8 +80,8 @@ export function settle(records: readonly DecisionRecord[], indexes: readonly Sou
     const named = standing.replacedBy.flatMap((words) => shelf.namedIn(words, part.file));
     const successor = named.find((other) => other !== record) ?? successors.get(record);
     if (successor || standing.status === "retired") part.retired = { successor: successor?.part };
-    else if (standing.status === "proposed") part.section = "open_questions";
-    else if (standing.status === "rejected") part.section = "dead_ends";
+    else if (standing.status === "proposed") move(part, "open_questions", standing.status);
+    else if (standing.status === "rejected") move(part, "dead_ends", standing.status);
     if (successor || standing.replacedBy.length === 0) return [];
     const words = oneLine(standing.replacedBy.join(", "), 80);
     return [`${part.file}:${part.line} is superseded, but "${words}" names no single record of this import.`];

@@ -1,31 +1,13 @@
-/** Markdown as a tree of titled topics. A title is a heading, an XML-style tag, or a label alone on its line. */
+/** Reads Markdown into topics. A title is a heading, an XML-style tag, or a label alone on its line. */
 import type { RootContent } from "mdast";
 import { fromMarkdown } from "mdast-util-from-markdown";
-import { type Block, blockOf } from "./blocks.ts";
+import { LIMITS } from "../document/text.ts";
+import { blockOf, labelOf } from "./blocks.ts";
+import { isSession } from "./journal.ts";
 import { senseOf } from "./titles.ts";
+import { FIELD, isLabel, LABEL, type Outline, type Topic } from "./topic.ts";
 
-export interface Topic {
-  title: string;
-  /** The title's line as it was written. */
-  written: string;
-  line: number;
-  /** 0 for the file and for a tag, 1 to 6 for a heading, more for a label. */
-  level: number;
-  blocks: Block[];
-  children: Topic[];
-}
-
-export interface Outline {
-  frontMatter?: string;
-  root: Topic;
-}
-
-/** `**Issue 1**` stands above `**Cause:**`. */
-const [LABEL, FIELD] = [7, 8];
-
-export function isLabel({ level }: Topic): boolean {
-  return level >= LABEL;
-}
+const LONGEST_TITLE = 400;
 
 const FRONT_MATTER = /^\n*---[ \t]*\n((?:#.*\n|\n)*[\w"'-][^\n:]*:(?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|$)/;
 const TAG = /^<(\/?)([a-z][\w-]*)>[ \t]*$/i;
@@ -45,7 +27,8 @@ type Title = Pick<Topic, "title" | "level"> & { closes?: boolean };
 export function outlineOf(text: string): Outline {
   const [matter = "", frontMatter] = FRONT_MATTER.exec(text) ?? [];
   const lines = (matter.replace(/[^\n]/g, "") + text.slice(matter.length)).split("\n");
-  const titles = lines.map(unusualTitle);
+  const tags = new Set(lines.flatMap((line) => (TAG.test(line) ? line.trim() : [])));
+  const titles = lines.map((line) => unusualTitle(line, tags));
   // The parser says which of these lines stand outside a fence. All text is then taken from the real lines.
   const shown = lines.map((line, index) => (titles[index] ? "#" : line.replace(/^(\s*)[•・●▪◦][ \t]*/, "$1- ")));
   const { children } = fromMarkdown(shown.join("\n"), { extensions: [{ disable: { null: UNUSED } }] });
@@ -56,12 +39,10 @@ export function outlineOf(text: string): Outline {
     const line = node.position?.start.line ?? 1;
     const title = node.type === "heading" ? (titles[line - 1] ?? headingOf(node, lines)) : undefined;
     if (title?.closes) {
-      open.length = Math.max(
-        1,
-        open.findLastIndex((topic) => topic.level === 0 && topic.title === title.title),
-      );
-    } else if (title) {
-      while (innermost().level > 0 && innermost().level >= (title.level || LABEL)) open.pop();
+      const opened = open.findLastIndex((topic) => topic.level === 0 && topic.title === title.title);
+      if (opened > 0) open.length = opened;
+    } else if (title && open.length <= LIMITS.nesting) {
+      while (ends(innermost(), title)) open.pop();
       const topic: Topic = { ...title, written: lines[line - 1]?.trim() ?? "", line, blocks: [], children: [] };
       innermost().children.push(topic);
       open.push(topic);
@@ -75,14 +56,21 @@ export function outlineOf(text: string): Outline {
   return { frontMatter: frontMatter?.trim(), root };
 }
 
-function unusualTitle(line: string): Title | undefined {
+/** A tag stands beside the headings of its file or session, and a heading never ends a tag. */
+function ends(open: Topic, next: Title): boolean {
+  if (open.level === 0) return false;
+  return next.level > 0 ? open.level >= next.level : open.level > 1 && !isSession(open);
+}
+
+function unusualTitle(line: string, tags: ReadonlySet<string>): Title | undefined {
   if (line.length > 200) return undefined;
   const [, slash, tag] = TAG.exec(line) ?? [];
-  if (tag) return HTML.test(tag) ? undefined : { title: tag, level: 0, closes: slash === "/" };
+  const isPaired = tag && !HTML.test(tag) && tags.has(`<${tag}>`) && tags.has(`</${tag}>`);
+  if (tag) return isPaired ? { title: tag, level: 0, closes: slash === "/" } : undefined;
   const [, marks, loose] = LOOSE_HEADING.exec(line) ?? [];
   if (marks && loose) return { title: loose.trim(), level: marks.trim().length };
   const [, , bold, colon] = BOLD.exec(line) ?? [];
-  if (bold && !/[.!?。！？]$/.test(bold)) {
+  if (bold && !/[.!?。！？]$/.test(bold) && !labelOf(bold)?.rest.match(/^(?:none|no)\b/i)) {
     return { title: bold.replace(/[:：]\s*$/, "").trim(), level: colon || /[:：]\s*$/.test(bold) ? FIELD : LABEL };
   }
   const isBare = BARE.test(line) && senseOf(line)?.exact;
@@ -93,30 +81,8 @@ function unusualTitle(line: string): Title | undefined {
 function headingOf(node: RootContent & { depth: number }, lines: readonly string[]): Title | undefined {
   const { start, end } = node.position ?? { start: { line: 1 }, end: { line: 1 } };
   const first = (lines[start.line - 1] ?? "").trim();
+  if (first.length > LONGEST_TITLE || end.line > start.line + 1) return undefined;
   if (start.line === end.line) return { title: first.replace(/^#+|\s#+$/g, "").trim(), level: node.depth };
-  const isProse = end.line > start.line + 1 || first.length > 80 || /[.。]$|[:：]\**\s\S/.test(first);
-  return isProse && node.depth === 2
-    ? undefined
-    : end.line > start.line + 1
-      ? undefined
-      : { title: first, level: node.depth };
-}
-
-/** The topic's own text and all that is below it, in the order of the file. */
-export function bodyOf({ blocks, children }: Pick<Topic, "blocks" | "children">): string {
-  const below = children.map((child) => ({ line: child.line, text: `${child.written}\n${bodyOf(child)}`.trim() }));
-  return [...blocks, ...below]
-    .sort((one, other) => one.line - other.line)
-    .map(({ text }) => text)
-    .join("\n\n");
-}
-
-export function descendants(topic: Topic): Topic[] {
-  return topic.children.flatMap((child) => [child, ...descendants(child)]);
-}
-
-/** The heading that names the whole file, if it has one. */
-export function headOf(root: Topic): Topic | undefined {
-  const [first, ...others] = root.children;
-  return first?.level === 1 && others.every(({ level }) => level !== 1) ? first : undefined;
+  const isProse = node.depth === 2 && (first.length > 80 || /[.。]$|[:：]\**\s\S/.test(first));
+  return isProse ? undefined : { title: first, level: node.depth };
 }

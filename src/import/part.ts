@@ -14,6 +14,8 @@ export interface Part {
   file: string;
   /** Where it starts. The parts of a JSON file have no line. */
   line?: number;
+  /** The titles that it stands under. */
+  under?: readonly string[];
   section: Section;
   content: Content;
   /** Its author, where the file names one for each entry. */

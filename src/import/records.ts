@@ -1,32 +1,41 @@
 /** A decision record as one entry: what was decided is its text, and the rest of the record is its basis. */
 import { basename } from "node:path";
-import { parseDocument } from "yaml";
-import { isRecord } from "../document/parse-proposal.ts";
-import { type Block, fieldsOf, type Item, labelOf } from "./blocks.ts";
-import { bodyOf, descendants, headOf, type Outline, type Topic } from "./outline.ts";
+import { asBullet, type Block, fieldsOf, type Item, labelOf } from "./blocks.ts";
 import type { Part } from "./part.ts";
-import { type Standing, standingOf, statusOf } from "./standing.ts";
+import { type Standing, standingOf } from "./standing.ts";
+import { fieldStatements, matterOf, matterStatements, STATUS, statementsOf, titleStatements } from "./statements.ts";
+import { senseOf } from "./titles.ts";
+import { bodyOf, headOf, isLabel, type Outline, type Topic } from "./topic.ts";
 
 export interface DecisionRecord {
   part: Part;
   standing: Standing;
   /** How other records name it: by its file's name without the ending, or by its number. */
   stem?: string;
-  number?: number;
+  number?: string;
 }
 
-const ID = /^[^\p{L}\p{N}]*(?:id: |#: )?(?:adr|dec|decision|dr|ad|dd|d|决策)[ _#-]{0,2}(\d{1,5})(?![\d.-]\d)/iu;
-const NUMBERED_FILE = /^(?:[a-z]{1,8}[-_ ]?)?(\d{1,5})[-_ .](?!\d\d[-_]\d\d|\w+$)/i;
+/** An id such as ADR-0012, D4 or DEC-2026-08-30-06. */
+export const RECORD_ID = "(?:adr|dec|decision|dr|ad|dd|d|决策)[ _#‑-]{0,2}(\\d{1,8}(?:-\\d{1,4}\\b)*)";
+const OPENS_WITH_ID = new RegExp(`^[^\\p{L}\\p{N}]*(?:id: [*_]*)?${RECORD_ID}(?![\\p{L}\\d]|\\.\\d)`, "iu");
+const NUMBERED_FILE = /^(?:[a-z]{1,8}[-_ ]?)?(\d{1,5})(?:[-_ ](?!\d\d[-_]\d\d)|(?<=^adr.*)\.)/i;
 const DECISION =
-  /^[^\p{L}]*(?:the )?(?:decision(?: outcome)?|decided|outcome|resolution|proposal|chosen option|决策|决定|決定(?:事項|内容)?|결정|решение|decisi[oó]n|décision|decisão|entscheidung)[^\p{L}]*$/iu;
-const STATUS = /^[^\p{L}]*(?:status|state|状态|ステータス|状態|상태|статус|estado|statut)[^\p{L}]*$/iu;
-const LINK = /^(?:super[sc]ede[sd]|replace[sd]|obsolete[sd])(?:[ _-]?by)?$/i;
+  /^[^\p{L}]*(?:the )?(?:decisions?(?: outcome)?|decided|chosen(?: option)?|决策|决定|決定(?:事項|内容)?|결정|решение|decisi[oó]n|décision|decisão|entscheidung)[^\p{L}]*$/iu;
+const PROPOSAL = /^(?:proposal|outcome|resolution)$/i;
 const GROUNDS =
-  /^(?:why|rationale|reason(?:s|ing)?|because|context|background|consequences?|alternatives?.*|options.*|trade-?offs?|impact|理由|原因|背景|選択肢)$/i;
+  /^(?:why\b.*|rationale|reason(?:s|ing)?|because|context|background|(?:\w+ )?consequences?|confirmation|alternatives?.*|options.*|trade-?offs?|impact|理由|原因|背景|影响|選択肢)$/i;
 
-export function idIn(title: string): number | undefined {
-  const [, number] = ID.exec(title) ?? [];
-  return number === undefined ? undefined : Number(number);
+export function isGrounds(label: string): boolean {
+  return GROUNDS.test(label);
+}
+
+export function plainNumber(digits: string): string {
+  return digits.replace(/\b0+(?=\d)/g, "");
+}
+
+export function idIn(title: string): string | undefined {
+  const [, digits] = OPENS_WITH_ID.exec(title) ?? [];
+  return digits && plainNumber(digits);
 }
 
 export function stemOf(path: string): string {
@@ -37,117 +46,79 @@ export function stemOf(path: string): string {
 
 /** Whether the whole file is one record, and not a log of them or a handoff. */
 export function isRecordFile(file: string, { root, frontMatter = "" }: Outline): boolean {
-  const [topics, title] = [descendants(root), root.children[0]?.title ?? ""];
-  if (
-    /hand[ _-]?(?:off|over)|session|交接|引き?継ぎ?/i.test(`${basename(file)} ${title}`) &&
-    idIn(title) === undefined
-  ) {
-    const hasForm = [DECISION, /^context/i].every((name) => topics.some((topic) => name.test(topic.title)));
-    if (!hasForm || !NUMBERED_FILE.test(basename(file))) return false;
-  }
-  const decides = topics.filter((topic) => DECISION.test(topic.title)).length;
-  const isNamed = NUMBERED_FILE.test(basename(file)) || idIn(root.children[0]?.level === 1 ? title : "") !== undefined;
-  const siblings = (headOf(root) ?? root).children;
-  if (siblings.filter((topic) => idIn(topic.title) !== undefined).length > 1 && !NUMBERED_FILE.test(basename(file)))
-    return false;
-  const hasStatus = standingOf([...matterStatements(frontMatter), ...statementsOf(headOf(root) ?? root)], "").status;
-  if (isNamed) return decides > 0 || hasStatus !== undefined;
-  const has = (name: RegExp): boolean => siblings.some((topic) => name.test(topic.title));
-  return decides === 1 && has(DECISION) && (hasStatus !== undefined || has(/^(?:context|consequences)/i));
-}
-
-function matterOf(frontMatter: string): Record<string, unknown> {
-  // Every scalar stays text, so that 0010 is not read as a number.
-  const document = parseDocument(frontMatter, { schema: "failsafe", uniqueKeys: false, logLevel: "silent" });
-  const value: unknown = document.toJS({ maxAliasCount: -1 });
-  return isRecord(value) ? value : {};
-}
-
-function matterStatements(frontMatter: string): string[] {
-  return Object.entries(frontMatter ? matterOf(frontMatter) : {}).flatMap(([name, value]) => {
-    const words = [value]
-      .flat()
-      .filter((one) => typeof one === "string")
-      .join(", ");
-    return STATUS.test(name) ? [words] : LINK.test(name) ? [`${name.replace(/[_-]?by$/i, " by")} ${words}`] : [];
-  });
-}
-
-/** The values of the `Status:` and `Supersedes:` fields in a text, also where they are bullets or the cells of a table. */
-function fieldStatements(text: string): string[] {
-  return text.split(/\n|; | · | \| (?=\*\*)/).flatMap((line) => {
-    const field = labelOf(line.replace(/^[\s>]*(?:[-*+] +)?/, "").replace(/^\|\s*([^|:]+?):?\s*\|/, "$1:"));
-    if (!field) return [];
-    return STATUS.test(field.label) ? [field.rest] : LINK.test(field.label) ? [`${field.label} ${field.rest}`] : [];
-  });
-}
-
-function titleStatements(title: string): string[] {
-  const remarks = [...title.slice(0, 500).matchAll(/(?:[([（]|\s[—–|-]\s)[*_]*(?=([^()[\]（）—–|]+))/g)].map(
-    ([, words = ""]) => words,
+  const top = headOf(root) ?? root;
+  const has = (name: RegExp): boolean => top.children.some(({ title }) => name.test(title));
+  const isNumbered = NUMBERED_FILE.test(basename(file));
+  if (!isNumbered && top.children.filter(({ title }) => idIn(title)).length > 1) return false;
+  if (idIn(top.title) || (/^adr/i.test(basename(file)) && isNumbered)) return true;
+  const { status } = standingOf([...matterStatements(frontMatter), ...statementsOf(top)], "");
+  const decides = top.children.some(({ title }) => DECISION.test(title) && !/decisions/i.test(title));
+  const tracksWork = top.children.some(({ title }) =>
+    /^(?:next_actions|completed|blockers)$/.test(senseOf(title)?.meaning ?? ""),
   );
-  // In "D-4 — Open the beta" or "(replaced the old one)" a status word is only a word.
-  const isStatus = (words: string): boolean =>
-    /^(?:super[sc]ede|partly|partially|replaced by)/i.test(words) ||
-    (statusOf(words) !== undefined && /^[^\p{L}]*(?:\p{L}+|on hold)[^\p{L}]*$/iu.test(words));
-  const opening = /^[^\p{L}]*(super[sc]eded|deprecated|reversed|rejected|proposed)[*_]*[:\]]/iu.exec(title)?.[1];
-  const struck = /^(?:\S+ ){0,2}[*_]*~~[^~]+~~[*_]*(?:\s*$|\s*[(—–-])/.test(title.slice(0, 500));
-  return [...remarks.filter(isStatus), opening ?? "", struck ? "superseded" : ""];
+  if (decides && (status || has(/consequences/i))) return isNumbered || !tracksWork;
+  if (/hand[ _-]?(?:off|over)|交接|引き?継ぎ?/i.test(`${basename(file)} ${top.title}`)) return false;
+  if (decides) return isNumbered || (has(/^context/i) && !tracksWork);
+  return isNumbered && (status !== undefined || has(DECISION)) && (!tracksWork || has(/consequences/i));
 }
 
-function statementsOf(topic: Topic): string[] {
-  const prose = (blocks: Block[]): string =>
-    blocks.flatMap(({ kind, text }) => (kind === "verbatim" ? [] : text)).join("\n");
-  const own = [
-    topic,
-    ...topic.children.filter(({ level, title }) => level > 6 || /^(?:meta|links|related)/i.test(title)),
-  ];
-  return [
-    ...titleStatements(topic.title),
-    ...own.flatMap(({ blocks }) => fieldStatements(prose(blocks))),
-    ...topic.children.flatMap(({ title, blocks }) => {
-      if (STATUS.test(title)) return [prose(blocks), ...fieldStatements(prose(blocks))];
-      return LINK.test(title) ? [`${title} ${prose(blocks).replaceAll("\n", " ")}`] : fieldStatements(title);
-    }),
-  ];
+/** A record's labelled lines, bullets and paragraphs as one run of blocks. */
+function fieldBlocks({ blocks, children }: Topic): Block[] {
+  const own = blocks.flatMap((block): Block[] => {
+    if (block.kind === "prose") return fieldsOf(block).map((field) => ({ ...block, ...field }));
+    const isForm = block.kind === "list" && block.items.some(({ text }) => DECISION.test(labelOf(text)?.label ?? ""));
+    return isForm ? block.items.map((item) => ({ ...block, line: item.line, text: asBullet(item) })) : [block];
+  });
+  const labels = children.filter(isLabel).flatMap((child): Block[] => {
+    const [first, ...rest] = fieldBlocks(child);
+    const text = `**${child.title}:**\n${first?.text ?? ""}`.trim();
+    const opens = first && !labelOf(first.text);
+    return [
+      { kind: "prose", line: child.line, text: opens ? text : `**${child.title}:**`, items: [] },
+      ...(opens || !first ? [] : [first]),
+      ...rest,
+    ];
+  });
+  return [...own, ...labels].sort((one, other) => one.line - other.line);
 }
 
 /** Parts a record's body into what was decided and everything else. */
 function divide(topic: Topic): { decided: string; basis: string } {
-  const section = topic.children.find(({ title }) => DECISION.test(title));
+  const headings = topic.children.filter((child) => !isLabel(child));
+  const [section] = [DECISION, PROPOSAL].flatMap((name) => headings.filter(({ title }) => name.test(title)));
   if (section) {
-    const asides = section.children.filter(
-      ({ title }) => GROUNDS.test(title) || /consequences|confirmation/i.test(title),
+    const { asides = [], own = [] } = Object.groupBy(section.children, ({ title }) =>
+      isGrounds(title) ? "asides" : "own",
     );
-    const decided = bodyOf({ ...section, children: section.children.filter((child) => !asides.includes(child)) });
     const others = [...topic.children.filter((child) => child !== section), ...asides];
-    return { decided, basis: bodyOf({ blocks: topic.blocks, children: others }) };
+    return { decided: bodyOf({ ...section, children: own }), basis: bodyOf({ ...topic, children: others }) };
   }
-  const blocks = topic.blocks.flatMap((block) =>
-    block.kind === "prose" ? fieldsOf(block).map((field) => ({ ...block, ...field })) : block,
-  );
-  const labelled = (name: RegExp) => (block: Block) => name.test(labelOf(block.text)?.label ?? "");
-  const start = Math.max(0, blocks.findIndex(labelled(DECISION)));
-  const length = blocks.slice(start).findIndex(labelled(GROUNDS));
+  const blocks = fieldBlocks(topic);
+  const labels = blocks.map(({ text }) => labelOf(text.replace(/^- /, ""))?.label ?? "");
+  const named = labels.findIndex((label) => DECISION.test(label));
+  const start = Math.max(0, named);
+  const length = labels.slice(start).findIndex(isGrounds);
   const own = blocks.splice(start, length < 0 ? blocks.length : length);
-  const plain = length < 0 ? topic.children.filter(({ title }) => !GROUNDS.test(title)) : [];
-  const others = topic.children.filter((child) => !plain.includes(child));
+  const { plain = [], others = [] } = Object.groupBy(headings, ({ title }) =>
+    length >= 0 || named >= 0 || isGrounds(title) || STATUS.test(title) ? "others" : "plain",
+  );
   return { decided: bodyOf({ blocks: own, children: plain }), basis: bodyOf({ blocks, children: others }) };
 }
 
-const join = (...texts: (string | undefined)[]): string => texts.filter(Boolean).join("\n\n");
+function join(...texts: (string | undefined)[]): string {
+  return texts.filter(Boolean).join("\n");
+}
 
 /** A record under a heading of its own. */
 export function recordOfTopic(file: string, topic: Topic, more: readonly string[] = []): DecisionRecord {
   const { decided, basis } = divide(topic);
-  const content = { text: join(topic.title, decided), basis: basis || undefined };
+  const content = { text: join(topic.title, decided), basis };
   const id = idIn(topic.title);
-  const numbered = id ?? Number(/^(\d{1,4})[.):]? /.exec(topic.title)?.[1] ?? Number.NaN);
-  const record = id === undefined ? undefined : `${basename(file)}#${id}`;
+  const counted = /^#?(\d{1,4})[.):]? /.exec(topic.title)?.[1];
   return {
-    part: { file, line: topic.line, section: "decisions", content, record },
+    part: { file, line: topic.line, section: "decisions", content, record: id && `${basename(file)}#${id}` },
     standing: standingOf([...more, ...statementsOf(topic)], bodyOf(topic)),
-    number: Number.isNaN(numbered) ? undefined : numbered,
+    number: id ?? (counted && plainNumber(counted)),
   };
 }
 
@@ -155,25 +126,21 @@ export function recordOfTopic(file: string, topic: Topic, more: readonly string[
 export function recordOfItem(file: string, { line, text }: Item): DecisionRecord {
   const statements = [...titleStatements(text.split("\n", 1)[0] ?? ""), ...fieldStatements(text)];
   const number = idIn(text);
-  const record = number === undefined ? undefined : `${basename(file)}#${number}`;
+  const record = number && `${basename(file)}#${number}`;
   const part: Part = { file, line, section: "decisions", content: { text }, record };
   return { part, standing: standingOf(statements, text), number };
 }
 
 export function recordOfFile(file: string, { root, frontMatter = "" }: Outline): DecisionRecord {
   const [first, ...later] = root.children;
-  const isTitle = first && !DECISION.test(first.title) && !STATUS.test(first.title) && first.level === 1;
-  const named = frontMatter ? matterOf(frontMatter).title : undefined;
+  const { title } = matterOf(frontMatter);
+  const isTitle =
+    first?.level === 1 && !DECISION.test(first.title) && !STATUS.test(first.title) && !isGrounds(first.title);
   const topic: Topic = isTitle
     ? { ...first, blocks: [...root.blocks, ...first.blocks], children: [...first.children, ...later] }
-    : { ...root, title: typeof named === "string" && named ? named : stemOf(file) };
+    : { ...root, title: typeof title === "string" && title ? title : stemOf(file) };
   const { part, standing, number } = recordOfTopic(file, topic, matterStatements(frontMatter));
-  const content = {
-    ...part.content,
-    basis: join(part.content.basis, frontMatter) || undefined,
-    refs: [basename(file)],
-  };
-  const filed = NUMBERED_FILE.exec(basename(file))?.[1];
-  const stem = stemOf(file);
-  return { part: { ...part, content, record: stem }, standing, stem, number: filed ? Number(filed) : number };
+  const content = { ...part.content, basis: join(part.content.basis, frontMatter), refs: [basename(file)] };
+  const [stem, filed] = [stemOf(file), NUMBERED_FILE.exec(basename(file))?.[1]];
+  return { part: { ...part, content, record: stem }, standing, stem, number: filed ? plainNumber(filed) : number };
 }

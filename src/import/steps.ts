@@ -46,7 +46,7 @@ export function stepsFor(sql: Sql | undefined, parts: readonly Part[], author: s
       twin.proposal.content = contentOf({ ...twin.proposal.content, refs });
       return twin;
     }
-    const where = oneLine(part.line ? `${part.file}:${part.line}` : part.file);
+    const where = oneLine([part.line ? `${part.file}:${part.line}` : part.file, ...(part.under ?? [])].join(" › "));
     const proposal: Proposal = {
       author_ref: part.author_ref || author,
       section: part.section,

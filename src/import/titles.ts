@@ -28,6 +28,10 @@ const NUMBERING = /^[^\p{L}\p{N}]*(?:(?:\d+(?:\.\d+)*[.)、]?|[a-z][.)]|[ivx]+\.
 const REMARK = /\([^)]*\)|\d{4}[-/.]\d\d?[-/.]\d\d?/g;
 const JOINT = /\s[—–-]+\s|[:,/&、+|]|\s(?:and|и|y|und|et)\s|[与和及]|(?<=\p{sc=Han})と/u;
 
+/** Words with which a title says more than the name of the section that it leads to. */
+const SHADE =
+  /in progress|wip|work(?:s|ing)|branch|git|build|main|backlog|future|roadmap|critical|suggested|进行中|マイルストーン|フェーズ/;
+
 function wordsOf(text: string): string {
   return text
     .replace(/\bwhat's/g, "what is")
@@ -59,8 +63,10 @@ function workOut(title: string): Sense | undefined {
   const text = spelt.replace(/`[^`]*`/g, " code ").replace(NUMBERING, "");
   const clauses = text.replace(REMARK, " ").split(JOINT).map(wordsOf).filter(Boolean);
   const meaning = exactMeaning(clauses[0] ?? "");
-  if (meaning) return { meaning, exact: true, bare: clauses[0] === wordsOf(text) };
+  if (meaning) return { meaning, exact: true, bare: clauses[0] === wordsOf(text) && !SHADE.test(text) };
   const words = wordsOf(text);
+  // In a sentence, a section's word is only a word.
+  if (/^why /.test(words) || (clauses[0] ?? "").split(" ").length > 8) return undefined;
   const hinted = PATTERNS.find(({ anywhere }) => words.search(anywhere) >= 0);
   return hinted && { meaning: hinted.meaning, exact: false, bare: false };
 }

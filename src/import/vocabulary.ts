@@ -25,15 +25,22 @@ export const VOCABULARY: Words[] = [
     alone: ["format|examples?|legend|index|table of contents|contents"],
   },
   {
+    meaning: "completed",
+    anywhere: [
+      "(?:resolved|closed|answered|fixed|completed|finished|cleared) (?:blockers?|questions?|to ?dos?|(?:action )?items|follow ?ups)",
+    ],
+    alone: [],
+  },
+  {
     meaning: "dead_ends",
     anywhere: [
       "dead ?ends?|(?:did ?n[o']?t|did not) work|what failed|tried (?:and|but|that) (?:failed|rejected|abandoned)|ruled out",
-      "(?:failed|rejected|abandoned|discarded) (?:approach(?:es)?|attempts?|ideas?|experiments?|alternatives?|options?|paths?)",
+      "(?:failed|rejected|abandoned|discarded) (?:approach(?:es)?|attempts?|ideas?|experiments?|alternatives?|options?|paths?|decisions?)",
       "(?:approaches|attempts|things) that failed|do ?n[o']?t (?:retry|repeat|try)|do not (?:retry|repeat|try)|what not to (?:do|try)",
       "失败的?(?:尝试|方案|方法)|无效的?(?:尝试|方案)|走过的弯路|死胡同|已排除|行不通|踩过的坑|うまくいかなかった|失敗した|ボツ案|실패한 \\S+",
       "не сработало|тупики|no funcion[oó]|intentos fallidos|nicht funktioniert|sackgassen|n'a pas (?:marché|fonctionné)|não funcionou",
     ],
-    alone: ["failures|rejected|abandoned|tried|attempted"],
+    alone: ["failures|rejected|abandoned|tried|attempted|failed|attempts"],
   },
   {
     meaning: "open_questions",
@@ -61,7 +68,7 @@ export const VOCABULARY: Words[] = [
   {
     meaning: "blockers",
     anywhere: [
-      "blockers?|blocking (?:issues?|problems?|items?)|(?:not|isn't) working|what is broken|(?:active|current) (?:\\S+ )?errors?",
+      "blockers?|(?<!non )blocking (?:issues?|problems?|items?)|(?:not|isn't) working|what is broken|(?:active|current) (?:\\S+ )?errors?",
       "阻塞|阻碍|卡点|ブロッカー|블로커|차단 요소|блокеры|блокировки|bloqueos|bloqueadores|bloqueios|blocages",
     ],
     alone: ["blocked(?: on| by)?|blocking|broken|stuck(?: on)?|waiting (?:on|for)|impediments|当前问题|障害|blockiert"],
@@ -79,7 +86,7 @@ export const VOCABULARY: Words[] = [
       "pendientes?|pr[oó]ximos? pas+os?|siguientes? pasos?|nächste schritte|offene aufgaben|prochaines étapes|reste à faire",
     ],
     alone: [
-      "next|tasks|remaining|pending|queued?|backlog|planned|wip|open|priorities|roadmap|resume(?: instructions)?|how to (?:resume|continue)",
+      "next|tasks?|not started|still to do|remaining|pending|queued?|backlog|planned|wip|open|priorities|roadmap|resume(?: instructions)?|how to (?:resume|continue)",
       "任务|计划|タスク|課題|задачи|планы?|в работе|tareas|aufgaben|à faire",
     ],
   },
@@ -106,7 +113,7 @@ export const VOCABULARY: Words[] = [
       "완료된|완료한|сделано|выполнено|completad[oa]s?|implementad[oa]s?|realizad[oa]s?|erledigt|concluíd[oa]s?",
     ],
     alone: [
-      "done|complete|finished|shipped|implemented|achieved|merged|delivered|fixed|changes|what changed|完成|完了|成果|완료|hecho|fait|terminé|feito",
+      "done|complete|finished|shipped|implemented|achieved|merged|delivered|fixed|changes|what changed|last session|resolved|(?:最近)?完成|完了|成果|완료|hecho|fait|terminé|feito",
     ],
   },
   {
@@ -117,7 +124,7 @@ export const VOCABULARY: Words[] = [
       "текущ(?:ее состояние|ий статус)|estado (?:actual|atual)|aktueller (?:stand|status)|état actuel",
     ],
     alone: [
-      "(?:git |repo |build |infrastructure )?(?:state|status)|progress|snapshot|branch|what is working|tl ?dr",
+      "(?:git |repo(?:sitory)? |build |infrastructure )?(?:state|status|snapshot)|progress|branch|what (?:is working|(?:currently )?works)|current (?:task|focus|work|phase)|tl ?dr",
       "状态|进度|进展|状態|状況|進捗|ステータス|상태|статус|состояние|estado|stand|état",
     ],
   },

@@ -13,6 +13,14 @@ export interface SqliteConnection {
   close(): void;
 }
 
+export type Handler = (request: Request) => Response | Promise<Response>;
+
+export interface Listener {
+  port: number;
+  /** Takes no more requests, and resolves once those under way are answered. */
+  stop(): Promise<void>;
+}
+
 /** All that differs between Bun and Deno. package.json maps `#runtime` to one or the other. */
 export interface Runtime {
   /** Opens for writing where the file allows it, and for reading otherwise. An absent file is created. */
@@ -23,4 +31,8 @@ export interface Runtime {
   sha256(data: string | Uint8Array): string;
   /** The words that start this program again: the binary, or a runtime and the entry file. */
   selfCommand(): string[];
+  /** Serves HTTP. Port 0 picks a free one, and one that is taken throws EADDRINUSE. */
+  listen(hostname: string, port: number, handler: Handler): Listener;
+  /** A TypeScript module as a browser can run it. */
+  stripTypes(source: string): string;
 }

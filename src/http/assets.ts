@@ -1,0 +1,69 @@
+/**
+ * The page's files, embedded. Each is served at its path under src/, so the script's imports work in a browser as they
+ * stand, and it needs no build of its own on either runtime. A module that the script imports must be listed here.
+ */
+import { runtime } from "#runtime";
+import sections from "../document/sections.ts" with { type: "text" };
+import text from "../document/text.ts" with { type: "text" };
+import errors from "../errors.ts" with { type: "text" };
+import api from "./page/api.ts" with { type: "text" };
+import dom from "./page/dom.ts" with { type: "text" };
+import frame from "./page/frame.ts" with { type: "text" };
+import icon from "./page/icon.svg" with { type: "text" };
+import index from "./page/index.html" with { type: "text" };
+import main from "./page/main.ts" with { type: "text" };
+import parts from "./page/parts.ts" with { type: "text" };
+import baseStyle from "./page/styles/base.css" with { type: "text" };
+import escalationsStyle from "./page/styles/escalations.css" with { type: "text" };
+import frameStyle from "./page/styles/frame.css" with { type: "text" };
+import recordStyle from "./page/styles/record.css" with { type: "text" };
+import teamStyle from "./page/styles/team.css" with { type: "text" };
+import caseView from "./page/views/case.ts" with { type: "text" };
+import documentView from "./page/views/document.ts" with { type: "text" };
+import escalationsView from "./page/views/escalations.ts" with { type: "text" };
+import lineageView from "./page/views/lineage.ts" with { type: "text" };
+import rulingView from "./page/views/ruling.ts" with { type: "text" };
+import timelineView from "./page/views/timeline.ts" with { type: "text" };
+import { reply } from "./replies.ts";
+
+const FILES: Record<string, string> = {
+  "/document/sections.ts": sections,
+  "/document/text.ts": text,
+  "/errors.ts": errors,
+  "/http/page/api.ts": api,
+  "/http/page/dom.ts": dom,
+  "/http/page/frame.ts": frame,
+  "/http/page/icon.svg": icon,
+  "/": index,
+  "/http/page/main.ts": main,
+  "/http/page/parts.ts": parts,
+  "/http/page/styles/base.css": baseStyle,
+  "/http/page/styles/escalations.css": escalationsStyle,
+  "/http/page/styles/frame.css": frameStyle,
+  "/http/page/styles/record.css": recordStyle,
+  "/http/page/styles/team.css": teamStyle,
+  "/http/page/views/case.ts": caseView,
+  "/http/page/views/document.ts": documentView,
+  "/http/page/views/escalations.ts": escalationsView,
+  "/http/page/views/lineage.ts": lineageView,
+  "/http/page/views/ruling.ts": rulingView,
+  "/http/page/views/timeline.ts": timelineView,
+};
+
+export const ASSET_PATHS: string[] = Object.keys(FILES);
+
+const TYPES: Record<string, string> = { ts: "text/javascript", css: "text/css", svg: "image/svg+xml" };
+
+/** Nothing comes from outside, nothing inline runs, no string can become markup, and no other site can frame it. */
+const POLICY: string = [
+  "default-src 'none'",
+  ...["script", "style", "img", "connect"].map((kind) => `${kind}-src 'self'`),
+  ...["base-uri", "form-action", "frame-ancestors", "trusted-types"].map((directive) => `${directive} 'none'`),
+  "require-trusted-types-for 'script'",
+].join("; ");
+
+export function assetReply(path: string): Response {
+  const [source = "", ending = ""] = [FILES[path], path.split(".").at(-1)];
+  const body = ending === "ts" ? runtime.stripTypes(source) : source;
+  return reply(200, TYPES[ending] ?? "text/html", body, { "content-security-policy": POLICY });
+}

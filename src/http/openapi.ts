@@ -1,0 +1,92 @@
+/** The API's description, from the same schemas that check its input. */
+import * as z from "zod/mini";
+import type { Operation } from "../operations/operation.ts";
+import { VERSION } from "../version.ts";
+import { EVENTS_TYPE, sinceField } from "./events.ts";
+import { authorField } from "./input.ts";
+import { JSON_TYPE, LINES_TYPE } from "./replies.ts";
+
+type Schema = z.core.JSONSchema.JSONSchema;
+
+export function pathOf({ name }: Operation): string {
+  return `/${name.replaceAll(" ", "/")}`;
+}
+
+/** The clean form of each field, which is what a program should send. Looser spellings are for people. */
+function schemaOf(input: z.ZodMiniType): Schema {
+  const { $schema, ...schema } = z.toJSONSchema(input, { io: "output", unrepresentable: "any" });
+  return schema;
+}
+
+function parametersOf({ properties = {}, required = [] }: Schema): object[] {
+  return Object.entries(properties).map(([name, schema]) => ({
+    name,
+    in: "query",
+    required: required.includes(name),
+    description: typeof schema === "object" ? schema.description : undefined,
+    schema,
+  }));
+}
+
+const FAILURES: Record<string, string> = {
+  400: "Bad input",
+  401: "The token is missing or wrong",
+  403: "A foreign Host or Origin",
+  409: "Refused by a rule",
+  413: "The input is past a limit",
+  500: "The disk or the store failed",
+};
+
+const errorSchema = z.looseObject({
+  error: z.optional(z.looseObject({ code: z.string(), message: z.string(), hint: z.string() })),
+  results: z.optional(z.array(z.looseObject({}))),
+});
+
+function responsesOf(description: string, type: string, schema: Schema): object {
+  const failures = Object.keys(FAILURES).map((status) => [status, { $ref: `#/components/responses/${status}` }]);
+  return { 200: { description, content: { [type]: { schema } } }, ...Object.fromEntries(failures) };
+}
+
+function describe(operation: Operation): object {
+  const { name, summary, details, access, published, input } = operation;
+  const schema = schemaOf(z.extend(published ?? input, { as: authorField }));
+  const streams = Object.prototype.toString.call(operation.run) === "[object AsyncGeneratorFunction]";
+  const responses = streams
+    ? responsesOf(`One JSON object a line, as \`${name} --json\` prints them`, LINES_TYPE, { type: "object" })
+    : responsesOf(`What \`${name} --json\` prints`, JSON_TYPE, { type: "object" });
+  const common = { operationId: name.replace(/[ -]/g, "_"), summary, description: details, responses };
+  if (access === "read") return { get: { ...common, parameters: parametersOf(schema) } };
+  return { post: { ...common, requestBody: { required: true, content: { [JSON_TYPE]: { schema } } } } };
+}
+
+export function openApi(operations: readonly Operation[], url: string): object {
+  const events = {
+    operationId: "events",
+    summary: "Follow the log as server-sent events",
+    parameters: [
+      ...parametersOf(schemaOf(z.object({ since: z.optional(sinceField) }))),
+      { name: "Last-Event-ID", in: "header", description: "Resume after this event", schema: { type: "integer" } },
+    ],
+    responses: responsesOf("Each event's id is its seq, and its data a line of `history`", EVENTS_TYPE, {
+      type: "string",
+    }),
+  };
+  const content = { [JSON_TYPE]: { schema: { $ref: "#/components/schemas/Error" } } };
+  return {
+    openapi: "3.1.0",
+    info: { title: "handoff-steward", version: VERSION },
+    servers: [{ url }],
+    security: [{ token: [] }],
+    paths: {
+      ...Object.fromEntries(operations.map((operation) => [`/v1${pathOf(operation)}`, describe(operation)])),
+      "/v1/events": { get: events },
+    },
+    components: {
+      securitySchemes: { token: { type: "http", scheme: "bearer" } },
+      schemas: { Error: schemaOf(errorSchema) },
+      responses: Object.fromEntries(
+        Object.entries(FAILURES).map(([status, description]) => [status, { description, content }]),
+      ),
+    },
+  };
+}

@@ -1,0 +1,97 @@
+/** Keeps the page equal to the store: picks the view that the address names, and draws it again after each change. */
+import { type ApiError, follow, read, signIn } from "./api.ts";
+import { type Child, h, patch } from "./dom.ts";
+import { frame, lockedOut, type Tab } from "./frame.ts";
+import { asApiError, empty } from "./parts.ts";
+import type { Overview, Shell, View } from "./view.ts";
+import { documentView } from "./views/document.ts";
+import { escalationsView } from "./views/escalations.ts";
+import { timelineView } from "./views/timeline.ts";
+
+const VIEWS: Record<Tab, View> = { escalations: escalationsView, document: documentView, timeline: timelineView };
+/** However fast agents write, the page reads no more often than this. */
+const CALM_MS = 250;
+const CLOCK_MS = 30_000;
+
+let shown: { shell: Shell; tab: Tab; draw: () => Child } | undefined;
+let trouble: ApiError | undefined;
+let seen: number | undefined;
+let latest = 0;
+
+function repaint(): void {
+  const body =
+    shown && trouble?.code !== "unauthorized"
+      ? frame(shown.shell, shown.tab, shown.draw(), trouble)
+      : lockedOut(trouble);
+  patch(document.getElementById("page") as HTMLElement, h("div", { id: "page" }, body));
+  const { counts, goal_id } = shown?.shell.overview ?? {};
+  document.title = `${counts?.escalations ? `(${counts.escalations}) ` : ""}${goal_id ? `${goal_id} · ` : ""}handoff-steward`;
+}
+
+/** The version that was on the screen when this person last looked away. */
+function lastSeen({ store_id, version }: Overview): number {
+  const name = `seen ${store_id}`;
+  seen ??= Math.min(Number(localStorage.getItem(name) ?? version), version);
+  if (document.hidden) seen = Math.min(Number(localStorage.getItem(name) ?? seen), version);
+  else localStorage.setItem(name, String(version));
+  return seen;
+}
+
+async function refresh(): Promise<void> {
+  const turn = ++latest;
+  const [, name = "", part] = location.hash.split("/");
+  const tab = Object.hasOwn(VIEWS, name) ? (name as Tab) : "escalations";
+  try {
+    const overview = await read("overview", {});
+    const shell: Shell = { overview, seen: lastSeen(overview), repaint, refresh };
+    const draw = await VIEWS[tab](part || undefined, shell).catch((thrown) => {
+      const error = asApiError(thrown);
+      if (error.code === "offline") throw error;
+      return () => empty(error.message, h("a", { href: `#/${tab}` }, `Back to the ${tab}`));
+    });
+    if (turn !== latest) return;
+    [shown, trouble] = [{ shell, tab, draw }, undefined];
+  } catch (error) {
+    if (turn !== latest) return;
+    trouble = asApiError(error);
+  }
+  repaint();
+}
+
+let stale = false;
+let catchingUp = false;
+
+async function catchUp(): Promise<void> {
+  stale = true;
+  if (catchingUp) return;
+  catchingUp = true;
+  while (stale) {
+    stale = false;
+    await refresh();
+    await new Promise((resolve) => setTimeout(resolve, CALM_MS));
+  }
+  catchingUp = false;
+}
+
+/** A key does what the control that shows it does. A held key rules once, not on the whole queue. */
+function pressKey(event: KeyboardEvent): void {
+  const typing = event.target instanceof Element && event.target.matches("input, textarea");
+  if (typing || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+  const control = document.querySelector<HTMLElement>(`[data-hotkey~="${CSS.escape(event.key.toLowerCase())}"]`);
+  if (!control) return;
+  event.preventDefault();
+  if (control instanceof HTMLInputElement) control.focus();
+  else control.click();
+}
+
+addEventListener("keydown", pressKey);
+addEventListener("hashchange", async () => {
+  const before = shown?.tab;
+  await signIn();
+  await refresh();
+  if (shown?.tab !== before || shown?.tab === "document") scrollTo(0, 0);
+  else document.querySelector(".detail")?.scrollIntoView({ block: "nearest" });
+});
+setInterval(repaint, CLOCK_MS);
+await signIn();
+follow(catchUp);

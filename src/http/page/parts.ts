@@ -1,0 +1,121 @@
+/** The small things that every view is made of. */
+import type { Content } from "../../document/entry.ts";
+import type { Piece } from "../../document/marks.ts";
+import { sectionOf } from "../../document/sections.ts";
+import { visible } from "../../document/text.ts";
+import { ApiError } from "./api.ts";
+import { type Child, h } from "./dom.ts";
+
+/** Somebody's words. Characters that would hide or reorder them are spelt out. */
+export function words(text: string | readonly Piece[]): HTMLElement {
+  const pieces = typeof text === "string" ? [{ text, marked: false }] : text;
+  return h(
+    "p.words",
+    { dir: "auto" },
+    pieces.map(({ text, marked }) => (marked ? h("mark", {}, visible(text)) : visible(text))),
+  );
+}
+
+export function idTag(id: string): HTMLElement {
+  const view = id.startsWith("E-") ? "escalations" : sectionOf(id) && "document";
+  return view ? h("a.id", { href: `#/${view}/${id}` }, id) : h("span.id", {}, id);
+}
+
+export function who(author: string): HTMLElement {
+  return h("bdi.who", { title: author }, visible(author));
+}
+
+const RELATIVE = new Intl.RelativeTimeFormat("en", { style: "short" });
+const UNITS = [
+  ["day", 86_400],
+  ["hour", 3600],
+  ["minute", 60],
+] as const;
+
+export function when(at: string): HTMLElement {
+  const seconds = (Date.parse(at) - Date.now()) / 1000;
+  const unit = UNITS.find(([, length]) => Math.abs(seconds) >= length);
+  const text = unit ? RELATIVE.format(Math.trunc(seconds / unit[1]), unit[0]) : "just now";
+  return h("time", { datetime: at, title: new Date(at).toLocaleString() }, text.replace(".", ""));
+}
+
+/** Small facts in a row, such as an author and a time. */
+export function byline(...facts: Child[]): HTMLElement {
+  return h(
+    "p.byline",
+    {},
+    facts.filter(Boolean).map((fact) => h("span", {}, fact)),
+  );
+}
+
+export function badge(text: string, tone: "plain" | "held" | "good" | "bad" | "live" = "plain"): HTMLElement {
+  return h(`span.badge.${tone}`, {}, text.replaceAll("_", " "));
+}
+
+export function amount(number: number): string {
+  return number.toLocaleString("en");
+}
+
+/** Labelled values, without those that are empty. */
+export function facts(rows: readonly (readonly [label: string, value: Child])[]): Child {
+  const filled = rows.filter(([, value]) => (Array.isArray(value) ? value.length > 0 : value));
+  return (
+    filled.length > 0 &&
+    h(
+      "dl.facts",
+      {},
+      filled.map(([label, value]) => [h("dt", {}, label), h("dd", {}, value)]),
+    )
+  );
+}
+
+/** Evidence is shown and never linked: the page leads nowhere that an agent chose. */
+export function codes(values: readonly string[] = []): HTMLElement[] {
+  return values.map((value) => h("code", {}, visible(value)));
+}
+
+/** What an entry says besides its text. */
+export function details(entry: Partial<Content> & { summary?: string }): Child {
+  const { key, value, scope, evidence, refs } = entry;
+  const prose = (text?: string): Child => text && visible(text);
+  return facts([
+    ["Sets", (key || value) && codes([[key, value].filter(Boolean).join(" = ")])],
+    ["Scope", prose(scope)],
+    ["Why", prose(entry.summary)],
+    ["Basis", prose(entry.basis)],
+    ["Seen in", prose(entry.environment)],
+    ["Instead", prose(entry.alternative)],
+    ["Reopen if", prose(entry.reopen_when)],
+    ["Evidence", codes(evidence)],
+    ["Refs", codes(refs)],
+  ]);
+}
+
+/** One of our own messages, in which backquotes stand around a command. */
+export function message(text: string): Child {
+  return visible(text)
+    .split("`")
+    .map((part, index) => (index % 2 ? h("code", {}, part) : part));
+}
+
+export function empty(title: string, text: Child, command?: string): HTMLElement {
+  return h(".empty", {}, h("h2", {}, title), h("p", {}, text), command && h("pre", {}, command));
+}
+
+export function moreButton(label: string, onclick: () => void): HTMLElement {
+  return h("button.more", { type: "button", onclick }, label);
+}
+
+let noticeTimer: number | undefined;
+
+/** Says for a few seconds what just happened. */
+export function announce(text: string, tone: "good" | "held" | "bad" = "good"): void {
+  const notice = document.getElementById("notice");
+  notice?.replaceChildren(h(`p.${tone}`, {}, message(text)));
+  clearTimeout(noticeTimer);
+  noticeTimer = window.setTimeout(() => notice?.replaceChildren(), tone === "good" ? 5000 : 12_000);
+}
+
+export function asApiError(error: unknown): ApiError {
+  return error instanceof ApiError ? error : new ApiError("unexpected", String(error), "Reload the page.");
+}

@@ -1,0 +1,113 @@
+/** One escalation: both sides next to each other, and what the judge made of them. */
+import { visible } from "../../../document/text.ts";
+import type { CaseView, Gauge, Side } from "../../../operations/case-view.ts";
+import type { EscalationBrief } from "../../../store/briefs.ts";
+import { type Child, h } from "../dom.ts";
+import { badge, byline, details, idTag, message, when, who, words } from "../parts.ts";
+import type { Shell } from "../view.ts";
+import { rulingBar } from "./ruling.ts";
+
+export type Case = CaseView & { brief: EscalationBrief };
+
+function side(entry: Side, kind: "standing" | "challenger"): Child {
+  const { id, role, pieces, author_ref, updated_at, ruled_by } = entry;
+  return h(
+    `section.side.${kind}`,
+    {},
+    h("h3", {}, role, idTag(id)),
+    pieces.length > 0 && words(pieces),
+    details(entry),
+    byline(who(author_ref), updated_at && when(updated_at), ruled_by && ["ruled by ", who(ruled_by)]),
+  );
+}
+
+function gauge({ label, share, note }: Gauge): Child {
+  return h(
+    ".gauge",
+    {},
+    h("span", {}, label),
+    h("progress", { max: 1, value: share, "aria-label": label }),
+    h("b", {}, `${Math.round(share * 100)}%`),
+    h("span.note", {}, note && visible(note)),
+  );
+}
+
+function judgement({ gauges, brief: { gate } }: Case): Child {
+  const judge = gate?.judge === "jev" ? (gate.model ?? "Jev") : gate?.judge;
+  const coverage = gate && gate.candidates > 0 && `compared with ${gate.checked} of ${gate.candidates} entries`;
+  return (
+    gauges.length > 0 &&
+    h(
+      "section.judgement",
+      {},
+      h(".row-head", {}, h("h3.label", {}, "The judge's view"), byline(judge, coverage)),
+      gauges.map(gauge),
+    )
+  );
+}
+
+const VIA = { page: "on the page", terminal: "in a terminal", script: "by a script", agent: "from an agent's shell" };
+
+function outcome(
+  { outcome, by, via, at, entry, unchecked }: NonNullable<EscalationBrief["ruling"]>,
+  next?: string,
+): Child {
+  return h(
+    "footer.outcome",
+    {},
+    h("strong", {}, `Settled: ${outcome === "coexist" ? "both stand" : outcome}`),
+    byline(by && who(by), via && VIA[via], when(at), entry && idTag(entry), unchecked && "unchecked by the judge"),
+    h("a.button", { href: `#/escalations/${next ?? ""}` }, next ? "Next" : "Done"),
+  );
+}
+
+export function caseCard(chosen: Case, open: readonly string[], shell: Shell): Child {
+  const { brief, standing, challenger } = chosen;
+  const numberOf = (id: string): number => Number(id.slice(2));
+  const others = open.filter((id) => id !== brief.id);
+  const next = others.find((id) => numberOf(id) > numberOf(brief.id)) ?? others[0];
+  const previous = others.findLast((id) => numberOf(id) < numberOf(brief.id)) ?? others.at(-1);
+  const step = (id: string | undefined, label: string, keys: string, arrow: string): Child =>
+    id && h("a.step", { href: `#/escalations/${id}`, "data-hotkey": keys, "aria-label": label, title: label }, arrow);
+  const reason = brief.reason === "dispute" ? brief.conflicts.findLast(({ why }) => why)?.why : brief.detail;
+  return h(
+    "article.card.detail.case",
+    { "data-key": brief.id },
+    h(
+      ".case-head",
+      {},
+      h(
+        "div",
+        {},
+        h(
+          ".row-head",
+          {},
+          h("span.id", {}, brief.id),
+          badge(brief.reason, brief.ruling ? "plain" : "held"),
+          byline(["held ", when(brief.opened_at)]),
+        ),
+        h("h2", {}, message(brief.message)),
+        reason && words(reason),
+      ),
+      h(
+        ".steps",
+        {},
+        step(previous, "Previous", "arrowleft", "←"),
+        step(next, "Skip to the next", "arrowright s", "→"),
+      ),
+    ),
+    h(
+      ".sides",
+      {},
+      standing.length > 0 &&
+        h(
+          "div",
+          {},
+          standing.map((entry) => side(entry, "standing")),
+        ),
+      challenger && h("div", {}, side(challenger, "challenger")),
+    ),
+    judgement(chosen),
+    brief.ruling ? outcome(brief.ruling, next) : rulingBar(chosen, next, shell),
+  );
+}

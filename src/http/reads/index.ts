@@ -1,0 +1,14 @@
+import type { InputOf, Operation, ResultOf } from "../../operations/operation.ts";
+import { docket } from "./docket.ts";
+import { changes, lineage, outline } from "./document.ts";
+import { overview } from "./overview.ts";
+import { timeline } from "./timeline.ts";
+
+const reads = { overview, docket, outline, lineage, timeline, changes };
+
+export const PAGE_READS: Operation[] = Object.values(reads);
+
+/** For the page's script, whose calls are checked against these. */
+export type Reads = {
+  [Name in keyof typeof reads]: { input: InputOf<(typeof reads)[Name]>; result: ResultOf<(typeof reads)[Name]> };
+};

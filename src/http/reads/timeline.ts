@@ -1,0 +1,86 @@
+import * as z from "zod/mini";
+import * as field from "../../document/fields.ts";
+import { count, oneLine } from "../../document/text.ts";
+import { describeEvent } from "../../operations/event-view.ts";
+import { entryAt, latestEntry } from "../../store/entries.ts";
+import type { EventOf, LoggedEvent } from "../../store/events.ts";
+import { type EventRow, eventOf } from "../../store/log.ts";
+import type { Sql } from "../../store/sql.ts";
+import { findProposal } from "../../store/views/proposals.ts";
+import { pageRead } from "./read.ts";
+
+export interface Moment {
+  seq: number;
+  at: string;
+  author: string;
+  kind: "change" | "held" | "ruling" | "other";
+  title: string;
+  words?: string;
+  version?: number;
+  escalation?: string;
+}
+
+type Telling = Omit<Moment, "seq" | "at" | "author">;
+
+/** A proposal that went live or was held has a later event that says so. One that was turned down has only its verdict. */
+const WORTH_TELLING = `SELECT * FROM events WHERE type <> 'proposal_submitted'
+  AND (type <> 'proposal_decided' OR payload ->> 'action' = 'reject') ORDER BY seq DESC LIMIT ?`;
+
+function changeTitle(sql: Sql, { put, retire, rollback_to, redacted, version }: EventOf<"document_changed">): string {
+  if (redacted) return `Redacted ${redacted}`;
+  if (rollback_to !== undefined) return `Rolled back to version ${rollback_to}`;
+  const [placed, retired] = [put[0], retire[0]];
+  if (put.length > 1 || retire.length > 2) return `Changed ${count(put.length + retire.length, "entry", "entries")}`;
+  const leaving = retire.map(({ id }) => id).join(", ");
+  if (retired?.status === "done") return `Finished ${leaving}`;
+  if (retired?.superseded_by) return `${retired.superseded_by} superseded ${leaving}`;
+  if (!placed) return `Removed ${leaving}`;
+  return `${entryAt(sql, placed.id, version - 1) ? "Updated" : "Added"} ${placed.id.replace("_", " ")}`;
+}
+
+function tell(sql: Sql, event: LoggedEvent): Telling {
+  const proposed = (id = ""): string | undefined => findProposal(sql, id)?.proposal.content.text;
+  switch (event.type) {
+    case "store_created":
+      return { kind: "change", title: "Set the goal", words: event.goal, version: 0 };
+    case "document_changed": {
+      const words = event.put[0]?.text ?? latestEntry(sql, event.retire[0]?.id ?? "")?.text;
+      return { kind: "change", title: changeTitle(sql, event), words, version: event.version };
+    }
+    case "proposal_decided":
+      return {
+        kind: "other",
+        title: `Rejected ${event.proposal}: ${event.reason.replaceAll("_", " ")}`,
+        words: proposed(event.proposal),
+      };
+    case "escalation_opened":
+    case "escalation_refreshed": {
+      const title = `${event.type === "escalation_opened" ? "Held" : "Refreshed"} ${event.id}: ${event.reason.replaceAll("_", " ")}`;
+      return {
+        kind: "held",
+        title,
+        words: event.proposal ? proposed(event.proposal) : event.detail,
+        escalation: event.id,
+      };
+    }
+    case "escalation_closed": {
+      const outcome = event.outcome === "coexist" ? "both stand" : event.outcome;
+      return { kind: "ruling", title: `Settled ${event.id}: ${outcome}`, escalation: event.id };
+    }
+    default: {
+      const title = event.type.charAt(0).toUpperCase() + event.type.slice(1).replaceAll("_", " ");
+      return { kind: "other", title, words: describeEvent(event) };
+    }
+  }
+}
+
+/** What has happened, newest first. */
+export const timeline = pageRead(
+  "timeline",
+  z.object({ limit: field.whole("At most this many", 1) }),
+  (sql, { limit }) =>
+    sql.all<EventRow>(WORTH_TELLING, limit).map((row): Moment => {
+      const { words, ...telling } = tell(sql, eventOf(row));
+      return { seq: row.seq, at: row.at, author: row.author, ...telling, words: words && oneLine(words, 160) };
+    }),
+);

@@ -1,116 +1,116 @@
-/** Bare `resolve` in a terminal: each open escalation in turn, settled by one key. */
+/** Bare `resolve` in a terminal: each open escalation in turn, settled by a letter and Enter. */
 import { createInterface } from "node:readline";
 import { label, parse, text } from "../document/fields.ts";
-import { count } from "../document/text.ts";
+import { count, oneLine, visible } from "../document/text.ts";
 import { EXIT, type ExitCode, StewardError } from "../errors.ts";
-import { resolve } from "../gate/resolve.ts";
+import { requireEscalation, resolve } from "../gate/resolve.ts";
 import type { Ruling } from "../gate/ruling.ts";
+import type { Choice } from "../operations/case-choices.ts";
+import { caseView } from "../operations/case-view.ts";
 import type { Context } from "../operations/context.ts";
-import { briefText } from "../operations/escalations.ts";
 import { resolve as resolveOperation, rulingText } from "../operations/resolve.ts";
-import { briefOf, type EscalationBrief } from "../store/briefs.ts";
-import { findEscalation, openEscalationIds } from "../store/views/escalations.ts";
+import type { Style } from "../operations/style.ts";
+import { briefOf } from "../store/briefs.ts";
+import { openEscalationIds } from "../store/views/escalations.ts";
 import { readInput } from "./arguments.ts";
+import { caseText } from "./case-text.ts";
 import { flagsOf } from "./flags.ts";
 import { STDOUT, styleFor, write } from "./output.ts";
 
 type Answer = Omit<Ruling, "id" | "by" | "via">;
-type Ask = (prompt: string) => Promise<string | undefined>;
+type Option = Pick<Choice, "key" | "does">;
 
-interface Choice {
-  key: string;
-  does: string;
-  answer: Answer | "amend";
+interface Walk {
+  context: Context;
+  by: string;
+  style: Style;
+  /** The line that is typed, or nothing after Ctrl-C or Ctrl-D. */
+  ask(prompt: string, draft?: string): Promise<string | undefined>;
 }
 
-function choicesFor({ kind, conflicts, commands, proposal }: EscalationBrief): Choice[] {
-  const ids = conflicts.map(({ id }) => id);
-  if (kind === "dispute") {
-    const drops = ids.map(
-      (id, index): Choice => ({ key: String(index + 1), does: `drop ${id}`, answer: { supersede: [id] } }),
-    );
-    return [...drops, { key: "b", does: "let both stand", answer: { coexist: true } }];
-  }
-  const [keep = "", accept = ""] = commands.map(({ does }) => does.charAt(0).toLowerCase() + does.slice(1));
-  const choices: Choice[] = [
-    { key: "k", does: keep, answer: { reject: true } },
-    { key: "a", does: accept, answer: { accept: true, supersede: ids } },
-  ];
-  if (ids.length > 0) choices.push({ key: "b", does: "let both stand", answer: { accept: true, coexist: true } });
-  if (proposal?.text) choices.push({ key: "e", does: "accept it in other words", answer: "amend" });
-  return choices;
-}
+const AMEND: Option = { key: "e", does: "Amend" };
+const SKIP: Option = { key: "s", does: "Skip" };
+const QUIT: Option = { key: "q", does: "Quit" };
 
-async function askAmendment(ask: Ask, { conflicts }: EscalationBrief): Promise<Answer | undefined> {
-  const words = await ask("New words: ");
-  if (!words) return undefined;
-  const amend = { text: parse(text(""), words, "", () => "The text") };
-  const supersede = conflicts.map(({ id }) => id);
-  if (supersede.length === 0) return { amend };
-  const side = await ask(`[a] in place of ${supersede.join(", ")}   [b] beside it > `);
-  return side === "a" ? { amend, supersede } : side === "b" ? { amend, coexist: true } : undefined;
+function say(line: string): void {
+  write(STDOUT, `${line}\n`);
 }
 
 export async function walkEscalations(context: Context, args: readonly string[]): Promise<ExitCode> {
   const hint = "To rule without the walk, name the escalation: handoff-steward resolve E-1 --reject --by NAME";
-  const { by: named } = readInput(
-    args,
-    flagsOf(resolveOperation).filter(({ field }) => field === "by"),
-    1,
-    hint,
-  );
-  const by = parse(label(""), named ?? context.author, hint, () => "--by");
+  const flags = flagsOf(resolveOperation).filter(({ field }) => field === "by");
+  const by = parse(label(""), readInput(args, flags, 1, hint).by ?? context.author, hint, () => "--by");
+  const open = (): string[] => context.store().read(openEscalationIds);
+  const met = new Set<string>();
+  // Read anew each time, so that one which is held meanwhile gets its turn too.
+  const next = (): string | undefined => open().find((id) => !met.has(id));
+
   const terminal = createInterface({ input: process.stdin, output: process.stdout });
   const typed = terminal[Symbol.asyncIterator]();
-  const ask: Ask = async (prompt) => {
+  let closed = false;
+  terminal.on("close", () => {
+    closed = true;
+  });
+  const ask: Walk["ask"] = async (prompt, draft) => {
+    if (closed) return undefined;
     terminal.setPrompt(prompt);
     terminal.prompt();
+    if (draft) terminal.write(draft);
     return (await typed.next()).value?.trim();
   };
   try {
-    for (const id of context.store().read(openEscalationIds))
-      if ((await settle(context, id, by, ask)) === "quit") break;
+    const walk = { context, by, ask, style: styleFor(STDOUT, context.env) };
+    for (let id = next(); id && (await settle(walk, id)) === "next"; id = next()) met.add(id);
   } finally {
     terminal.close();
   }
-  const left = context.store().read(openEscalationIds).length;
-  write(
-    STDOUT,
-    left > 0
-      ? `\n${count(left, "escalation still waits", "escalations still wait")}.\n`
-      : "Nothing waits for a person.\n",
+  const left = open().length;
+  say(
+    left > 0 ? `\n${count(left, "escalation still waits", "escalations still wait")}.` : "Nothing waits for a person.",
   );
   return EXIT.done;
 }
 
-/** Asks until the escalation is closed or passed over. A refreshed brief is shown again. */
-async function settle(context: Context, id: string, by: string, ask: Ask): Promise<"next" | "quit"> {
-  const style = styleFor(STDOUT, context.env);
+async function choose<Chosen extends Option>({ ask, by, style }: Walk, options: Chosen[]): Promise<Chosen | undefined> {
+  say(`\n${options.map(({ key, does }) => `${style.bold(`[${key}]`)} ${style.line(does)}`).join("   ")}`);
   for (;;) {
-    const brief = context.store().read((sql) => {
-      const record = findEscalation(sql, id);
-      return record && !record.closing ? briefOf(sql, record) : undefined;
+    const typed = (await ask(`Ruling as ${by} > `))?.toLowerCase();
+    const chosen = options.find(({ key }) => key === typed);
+    if (chosen || typed === undefined) return chosen;
+    say(`Type one of ${options.map(({ key }) => key).join(", ")}, then Enter.`);
+  }
+}
+
+async function askAmendment(walk: Walk, amendments: Choice[], proposed = ""): Promise<Answer | undefined> {
+  // The proposed words are there to edit, unless the line editor would obey something in them.
+  const words = await walk.ask("New words (none to go back): ", oneLine(proposed) === proposed ? proposed : undefined);
+  if (!words) return undefined;
+  const amend = { text: parse(text(""), words, "", () => "The text") };
+  const chosen = amendments.length > 1 ? await choose(walk, amendments) : amendments[0];
+  return chosen && { amend, ...chosen.answer };
+}
+
+/** Asks until the escalation is closed or passed over. A refreshed brief is shown again. */
+async function settle(walk: Walk, id: string): Promise<"next" | "quit"> {
+  const { context, by, style } = walk;
+  for (;;) {
+    const { brief, view } = context.store().read((sql) => {
+      const brief = briefOf(sql, requireEscalation(sql, id));
+      return { brief, view: caseView(sql, brief) };
     });
-    if (!brief) return "next";
-    const choices = choicesFor(brief);
-    const menu = [...choices, { key: "s", does: "skip" }, { key: "q", does: "quit" }];
-    write(
-      STDOUT,
-      `\n${briefText(brief, style)}\n\n${menu.map(({ key, does }) => `${style.bold(`[${key}]`)} ${does}`).join("   ")}\n`,
-    );
-    const key = (await ask(`Ruling as ${by} > `))?.toLowerCase() ?? "q";
-    if (key === "q" || key === "s") return key === "q" ? "quit" : "next";
+    if (brief.ruling) return "next";
+    say(`\n${caseText(brief, view, style)}`);
+    const chosen = await choose(walk, [...view.choices, ...(view.amendments.length > 0 ? [AMEND] : []), SKIP, QUIT]);
+    if (!chosen || chosen === QUIT) return "quit";
+    if (chosen === SKIP) return "next";
     try {
-      const chosen = choices.find((choice) => choice.key === key)?.answer;
-      const answer = chosen === "amend" ? await askAmendment(ask, brief) : chosen;
-      if (answer)
-        write(
-          STDOUT,
-          `${rulingText(await resolve(await context.gate(), { id, by, via: context.via, ...answer }), style)}\n`,
-        );
+      const answer =
+        view.choices.find((choice) => choice === chosen)?.answer ??
+        (await askAmendment(walk, view.amendments, brief.proposal?.text));
+      if (answer) say(rulingText(await resolve(await context.gate(), { id, by, via: context.via, ...answer }), style));
     } catch (error) {
       if (!(error instanceof StewardError) || error.exit === EXIT.failed) throw error;
-      write(STDOUT, `${style.bad(error.message)}\n`);
+      say(style.bad(visible(error.message)));
     }
   }
 }

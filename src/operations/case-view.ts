@@ -1,9 +1,12 @@
-/** An escalation laid out for a person, the same on the page and in the terminal: its sides, and a key for each ruling. */
-import type { Content, Entry } from "../document/entry.ts";
+/** An escalation laid out for a person, the same on the page and in the terminal. */
+import { type Content, type Entry, sameWords } from "../document/entry.ts";
 import { markDifferences, type Piece, unmarked } from "../document/marks.ts";
 import { titleOf } from "../document/sections.ts";
-import type { Ruling } from "../gate/ruling.ts";
+import { oneLine } from "../document/text.ts";
 import type { Conflict, EscalationBrief, Proposed } from "../store/briefs.ts";
+import { latestEntry } from "../store/entries.ts";
+import type { Sql } from "../store/sql.ts";
+import { type Choices, choicesOf } from "./case-choices.ts";
 
 export interface Side extends Partial<Content> {
   id: string;
@@ -15,12 +18,8 @@ export interface Side extends Partial<Content> {
   updated_at?: string;
   ruled_by?: string;
   summary?: string;
-}
-
-export interface Choice {
-  key: string;
-  does: string;
-  answer: Pick<Ruling, "accept" | "reject" | "supersede" | "coexist">;
+  /** A side is shown as it was when the escalation was briefed. This says what has become of it. */
+  since?: string;
 }
 
 export interface Gauge {
@@ -30,21 +29,33 @@ export interface Gauge {
   note?: string;
 }
 
-export interface CaseView {
+export interface CaseView extends Choices {
+  /** More about why it waits, where there is more. */
+  detail?: string;
   /** What the document says now, and what stands against it. A notice may have neither. */
   standing: Side[];
   challenger?: Side;
   gauges: Gauge[];
-  choices: Choice[];
-  /** The ways to accept other words than those proposed. */
-  amendments: Choice[];
 }
 
 /** A proposal may clash with hundreds of entries. Only this many have their words compared. */
 const MOST_MARKED = 10;
 
-export function caseView(brief: EscalationBrief): CaseView {
-  return { ...sidesOf(brief), gauges: gaugesOf(brief), choices: choicesOf(brief), amendments: amendmentsOf(brief) };
+export function caseView(sql: Sql, brief: EscalationBrief): CaseView {
+  const detail = brief.reason === "dispute" ? brief.conflicts.at(-1)?.why : brief.detail;
+  return { detail, ...sidesOf(sql, brief), gauges: gaugesOf(brief), ...choicesOf(brief) };
+}
+
+/** A reason in words for a person, to whom `settled` would suggest that nothing is left to do. */
+export function reasonLabel(reason: string): string {
+  return reason === "settled" ? "needs approval" : reason.replaceAll("_", " ");
+}
+
+function fateOf(sql: Sql, then: Entry): string | undefined {
+  const now = latestEntry(sql, then.id) ?? then;
+  if (now.status === "active") return sameWords(then, now) ? undefined : `Since changed to: ${oneLine(now.text, 300)}`;
+  const successor = now.superseded_by ? latestEntry(sql, now.superseded_by) : undefined;
+  return `Since ${now.status}${successor ? ` by ${successor.id}: ${oneLine(successor.text, 300)}` : "."}`;
 }
 
 function sideOf(entry: Entry | Proposed, role: string): Side {
@@ -58,19 +69,19 @@ function roleOf({ operation, section, target }: Proposed): string {
   ];
 }
 
-function sidesOf({
-  kind,
-  proposal,
-  target,
-  conflicts,
-  removes = [],
-}: EscalationBrief): Pick<CaseView, "standing" | "challenger"> {
+function sidesOf(sql: Sql, brief: EscalationBrief): Pick<CaseView, "standing" | "challenger"> {
+  const { kind, status, proposal, target, conflicts, removes = [], opened_at } = brief;
+  const entrySide = (entry: Entry, role: string): Side => {
+    const since = status === "open" ? fateOf(sql, entry) : undefined;
+    return { ...sideOf(entry, since || status === "closed" ? "Was in the document" : role), since };
+  };
   const entries = [...(target ? [target] : []), ...conflicts.filter(({ id }) => id !== target?.id)];
   const standing = [
-    ...entries.map((entry) => sideOf(entry, entry.status === "active" ? "In the document" : `Since ${entry.status}`)),
-    ...removes.map((entry) => sideOf(entry, "Would be removed")),
+    ...entries.map((entry) => entrySide(entry, "In the document")),
+    ...removes.map((entry) => entrySide(entry, "Would be removed")),
   ];
-  const challenger = kind === "dispute" ? standing.pop() : proposal && sideOf(proposal, roleOf(proposal));
+  const challenger =
+    kind === "dispute" ? standing.pop() : proposal && { ...sideOf(proposal, roleOf(proposal)), updated_at: opened_at };
   if (!challenger?.text) return { standing, challenger };
   // Backwards, so that the challenger ends up marked against the first of them.
   for (const side of standing.slice(0, MOST_MARKED).reverse()) {
@@ -114,48 +125,4 @@ function gaugesOf({ kind, reason, conflicts, answers = {} }: EscalationBrief): G
     gauges.push({ label: CHOICE_LABELS[answer.choice] ?? answer.choice, share });
   }
   return gauges;
-}
-
-function named(ids: readonly string[]): string {
-  return ids.length > 3 ? `${ids.length} entries` : ids.join(", ");
-}
-
-function isRemoval({ proposal }: EscalationBrief): boolean {
-  return proposal?.operation === "remove" || proposal?.operation === "done";
-}
-
-function choicesOf(brief: EscalationBrief): Choice[] {
-  const { kind, status, conflicts, commands } = brief;
-  if (status === "closed") return [];
-  const ids = conflicts.map(({ id }) => id);
-  if (kind === "dispute") {
-    const keeps = ids.map((winner, index): Choice => {
-      const supersede = ids.filter((id) => id !== winner);
-      return { key: String(index + 1), does: `Keep ${winner}, drop ${named(supersede)}`, answer: { supersede } };
-    });
-    return [...keeps, { key: "b", does: "Let both stand", answer: { coexist: true } }];
-  }
-  const [keep = "", accept = ""] = commands.map(({ does }) => does);
-  if (kind === "notice" || ids.length === 0 || isRemoval(brief)) {
-    const coexist = kind === "proposal" && ids.length > 0;
-    return [
-      { key: "k", does: keep, answer: { reject: true } },
-      { key: "a", does: coexist ? "Accept it" : accept, answer: { accept: true, coexist } },
-    ];
-  }
-  return [
-    { key: "k", does: `Keep ${named(ids)}`, answer: { reject: true } },
-    { key: "a", does: `Accept, superseding ${named(ids)}`, answer: { accept: true, supersede: ids } },
-    { key: "b", does: ids.length > 1 ? "Let all stand" : "Let both stand", answer: { accept: true, coexist: true } },
-  ];
-}
-
-function amendmentsOf(brief: EscalationBrief): Choice[] {
-  if (brief.status === "closed" || !brief.proposal || isRemoval(brief)) return [];
-  const ids = brief.conflicts.map(({ id }) => id);
-  if (ids.length === 0) return [{ key: "a", does: "Accept these words", answer: {} }];
-  return [
-    { key: "a", does: `Accept, superseding ${named(ids)}`, answer: { supersede: ids } },
-    { key: "b", does: `Accept beside ${named(ids)}`, answer: { coexist: true } },
-  ];
 }

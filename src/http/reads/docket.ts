@@ -2,7 +2,7 @@ import * as z from "zod/mini";
 import * as field from "../../document/fields.ts";
 import { oneLine } from "../../document/text.ts";
 import { requireEscalation } from "../../gate/resolve.ts";
-import { caseView } from "../../operations/case-view.ts";
+import { caseView, reasonLabel } from "../../operations/case-view.ts";
 import { briefOf, type EscalationBrief } from "../../store/briefs.ts";
 import { listEscalations, openEscalationIds } from "../../store/views/escalations.ts";
 import { pageRead } from "./read.ts";
@@ -12,11 +12,16 @@ const input = z.object({
   limit: field.whole("", 1),
 });
 
-function rowOf({ id, reason, opened_at, opened_by, proposal, target, conflicts, message }: EscalationBrief): {
-  [Name in "id" | "reason" | "opened_at" | "opened_by" | "headline"]: string;
-} {
-  const headline = oneLine(proposal?.text ?? target?.text ?? conflicts[0]?.text ?? message, 140);
-  return { id, reason, opened_at, opened_by, headline };
+type Row = Record<"id" | "reason" | "opened_at" | "opened_by" | "headline", string>;
+
+function headlineOf({ proposal, target, conflicts, message }: EscalationBrief): string {
+  if (proposal?.operation === "remove") return `Remove ${target?.id}: ${target?.text}`;
+  return proposal?.text ?? target?.text ?? conflicts[0]?.text ?? message;
+}
+
+function rowOf(brief: EscalationBrief): Row {
+  const { id, reason, opened_at, opened_by } = brief;
+  return { id, reason: reasonLabel(reason), opened_at, opened_by, headline: oneLine(headlineOf(brief), 140) };
 }
 
 /** The open escalations in brief, and one of them in full. */
@@ -27,6 +32,6 @@ export const docket = pageRead("docket", input, (sql, { id, limit }) => {
   return {
     open,
     rows: listEscalations(sql, { limit }).map((record) => rowOf(briefOf(sql, record))),
-    chosen: brief && { brief, ...caseView(brief) },
+    chosen: brief && { brief, reason: reasonLabel(brief.reason), ...caseView(sql, brief) },
   };
 });

@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import * as field from "../../document/fields.ts";
 import { count, oneLine } from "../../document/text.ts";
+import { reasonLabel } from "../../operations/case-view.ts";
 import { describeEvent } from "../../operations/event-view.ts";
 import { entryAt, latestEntry } from "../../store/entries.ts";
 import type { EventOf, LoggedEvent } from "../../store/events.ts";
@@ -50,12 +51,12 @@ function tell(sql: Sql, event: LoggedEvent): Telling {
     case "proposal_decided":
       return {
         kind: "other",
-        title: `Rejected ${event.proposal}: ${event.reason.replaceAll("_", " ")}`,
+        title: `Rejected ${event.proposal}: ${reasonLabel(event.reason)}`,
         words: proposed(event.proposal),
       };
     case "escalation_opened":
     case "escalation_refreshed": {
-      const title = `${event.type === "escalation_opened" ? "Held" : "Refreshed"} ${event.id}: ${event.reason.replaceAll("_", " ")}`;
+      const title = `${event.type === "escalation_opened" ? "Held" : "Refreshed"} ${event.id}: ${reasonLabel(event.reason)}`;
       return {
         kind: "held",
         title,

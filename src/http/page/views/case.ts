@@ -7,16 +7,17 @@ import { badge, byline, details, idTag, message, when, who, words } from "../par
 import type { Shell } from "../view.ts";
 import { rulingBar } from "./ruling.ts";
 
-export type Case = CaseView & { brief: EscalationBrief };
+export type Case = CaseView & { brief: EscalationBrief; reason: string };
 
 function side(entry: Side, kind: "standing" | "challenger"): Child {
-  const { id, role, pieces, author_ref, updated_at, ruled_by } = entry;
+  const { id, role, pieces, author_ref, updated_at, ruled_by, since } = entry;
   return h(
     `section.side.${kind}`,
     {},
     h("h3", {}, role, idTag(id)),
     pieces.length > 0 && words(pieces),
     details(entry),
+    since && h("p.since", {}, since),
     byline(who(author_ref), updated_at && when(updated_at), ruled_by && ["ruled by ", who(ruled_by)]),
   );
 }
@@ -62,14 +63,13 @@ function outcome(
 }
 
 export function caseCard(chosen: Case, open: readonly string[], shell: Shell): Child {
-  const { brief, standing, challenger } = chosen;
+  const { brief, reason, detail, standing, challenger } = chosen;
   const numberOf = (id: string): number => Number(id.slice(2));
   const others = open.filter((id) => id !== brief.id);
   const next = others.find((id) => numberOf(id) > numberOf(brief.id)) ?? others[0];
   const previous = others.findLast((id) => numberOf(id) < numberOf(brief.id)) ?? others.at(-1);
   const step = (id: string | undefined, label: string, keys: string, arrow: string): Child =>
     id && h("a.step", { href: `#/escalations/${id}`, "data-hotkey": keys, "aria-label": label, title: label }, arrow);
-  const reason = brief.reason === "dispute" ? brief.conflicts.findLast(({ why }) => why)?.why : brief.detail;
   return h(
     "article.card.detail.case",
     { "data-key": brief.id },
@@ -83,11 +83,11 @@ export function caseCard(chosen: Case, open: readonly string[], shell: Shell): C
           ".row-head",
           {},
           h("span.id", {}, brief.id),
-          badge(brief.reason, brief.ruling ? "plain" : "held"),
+          badge(reason, brief.ruling ? "plain" : "held"),
           byline(["held ", when(brief.opened_at)]),
         ),
         h("h2", {}, message(brief.message)),
-        reason && words(reason),
+        detail && words(detail),
       ),
       h(
         ".steps",

@@ -1,6 +1,6 @@
 /** The buttons and keys that settle an escalation. */
 import type { RulingResult } from "../../../gate/ruling.ts";
-import type { Choice } from "../../../operations/case-view.ts";
+import type { Choice } from "../../../operations/case-choices.ts";
 import { call } from "../api.ts";
 import { type Child, h } from "../dom.ts";
 import { announce, asApiError } from "../parts.ts";

@@ -1,0 +1,38 @@
+/** One escalation in a terminal: each side with its differing words in colour, then the judge's answers as bars. */
+import { LIST_FIELDS, TEXT_FIELDS } from "../document/entry.ts";
+import { type CaseView, type Gauge, reasonLabel, type Side } from "../operations/case-view.ts";
+import { lines, type Style } from "../operations/style.ts";
+import type { EscalationBrief } from "../store/briefs.ts";
+
+const BAR = 20;
+
+function sideLines(side: Side, paint: (text: string) => string, style: Style): string {
+  const text = side.pieces.map(({ text, marked }) => (marked ? paint(style.quote(text)) : style.quote(text))).join("");
+  const details = ([...TEXT_FIELDS.slice(1), "summary", ...LIST_FIELDS] as const).flatMap((name) =>
+    [side[name] ?? []].flat().map((value) => style.dim(`    ${name}: ${style.line(value, 400)}`)),
+  );
+  return lines(
+    "",
+    `  ${style.bold(`${side.role}: ${side.id}`)}  ${style.dim(`by ${style.line(side.author_ref)}`)}`,
+    text !== "" && `    | ${text}`,
+    details,
+    side.since && style.bad(`    ${side.since}`),
+  );
+}
+
+function gaugeLine({ label, share, note = "" }: Gauge, style: Style): string {
+  const bar = "█".repeat(Math.round(share * BAR)).padEnd(BAR, "░");
+  const percent = `${Math.round(share * 100)}%`.padStart(4);
+  return `  ${label.padEnd(24)} ${bar} ${percent}  ${style.dim(style.line(note))}`;
+}
+
+export function caseText(brief: EscalationBrief, view: CaseView, style: Style): string {
+  const { detail, standing, challenger, gauges } = view;
+  return lines(
+    `${style.warn(style.bold(brief.id))}  ${style.bold(reasonLabel(brief.reason))}  ${style.line(brief.message, 800)}`,
+    detail && `  ${style.line(detail, 800)}`,
+    standing.map((side) => sideLines(side, (text) => style.bold(style.good(text)), style)),
+    challenger && sideLines(challenger, (text) => style.bold(style.warn(text)), style),
+    gauges.length > 0 && ["", ...gauges.map((gauge) => gaugeLine(gauge, style))],
+  );
+}

@@ -44,7 +44,9 @@ export async function measureHttp(binary: string, { commits = 3000 } = {}): Prom
   const server = spawn(resolve(binary), ["serve", "--port", "0"], { ...options, stdio: ["ignore", "pipe", "inherit"] });
   const exited = once(server, "exit");
   try {
-    const { url, token } = JSON.parse((await createInterface(server.stdout)[Symbol.asyncIterator]().next()).value);
+    const { value: line } = await createInterface(server.stdout)[Symbol.asyncIterator]().next();
+    if (!line) throw new Error("The server did not start.");
+    const { url, token } = JSON.parse(line);
     const answered = new Map<string, string>();
     const cliTimes: number[] = [];
     let [sent, committed] = [0, 0];

@@ -2,8 +2,8 @@
 import * as z from "zod/mini";
 import { type Flag, flagsOf } from "../cli/flags.ts";
 import * as field from "../document/fields.ts";
-import { isRecord } from "../document/parse-proposal.ts";
-import { decode, oneLine } from "../document/text.ts";
+import { isRecord, nestsDeeperThan } from "../document/parse-proposal.ts";
+import { decode, LIMITS, oneLine } from "../document/text.ts";
 import { badInput, messageOf } from "../errors.ts";
 import type { Operation } from "../operations/operation.ts";
 
@@ -68,6 +68,9 @@ async function bodyFields(request: Request, kinds: Kinds): Promise<Given[]> {
     throw badInput("bad_json", `The body is not valid JSON: ${oneLine(error.message, 160)}.`, hint);
   }
   if (!isRecord(body)) throw badInput("bad_json", "The body is not a JSON object.", hint);
+  if (nestsDeeperThan(body, LIMITS.nesting)) {
+    throw badInput("too_large", `The body nests deeper than ${LIMITS.nesting} levels.`, "Flatten it.");
+  }
   // Serialisers write null for a field that is meant to be left out, and people write a list of one without brackets.
   return Object.entries(body)
     .filter(([, value]) => value !== null)

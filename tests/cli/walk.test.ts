@@ -15,7 +15,8 @@ function inTerminal(sandbox: Sandbox, args: string[]) {
   /** Waits for these words, and returns all that was printed since the last wait. */
   const expectWords = async (words: string) => {
     const fresh = () => stripVTControlCharacters(raw).slice(read);
-    await until(() => fresh().includes(words), `"${words}"`);
+    await until(() => fresh().includes(words) || fresh().includes(" > "), `"${words}"`);
+    expect(fresh()).toContain(words);
     const screen = fresh().slice(0, fresh().indexOf(words) + words.length);
     read += screen.length;
     return screen;

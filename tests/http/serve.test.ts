@@ -1,7 +1,8 @@
 import { expect, test } from "bun:test";
-import { spawnSync } from "node:child_process";
+import { execFile } from "node:child_process";
 import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { measureHttp } from "../../scripts/bench/http.ts";
 import { JevStandIn } from "../support/jev-stand-in.ts";
 import { BINARY, REPOSITORY, Sandbox, until } from "../support/sandbox.ts";
@@ -111,8 +112,10 @@ test.skipIf(!python)("the Python client in docs/api.md works as printed", async 
   expect(client.trim().split("\n").length).toBeLessThanOrEqual(10);
   sandbox.write("steward.py", client);
   sandbox.write("serve.json", server.process.output.stdout);
-  const env = { ...sandbox.env, PATH: process.env.PATH, http_proxy: server.url.replace("127.0.0.1", "localhost") };
-  const { stdout, stderr } = spawnSync(python, ["-c", use], { cwd: sandbox.project, env, encoding: "utf8" });
+  // A proxy in the environment must not be sent the token.
+  using proxy = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => new Response("proxied", { status: 502 }) });
+  const env = { ...sandbox.env, PATH: process.env.PATH, http_proxy: proxy.url.origin };
+  const { stdout, stderr } = await promisify(execFile)(python, ["-c", use], { cwd: sandbox.project, env });
   expect(stderr).toBe("");
   expect(stdout.trim().split("\n")).toEqual([...use.matchAll(/# (.*)/g)].map(([, printed]) => printed));
   expect((await sandbox.ok(["show", "D-1"])).author_ref).toBe("planner");

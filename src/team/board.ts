@@ -93,8 +93,8 @@ export class Board {
       description: stored.description || null,
       refs: stored.refs ?? [],
       blocks: this.sql.column("SELECT 'T-' || task FROM task_edges WHERE blocker = ? ORDER BY task", numberOf(id)),
-      inputs: blockers.flatMap(({ id, title, state, result, workers }) => {
-        return state === "done" && result ? [{ id, title, result, author_ref: workers.at(-1) ?? "" }] : [];
+      inputs: blockers.flatMap(({ id, title, state, result, result_by = "" }) => {
+        return state === "done" && result ? [{ id, title, result, author_ref: result_by }] : [];
       }),
       workers: stored.workers,
       last_attempt: stored.last_attempt ?? null,
@@ -102,8 +102,9 @@ export class Board {
       max_retries: settingsOf(this.sql).max_retries,
       escalation: stored.escalation ?? null,
       result: stored.result ?? null,
+      result_by: (stored.result && stored.result_by) || null,
       files: stored.files ?? [],
-      checks: stored.checks?.map(({ text }) => text) ?? [],
+      checks: stored.evidence ?? [],
       handed_from: stored.handed_from ?? null,
       handed_to: stored.handed_to ?? null,
       created_by: stored.created_by,

@@ -17,21 +17,25 @@ const words = (text: string): string => escapeInline(oneLine(truncate(text, 400)
 const name = (author: string): string => codeSpan(oneLine(author, 60));
 
 export function teamParts(sql: Sql, reader: string, now: Date): BriefPart[] {
+  if (!sql.value("SELECT EXISTS (SELECT 1 FROM tasks) OR EXISTS (SELECT 1 FROM messages)")) return [];
   const board = new Board(sql, now);
   const tasks = (title: string, command: string, line: (task: Task) => string, ...where: Condition[]): BriefPart => {
     const lines = board.find(MOST_LINES, ...where).map(line);
     const total = lines.length < MOST_LINES ? lines.length : board.count(...where);
     return { title, lines, total, more: `handoff-steward ${command}` };
   };
-  const own: Condition[] = [UNCLOSED, ["dispatcher = ?", reader]];
+  const held: Condition = ["state = 'in_progress' AND holder = ? AND renewed IS NOT NULL", reader];
+  const addressed = among("address", addressesOf(reader));
+  const ready: Condition[] = [onOfferTo(board, reader), ["holder IS NOT ?", reader]];
+  const bounded: Condition[] = [
+    ["number IN (SELECT number FROM dispatches WHERE closed IS NULL AND dispatcher <> ?)", reader],
+    ["json ->> 'mode' = 'bounded' AND holder IS NOT ?", reader],
+    addressed,
+    board.has("pending"),
+  ];
+  const unclosed: Condition[] = [UNCLOSED, ["dispatcher = ?", reader]];
   const parts: BriefPart[] = [
-    {
-      ...tasks("Your task", "task list --mine", heldLine, [
-        "state = 'in_progress' AND holder = ? AND renewed IS NOT NULL",
-        reader,
-      ]),
-      leads: true,
-    },
+    { ...tasks("Your task", "task list --mine", heldLine, held), leads: true },
     {
       title: "Unread messages (clear them with `handoff-steward inbox read`)",
       lines: messagesFor(sql, reader, { limit: MOST_LINES }).map(messageLine),
@@ -40,24 +44,14 @@ export function teamParts(sql: Sql, reader: string, now: Date): BriefPart[] {
     },
     {
       title: "Dispatches for you to close",
-      lines: dispatchesWhere(sql, own, MOST_LINES).map(dispatchLine),
-      total: countDispatches(sql, own),
+      lines: dispatchesWhere(sql, unclosed, MOST_LINES).map(dispatchLine),
+      total: countDispatches(sql, unclosed),
       more: "handoff-steward dispatch list --mine",
     },
-    tasks(
-      "Ready work (take it with `handoff-steward task claim`)",
-      "task list --ready",
-      readyLine,
-      onOfferTo(board, reader),
-      ["holder IS NOT ?", reader],
-    ),
-    tasks(
-      "Assigned to you, but blocked",
-      "task list --mine",
-      blockedLine,
-      among("address", addressesOf(reader)),
-      board.has("blocked"),
-    ),
+    tasks("Dispatched to you (see `handoff-steward dispatch show ID`)", "dispatch list --mine", readyLine, ...bounded),
+    tasks("Ready work (take it with `handoff-steward task claim`)", "task list --ready", readyLine, ...ready),
+    tasks("Assigned to you, but blocked", "task list --mine", blockedLine, addressed, board.has("blocked")),
+    // The plus keeps SQLite to the few unpassed gates, away from the many finished tasks.
     tasks("Gates that have not passed", "task list --status done", gateLine, ["gate <> 'passed' AND +state = 'done'"]),
   ];
   return parts.filter(({ lines }) => lines.length > 0);

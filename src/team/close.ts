@@ -68,7 +68,7 @@ export function closeDispatch(
       id,
       result: returned.result,
       files,
-      checks: readBack.checks.map((text) => ({ text })),
+      evidence: readBack.checks,
     });
   } else {
     tx.append({ type: "task_failed", id, status: "failed", text });

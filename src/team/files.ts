@@ -1,4 +1,4 @@
-/** Looking at the files that somebody says they wrote. Nothing outside the repository is ever read. */
+/** Looking at the files that somebody says they wrote. One that lies outside the repository is never opened. */
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { runtime } from "#runtime";

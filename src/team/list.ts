@@ -2,6 +2,7 @@
 import { numberOf, parseId } from "../document/sections.ts";
 import { addressesOf } from "./address.ts";
 import { among, type Board, type Condition, joined, requireTask } from "./board.ts";
+import { agentsAbove } from "./chain.ts";
 import type { Task, TaskStatus } from "./task.ts";
 
 export interface TaskFilter {
@@ -60,13 +61,15 @@ function following(board: Board, cursor: string): Condition {
 export function onOfferTo(board: Board, author: string): Condition {
   const ownWork = `SELECT 1 FROM tasks AS work, json_each(work.json, '$.workers')
     WHERE work.number = tasks.reviews AND value = ?`;
+  const addressed = among("address", addressesOf(author));
+  const [where, ...values] = joined("AND", [addressed, ["closed IS NULL AND json ->> 'mode' = 'independent'"]]);
+  const dispatched = board.sql
+    .column<number>(`SELECT number FROM dispatches CROSS JOIN tasks USING (number) WHERE ${where}`, ...values)
+    .filter((number) => !agentsAbove(board.sql, `T-${number}`).includes(author));
   return joined("AND", [
     board.has("pending"),
-    joined("OR", [["address IS NULL"], among("address", addressesOf(author))]),
+    joined("OR", [["address IS NULL"], addressed]),
     [`reviews IS NULL OR NOT EXISTS (${ownWork})`, author],
-    [
-      "address IS NULL OR (json ->> 'mode' IS NOT 'bounded' AND number NOT IN (SELECT number FROM dispatches WHERE dispatcher = ?))",
-      author,
-    ],
+    joined("OR", [["number NOT IN (SELECT number FROM dispatches)"], among("number", dispatched)]),
   ]);
 }

@@ -49,6 +49,11 @@ function run(command: string, cwd: string, env: Environment): Promise<{ exit: nu
       // The whole group has ended by itself.
     }
   };
+  // A daemon that has left the group may keep the pipes open for good.
+  const ended = (): void => {
+    stop();
+    setTimeout(() => [child.stdout, child.stderr].map((stream) => stream.destroy()), 1000).unref();
+  };
   const signals = ["SIGINT", "SIGTERM"] as const;
   const timer = setTimeout(stop, CHECK_SECONDS * 1000);
   let output = "";
@@ -61,7 +66,7 @@ function run(command: string, cwd: string, env: Environment): Promise<{ exit: nu
   return new Promise<{ exit: number | null; output: string }>((resolve, reject) => {
     child
       .on("error", reject)
-      .on("exit", stop)
+      .on("exit", ended)
       .on("close", (exit) => resolve({ exit, output }));
   }).finally(() => {
     clearTimeout(timer);

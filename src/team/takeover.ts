@@ -8,8 +8,7 @@ export function passOn(tx: Transaction, from: string, to: string): string[] {
   const ids = (letter: string, source: string, ...values: string[]): string[] =>
     tx.sql.column(`SELECT '${letter}-' || number FROM ${source} ORDER BY number`, ...values);
 
-  // A returned dispatch has no lease, and nothing left for its holder to do.
-  const claims = ids("T", "tasks WHERE state = 'in_progress' AND holder = ? AND renewed IS NOT NULL", from);
+  const claims = ids("T", "tasks WHERE state = 'in_progress' AND holder = ?", from);
   const assignments = ids("T", "tasks WHERE state <> 'done' AND address IS NOT NULL").filter((id) => {
     const { assignee = "" } = storedTask(tx.sql, id) ?? {};
     return (claims.includes(id) || isAddressOf(assignee, from)) && !reaches(assignee, to);

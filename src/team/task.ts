@@ -45,6 +45,7 @@ export interface TaskDetail extends Task {
   max_retries: number;
   escalation: string | null;
   result: string | null;
+  result_by: string | null;
   files: NonNullable<StoredTask["files"]>;
   checks: string[];
   handed_from: string | null;

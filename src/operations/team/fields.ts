@@ -8,8 +8,11 @@ const MOST_PROOFS = 100;
 
 /** A repeatable flag whose values may also be joined by commas. */
 export function several<Item>(item: z.ZodMiniType<Item>, help: string): z.ZodMiniOptional<z.ZodMiniType<Item[]>> {
-  const apart = (value: unknown): unknown[] =>
-    typeof value === "string" ? value.split(/[,，、;]/).filter((part) => part.trim()) : [value];
+  const apart = (value: unknown): unknown[] => {
+    const parts = typeof value === "string" ? value.split(/[,，、;]/).filter((part) => part.trim()) : [];
+    // An empty value is kept, to be refused: it is likely a script's unset variable, and a dependency would be lost.
+    return parts.length > 0 ? parts : [value];
+  };
   const split = z.transform((value: unknown): unknown => [value].flat().flatMap(apart));
   return z.optional(z.pipe(split, field.described(z.array(item), help) as z.ZodMiniType<Item[]>));
 }

@@ -1,6 +1,6 @@
 /** What the team's commands reach through their context: the board, the caller's files, and its shell. */
 import { badInput } from "../../errors.ts";
-import type { Decide } from "../../store/transaction.ts";
+import type { Decide, Transaction } from "../../store/transaction.ts";
 import type { Delivery } from "../../store/views/team-tasks.ts";
 import { Board } from "../../team/board.ts";
 import type { Place } from "../../team/files.ts";
@@ -36,14 +36,18 @@ export async function passChecks(context: Context, commands: readonly string[], 
   await (await import("../../team/proof.ts")).runChecks(commands, folder, context.env);
 }
 
-/** The checks come first, so that the hashes are of the files as the checks leave them. */
-export async function deliveryOf(
+/** Ends a task, once its checks have passed and its files are found. */
+export async function deliver<Result>(
   context: Context,
   { result, wrote = [], check = [] }: { result?: string; wrote?: string[]; check?: string[] },
-): Promise<Delivery> {
-  if (wrote.length + check.length === 0) return { result };
+  decide: (tx: Transaction, delivery: Delivery) => Result,
+): Promise<Result> {
+  if (wrote.length + check.length === 0) return write(context, (tx) => decide(tx, { result }));
   refusePaths(context, wrote);
+  // A check may take minutes, so a task that is lost or blocked is refused first.
+  if (check.length > 0) await context.store().rehearse(context.author, (tx) => decide(tx, { result, evidence: check }));
   await passChecks(context, check, context.env.cwd);
   const { proveFiles } = await import("../../team/proof.ts");
-  return { result, files: proveFiles(wrote, await placeOf(context)), checks: check.map((text) => ({ text })) };
+  const files = proveFiles(wrote, await placeOf(context));
+  return write(context, (tx) => decide(tx, { result, files, evidence: check }));
 }

@@ -67,7 +67,7 @@ export function taskText(task: TaskDetail, style: Style): string {
     task.inputs.flatMap(({ id, author_ref, result }) => quoted(`Result of ${id}, by ${author_ref}`, result, style)),
     quoted(`Last attempt, by ${last_attempt?.author_ref}`, last_attempt?.text, style),
     quoted(`Verdict, by ${verdict?.author_ref}`, verdict?.text, style),
-    quoted(`Result, by ${task.workers.at(-1)}`, task.result, style),
+    quoted(`Result, by ${task.result_by}`, task.result, style),
   );
 }
 

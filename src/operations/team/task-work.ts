@@ -2,10 +2,12 @@
 import * as z from "zod/mini";
 import * as field from "../../document/fields.ts";
 import { EXIT, type ExitCode } from "../../errors.ts";
+import type { Sql } from "../../store/sql.ts";
+import { requireTask } from "../../team/board.ts";
 import { defineOperation } from "../operation.ts";
 import { lines } from "../style.ts";
 import * as shared from "./fields.ts";
-import { deliveryOf, write } from "./reach.ts";
+import { deliver, write } from "./reach.ts";
 import { resultOf } from "./task-plan.ts";
 import { resultText, type TaskResult, taskText } from "./task-view.ts";
 
@@ -52,6 +54,15 @@ export const taskRelease = defineOperation({
   },
 });
 
+/** Finishing a task passes no gate, neither its own nor that of the task which it reviews. */
+function verdictOwed(sql: Sql, id: string): string {
+  const { gate = "passed", reviews } = requireTask(sql, id);
+  if (gate !== "passed")
+    return ` Work behind it waits until somebody else runs: handoff-steward task gate ${id} passed`;
+  if (!reviews || requireTask(sql, reviews).gate !== "open") return "";
+  return ` Your verdict is still owed: handoff-steward task gate ${reviews} passed|failed`;
+}
+
 export const taskDone = defineOperation({
   name: "task done",
   summary: "Finish a task",
@@ -60,12 +71,10 @@ export const taskDone = defineOperation({
   input: z.object({ ...held, ...delivery }),
   ...onOneTask,
   async run(input, context): Promise<TaskResult> {
-    const [{ finishTask }, delivered] = await Promise.all([import("../../team/finish.ts"), deliveryOf(context, input)]);
-    return write(context, (tx) => {
+    const { finishTask } = await import("../../team/finish.ts");
+    return deliver(context, input, (tx, delivered) => {
       finishTask(tx, input, delivered);
-      const task = resultOf(tx, input.id, `${input.id} is done.`);
-      const owed = ` Work behind it waits until somebody else runs: handoff-steward task gate ${task.id} passed`;
-      return task.gate && task.gate !== "passed" ? { ...task, message: task.message + owed } : task;
+      return resultOf(tx, input.id, `${input.id} is done.${verdictOwed(tx.sql, input.id)}`);
     });
   },
 });
@@ -85,8 +94,8 @@ export const taskHandoff = defineOperation({
   }),
   ...onOneTask,
   async run({ to: assign, ...input }, context): Promise<TaskResult> {
-    const [{ handOn }, delivered] = await Promise.all([import("../../team/finish.ts"), deliveryOf(context, input)]);
-    return write(context, (tx) => {
+    const { handOn } = await import("../../team/finish.ts");
+    return deliver(context, input, (tx, delivered) => {
       const next = handOn(tx, input, delivered, { ...input, assign });
       return resultOf(tx, next, `${input.id} is done, and handed on as ${next}.`);
     });

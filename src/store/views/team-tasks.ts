@@ -33,7 +33,8 @@ interface Origin {
 export interface Delivery {
   result?: string;
   files?: { path: string; sha256: string }[];
-  checks?: { text: string }[];
+  /** The commands that were run as checks. */
+  evidence?: string[];
   handed_to?: string;
 }
 
@@ -64,6 +65,8 @@ export interface StoredTask extends Plan, Origin, Delivery {
   workers: string[];
   gate?: "open" | "passed" | "failed";
   verdict?: Remark;
+  /** Whose words the result is. For a dispatch that is not who closed it. */
+  result_by?: string;
   retries: number;
   /** What the last holder said on releasing or failing it. */
   last_attempt?: Remark;
@@ -139,8 +142,14 @@ function foldTask(sql: Sql, event: LoggedEvent): void {
       change(event.id, () => ({ ...reopened, last_attempt: remark(event.text) }));
       break;
     case "task_done": {
-      const { result, files, checks, handed_to } = event;
-      change(event.id, () => ({ ...closed, state: "done", result, files, checks, handed_to }));
+      const { result, files, evidence, handed_to } = event;
+      const delivery = { result, files, evidence, handed_to };
+      change(event.id, (task) => ({
+        ...closed,
+        ...delivery,
+        state: "done",
+        result_by: task.mode ? task.result_by : author,
+      }));
       break;
     }
     case "task_failed":
@@ -156,6 +165,7 @@ function foldTask(sql: Sql, event: LoggedEvent): void {
     case "dispatch_returned":
       // The work is handed in, so it must not come back on offer however long the read-back takes.
       lease(event.id, null);
+      change(event.id, () => ({ result_by: author }));
       break;
     case "escalation_closed": {
       const query = "SELECT 'T-' || number FROM tasks WHERE state = 'failed' AND json ->> 'escalation' = ?";
@@ -167,7 +177,7 @@ function foldTask(sql: Sql, event: LoggedEvent): void {
       for (const id of event.assignments) change(id, () => ({ assignee: event.to }));
       for (const id of event.claims) {
         change(id, (task) => heldBy(task, event.to));
-        lease(id, Date.parse(at));
+        sql.run("UPDATE tasks SET renewed = ? WHERE number = ? AND renewed IS NOT NULL", Date.parse(at), numberOf(id));
       }
       break;
   }

@@ -19,8 +19,8 @@ export function readHandoff(text: string): Edited {
   const marker = lines.findIndex((line) => /^(?:<{7}|>{7})(?: |$)/.test(line));
   if (marker >= 0) throw new Error(`Line ${marker + 1} is a merge conflict marker.`);
   const [, version, doc_hash] =
-    /<!-- handoff-steward version=(\d+) doc_hash=(\w+)/.exec(text) ?? /^Version (\d+), last changed/m.exec(text) ?? [];
-  const parts = partsOf(lines.join("\n").replace(/<!-- handoff-steward [^>]*-->/, ""));
+    /^<!-- handoff-steward version=(\d+) doc_hash=(\w+)/m.exec(text) ?? /^Version (\d+), last changed/m.exec(text) ?? [];
+  const parts = partsOf(lines.join("\n").replace(/^<!-- handoff-steward [^>]*-->/m, ""));
   return {
     version: version === undefined ? undefined : Number(version),
     doc_hash,

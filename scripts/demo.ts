@@ -8,7 +8,11 @@ const scratch = mkdtempSync(join(tmpdir(), "handoff-demo-"));
 
 /** Runs one command, and prints it with its output once it has ended with the expected code. */
 async function run(args: string[], expected = 0): Promise<void> {
-  const child = Bun.spawn([BINARY, ...args, "--output", "text"], { cwd: scratch, env: { HOME: scratch }, stderr: "inherit" });
+  const child = Bun.spawn([BINARY, ...args, "--output", "text"], {
+    cwd: scratch,
+    env: { HOME: scratch },
+    stderr: "inherit",
+  });
   const [output, code] = await Promise.all([child.stdout.text(), child.exited]);
   const typed = args.map((word) => (word.includes(" ") ? `"${word}"` : word)).join(" ");
   console.log(`$ handoff-steward ${typed}\n${output}`);

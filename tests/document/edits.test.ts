@@ -45,5 +45,5 @@ test("whatever its entries say, an untouched projection reads as no change", () 
       expect(changesOf(edited, entries, 1)).toEqual({ proposals: [], removals: [] });
     }
   });
-  fc.assert(property, { seed: 1, numRuns: 2000 });
+  fc.assert(property, { seed: 1, numRuns: 2000, includeErrorInReport: true });
 });

@@ -5,14 +5,17 @@ import { REPOSITORY, Sandbox } from "../support/sandbox.ts";
 import { POSTGRES, storeWithConflict, texts } from "../support/steps.ts";
 
 const note = (content, more = {}) => ({ section: "notes", content, ...more });
-const submitFile = (box: Sandbox, bytes, ...flags: string[]) => box.run(["submit", "--proposal", box.write("p.json", bytes), ...flags]);
+const submitFile = (box: Sandbox, bytes, ...flags: string[]) =>
+  box.run(["submit", "--proposal", box.write("p.json", bytes), ...flags]);
 
 test("the quick start works as typed", async () => {
   const box = new Sandbox();
   cpSync(join(REPOSITORY, "examples"), join(box.project, "examples"), { recursive: true });
   const run = (...words: string[]) => box.run(["--root", "./stores/goal-1", ...words]);
   expect((await run("init", "--goal-id", "goal-1", "--goal", "Ship the video pipeline")).code).toBe(0);
-  expect((await run("submit", "--proposal", "examples/proposals/append-decision.json")).json.action).toBe("auto_commit");
+  expect((await run("submit", "--proposal", "examples/proposals/append-decision.json")).json.action).toBe(
+    "auto_commit",
+  );
   expect((await run("status")).json).toMatchObject({ version: 1, judge: "local", pending_escalations: 0 });
   expect((await run("history")).lines.at(0).type).toBe("store_created");
 });
@@ -25,7 +28,11 @@ describe("a file as people save it reads as a clean one does", () => {
     ["an array with a BOM and CRLF", `\ufeff${pretty.replaceAll("\n", "\r\n")}`, []],
     ["lines with CR and gaps", `\r${lines.join("\r\r")}\r`, []],
     ["UTF-16 by name", Buffer.from(`\ufeff${pretty}`, "utf16le"), ["--encoding", "utf-16le"]],
-    ["loose names", JSON.stringify([{ ...one, section: " Notes", operation: "APPEND", base_version: "0", summary: null }, two]), []],
+    [
+      "loose names",
+      JSON.stringify([{ ...one, section: " Notes", operation: "APPEND", base_version: "0", summary: null }, two]),
+      [],
+    ],
   ])("%s", async (_, bytes, flags) => {
     const box = await Sandbox.withStore();
     expect((await submitFile(box, bytes, ...flags)).code).toBe(0);
@@ -65,18 +72,25 @@ describe("bad input exits 2, names its cause, and writes nothing", () => {
     expect((await box.run(["submit", "--proposal", "huge.json"])).error.message).toContain("64 MiB");
   });
 
-  test.each([["stauts"], ["add notes"], ["add notes two words"], ["add notes x --nope"], ["update current_state x"], ["show D-9"], ["config set judge oracle"]])(
-    "the command line `%s`",
-    async (line) => {
-      const { code, error } = await (await Sandbox.withStore()).run(line.split(" "));
-      expect([code, Object.keys(error)]).toEqual([2, ["code", "message", "hint"]]);
-    },
-  );
+  test.each([
+    ["stauts"],
+    ["add notes"],
+    ["add notes two words"],
+    ["add notes x --nope"],
+    ["update current_state x"],
+    ["show D-9"],
+    ["config set judge oracle"],
+  ])("the command line `%s`", async (line) => {
+    const { code, error } = await (await Sandbox.withStore()).run(line.split(" "));
+    expect([code, Object.keys(error)]).toEqual([2, ["code", "message", "hint"]]);
+  });
 });
 
 test("an unknown field is kept in the log and named", async () => {
   const box = await Sandbox.withStore();
-  expect((await box.submit(note({ text: "x", mood: "calm" }))).json.warnings).toEqual([expect.stringContaining("content.mood")]);
+  expect((await box.submit(note({ text: "x", mood: "calm" }))).json.warnings).toEqual([
+    expect.stringContaining("content.mood"),
+  ]);
   expect((await box.run(["history", "P-1"])).stdout).toContain("calm");
 });
 
@@ -90,7 +104,9 @@ test("a request_id returns its first result, and refuses another body", async ()
 
 test("a batch runs in order and exits 3 if any is held; a dry run says the same and keeps nothing", async () => {
   const box = await Sandbox.withStore();
-  const batch = JSON.stringify(["a", "b"].map((value) => ({ section: "decisions", content: { text: value, key: "k", value } })));
+  const batch = JSON.stringify(
+    ["a", "b"].map((value) => ({ section: "decisions", content: { text: value, key: "k", value } })),
+  );
   const { events } = await box.ok(["verify"]);
   for (const flags of [["--dry-run"], []]) {
     expect((await box.ok(["verify"])).events).toBe(events);
@@ -116,7 +132,11 @@ test("an entry cannot forge a heading, an id or a ruling, or send escapes to a t
   expect(markdown).not.toMatch(/^\s*- (\*\*D-|_ruled)|[^\\]<script>/m);
   for (const command of [["show"], ["history"], ["search", "DROP TABLE"], ["diff", "0"]]) {
     const { stdout } = await box.run([...command, "--output", "text"]);
-    expect([stdout.includes("\x1b"), stdout.includes("\u202e"), stdout.includes("Decisions")]).toEqual([false, false, true]);
+    expect([stdout.includes("\x1b"), stdout.includes("\u202e"), stdout.includes("Decisions")]).toEqual([
+      false,
+      false,
+      true,
+    ]);
   }
   expect((await box.ok(["show", "R-1"])).text).toBe(forged);
 });
@@ -128,5 +148,10 @@ test("the author comes from --as, then HANDOFF_AUTHOR, then the host, then the u
   await box.ok(["add", "notes", "two"], { env: { ...host, HANDOFF_AUTHOR: "variable" } });
   await box.ok(["add", "notes", "three"], { env: host });
   await box.ok(["add", "notes", "four"]);
-  expect((await box.ok(["show"])).notes.map(({ author_ref }) => author_ref)).toEqual(["flag", "variable", "codex:t1", "ada"]);
+  expect((await box.ok(["show"])).notes.map(({ author_ref }) => author_ref)).toEqual([
+    "flag",
+    "variable",
+    "codex:t1",
+    "ada",
+  ]);
 });

@@ -48,15 +48,18 @@ describe("it fails closed, and recheck finishes the proposal once Jev is back", 
   });
 });
 
-test.each(["firewall", "too_large", "too_many_tokens", "refusal", "truncated"])("a refusal is not tried again by itself: %s", async (fault) => {
-  using jev = new JevStandIn();
-  const box = await storeOnJev(jev);
-  jev.fault = fault;
-  expect((await box.run(["add", "decisions", POSTGRES])).json.reason).toBe("judge_refused");
-  jev.fault = undefined;
-  expect((await box.ok(["recheck"])).results).toEqual([]);
-  expect((await box.ok(["recheck", "E-1"])).results).toMatchObject([{ entry: "D-1" }]);
-});
+test.each(["firewall", "too_large", "too_many_tokens", "refusal", "truncated"])(
+  "a refusal is not tried again by itself: %s",
+  async (fault) => {
+    using jev = new JevStandIn();
+    const box = await storeOnJev(jev);
+    jev.fault = fault;
+    expect((await box.run(["add", "decisions", POSTGRES])).json.reason).toBe("judge_refused");
+    jev.fault = undefined;
+    expect((await box.ok(["recheck"])).results).toEqual([]);
+    expect((await box.ok(["recheck", "E-1"])).results).toMatchObject([{ entry: "D-1" }]);
+  },
+);
 
 test("a live entry that Jev refuses does not hold up every later proposal", async () => {
   using jev = new JevStandIn();
@@ -64,13 +67,21 @@ test("a live entry that Jev refuses does not hold up every later proposal", asyn
   jev.fault = (body) => (JSON.stringify(body).includes("DROP TABLE") ? "firewall" : undefined);
   await box.run(["add", "decisions", "Never run DROP TABLE"]);
   await box.ok(["resolve", "E-1", "--accept", "--by", "Ada"]);
-  expect(await box.ok(["add", "decisions", POSTGRES])).toMatchObject({ entry: "D-2", warnings: [expect.stringContaining("D-1")] });
+  expect(await box.ok(["add", "decisions", POSTGRES])).toMatchObject({
+    entry: "D-2",
+    warnings: [expect.stringContaining("D-1")],
+  });
 });
 
 test("two hundred decisions are all compared, in requests that fit, and the log names model and requests", async () => {
   using jev = new JevStandIn();
   const box = await Sandbox.withStore();
-  await box.submit(range(200).map((index) => ({ section: "decisions", content: `Team t${index} owns ${"模块".repeat(200)} m${index}` })));
+  await box.submit(
+    range(200).map((index) => ({
+      section: "decisions",
+      content: `Team t${index} owns ${"模块".repeat(200)} m${index}`,
+    })),
+  );
   await box.ok(["config", "set", "judge", "jev"]);
   const verdict = await box.ok(["add", "decisions", POSTGRES, "--summary", "approved by the owner"], { env: jev.env });
   expect(verdict.gate).toEqual({ judge: "jev", model: "jev-1.14.0", checked: 200, candidates: 200 });

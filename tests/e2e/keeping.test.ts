@@ -80,7 +80,11 @@ describe("restore", () => {
     const box = await storeWithConflict();
     const file = box.write("log.jsonl", spoil((await box.run(["export"])).stdout));
     const { code, error } = await box.run(["restore", file, "--root", "copy"]);
-    expect([code, error.message, existsSync(join(box.project, "copy"))]).toEqual([2, expect.stringContaining(place), false]);
+    expect([code, error.message, existsSync(join(box.project, "copy"))]).toEqual([
+      2,
+      expect.stringContaining(place),
+      false,
+    ]);
   });
 
   test("a log that has diverged from the store is refused, and nothing is discarded", async () => {
@@ -88,7 +92,9 @@ describe("restore", () => {
     await box.ok(["restore", "-", "--root", "copy"], { input: (await box.run(["export"])).stdout });
     await box.ok(["add", "notes", "Ours"]);
     await box.ok(["add", "notes", "Theirs", "--root", "copy"]);
-    const { code, stderr } = await box.run(["restore", "-"], { input: (await box.run(["export", "--root", "copy"])).stdout });
+    const { code, stderr } = await box.run(["restore", "-"], {
+      input: (await box.run(["export", "--root", "copy"])).stdout,
+    });
     expect([code === 0, stderr]).toEqual([false, expect.stringContaining("diverged")]);
     expect((await box.ok(["show", "R-1"])).text).toBe("Ours");
   });

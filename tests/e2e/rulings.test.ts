@@ -10,9 +10,18 @@ const ruling = (...flags: string[]) => ["resolve", "E-1", "--by", "Ada", ...flag
 test.each([
   [["--reject"], [POSTGRES]],
   [["--accept", "--supersede", "d1"], [MONGO]],
-  [["--accept", "--coexist"], [POSTGRES, MONGO]],
-  [["--amend", "Reports read from a copy", "--coexist"], [POSTGRES, "Reports read from a copy"]],
-  [["--amend", "Reports read from a copy"], [POSTGRES, "Reports read from a copy"]],
+  [
+    ["--accept", "--coexist"],
+    [POSTGRES, MONGO],
+  ],
+  [
+    ["--amend", "Reports read from a copy", "--coexist"],
+    [POSTGRES, "Reports read from a copy"],
+  ],
+  [
+    ["--amend", "Reports read from a copy"],
+    [POSTGRES, "Reports read from a copy"],
+  ],
 ])("%j leaves %j, and the brief goes", async (flags, expected) => {
   const box = await storeWithConflict();
   await box.ok(ruling(...flags));
@@ -21,20 +30,30 @@ test.each([
   expect((await box.run(ruling("--reject"))).code).toBe(4);
 });
 
-test.each([[[]], [["--accept"]], [["--accept", "--reject"]], [["--reject", "--coexist"]], [["--accept", "--supersede", "D-9"]]])(
-  "the unclear ruling %j is bad input, and settles nothing",
-  async (flags) => {
-    const box = await storeWithConflict();
-    expect((await box.run(ruling(...flags))).code).toBe(2);
-    expect((await box.ok(["status"])).pending_escalations).toBe(1);
-  },
-);
+test.each([
+  [[]],
+  [["--accept"]],
+  [["--accept", "--reject"]],
+  [["--reject", "--coexist"]],
+  [["--accept", "--supersede", "D-9"]],
+])("the unclear ruling %j is bad input, and settles nothing", async (flags) => {
+  const box = await storeWithConflict();
+  expect((await box.run(ruling(...flags))).code).toBe(2);
+  expect((await box.ok(["status"])).pending_escalations).toBe(1);
+});
 
 test("a superseded decision keeps its text, and says when, by whom and by what", async () => {
   const box = await storeWithConflict();
   await box.ok(ruling("--accept", "--supersede", "D-1"));
   expect((await box.ok(["show", "--all"])).decisions).toMatchObject([
-    { id: "D-1", text: POSTGRES, status: "superseded", superseded_by: "D-2", retired_by: "Ada", retired_at: expect.any(String) },
+    {
+      id: "D-1",
+      text: POSTGRES,
+      status: "superseded",
+      superseded_by: "D-2",
+      retired_by: "Ada",
+      retired_at: expect.any(String),
+    },
     { id: "D-2", author_ref: "codex", ruled_by: "Ada" },
   ]);
   expect((await box.run(["update", "D-2", "Use files for state", "--as", "codex"])).json.reason).toBe("settled");

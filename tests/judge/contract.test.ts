@@ -19,7 +19,13 @@ async function stewardWith(judge) {
 describe.each([createLocalJudge(), createJevJudge(new Sandbox(jev.env).environment)])("the $name judge", (judge) => {
   const weigh = (text: string, others: string[]) => {
     const candidates = others.map((other, index) => ({ id: `D-${index + 1}`, section: "decisions", text: other }));
-    const matter = { goal: "Ship", operation: "append", statement: { section: "decisions", text }, candidates, changedSince: [] };
+    const matter = {
+      goal: "Ship",
+      operation: "append",
+      statement: { section: "decisions", text },
+      candidates,
+      changedSince: [],
+    };
     return judge.weigh(matter, new AbortController().signal);
   };
 
@@ -58,6 +64,9 @@ test("a proposal that is overtaken in every round is held as contended", async (
     await rival.add({ section: "decisions", text: `Team t${++rounds} owns module m${rounds}` });
     return { conflicts: Object.fromEntries(candidates.map(({ id }) => [id, { probability: 0 }])) };
   };
-  const verdict = await new Steward({ env, judge: { name: "slow", weigh } }).add({ section: "decisions", text: POSTGRES });
+  const verdict = await new Steward({ env, judge: { name: "slow", weigh } }).add({
+    section: "decisions",
+    text: POSTGRES,
+  });
   expect([verdict.reason, rounds]).toEqual(["contended", 4]);
 });

@@ -47,7 +47,9 @@ test("six processes from one base version lose nothing", async () => {
   const box = await seededStore();
   const parts = ["uploader", "encoder", "thumbnailer", "packager", "player", "billing report"];
   const outcomes = await Promise.all(
-    parts.map((part) => box.submit({ section: "completed", content: `Wrote tests for the video ${part}`, base_version: 4 })),
+    parts.map((part) =>
+      box.submit({ section: "completed", content: `Wrote tests for the video ${part}`, base_version: 4 }),
+    ),
   );
   expect(outcomes.map(({ json }) => json.version).sort((a, b) => a - b)).toEqual(range(6).map((index) => index + 5));
   expect((await box.ok(["show"])).completed).toHaveLength(6);

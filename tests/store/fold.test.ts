@@ -6,13 +6,26 @@ import { LISTS, TEXTS } from "../../src/document/sections.ts";
 import { Steward, StewardError } from "../../src/index.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
-const text = fc.constantFrom("Use PostgreSQL", "Use MongoDB", "The API streams", "The API does not stream", "a\nb", "a\nc", "缓存");
+const text = fc.constantFrom(
+  "Use PostgreSQL",
+  "Use MongoDB",
+  "The API streams",
+  "The API does not stream",
+  "a\nb",
+  "a\nc",
+  "缓存",
+);
 const small = fc.integer({ min: 1, max: 3 });
 const id = fc.tuple(fc.constantFrom("D", "N", "F"), small).map((parts) => parts.join("-"));
 const escalation = small.map((number) => `E-${number}`);
 const section = fc.constantFrom("decisions", "next_actions", "evidence_log", "current_state");
 const answer = fc.oneof(
-  fc.constantFrom({ reject: true }, { accept: true }, { accept: true, coexist: true }, { amend: "Amended", coexist: true }),
+  fc.constantFrom(
+    { reject: true },
+    { accept: true },
+    { accept: true, coexist: true },
+    { amend: "Amended", coexist: true },
+  ),
   id.map((loser) => ({ accept: true, supersede: [loser] })),
 );
 const call = (name: string, fields) => fc.tuple(fc.constant(name), fc.record(fields));
@@ -33,32 +46,42 @@ const step = fc.oneof(
 function hashOf(document) {
   const texts = TEXTS.filter((name) => document[name]).map((name) => ({ id: name, text: document[name] }));
   const hashes = [...texts, ...LISTS.flatMap((name) => document[name])].map((entry) =>
-    BigInt(`0x${createHash("sha256").update(JSON.stringify([entry.id, contentOf(entry)])).digest("hex")}`),
+    BigInt(
+      `0x${createHash("sha256")
+        .update(JSON.stringify([entry.id, contentOf(entry)]))
+        .digest("hex")}`,
+    ),
   );
-  return hashes.reduce((all, one) => all ^ one).toString(16).padStart(64, "0");
+  return hashes
+    .reduce((all, one) => all ^ one)
+    .toString(16)
+    .padStart(64, "0");
 }
 
 test("after any operations the views equal a fold of the log, and every version can be shown again", async () => {
-  const property = fc.asyncProperty(fc.array(fc.tuple(fc.nat(1), step), { minLength: 15, maxLength: 40 }), async (steps) => {
-    const env = new Sandbox().environment;
-    const authors = ["claude", "codex"].map((author) => new Steward({ env, author }));
-    const [steward] = authors;
-    await steward.init({ goal: "Hold together" });
-    const seen = [await steward.show()];
-    for (const [who, [name, input]] of steps) {
-      await authors[who][name](input).catch((error) => {
-        if (!(error instanceof StewardError) || error.exit === 1) throw error;
-      });
-      const now = await steward.show();
-      seen[now.meta.version] ??= now;
-      expect(now).toEqual(seen.at(-1));
-    }
-    for (const [at, document] of seen.entries()) {
-      expect(await steward.show({ at })).toEqual(document);
-      expect(document.meta.doc_hash).toBe(hashOf(document));
-    }
-    expect(await steward.verify()).toMatchObject({ ok: true, problems: [] });
-    await Promise.all(authors.map((one) => one.close()));
-  });
+  const property = fc.asyncProperty(
+    fc.array(fc.tuple(fc.nat(1), step), { minLength: 15, maxLength: 40 }),
+    async (steps) => {
+      const env = new Sandbox().environment;
+      const authors = ["claude", "codex"].map((author) => new Steward({ env, author }));
+      const [steward] = authors;
+      await steward.init({ goal: "Hold together" });
+      const seen = [await steward.show()];
+      for (const [who, [name, input]] of steps) {
+        await authors[who][name](input).catch((error) => {
+          if (!(error instanceof StewardError) || error.exit === 1) throw error;
+        });
+        const now = await steward.show();
+        seen[now.meta.version] ??= now;
+        expect(now).toEqual(seen.at(-1));
+      }
+      for (const [at, document] of seen.entries()) {
+        expect(await steward.show({ at })).toEqual(document);
+        expect(document.meta.doc_hash).toBe(hashOf(document));
+      }
+      expect(await steward.verify()).toMatchObject({ ok: true, problems: [] });
+      await Promise.all(authors.map((one) => one.close()));
+    },
+  );
   await fc.assert(property, { seed: 20, numRuns: 25 });
 });

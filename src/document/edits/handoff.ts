@@ -19,7 +19,9 @@ export function readHandoff(text: string): Edited {
   const marker = lines.findIndex((line) => /^(?:<{7}|>{7})(?: |$)/.test(line));
   if (marker >= 0) throw new Error(`Line ${marker + 1} is a merge conflict marker.`);
   const [, version, doc_hash] =
-    /^<!-- handoff-steward version=(\d+) doc_hash=(\w+)/m.exec(text) ?? /^Version (\d+), last changed/m.exec(text) ?? [];
+    /^<!-- handoff-steward version=(\d+) doc_hash=(\w+)/m.exec(text) ??
+    /^Version (\d+), last changed/m.exec(text) ??
+    [];
   const parts = partsOf(lines.join("\n").replace(/^<!-- handoff-steward [^>]*-->/m, ""));
   return {
     version: version === undefined ? undefined : Number(version),
@@ -97,7 +99,8 @@ function wordsOf(lines: readonly string[], stored = ""): string {
 /** The stored words that this line renders, if any, or else the line as it was typed. */
 function asStored(line: string, stored: readonly string[]): string {
   const wanted = gist(line);
-  return stored.find((words) => gist(words) === wanted) ?? line.trimEnd().replace(/\\(?=[`<!*_#=-])/g, "");
+  const renders = (words: string): boolean => gist(words) === wanted || gist(oneLine(words)) === wanted;
+  return stored.find(renders) ?? line.trimEnd().replace(/\\(?=[`<!*_#=-])/g, "");
 }
 
 function gist(text: string): string {

@@ -13,7 +13,7 @@ async function run(args: string[], expected = 0): Promise<void> {
     env: { HOME: scratch },
     stderr: "inherit",
   });
-  const [output, code] = await Promise.all([child.stdout.text(), child.exited]);
+  const [output, code] = await Promise.all([new Response(child.stdout).text(), child.exited]);
   const typed = args.map((word) => (word.includes(" ") ? `"${word}"` : word)).join(" ");
   console.log(`$ handoff-steward ${typed}\n${output}`);
   if (code !== expected) throw new Error(`It exited ${code}, not ${expected}.`);

@@ -26,10 +26,11 @@ function pick(document: HandoffDocument, part: string | undefined): Shown {
   return LISTS.flatMap((list) => document[list]).find(({ id }) => id === part) ?? noSuchPart(part);
 }
 
-const SHOWN_ELSEWHERE: Record<string, string> = { E: "escalations", P: "history", T: "task show", H: "handoff show" };
+const SHOWN_ELSEWHERE: Record<string, string> = { E: "escalations", T: "task show", H: "handoff show" };
 
 function noSuchPart(part: string): never {
-  const command = /^[A-Z]-\d+$/.test(part) ? SHOWN_ELSEWHERE[part.charAt(0)] : undefined;
+  const command =
+    /^[A-Z]-\d+$/.test(part) && !sectionOf(part) ? (SHOWN_ELSEWHERE[part.charAt(0)] ?? "history") : undefined;
   const hint = command
     ? `See it with: handoff-steward ${command} ${part}`
     : `Give an id, or one of ${SECTIONS.join(", ")}.`;

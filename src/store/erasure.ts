@@ -24,8 +24,14 @@ const WORDS = new Set<string>([
 ]);
 
 /** The fields that folds rely on. A text that happens to equal one of their values must not take it along. */
-const STRUCTURE =
-  /^(?:id|type|kind|section|operation|action|reason|status|outcome|via|judge|target|proposal|entry|escalation|subject|related|removes|upheld|compatible|supersedes|superseded_by|changed_since|choice|priority|mode|encoding|file|matter|digest|nonce|fingerprints|settings|rewritten|.*_id|.*_at|.*hash|sha256)$/;
+const STRUCTURE = new RegExp(
+  `^(?:${[
+    "id|type|kind|section|operation|action|reason|status|outcome|via|judge|choice|priority|mode|persist|encoding",
+    "target|proposal|entry|escalation|subject|related|removes|upheld|compatible|supersedes|superseded_by|changed_since",
+    "blocked_by|reviews|handed_from|handed_to|parent|claims|assignments|dispatches|messages|assignee|to|from",
+    "root|file|matter|digest|nonce|fingerprints|settings|rewritten|.*_id|.*_at|.*hash|sha256",
+  ].join("|")})$`,
+);
 
 /** A shorter text is erased only where it stands alone, or it would punch holes in everybody's words. */
 const SHORTEST_PASSAGE = 8;

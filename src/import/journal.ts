@@ -8,6 +8,7 @@ const MONTH = `(${MONTHS.join("|")})[a-z]*\\.?`;
 const NUMERIC = /(\d{4})[-/.年]\s?(\d\d?)[-/.月]\s?(\d\d?)(?:日?[ T]+(\d\d?):(\d\d))?/;
 const SPELT = new RegExp(`(?:(\\d\\d?) ${MONTH}|\\b${MONTH} (\\d\\d?)(?:st|nd|rd|th)?),? (\\d{4})`, "i");
 const SESSION = /(?:session|сессия|sesión|セッション|会话|세션)\s*#?(\d{1,4})(?![\d/.-]\d)/i;
+const CURRENT = /current|latest|this session|today|\bnow\b|当前|最新|現在/i;
 const ARCHIVE =
   /^[^\p{L}]*(?:(?:previous|earlier|prior|older|past|archived) (?:sessions?|handoffs?|entries|state|status|next steps)|archive\b|历史记录|過去の)/iu;
 
@@ -48,7 +49,22 @@ export function earlierSessions(siblings: readonly Topic[]): Set<Topic> {
     const latest = latestOf(series);
     return series.flatMap(({ topic }) => (topic === latest ? [] : topic));
   });
-  return new Set([...earlier, ...siblings.filter(({ title }) => ARCHIVE.test(title))]);
+  return new Set([...earlier, ...undated(siblings), ...siblings.filter(({ title }) => ARCHIVE.test(title))]);
+}
+
+/** Whether a topic has the sections of a whole session: what was done, and what is next. */
+function isWhole({ children }: Topic): boolean {
+  const meanings = children.map(({ title }) => senseOf(title)?.meaning);
+  return meanings.includes("completed") && meanings.includes("next_actions");
+}
+
+/** In a dated journal, a session with no date is an earlier one, unless it calls itself the current one. */
+function undated(siblings: readonly Topic[]): Topic[] {
+  const isDated = (topic: Topic): boolean => isSession(topic) && isWhole(topic);
+  const dated = siblings.filter((topic) => isDated(topic) || topic.children.some(isDated));
+  const others = siblings.filter((topic) => isWhole(topic) && !isSession(topic));
+  if (dated.length === 0) return [];
+  return others.some(({ title }) => CURRENT.test(title)) ? dated : others;
 }
 
 /** Between sessions of one day, the direction in which the file runs decides. */

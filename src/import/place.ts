@@ -1,10 +1,11 @@
 /** Walks a handoff's outline and gives every piece of it a section. What fits nowhere is a note. */
 import type { Section } from "../document/sections.ts";
 import { asBullet, type Block, fieldsOf, type Item, itemsOf, labelOf } from "./blocks.ts";
+import { isGrounds } from "./divide.ts";
 import { earlierSessions, isSession } from "./journal.ts";
 import { isFinished, isOpen, saysNothing } from "./marks.ts";
 import type { Part } from "./part.ts";
-import { type DecisionRecord, idIn, isGrounds, recordOfItem, recordOfTopic, stemOf } from "./records.ts";
+import { type DecisionRecord, idIn, recordOfItem, recordOfTopic, stemOf } from "./records.ts";
 import { isGroup, isItemised, isNote, isPerishable, leaves, type Setting, senseUnder, under } from "./setting.ts";
 import { senseOf } from "./titles.ts";
 import { bodyOf, headOf, isLabel, type Outline, type Topic } from "./topic.ts";

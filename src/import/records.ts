@@ -1,11 +1,12 @@
 /** A decision record as one entry: what was decided is its text, and the rest of the record is its basis. */
 import { basename } from "node:path";
-import { asBullet, type Block, fieldsOf, type Item, labelOf } from "./blocks.ts";
+import type { Item } from "./blocks.ts";
+import { DECISION, divide, isGrounds } from "./divide.ts";
 import type { Part } from "./part.ts";
 import { type Standing, standingOf } from "./standing.ts";
 import { fieldStatements, matterOf, matterStatements, STATUS, statementsOf, titleStatements } from "./statements.ts";
 import { senseOf } from "./titles.ts";
-import { bodyOf, headOf, isLabel, type Outline, type Topic } from "./topic.ts";
+import { bodyOf, headOf, type Outline, type Topic } from "./topic.ts";
 
 export interface DecisionRecord {
   part: Part;
@@ -19,15 +20,6 @@ export interface DecisionRecord {
 export const RECORD_ID = "(?:adr|dec|decision|dr|ad|dd|d|决策)[ _#‑-]{0,2}(\\d{1,8}(?:-\\d{1,4}\\b)*)";
 const OPENS_WITH_ID = new RegExp(`^[^\\p{L}\\p{N}]*(?:id: [*_]*)?${RECORD_ID}(?![\\p{L}\\d]|\\.\\d)`, "iu");
 const NUMBERED_FILE = /^(?:[a-z]{1,8}[-_ ]?)?(\d{1,5})(?:[-_ ](?!\d\d[-_]\d\d)|(?<=^adr.*)\.)/i;
-const DECISION =
-  /^[^\p{L}]*(?:the )?(?:decisions?(?: outcome)?|decided|chosen(?: option)?|决策|决定|決定(?:事項|内容)?|결정|решение|decisi[oó]n|décision|decisão|entscheidung)[^\p{L}]*$/iu;
-const PROPOSAL = /^(?:proposal|outcome|resolution)$/i;
-const GROUNDS =
-  /^(?:why\b.*|rationale|reason(?:s|ing)?|because|context|background|(?:\w+ )?consequences?|confirmation|alternatives?.*|options.*|trade-?offs?|impact|理由|原因|背景|影响|選択肢)$/i;
-
-export function isGrounds(label: string): boolean {
-  return GROUNDS.test(label);
-}
 
 export function plainNumber(digits: string): string {
   return digits.replace(/\b0+(?=\d)/g, "");
@@ -60,49 +52,6 @@ export function isRecordFile(file: string, { root, frontMatter = "" }: Outline):
   if (/hand[ _-]?(?:off|over)|交接|引き?継ぎ?/i.test(`${basename(file)} ${top.title}`)) return false;
   if (decides) return isNumbered || (has(/^context/i) && !tracksWork);
   return isNumbered && (status !== undefined || has(DECISION)) && (!tracksWork || has(/consequences/i));
-}
-
-/** A record's labelled lines, bullets and paragraphs as one run of blocks. */
-function fieldBlocks({ blocks, children }: Topic): Block[] {
-  const own = blocks.flatMap((block): Block[] => {
-    if (block.kind === "prose") return fieldsOf(block).map((field) => ({ ...block, ...field }));
-    const isForm = block.kind === "list" && block.items.some(({ text }) => DECISION.test(labelOf(text)?.label ?? ""));
-    return isForm ? block.items.map((item) => ({ ...block, line: item.line, text: asBullet(item) })) : [block];
-  });
-  const labels = children.filter(isLabel).flatMap((child): Block[] => {
-    const [first, ...rest] = fieldBlocks(child);
-    const text = `**${child.title}:**\n${first?.text ?? ""}`.trim();
-    const opens = first && !labelOf(first.text);
-    return [
-      { kind: "prose", line: child.line, text: opens ? text : `**${child.title}:**`, items: [] },
-      ...(opens || !first ? [] : [first]),
-      ...rest,
-    ];
-  });
-  return [...own, ...labels].sort((one, other) => one.line - other.line);
-}
-
-/** Parts a record's body into what was decided and everything else. */
-function divide(topic: Topic): { decided: string; basis: string } {
-  const headings = topic.children.filter((child) => !isLabel(child));
-  const [section] = [DECISION, PROPOSAL].flatMap((name) => headings.filter(({ title }) => name.test(title)));
-  if (section) {
-    const { asides = [], own = [] } = Object.groupBy(section.children, ({ title }) =>
-      isGrounds(title) ? "asides" : "own",
-    );
-    const others = [...topic.children.filter((child) => child !== section), ...asides];
-    return { decided: bodyOf({ ...section, children: own }), basis: bodyOf({ ...topic, children: others }) };
-  }
-  const blocks = fieldBlocks(topic);
-  const labels = blocks.map(({ text }) => labelOf(text.replace(/^- /, ""))?.label ?? "");
-  const named = labels.findIndex((label) => DECISION.test(label));
-  const start = Math.max(0, named);
-  const length = labels.slice(start).findIndex(isGrounds);
-  const own = blocks.splice(start, length < 0 ? blocks.length : length);
-  const { plain = [], others = [] } = Object.groupBy(headings, ({ title }) =>
-    length >= 0 || named >= 0 || isGrounds(title) || STATUS.test(title) ? "others" : "plain",
-  );
-  return { decided: bodyOf({ blocks: own, children: plain }), basis: bodyOf({ blocks, children: others }) };
 }
 
 function join(...texts: (string | undefined)[]): string {

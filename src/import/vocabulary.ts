@@ -86,7 +86,7 @@ export const VOCABULARY: Words[] = [
       "pendientes?|pr[oó]ximos? pas+os?|siguientes? pasos?|nächste schritte|offene aufgaben|prochaines étapes|reste à faire",
     ],
     alone: [
-      "next|tasks?|not started|still to do|remaining|pending|queued?|backlog|planned|wip|open|priorities|roadmap|resume(?: instructions)?|how to (?:resume|continue)",
+      "next|tasks|^task$|not started|still to do|remaining|pending|queued?|backlog|planned|wip|open|priorities|roadmap|resume(?: instructions)?|how to (?:resume|continue)",
       "任务|计划|タスク|課題|задачи|планы?|в работе|tareas|aufgaben|à faire",
     ],
   },

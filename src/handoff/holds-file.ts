@@ -2,9 +2,9 @@
 import { mkdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { readIfFile, replaceFile } from "../store/files.ts";
+import { HOLDS_FILE } from "../store/layout.ts";
 import type { Sql } from "../store/sql.ts";
 import { openHoldsJson } from "../store/views/handoff-holds.ts";
-import { HOLDS_FILE } from "./guard.ts";
 
 /** Brings the file up to date. The caller holds the store's lock. */
 export function updateHoldsFile(sql: Sql, root: string): void {

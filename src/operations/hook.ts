@@ -20,8 +20,9 @@ A fault exits 0, so that it never blocks an edit. install-hooks wires all three.
   doors: ["cli"],
   document: true,
   async run({ event, agent }, { env, root }) {
+    const { readPayload } = await import("../agents/hooks/run.ts");
     const { answer } = await import("../agents/hooks/answer.ts");
-    const { output, denial } = await answer(event, { agent, root }, env);
+    const { output, denial } = await answer({ hook: event, agent, root, input: readPayload() }, env);
     if (denial) throw badInput("denied", denial, "The file was not touched.");
     return output || undefined;
   },

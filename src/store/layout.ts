@@ -14,6 +14,9 @@ export const FILES = {
   unsent: "unsent",
 } as const;
 
+/** In a store's folder, and only while a handoff is open. */
+export const HOLDS_FILE = "handoffs/.holds.json";
+
 /** The folder, at the top of a repository, that holds one store for each goal. */
 export const STORES_FOLDER = ".handoff";
 

@@ -1,8 +1,7 @@
 /** Runs a hook, and puts its outcome in the dialect of the host that called. */
-import { fstatSync, readFileSync } from "node:fs";
 import type { Environment } from "../../environment.ts";
 import { claude } from "../hosts/claude.ts";
-import type { Dialect, Fields, Hook } from "../hosts/host.ts";
+import { type Dialect, type Fields, HOOKS } from "../hosts/host.ts";
 import { findHost } from "../hosts/index.ts";
 import { objection } from "./guard.ts";
 import { type Call, readCall } from "./payload.ts";
@@ -17,16 +16,20 @@ export interface Answer {
   fault?: string;
 }
 
-export interface Options {
+export interface Request {
+  hook: string | undefined;
   agent?: string;
   root?: string;
+  /** The host's payload. */
+  input: string;
 }
 
-export async function answer(hook: Hook, { agent, root }: Options, env: Environment): Promise<Answer> {
-  let dialect = (findHost(agent ?? "") ?? claude).dialect;
+export async function answer({ hook, agent, root, input }: Request, env: Environment): Promise<Answer> {
+  if (!HOOKS.some((name) => name === hook)) return { fault: `The hooks are ${HOOKS.join(", ")}.` };
+  const wiredFor = findHost(agent ?? "");
+  let { dialect } = wiredFor ?? claude;
   try {
-    // A terminal would keep us waiting for a payload that nobody types.
-    const call = readCall(fstatSync(0).isCharacterDevice() ? "" : readFileSync(0, "utf8"), agent, env);
+    const call = readCall(input, wiredFor, env);
     dialect = (call.host ?? claude).dialect;
     if (hook === "guard") return await guard(call, dialect);
     const text =

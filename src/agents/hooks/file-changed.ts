@@ -1,25 +1,27 @@
 /** `hook file-changed`: takes in a direct edit that the guard could not see, and tells the model what became of it. */
 import { count, oneLine } from "../../document/text.ts";
-import { OpenStores } from "../../operations/context.ts";
+import { Context, OpenStores } from "../../operations/context.ts";
+import { isStream } from "../../operations/operation.ts";
+import { perform } from "../../operations/perform.ts";
 import { locate } from "../../store/locate.ts";
 import type { Reconciled } from "../../watchdog/reconcile.ts";
-import type { Call } from "./payload.ts";
+import { type Call, SHARED_WAIT_MS } from "./payload.ts";
 
 const MOST_VERDICTS = 5;
 
 /** `named` are the stores that the call is known to have written in. A shell command may have written in any. */
 export async function reconcileAfter(call: Call, named: readonly string[], root?: string): Promise<string | undefined> {
   const located = call.shell || !call.tool ? locate(call.env, root) : undefined;
-  const stores = new OpenStores(call.env);
+  const stores = new OpenStores(call.env, SHARED_WAIT_MS);
   const notices: string[] = [];
   try {
     for (const folder of new Set(located?.found === "one" ? [...named, located.root] : named)) {
       const store = stores.at(folder);
       // With the files as they should be, the tool call does not wait for other people's proposals to be judged.
       if (store.read((sql) => store.projections.behind(sql)).length === 0) continue;
-      const { reconcile } = await import("../../watchdog/reconcile.ts");
-      const outcome = await reconcile(store);
-      if (outcome.external_write) notices.push(noticeOf(outcome));
+      const { reconcile } = await import("../../operations/watch.ts");
+      const outcome = await perform(reconcile, {}, new Context({ env: call.env, door: "cli", stores, root: folder }));
+      if (!isStream(outcome) && outcome.external_write) notices.push(noticeOf(outcome));
     }
   } finally {
     await stores.close();

@@ -5,8 +5,10 @@ import { runtime } from "#runtime";
 import { stateFolder } from "../../environment.ts";
 import { brief } from "../../operations/brief.ts";
 import { Context, OpenStores } from "../../operations/context.ts";
+import { isStream } from "../../operations/operation.ts";
+import { perform } from "../../operations/perform.ts";
 import { locate } from "../../store/locate.ts";
-import type { Call } from "./payload.ts";
+import { type Call, SHARED_WAIT_MS } from "./payload.ts";
 
 const MARK_LIFETIME_MS = 30 * 24 * 3600 * 1000;
 
@@ -14,10 +16,10 @@ export async function sessionBrief(call: Call, root?: string): Promise<string | 
   const { env, host, writer } = call;
   if (host && !host.dialect.context) return undefined;
   if (locate(env, root).found === "none" || (await hasOwnHook(call)) || !isDue(call)) return undefined;
-  const stores = new OpenStores(env);
+  const stores = new OpenStores(env, SHARED_WAIT_MS);
   try {
-    return ((await brief.run({}, new Context({ env, door: "cli", stores, root, as: writer }))) as { brief: string })
-      .brief;
+    const result = await perform(brief, {}, new Context({ env, door: "cli", stores, root, as: writer }));
+    return isStream(result) ? undefined : result.brief;
   } finally {
     await stores.close();
   }

@@ -4,8 +4,8 @@ import { basename } from "node:path";
 import { parse } from "shell-quote";
 import { type Environment, homeFolder } from "../../environment.ts";
 import { expandHome, from } from "../paths.ts";
-import { patchedFiles } from "./payload.ts";
 import { shellLines } from "./shell-lines.ts";
+import { patchedFiles } from "./tool-use.ts";
 
 /** Stands for whatever cannot be known without running the command. No path contains it. */
 const UNKNOWN = "\0";

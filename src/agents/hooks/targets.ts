@@ -1,4 +1,4 @@
-/** Which files a tool call writes, and which stores they belong to. The guard asks on every edit, so this only uses `stat`. */
+/** Which files a tool call writes, and which stores they belong to. */
 import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { type Environment, variable } from "../../environment.ts";
@@ -7,9 +7,7 @@ import { FILES, STORES_FOLDER } from "../../store/layout.ts";
 import { ancestors, findWorktree } from "../../store/worktree.ts";
 import { destination, expandHome, from, typedPath } from "../paths.ts";
 import type { Call } from "./payload.ts";
-
-/** A command with none of these writes nothing that we could see, and is not worth parsing. */
-const MAY_WRITE = />|\b(?:tee|rm|truncate|sed|perl|dd|cp|mv|apply_patch)\b/;
+import { MAY_WRITE } from "./tool-use.ts";
 
 /** The real paths that the call may write. */
 export async function targetsOf({ env, files, shell }: Call): Promise<string[]> {
@@ -19,7 +17,7 @@ export async function targetsOf({ env, files, shell }: Call): Promise<string[]> 
     .map((file) => from(env.cwd, expandHome(env, file)));
   if (shell && MAY_WRITE.test(String(shell.command))) {
     const { shellTargets } = await import("./shell.ts");
-    paths.push(...shellTargets(env, shell.command, shell.folder));
+    paths.push(...shellTargets(env, shell.command, from(env.cwd, shell.folder)));
   }
   // Some hosts take `link/..` as the kernel does, and some tidy it away first.
   const spellings = new Set(paths.flatMap((path) => [path, resolve(path)]));

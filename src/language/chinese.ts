@@ -8,11 +8,13 @@ export interface Gloss {
 }
 
 const LONGEST_WORD = 4;
+const STANDS_ALONE =
+  /[的了是为在用不没无未非和与及或每都只仅也把被将由从到对会要能可需按走已存秒天个次条一二两三四五六七八九十半]/;
 const DIGITS = "零一二三四五六七八九";
 const POWERS: Record<string, number> = { 十: 10, 百: 100, 千: 1000, 万: 10_000 };
 /** A numeral is a number only before a measure word: 一致 and 统一 hold none. */
 const NUMERAL =
-  /^(?:第[零一二三四五六七八九十百]+|半(?=个?小时|分钟|年|天)|(?!一[个条台份])[一二两三四五六七八九十][零一二两三四五六七八九十百千万]*(?=[个条台张份名人位次遍天周年月日秒倍行级点]|分钟|小时|毫秒))/;
+  /^(?:第[零一二三四五六七八九十百]+|半(?=个?小时|分钟|年|天)|(?!一[个条台份次](?!月|小时))[一二两三四五六七八九十][零一二两三四五六七八九十百千万]*(?=[个条台张份名人位次遍天周年月日秒倍行级点]|分钟|小时|毫秒))/;
 
 let glossary: Map<string, string> | undefined;
 
@@ -32,11 +34,18 @@ export function gloss(run: string): Gloss[] {
   for (let at = 0; at < run.length; ) {
     const next = numeralAt(run, at) ?? wordAt(run, at) ?? { text: run.charAt(at) };
     const last = found.at(-1);
-    if (last && !last.english && !next.english && last.text.length === 1) last.text += next.text;
+    if (last && belongTogether(last, next)) found[found.length - 1] = { text: last.text + next.text };
     else found.push(next);
     at += next.text.length;
   }
   return found;
+}
+
+/** A lone unknown character makes a word with its neighbour: the 表 of 发表 is no table. */
+function belongTogether(one: Gloss, other: Gloss): boolean {
+  return (
+    !(one.english && other.english) && [one, other].every(({ text }) => text.length === 1 && !STANDS_ALONE.test(text))
+  );
 }
 
 function wordAt(run: string, at: number): Gloss | undefined {

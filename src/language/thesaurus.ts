@@ -26,7 +26,8 @@ function load(): Map<string, Sense> {
 export function baseForms(word: string): string[] {
   const [, root, ending] = /^(.{2,}?)(ies|ied|ing|ed|es|s|ly)$/.exec(word) ?? [];
   if (!root || word.endsWith("ss")) return [word];
-  if (ending === "s" || ending === "ly") return [word, root];
+  if (ending === "s") return [word, root];
+  if (ending === "ly") return [word, root, root.replace(/al$/, "")];
   if (ending === "ies" || ending === "ied") return [word, `${root}y`];
   return [word, `${root}e`, root.at(-1) === root.at(-2) ? root.slice(0, -1) : root, root];
 }

@@ -25,6 +25,7 @@ interface Piece extends Token {
 }
 
 const LONGEST_PHRASE = 3;
+const SPELL_COMMON_WORDS = ["GET", "PUT", "US", "IT", "Switch"];
 const CONTRACTED: Record<string, string> = { ca: "can", wo: "will", sha: "shall" };
 
 export function wordsOf(text: string): Word[] {
@@ -32,10 +33,17 @@ export function wordsOf(text: string): Word[] {
   const words: Word[] = [];
   for (let at = 0; at < pieces.length; ) {
     const [word, length] = wordAt(pieces, at);
-    words.push(word);
+    if (words.at(-1)?.plain === "non" && word.kind !== "mark") words.push(negated(words.pop() as Word, word));
+    else words.push(word);
     at += length;
   }
   return words;
+}
+
+/** "non-admin" is a word of its own, as "unsigned" is. */
+function negated(prefix: Word, word: Word): Word {
+  const text = prefix.text + (prefix.text.length > 1 ? "-" : "") + word.text;
+  return { kind: "content", text, plain: `non ${word.plain}`, term: `non${word.term}`, forms: [] };
 }
 
 function piecesOf({ kind, text }: Token): Piece[] {
@@ -52,7 +60,7 @@ function piecesOf({ kind, text }: Token): Piece[] {
     return [CONTRACTED[verb] ?? verb, "not"].map((word) => ({ kind, text, plain: word }));
   }
   if (plain.includes("'")) return piecesOf({ kind, text: text.slice(0, text.indexOf("'")) });
-  const isWhole = /^v\d|^[A-Z][a-z]+[A-Z]+$/.test(text) || technologyNamed(plain, true) || senseOf([plain]);
+  const isWhole = /^v\d|^[A-Z][a-z]+[A-Z][a-zA-Z]*$/.test(text) || technologyNamed(plain, true) || senseOf([plain]);
   if (isWhole) return [{ kind, text, plain }];
   if (/\.[a-z]{1,4}$/.test(text)) return [{ kind: "path", text, plain }];
   return partsOf(text).map((part) => ({ kind, text: part, plain: fold(part) }));
@@ -74,7 +82,7 @@ function wordAt(pieces: readonly Piece[], at: number): [Word, number] {
   for (let length = phrases.length; length > 0; length--) {
     const phrase = phrases[length - 1] as string;
     const meaning = meaningOf(phrase, named, length > 1);
-    if (!meaning) continue;
+    if (!meaning || (length === 1 && named && SPELL_COMMON_WORDS.includes(text))) continue;
     const written =
       length === 1 ? text : [...new Set(pieces.slice(at, at + length).map((piece) => piece.text))].join(" ");
     return [{ ...meaning, text: written, plain: phrase, named }, length];

@@ -2,18 +2,20 @@
 import { plain } from "../../document/entry.ts";
 import { COMPARED_SECTIONS, type Section } from "../../document/sections.ts";
 import type { Case, ConflictAnswer, InstantJudge, Statement } from "../judge.ts";
-import { type Clause, isSubstantial, read } from "./reading.ts";
+import { type Clause, read } from "./reading.ts";
 import { differentAmount } from "./rules/amount.ts";
 import { revivedDeadEnd } from "./rules/dead-end.ts";
 import { denial } from "./rules/denial.ts";
 import { opposite, reversedOrder } from "./rules/opposite.ts";
 import { otherAnswer, rivalTechnology } from "./rules/rival.ts";
-import type { Rule } from "./rules/rule.ts";
+import { pairsOf, type Rule } from "./rules/rule.ts";
 import { sideOf } from "./subject.ts";
 
 const RULES: readonly Rule[] = [denial, differentAmount, opposite, reversedOrder, rivalTechnology, otherAnswer];
 const PLANS: readonly Section[] = ["decisions", "next_actions"];
 const CLAIMS: readonly Section[] = COMPARED_SECTIONS.filter((section) => section !== "dead_ends");
+
+const PAIRS_WEIGHED = 24;
 
 /** A batch meets the same entries again and again. */
 const READINGS_KEPT = 2000;
@@ -54,15 +56,27 @@ function clashes(ours: Statement, theirs: Statement, read: Reader): ConflictAnsw
 }
 
 function applyRules(rules: readonly Rule[], ours: readonly Clause[], theirs: readonly Clause[]): ConflictAnswer[] {
-  const claims = (clauses: readonly Clause[]): Clause[] =>
-    clauses.filter(({ aside, items }) => !aside && items.some(isSubstantial));
-  const theirClaims = claims(theirs);
-  return claims(ours).flatMap((our) =>
-    theirClaims.flatMap((their) => {
-      const [one, other] = [sideOf(our, their), sideOf(their, our)];
-      return rules.flatMap((rule) => rule(one, other));
-    }),
-  );
+  return nearestPairs(ours, theirs).flatMap(([our, their]) => {
+    const [one, other] = [sideOf(our, their), sideOf(their, our)];
+    return rules.flatMap((rule) => rule(one, other));
+  });
+}
+
+/** The pairs of claims that have most in common. A pair with nothing in common cannot clash. */
+function nearestPairs(ours: readonly Clause[], theirs: readonly Clause[]): [Clause, Clause][] {
+  const claims = (clauses: readonly Clause[]): Clause[] => clauses.filter(({ aside }) => !aside);
+  const scored = pairsOf(claims(ours), claims(theirs)).map((pair) => ({ pair, shared: overlapOf(...pair) }));
+  return scored
+    .filter(({ shared }) => shared > 0)
+    .sort((one, other) => other.shared - one.shared)
+    .slice(0, PAIRS_WEIGHED)
+    .map(({ pair }) => pair);
+}
+
+function overlapOf(one: Clause, other: Clause): number {
+  let shared = 0;
+  for (const topic of one.topics) if (other.topics.has(topic)) shared++;
+  return shared && shared / (one.topics.size + other.topics.size);
 }
 
 function likeliest(found: readonly ConflictAnswer[]): ConflictAnswer {

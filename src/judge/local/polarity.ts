@@ -12,7 +12,8 @@ export interface Polarity {
 const isNegation = anyOf("not no");
 const isProhibition = anyOf("disable forbid avoid skip exclude lack deprecate unsupported ruled_out");
 const isEnding = anyOf("drop stop remove");
-const isSetAside = anyOf("without instead_of non");
+const isUse = anyOf("use support");
+const isSetAside = anyOf("without instead_of moved_off");
 const isMove = anyOf("switch migrate upgrade downgrade increase decrease go port rewrite rewrote convert");
 const isReplacing = anyOf("replace");
 const isPreferring = anyOf("prefer choose");
@@ -40,7 +41,7 @@ export function polarityOf(words: readonly Word[]): Polarity {
 
 function negates(words: readonly Word[], at: number): boolean {
   const [word, next] = [words[at], words[at + 1]];
-  if (isEnding(word)) return next?.kind === "technology" || /^(?:use|support)$/.test(next?.term ?? "");
+  if (isEnding(word)) return next?.kind === "technology" || isUse(next) || (!next && words.some(isUse));
   return isNegation(word) || isProhibition(word);
 }
 
@@ -59,7 +60,7 @@ function setAsideBy(words: readonly Word[], at: number): readonly Word[] {
     const end = words.findIndex((later, place) => place > from && ends(later));
     return words.slice(from, end < 0 ? undefined : end);
   };
-  if (word.plain === "non") return words.slice(at + 1, at + 2);
+
   if (isSetAside(word) || (word.term === "not" && words[at - 1]?.plain === ",")) {
     return upTo((later) => isPreposition(later) || later.plain === ",");
   }

@@ -41,6 +41,12 @@ const takesValue = anyOf(
   "port size limit minimum default timeout expire threshold seed retry concurrent replica factor rate depth width height " +
     "weight temperature priority budget quorum interval return response status code use require learning_rate pin cost",
 );
+const isOftenNumbered = anyOf(
+  "nth worker agent writer step sprint chapter issue shard node item entry task round wave",
+);
+const takesCount = anyOf(
+  "allocate reserve spawn start send store retain fetch create train sample deploy accept render",
+);
 const isMeasureWord = anyOf("item times");
 
 export function quantityAt(words: readonly Word[], at: number): Measured | undefined {
@@ -58,6 +64,8 @@ function labelAt(words: readonly Word[], at: number): Measured | undefined {
   if (ORDINALS.includes(plain) && before?.plain !== "per") return label(ORDINALS.indexOf(plain) + 1);
   if (text.length === 1 && text >= "A" && text <= "F" && before?.kind === "content") return label(text.charCodeAt(0));
   if (kind !== "number" && !plain.startsWith("v")) return undefined;
+  if (/^\d+$/.test(plain) && isNumbered(before, words[at - 2]) && !unitOf(words[at + 1]?.plain))
+    return label(Number(plain));
   const digits = /^(?:#(\d+)|(\d+)(?:st|nd|rd|th|\.x)|v(\d+(?:\.\d+)*))$/.exec(plain)?.slice(1);
   const parts = digits?.find(Boolean)?.split(".").map(Number);
   if (!parts) return undefined;
@@ -65,8 +73,17 @@ function labelAt(words: readonly Word[], at: number): Measured | undefined {
   return isValue ? [{ dimension: "version", parts }, 1] : label(...parts);
 }
 
-/** "daily", "every hour", "an hour". */
+/** The "Rule" of "Rule 3 applies": a noun that opens its sentence, or one that is commonly numbered. */
+function isNumbered(noun: Word | undefined, before: Word | undefined): boolean {
+  if (!noun || takesValue(noun) || isVersioned(noun)) return false;
+  const opens = noun.kind === "content" && (!before || before.kind === "mark") && noun.text < "\u3000";
+  return isOftenNumbered(noun) || (opens && !takesCount(noun));
+}
+
+/** "daily",  "every hour", "half an hour". */
 function periodAt(words: readonly Word[], at: number): Measured | undefined {
+  const half = words[at]?.plain === "half" ? periodAt(words, at + 1) : undefined;
+  if (half) return [{ dimension: "time", parts: [(half[0].parts[0] as number) / 2] }, half[1] + 1];
   const single = PERIODS.get(words[at]?.plain ?? "");
   const unit = unitOf(single ?? (isOneOf(words[at]) ? words[at + 1]?.plain : undefined));
   return unit?.dimension === "time" ? [{ dimension: "time", parts: [unit.size] }, single ? 1 : 2] : undefined;
@@ -95,7 +112,7 @@ function numberAt(words: readonly Word[], at: number): Measured | undefined {
     return [{ dimension: "version", parts }, 1];
   }
   const followsNoun = before && before.kind !== "function" && before.kind !== "mark" && !takesValue(before);
-  if (followsNoun && !counted && written && !suffix) {
+  if (followsNoun && !counted && written && (!suffix || before.plain === "step")) {
     return [
       {
         dimension: parts.length > 1 && parts[0] !== 0 ? "version" : parts.length > 1 ? "number" : LABEL,

@@ -30,10 +30,15 @@ export interface Clause {
   negative: boolean;
   /** Its own items and those of the clauses around it, which often name its subject. */
   context: Item[];
+  /** The first words of those clauses, which set the scene for the rest: "Staging deploys itself, with no approval". */
+  opening: Item[];
+  /** Its terms, roles and dimensions, for a quick look at whether another clause is worth comparing. */
+  topics: Set<string>;
 }
 
 /** The judge runs under the store's lock and compares clause with clause, so it reads no further into a note. */
-export const CHARACTERS_READ = 4000;
+const CHARACTERS_READ = 4000;
+const CLAUSES_READ = 100;
 const LONGEST_CLAUSE = 40;
 const CLAUSES_OF_CONTEXT = 3;
 
@@ -42,21 +47,26 @@ const WEIGHTS: Record<Word["kind"], number> = {
   technology: 1,
   number: 1,
   dense: 0.8,
-  path: 0.4,
+  path: 1,
   light: 0.2,
   function: 0,
   mark: 0,
 };
+const SLIGHT = 0.4;
+const pointsTo = anyOf("in at under from is check");
 const BOUNDS: Record<string, string> = { "no more than": "limit", "at least": "minimum" };
 const governs = anyOf("for in on at to from with via over as during by of if before after than under unless per");
 const endsPhrase = anyOf("is has do will can not require ,");
 
 export function read(text: string): Clause[] {
   const spans = spansOf(unitsOf(wordsOf(withPlainDates(text.slice(0, CHARACTERS_READ)))));
-  const clauses = spans.map(({ units, aside }) => clauseOf(units.slice(0, LONGEST_CLAUSE), aside));
+  const clauses = spans
+    .slice(0, CLAUSES_READ)
+    .map(({ units, aside }) => clauseOf(withoutOpenCondition(units.slice(0, LONGEST_CLAUSE)), aside));
   for (const [at, clause] of clauses.entries()) {
     const around = clauses.slice(Math.max(0, at - CLAUSES_OF_CONTEXT), at + CLAUSES_OF_CONTEXT + 1);
     clause.context = around.flatMap(({ items }) => items);
+    clause.opening = clause.context.slice(0, 2);
   }
   return clauses;
 }
@@ -81,6 +91,11 @@ function unitsOf(words: readonly Word[]): Unit[] {
   return units;
 }
 
+/** With no comma to end it, an opening "when" would take the whole clause for its condition. */
+function withoutOpenCondition(units: Unit[]): Unit[] {
+  return units[0]?.term === "if" && !units.some(({ plain }) => plain === ",") ? units.slice(1) : units;
+}
+
 function clauseOf(units: readonly Unit[], aside: boolean): Clause {
   const { negative, denied, negators } = polarityOf(units);
   const items: Item[] = [];
@@ -88,11 +103,19 @@ function clauseOf(units: readonly Unit[], aside: boolean): Clause {
   for (const [at, unit] of units.entries()) {
     if (unit.plain === "," || (under !== "if" && endsPhrase(unit))) under = undefined;
     else if (under !== "if" && governs(unit) && !(under && unit.term === "of")) under = unit.term;
-    const weight = unit.kind === "dense" && unit.text.length === 1 ? WEIGHTS.path : WEIGHTS[unit.kind];
+    const weight = isSlight(unit, units[at - 1]) ? SLIGHT : WEIGHTS[unit.kind];
     if (weight === 0 || negators.has(unit)) continue;
     items.push({ ...unit, weight, denied: denied.has(unit), under, before: units[at - 1], after: units[at + 1] });
   }
-  return { items, units, aside, negative, context: items };
+  const topics = items
+    .filter(isSubstantial)
+    .flatMap(({ term, roles = [], quantity }) => [quantity?.dimension ?? term, ...roles]);
+  return { items, units, aside, negative, context: items, opening: [], topics: new Set(topics) };
+}
+
+/** Half of an unknown Chinese word, or a path that only says where to look. */
+function isSlight({ kind, text }: Unit, before: Unit | undefined): boolean {
+  return (kind === "dense" && text.length === 1) || (kind === "path" && pointsTo(before));
 }
 
 export function isSubstantial({ weight }: Item): boolean {

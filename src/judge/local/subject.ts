@@ -2,6 +2,7 @@
 import opposites from "./lexicons/opposites.json" with { type: "json" };
 import { agree, areComparable } from "./quantities.ts";
 import { type Clause, type Item, isSubstantial } from "./reading.ts";
+import { anyOf } from "./vocabulary.ts";
 
 /** One clause of a pair, as it stands to the other. */
 export interface Side {
@@ -20,6 +21,8 @@ const SCOPES = new Map(
     .flatMap((line) => line.split("; "))
     .flatMap((group) => group.split(" ").map((word) => [word, group])),
 );
+
+const isKindOfThing = anyOf("file user project team feature");
 
 export function isSame(one: Item, other: Item): boolean {
   if (one.quantity && other.quantity) return agree(one.quantity, other.quantity);
@@ -56,23 +59,40 @@ export function likeness(one: Side, other: Side, { except = [], credit = 0 }: Al
   const [ours, theirs] = [counted(one.own), counted(other.own)];
   const shared = credit + (weightOf(counted(one.shared)) + weightOf(counted(other.shared))) / 2;
   const [fewer, more] = [Math.min(weightOf(ours), weightOf(theirs)), Math.max(weightOf(ours), weightOf(theirs))];
-  const overlap = shared / (shared + fewer + COST_OF_DETAIL * more + 0.15);
+  const overlap = shared / (shared + fewer + COST_OF_DETAIL * more * (shared < 1.4 ? 1.5 : 1) + 0.15);
   const differ = ours.some((our) => theirs.some((their) => contrast(our, their, one.clause, other.clause)));
-  return differ || isException(one, other) || isException(other, one) ? overlap * AFTER_CONTRAST : overlap;
+  return differ ||
+    haveOtherScenes(one.clause, other.clause, except) ||
+    isException(one, other) ||
+    isException(other, one)
+    ? overlap * AFTER_CONTRAST
+    : overlap;
 }
 
 /** Whether two unshared items mark out different cases. */
 function contrast(our: Item, their: Item, one: Clause, other: Clause): boolean {
   if (our.quantity && their.quantity) return areComparable(our.quantity, their.quantity);
   if (areScopes(our, their)) return true;
-  if (!isSubstantial(our) || !isSubstantial(their)) return false;
-  return qualifySameThing(our, their) || nameDifferentCases(our, their) || (leads(our, one) && leads(their, other));
+  if (![our, their].every((item) => isSubstantial(item) || isKindOfThing(item))) return false;
+  if (qualifySameThing(our, their)) return true;
+  return (
+    isSubstantial(our) &&
+    isSubstantial(their) &&
+    (nameDifferentCases(our, their) || (leads(our, one) && leads(their, other)))
+  );
 }
 
 /** "staging" and "production", "iOS" and "Android". */
 function areScopes(our: Item, their: Item): boolean {
   const groupOf = ({ forms }: Item): string | undefined => forms.map((form) => SCOPES.get(form)).find(Boolean);
   return groupOf(our) !== undefined && groupOf(our) === groupOf(their);
+}
+
+function haveOtherScenes(one: Clause, other: Clause, except: readonly Item[]): boolean {
+  const sceneOf = ({ opening }: Clause, { context }: Clause): Item[] =>
+    opening.filter((item) => !except.includes(item) && !context.some((theirs) => isSame(item, theirs)));
+  const theirs = sceneOf(other, one);
+  return sceneOf(one, other).some((our) => theirs.some((their) => areScopes(our, their)));
 }
 
 /** "thumbnail worker" and "payout worker". */
@@ -91,7 +111,7 @@ function nameDifferentCases(our: Item, their: Item): boolean {
   return (isCase(our) && our.under === their.under) || (our.under === "of" && their.under === "of");
 }
 
-function leads(item: Item, { items }: Clause): boolean {
+export function leads(item: Item, { items }: Clause): boolean {
   return items.find(isSubstantial) === item;
 }
 

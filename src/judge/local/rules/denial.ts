@@ -1,11 +1,13 @@
 /** One note denies or forbids what the other says. */
 import type { ConflictAnswer } from "../../judge.ts";
-import { type Item, isSubstantial } from "../reading.ts";
+import { type Clause, type Item, isSubstantial } from "../reading.ts";
 import { isSame, likeness, type Side, weightOf } from "../subject.ts";
 import { anyOf } from "../vocabulary.ts";
 import { quote, type Rule } from "./rule.ts";
 
 const isRequiring = anyOf("require");
+const isRefusal = anyOf("reject block ignore drop remove end fail optional hide soft_delete");
+const isComparing = anyOf("under above over than before after");
 const isRestricting = anyOf("only");
 
 export const denial: Rule = (ours, theirs) => [...denies(ours, theirs), ...denies(theirs, ours)];
@@ -14,22 +16,38 @@ function denies(denier: Side, affirmer: Side): Required<ConflictAnswer>[] {
   const denied = denier.clause.items.filter((item) => item.denied);
   const core = denied.filter(isSubstantial);
   const [head] = core;
-  if (!head || affirmer.clause.negative || !isAffirmed(head, affirmer)) return [];
+  if (!head || affirmer.clause.negative || affirmer.own.some(isAgainst) || !isAffirmed(head, affirmer)) return [];
+  if (core.some((item) => isDeniedToo(item, affirmer)) || isDoubleNegative(denier.clause)) return [];
   // What need not be done may still be done.
   if (denied.some(isRequiring) && affirmer.clause.units.some(({ term }) => /^(?:can|may|option)$/.test(term)))
     return [];
+  // "Nothing below version 10" is another way to give a bound.
+  if (core.some(({ quantity, before }) => quantity && isComparing(before))) return [];
   if (isRestricting(head.before) || namesSuccessor(denier, affirmer)) return [];
   // A word that the other note lacks narrows the denial: "never log secrets" leaves room for "log errors".
   const narrowing = weightOf(core.filter((item) => denier.own.includes(item)));
-  const reach = 1 - (0.9 * narrowing) / (weightOf(core) + (affirmer.own.some(isSubstantial) ? 0 : 1));
+  const reach = Math.max(0, 1 - (1.1 * narrowing) / weightOf(core));
   const successors = denier.clause.negative ? [] : denier.own.filter((item) => takesPlaceOf(item, head));
   const probability = 0.95 * reach * likeness(denier, affirmer, { except: successors });
   return [{ probability, why: `${quote(core)} is denied in one and stated in the other` }];
 }
 
 function isAffirmed(item: Item, { clause }: Side): boolean {
-  const isDenied = clause.context.some((theirs) => theirs.denied && isSame(item, theirs));
-  return !isDenied && clause.items.some((theirs) => theirs.under !== "if" && isSame(item, theirs));
+  return clause.items.some((theirs) => theirs.under !== "if" && isSame(item, theirs));
+}
+
+function isDeniedToo(item: Item, { clause }: Side): boolean {
+  return clause.context.some((theirs) => theirs.denied && isSame(item, theirs));
+}
+
+/** "X is rejected" and "X is unsigned" are denials in all but grammar. */
+function isAgainst(item: Item): boolean {
+  return !item.denied && item.under !== "if" && (isRefusal(item) || /^(?:non |un.*(?:ed|ble)$)/.test(item.plain));
+}
+
+/** "No deploy without approval" asks for approval. */
+function isDoubleNegative({ negative, units }: Clause): boolean {
+  return negative && units.some(({ term }) => /^(?:without|unless|until)$/.test(term));
 }
 
 /** The Y of "switched from X to Y". */
@@ -41,5 +59,5 @@ function takesPlaceOf(item: Item, former: Item): boolean {
 function namesSuccessor(denier: Side, affirmer: Side): boolean {
   if (denier.clause.negative) return false;
   const former = denier.clause.items.find((item) => item.denied && isSubstantial(item)) as Item;
-  return denier.shared.some((item) => takesPlaceOf(item, former) && isAffirmed(item, affirmer));
+  return denier.shared.some((item) => takesPlaceOf(item, former) && !isDeniedToo(item, affirmer));
 }

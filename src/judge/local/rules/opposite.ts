@@ -22,6 +22,8 @@ const isStep = anyOf(
     "lock unlock install uninstall connect disconnect add create delete remove first last new legacy go come give take load unload",
 );
 
+const isManner = anyOf("order mode way form format");
+
 export const opposite: Rule = (ours, theirs) => {
   if (ours.clause.negative !== theirs.clause.negative || ours.clause.negative) return [];
   const candidates = ({ clause }: Side, other: Side): Item[] =>
@@ -45,7 +47,13 @@ export const opposite: Rule = (ours, theirs) => {
   });
   // "Small files are kept" and "Large files are dropped" agree, as do "A is faster than B" and "B is slower than A".
   if (found.some(({ picksCase }) => picksCase) || areSwapped(ours.clause, theirs.clause)) return [];
-  return found.map(({ our, their }) => against(our, their, 0.95 * likeness(ours, theirs, { except: [our, their] })));
+  return found.map(({ our, their }) =>
+    against(
+      our,
+      their,
+      0.95 * likeness(ours, theirs, { except: [our, their], credit: ours.shared.some(isSubstantial) ? 0.5 : 0 }),
+    ),
+  );
 };
 
 function listedAs(our: Item, their: Item): Kind | undefined {
@@ -54,6 +62,7 @@ function listedAs(our: Item, their: Item): Kind | undefined {
 
 /** "unsigned" and "signed". */
 function isPrefixed(negated: Item, plain: Item): boolean {
+  if (negated.term === `non${plain.term}`) return true;
   const root = /^(?:un|non|in(?=[acdersv].*(?:ble|ive|ent|id|ure|ct|ate)$)|im(?=mut|pos)|ir(?=re))(.{4,})/.exec(
     negated.plain,
   )?.[1];
@@ -74,7 +83,8 @@ function inWordNet(our: Item, their: Item): boolean {
 
 /** A quality that stands before the subject, or after "for", says which things are meant and not how they are. */
 function picksCase(item: Item, { items }: Clause): boolean {
-  const qualifies = item.after !== undefined && item.after.kind !== "function" && item.after.kind !== "mark";
+  const qualifies =
+    item.after !== undefined && item.after.kind !== "function" && item.after.kind !== "mark" && !isManner(item.after);
   return (
     item.under === "for" ||
     (qualifies && (items[0] === item || /^(?:in|on|during|of)$/.test(item.under ?? "")) && !/ly$/.test(item.plain))

@@ -1,6 +1,7 @@
 /** Two different things are given the same job. */
+import { senseOf } from "../../../language/thesaurus.ts";
 import { type Item, isSubstantial } from "../reading.ts";
-import { isSame, likeness, type Side, weightOf } from "../subject.ts";
+import { isSame, leads, likeness, type Side, weightOf } from "../subject.ts";
 import { anyOf, type Vocabulary } from "../vocabulary.ts";
 import { against, pairsOf, type Rule } from "./rule.ts";
 
@@ -9,7 +10,8 @@ const isSole = anyOf("only default");
 const descriptions = new Map<string, Vocabulary>();
 
 function describes(role: string): Vocabulary {
-  const description = descriptions.get(role) ?? anyOf(role);
+  const description =
+    descriptions.get(role) ?? anyOf(role.replace(/\S+/g, (word) => senseOf([word])?.head.replaceAll(" ", "_") ?? word));
   descriptions.set(role, description);
   return description;
 }
@@ -37,8 +39,30 @@ export const rivalTechnology: Rule = (ours, theirs) =>
     const roles = our.roles?.filter((role) => their.roles?.includes(role)) ?? [];
     if (roles.length === 0 || (isSubject(our, ours) && isSubject(their, theirs) && !hasSamePredicate(ours, theirs)))
       return [];
-    return roles.map((role) => against(our, their, 0.95 * likenessInRole(role, [our, their], ours, theirs)));
+    if (haveOwnSubjects(ours, theirs, roles)) return [];
+    return roles
+      .filter((role) => !hasOtherJob(our, ours, role) && !hasOtherJob(their, theirs, role))
+      .map((role) => against(our, their, 0.95 * likenessInRole(role, [our, their], ours, theirs)));
   });
+
+/** Redis can be a database, but in "cached in Redis" it is not one. */
+function hasOtherJob({ roles = [] }: Item, { own }: Side, role: string): boolean {
+  const namesRole = (item: Item): boolean =>
+    roles.some((other) => item.forms.includes(other.split(" ", 1)[0] as string));
+  return own.some((item) => namesRole(item) && !describes(role)(item));
+}
+
+/** "Photos are…" and "Icons are…", even where one of them is a word of the role. */
+function haveOwnSubjects(ours: Side, theirs: Side, roles: readonly string[]): boolean {
+  const subjects = [ours, theirs].map(({ own, clause }) =>
+    own.find(
+      (item) =>
+        item.after?.term === "is" &&
+        (item.kind === "light" ? item.after.plain === "are" : item.kind === "content" && leads(item, clause)),
+    ),
+  );
+  return subjects.every(Boolean) && !roles.some((role) => subjects.every(describes(role)));
+}
 
 /** Words that describe the role ("store", "database") are the same thing said in two ways. */
 function likenessInRole(role: string, rivals: Item[], ours: Side, theirs: Side): number {
@@ -50,7 +74,7 @@ function likenessInRole(role: string, rivals: Item[], ours: Side, theirs: Side):
   const sharesSubject = ours.shared.some(isSubstantial) || theirs.shared.some(isSubstantial);
   const bothNameRole = [ours, theirs].every(({ clause }) => clause.items.some(describes(role)));
   const isGeneral = Math.max(...rest) === 0 || (bothNameRole && Math.min(...rest) === 0 && Math.max(...rest) <= 1);
-  return likeness(ours, theirs, { except, credit: isGeneral ? 1 : sharesSubject ? 0.5 : 0 });
+  return likeness(ours, theirs, { except, credit: isGeneral ? 1.2 : sharesSubject ? 0.5 : 0 });
 }
 
 /** In "JSON files are validated" the technology says which files are meant. */

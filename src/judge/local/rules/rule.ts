@@ -9,8 +9,8 @@ export function against(ours: Item, theirs: Item, probability: number): Required
   return { probability, why: `${ours.text} against ${theirs.text}` };
 }
 
-export function pairsOf(ours: readonly Item[], theirs: readonly Item[]): [Item, Item][] {
-  return ours.flatMap((our) => theirs.map((their): [Item, Item] => [our, their]));
+export function pairsOf<Thing>(ours: readonly Thing[], theirs: readonly Thing[]): [Thing, Thing][] {
+  return ours.flatMap((our) => theirs.map((their): [Thing, Thing] => [our, their]));
 }
 
 /** A few of a clause's own words, for a reason. */

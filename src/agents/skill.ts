@@ -1,4 +1,6 @@
+import handoffs from "../../skill/references/handoffs.md" with { type: "text" };
 import proposals from "../../skill/references/proposals.md" with { type: "text" };
+import team from "../../skill/references/team.md" with { type: "text" };
 import trouble from "../../skill/references/trouble.md" with { type: "text" };
 import skill from "../../skill/SKILL.md" with { type: "text" };
 
@@ -6,5 +8,7 @@ import skill from "../../skill/SKILL.md" with { type: "text" };
 export const SKILL_FILES: Readonly<Record<string, string>> = {
   "SKILL.md": skill,
   "references/proposals.md": proposals,
+  "references/handoffs.md": handoffs,
+  "references/team.md": team,
   "references/trouble.md": trouble,
 };

@@ -50,6 +50,14 @@ export function shrink(value: object, bytes = RESULT_BYTES): object {
   return shrunk;
 }
 
+/** A prompt is passed on word for word, and a brief is fitted already, so the rest of a result gives way to them. */
+export function bounded(result: object): object {
+  if (bytesOf(result) <= RESULT_BYTES) return result;
+  const { prompt, brief, ...rest } = result as Record<string, unknown>;
+  const room = RESULT_BYTES - bytesOf({ prompt, brief });
+  return room < 2000 ? shrink(result) : shrink({ ...shrink(rest, room), prompt, brief });
+}
+
 /** The first items, as far as they fit; the caller pages on from there. One large item cannot take the whole page. */
 export function page<Item extends object>(items: readonly Item[], bytes = RESULT_BYTES - 1000): Item[] {
   const kept: Item[] = [];

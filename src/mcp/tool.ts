@@ -57,9 +57,14 @@ export function describe({ name, description, access, input, notes }: Tool): Lis
 /** A misspelt field is refused, because dropping it would lose what the caller meant. */
 export function check<Output>(schema: z.ZodMiniObject & z.ZodMiniType<Output>, given: Arguments): Output {
   const hint = `The fields are: ${Object.keys(schema.shape).join(", ") || "none"}.`;
-  const unknown = Object.keys(given).filter((name) => !Object.hasOwn(schema.shape, name) && given[name] !== false);
-  if (unknown.length > 0) throw badInput("bad_input", `There is no field ${oneLine(unknown.join(", "), 100)}.`, hint);
-  return field.parse(schema, given, hint);
+  const { known = [], other = [] } = Object.groupBy(Object.entries(given), ([name]) =>
+    Object.hasOwn(schema.shape, name) ? "known" : "other",
+  );
+  // A model may switch off the flags of a tool's other actions.
+  const unknown = other.flatMap(([name, value]) => (value === false ? [] : name));
+  if (unknown.length > 0)
+    throw badInput("bad_input", `There is no field ${oneLine(unknown.join(", "), 100)} here.`, hint);
+  return field.parse(schema, Object.fromEntries(known), hint);
 }
 
 /** Runs an operation on what a caller sent, and gives all its results. */

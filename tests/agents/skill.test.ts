@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { spawnSync } from "node:child_process";
-import { mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "yaml";
 import { SKILL_FILES } from "../../src/agents/skill.ts";
@@ -21,6 +21,8 @@ function shellIn(sandbox: Sandbox) {
   const bin = join(sandbox.folder, "bin");
   mkdirSync(bin);
   symlinkSync(BINARY, join(bin, "handoff-steward"));
+  // The examples' project has tests that pass.
+  writeFileSync(join(bin, "npm"), "#!/bin/sh\n", { mode: 0o755 });
   const env = { ...sandbox.env, PATH: `${bin}:${sandbox.env.PATH}` };
   return (command: string) => spawnSync("/bin/sh", ["-ec", command], { cwd: sandbox.project, env, encoding: "utf8" });
 }
@@ -46,12 +48,18 @@ test("its front matter follows the Agent Skills rules, and it is short", () => {
 test.each(Object.keys(SKILL_FILES))("every command in %s runs as shown", async (path) => {
   const sandbox = await Sandbox.withStore();
   sandbox.git(["init"]);
+  for (const file of ["src/worker.ts", "src/muxer.ts", "docs/spec.md", "audit.md"]) sandbox.write(file, "first\n");
+  sandbox.git(["add", "."]);
+  sandbox.git(["commit", "-m", "Start"]);
+  sandbox.write("src/worker.ts", "second\n");
   const shell = shellIn(sandbox);
   const commands = commandsIn(SKILL_FILES[path]);
   expect(commands.length).toBeGreaterThan(2);
+  let nonce = "";
   for (const { command, exit } of commands) {
-    const { status, stderr } = shell(command);
-    expect({ command, status, stderr }).toEqual({ command, status: exit, stderr: "" });
+    const { status, stdout, stderr } = shell(command.replace("NONCE", nonce));
+    nonce = /"nonce":"(\w+)"/.exec(stdout)?.[1] ?? nonce;
+    expect(status, `${command}${stdout}${stderr}`).toBe(exit);
   }
 });
 

@@ -45,7 +45,7 @@ test("paging reaches every event, escalation and entry once", async () => {
 test("the longest text can be read whole", async () => {
   await using agent = await connect(sandbox);
   const read = async (show: string) =>
-    (await pages(agent, "get_status", { show }, "offset")).map(({ entry }) => entry.text).join("");
+    (await pages(agent, "get_status", { show }, "offset")).map(({ text }) => text).join("");
   expect(await read("current_state")).toBe(LONG);
   expect(await read("d1")).toBe(`0 ${LONG}`);
   expect((await agent.error("get_status", { show: "D-9" })).code).toBe("unknown_id");

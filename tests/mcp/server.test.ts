@@ -45,7 +45,7 @@ describe.each(Object.keys(GENERATIONS))("protocol %s", (generation) => {
     await using agent = await connect(new Sandbox(), { generation });
     const listing = await agent.client.listTools();
     expect(listing.tools.map(({ name }) => name)).toEqual(
-      "submit_proposal get_status get_history list_escalations init_store dispute".split(" "),
+      "submit_proposal get_status get_history list_escalations init_store dispute handoff task team".split(" "),
     );
     expect(Buffer.byteLength(JSON.stringify(listing))).toBeLessThanOrEqual(8000);
     expect(JSON.stringify(listing)).not.toMatch(/anyOf|oneOf|\$ref/);

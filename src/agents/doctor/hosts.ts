@@ -48,11 +48,11 @@ export function checkSkill(all: readonly Installed[]): Finding {
 }
 
 export async function checkServers(env: Environment, all: readonly Installed[], start: boolean): Promise<Finding> {
-  const started = start ? runnable(all) : [];
+  const byCommand = Map.groupBy(start ? runnable(all) : [], ({ site }) => JSON.stringify(registeredServer(site) ?? []));
   const [broken, listings] = [[] as string[], new Set<string>()];
-  for (const one of started) {
-    const outcome = await probeServer(env, registeredServer(one.site) ?? []);
-    if (typeof outcome === "string") broken.push(`${nameOf(one)}: ${outcome}.`);
+  for (const [command, users] of byCommand) {
+    const outcome = await probeServer(env, JSON.parse(command));
+    if (typeof outcome === "string") broken.push(`${users.map(nameOf).join(", ")}: ${outcome}.`);
     else listings.add(`Started, and it lists ${outcome.tools.join(", ")}.`);
   }
   const finding = verdict(all, start && !all.some(({ state }) => state === "missing"), broken, [...listings]);
@@ -61,11 +61,8 @@ export async function checkServers(env: Environment, all: readonly Installed[], 
 
 export async function checkHooks(env: Environment, all: readonly Installed[]): Promise<Finding> {
   const wired = runnable(all);
-  const broken: string[] = [];
-  for (const one of wired) {
-    const problem = await probeHooks(env, one.site);
-    if (problem) broken.push(`${nameOf(one)}: ${problem}.`);
-  }
+  const problems = await Promise.all(wired.map(({ site }) => probeHooks(env, site)));
+  const broken = wired.flatMap((one, index) => (problems[index] ? `${nameOf(one)}: ${problems[index]}.` : []));
   const approvals = new Set(wired.flatMap(({ site }) => site.host.hooks.approval ?? []));
   const ran = wired.length > 0 && broken.length === 0 ? ["They were run, and work."] : [];
   return verdict(all, false, broken, [...ran, ...approvals]);

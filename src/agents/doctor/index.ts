@@ -10,7 +10,7 @@ import { type Check, examine, type Finding } from "./check.ts";
 import { checkFolder } from "./folder.ts";
 import { checkHooks, checkServers, checkSkill } from "./hosts.ts";
 import { checkJudge, checkKey } from "./judge.ts";
-import { checkStore, checkWatchdog } from "./store.ts";
+import { checkDatabase, checkStore, checkWatchdog } from "./store.ts";
 import { mend, survey } from "./survey.ts";
 
 export interface Examination {
@@ -53,6 +53,7 @@ export async function examineAll(context: Context, wishes: Wishes): Promise<Exam
     mcp: () => checkServers(env, survey(env, "mcp", agents), mcp),
     hooks: () => checkHooks(env, survey(env, "hooks", agents)),
     store: () => checkStore(context),
+    database: store?.isReplica && (() => checkDatabase(store)),
     watchdog: store && (() => checkWatchdog(store)),
     folder: () => checkFolder(env, store?.root ?? env.cwd),
   };

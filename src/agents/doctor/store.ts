@@ -29,6 +29,12 @@ export async function checkStore(context: Context): Promise<Finding> {
   return warning(`${whole} A direct edit of ${edited.join(", ")} is not yet taken in.`, "handoff-steward reconcile");
 }
 
+/** The connection and the lag of a replica. */
+export async function checkDatabase(store: Store): Promise<Finding> {
+  const { ok, detail, fix = "" } = await (await import("../../store/shared/report.ts")).sharingReport(store);
+  return ok ? sound(detail) : fault(detail, fix);
+}
+
 export function checkWatchdog({ env, root }: Store): Finding {
   const pass = lastPass(env, root);
   const fix = "handoff-steward install-service";

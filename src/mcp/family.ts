@@ -1,0 +1,58 @@
+/** One tool for a family of commands, such as `task claim` and `task done`. Its `action` picks the command. */
+import * as z from "zod/mini";
+import * as field from "../document/fields.ts";
+import type { Context } from "../operations/context.ts";
+import { isOffered, type Operation } from "../operations/operation.ts";
+import { bytesOf, RESULT_BYTES } from "./bounds.ts";
+import { type Arguments, check, perform, type Tool } from "./tool.ts";
+
+const DEFAULT_LIMIT = 20;
+
+/** The rest is for what joins a page afterwards: warnings, and the name of a message's reader. */
+const PAGE_BYTES = RESULT_BYTES * 0.75;
+
+export interface Family extends Pick<Tool, "name" | "description" | "notes"> {
+  operations: readonly Operation[];
+  /** The fields that the listing has room for, with spaces between. The others work too, and `help` names them. */
+  listed: string;
+  /** Fields that have no use over MCP. */
+  useless: readonly string[];
+  /** Shorter schemas to publish, for fields that also take plain text. */
+  published?: z.core.$ZodShape;
+}
+
+/** A list is asked for again with fewer items until it fits, so that its own cursor stays true. */
+export async function fittingPage(operation: Operation, given: Arguments, context: Context): Promise<object> {
+  let { limit = DEFAULT_LIMIT } = check(operation.input, given) as { limit?: number };
+  for (; ; limit = Math.ceil(limit / 2)) {
+    const page = (await perform(operation, { ...given, limit }, context)) as object;
+    if (limit === 1 || bytesOf(page) <= PAGE_BYTES) return page;
+  }
+}
+
+/** All that the listing has no room for. */
+function helpFor({ summary, details, input }: Operation, useless: readonly string[]): object {
+  const { properties = {}, required = [] } = z.toJSONSchema(input, { unrepresentable: "any" });
+  const fields = Object.entries(properties).filter(([name]) => !useless.includes(name));
+  return { summary, details, fields: Object.fromEntries(fields), required };
+}
+
+export function familyTool({ operations, listed, useless, published, ...tool }: Family): Tool {
+  const offered = operations.filter((operation) => isOffered(operation, "mcp"));
+  const actions = new Map(offered.map((one) => [one.name.replace(`${tool.name} `, "").replace(" ", "_"), one]));
+  const choice = z.object({ action: field.oneOf([...actions.keys()], ""), help: field.flag("") });
+  const shape = Object.assign({}, ...offered.map(({ input }) => input.shape), published);
+  const fields = listed.split(/\s+/).map((name) => [name, z.optional(shape[name])]);
+  return {
+    ...tool,
+    access: "write",
+    input: z.extend(choice, Object.fromEntries(fields)),
+    async run({ action, help, ...given }, context) {
+      const chosen = check(choice, { action, help });
+      const operation = actions.get(chosen.action) as Operation;
+      if (chosen.help) return helpFor(operation, useless);
+      const isList = operation.access === "read" && "limit" in operation.input.shape;
+      return isList ? fittingPage(operation, given, context) : ((await perform(operation, given, context)) as object);
+    },
+  };
+}

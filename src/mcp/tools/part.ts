@@ -1,0 +1,35 @@
+/** Reading anything in full, a page at a time: a list by its entries, and a text by its characters. */
+import type { Entry } from "../../document/entry.ts";
+import { matchName, SECTIONS, sectionOf } from "../../document/sections.ts";
+import type { Context } from "../../operations/context.ts";
+import { history } from "../../operations/history.ts";
+import { show } from "../../operations/show.ts";
+import { page, RESULT_BYTES, shrink, textPage } from "../bounds.ts";
+import { perform, performAll } from "../tool.ts";
+
+const DETAIL_BYTES = 5000;
+
+function nextOffset(end: number, length: number): number | null {
+  return end < length ? end : null;
+}
+
+function textFrom(whole: string, offset: number): { text: string; next: number | null } {
+  const text = textPage(whole.slice(offset), RESULT_BYTES - DETAIL_BYTES - 1000);
+  return { text, next: nextOffset(offset + text.length, whole.length) };
+}
+
+export async function readPart(named: string, offset: number, context: Context): Promise<object> {
+  const section = matchName(named, SECTIONS);
+  if (!section && !sectionOf(named)) {
+    // A task, a message or a handoff is all in its events.
+    const events = await performAll(history, { id: named }, context);
+    return { id: named, ...textFrom(events.map((event) => JSON.stringify(event)).join("\n"), offset) };
+  }
+  const shown = await perform(show, { part: named }, context);
+  if ("id" in shown) return { ...shrink({ ...shown, text: undefined }, DETAIL_BYTES), ...textFrom(shown.text, offset) };
+  const { meta, [section ?? "goal"]: body = "", ...marks } = shown;
+  const about = { section, version: meta.version, ...marks };
+  if (typeof body === "string") return { ...about, ...textFrom(body, offset) };
+  const entries: Entry[] = page(body.slice(offset));
+  return { ...about, total: body.length, entries, next: nextOffset(offset + entries.length, body.length) };
+}

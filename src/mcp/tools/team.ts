@@ -1,0 +1,35 @@
+import { operations as dispatches } from "../../operations/team/dispatch.ts";
+import { type Inbox, inboxList, inboxRead, inboxSend } from "../../operations/team/inbox.ts";
+import { operations as journal } from "../../operations/team/journal.ts";
+import { operations as tasks } from "../../operations/team/task.ts";
+import { familyTool, fittingPage } from "../family.ts";
+import type { Tool } from "../tool.ts";
+
+export const task: Tool = familyTool({
+  name: "task",
+  description: "Shared tasks. Work only on one that you claimed; pass its claim number to finish it. Takes help: true.",
+  operations: tasks,
+  listed:
+    "id title description assign blocked_by priority gate ready mine after limit claim result wrote reason to verdict rework",
+  useless: ["check"],
+});
+
+/** Marks as read only as many messages as one result can show. */
+const inboxReadFitting: typeof inboxRead = {
+  ...inboxRead,
+  async run({ limit }, context) {
+    const { messages } = (await fittingPage(inboxList, { limit }, context)) as Inbox;
+    return inboxRead.run({ limit: Math.max(messages.length, 1) }, context) as Promise<Inbox>;
+  },
+};
+
+export const team: Tool = familyTool({
+  name: "team",
+  description:
+    "Delegate and message. dispatch_create needs to, context, task, boundaries, return_format; " +
+    "close each dispatch once it is returned. Takes help: true.",
+  operations: [...dispatches, inboxSend, inboxReadFitting, inboxList, ...journal],
+  listed: `to context task boundaries return_format mode persist parent id nonce result wrote memory worklog failed
+    remarks abandon text search after limit`,
+  useless: ["check"],
+});

@@ -25,7 +25,12 @@ export async function runCommand(args: readonly string[], env: Environment = pro
     if (!operation || globals.help)
       return await (await import("./help.ts")).help(globals, words, operation ? [operation] : family, env);
     const context = contextFor(globals, env, stores, remarks);
-    if (operation.name === "resolve" && words.length === 1 && isatty(0) && isatty(STDOUT)) {
+    if (
+      operation.name === "resolve" &&
+      isatty(0) &&
+      isatty(STDOUT) &&
+      !readInput(args, flagsOf(operation), 1, hintFor(operation)).ids
+    ) {
       const behind = await context.store().catchUp();
       if (behind) remarks.warning(behind);
       return await (await import("./walk.ts")).walkEscalations(context, args);
@@ -48,9 +53,13 @@ function contextFor({ root, as }: Globals, env: Environment, stores: OpenStores,
   return new Context({ env, door: "cli", stores, root, as, via, progress: (message) => remarks.progress(message) });
 }
 
+function hintFor({ examples }: Operation): string {
+  return `For example: handoff-steward ${examples[0]} (more with --help)`;
+}
+
 function inputOf(operation: Operation, args: readonly string[]): unknown {
   const flags = flagsOf(operation);
-  const hint = `For example: handoff-steward ${operation.examples[0]} (more with --help)`;
+  const hint = hintFor(operation);
   const given = readInput(args, flags, operation.name.split(" ").length, hint);
   return parse(
     operation.input,

@@ -2,7 +2,7 @@
 import { createInterface } from "node:readline";
 import { label, parse, text } from "../document/fields.ts";
 import { count, oneLine, visible } from "../document/text.ts";
-import { EXIT, type ExitCode, StewardError } from "../errors.ts";
+import { badInput, EXIT, type ExitCode, StewardError } from "../errors.ts";
 import { requireEscalation, resolve } from "../gate/resolve.ts";
 import type { Ruling } from "../gate/ruling.ts";
 import type { Choice } from "../operations/case-choices.ts";
@@ -38,8 +38,9 @@ function say(line: string): void {
 
 export async function walkEscalations(context: Context, args: readonly string[]): Promise<ExitCode> {
   const hint = "To rule without the walk, name the escalation: handoff-steward resolve E-1 --reject --by NAME";
-  const flags = flagsOf(resolveOperation).filter(({ field }) => field === "by");
-  const by = parse(label(""), readInput(args, flags, 1, hint).by ?? context.author, hint, () => "--by");
+  const { by: named, ...answer } = readInput(args, flagsOf(resolveOperation), 1, hint);
+  if (Object.keys(answer).length > 0) throw badInput("bad_usage", "A ruling needs the id of its escalation.", hint);
+  const by = parse(label(""), named ?? context.author, hint, () => "--by");
   const open = (): string[] => context.store().read(openEscalationIds);
   const met = new Set<string>();
   // Read anew each time, so that one which is held meanwhile gets its turn too.

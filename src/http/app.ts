@@ -5,6 +5,7 @@ import { LIMITS, oneLine } from "../document/text.ts";
 import { allOperations } from "../operations/catalog.ts";
 import { type Caller, Context } from "../operations/context.ts";
 import type { Operation } from "../operations/operation.ts";
+import { perform } from "../operations/perform.ts";
 import { bearerOf, type Keys, sameSiteOnly, tokenOnly, unauthorized } from "./access.ts";
 import { ASSET_PATHS, assetReply } from "./assets.ts";
 import { eventsReply } from "./events.ts";
@@ -21,6 +22,10 @@ const limitedBody = bodyLimit({
       connection: "close",
     }),
 });
+
+type Run = (operation: Operation, input: unknown, context: Context) => unknown;
+
+const runHere: Run = (operation, input, context) => operation.run(input, context);
 
 /** `caller` is the server's own, with the one store that it serves as its root. */
 export async function createApp(caller: Caller & { root: string }, keys: Keys, stopping: AbortSignal): Promise<Hono> {
@@ -43,13 +48,14 @@ export async function createApp(caller: Caller & { root: string }, keys: Keys, s
   app.use(tokenOnly(keys), limitedBody);
   app.get("/openapi.json", ({ req }) => jsonReply(openApi(operations, new URL(req.url).origin)));
   app.get("/v1/events", ({ req }) => eventsReply(req.raw, caller.stores.at(caller.root), stopping));
-  for (const operation of operations) mount(app, `/v1${pathOf(operation)}`, operation, caller);
-  for (const read of PAGE_READS) mount(app, `/page${pathOf(read)}`, read, caller);
+  for (const operation of operations) mount(app, `/v1${pathOf(operation)}`, operation, caller, perform);
+  // The watchdog keeps a replica caught up, so the page's many reads need not each wait for the database.
+  for (const read of PAGE_READS) mount(app, `/page${pathOf(read)}`, read, caller, runHere);
   return app;
 }
 
 /** A read takes POST as well as GET, so that a client needs only one kind of call. */
-function mount(app: Hono, path: string, operation: Operation, server: Caller): void {
+function mount(app: Hono, path: string, operation: Operation, server: Caller, run: Run): void {
   const methods = operation.access === "read" ? ["GET", "POST"] : ["POST"];
   const readCall = inputReader(operation);
   app.on(methods, path, async ({ req }) => {
@@ -57,7 +63,7 @@ function mount(app: Hono, path: string, operation: Operation, server: Caller): v
     // Only browsers send an Origin, and no page but ours gets this far.
     const via = req.header("origin") ? "page" : "script";
     const context = new Context({ ...server, door: "http", as, via, progress: undefined });
-    return resultReply(operation, operation.run(input, context));
+    return resultReply(operation, await run(operation, input, context));
   });
   app.all(path, ({ req }) =>
     turnAway(405, "method_not_allowed", `${path} does not take ${req.method}.`, `Use ${methods[0]}.`, {

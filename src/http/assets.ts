@@ -21,8 +21,10 @@ import teamStyle from "./page/styles/team.css" with { type: "text" };
 import caseView from "./page/views/case.ts" with { type: "text" };
 import documentView from "./page/views/document.ts" with { type: "text" };
 import escalationsView from "./page/views/escalations.ts" with { type: "text" };
+import handoffsView from "./page/views/handoffs.ts" with { type: "text" };
 import lineageView from "./page/views/lineage.ts" with { type: "text" };
 import rulingView from "./page/views/ruling.ts" with { type: "text" };
+import tasksView from "./page/views/tasks.ts" with { type: "text" };
 import timelineView from "./page/views/timeline.ts" with { type: "text" };
 import { reply } from "./replies.ts";
 
@@ -45,8 +47,10 @@ const FILES: Record<string, string> = {
   "/http/page/views/case.ts": caseView,
   "/http/page/views/document.ts": documentView,
   "/http/page/views/escalations.ts": escalationsView,
+  "/http/page/views/handoffs.ts": handoffsView,
   "/http/page/views/lineage.ts": lineageView,
   "/http/page/views/ruling.ts": rulingView,
+  "/http/page/views/tasks.ts": tasksView,
   "/http/page/views/timeline.ts": timelineView,
 };
 

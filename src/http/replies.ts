@@ -40,7 +40,7 @@ export function turnAway(
 /** `results` is what a batch had done before it stopped. */
 export function errorReply(thrown: unknown, results: readonly unknown[] = []): Response {
   const error = explain(thrown);
-  const status = error.code === "too_large" ? 413 : STATUS[error.exit];
+  const status = error.code === "too_large" ? 413 : error.code.startsWith("database_") ? 503 : STATUS[error.exit];
   return jsonReply({ ...error.toJSON(), ...(results.length > 0 && { results }) }, status);
 }
 
@@ -49,10 +49,9 @@ function statusOf(operation: Operation, result: unknown): number {
   return isVerdict ? 200 : STATUS[operation.exit?.(result) ?? EXIT.done];
 }
 
-export async function resultReply(operation: Operation, outcome: unknown): Promise<Response> {
-  if (isStream(outcome)) return operation.access === "read" ? listing(outcome) : batch(operation, outcome);
-  const result = await outcome;
-  return jsonReply(result, statusOf(operation, result));
+export async function resultReply(operation: Operation, result: unknown): Promise<Response> {
+  if (!isStream(result)) return jsonReply(result, statusOf(operation, result));
+  return operation.access === "read" ? streamReply(LINES_TYPE, piecesOf(result)) : batch(operation, result);
 }
 
 /** A batch of writes runs to its end even if the caller has gone. */
@@ -83,10 +82,6 @@ async function* piecesOf(stream: AsyncIterable<unknown>): AsyncGenerator<string>
     piece += jsonLine(explain(error));
   }
   yield piece;
-}
-
-function listing(stream: AsyncIterable<unknown>): Promise<Response> {
-  return streamReply(LINES_TYPE, piecesOf(stream));
 }
 
 /** Sends pieces as fast as the caller reads them. A failure before the first is thrown, and so gets its own status. */

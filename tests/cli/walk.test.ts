@@ -100,14 +100,15 @@ test("it says who ruled first, and goes on to what was held meanwhile", async ()
   const sandbox = await clashes("door");
   using walk = inTerminal(sandbox, ["resolve"]);
   await walk.expectWords(" > ");
-  await sandbox.ok(["resolve", "E-1", "--accept", "--coexist", "--by", "Grace"]);
+  await sandbox.ok(["resolve", "E-1", "--reject", "--by", "Grace"]);
+  await sandbox.ok(["add", "decisions", "Paint comes from the corner shop"]);
   await sandbox.run(["dispute", "D-1", "D-2", "--why", "one door, one colour"]);
   walk.child.terminal.write("k\r");
   const screen = await walk.answer("2\r");
-  expect(screen).toContain("E-1 is already closed: accepted, by Grace");
+  expect(screen).toContain("E-1 is already closed: rejected, by Grace");
   expect(screen).toContain("one door, one colour");
   await walk.expectWords("Nothing waits for a person.");
-  expect(await decisions(sandbox)).toEqual(["The door is blue"]);
+  expect(await decisions(sandbox)).toEqual(["Paint comes from the corner shop"]);
 });
 
 test("a side that an earlier ruling replaced says so, and its brief is refreshed before it can be accepted", async () => {
@@ -131,4 +132,10 @@ test("an entry sends the terminal no escapes and answers no question", async () 
   await walk.answer("q\r");
   await walk.expectWords("1 escalation still waits.");
   expect(walk.raw()).not.toContain("\x1b]");
+});
+
+test("an answer without an id starts no walk", async () => {
+  using walk = inTerminal(await clashes("door"), ["resolve", "--accept", "--by", "Ada"]);
+  await walk.expectWords("A ruling needs the id of its escalation.");
+  expect(await walk.child.exited).toBe(2);
 });

@@ -5,7 +5,13 @@ import { type Child, h } from "./dom.ts";
 import { amount, byline, empty, when } from "./parts.ts";
 import type { Shell } from "./view.ts";
 
-const TABS = { escalations: "Escalations", document: "Document", timeline: "Timeline" } as const;
+const TABS = {
+  escalations: "Escalations",
+  document: "Document",
+  timeline: "Timeline",
+  tasks: "Tasks",
+  handoffs: "Handoffs",
+} as const;
 
 export type Tab = keyof typeof TABS;
 
@@ -22,7 +28,7 @@ function tabs(counts: Partial<Record<Tab, number>>, current: Tab): Child {
 }
 
 export function frame({ overview, seen }: Shell, tab: Tab, view: Child, trouble?: ApiError): Child {
-  const { goal, goal_id, version, updated_at, judge, counts } = overview;
+  const { goal, goal_id, version, updated_at, judge, counts, behind } = overview;
   const heading = h(
     ".heading",
     {},
@@ -49,7 +55,7 @@ export function frame({ overview, seen }: Shell, tab: Tab, view: Child, trouble?
       {},
       h(".column", {}, heading, h(".tabs", {}, h("nav", { "aria-label": "Views" }, tabs(counts, tab)), news)),
     ),
-    trouble && h("p.trouble", { role: "alert" }, `${trouble.message} ${trouble.hint}`),
+    (trouble || behind) && h("p.trouble", { role: "alert" }, trouble ? `${trouble.message} ${trouble.hint}` : behind),
     h("main.column", { "data-key": tab }, view),
   ];
 }

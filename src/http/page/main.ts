@@ -6,12 +6,21 @@ import { asApiError, empty } from "./parts.ts";
 import type { Overview, Shell, View } from "./view.ts";
 import { documentView } from "./views/document.ts";
 import { escalationsView } from "./views/escalations.ts";
+import { handoffsView } from "./views/handoffs.ts";
+import { tasksView } from "./views/tasks.ts";
 import { timelineView } from "./views/timeline.ts";
 
-const VIEWS: Record<Tab, View> = { escalations: escalationsView, document: documentView, timeline: timelineView };
+const VIEWS: Record<Tab, View> = {
+  escalations: escalationsView,
+  document: documentView,
+  timeline: timelineView,
+  tasks: tasksView,
+  handoffs: handoffsView,
+};
 /** However fast agents write, the page reads no more often than this. */
 const CALM_MS = 250;
-const CLOCK_MS = 30_000;
+/** Times age, and leases lapse, without any event. */
+const CLOCK_MS = 15_000;
 
 let shown: { shell: Shell; tab: Tab; draw: () => Child } | undefined;
 let trouble: ApiError | undefined;
@@ -92,6 +101,6 @@ addEventListener("hashchange", async () => {
   if (shown?.tab !== before || shown?.tab === "document") scrollTo(0, 0);
   else document.querySelector(".detail")?.scrollIntoView({ block: "nearest" });
 });
-setInterval(repaint, CLOCK_MS);
+setInterval(catchUp, CLOCK_MS);
 await signIn();
 follow(catchUp);

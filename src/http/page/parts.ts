@@ -17,7 +17,7 @@ export function words(text: string | readonly Piece[]): HTMLElement {
 }
 
 export function idTag(id: string): HTMLElement {
-  const view = id.startsWith("E-") ? "escalations" : sectionOf(id) && "document";
+  const view = sectionOf(id) ? "document" : { E: "escalations", T: "tasks" }[id.charAt(0)];
   return view ? h("a.id", { href: `#/${view}/${id}` }, id) : h("span.id", {}, id);
 }
 

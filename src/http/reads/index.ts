@@ -3,8 +3,9 @@ import { docket } from "./docket.ts";
 import { changes, lineage, outline } from "./document.ts";
 import { overview } from "./overview.ts";
 import { timeline } from "./timeline.ts";
+import { board, handoffs } from "./work.ts";
 
-const reads = { overview, docket, outline, lineage, timeline, changes };
+const reads = { overview, docket, outline, lineage, timeline, changes, board, handoffs };
 
 export const PAGE_READS: Operation[] = Object.values(reads);
 

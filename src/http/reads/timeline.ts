@@ -8,6 +8,7 @@ import type { EventOf, LoggedEvent } from "../../store/events.ts";
 import { type EventRow, eventOf } from "../../store/log.ts";
 import type { Sql } from "../../store/sql.ts";
 import { findProposal } from "../../store/views/proposals.ts";
+import { storedTask } from "../../store/views/team-tasks.ts";
 import { pageRead } from "./read.ts";
 
 export interface Moment {
@@ -19,12 +20,13 @@ export interface Moment {
   words?: string;
   version?: number;
   escalation?: string;
+  task?: string;
 }
 
 type Telling = Omit<Moment, "seq" | "at" | "author">;
 
 /** A proposal that went live or was held has a later event that says so. One that was turned down has only its verdict. */
-const WORTH_TELLING = `SELECT * FROM events WHERE type <> 'proposal_submitted'
+const WORTH_TELLING = `SELECT * FROM events WHERE type NOT IN ('proposal_submitted', 'messages_read')
   AND (type <> 'proposal_decided' OR payload ->> 'action' = 'reject') ORDER BY seq DESC LIMIT ?`;
 
 function changeTitle(sql: Sql, { put, retire, rollback_to, redacted, version }: EventOf<"document_changed">): string {
@@ -37,6 +39,22 @@ function changeTitle(sql: Sql, { put, retire, rollback_to, redacted, version }: 
   if (retired?.superseded_by) return `${retired.superseded_by} superseded ${leaving}`;
   if (!placed) return `Removed ${leaving}`;
   return `${entryAt(sql, placed.id, version - 1) ? "Updated" : "Added"} ${placed.id.replace("_", " ")}`;
+}
+
+/** Tasks, dispatches, handoffs and the rest are named by their type, and quote whichever words they have. */
+function tellWork(sql: Sql, event: LoggedEvent): Telling {
+  const { id = "", outcome, ...fields }: Record<string, unknown> = { ...event };
+  const task = storedTask(sql, String(id));
+  const quotable = [fields.result, fields.text, fields.summary, task?.title];
+  if (event.type === "handoff_created") quotable.push(event.next_action?.text);
+  const [subject = "", ...verb] = event.type.split("_");
+  const title = [subject.charAt(0).toUpperCase() + subject.slice(1), id, ...verb].filter(Boolean).join(" ");
+  return {
+    kind: "other",
+    title: outcome ? `${title}: ${outcome}` : title,
+    words: quotable.find((words) => typeof words === "string") ?? (id ? undefined : describeEvent(event)),
+    task: task?.id,
+  };
 }
 
 function tell(sql: Sql, event: LoggedEvent): Telling {
@@ -68,10 +86,8 @@ function tell(sql: Sql, event: LoggedEvent): Telling {
       const outcome = event.outcome === "coexist" ? "both stand" : event.outcome;
       return { kind: "ruling", title: `Settled ${event.id}: ${outcome}`, escalation: event.id };
     }
-    default: {
-      const title = event.type.charAt(0).toUpperCase() + event.type.slice(1).replaceAll("_", " ");
-      return { kind: "other", title, words: describeEvent(event) };
-    }
+    default:
+      return tellWork(sql, event);
   }
 }
 

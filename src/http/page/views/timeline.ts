@@ -36,8 +36,9 @@ export const timelineView: View = async (part, shell) => {
     );
 };
 
-function row({ seq, kind, title, words, author, at, version, escalation }: Moment, shown: boolean): Child {
-  const href = version === undefined ? escalation && `#/escalations/${escalation}` : `#/timeline/${version}`;
+function row({ seq, kind, title, words, author, at, version, escalation, task }: Moment, shown: boolean): Child {
+  const elsewhere = escalation ? `#/escalations/${escalation}` : task && `#/tasks/${task}`;
+  const href = version === undefined ? elsewhere : `#/timeline/${version}`;
   return h(
     `${href ? "a" : "div"}.row.moment.${kind}`,
     { href, "data-key": seq, "aria-current": shown && "true" },

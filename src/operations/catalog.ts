@@ -36,6 +36,7 @@ export const GROUPS: Readonly<Record<string, Commands>> = {
     dispute: rule,
     rollback: rule,
     recheck: () => import("./recheck.ts"),
+    calibrate: () => import("./calibrate.ts"),
     config: () => import("./config.ts"),
   },
   Keep: {

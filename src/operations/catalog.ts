@@ -68,6 +68,7 @@ export const GROUPS: Readonly<Record<string, Commands>> = {
     mcp: () => import("./mcp.ts"),
     hook: () => import("./hook.ts"),
     serve: () => import("./serve.ts"),
+    completions: () => import("./completions.ts"),
   },
   Machines: { share, join: share, resend: () => import("./resend.ts") },
 };

@@ -6,8 +6,15 @@ import { dirname, join } from "node:path";
 export const REPOSITORY = join(import.meta.dirname, "..", "..");
 export const BINARY = process.env.STEWARD_BINARY ?? join(REPOSITORY, "dist", "handoff-steward");
 
+export const DENO = [join(REPOSITORY, "node_modules", "deno", "deno"), "run", "-A", join(REPOSITORY, "src", "main.ts")];
+
+/** Deno keeps what it has compiled in one folder for all sandboxes, and looks for no update. */
+export const DENO_ENV = { DENO_DIR: join(REPOSITORY, "dist", "deno-cache"), DENO_NO_UPDATE_CHECK: "1" };
+
+const ON_DENO = process.env.STEWARD_RUNTIME === "deno";
+
 /** The words that start the product. */
-export const COMMAND = [BINARY];
+export const COMMAND = ON_DENO ? DENO : [BINARY];
 
 const folders: string[] = [];
 const running = new Set<ReturnType<typeof spawn>>();
@@ -26,6 +33,8 @@ interface RunOptions {
   interactive?: boolean;
   /** Words to put before the product's, such as a wrapper that limits it. */
   prefix?: string[];
+  /** The words that start the product, in place of the usual ones. */
+  command?: string[];
 }
 
 /** A throwaway HOME and project folder, in which the product runs with an emptied environment. */
@@ -41,7 +50,7 @@ export class Sandbox {
     folders.push(this.folder);
     mkdirSync(this.home);
     mkdirSync(this.project);
-    this.env = { HOME: this.home, PATH: "/usr/bin:/bin", HANDOFF_AUTHOR: "tester", ...env };
+    this.env = { HOME: this.home, PATH: "/usr/bin:/bin", HANDOFF_AUTHOR: "tester", ...(ON_DENO && DENO_ENV), ...env };
   }
 
   /** A sandbox with a store. */
@@ -61,7 +70,7 @@ export class Sandbox {
   }
 
   start(args: string[], options: RunOptions = {}) {
-    const [program, ...rest] = [...(options.prefix ?? []), ...COMMAND, ...args];
+    const [program, ...rest] = [...(options.prefix ?? []), ...(options.command ?? COMMAND), ...args];
     const child = spawn(program, rest, { cwd: options.cwd ?? this.project, env: { ...this.env, ...options.env } });
     running.add(child);
     const output = { stdout: "", stderr: "" };

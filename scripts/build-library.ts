@@ -4,4 +4,12 @@ import { join } from "node:path";
 import { bunBuild, REPOSITORY } from "./compile.ts";
 
 rmSync(join(REPOSITORY, "lib"), { recursive: true, force: true });
-bunBuild(["src/index.ts", "--dts", "--target=node", "--conditions=deno", "--packages=external", "--splitting", "--outdir=lib"]);
+bunBuild([
+  "src/index.ts",
+  "--dts",
+  "--target=node",
+  "--conditions=deno",
+  "--packages=external",
+  "--splitting",
+  "--outdir=lib",
+]);

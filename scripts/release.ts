@@ -3,7 +3,16 @@
  * platform, SHA256SUMS and install.sh. `--assemble` compiles nothing, for binaries that were built on other machines.
  */
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
@@ -22,7 +31,10 @@ function runtimeFor(platform: string, scratch: string): string {
   const name = `bun-${platform.replace("arm64", "aarch64")}`;
   const cached = join(REPOSITORY, "dist", "runtimes", `${name}-${Bun.version}`);
   if (existsSync(cached)) return cached;
-  const packed = execFileSync("npm", ["pack", "--silent", `@oven/${name}@${Bun.version}`], { cwd: scratch, encoding: "utf8" });
+  const packed = execFileSync("npm", ["pack", "--silent", `@oven/${name}@${Bun.version}`], {
+    cwd: scratch,
+    encoding: "utf8",
+  });
   mkdirSync(`${cached}.unpacked`, { recursive: true });
   execFileSync("tar", ["-xzf", join(scratch, packed.trim()), "-C", `${cached}.unpacked`]);
   renameSync(`${cached}.unpacked/package/bin/bun`, cached);
@@ -54,7 +66,8 @@ const { values } = parseArgs({
 });
 const baseUrl = values["base-url"].replace(/\/+$/, "");
 // The address goes between single quotes in a shell script.
-if (!/^https?:\/\/[^\s'?#]+$/.test(baseUrl)) stop("Give the http or https folder that will serve the files: --base-url URL");
+if (!/^https?:\/\/[^\s'?#]+$/.test(baseUrl))
+  stop("Give the http or https folder that will serve the files: --base-url URL");
 if (values.platform.some((name) => !PLATFORMS.includes(name))) stop(`A platform is one of: ${PLATFORMS.join(", ")}`);
 
 const out = resolve(values.out);
@@ -67,8 +80,13 @@ if (!values.assemble) {
     writeFileSync(join(out, `handoff-steward-${platform}.gz`), compressedBinary(platform));
   }
 }
-const sums = archives().map((name) => `${Bun.CryptoHasher.hash("sha256", readFileSync(join(out, name)), "hex")}  ${name}\n`);
-writeFileSync(join(out, "SHA256SUMS"), sums.sort((one, other) => one.slice(64).localeCompare(other.slice(64))).join(""));
+const sums = archives().map(
+  (name) => `${Bun.CryptoHasher.hash("sha256", readFileSync(join(out, name)), "hex")}  ${name}\n`,
+);
+writeFileSync(
+  join(out, "SHA256SUMS"),
+  sums.sort((one, other) => one.slice(64).localeCompare(other.slice(64))).join(""),
+);
 const installer = readFileSync(join(import.meta.dirname, "install.sh"), "utf8").replace("@BASE_URL@", () => baseUrl);
 writeFileSync(join(out, "install.sh"), installer, { mode: 0o755 });
 console.log(`Serve ${out} at ${baseUrl}. Users then run: curl -fsSL ${baseUrl}/install.sh | sh`);

@@ -18,14 +18,20 @@ function wordsAfter(operations: readonly Operation[]): Map<string, string[]> {
     for (const [depth, word] of words.entries()) offer(words.slice(0, depth).join(" "), [word]);
     const flags = flagsOf(operation);
     const choices = flags[0]?.positional ? (flags[0].choices ?? []) : [];
-    offer(operation.name, [...choices, ...flags.flatMap(({ positional, label }) => (positional ? [] : label)), ...GLOBAL_FLAGS]);
+    offer(operation.name, [
+      ...choices,
+      ...flags.flatMap(({ positional, label }) => (positional ? [] : label)),
+      ...GLOBAL_FLAGS,
+    ]);
   }
   // The longest command first, since the first that matches wins.
   return new Map([...after].sort(([one], [other]) => other.length - one.length));
 }
 
 function bash(after: Map<string, string[]>): string {
-  const cases = [...after].map(([command, words]) => `    ${command ? `"${command} "*` : '""'}) offered="${words.join(" ")}" ;;`);
+  const cases = [...after].map(
+    ([command, words]) => `    ${command ? `"${command} "*` : '""'}) offered="${words.join(" ")}" ;;`,
+  );
   return `_handoff_steward() {
   local typed="" offered="" skip="" word
   for word in "\${COMP_WORDS[@]:1:$((COMP_CWORD - 1))}"; do
@@ -44,7 +50,9 @@ complete -o default -F _handoff_steward handoff-steward`;
 }
 
 function fish(after: Map<string, string[]>): string {
-  const cases = [...after].map(([command, words]) => `        case '${command && `${command} *`}'\n            printf '%s\\n' ${words.join(" ")}`);
+  const cases = [...after].map(
+    ([command, words]) => `        case '${command && `${command} *`}'\n            printf '%s\\n' ${words.join(" ")}`,
+  );
   return `function __handoff_steward
     set -l typed (string join ' ' -- (commandline -opc)[2..-1] '' | string replace -ra -- '--(root|as|output) \\S+ |--json ' '')
     switch "$typed"

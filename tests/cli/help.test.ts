@@ -16,7 +16,11 @@ test.each(await allOperations("cli"))("$name has examples that it accepts, and h
   for (const example of operation.examples) {
     const words = split(example, (name) => name);
     const end = words.findIndex((word) => typeof word !== "string");
-    parse(operation.input, readInput(end < 0 ? words : words.slice(0, end), flags, operation.name.split(" ").length, ""), "");
+    parse(
+      operation.input,
+      readInput(end < 0 ? words : words.slice(0, end), flags, operation.name.split(" ").length, ""),
+      "",
+    );
   }
 });
 
@@ -34,5 +38,9 @@ test.each([
   const box = new Sandbox();
   const { script } = await box.ok(["completions", "bash"]);
   const ask = `COMP_WORDS=(x ${line}); COMP_CWORD=${line.split(" ").length}; _handoff_steward; echo "\${COMPREPLY[@]}"`;
-  expect(execFileSync("bash", ["-c", `${script}\n${ask}`], { env: box.env, encoding: "utf8" }).trim().split(" ")).toEqual(expected);
+  expect(
+    execFileSync("bash", ["-c", `${script}\n${ask}`], { env: box.env, encoding: "utf8" })
+      .trim()
+      .split(" "),
+  ).toEqual(expected);
 });

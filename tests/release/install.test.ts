@@ -25,8 +25,13 @@ const server = Bun.serve({
 const url = `http://127.0.0.1:${server.port}`;
 
 beforeAll(() => {
-  writeFileSync(join(release, `handoff-steward-${platform}.gz`), Bun.gzipSync(readFileSync(BINARY), { level: 1, library: "libdeflate" }));
-  execFileSync(process.execPath, ["scripts/release.ts", "--base-url", `${url}/`, "--assemble", "--out", release], { cwd: REPOSITORY });
+  writeFileSync(
+    join(release, `handoff-steward-${platform}.gz`),
+    Bun.gzipSync(readFileSync(BINARY), { level: 1, library: "libdeflate" }),
+  );
+  execFileSync(process.execPath, ["scripts/release.ts", "--base-url", `${url}/`, "--assemble", "--out", release], {
+    cwd: REPOSITORY,
+  });
 }, 120_000);
 afterAll(() => server.stop(true));
 
@@ -99,7 +104,8 @@ test.each([
 ])("%s on %s with %s asks for %s", async (system, machine, libc, expected) => {
   const box = new Sandbox();
   const tools = { uname: `[ "$1" = -s ] && echo ${system} || echo ${machine}`, ldd: `echo ${libc}`, sysctl: "exit 1" };
-  for (const [name, script] of Object.entries(tools)) chmodSync(box.write(`tools/${name}`, `#!/bin/sh\n${script}\n`), 0o755);
+  for (const [name, script] of Object.entries(tools))
+    chmodSync(box.write(`tools/${name}`, `#!/bin/sh\n${script}\n`), 0o755);
   const { stderr } = await install(box);
   if (expected) expect(requested.at(-1)).toBe(`handoff-steward-${expected}.gz`);
   else expect(stderr).toContain("There is no binary for");

@@ -5,7 +5,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { DENO, DENO_ENV, REPOSITORY, Sandbox } from "../support/sandbox.ts";
 
-const npm = (cwd: string, ...args: string[]) => execFileSync("npm", [...args, "--silent"], { cwd, encoding: "utf8" }).trim();
+const npm = (cwd: string, ...args: string[]) =>
+  execFileSync("npm", [...args, "--silent"], { cwd, encoding: "utf8" }).trim();
 
 const PROGRAM = `import { Steward, type Verdict } from "handoff-steward";
 const steward = new Steward({ author: "app" });
@@ -29,7 +30,9 @@ test.each([
   expect((await box.run([], { command: bin("handoff-steward-mcp"), input: ping })).json).toMatchObject({ id: 1 });
 
   await box.ok(["install-hooks", "--agent", "claude"], { command });
-  expect(readFileSync(join(box.home, ".claude", "settings.json"), "utf8")).toContain("handoff-steward/dist/handoff-steward");
+  expect(readFileSync(join(box.home, ".claude", "settings.json"), "utf8")).toContain(
+    "handoff-steward/dist/handoff-steward",
+  );
 
   const program = box.write("program.ts", PROGRAM);
   for (const runtime of [[process.execPath], [DENO[0], "run", "--check", "-A"]]) {

@@ -8,7 +8,7 @@ test("Deno and Bun write to one store at once, and each verifies the other's wor
   const writers = [...runtimes, ...runtimes].map(async (command, writer) => {
     for (const round of range(3)) {
       const batch = range(20).map((step) => ({ section: "notes", content: `Note ${writer} ${round} ${step} 缓存` }));
-      expect((await box.submit(batch, { command })).code).toBe(0);
+      expect(await box.submit(batch, { command })).toMatchObject({ code: 0, stderr: "" });
     }
   });
   await Promise.all(writers);

@@ -7,12 +7,17 @@ import type { ProposalInput } from "./document/proposal.ts";
 import { type Environment, processEnvironment } from "./environment.ts";
 import type { Verdict } from "./gate/verdict.ts";
 import type { Judge } from "./judge/judge.ts";
+import { brief } from "./operations/brief.ts";
 import { configGet, configSet } from "./operations/config.ts";
 import { type Caller, Context, OpenStores } from "./operations/context.ts";
 import { diff } from "./operations/diff.ts";
 import { escalations } from "./operations/escalations.ts";
 import { archive, init } from "./operations/goals.ts";
+import { handoffCreate } from "./operations/handoff/create.ts";
+import { handoffList, handoffShow } from "./operations/handoff/read.ts";
+import { handoffAccept, handoffClose, handoffVerify } from "./operations/handoff/receive.ts";
 import { history } from "./operations/history.ts";
+import { importPath } from "./operations/import.ts";
 import { type InputOf, isStream, type Operation, type ResultOf } from "./operations/operation.ts";
 import { perform } from "./operations/perform.ts";
 import { add, done, remove, update } from "./operations/propose.ts";
@@ -25,8 +30,16 @@ import { join, share } from "./operations/share.ts";
 import { show } from "./operations/show.ts";
 import { status } from "./operations/status.ts";
 import { submit } from "./operations/submit.ts";
+import { dispatchCreate, dispatchList, dispatchShow } from "./operations/team/dispatch.ts";
+import { dispatchClose, dispatchReturn } from "./operations/team/dispatch-return.ts";
+import { inboxList, inboxRead, inboxSend } from "./operations/team/inbox.ts";
+import { journalAdd, journalList } from "./operations/team/journal.ts";
+import { taskAdd, taskUpdate } from "./operations/team/task-plan.ts";
+import { taskGraph, taskList, taskShow } from "./operations/team/task-read.ts";
+import { taskClaim, taskDone, taskFail, taskGate, taskHandoff, taskRelease } from "./operations/team/task-work.ts";
 import { exportLog, restore } from "./operations/transfer.ts";
 import { verify } from "./operations/verify.ts";
+import { reconcile } from "./operations/watch.ts";
 
 export type { DocumentMeta, HandoffDocument } from "./document/document.ts";
 export type { Content, Entry } from "./document/entry.ts";
@@ -59,7 +72,7 @@ type Call<Input, Result> = (...input: object extends Input ? [Input?] : [Input])
 type One<Op> = Call<InputOf<Op>, ResultOf<Op>>;
 type Many<Op> = Call<InputOf<Op>, ResultOf<Op>[]>;
 
-/** Each method takes a command's flags as fields and returns its JSON. Errors are `StewardError`s. */
+/** A method is named after its command, takes the flags as fields, and returns the JSON. Errors are `StewardError`s. */
 export class Steward {
   private readonly caller: Caller;
 
@@ -74,9 +87,11 @@ export class Steward {
   readonly done: Many<typeof done> = this.bind(done);
   readonly submit: Call<ProposalInput & { dry_run?: boolean }, Verdict> = this.bind(submit);
   readonly withdraw: One<typeof withdraw> = this.bind(withdraw);
+  readonly import: One<typeof importPath> = this.bind(importPath);
 
   readonly status: One<typeof status> = this.bind(status);
   readonly show: Call<Omit<InputOf<typeof show>, "part">, HandoffDocument> = this.bind(show);
+  readonly brief: One<typeof brief> = this.bind(brief);
   readonly search: One<typeof search> = this.bind(search);
   readonly history: Many<typeof history> = this.bind(history);
   readonly diff: One<typeof diff> = this.bind(diff);
@@ -86,14 +101,45 @@ export class Steward {
   readonly dispute: One<typeof dispute> = this.bind(dispute);
   readonly rollback: One<typeof rollback> = this.bind(rollback);
   readonly recheck: One<typeof recheck> = this.bind(recheck);
-  readonly getConfig: One<typeof configGet> = this.bind(configGet);
-  readonly setConfig: One<typeof configSet> = this.bind(configSet);
+  readonly configGet: One<typeof configGet> = this.bind(configGet);
+  readonly configSet: One<typeof configSet> = this.bind(configSet);
 
   readonly verify: One<typeof verify> = this.bind(verify);
   readonly export: Many<typeof exportLog> = this.bind(exportLog);
   readonly restore: One<typeof restore> = this.bind(restore);
   readonly redact: One<typeof redact> = this.bind(redact);
   readonly archive: One<typeof archive> = this.bind(archive);
+  readonly reconcile: One<typeof reconcile> = this.bind(reconcile);
+
+  readonly handoffCreate: One<typeof handoffCreate> = this.bind(handoffCreate);
+  readonly handoffVerify: One<typeof handoffVerify> = this.bind(handoffVerify);
+  readonly handoffAccept: One<typeof handoffAccept> = this.bind(handoffAccept);
+  readonly handoffClose: One<typeof handoffClose> = this.bind(handoffClose);
+  readonly handoffList: One<typeof handoffList> = this.bind(handoffList);
+  readonly handoffShow: One<typeof handoffShow> = this.bind(handoffShow);
+
+  readonly taskAdd: One<typeof taskAdd> = this.bind(taskAdd);
+  readonly taskUpdate: One<typeof taskUpdate> = this.bind(taskUpdate);
+  readonly taskList: One<typeof taskList> = this.bind(taskList);
+  readonly taskShow: One<typeof taskShow> = this.bind(taskShow);
+  readonly taskGraph: One<typeof taskGraph> = this.bind(taskGraph);
+  readonly taskClaim: One<typeof taskClaim> = this.bind(taskClaim);
+  readonly taskRelease: One<typeof taskRelease> = this.bind(taskRelease);
+  readonly taskDone: One<typeof taskDone> = this.bind(taskDone);
+  readonly taskFail: One<typeof taskFail> = this.bind(taskFail);
+  readonly taskGate: One<typeof taskGate> = this.bind(taskGate);
+  readonly taskHandoff: One<typeof taskHandoff> = this.bind(taskHandoff);
+
+  readonly dispatchCreate: One<typeof dispatchCreate> = this.bind(dispatchCreate);
+  readonly dispatchReturn: One<typeof dispatchReturn> = this.bind(dispatchReturn);
+  readonly dispatchClose: One<typeof dispatchClose> = this.bind(dispatchClose);
+  readonly dispatchList: One<typeof dispatchList> = this.bind(dispatchList);
+  readonly dispatchShow: One<typeof dispatchShow> = this.bind(dispatchShow);
+  readonly inboxSend: One<typeof inboxSend> = this.bind(inboxSend);
+  readonly inboxRead: One<typeof inboxRead> = this.bind(inboxRead);
+  readonly inboxList: One<typeof inboxList> = this.bind(inboxList);
+  readonly journalAdd: One<typeof journalAdd> = this.bind(journalAdd);
+  readonly journalList: One<typeof journalList> = this.bind(journalList);
 
   readonly share: One<typeof share> = this.bind(share);
   readonly join: One<typeof join> = this.bind(join);

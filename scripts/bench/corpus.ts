@@ -12,7 +12,9 @@ const LINKS = split("through for with from within");
 const SYLLABLES = split("ba ko mi ru te lo sa vi ne du fa go hi ju ky ze");
 
 /** Half are of the kinds that the judge compares. */
-const SECTIONS = split("decisions decisions decisions evidence_log evidence_log notes completed completed next_actions open_questions");
+const SECTIONS = split(
+  "decisions decisions decisions evidence_log evidence_log notes completed completed next_actions open_questions",
+);
 
 export interface Note {
   section: string;

@@ -60,7 +60,7 @@ export class BenchStore {
   async withTasks(amount: number): Promise<this> {
     const steward = new Steward({ env: { cwd: this.cwd, variables: this.env, now: () => new Date() } });
     for (let number = 0; number < amount; number++) {
-      await steward.addTask({ title: noteNumber(number).content, blocked_by: number % 2 ? [`T-${number}`] : [] });
+      await steward.taskAdd({ title: noteNumber(number).content, blocked_by: number % 2 ? [`T-${number}`] : [] });
     }
     await steward.close();
     return this;

@@ -21,7 +21,10 @@ export function median(values: readonly number[]): number {
 }
 
 /** Runs a job to its end. Exit 3 is a proposal that was held, which is as much work as any. */
-export function runOnce({ name, command, cwd, env, input = "" }: Job, round = 0): { output: string; ms: number; mb: number } {
+export function runOnce(
+  { name, command, cwd, env, input = "" }: Job,
+  round = 0,
+): { output: string; ms: number; mb: number } {
   const [words, start] = [command(round), performance.now()];
   const { exitCode, stdout, stderr, resourceUsage } = Bun.spawnSync(words, { cwd, env, stdin: Buffer.from(input) });
   const ms = performance.now() - start;

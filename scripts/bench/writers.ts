@@ -17,7 +17,10 @@ function answer([id, { type, criteria = {} }]: [string, Question]): [string, obj
   return [id, { type, noul, choice: first, score: 0, probabilities: { [first]: 1 } }];
 }
 
-export async function measureWriters(store: BenchStore, slowMs: number): Promise<{ instantMs: number; slowMs: number }> {
+export async function measureWriters(
+  store: BenchStore,
+  slowMs: number,
+): Promise<{ instantMs: number; slowMs: number }> {
   let delayMs = 0;
   using judge = Bun.serve({
     hostname: "127.0.0.1",
@@ -29,11 +32,18 @@ export async function measureWriters(store: BenchStore, slowMs: number): Promise
     },
   });
   store.run(["config", "set", "judge", "jev"]);
-  const options = { cwd: store.cwd, env: { ...store.env, TYPESAFE_BASE_URL: judge.url.href }, stdout: "ignore" } as const;
+  const options = {
+    cwd: store.cwd,
+    env: { ...store.env, TYPESAFE_BASE_URL: judge.url.href },
+    stdout: "ignore",
+  } as const;
   const race = async (delay: number): Promise<number> => {
     delayMs = delay;
     const start = performance.now();
-    const writers = Array.from({ length: WRITERS }, () => Bun.spawn([store.binary, ...store.addition()], options).exited);
+    const writers = Array.from(
+      { length: WRITERS },
+      () => Bun.spawn([store.binary, ...store.addition()], options).exited,
+    );
     if ((await Promise.all(writers)).some((code) => code !== 0)) throw new Error("A writer did not commit.");
     return performance.now() - start;
   };

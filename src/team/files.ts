@@ -35,9 +35,9 @@ export function workRoot(cwd: string, store: string): string {
   return worktree && realPath(worktree.main) === project ? worktree.top : project;
 }
 
-/** `typed` is a path, which may end in `@sha256:HEX` to say what the file must hold. */
+/** `typed` is a path, which may end in `@SHA256` to say what the file must hold. */
 export function sight(typed: string, place: Place): Sighting {
-  const [, path = typed, expected] = /^(.+)@sha256:([0-9a-f]+)$/is.exec(typed) ?? [];
+  const [, path = typed, expected] = /^(.+)@(?:sha256:)?([0-9a-f]{64})$/is.exec(typed) ?? [];
   const found = sightPath(path, place);
   return expected && !found.reason && found.sha256 !== expected.toLowerCase()
     ? { ...found, reason: "wrong_hash" }

@@ -3,7 +3,7 @@ import { numberOf } from "../document/sections.ts";
 import type { EventOf } from "../store/events.ts";
 import type { Sql } from "../store/sql.ts";
 import { findProposal } from "../store/views/proposals.ts";
-import { type Sighting, type Target, type Write, writeKey } from "../store/views/team-dispatches.ts";
+import { pathInKey, type Sighting, type Target, type Write } from "../store/views/team-dispatches.ts";
 import type { DispatchRecord } from "./chain.ts";
 import { describeFault, type Place, sightPath } from "./files.ts";
 
@@ -51,7 +51,7 @@ export function logProblems(sql: Sql, record: DispatchRecord, returned: Returned
   const wanting = returned.writes.flatMap((write): Problem[] => {
     const named = "entry" in write ? write.entry : JSON.stringify(write.path);
     const target = write.kind === "file" ? undefined : write.kind;
-    const earlier = usedBefore(sql, record, returned, write);
+    const earlier = usedBefore(sql, record, write);
     if (earlier)
       return [
         { code: "reused_receipt", target, message: `${named} is already in the receipt of ${earlier}, unchanged.` },
@@ -81,12 +81,17 @@ function entryFault(
 /**
  * The dispatch that was first to claim this very write. One that failed has no claim on it.
  * An ordinary file may be the joint work of dispatches that ran at the same time, such as a parent and its child.
+ * A worklog that has grown since an earlier return of this dispatch is still this one's work too.
  */
-function usedBefore(sql: Sql, { id, created }: DispatchRecord, returned: Returned, write: Write): string | undefined {
+function usedBefore(sql: Sql, { id, created }: DispatchRecord, write: Write): string | undefined {
   if (!("entry" in write) && !write.sha256) return undefined;
   const query = `SELECT 'T-' || number FROM receipted JOIN tasks USING (number)
     WHERE key = ? AND number <> ? AND seq < ? AND state <> 'failed' ORDER BY seq`;
-  return sql.value(query, writeKey(write), numberOf(id), write.kind === "file" ? created.seq : returned.seq);
+  const firstClaimants = sql
+    .all<{ key: string; seq: number }>("SELECT key, seq FROM receipted WHERE number = ? ORDER BY seq", numberOf(id))
+    .filter(({ key }) => ("entry" in write ? key === write.entry : pathInKey(key) === write.path))
+    .map(({ key, seq }) => sql.value<string>(query, key, numberOf(id), write.kind === "file" ? created.seq : seq));
+  return firstClaimants.every(Boolean) ? firstClaimants.at(-1) : undefined;
 }
 
 /** For the receipt that a recipient quotes in its reply, which may be made up. */

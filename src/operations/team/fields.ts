@@ -34,7 +34,7 @@ export const id = field.id("The task");
 export const after = z.optional(field.id("Where the page starts: the `next` of the one before"));
 export const request_id = z.optional(field.label("Sending the same one again returns the first result"));
 export const claim = z.optional(field.whole("The number that your claim was given; it tells namesakes apart", 1));
-export const wrote = proofs(field.path("A file that you wrote, as PATH or PATH@sha256:HEX"));
+export const wrote = proofs(field.path("A file that you wrote, as PATH or PATH@SHA256"));
 export const check = proofs(field.text("A shell command that must pass first; on the command line only"));
 
 export const plan = {

@@ -46,8 +46,13 @@ export type DispatchEvent =
   | { type: "dispatch_closed"; id: string; outcome: "done" | "failed" | "abandoned"; text?: string };
 
 /** The same for two claims of the same write. */
-export function writeKey(write: Write): string {
-  return "entry" in write ? write.entry : `${write.sha256} ${write.path}`;
+function keysOf(write: Write): string[] {
+  if ("entry" in write) return [write.entry];
+  return write.sha256 ? [`${write.sha256} ${write.path}`] : [];
+}
+
+export function pathInKey(key: string): string {
+  return key.split(" ").slice(1).join(" ");
 }
 
 export const dispatchesView: View = {
@@ -61,7 +66,7 @@ export const dispatchesView: View = {
       sql.run("INSERT INTO dispatches VALUES (?, ?, ?, ?, NULL, NULL)", ...values);
     } else if (event.type === "dispatch_returned") {
       sql.run("UPDATE dispatches SET returned = ? WHERE number = ?", event.seq, numberOf(event.id));
-      for (const key of [event.receipt_id, ...event.writes.map(writeKey)]) {
+      for (const key of [event.receipt_id, ...event.writes.flatMap(keysOf)]) {
         sql.run("INSERT OR IGNORE INTO receipted VALUES (?, ?, ?)", key, numberOf(event.id), event.seq);
       }
     } else if (event.type === "dispatch_closed") {

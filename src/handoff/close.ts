@@ -1,14 +1,13 @@
 /** Ending a handoff, which releases its files. "Done" must stand up to the evidence given for it. */
-import { ERASED, refuseSecrets } from "../document/secrets.ts";
+import { refuseSecrets } from "../document/secrets.ts";
 import { oneLine } from "../document/text.ts";
 import { badInput, refusal } from "../errors.ts";
 import { findHandoff, type Logged, type Outcome } from "../store/views/handoffs.ts";
-import { proverFor } from "./drift.ts";
 import { bearsOut, refuseMaskedEvidence } from "./evidence/prover.ts";
 import type { Found } from "./find.ts";
 import type { Handoff, Proof } from "./record.ts";
 import type { Session } from "./session.ts";
-import type { Trial } from "./verify.ts";
+import { proverFor, retry, type Trial } from "./verify.ts";
 import { Place } from "./workspace/place.ts";
 
 export interface Closing extends Trial {
@@ -56,11 +55,10 @@ export async function closeHandoff(session: Session, { handoff, logged }: Found,
 }
 
 async function prove(session: Session, handoff: Handoff, closing: Closing): Promise<Proof[]> {
-  const { evidence = [], run_check, check_timeout } = closing;
+  const { evidence = [], run_check } = closing;
   refuseMaskedEvidence(evidence);
-  const prover = proverFor(session, Place.receiving(session, handoff.snapshot), handoff, check_timeout);
-  const check = run_check ? handoff.check?.value : undefined;
-  const proofs = check && check !== ERASED ? [await prover.attempt("command", check)] : [];
+  const prover = proverFor(session, Place.receiving(session, handoff.snapshot), handoff, closing);
+  const proofs = [...(await retry(prover, run_check && handoff.check ? [handoff.check] : [])).values()];
   for (const typed of evidence) proofs.push(await prover.given(typed));
   return proofs;
 }

@@ -38,15 +38,15 @@ export async function compose(session: Session, place: Place, request: Request):
   const sender = request.from ?? session.author;
   const heldBy = filesHeldByOthers(session, sender);
   const namesNone = !request.writable?.length && (request.from || (request.with_patch && !request.read_only?.length));
-  const takeDirty = Boolean(request.writable_dirty || namesNone);
+  const takeDirty = request.writable_dirty ? "all" : namesNone ? "unheld" : "none";
   const { snapshot, dirty } = takeSnapshot(session, place, named, { takeDirty, heldBy });
   if (terms.receiver_task === "diagnose-or-review-only" && snapshot.writable.length > 0) {
     snapshot.read_only.push(...snapshot.writable.splice(0));
     warnings.push("A diagnosis grants no writing, so the files handed over are listed as read-only.");
   }
-  if (takeDirty && !place.git) warnings.push("Without git, changed files cannot be found. Name them with --writable.");
+  if (takeDirty !== "none" && !place.git) warnings.push("Without git, changed files cannot be found. Name them with --writable.");
   for (const [id, files] of Map.groupBy(snapshot.writable, ({ path }) => heldBy.get(join(place.worktree, path)))) {
-    if (id) warnings.push(`${id} is still open, and hands over ${count(files.length, "file")} of these too.`);
+    if (id) warnings.push(`${id} is still open, and already holds ${count(files.length, "file")} of these.`);
   }
   const files = request.with_patch ? carriedFiles(snapshot, dirty) : [];
   if (request.with_patch && files.length === 0) warnings.push("No file handed over has uncommitted changes to carry.");
@@ -85,14 +85,16 @@ function refuseIncomplete(request: Request, place: Place): void {
   }
 }
 
-/** Files that an open handoff has passed on, unless it was to this sender. */
+/** Files that an open handoff has passed to somebody else, or has told this sender to avoid. */
 function filesHeldByOthers({ store }: Session, sender: string): Map<string, string> {
-  const holds = (store?.read(openHolds) ?? []).filter(({ receiver }) => receiver !== sender);
-  return new Map(
-    holds.flatMap(({ id, for_sender }) =>
-      Object.entries(for_sender).flatMap(([path, rule]): [string, string][] => (rule === "free" ? [] : [[path, id]])),
-    ),
-  );
+  const held = new Map<string, string>();
+  for (const { id, receiver, for_sender, for_receiver } of store?.read(openHolds) ?? []) {
+    for (const [path, rule] of Object.entries(receiver === sender ? for_receiver : for_sender)) {
+      if (rule === "transferred" || rule === "avoid") held.set(path, id);
+      else if (receiver === sender && rule === "free") held.delete(path);
+    }
+  }
+  return held;
 }
 
 /** Avoided files are other people's work, and stay where they are. */

@@ -29,7 +29,8 @@ export function wantedPath(session: Session, place: Place, request: Request, now
   const dated = `${day}-${time.slice(0, 5).replace(":", "")}-${topic}.md`;
   const name = request.format === "ledger" ? ledger : request.out ? "HANDOFF.md" : dated;
   if (request.out) {
-    const out = absolute(env, place.base, request.out);
+    // A project's instructions name the place from its top. Only ./ and ../ start from the working folder.
+    const out = absolute(env, /^\.\.?(\/|$)/.test(request.out) ? place.base : place.worktree, request.out);
     const isNamed = /\.md$/i.test(request.out) && !existsSync(`${out}/.`);
     return isNamed ? join(usableFolder(dirname(out)), basename(out)) : join(usableFolder(out), name);
   }

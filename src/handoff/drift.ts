@@ -1,11 +1,9 @@
 /** What has changed between the snapshot and the worktree that the receiver stands in. */
 import { isAbsolute, relative, resolve } from "node:path";
-import { ERASED } from "../document/secrets.ts";
 import { oneLine } from "../document/text.ts";
 import { findWorktree } from "../store/worktree.ts";
-import { Prover } from "./evidence/prover.ts";
 import type { Found } from "./find.ts";
-import { type FileState, FOLDER, type Handoff, type Proof, type Snapshot } from "./record.ts";
+import { type FileState, FOLDER, type Handoff, type Snapshot } from "./record.ts";
 import { onlyRoutedSince } from "./route.ts";
 import type { Session } from "./session.ts";
 import { digestOf, isHash } from "./workspace/digest.ts";
@@ -107,28 +105,6 @@ function gitDrift({ warnings }: Session, { git, worktree }: Place, snapshot: Sna
     drift.push({ kind: "head", path: ".", expected: snapshot.head, actual: head });
   }
   return drift;
-}
-
-export function proverFor(session: Session, place: Place, { snapshot }: Handoff, seconds: number | undefined): Prover {
-  return new Prover(session, place, resolve(place.worktree, snapshot.folder), seconds);
-}
-
-/** Runs the check again, and whatever command or URL bore a claim out. Prose that was never run is not run now. */
-export async function retry(prover: Prover, handoff: Handoff): Promise<{ check: Proof | null; drift: Drift[] }> {
-  const failure = (kind: Drift["kind"], { value, status, exit_code, result }: Proof): Drift[] => {
-    const actual = exit_code === undefined ? (result ?? null) : `exit ${exit_code}`;
-    return status === "failed" ? [{ kind, path: value, expected: "success", actual }] : [];
-  };
-  const command = handoff.check?.value;
-  const check = command && command !== ERASED ? await prover.attempt("command", command) : null;
-  const drift = check ? failure("check", check) : [];
-  const done = new Set([command, ERASED]);
-  for (const { kind, value, status } of handoff.completed.flatMap(({ proofs }) => proofs)) {
-    if (kind === "file" || done.has(value) || (kind === "command" && status === "not_run")) continue;
-    done.add(value);
-    drift.push(...failure(kind, await prover.attempt(kind, value)));
-  }
-  return { check, drift };
 }
 
 export function describeDrift({ kind, path, expected, actual }: Drift): string {

@@ -66,9 +66,13 @@ function byFile({ store }: Session, path: string, opened: Opened): Found {
 
 function tampering({ handoff, intact }: Opened, logged: Handoff | undefined): string | undefined {
   if (!intact) return "It was edited after it was written.";
-  // A store that takes in a package numbers it anew, and a routed copy was made before its route was known.
+  return !logged || sameSubstance(handoff, logged) ? undefined : "It differs from the log.";
+}
+
+/** A store that takes in a package numbers it anew, and a routed copy was made before its route was known. */
+export function sameSubstance(one: Handoff, other: Handoff): boolean {
   const substance = ({ id, path, route, ...rest }: Handoff): object => rest;
-  return !logged || isDeepStrictEqual(substance(handoff), substance(logged)) ? undefined : "It differs from the log.";
+  return isDeepStrictEqual(substance(one), substance(other));
 }
 
 /** The packages that were made without a store, oldest first. */

@@ -20,7 +20,8 @@ const said = z.object({ text: z.string() });
 
 /** A command, file or URL, and what became of it when the package was made. */
 const proof = z.object({
-  kind: z.enum(["command", "file", "url"]),
+  /** `other` is evidence from the store that is neither a file, a URL nor marked `run:`. It is never run. */
+  kind: z.enum(["command", "file", "url", "other"]),
   value: z.string(),
   status: z.enum(["passed", "failed", "not_run"]),
   exit_code: z.optional(z.number()),

@@ -1,9 +1,13 @@
 /** Whether a package still tells the truth, worked out from the file alone. */
+import { resolve } from "node:path";
+import { ERASED } from "../document/secrets.ts";
 import { type HandoffStatus, statusOf } from "../store/views/handoffs.ts";
-import { type Drift, type Inspection, inspect, proverFor, retry } from "./drift.ts";
+import { type Drift, type Inspection, inspect } from "./drift.ts";
+import { bearsOut, Prover } from "./evidence/prover.ts";
 import type { Found } from "./find.ts";
-import type { Proof } from "./record.ts";
+import type { Handoff, Proof } from "./record.ts";
 import type { Session } from "./session.ts";
+import type { Place } from "./workspace/place.ts";
 
 export interface Trial {
   /** Run the stored commands, and request the stored URLs. */
@@ -30,29 +34,53 @@ export async function verifyHandoff(
   session: Session,
   found: Found,
   trial: Trial,
-  { place, drift }: Inspection = inspect(session, found),
+  inspection: Inspection = inspect(session, found),
 ): Promise<Verified> {
   const { handoff, logged, path, tampered } = found;
+  const { check, completed, patch } = handoff;
   const { warnings } = session;
   if (trial.run_check && tampered) warnings.push("The package was altered, so nothing in it was run.");
-  const prover = proverFor(session, place, handoff, trial.check_timeout);
-  const tried = trial.run_check && !tampered ? await retry(prover, handoff) : undefined;
-  const all = [...drift, ...(tried?.drift ?? [])];
-  if (drift.some(({ path }) => handoff.patch?.files.includes(path))) {
+  const stored = [...(check ? [check] : []), ...completed.flatMap(({ proofs }) => proofs)];
+  const prover = proverFor(session, inspection.place, handoff, trial);
+  const fresh = await retry(prover, trial.run_check && !tampered ? stored : []);
+  const drift = [...inspection.drift, ...[...fresh.values()].flatMap((proof) => failure(proof, stored, check))];
+  if (drift.some(({ path }) => patch?.files.includes(path))) {
     warnings.push("The package carries the sender's uncommitted changes: handoff accept --apply-patch");
   }
-  const notRun: Proof | null = handoff.check
-    ? { kind: "command", value: handoff.check.value, status: "not_run" }
-    : null;
+  const latest = (proof: Proof): Proof => fresh.get(proof.value) ?? proof;
   return {
-    ok: all.length === 0,
-    drift: all,
+    ok: drift.length === 0,
+    drift,
     id: handoff.id,
     path,
     status: logged ? statusOf(logged) : null,
-    worktree: place.worktree,
-    check: tried?.check ?? notRun,
-    unverified: handoff.completed.filter(({ verified }) => !verified).map(({ text }) => text),
+    worktree: inspection.place.worktree,
+    check: check ? (fresh.get(check.value) ?? { kind: "command", value: check.value, status: "not_run" }) : null,
+    unverified: completed.filter(({ proofs }) => !bearsOut(proofs.map(latest))).map(({ text }) => text),
     warnings,
   };
+}
+
+export function proverFor(session: Session, place: Place, { snapshot }: Handoff, trial: Trial): Prover {
+  return new Prover(session, place, resolve(place.worktree, snapshot.folder), trial.check_timeout);
+}
+
+/** Runs the commands and requests the URLs again. The results are by command or URL. */
+export async function retry(prover: Prover, stored: readonly Proof[]): Promise<Map<string, Proof>> {
+  const fresh = new Map<string, Proof>();
+  for (const { kind, value } of stored) {
+    if ((kind === "command" || kind === "url") && !value.includes(ERASED)) {
+      fresh.set(value, await prover.attempt(kind, value));
+    }
+  }
+  return fresh;
+}
+
+/** A failing check always counts. Evidence that failed for the sender too is no news: its claim is marked already. */
+function failure(proof: Proof, stored: readonly Proof[], check: Proof | undefined): Drift[] {
+  const { value, status, exit_code, result } = proof;
+  const kind = value === check?.value ? "check" : proof.kind === "url" ? "url" : "command";
+  const known = kind !== "check" && stored.some((old) => old.value === value && old.status === "failed");
+  const actual = exit_code === undefined ? (result ?? null) : `exit ${exit_code}`;
+  return status === "failed" && !known ? [{ kind, path: value, expected: "success", actual }] : [];
 }

@@ -35,6 +35,15 @@ export function refuseMasked(command: string): void {
   if (mask) throw badInput("masked_check", `The exit code of "${shown}" is masked by "${mask}".`, HINT);
 }
 
+export function isSound(command: string): boolean {
+  try {
+    refuseMasked(command);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 function maskOf(command: string): string | undefined {
   const steps = stepsOf(command);
   if (steps.at(-1)?.joint === "&" && steps.at(-1)?.words.length === 0) return "&";

@@ -6,10 +6,11 @@ import { ABSENT, type Proof, UNREADABLE } from "../record.ts";
 import { DEFAULT_TIMEOUT_SECONDS } from "../request.ts";
 import type { Session } from "../session.ts";
 import { digestOf } from "../workspace/digest.ts";
-import type { Place } from "../workspace/place.ts";
+import { absolute, type Place } from "../workspace/place.ts";
 import { runCommand } from "./command.ts";
-import { refuseMasked } from "./masking.ts";
+import { isSound, refuseMasked } from "./masking.ts";
 
+const LONGEST_PATH = 4096;
 const RUN = /^run:\s*/;
 const URL_SHAPE = /^https?:\/\/\S+$/i;
 const PINNED = /^(.+)@(?:sha256:)?([0-9a-f]{64})$/is;
@@ -34,7 +35,7 @@ export class Prover {
 
   /** Runs the command or requests the URL, if this caller may. */
   async attempt(kind: "command" | "url", value: string): Promise<Proof> {
-    if (!this.session.mayRun) return { kind, value, status: "not_run" };
+    if (!this.session.mayRun) this.tried.set(value, { kind, value, status: "not_run" });
     const proof =
       this.tried.get(value) ??
       (await (kind === "url" ? this.request(value) : runCommand(this.session, value, this.folder, this.seconds)));
@@ -42,38 +43,41 @@ export class Prover {
     return proof;
   }
 
-  /** Evidence from the caller's own hand. Only what is marked `run:` is run, since the rest may be prose. */
+  /** Evidence from the caller's own hand: a URL, a command marked `run:`, the check again, or else a file. */
   async given(typed: string): Promise<Proof> {
     if (RUN.test(typed)) return this.attempt("command", typed.replace(RUN, ""));
-    return URL_SHAPE.test(typed) ? this.attempt("url", typed) : this.stored(typed, this.place.base);
+    if (URL_SHAPE.test(typed)) return this.attempt("url", typed);
+    return this.tried.get(typed) ?? this.file(typed, this.place.base);
   }
 
   /** Evidence in somebody else's words: a file is looked at, and nothing is run or requested. */
-  stored(typed: string, base = this.place.worktree): Proof {
+  stored(typed: string): Proof {
     const value = typed.replace(RUN, "");
     const known = this.tried.get(value);
     if (known) return known;
+    if (RUN.test(typed)) return { kind: isSound(value) ? "command" : "other", value, status: "not_run" };
     if (URL_SHAPE.test(value)) return { kind: "url", value, status: "not_run" };
-    const [, name = value, pinned] = PINNED.exec(value) ?? [];
-    const candidates = RUN.test(typed) || /[\n\0]/.test(name) ? [] : [name, name.replace(POSITION, "")];
-    const paths = candidates.map((path) => (path.startsWith("~/") ? path : resolve(base, path)));
-    const path =
-      paths.find((candidate) => this.exists(candidate)) ?? (/\s/.test(name) && !pinned ? undefined : paths[0]);
-    return path ? this.file(path, pinned?.toLowerCase()) : { kind: "command", value, status: "not_run" };
+    const proof = this.file(value, this.place.worktree);
+    const looksLikePath = /^\S*[./]\S*$/.test(value) || PINNED.test(value);
+    return proof.status === "passed" || looksLikePath ? proof : { kind: "other", value, status: "not_run" };
   }
 
   private exists(path: string): boolean {
-    return this.place.reaches(path) && existsSync(resolve(this.place.worktree, this.place.name(path)));
+    return this.place.reaches(path) && existsSync(path);
   }
 
-  private file(typed: string, pinned: string | undefined): Proof {
-    if (!this.place.reaches(typed)) return { kind: "file", value: typed, status: "not_run" };
-    const value = resolve(this.place.worktree, this.place.name(typed));
+  private file(typed: string, base: string): Proof {
+    const [, name = typed, pinned] = PINNED.exec(typed) ?? [];
+    if (name.length > LONGEST_PATH || name.includes("\0")) return { kind: "other", value: typed, status: "not_run" };
+    const locate = (path: string): string => absolute(this.session.env, base, path);
+    const path = [name, name.replace(POSITION, "")].map(locate).find((one) => this.exists(one)) ?? locate(name);
+    if (!this.place.reaches(path)) return { kind: "file", value: typed, status: "not_run" };
+    const value = resolve(this.place.worktree, this.place.name(path));
     const sha256 = digestOf(value);
     const failed = (result: string): Proof => ({ kind: "file", value, status: "failed", result });
-    if (sha256 === ABSENT) return failed("There is no such file.");
+    if (sha256 === ABSENT) return failed(`There is no such file.${/\s/.test(name) ? " Mark a command with run:" : ""}`);
     if (sha256 === UNREADABLE) return failed("It cannot be read.");
-    if (pinned && pinned !== sha256) return failed(`Its SHA-256 is ${sha256}, not ${pinned}.`);
+    if (pinned && pinned.toLowerCase() !== sha256) return failed(`Its SHA-256 is ${sha256}, not ${pinned}.`);
     return { kind: "file", value, status: "passed", sha256 };
   }
 

@@ -76,9 +76,9 @@ export function isBookkeeping(session: Session, place: Place, name: string): boo
 }
 
 export interface SnapshotOptions {
-  /** Changed files that nobody named pass to the receiver. */
-  takeDirty: boolean;
-  /** The open handoff that has passed a file to somebody else, by absolute path. */
+  /** Which of the changed files that nobody named pass to the receiver. */
+  takeDirty: "all" | "unheld" | "none";
+  /** The open handoff by which a file is somebody else's, by absolute path. */
   heldBy: ReadonlyMap<string, string>;
 }
 
@@ -97,7 +97,7 @@ export function takeSnapshot(
     // An avoided folder stands for all that is in it, however much that is.
     if (all.has(name) || inherited?.bucket === "avoid" || isBookkeeping(session, place, name)) continue;
     const owner = heldBy.get(resolve(place.worktree, name));
-    const unnamed: Assignment = takeDirty
+    const unnamed: Assignment = takeDirty === "all" || (takeDirty === "unheld" && !owner)
       ? { bucket: "writable" }
       : { bucket: "avoid", ownership: owner ? "ledger" : "unknown", owner };
     if (all.set(name, inherited ?? unnamed).size > MOST_FILES) throw tooMany();

@@ -9,7 +9,7 @@ import type { Context } from "../context.ts";
 import { encodingField, readInput, sourceName } from "../input-file.ts";
 import { defineOperation } from "../operation.ts";
 import { lines, type Style } from "../style.ts";
-import { changing, fileLines, LOCAL_DOORS, warningLines } from "./session.ts";
+import { guarded, sessionOf, fileLines, LOCAL_DOORS, warningLines } from "./session.ts";
 
 const shared = {
   name: "handoff create",
@@ -31,7 +31,8 @@ const shared = {
 
 async function create(request: Request, context: Context): Promise<Created> {
   const { createHandoff } = await import("../../handoff/create.ts");
-  return changing(context, (session) => createHandoff(session, request));
+  const session = sessionOf(context);
+  return guarded(session, createHandoff(session, request));
 }
 
 export const handoffCreate = defineOperation({

@@ -67,7 +67,7 @@ export const handoffShow = defineOperation({
   access: "read",
   document: true,
   run({ target, prompt }, context): Shown {
-    const session = sessionOf(context);
+    const session = sessionOf(context, target);
     const { handoff: record, logged, path, tampered } = find(session, target);
     const handoff = { ...record, path };
     return {

@@ -12,7 +12,7 @@ import { type Verified, verifyHandoff } from "../../handoff/verify.ts";
 import { defineOperation, type Operation } from "../operation.ts";
 import { lines, type Style } from "../style.ts";
 import {
-  changing,
+  guarded,
   fileLines,
   LOCAL_DOORS,
   REMOTE_DOORS,
@@ -43,7 +43,7 @@ export const handoffVerify = defineOperation({
   access: "read",
   doors: LOCAL_DOORS,
   run(input, context): Promise<Verified> {
-    const session = sessionOf(context);
+    const session = sessionOf(context, input.target);
     return verifyHandoff(session, find(session, input.target, input.encoding), input);
   },
   text: (result, style) => lines(findings(result, style), warningLines(result.warnings, style)),
@@ -64,8 +64,10 @@ export const handoffAccept = defineOperation({
   positionals: ["target"],
   access: "write",
   doors: LOCAL_DOORS,
-  run: (input, context): Promise<Accepted> =>
-    changing(context, (session) => acceptHandoff(session, find(session, input.target, input.encoding), input)),
+  run(input, context): Promise<Accepted> {
+const session = sessionOf(context, input.target);
+return guarded(session, acceptHandoff(session, find(session, input.target, input.encoding), input));
+},
   text(result, style) {
     const sender = `Sender: ${style.line(result.sender)}, in ${style.line(result.sender_worktree, 4096)}`;
     const opening = [findings(result, style), ...warningLines(result.warnings, style), sender];
@@ -104,8 +106,10 @@ export const handoffClose = defineOperation({
   positionals: ["target"],
   access: "write",
   doors: LOCAL_DOORS,
-  run: (input, context): Promise<Closed> =>
-    changing(context, (session) => closeHandoff(session, find(session, input.target, input.encoding), input)),
+  run(input, context): Promise<Closed> {
+const session = sessionOf(context, input.target);
+return guarded(session, closeHandoff(session, find(session, input.target, input.encoding), input));
+},
   text({ id, outcome, already_closed, closed_by, verified, released, merge_back }, style) {
     const how = outcome === "done" && !verified ? "done, without evidence" : outcome;
     if (already_closed) return `${id} is already closed (${how}), by ${style.line(closed_by)}.`;

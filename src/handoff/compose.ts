@@ -44,7 +44,8 @@ export async function compose(session: Session, place: Place, request: Request):
     snapshot.read_only.push(...snapshot.writable.splice(0));
     warnings.push("A diagnosis grants no writing, so the files handed over are listed as read-only.");
   }
-  if (takeDirty !== "none" && !place.git) warnings.push("Without git, changed files cannot be found. Name them with --writable.");
+  if (takeDirty !== "none" && !place.git)
+    warnings.push("Without git, changed files cannot be found. Name them with --writable.");
   for (const [id, files] of Map.groupBy(snapshot.writable, ({ path }) => heldBy.get(join(place.worktree, path)))) {
     if (id) warnings.push(`${id} is still open, and already holds ${count(files.length, "file")} of these.`);
   }

@@ -118,7 +118,9 @@ export const contentFields = {
   lang: z.optional(field.oneOf(["en", "zh"], "The language of the headings and the prompt")),
 };
 
-export const outField = z.optional(field.path("A file ending in .md, or a folder, which gets HANDOFF.md; from the top of the worktree"));
+export const outField = z.optional(
+  field.path("A file ending in .md, or a folder, which gets HANDOFF.md; from the top of the worktree"),
+);
 
 export const requestSchema = z.strictObject({
   ...contentFields,

@@ -74,7 +74,10 @@ test("a package's path leads to its own store, whichever goal is chosen and wher
   const [inStore, beside] = [await create(box), await create(box, "--out", "docs")];
   await box.ok(["init", "--goal-id", "other", "--goal", "Something else"]);
   expect((await accept(box, beside.path)).json).toMatchObject({ id: "H-2", exclusive: true });
-  expect((await accept(box, inStore.path, [], box.home)).json).toMatchObject({ exclusive: true, worktree: box.project });
+  expect((await accept(box, inStore.path, [], box.home)).json).toMatchObject({
+    exclusive: true,
+    worktree: box.project,
+  });
   expect((await box.ok(["handoff", "list"])).total).toBe(0);
 });
 
@@ -84,7 +87,11 @@ test("another clone's store takes a package in, and does not promise a single wi
   const cwd = clone(box);
   await box.ok(["init", "--goal-id", "demo", "--goal", "Ship it"], { cwd });
   const { json } = await accept(box, path, [], cwd);
-  expect(json).toMatchObject({ accepted: true, exclusive: false, warnings: [expect.stringContaining("cannot promise")] });
+  expect(json).toMatchObject({
+    accepted: true,
+    exclusive: false,
+    warnings: [expect.stringContaining("cannot promise")],
+  });
   expect((await accept(box, path, [], cwd)).error.code).toBe("already_accepted");
   expect((await box.ok(["handoff", "list"], { cwd })).handoffs).toMatchObject([{ sender: SENDER, receiver: RECEIVER }]);
   expect((await box.ok(["verify"], { cwd })).ok).toBe(true);
@@ -128,7 +135,11 @@ test("a patch that does not apply accepts nothing, and one with a credential is 
   writeFileSync(join(cwd, "a.ts"), "committed since\n");
   box.git(["commit", "-qam", "Move on"], cwd);
   const outcome = await accept(box, path, ["--apply-patch", "--despite-drift"], cwd);
-  expect([outcome.code, outcome.error.code, text(join(cwd, "a.ts"))]).toEqual([4, "patch_conflict", "committed since\n"]);
+  expect([outcome.code, outcome.error.code, text(join(cwd, "a.ts"))]).toEqual([
+    4,
+    "patch_conflict",
+    "committed since\n",
+  ]);
   box.write(".env", `TOKEN=ghp_${"a".repeat(36)}`);
   await expect(create(box, "--with-patch")).rejects.toThrow("hold a GitHub token");
   expect((await box.ok(["handoff", "list"])).handoffs).toMatchObject([{ id: "H-1", status: "delivered" }]);

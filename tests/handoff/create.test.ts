@@ -25,7 +25,13 @@ test("the package and the prompt tell the same story, from the store and the fla
   expect(made.message).toContain("Delivery is not acceptance");
   const saved = text(made.path);
   const both = [sha256("changed"), box.git(["rev-parse", "HEAD"]), "Fix the header", "write_authorized: yes"];
-  for (const fact of [...both, "Storage uses PostgreSQL", "Polling the queue", "`AGENTS.md`", "old session transcript"]) {
+  for (const fact of [
+    ...both,
+    "Storage uses PostgreSQL",
+    "Polling the queue",
+    "`AGENTS.md`",
+    "old session transcript",
+  ]) {
     expect(saved.split("<!-- handoff-steward record")[0]).toContain(fact);
     expect(made.prompt).toContain(fact);
   }
@@ -53,7 +59,16 @@ test("each mode is a pair of scope and task, and a diagnosis or a bare fix plan 
     [["--mode", "2", ...slice, ...diagnose], "2 scoped-slice diagnose-or-review-only no"],
     [["--mode", "3", ...chain], "3 full-takeover plan-to-bugfix no"],
     [
-      ["--handoff-scope", "scoped-slice", "--receiver-task", "plan-to-bugfix", "--write-authorized", "yes", ...slice, ...chain],
+      [
+        "--handoff-scope",
+        "scoped-slice",
+        "--receiver-task",
+        "plan-to-bugfix",
+        "--write-authorized",
+        "yes",
+        ...slice,
+        ...chain,
+      ],
       "3 scoped-slice plan-to-bugfix yes",
     ],
     [["--handoff-scope", "full-takeover", ...diagnose], "null full-takeover diagnose-or-review-only no"],
@@ -102,7 +117,14 @@ test("a bad request is refused by its cause, before the check runs or anything i
 
 test("a JSON file, as people save it, says what the flags say", async () => {
   const box = await repository();
-  const typed = { Mode: 2, "merge-back": "Tests pass", writable: "a.ts", write_authorized: true, lane: null, model: "" };
+  const typed = {
+    Mode: 2,
+    "merge-back": "Tests pass",
+    writable: "a.ts",
+    write_authorized: true,
+    lane: null,
+    model: "",
+  };
   const body = { ...typed, next: "Go on", check: "true", completed: [{ text: "The encoder", evidence: "b.ts" }] };
   box.write("../request.json", `\uFEFF${JSON.stringify(body, null, 2).replaceAll("\n", "\r\n")}`);
   const made = await box.ok(["handoff", "create", "--file", "../request.json", "--writable", "c.ts"]);
@@ -180,7 +202,9 @@ test("a dead session's package is reconstructed from the store and its changed f
 
 test("a long section quotes its newest entries, and says how many it leaves out", async () => {
   const box = await repository();
-  await box.submit(Array.from({ length: 203 }, (_, n) => ({ section: "blockers", content: `Ticket ${n + 1} is open` })));
+  await box.submit(
+    Array.from({ length: 203 }, (_, n) => ({ section: "blockers", content: `Ticket ${n + 1} is open` })),
+  );
   const { path, prompt } = await box.ok(["handoff", "create", ...REQUIRED]);
   expect(under(text(path), "Blockers")).toMatch(/^[^*]*\*\*B-4\*\*.*Ticket 203 .*3 older ones are not quoted/s);
   expect(prompt).toContain("and 192 more in the package");

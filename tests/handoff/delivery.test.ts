@@ -19,7 +19,15 @@ test("a round trip through a bare remote: route, push, clone, accept with the pa
   box.write("c.ts", "a colleague's, staged");
   box.git(["add", "c.ts"]);
   const flags = ["--format", "ledger", "--route", "standup/one", "--push", "--writable", "a.ts", "--with-patch"];
-  const made = await box.ok(["handoff", "create", ...flags, "--next", "Finish a.ts", "--check", "grep -q finished a.ts"]);
+  const made = await box.ok([
+    "handoff",
+    "create",
+    ...flags,
+    "--next",
+    "Finish a.ts",
+    "--check",
+    "grep -q finished a.ts",
+  ]);
   const routed = `standup/one/${basename(made.path)}`;
   expect(made.route).toEqual({ path: join(box.project, routed), commit: box.git(["rev-parse", "HEAD"]), pushed: true });
   expect(box.git(["show", "--name-only", "--format=%s", "main"], remote)).toBe(
@@ -46,7 +54,8 @@ test("a round trip through a bare remote: route, push, clone, accept with the pa
 
 test("a failed push keeps the commit and records git's exact error; a failed commit leaves nothing staged", async () => {
   const box = await repository();
-  const hook = (path: string, words: string) => writeFileSync(path, `#!/bin/sh\necho '${words}' >&2; exit 1`, { mode: 0o755 });
+  const hook = (path: string, words: string) =>
+    writeFileSync(path, `#!/bin/sh\necho '${words}' >&2; exit 1`, { mode: 0o755 });
   hook(join(withRemote(box), "hooks/pre-receive"), "main is <protected>");
   const made = await create(box, "--route", "standup", "--push");
   expect(made.route).toMatchObject({ failed: "push", pushed: false, commit: box.git(["rev-parse", "HEAD"]) });
@@ -64,7 +73,12 @@ test("handoffs made at once all survive, a new session is shown each, and accept
   const box = await repository();
   const senders = ["a:1", "b:2", "c:3", "d:4"];
   const made = await Promise.all(senders.map((name) => create(box, "--as", name, "--out", ".", "--route", "standup")));
-  expect(made.map(({ path }) => basename(path)).sort()).toEqual(["HANDOFF-2.md", "HANDOFF-3.md", "HANDOFF-4.md", "HANDOFF.md"]);
+  expect(made.map(({ path }) => basename(path)).sort()).toEqual([
+    "HANDOFF-2.md",
+    "HANDOFF-3.md",
+    "HANDOFF-4.md",
+    "HANDOFF.md",
+  ]);
   for (const [index, { path }] of made.entries()) expect(text(path)).toContain(`Sender: \`${senders[index]}\``);
   expect(box.git(["ls-files", "standup"]).split("\n")).toHaveLength(4);
   const brief = (await box.run(["brief", "--as", "new:5"])).stdout;
@@ -101,7 +115,9 @@ test("with no store, packages go to ~/.codex/handoffs with latest.md, unless tha
   const made = await Promise.all([create(box), create(box)]);
   for (const { path } of made) expect(path).toMatch(/\/\.codex\/handoffs\/\d{4}-\d\d-\d\d-\d{4}-project(-2)?\.md$/);
   expect(made.map(({ path }) => text(path))).toContain(text(latest));
-  expect((await box.ok(["handoff", "list"])).handoffs.map(({ id }) => id).sort()).toEqual(made.map(({ id }) => id).sort());
+  expect((await box.ok(["handoff", "list"])).handoffs.map(({ id }) => id).sort()).toEqual(
+    made.map(({ id }) => id).sort(),
+  );
   expect((await accept(box, made[0].id)).json).toMatchObject({ accepted: true, exclusive: false, path: made[0].path });
   writeFileSync(latest, "Another tool's");
   expect((await create(box)).warnings).toEqual([expect.stringContaining("latest.md is not ours")]);

@@ -49,7 +49,15 @@ test("a claim is verified by a file, a command or a URL, and is otherwise marked
     port: 0,
     fetch: ({ url }) => new Response("", { status: ++requests && up && url.endsWith("/up") ? 200 : 404 }),
   });
-  await box.ok(["add", "completed", "stored command", "--evidence", "run:touch ../stored", "--evidence", "touch ../prose"]);
+  await box.ok([
+    "add",
+    "completed",
+    "stored command",
+    "--evidence",
+    "run:touch ../stored",
+    "--evidence",
+    "touch ../prose",
+  ]);
   const claims = {
     "by file": `b.ts@${sha256("b.ts\n")}`,
     "by command": "run:touch ../ran",
@@ -101,7 +109,10 @@ async function through(box: Sandbox, door: "mcp" | "http", verb: string, input: 
   expect(offered).toHaveLength(1);
   const stores = new OpenStores(box.environment);
   try {
-    return await offered[0].run(parse(offered[0].input, input, ""), new Context({ env: box.environment, door, stores }));
+    return await offered[0].run(
+      parse(offered[0].input, input, ""),
+      new Context({ env: box.environment, door, stores }),
+    );
   } finally {
     await stores.close();
   }

@@ -6,7 +6,18 @@ import type { Sandbox } from "../support/sandbox.ts";
 import { accept, create, RECEIVER, repository, SENDER, under } from "./support.ts";
 
 const FILES = ["a.ts", "b.ts", "c.ts", "src/new.ts", "src/theirs.ts", "other.ts"];
-const BUCKETS = ["--writable", "a.ts", "--writable", "src/", "--read-only", "b.ts", "--avoid", "c.ts", "--avoid", "src/theirs.ts"];
+const BUCKETS = [
+  "--writable",
+  "a.ts",
+  "--writable",
+  "src/",
+  "--read-only",
+  "b.ts",
+  "--avoid",
+  "c.ts",
+  "--avoid",
+  "src/theirs.ts",
+];
 
 function denied(box: Sandbox, writer: string, worktree = box.project) {
   return FILES.filter((file) => handoffDenial(box.root, join(worktree, file), writer));
@@ -50,8 +61,17 @@ test("the guard hook denies the sending session's edit, and lets another session
   await create(box, "--writable", "a.ts");
   const edit = async (session_id: string) => {
     const tool_input = { file_path: join(box.project, "a.ts"), content: "x" };
-    const input = JSON.stringify({ session_id, cwd: box.project, hook_event_name: "PreToolUse", tool_name: "Write", tool_input });
-    const { stdout, stderr } = await box.run(["hook", "guard", "--host", "claude"], { input, env: { HANDOFF_AUTHOR: undefined } });
+    const input = JSON.stringify({
+      session_id,
+      cwd: box.project,
+      hook_event_name: "PreToolUse",
+      tool_name: "Write",
+      tool_input,
+    });
+    const { stdout, stderr } = await box.run(["hook", "guard", "--host", "claude"], {
+      input,
+      env: { HANDOFF_AUTHOR: undefined },
+    });
     return stdout + stderr;
   };
   expect(await edit("one")).toContain("handoff close H-1");

@@ -12,7 +12,9 @@ test("named files go into their buckets, and any other changed file is avoided a
   const box = await repository();
   for (const name of ["a.ts", "c.ts", "theirs.ts", "stray.ts"]) box.write(name, "new");
   const avoid = ["--avoid", "c.ts :: Kim Lee", "--avoid", "theirs.ts :: 本会话外修改"];
-  expect(await snapshotOf(box, "--writable", "a.ts", "--writable", "later.ts", "--read-only", "b.ts", ...avoid)).toMatchObject({
+  expect(
+    await snapshotOf(box, "--writable", "a.ts", "--writable", "later.ts", "--read-only", "b.ts", ...avoid),
+  ).toMatchObject({
     worktree: box.project,
     branch: "main",
     head: box.git(["rev-parse", "HEAD"]),
@@ -65,11 +67,16 @@ test("a folder without git works, from anywhere and in a copy", async () => {
   const box = new Sandbox({ PATH: "/nowhere" });
   box.write("src/a.ts", "a");
   const { path } = await create(box, "--writable", "src");
-  expect((await recordOf(box, path)).snapshot).toMatchObject({ git: false, writable: [{ path: "src/" }, { path: "src/a.ts" }] });
+  expect((await recordOf(box, path)).snapshot).toMatchObject({
+    git: false,
+    writable: [{ path: "src/" }, { path: "src/a.ts" }],
+  });
   const copy = join(box.folder, "copy");
   cpSync(box.project, copy, { recursive: true });
   box.write("src/a.ts", "changed");
-  expect(kinds((await box.run(["handoff", "verify", path], { cwd: box.home })).json.drift)).toEqual(["writable src/a.ts"]);
+  expect(kinds((await box.run(["handoff", "verify", path], { cwd: box.home })).json.drift)).toEqual([
+    "writable src/a.ts",
+  ]);
   expect(await box.ok(["handoff", "verify", path], { cwd: copy })).toMatchObject({ ok: true, worktree: copy });
 });
 

@@ -26,12 +26,15 @@ export function renderPrompt(handoff: Handoff): string {
       all.slice(-MOST_ITEMS).map(({ text }) => `- "${escapeInline(oneLine(text, 200))}"`),
       all.length,
     );
-  const command = (verb: string, flags = ""): string => code(`handoff-steward handoff ${verb} ${shellWord(path)}${flags}`);
+  const command = (verb: string, flags = ""): string =>
+    code(`handoff-steward handoff ${verb} ${shellWord(path)}${flags}`);
   const steps = [parts.reading(words.thePackage(code(path))), words.accept(command("accept"))];
   return paragraphs(
     `${words.promptTitle(id, code(sender))} ${parts.terms()}`,
     parts.reconstruction(),
-    [...steps, ...(store ? [words.finish(command("close", handoff.check ? " --run-check" : ""))] : [])].map((step, at) => `${at + 1}. ${step}`).join("\n"),
+    [...steps, ...(store ? [words.finish(command("close", handoff.check ? " --run-check" : ""))] : [])]
+      .map((step, at) => `${at + 1}. ${step}`)
+      .join("\n"),
     [...parts.mode(), parts.position()].join("\n"),
     words.quoted,
     titled(`${words.label.goal}:`, goal && blockQuote(truncate(goal.text, 600))),

@@ -97,9 +97,10 @@ export function takeSnapshot(
     // An avoided folder stands for all that is in it, however much that is.
     if (all.has(name) || inherited?.bucket === "avoid" || isBookkeeping(session, place, name)) continue;
     const owner = heldBy.get(resolve(place.worktree, name));
-    const unnamed: Assignment = takeDirty === "all" || (takeDirty === "unheld" && !owner)
-      ? { bucket: "writable" }
-      : { bucket: "avoid", ownership: owner ? "ledger" : "unknown", owner };
+    const unnamed: Assignment =
+      takeDirty === "all" || (takeDirty === "unheld" && !owner)
+        ? { bucket: "writable" }
+        : { bucket: "avoid", ownership: owner ? "ledger" : "unknown", owner };
     if (all.set(name, inherited ?? unnamed).size > MOST_FILES) throw tooMany();
   }
   const snapshot: Snapshot = {

@@ -9,7 +9,7 @@ import type { Context } from "../context.ts";
 import { encodingField, readInput, sourceName } from "../input-file.ts";
 import { defineOperation } from "../operation.ts";
 import { lines, type Style } from "../style.ts";
-import { guarded, sessionOf, fileLines, LOCAL_DOORS, warningLines } from "./session.ts";
+import { fileLines, guarded, LOCAL_DOORS, sessionOf, warningLines } from "./session.ts";
 
 const shared = {
   name: "handoff create",

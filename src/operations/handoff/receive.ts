@@ -12,8 +12,8 @@ import { type Verified, verifyHandoff } from "../../handoff/verify.ts";
 import { defineOperation, type Operation } from "../operation.ts";
 import { lines, type Style } from "../style.ts";
 import {
-  guarded,
   fileLines,
+  guarded,
   LOCAL_DOORS,
   REMOTE_DOORS,
   sessionOf,
@@ -65,9 +65,9 @@ export const handoffAccept = defineOperation({
   access: "write",
   doors: LOCAL_DOORS,
   run(input, context): Promise<Accepted> {
-const session = sessionOf(context, input.target);
-return guarded(session, acceptHandoff(session, find(session, input.target, input.encoding), input));
-},
+    const session = sessionOf(context, input.target);
+    return guarded(session, acceptHandoff(session, find(session, input.target, input.encoding), input));
+  },
   text(result, style) {
     const sender = `Sender: ${style.line(result.sender)}, in ${style.line(result.sender_worktree, 4096)}`;
     const opening = [findings(result, style), ...warningLines(result.warnings, style), sender];
@@ -107,9 +107,9 @@ export const handoffClose = defineOperation({
   access: "write",
   doors: LOCAL_DOORS,
   run(input, context): Promise<Closed> {
-const session = sessionOf(context, input.target);
-return guarded(session, closeHandoff(session, find(session, input.target, input.encoding), input));
-},
+    const session = sessionOf(context, input.target);
+    return guarded(session, closeHandoff(session, find(session, input.target, input.encoding), input));
+  },
   text({ id, outcome, already_closed, closed_by, verified, released, merge_back }, style) {
     const how = outcome === "done" && !verified ? "done, without evidence" : outcome;
     if (already_closed) return `${id} is already closed (${how}), by ${style.line(closed_by)}.`;

@@ -34,7 +34,6 @@ export function unknownHandoff(id: string): Error {
 export function find(session: Session, target: string, encoding?: string): Found {
   const id = parseId(target);
   if (id) return byId(session, id);
-  if (session.confined) throw unknownHandoff(target);
   const path = STORELESS_ID.test(target)
     ? storeless(session).find(({ id }) => id === target)?.path
     : realPath(absolute(session.env, Place.here(session).base, target));

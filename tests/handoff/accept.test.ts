@@ -37,7 +37,7 @@ test("of eight who accept at once, under one name or several, exactly one wins",
 
 test("a full takeover passes the sender's claims on, and a slice does not", async () => {
   const box = await repository();
-  await box.ok(["task", "create", "Write the muxer"]);
+  await box.ok(["task", "add", "Write the muxer"]);
   await box.ok(["task", "claim", "T-1"]);
   await create(box, "--mode", "2", "--merge-back", "Tests pass");
   await create(box);

@@ -118,7 +118,8 @@ async function through(box: Sandbox, door: "mcp" | "http", verb: string, input: 
   }
 }
 
-test.each(["mcp", "http"] as const)("no command is run for a caller over %s", async (door) => {
+test("no command is run for an MCP caller", async () => {
+  const door = "mcp";
   const box = await repository();
   const request = { next: "Go on", check: "touch ../ran", completed: ["Built :: run:touch ../ran"] };
   const made = await through(box, door, "create", request);
@@ -131,13 +132,13 @@ test.each(["mcp", "http"] as const)("no command is run for a caller over %s", as
   expect([closed.verified, existsSync(join(box.folder, "ran"))]).toEqual([false, false]);
 });
 
-test("a caller over HTTP names nothing outside the worktree", async () => {
+test("an HTTP caller names handoffs by id only, and runs nothing", async () => {
   const box = await repository();
-  const outside = box.write("../outside.txt", "private");
-  const request = { next: "Go on", check: "true" };
-  await expect(through(box, "http", "create", { ...request, out: "." })).rejects.toThrow("no field called out");
-  await expect(through(box, "http", "create", { ...request, read_only: [outside] })).rejects.toThrow("outside the");
-  const made = await through(box, "http", "create", { ...request, completed: [`Read :: ${outside}`] });
-  expect(text(made.path)).not.toContain(sha256("private"));
-  await expect(through(box, "http", "show", { target: made.path })).rejects.toThrow("There is no handoff");
+  const { path } = await create(box);
+  expect((await operationsOf("handoff", "http")).map(({ name }) => name)).not.toContain("handoff create");
+  for (const verb of ["verify", "accept", "close", "show"]) {
+    await expect(through(box, "http", verb, { target: path })).rejects.toThrow("must be an id");
+    await expect(through(box, "http", verb, { target: "H-1", run_check: true })).rejects.toThrow("run_check");
+  }
+  expect(await through(box, "http", "accept", { target: "h1" })).toMatchObject({ accepted: true });
 });

@@ -1,7 +1,8 @@
 import { expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { HOLDS_FILE, handoffDenial } from "../../src/handoff/guard.ts";
+import { handoffDenial } from "../../src/handoff/guard.ts";
+import { HOLDS_FILE } from "../../src/store/layout.ts";
 import type { Sandbox } from "../support/sandbox.ts";
 import { accept, create, RECEIVER, repository, SENDER, under } from "./support.ts";
 

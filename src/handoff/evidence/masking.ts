@@ -50,14 +50,18 @@ function maskOf(command: string): string | undefined {
   const commands = steps.filter(({ words }) => words.length > 0);
   if (commands.length === 0) return oneLine(command, 20);
   const spell = ({ joint, words }: Step): string => oneLine(`${joint} ${words.join(" ")}`, 40);
-  const rescue = commands.find((step) => step.joint === "||" && !step.opens && succeeds(step));
-  if (rescue) return spell(rescue);
-  // After `&&`, a command that always succeeds leaves the verdict to the one before it.
-  const verdict = commands.findLast((step) => step.joint !== "&&" || !succeeds(step));
-  const piped = verdict?.joint.startsWith("|") && verdict.joint !== "||";
-  if (verdict?.joint && succeeds(verdict)) return spell(verdict);
-  if (verdict && piped && FILTERS.has(program(verdict)) && !command.includes("pipefail")) return spell(verdict);
-  return commands.map(innerMask).find(Boolean);
+  const lossyPipes = !command.includes("pipefail");
+  const swallows = (step: Step): boolean =>
+    succeeds(step) || (lossyPipes && /^\|&?$/.test(step.joint) && FILTERS.has(program(step)));
+  const mask = commands.find((step, index) => {
+    if (["", "&&"].includes(step.joint) || !swallows(step)) return false;
+    if (step.joint === "||" && !step.opens) return true;
+    // It has the last word unless something that can fail still runs after it.
+    const rest = commands.slice(index + 1);
+    const end = rest.findIndex((later) => later.joint !== "&&" || !succeeds(later));
+    return end < 0 || rest[end]?.joint === "||" || [step, ...rest.slice(0, end)].some(exitsZero);
+  });
+  return mask ? spell(mask) : commands.map(innerMask).find(Boolean);
 }
 
 /** The mask within `sh -c "…"`. */
@@ -71,9 +75,12 @@ function program({ words }: Step): string {
   return basename(words[0] ?? "");
 }
 
+function exitsZero(step: Step): boolean {
+  return program(step) === "exit" && /^0+$/.test(step.words[1] ?? "");
+}
+
 function succeeds(step: Step): boolean {
-  const exitsZero = ["exit", "return"].includes(program(step)) && /^0+$/.test(step.words[1] ?? "");
-  return exitsZero || ALWAYS_SUCCEED.has(program(step));
+  return exitsZero(step) || ALWAYS_SUCCEED.has(program(step));
 }
 
 function stepsOf(command: string): Step[] {

@@ -1,12 +1,11 @@
 /** Trying evidence: a command's exit code, a file, a URL. */
 import { existsSync } from "node:fs";
-import { resolve } from "node:path";
 import { messageOf } from "../../errors.ts";
 import { ABSENT, type Proof, UNREADABLE } from "../record.ts";
 import { DEFAULT_TIMEOUT_SECONDS } from "../request.ts";
 import type { Session } from "../session.ts";
 import { digestOf } from "../workspace/digest.ts";
-import { absolute, type Place } from "../workspace/place.ts";
+import { absolute, type Place, realPath } from "../workspace/place.ts";
 import { runCommand } from "./command.ts";
 import { isSound, refuseMasked } from "./masking.ts";
 
@@ -62,17 +61,11 @@ export class Prover {
     return proof.status === "passed" || looksLikePath ? proof : { kind: "other", value, status: "not_run" };
   }
 
-  private exists(path: string): boolean {
-    return this.place.reaches(path) && existsSync(path);
-  }
-
   private file(typed: string, base: string): Proof {
     const [, name = typed, pinned] = PINNED.exec(typed) ?? [];
     if (name.length > LONGEST_PATH || name.includes("\0")) return { kind: "other", value: typed, status: "not_run" };
     const locate = (path: string): string => absolute(this.session.env, base, path);
-    const path = [name, name.replace(POSITION, "")].map(locate).find((one) => this.exists(one)) ?? locate(name);
-    if (!this.place.reaches(path)) return { kind: "file", value: typed, status: "not_run" };
-    const value = resolve(this.place.worktree, this.place.name(path));
+    const value = realPath([name, name.replace(POSITION, "")].map(locate).find(existsSync) ?? locate(name));
     const sha256 = digestOf(value);
     const failed = (result: string): Proof => ({ kind: "file", value, status: "failed", result });
     if (sha256 === ABSENT) return failed(`There is no such file.${/\s/.test(name) ? " Mark a command with run:" : ""}`);

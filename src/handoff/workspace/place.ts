@@ -1,5 +1,5 @@
 /** The worktree that a handoff is about, and the names of files in it. */
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync, lstatSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { hostname } from "node:os";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { runtime } from "#runtime";
@@ -16,8 +16,12 @@ import { Git } from "./git.ts";
 /** The path with links resolved, as far as it exists. */
 export function realPath(path: string): string {
   if (!existsSync(path)) return join(realPath(dirname(path)), basename(path));
-  // Bun opens a file to resolve it, so a database is resolved by its folder.
-  return isDatabaseFile(path) ? join(realpathSync(dirname(path)), basename(path)) : realpathSync(path);
+  if (statSync(path).isDirectory()) return realpathSync(path);
+  // Bun opens what it resolves, and a file may be the store's log, so only folders are left to it.
+  const folder = realpathSync(dirname(path));
+  return lstatSync(path).isSymbolicLink()
+    ? realPath(resolve(folder, readlinkSync(path)))
+    : join(folder, basename(path));
 }
 
 export function isWithin(folder: string, path: string): boolean {
@@ -78,18 +82,10 @@ export class Place {
     return this.named(typed, join(realPath(dirname(path)), basename(path)));
   }
 
-  /** Whether `name` would allow the path. */
-  reaches(typed: string): boolean {
-    const path = realPath(absolute(this.session.env, this.base, typed));
-    return !isDatabaseFile(path) && (!this.session.confined || isWithin(this.worktree, path));
-  }
-
   private named(typed: string, path: string): string {
     if (isDatabaseFile(path)) {
       throw badInput("bad_path", `${oneLine(typed)} is the store's log, which is never hashed.`, "Leave it out.");
     }
-    if (isWithin(this.worktree, path)) return relative(this.worktree, path) || ".";
-    if (!this.session.confined) return path;
-    throw badInput("bad_path", `${oneLine(typed)} is outside the worktree.`, "Only the command line and MCP reach it.");
+    return isWithin(this.worktree, path) ? relative(this.worktree, path) || "." : path;
   }
 }

@@ -83,14 +83,11 @@ function merged(file: Request, flags: Request): Request {
   return { ...file, ...Object.fromEntries(joined) };
 }
 
-/** No command is run for these callers, so nothing is routed either: a commit runs the repository's hooks. */
-export const remoteCreates = [
-  defineOperation({
-    ...shared,
-    examples: [],
-    input: z.strictObject({ ...contentFields, out: outField }),
-    doors: ["mcp"],
-    run: create,
-  }),
-  defineOperation({ ...shared, examples: [], input: z.strictObject(contentFields), doors: ["http"], run: create }),
-];
+/** No command is run for an MCP caller, so nothing is routed either: a commit runs the repository's hooks. */
+export const mcpCreate = defineOperation({
+  ...shared,
+  examples: [],
+  input: z.strictObject({ ...contentFields, out: outField }),
+  doors: ["mcp"],
+  run: create,
+});

@@ -8,7 +8,7 @@ import { code } from "../../handoff/render/quoting.ts";
 import { type HandoffSummary, listHandoffs, type Outcome, statusOf, summarize } from "../../store/views/handoffs.ts";
 import { defineOperation } from "../operation.ts";
 import { lines } from "../style.ts";
-import { sessionOf, targetFields } from "./session.ts";
+import { LOCAL_DOORS, overHttp, sessionOf, targetFields } from "./session.ts";
 
 const PAGE = 50;
 
@@ -65,6 +65,7 @@ export const handoffShow = defineOperation({
   input: z.object({ ...targetFields, prompt: field.flag("Only the prompt for the receiver") }),
   positionals: ["target"],
   access: "read",
+  doors: [...LOCAL_DOORS, "mcp"],
   document: true,
   run({ target, prompt }, context): Shown {
     const session = sessionOf(context, target);
@@ -95,3 +96,5 @@ export const handoffShow = defineOperation({
     return lines(notes, renderPackage(handoff, facts.filter(Boolean).join(", ")));
   },
 });
+
+export const httpShow = overHttp(handoffShow, ["prompt"]);

@@ -15,7 +15,7 @@ import {
   fileLines,
   guarded,
   LOCAL_DOORS,
-  REMOTE_DOORS,
+  overHttp,
   sessionOf,
   targetFields,
   trialFields,
@@ -121,9 +121,14 @@ export const handoffClose = defineOperation({
 });
 
 /** The same operation without the fields that run a command. */
-function remote(operation: Operation): Operation {
+function overMcp(operation: Operation): Operation {
   const shape = Object.entries(operation.input.shape).filter(([name]) => !Object.hasOwn(trialFields, name));
-  return { ...operation, examples: [], input: z.strictObject(Object.fromEntries(shape)), doors: REMOTE_DOORS };
+  return { ...operation, examples: [], input: z.strictObject(Object.fromEntries(shape)), doors: ["mcp"] };
 }
 
-export const remoteReceipts = [handoffVerify, handoffAccept, handoffClose].map(remote);
+export const remoteReceipts = [
+  ...[handoffVerify, handoffAccept, handoffClose].map(overMcp),
+  overHttp(handoffVerify),
+  overHttp(handoffAccept, ["despite_drift"]),
+  overHttp(handoffClose, ["outcome", "summary"]),
+];

@@ -76,13 +76,17 @@ export function usageOf(operation: Operation): string {
   ].join(" ");
 }
 
+function fitBesideFlag(choices: readonly string[]): boolean {
+  return choices.length <= 4 && choices.join("|").length <= 24;
+}
+
 export function spell({ label, kind, positional, choices }: Flag): string {
-  const value = choices && choices.length <= 4 ? choices.join("|") : "VALUE";
+  const value = choices && fitBesideFlag(choices) ? choices.join("|") : "VALUE";
   return `${label}${positional || kind === "switch" ? "" : ` ${value}`}${kind === "list" ? "…" : ""}`;
 }
 
 export function explainFlag({ help, choices }: Flag): string {
-  return choices && choices.length > 4 ? `${help}: ${choices.join(", ")}` : help;
+  return choices && !fitBesideFlag(choices) ? `${help}: ${choices.join(", ")}` : help;
 }
 
 function commandHelp(operation: Operation, style: Style): string {

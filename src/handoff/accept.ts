@@ -12,6 +12,7 @@ import { type Handoff, mayWrite } from "./record.ts";
 import type { Session } from "./session.ts";
 import { type Trial, type Verified, verifyHandoff } from "./verify.ts";
 import { applyPatch } from "./workspace/patch.ts";
+import { Place } from "./workspace/place.ts";
 
 export interface Acceptance extends Trial {
   despite_drift?: boolean;
@@ -47,6 +48,9 @@ export async function acceptHandoff(session: Session, found: Found, options: Acc
   const inspection = inspect(session, found);
   const { git, worktree } = inspection.place;
   const patched = options.apply_patch ? filesToPatch(found, inspection, options) : [];
+  if (patched.length > 0 && worktree !== Place.here(session).worktree) {
+    throw badInput("bad_usage", "A patch goes only into the worktree that you are in.", "Run this in a clone.");
+  }
   const drift = inspection.drift.filter(({ path }) => !patched.includes(path));
   const verified = await verifyHandoff(session, found, options, { ...inspection, drift });
   const paused = [...new Set(verified.drift.filter(isAboutFile).map(({ path }) => path))];

@@ -2,6 +2,7 @@ import * as z from "zod/mini";
 import * as field from "../document/fields.ts";
 import { matchName, TEXTS } from "../document/sections.ts";
 import { count } from "../document/text.ts";
+import { renewPackages } from "../handoff/renew.ts";
 import { redact as erase } from "../store/redact.ts";
 import { defineOperation } from "./operation.ts";
 import { lines } from "./style.ts";
@@ -12,11 +13,12 @@ export const redact = defineOperation({
   details:
     "It cannot be undone. The entry stays, reading [redacted], and `verify` still passes. Exports made earlier keep the text.",
   examples: ["redact R-4", "redact E-2"],
-  input: z.object({ id: field.id("An entry, proposal, escalation, task, message or text section") }),
+  input: z.object({ id: field.id("An entry, proposal, escalation, task, message, handoff or text section") }),
   positionals: ["id"],
   access: "write",
   doors: ["cli", "library"],
-  run: async ({ id }, context) => erase((await context.gate()).store, context.author, matchName(id, TEXTS) ?? id),
+  run: async ({ id }, context) =>
+    erase((await context.gate()).store, context.author, matchName(id, TEXTS) ?? id, renewPackages),
   text: ({ id, events, remaining }, style) =>
     lines(
       events > 0 ? `Erased ${id} from ${count(events, "event")}.` : `${id} is already erased.`,

@@ -29,6 +29,7 @@ const STRUCTURE = new RegExp(
     "id|type|kind|section|operation|action|reason|status|outcome|via|judge|choice|priority|mode|persist|encoding",
     "target|proposal|entry|escalation|subject|related|removes|upheld|compatible|supersedes|superseded_by|changed_since",
     "blocked_by|reviews|handed_from|handed_to|parent|claims|assignments|dispatches|messages|assignee|to|from",
+    "layout|lang|handoff_scope|receiver_task|write_authorized|governance_binding_status|ownership|machine|head|failed",
     "root|file|matter|digest|nonce|fingerprints|settings|rewritten|.*_id|.*_at|.*hash|sha256",
   ].join("|")})$`,
 );

@@ -6,6 +6,7 @@ import type { Environment } from "../environment.ts";
 import { briefOf } from "./briefs.ts";
 import { isSealed, seal, UNSEALED } from "./checksum.ts";
 import { replaceFile } from "./files.ts";
+import { updateHoldsFile } from "./holds-file.ts";
 import { FILES } from "./layout.ts";
 import { headOf } from "./log.ts";
 import { RENDERINGS } from "./renderings.ts";
@@ -69,6 +70,7 @@ export class Projections {
     }
     this.updateBriefs(sql, everything || redacted);
     this.updateArchiveMark(sql);
+    updateHoldsFile(sql, this.root);
     this.briefedTo = headOf(sql).seq;
     return true;
   }

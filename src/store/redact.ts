@@ -24,12 +24,18 @@ export interface Redacted {
   remaining: string[];
 }
 
-export async function redact(store: Store, author: string, id: string): Promise<Redacted> {
+/** `renew` writes again the files that are made from the log elsewhere, and returns those that it may not. */
+export async function redact(
+  store: Store,
+  author: string,
+  id: string,
+  renew: (store: Store) => string[],
+): Promise<Redacted> {
   // An edit of a projection may quote the text, so it must be in the log before the log is rewritten.
   await store.project();
   const { erasure, ...done } = await store.write(author, (tx) => rewriteLog(tx, id));
   await store.project(true);
-  return { id, ...done, remaining: sweep(store, [erasure]) };
+  return { id, ...done, remaining: [...renew(store), ...sweep(store, [erasure])] };
 }
 
 export function erasureOf(sql: Sql, id: string): Erasure {

@@ -9,7 +9,7 @@ import type { Context } from "../context.ts";
 import { encodingField, readInput, sourceName } from "../input-file.ts";
 import { defineOperation } from "../operation.ts";
 import { lines, type Style } from "../style.ts";
-import { fileLines, guarded, LOCAL_DOORS, sessionOf, warningLines } from "./session.ts";
+import { fileLines, LOCAL_DOORS, sessionOf, warningLines } from "./session.ts";
 
 const shared = {
   name: "handoff create",
@@ -31,8 +31,7 @@ const shared = {
 
 async function create(request: Request, context: Context): Promise<Created> {
   const { createHandoff } = await import("../../handoff/create.ts");
-  const session = sessionOf(context);
-  return guarded(session, createHandoff(session, request));
+  return createHandoff(sessionOf(context), request);
 }
 
 export const handoffCreate = defineOperation({

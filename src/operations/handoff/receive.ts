@@ -11,16 +11,7 @@ import { evidenceField } from "../../handoff/request.ts";
 import { type Verified, verifyHandoff } from "../../handoff/verify.ts";
 import { defineOperation, type Operation } from "../operation.ts";
 import { lines, type Style } from "../style.ts";
-import {
-  fileLines,
-  guarded,
-  LOCAL_DOORS,
-  overHttp,
-  sessionOf,
-  targetFields,
-  trialFields,
-  warningLines,
-} from "./session.ts";
+import { fileLines, LOCAL_DOORS, overHttp, sessionOf, targetFields, trialFields, warningLines } from "./session.ts";
 
 function findings({ id, ok, drift, worktree, check, unverified }: Verified, style: Style): string {
   const where = style.line(worktree, 4096);
@@ -66,7 +57,7 @@ export const handoffAccept = defineOperation({
   doors: LOCAL_DOORS,
   run(input, context): Promise<Accepted> {
     const session = sessionOf(context, input.target);
-    return guarded(session, acceptHandoff(session, find(session, input.target, input.encoding), input));
+    return acceptHandoff(session, find(session, input.target, input.encoding), input);
   },
   text(result, style) {
     const sender = `Sender: ${style.line(result.sender)}, in ${style.line(result.sender_worktree, 4096)}`;
@@ -108,7 +99,7 @@ export const handoffClose = defineOperation({
   doors: LOCAL_DOORS,
   run(input, context): Promise<Closed> {
     const session = sessionOf(context, input.target);
-    return guarded(session, closeHandoff(session, find(session, input.target, input.encoding), input));
+    return closeHandoff(session, find(session, input.target, input.encoding), input);
   },
   text({ id, outcome, already_closed, closed_by, verified, released, merge_back }, style) {
     const how = outcome === "done" && !verified ? "done, without evidence" : outcome;

@@ -1,10 +1,10 @@
 /** The guard's copy of who may not write what. */
 import { mkdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { readIfFile, replaceFile } from "../store/files.ts";
-import { HOLDS_FILE } from "../store/layout.ts";
-import type { Sql } from "../store/sql.ts";
-import { openHoldsJson } from "../store/views/handoff-holds.ts";
+import { readIfFile, replaceFile } from "./files.ts";
+import { HOLDS_FILE } from "./layout.ts";
+import type { Sql } from "./sql.ts";
+import { openHoldsJson } from "./views/handoff-holds.ts";
 
 /** Brings the file up to date. The caller holds the store's lock. */
 export function updateHoldsFile(sql: Sql, root: string): void {

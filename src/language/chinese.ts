@@ -32,7 +32,7 @@ function loadGlossary(): Map<string, string> {
 export function gloss(run: string): Gloss[] {
   const found: Gloss[] = [];
   for (let at = 0; at < run.length; ) {
-    const next = numeralAt(run, at) ?? wordAt(run, at) ?? { text: run.charAt(at) };
+    const next = numeralAt(run, at) ?? wordAt(run, at) ?? { text: String.fromCodePoint(run.codePointAt(at) as number) };
     const last = found.at(-1);
     if (last && belongTogether(last, next)) found[found.length - 1] = { text: last.text + next.text };
     else found.push(next);

@@ -8,14 +8,22 @@ import { type Word, wordsOf } from "./words.ts";
 
 export interface Terms {
   /** Stems, whole identifiers, synonyms, aliases, and pairs of characters where a script has no spaces. */
-  words: string[];
+  readonly words: readonly string[];
   /** The roles of its technologies, which bring a note on MongoDB near one on PostgreSQL. */
-  roles: string[];
+  readonly roles: readonly string[];
   /** Single characters of unspaced scripts. They are indexed, so that a search for one finds it, but never sought. */
-  characters: string[];
+  readonly characters: readonly string[];
 }
 
+/** A write asks about the same text three times: for its rivals, for what is related, and to index it. */
+let latest: { text: string; terms: Terms } | undefined;
+
 export function termsOf(text: string): Terms {
+  if (latest?.text !== text) latest = { text, terms: findTerms(text) };
+  return latest.terms;
+}
+
+function findTerms(text: string): Terms {
   const [words, roles, characters] = [new Set<string>(), new Set<string>(), new Set<string>()];
   for (const word of wordsOf(text)) {
     for (const term of meanings(word)) words.add(term);

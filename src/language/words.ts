@@ -1,23 +1,16 @@
 /** A text as a row of meanings: Chinese glossed, phrases joined, aliases and synonyms given one term. */
-import { stem } from "porter2";
 import { gloss } from "./chinese.ts";
-import { technologyNamed } from "./technologies.ts";
-import { baseForms, type Sense, senseOf } from "./thesaurus.ts";
+import { type Meaning, meaningOfPhrase, meaningOfUnlisted, meaningOfWord } from "./meaning.ts";
 import { fold, partsOf, type Token, tokensOf } from "./tokens.ts";
 
-export interface Word {
-  kind: Sense["kind"] | "technology" | Exclude<Token["kind"], "word">;
+export interface Word extends Omit<Meaning, "kind"> {
+  kind: Meaning["kind"] | Exclude<Token["kind"], "word">;
   /** As it was written. */
   text: string;
   /** In lower case and, where the glossary knows it, in English. */
   plain: string;
-  /** Equal for words that mean the same. */
-  term: string;
-  /** What to look it up by in a list of dictionary forms. */
-  forms: readonly string[];
-  roles?: readonly string[];
   /** It is written as a name: with a capital inside a sentence, or in backticks. */
-  named?: boolean;
+  named: boolean;
 }
 
 interface Piece extends Token {
@@ -25,16 +18,18 @@ interface Piece extends Token {
 }
 
 const LONGEST_PHRASE = 3;
-const SPELL_COMMON_WORDS = ["GET", "PUT", "US", "IT", "Switch"];
-const CONTRACTED: Record<string, string> = { ca: "can", wo: "will", sha: "shall" };
+/** Names that spell a common word. */
+const LOOK_ALIKES = ["GET", "PUT", "US", "IT", "Switch"];
+const CONTRACTED = new Map(Object.entries({ ca: "can", wo: "will", sha: "shall" }));
 
 export function wordsOf(text: string): Word[] {
-  const pieces = tokensOf(text).flatMap(piecesOf);
+  const pieces: Piece[] = [];
+  for (const token of tokensOf(text)) for (const piece of piecesOf(token)) pieces.push(piece);
   const words: Word[] = [];
   for (let at = 0; at < pieces.length; ) {
-    const [word, length] = wordAt(pieces, at);
-    if (words.at(-1)?.plain === "non" && word.kind !== "mark") words.push(negated(words.pop() as Word, word));
-    else words.push(word);
+    const { word, length } = wordAt(pieces, at);
+    const isNegated = words.at(-1)?.plain === "non" && word.kind !== "mark";
+    words.push(isNegated ? negated(words.pop() as Word, word) : word);
     at += length;
   }
   return words;
@@ -43,7 +38,16 @@ export function wordsOf(text: string): Word[] {
 /** "non-admin" is a word of its own, as "unsigned" is. */
 function negated(prefix: Word, word: Word): Word {
   const text = prefix.text + (prefix.text.length > 1 ? "-" : "") + word.text;
-  return { kind: "content", text, plain: `non ${word.plain}`, term: `non${word.term}`, forms: [] };
+  return wordOf({ kind: "content", term: `non${word.term}`, forms: [], roles: undefined }, text, `non ${word.plain}`);
+}
+
+export function wordOf(
+  { kind, term, forms, roles }: Omit<Word, "text" | "plain" | "named">,
+  text: string,
+  plain: string,
+  named = false,
+): Word {
+  return { kind, term, forms, roles, text, plain, named };
 }
 
 function piecesOf({ kind, text }: Token): Piece[] {
@@ -53,15 +57,14 @@ function piecesOf({ kind, text }: Token): Piece[] {
         english?.map((plain) => ({ kind: kindOfGloss(plain), text, plain })) ?? [{ kind, text, plain: text }],
     );
   }
+  if (kind !== "word" || /^[A-Za-z][a-z]*$/.test(text)) return [{ kind, text, plain: text.toLowerCase() }];
   const plain = fold(text);
-  if (kind !== "word" || /^[A-Z]?[a-z]*$/.test(text)) return [{ kind, text, plain }];
   if (plain.endsWith("n't")) {
     const verb = plain.slice(0, -3);
-    return [CONTRACTED[verb] ?? verb, "not"].map((word) => ({ kind, text, plain: word }));
+    return [CONTRACTED.get(verb) ?? verb, "not"].map((word) => ({ kind, text, plain: word }));
   }
   if (plain.includes("'")) return piecesOf({ kind, text: text.slice(0, text.indexOf("'")) });
-  const isWhole = /^v\d|^[A-Z][a-z]+[A-Z][a-zA-Z]*$/.test(text) || technologyNamed(plain, true) || senseOf([plain]);
-  if (isWhole) return [{ kind, text, plain }];
+  if (/^v\d|^[A-Z][a-z]+[A-Z][a-zA-Z]*$/.test(text) || meaningOfWord(plain, true)) return [{ kind, text, plain }];
   if (/\.[a-z]{1,4}$/.test(text)) return [{ kind: "path", text, plain }];
   return partsOf(text).map((part) => ({ kind, text: part, plain: fold(part) }));
 }
@@ -71,46 +74,36 @@ function kindOfGloss(english: string): Token["kind"] {
 }
 
 /** The word that starts at a piece, and how many pieces it takes. The longest known phrase wins. */
-function wordAt(pieces: readonly Piece[], at: number): [Word, number] {
+function wordAt(pieces: readonly Piece[], at: number): { word: Word; length: number } {
   const { kind, text, plain } = pieces[at] as Piece;
-  if (kind !== "word" && kind !== "number") return [{ kind, text, plain, term: plain, forms: [plain] }, 1];
+  if (kind !== "word" && kind !== "number") return { word: literal(kind, text, plain), length: 1 };
   const named = isNamed(pieces, at);
-  const phrases = [plain];
-  for (let next = at + 1; next < Math.min(pieces.length, at + LONGEST_PHRASE); next++) {
-    phrases.push(`${phrases.at(-1)} ${pieces[next]?.plain}`);
+  let [phrase, length] = [plain, 1];
+  let word: Word | undefined;
+  for (let end = at + 1; end < at + LONGEST_PHRASE && end < pieces.length && pieces[end]?.kind !== "mark"; end++) {
+    phrase = `${phrase} ${pieces[end]?.plain}`;
+    const meaning = meaningOfPhrase(plain, phrase, named);
+    if (!meaning) continue;
+    length = end + 1 - at;
+    word = wordOf(meaning, [...new Set(pieces.slice(at, end + 1).map((piece) => piece.text))].join(" "), phrase, named);
   }
-  for (let length = phrases.length; length > 0; length--) {
-    const phrase = phrases[length - 1] as string;
-    const meaning = meaningOf(phrase, named, length > 1);
-    if (!meaning || (length === 1 && named && SPELL_COMMON_WORDS.includes(text))) continue;
-    const written =
-      length === 1 ? text : [...new Set(pieces.slice(at, at + length).map((piece) => piece.text))].join(" ");
-    return [{ ...meaning, text: written, plain: phrase, named }, length];
-  }
-  if (kind === "number") return [{ kind, text, plain, term: plain, forms: [plain] }, 1];
-  return [{ kind: "content", text, plain, term: stem(plain), forms: baseForms(plain), named }, 1];
+  if (word) return { word, length };
+  const meaning = named && LOOK_ALIKES.includes(text) ? undefined : meaningOfWord(plain, named);
+  if (!meaning && kind === "number") return { word: literal(kind, text, plain), length };
+  return { word: wordOf(meaning ?? meaningOfUnlisted(plain), text, plain, named), length };
 }
 
-function meaningOf(phrase: string, named: boolean, joined: boolean): Omit<Word, "text" | "plain"> | undefined {
-  const technology = technologyNamed(phrase, named);
-  if (technology)
-    return { kind: "technology", term: technology.name, forms: [technology.name], roles: technology.roles };
-  const sense = senseOf(joined ? [phrase, phrase.replace(/s$/, "")] : baseForms(phrase));
-  return (
-    sense && { kind: sense.kind, term: sense.kind === "function" ? sense.head : stem(sense.head), forms: [sense.head] }
-  );
+function literal(kind: Word["kind"], text: string, plain: string): Word {
+  return wordOf({ kind, term: plain, forms: [plain], roles: undefined }, text, plain);
 }
 
 /** A capital that opens a sentence makes a name only before a verb: "Go is…", but not "Go through…". */
 function isNamed(pieces: readonly Piece[], at: number): boolean {
-  const [before, { text }, after] = [pieces[at - 1], pieces[at] as Piece, pieces[at + 1]];
-  if (before?.text === "`" && after?.text === "`") return true;
-  if (!/^\d?[A-Z]/.test(text)) return false;
-  const opens = !before || ".!?:\n。".includes(before.text);
-  return (
-    !opens ||
-    !after ||
-    after.text > "\u3000" ||
-    /^.[A-Z]|^\S+ (?:is|has|for|was|\d.*|[a-z]+[^s]s)$/.test(`${text} ${after.text}`)
-  );
+  const before = pieces[at - 1]?.text;
+  const after = pieces[at + 1]?.text;
+  const { text, plain } = pieces[at] as Piece;
+  if (before === "`" && after === "`") return true;
+  if (text === plain || !/^\d?[A-Z]/.test(text)) return false;
+  if (!after || after > "\u3000" || (before && !".!?:\n。".includes(before))) return true;
+  return /^.[A-Z]|^\S+ (?:is|has|for|was|\d.*|[a-z]+[^s]s)$/.test(`${text} ${after}`);
 }

@@ -30,7 +30,7 @@ export function removeFromIndex(sql: Sql, id: string, text: string): void {
   tally(sql, found, -1);
 }
 
-function tally(sql: Sql, found: string[], step: number): void {
+function tally(sql: Sql, found: readonly string[], step: number): void {
   sql.run(
     `INSERT INTO terms SELECT value, ? FROM json_each(?) WHERE true
      ON CONFLICT (term) DO UPDATE SET texts = texts + excluded.texts`,

@@ -1,30 +1,31 @@
 /** The judge that needs no key or network. It finds blunt clashes by rule, and answers no other question. */
 import { plain } from "../../document/entry.ts";
 import { COMPARED_SECTIONS, type Section } from "../../document/sections.ts";
-import type { Case, ConflictAnswer, InstantJudge, Statement } from "../judge.ts";
-import { type Clause, read } from "./reading.ts";
+import type { Answers, Case, ConflictAnswer, InstantJudge, Statement } from "../judge.ts";
+import { type Clause, isSubstantial, read } from "./reading.ts";
 import { differentAmount } from "./rules/amount.ts";
 import { revivedDeadEnd } from "./rules/dead-end.ts";
 import { denial } from "./rules/denial.ts";
 import { opposite, reversedOrder } from "./rules/opposite.ts";
 import { otherAnswer, rivalTechnology } from "./rules/rival.ts";
 import { pairsOf, type Rule } from "./rules/rule.ts";
-import { sideOf } from "./subject.ts";
+import { areStrangers, sideOf } from "./subject.ts";
 
 const RULES: readonly Rule[] = [denial, differentAmount, opposite, reversedOrder, rivalTechnology, otherAnswer];
 const PLANS: readonly Section[] = ["decisions", "next_actions"];
 const CLAIMS: readonly Section[] = COMPARED_SECTIONS.filter((section) => section !== "dead_ends");
 
+/** Reading is most of the cost. Past the nearest few candidates, only one that shares words as written is read. */
+const ALWAYS_READ = 4;
 const PAIRS_WEIGHED = 24;
+const NO_CLASH: ConflictAnswer = { probability: 0 };
 
 /** A batch meets the same entries again and again. */
 const READINGS_KEPT = 2000;
 
-type Reader = (text: string) => Clause[];
-
 export function createLocalJudge(): InstantJudge {
   const readings = new Map<string, Clause[]>();
-  const readOnce: Reader = (text) => {
+  const readOnce = (text: string): Clause[] => {
     if (readings.size >= READINGS_KEPT) readings.clear();
     const reading = readings.get(text) ?? read(text);
     readings.set(text, reading);
@@ -33,33 +34,47 @@ export function createLocalJudge(): InstantJudge {
   return {
     name: "local",
     instant: true,
-    weigh: ({ statement, candidates }: Case) => ({
-      conflicts: Object.fromEntries(
-        candidates.map((candidate) => [candidate.id, likeliest(clashes(statement, candidate, readOnce))]),
-      ),
-    }),
+    weigh({ statement, candidates }: Case): Answers {
+      const answer = (candidate: Statement, rank: number): ConflictAnswer => {
+        const rules = rulesFor(statement, candidate);
+        if (!rules || (rank >= ALWAYS_READ && !sharesWords(readOnce(statement.text), candidate.text))) return NO_CLASH;
+        return likeliest(rules(readOnce(statement.text), readOnce(candidate.text)));
+      };
+      return { conflicts: Object.fromEntries(candidates.map((one, rank) => [one.id, answer(one, rank)])) };
+    },
   };
 }
 
+type Comparison = (ours: readonly Clause[], theirs: readonly Clause[]) => ConflictAnswer[];
+
 /** Progress notes and questions settle nothing, so no rule runs on them. */
-function clashes(ours: Statement, theirs: Statement, read: Reader): ConflictAnswer[] {
-  if (ours.scope && theirs.scope && plain(ours.scope) !== plain(theirs.scope)) return [];
-  if (PLANS.includes(ours.section) && theirs.section === "dead_ends")
-    return revivedDeadEnd(read(ours.text), read(theirs.text));
+function rulesFor(ours: Statement, theirs: Statement): Comparison | undefined {
+  if (ours.scope && theirs.scope && plain(ours.scope) !== plain(theirs.scope)) return undefined;
+  if (PLANS.includes(ours.section) && theirs.section === "dead_ends") return revivedDeadEnd;
   if (ours.section === "dead_ends" && theirs.section === "decisions")
-    return revivedDeadEnd(read(theirs.text), read(ours.text));
+    return (deadEnd, plan) => revivedDeadEnd(plan, deadEnd);
   const sections = [ours.section, theirs.section];
   // What a dead end tried is no choice of its own, but a finding may deny its outcome.
-  const isOutcome = sections.includes("dead_ends") && sections.includes("evidence_log");
-  if (!isOutcome && !sections.every((section) => CLAIMS.includes(section))) return [];
-  return applyRules(isOutcome ? [denial] : RULES, read(ours.text), read(theirs.text));
+  if (sections.includes("dead_ends") && sections.includes("evidence_log")) return applying([denial]);
+  return sections.every((section) => CLAIMS.includes(section)) ? applying(RULES) : undefined;
 }
 
-function applyRules(rules: readonly Rule[], ours: readonly Clause[], theirs: readonly Clause[]): ConflictAnswer[] {
-  return nearestPairs(ours, theirs).flatMap(([our, their]) => {
-    const [one, other] = [sideOf(our, their), sideOf(their, our)];
-    return rules.flatMap((rule) => rule(one, other));
+/** A glance at a text that has not been read: whether it has the beginnings of half the words of some clause. */
+function sharesWords(ours: readonly Clause[], text: string): boolean {
+  const theirs = text.toLowerCase();
+  return ours.some(({ items }) => {
+    const words = items.filter(isSubstantial);
+    const found = words.filter(({ text }) => theirs.includes(text.slice(0, 5).toLowerCase()));
+    return found.length > 0 && found.length >= Math.min(words.length / 2, 3);
   });
+}
+
+function applying(rules: readonly Rule[]): Comparison {
+  return (ours, theirs) =>
+    nearestPairs(ours, theirs).flatMap(([our, their]) => {
+      const [one, other] = [sideOf(our, their), sideOf(their, our)];
+      return areStrangers(one, other) ? [] : rules.flatMap((rule) => rule(one, other));
+    });
 }
 
 /** The pairs of claims that have most in common. A pair with nothing in common cannot clash. */
@@ -80,6 +95,6 @@ function overlapOf(one: Clause, other: Clause): number {
 }
 
 function likeliest(found: readonly ConflictAnswer[]): ConflictAnswer {
-  const best = found.reduce((one, other) => (other.probability > one.probability ? other : one), { probability: 0 });
+  const best = found.reduce((one, other) => (other.probability > one.probability ? other : one), NO_CLASH);
   return { ...best, probability: Math.round(best.probability * 100) / 100 };
 }

@@ -7,11 +7,11 @@ import { anyOf } from "./vocabulary.ts";
 /** The dimension of a number that names a thing. */
 export const LABEL = "label";
 
-const UNITS = new Map(
-  Object.entries(units).flatMap(([dimension, sizes]) =>
-    Object.entries(sizes).flatMap(([names, size]) => names.split(" ").map((name) => [name, { dimension, size }])),
-  ),
-);
+const UNITS = new Map<string, { dimension: string; size: number }>();
+for (const [dimension, sizes] of Object.entries(units)) {
+  for (const [names, size] of Object.entries(sizes))
+    for (const name of names.split(" ")) UNITS.set(name, { dimension, size });
+}
 const SMALL = "zero one two three four five six seven eight nine ten eleven twelve".split(" ");
 const SPELLED = new Map<string, number>([
   ...SMALL.map((name, amount): [string, number] => [name, amount]),
@@ -50,7 +50,15 @@ const takesCount = anyOf(
 const isMeasureWord = anyOf("item times");
 
 export function quantityAt(words: readonly Word[], at: number): Measured | undefined {
+  if (!mayOpenQuantity(words[at] as Word, words[at + 1])) return undefined;
   return dateAt(words, at) ?? labelAt(words, at) ?? periodAt(words, at) ?? numberAt(words, at);
+}
+
+/** Most words fail this one look, which spares them the four above. */
+function mayOpenQuantity(word: Word, next: Word | undefined): boolean {
+  const { kind, plain, named } = word;
+  if (kind === "number" || named || SPELLED.has(plain) || PERIODS.has(plain) || ORDINALS.includes(plain)) return true;
+  return isOneOf(word) ? unitOf(next?.plain) !== undefined : /^v\d|days?$|^half$/.test(plain);
 }
 
 function unitOf(name: string | undefined): { dimension: string; size: number } | undefined {

@@ -1,5 +1,5 @@
 /** What the rules see of a note: clauses of weighed items, each affirmed or denied. */
-import { type Word, wordsOf } from "../../language/words.ts";
+import { type Word, wordOf, wordsOf } from "../../language/words.ts";
 import { spansOf } from "./clauses.ts";
 import { type Quantity, withPlainDates } from "./dates.ts";
 import { polarityOf } from "./polarity.ts";
@@ -84,7 +84,7 @@ function unitsOf(words: readonly Word[]): Unit[] {
         .join(" ")
         .replace(/ ([%,])/, "$1");
       const term = `${quantity.dimension} ${quantity.parts}`;
-      units.push({ kind: "number", text, plain: text, term, forms: [], quantity });
+      units.push({ ...wordOf({ kind: "number", term, forms: [], roles: undefined }, text, text), quantity });
     } else units.push(bound ? { ...word, kind: "content", term: bound, forms: [bound] } : word);
     at += length;
   }
@@ -105,7 +105,23 @@ function clauseOf(units: readonly Unit[], aside: boolean): Clause {
     else if (under !== "if" && governs(unit) && !(under && unit.term === "of")) under = unit.term;
     const weight = isSlight(unit, units[at - 1]) ? SLIGHT : WEIGHTS[unit.kind];
     if (weight === 0 || negators.has(unit)) continue;
-    items.push({ ...unit, weight, denied: denied.has(unit), under, before: units[at - 1], after: units[at + 1] });
+    const { kind, term, forms, roles, text, plain, named, quantity } = unit;
+    const [before, after] = [units[at - 1], units[at + 1]];
+    items.push({
+      kind,
+      term,
+      forms,
+      roles,
+      text,
+      plain,
+      named,
+      quantity,
+      weight,
+      denied: denied.has(unit),
+      under,
+      before,
+      after,
+    });
   }
   const topics = items
     .filter(isSubstantial)

@@ -16,11 +16,11 @@ export interface Side {
 const COST_OF_DETAIL = 0.25;
 const AFTER_CONTRAST = 0.45;
 
-const SCOPES = new Map(
-  opposites.scopes
-    .flatMap((line) => line.split("; "))
-    .flatMap((group) => group.split(" ").map((word) => [word, group])),
-);
+/** Groups of words that name one another's alternatives, such as environments. */
+const SCOPES = opposites.scopes
+  .join("; ")
+  .split("; ")
+  .map((group) => ` ${group} `);
 
 const isKindOfThing = anyOf("file user project team feature");
 
@@ -40,6 +40,13 @@ export function sideOf(clause: Clause, other: Clause): Side {
     side[other.context.some((theirs) => isSame(item, theirs)) ? "shared" : "own"].push(item);
   }
   return side;
+}
+
+/** No rule can hold a pair this far apart, so none is run on it. */
+export function areStrangers(one: Side, other: Side): boolean {
+  const shared = Math.max(weightOf(one.shared), weightOf(other.shared));
+  const isTechnical = [one, other].every(({ own }) => own.some(({ roles }) => roles));
+  return !isTechnical && shared < Math.min(weightOf(one.own), weightOf(other.own)) - 1;
 }
 
 export function weightOf(items: readonly Item[]): number {
@@ -84,8 +91,9 @@ function contrast(our: Item, their: Item, one: Clause, other: Clause): boolean {
 
 /** "staging" and "production", "iOS" and "Android". */
 function areScopes(our: Item, their: Item): boolean {
-  const groupOf = ({ forms }: Item): string | undefined => forms.map((form) => SCOPES.get(form)).find(Boolean);
-  return groupOf(our) !== undefined && groupOf(our) === groupOf(their);
+  return our.forms.some((ours) =>
+    SCOPES.some((group) => group.includes(` ${ours} `) && their.forms.some((theirs) => group.includes(` ${theirs} `))),
+  );
 }
 
 function haveOtherScenes(one: Clause, other: Clause, except: readonly Item[]): boolean {

@@ -8,13 +8,8 @@ import { against, pairsOf, quote, type Rule } from "./rule.ts";
 
 type Kind = "verbs" | "qualities";
 
-const KINDS = new Map<string, Kind>();
-for (const kind of ["verbs", "qualities"] as const) {
-  for (const axis of opposites[kind].join("; ").split("; ")) {
-    const [ones = [], others = []] = axis.split(":").map((pole) => pole.split(","));
-    for (const one of ones) for (const other of others) KINDS.set(`${one}:${other}`, kind).set(`${other}:${one}`, kind);
-  }
-}
+/** A line holds axes such as "accept,allow:reject". */
+const LINES = (["verbs", "qualities"] as const).flatMap((kind) => opposites[kind].map((line) => ({ kind, line })));
 
 /** Opposites in a dictionary, but steps or partners in a project: what is started is also finished. */
 const isStep = anyOf(
@@ -57,7 +52,17 @@ export const opposite: Rule = (ours, theirs) => {
 };
 
 function listedAs(our: Item, their: Item): Kind | undefined {
-  return our.forms.flatMap((one) => their.forms.map((other) => KINDS.get(`${one}:${other}`))).find(Boolean);
+  for (const { kind, line } of LINES) {
+    if (!our.forms.some((form) => line.includes(form)) || !their.forms.some((form) => line.includes(form))) continue;
+    for (const axis of line.split("; ")) {
+      const poles = axis.split(":").map((pole) => pole.split(","));
+      const [ours, theirs] = [our, their].map(({ forms }) =>
+        poles.findIndex((pole) => forms.some((form) => pole.includes(form))),
+      );
+      if ((ours === 0 && theirs === 1) || (ours === 1 && theirs === 0)) return kind;
+    }
+  }
+  return undefined;
 }
 
 /** "unsigned" and "signed". */

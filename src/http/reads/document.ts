@@ -6,7 +6,7 @@ import { markDifferences, type Piece, unmarked } from "../../document/marks.ts";
 import { LISTS, SECTIONS, TEXTS } from "../../document/sections.ts";
 import {
   countEntries,
-  entriesAt,
+  entryAt,
   findVersion,
   latestEntry,
   liveEntry,
@@ -86,12 +86,18 @@ export interface Change {
   after?: MarkedEntry;
 }
 
+/** The entries that changed between two versions. Reading these alone keeps one version's diff cheap in a large document. */
+const TOUCHED = "SELECT json ->> 'id' FROM revisions WHERE version > ? AND version <= ? GROUP BY place ORDER BY place";
+
 const changesInput = z.object({ from: field.version("The earlier version"), to: field.version("The later one") });
 
 /** What differs between two versions. An entry that replaced another is shown as one change. */
 export const changes = pageRead("changes", changesInput, (sql, input) => {
   const [from, to] = [findVersion(sql, input.from), findVersion(sql, input.to)];
-  const { added, changed, removed } = difference(entriesAt(sql, from), entriesAt(sql, to));
+  const touched = sql.column<string>(TOUCHED, Math.min(from, to), Math.max(from, to));
+  const liveAt = (version: number): Entry[] =>
+    touched.flatMap((id) => entryAt(sql, id, version) ?? []).filter(({ status }) => status === "active");
+  const { added, changed, removed } = difference(liveAt(from), liveAt(to));
   const gone = new Map(removed.map((entry) => [entry.id, entry]));
   const pairs: { before?: Entry; after?: Entry }[] = added.map((after) => {
     const before = after.supersedes?.map((id) => gone.get(id)).find(Boolean);

@@ -35,7 +35,7 @@ function gauge({ label, share, note }: Gauge): Child {
 
 function judgement({ gauges, brief: { gate } }: Case): Child {
   const judge = gate?.judge === "jev" ? (gate.model ?? "Jev") : gate?.judge;
-  const coverage = gate && gate.candidates > 0 && `compared with ${gate.checked} of ${gate.candidates} entries`;
+  const coverage = gate && gate.checked > 0 && `compared with ${gate.checked} of ${gate.candidates} entries`;
   return (
     gauges.length > 0 &&
     h(

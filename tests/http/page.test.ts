@@ -87,6 +87,7 @@ browserTest("without the link it shows nothing, and it says when an id or the se
   await page.goto(server.link);
   await page.sees("Ship the video pipeline");
   await page.goto(`${server.url}/#token=0123`);
+  await page.waitForURL(`${server.url}/`);
   await page.goto(`${server.url}/#/document/D-9`);
   await page.reload();
   await page.sees("There is no D-9.");

@@ -5,16 +5,19 @@ export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
 /** An error has a stable code, says what happened, and hints at the next command. */
 export class StewardError extends Error {
   override readonly name = "StewardError";
+  readonly exit: ExitCode;
+  readonly code: string;
+  readonly hint: string;
+  /** Further fields of the error's JSON, such as who holds a claim. */
+  readonly details: Readonly<Record<string, unknown>>;
 
-  constructor(
-    readonly exit: ExitCode,
-    readonly code: string,
-    message: string,
-    readonly hint: string,
-    /** Further fields of the error's JSON, such as who holds a claim. */
-    readonly details: Readonly<Record<string, unknown>> = {},
-  ) {
+  // No parameter properties: the page loads this module, with its types only stripped.
+  constructor(exit: ExitCode, code: string, message: string, hint: string, details: Record<string, unknown> = {}) {
     super(message);
+    this.exit = exit;
+    this.code = code;
+    this.hint = hint;
+    this.details = details;
   }
 
   toJSON(): { error: { code: string; message: string; hint: string } } {

@@ -182,7 +182,7 @@ describe("access", () => {
   });
 
   test("nothing that installs, runs a command or takes a path is offered", async () => {
-    const names = `init import restore use archive redact config/set watch serve mcp hook login doctor share join
+    const names = `init import restore use archive redact config/set watch serve mcp hook login doctor share join handoff/create
       install install-skill install-mcp install-hooks install-service uninstall`;
     for (const name of names.split(/\s+/))
       expect([name, (await server.post(`/v1/${name}`, {})).status]).toEqual([name, 404]);

@@ -1,9 +1,8 @@
 import { expect } from "bun:test";
-import { join } from "node:path";
 import { appendVersion } from "../../src/gate/commit.ts";
 import { Store } from "../../src/store/store.ts";
 import { useBrowser } from "../support/browser.ts";
-import { REPOSITORY, Sandbox } from "../support/sandbox.ts";
+import { DENO, DENO_ENV, Sandbox } from "../support/sandbox.ts";
 import { Served } from "../support/server.ts";
 
 const { visit, browserTest } = useBrowser();
@@ -132,8 +131,7 @@ browserTest("Deno serves the same page, with rulings and live updates", async ()
   await sandbox.submit(
     ["red", "blue"].map((value) => ({ section: "decisions", content: { text: value, key: "door", value } })),
   );
-  const command = [join(REPOSITORY, "node_modules", ".bin", "deno"), "run", "-A", join(REPOSITORY, "src", "main.ts")];
-  const server = await Served.start(sandbox, undefined, { command, env: { DENO_NO_UPDATE_CHECK: "1" } });
+  const server = await Served.start(sandbox, undefined, { command: DENO, env: DENO_ENV });
   await using page = await visit(server.link);
   await page.getByRole("button", { name: "Accept, superseding D-1" }).click();
   await page.sees("Nothing waits for you");

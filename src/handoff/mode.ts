@@ -12,7 +12,9 @@ const MODES_HINT =
 export function termsOf(request: Request, warnings: string[]): Terms {
   const receiver_task = request.receiver_task ?? (request.mode === "3" ? "plan-to-bugfix" : "implement-and-close");
   const diagnosis = receiver_task === "diagnose-or-review-only";
-  const handoff_scope = request.handoff_scope ?? (request.mode === "2" || diagnosis ? "scoped-slice" : "full-takeover");
+  // Only a slice merges back, so a forgotten mode must not turn one into a takeover.
+  const meansSlice = request.mode === "2" || diagnosis || (request.merge_back !== undefined && request.mode !== "1");
+  const handoff_scope = request.handoff_scope ?? (meansSlice ? "scoped-slice" : "full-takeover");
   const fix = receiver_task === "plan-to-bugfix";
   const slice = handoff_scope === "scoped-slice";
   const mode = fix ? 3 : slice ? 2 : diagnosis ? null : 1;

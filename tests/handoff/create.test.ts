@@ -57,6 +57,7 @@ test("each mode is a pair of scope and task, and a diagnosis or a bare fix plan 
   const cases = [
     [["--mode", "2", ...slice], "2 scoped-slice implement-and-close yes"],
     [["--mode", "2", ...slice, ...diagnose], "2 scoped-slice diagnose-or-review-only no"],
+    [slice, "2 scoped-slice implement-and-close yes"],
     [["--mode", "3", ...chain], "3 full-takeover plan-to-bugfix no"],
     [
       [

@@ -80,6 +80,14 @@ test("a folder without git works, from anywhere and in a copy", async () => {
   expect(await box.ok(["handoff", "verify", path], { cwd: copy })).toMatchObject({ ok: true, worktree: copy });
 });
 
+test("a repository on a machine without git hands over its named files, and says so", async () => {
+  const box = await repository({ store: false });
+  box.env.PATH = "/nowhere";
+  const made = await create(box, "--writable", "a.ts");
+  expect(made).toMatchObject({ stop_writing: ["a.ts"], warnings: [expect.stringContaining("Git does not work")] });
+  expect((await box.ok(["handoff", "verify", made.path])).ok).toBe(true);
+});
+
 test("a folder stands for its files, the most exact name wins, and paths start from the working folder", async () => {
   const box = await repository();
   for (const name of ["src/one.ts", "src/two.ts", "src/vendor/lib.ts", "src/out.log"]) box.write(name, name);

@@ -42,7 +42,7 @@ export function machineId(): string {
 }
 
 export class Place {
-  readonly git: Git | undefined;
+  private found: { git?: Git } | undefined;
   /** What the caller's relative paths start from. */
   readonly base: string;
 
@@ -52,7 +52,12 @@ export class Place {
   ) {
     const cwd = realPath(session.env.cwd);
     this.base = isWithin(worktree, cwd) ? cwd : worktree;
-    this.git = existsSync(join(worktree, ".git")) ? new Git(session.env, worktree) : undefined;
+  }
+
+  /** Nothing where there is no repository, or git is not installed or will not work in it. */
+  get git(): Git | undefined {
+    this.found ??= { git: this.findGit() };
+    return this.found.git;
   }
 
   /** The working folder's worktree. Outside any it is the store's project, as for a server started elsewhere. */
@@ -80,6 +85,15 @@ export class Place {
   linkName(typed: string): string {
     const path = absolute(this.session.env, this.base, typed);
     return this.named(typed, join(realPath(dirname(path)), basename(path)));
+  }
+
+  private findGit(): Git | undefined {
+    if (!existsSync(join(this.worktree, ".git"))) return undefined;
+    const git = new Git(this.session.env, this.worktree);
+    const { ok, error } = git.attempt(["rev-parse", "--resolve-git-dir", ".git", "--is-inside-work-tree"]);
+    if (ok) return git;
+    this.session.warnings.push(`Git does not work in ${this.worktree}, so only named files are known: ${error}`);
+    return undefined;
   }
 
   private named(typed: string, path: string): string {

@@ -67,19 +67,24 @@ function sections(topic: Topic): Divided {
 }
 
 const FORM_FIELD = /^(?:date|status|deciders?|owner|author|日期|状态)$/i;
-const LONGEST_STATEMENT = 600;
+const LONGEST_STATEMENT = 500;
 
 /**
  * A brief shows a decision's text and the judge weighs it, so of a long one that is the opening alone:
- * its first paragraph, or the first sentences of that. The rest leads its basis.
+ * its first paragraph, or the first lines of that. The rest leads its basis.
  */
 function endOfStatement(decided: string): number {
-  if (decided.length <= LONGEST_STATEMENT / 2) return decided.length;
-  const window = `${decided}\n\n`.slice(0, LONGEST_STATEMENT + 2).split(/^ *(?:```|~~~)/m, 1)[0] ?? "";
-  const paragraph = [...window.matchAll(/(?<=[^\s])\n\n/g)].find(({ index }) => {
-    const last = window.slice(0, index).split("\n").at(-1) ?? "";
-    return !/^[#!]|[:：]\**$/.test(last) && !FORM_FIELD.test(labelOf(last.replace(/^[-*] /, ""))?.label ?? "");
-  });
-  const sentences = [...window.matchAll(/(?<=[^\d][.!?])\s|(?<=[。！？])|\n(?=\s*(?:[-*|\n]|$))/g)];
-  return (paragraph ?? sentences.at(-1))?.index ?? 0;
+  if (decided.length <= LONGEST_STATEMENT) return decided.length;
+  const lines = (decided.split(/^ *(?:```|~~~)/m, 1)[0] ?? "").split("\n");
+  let [end, sentence] = [-1, 0];
+  for (const [index, line] of lines.entries()) {
+    end += line.length + 1;
+    if (end > LONGEST_STATEMENT && sentence > 0) return sentence;
+    const leadsOn =
+      /^\s*$|^[#!]|[:：]\**$/.test(line) || FORM_FIELD.test(labelOf(line.replace(/^[-*] /, ""))?.label ?? "");
+    if (leadsOn) continue;
+    if (!lines[index + 1]?.trim()) return end;
+    if (/[.!?。！？][*_)]*\s*$/.test(line) || /^\s*(?:[-*+|]|\d+\.)/.test(lines[index + 1] ?? "")) sentence = end;
+  }
+  return decided.length;
 }

@@ -1,5 +1,4 @@
 /** The blocks under a title, and the items that a block is made of. Their text is always the file's own. */
-import type { ListItem, RootContent } from "mdast";
 
 export interface Block {
   kind: "prose" | "list" | "table" | "verbatim";
@@ -21,56 +20,12 @@ export interface Item {
   prose?: boolean;
 }
 
-const BULLET = /^\s*(?:[-*+•・●▪◦]|\d+[.)])[ \t]*(?:\[([ xX])\](?:[ \t]+|$))?/;
-const RULER = /^(?=.*\|)[\s|:]*-[\s|:-]*$/;
-
-function spanOf({ position }: RootContent, lines: readonly string[]): { line: number; own: string[] } {
-  const line = position?.start.line ?? 1;
-  return { line, own: lines.slice(line - 1, position?.end.line) };
-}
-
-export function blockOf(node: RootContent, lines: readonly string[]): Block {
-  const { line, own } = spanOf(node, lines);
-  const block = { line, text: own.join("\n").trimEnd(), items: [] };
-  if (node.type === "list") return { ...block, kind: "list", items: node.children.map((item) => itemOf(item, lines)) };
-  if (node.type === "code" || node.type === "html") return { ...block, kind: "verbatim" };
-  const ruler = own.findIndex((text) => RULER.test(text));
-  if (ruler < 1 || ruler === own.length - 1) return { ...block, kind: "prose" };
-  const lead = own.slice(0, ruler - 1).join("\n");
-  const names = cellsOf(own[ruler - 1] ?? "");
-  const rows = own.slice(ruler + 1).map((row, index) => ({ line: line + ruler + 1 + index, text: rowOf(names, row) }));
-  return { ...block, kind: "table", items: [{ line, text: lead }, ...rows].filter(({ text }) => text) };
-}
-
-function itemOf(node: ListItem, lines: readonly string[]): Item {
-  const { line, own } = spanOf(node, lines);
-  const [first = "", ...rest] = own;
-  const [bullet = "", box] = BULLET.exec(first) ?? [];
-  const indent = rest.reduce((least, text) => (text.trim() ? Math.min(least, text.search(/\S/)) : least), Infinity);
-  const text = [first.slice(bullet.length), ...rest.map((text) => text.slice(indent))].join("\n").trim();
-  const [, list, ...others] = node.children;
-  const onlyNests = list?.type === "list" && others.length === 0 && list.position?.start.line === line + 1;
-  return {
-    line,
-    text,
-    checked: box === undefined ? undefined : box !== " ",
-    nested: onlyNests ? list.children.map((item) => itemOf(item, lines)) : undefined,
-  };
-}
-
 export function cellsOf(row: string): string[] {
   return row
     .trim()
     .replace(/^\||(?<!\\)\|$/g, "")
     .split(/(?<!\\)\|/)
     .map((cell) => cell.trim());
-}
-
-/** A cell means little without the name of its column. */
-function rowOf(names: readonly string[], row: string): string {
-  return cellsOf(row)
-    .flatMap((cell, index) => (cell ? [names[index] ? `${names[index]}: ${cell}` : cell] : []))
-    .join("; ");
 }
 
 export function asBullet({ text, checked }: Item): string {
@@ -81,7 +36,7 @@ export function asBullet({ text, checked }: Item): string {
 function continues(block: Block, before: Block): boolean {
   if (block.kind === "verbatim") return !block.text.startsWith("<!--");
   if (before.text.startsWith("<!--") || block.items.some(({ checked }) => checked !== undefined)) return false;
-  if (before.kind === "prose" && /[:：][*_]*$/.test(before.text)) return true;
+  if (before.kind === "prose" && /[:：][*_]*$/.test(before.text.slice(-8))) return true;
   const isReason = /^[*_]*(?:why|reason|rationale|because)\b/i.test(block.text);
   const isFresh = /^(?:\*\*|\w{1,6}[ -]?\d+[.:])/.test(block.text) || before.items.length > 0;
   return block.kind === "prose" && (isReason || !isFresh);

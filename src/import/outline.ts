@@ -1,59 +1,62 @@
 /** Reads Markdown into topics. A title is a heading, an XML-style tag, or a label alone on its line. */
-import type { RootContent } from "mdast";
-import { fromMarkdown } from "mdast-util-from-markdown";
 import { LIMITS } from "../document/text.ts";
-import { blockOf, labelOf } from "./blocks.ts";
+import { labelOf } from "./blocks.ts";
 import { isSession } from "./journal.ts";
+import { saysNothing } from "./marks.ts";
+import { scan } from "./scan.ts";
 import { senseOf } from "./titles.ts";
 import { FIELD, isLabel, LABEL, type Outline, type Topic } from "./topic.ts";
 
 const LONGEST_TITLE = 400;
 
-const FRONT_MATTER = /^\n*---[ \t]*\n((?:#.*\n|\n)*[\w"'-][^\n:]*:(?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|$)/;
-const TAG = /^<(\/?)([a-z][\w-]*)>[ \t]*$/i;
+const TAG = /^<(\/?)([a-z][\w-]*)>\s*$/i;
 const HTML =
   /^(?:details|summary|div|p|pre|code|table|thead|tbody|t[rdh]|[uo]l|li|center|script|style|blockquote|h\d)$/i;
-const BOLD = /^(?:\p{Extended_Pictographic}\ufe0f? ?)?(\*\*|__)((?:(?!\1).){1,90})\1([:：]?)[ \t]*$/u;
-const BARE = /^(?:[\p{L}[【][^:：]{1,38}[:：】\]]|\p{Lu}[\p{Lu} /&'-]{2,38})[ \t]*$/u;
-/** A heading typed without its space, or in AsciiDoc. */
-const LOOSE_HEADING = /^(#{2,6}(?=[^#\s])|#{1,6}\u3000|#(?=[^\0-\x7f])|={1,6} (?=\S))(.+)$/;
-
-/** Only blocks matter here, and parsing what is inside them costs most of the time. */
-const INLINE = ["attention", "autolink", "characterEscape", "characterReference", "codeText", "hardBreakEscape"];
-const UNUSED = [...INLINE, "htmlText", "labelEnd", "labelStartImage", "labelStartLink", "definition", "codeIndented"];
+/** Also when it is typed without its space, or in AsciiDoc. */
+const HEADING = /^ {0,3}(#{1,6}(?=\s)|#{2,6}(?=[^#\s])|#(?=\P{ASCII})|={1,6}(?= ))\s*(\S.*)$/u;
+const BOLD = /^(\p{Extended_Pictographic}\ufe0f? ?)?(\*\*|__)((?:(?!\2).){1,90})\2([:：]?)\s*$/u;
+const BARE = /^(?:[\p{L}[【][^:：]{1,38}[:：】\]]|\p{Lu}[\p{Lu} /&'-]{2,38})\s*$/u;
 
 type Title = Pick<Topic, "title" | "level"> & { closes?: boolean };
 
 export function outlineOf(text: string): Outline {
-  const [matter = "", frontMatter] = FRONT_MATTER.exec(text) ?? [];
-  const lines = (matter.replace(/[^\n]/g, "") + text.slice(matter.length)).split("\n");
+  const lines = text.split("\n");
+  const frontMatter = takeFrontMatter(lines);
   const tags = new Set(lines.flatMap((line) => (TAG.test(line) ? line.trim() : [])));
-  const titles = lines.map((line) => unusualTitle(line, tags));
-  // The parser says which of these lines stand outside a fence. All text is then taken from the real lines.
-  const shown = lines.map((line, index) => (titles[index] ? "#" : line.replace(/^(\s*)[•・●▪◦][ \t]*/, "$1- ")));
-  const { children } = fromMarkdown(shown.join("\n"), { extensions: [{ disable: { null: UNUSED } }] });
   const root: Topic = { title: "", written: "", line: 1, level: 0, blocks: [], children: [] };
   const open = [root];
   const innermost = (): Topic => open.at(-1) ?? root;
-  for (const node of children) {
-    const line = node.position?.start.line ?? 1;
-    const title = node.type === "heading" ? (titles[line - 1] ?? headingOf(node, lines)) : undefined;
-    if (title?.closes) {
-      const opened = open.findLastIndex((topic) => topic.level === 0 && topic.title === title.title);
+  for (const piece of scan(lines, (line, underline) => titleOf(line, underline, tags))) {
+    if ("block" in piece) {
+      innermost().blocks.push(piece.block);
+    } else if ("rule" in piece) {
+      // What follows a rule is still under the heading, but no longer under a label.
+      if (innermost().blocks.length > 0) while (isLabel(innermost())) open.pop();
+    } else if (piece.title.closes) {
+      const opened = open.findLastIndex(({ level, title }) => level === 0 && title === piece.title.title);
       if (opened > 0) open.length = opened;
-    } else if (title && open.length <= LIMITS.nesting) {
-      while (ends(innermost(), title)) open.pop();
+    } else {
+      const { title, line } = piece;
+      while (ends(innermost(), title) || open.length > LIMITS.nesting) open.pop();
       const topic: Topic = { ...title, written: lines[line - 1]?.trim() ?? "", line, blocks: [], children: [] };
       innermost().children.push(topic);
       open.push(topic);
-    } else if (node.type !== "thematicBreak") {
-      innermost().blocks.push(blockOf(node, lines));
-    } else if (innermost().blocks.length > 0) {
-      // What follows a rule is still under the heading, but no longer under a label.
-      while (isLabel(innermost())) open.pop();
     }
   }
-  return { frontMatter: frontMatter?.trim(), root };
+  return { frontMatter, root };
+}
+
+/** Blanks the lines that it takes, so that the others keep their numbers. A first `---` may also be a mere rule. */
+function takeFrontMatter(lines: string[]): string | undefined {
+  const start = lines.findIndex((line) => line.trim());
+  if (lines[start]?.trimEnd() !== "---") return undefined;
+  const end = lines.findIndex((line, index) => index > start && /^(?:---|\.\.\.)\s*$/.test(line));
+  const inside = lines.slice(start + 1, Math.max(end, 0));
+  const isYaml =
+    inside.length < 500 && inside.every((line) => /^(?:$|[\s#]|- |["']?[\p{L}\d_$][^:*]{0,60}:)/u.test(line));
+  if (!isYaml || !/^[^\s#-]/.test(inside.find((line) => line.trim() && !line.startsWith("#")) ?? "")) return undefined;
+  lines.fill("", start, end + 1);
+  return inside.join("\n").trim();
 }
 
 /** A tag stands beside the headings of its file or session, and a heading never ends a tag. */
@@ -62,27 +65,28 @@ function ends(open: Topic, next: Title): boolean {
   return next.level > 0 ? open.level >= next.level : open.level > 1 && !isSession(open);
 }
 
-function unusualTitle(line: string, tags: ReadonlySet<string>): Title | undefined {
-  if (line.length > 200) return undefined;
+function titleOf(line: string, underline: string | undefined, tags: ReadonlySet<string>): Title | undefined {
+  if (line.length > LONGEST_TITLE) return undefined;
+  const [, marks, heading] = HEADING.exec(line) ?? [];
+  if (marks && heading) return { title: heading.replace(/\s#+\s*$/, "").trim(), level: marks.length };
   const [, slash, tag] = TAG.exec(line) ?? [];
   const isPaired = tag && !HTML.test(tag) && tags.has(`<${tag}>`) && tags.has(`</${tag}>`);
   if (tag) return isPaired ? { title: tag, level: 0, closes: slash === "/" } : undefined;
-  const [, marks, loose] = LOOSE_HEADING.exec(line) ?? [];
-  if (marks && loose) return { title: loose.trim(), level: marks.trim().length };
-  const [, , bold, colon] = BOLD.exec(line) ?? [];
-  if (bold && !/[.!?。！？]$/.test(bold) && !labelOf(bold)?.rest.match(/^(?:none|no)\b/i)) {
-    return { title: bold.replace(/[:：]\s*$/, "").trim(), level: colon || /[:：]\s*$/.test(bold) ? FIELD : LABEL };
+  // A sentence with a rule typed right under it is a heading to Markdown, but not to its writer.
+  const isProse = line.length > 80 || /[.。]\s*$|[:：]\**\s+\S|^\s*[|>]/.test(line);
+  if (underline?.startsWith("=") || (underline && !isProse)) {
+    return { title: line.trim(), level: underline.startsWith("=") ? 1 : 2 };
+  }
+  return labelTitle(line);
+}
+
+function labelTitle(line: string): Title | undefined {
+  const [, symbol = "", , bold, colon] = BOLD.exec(line) ?? [];
+  if (bold) {
+    const isSentence = /[.!?。！？]$/.test(bold) || saysNothing(labelOf(bold)?.rest ?? "");
+    const title = symbol + bold.replace(/[:：]\s*$/, "").trim();
+    return isSentence ? undefined : { title, level: colon || /[:：]\s*$/.test(bold) ? FIELD : LABEL };
   }
   const isBare = BARE.test(line) && senseOf(line)?.exact;
   return isBare ? { title: line.trim().replace(/[:：]$/, ""), level: FIELD } : undefined;
-}
-
-/** A paragraph with a rule typed right under it is a heading to Markdown, but not to its writer. */
-function headingOf(node: RootContent & { depth: number }, lines: readonly string[]): Title | undefined {
-  const { start, end } = node.position ?? { start: { line: 1 }, end: { line: 1 } };
-  const first = (lines[start.line - 1] ?? "").trim();
-  if (first.length > LONGEST_TITLE || end.line > start.line + 1) return undefined;
-  if (start.line === end.line) return { title: first.replace(/^#+|\s#+$/g, "").trim(), level: node.depth };
-  const isProse = node.depth === 2 && (first.length > 80 || /[.。]$|[:：]\**\s\S/.test(first));
-  return isProse ? undefined : { title: first, level: node.depth };
 }

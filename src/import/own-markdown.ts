@@ -16,6 +16,7 @@ export function isOwnMarkdown(text: string): boolean {
 
 /** Takes out the backslashes that `render` would put back, and no others. */
 function unescaped(line: string, render: (text: string) => string): string {
+  if (!line.includes("\\")) return line;
   const bare = line.replace(/(?<!`)(`+)(?!`).*?(?<![`\\])\1(?!`)|\\([`<!*_#=-])|\\./g, (all, _, mark) => mark ?? all);
   return render(bare) === render(line) ? bare : line;
 }

@@ -89,12 +89,8 @@ export class Import {
     const retired = due.filter(({ part }) => part.retired);
     for (const step of retired) this.makeWay(step);
     await this.send(due.filter(({ part }) => !part.retired));
-    // An entry in the history names its successor, so the successor goes first. A ring of them goes as it is.
-    for (let waiting = retired; waiting.length > 0 && !this.judgeIsDown; ) {
-      const ready = waiting.filter((step) => this.fates.has(this.successorOf(step) ?? step) || !this.successorOf(step));
-      await this.sendRetired(ready.length > 0 ? ready : waiting);
-      waiting = waiting.filter((step) => !this.fates.has(step));
-    }
+    // An entry in the history names its successor, so the successor goes first.
+    for (const wave of this.wavesOf(retired)) if (!this.judgeIsDown) await this.sendRetired(wave);
     return report(this.steps, (step) => this.fates.get(step) ?? fate("not_sent"));
   }
 
@@ -119,6 +115,21 @@ export class Import {
 
   private successorOf({ part }: Step): Step | undefined {
     return part.retired?.successor && this.steps.get(part.retired.successor);
+  }
+
+  /** Each wave holds the steps whose successor is in the one before. A ring of them is cut where it is met. */
+  private wavesOf(retired: readonly Step[]): Step[][] {
+    const due = new Set(retired);
+    const depths = new Map<Step | undefined, number>();
+    for (const step of retired) {
+      const chain: Step[] = [];
+      let next: Step | undefined = step;
+      for (; next && due.delete(next); next = this.successorOf(next)) chain.push(next);
+      const base = depths.get(next) ?? 0;
+      for (const [index, link] of chain.reverse().entries()) depths.set(link, base + index + 1);
+    }
+    const waves = Map.groupBy(retired, (step) => depths.get(step) ?? 0);
+    return [...waves].sort(([one], [other]) => one - other).map(([, wave]) => wave);
   }
 
   /** A record that was live at the last import is replaced by its successor, so the two are not held as a conflict. */

@@ -91,7 +91,7 @@ export class Placement {
     const items = itemsOf([...topic.blocks, ...reasons], {
       introduced: meaning === "next_actions" || meaning === "completed",
     });
-    if (items.length + children.length === 0 && telling.includes(topic.title)) {
+    if (items.length + children.length === 0 && telling.length > 0) {
       this.addNote({ line: topic.line, text: "" }, setting);
     }
     const hasItems =

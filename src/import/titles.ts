@@ -30,7 +30,7 @@ const JOINT = /\s[—–-]+\s|[:,/&、+|]|\s(?:and|и|y|und|et)\s|[与和及]|(?
 
 /** Words with which a title says more than the name of the section that it leads to. */
 const SHADE =
-  /in progress|wip|work(?:s|ing)|branch|git|build|main|backlog|future|roadmap|critical|suggested|进行中|マイルストーン|フェーズ/;
+  /\b(?:in progress|wip|work(?:s|ing)|branch|git|build|infrastructure|main|backlog|future|roadmap|critical|suggested)\b|进行中|マイルストーン|フェーズ/;
 
 function wordsOf(text: string): string {
   return text

@@ -7,6 +7,7 @@ import { handoffParts } from "../handoff/brief.ts";
 import { countEntries, liveEntry, metaOf, placesOf } from "../store/entries.ts";
 import type { Sql } from "../store/sql.ts";
 import type { Projected } from "../store/stale.ts";
+import { RULED } from "../store/views/document.ts";
 import { type Escalation, listEscalations, openEscalationIds } from "../store/views/escalations.ts";
 import { findProposal, type Recorded } from "../store/views/proposals.ts";
 import { teamParts } from "../team/brief.ts";
@@ -32,9 +33,6 @@ export interface BriefFacts {
 
 const MOST_ESCALATIONS = 12;
 const PAGE = 10;
-
-// Within an entry's words a quotation mark is escaped, so only the field itself matches.
-const RULED = `json GLOB '*"ruled_by":*'`;
 
 function* newestWhere(sql: Sql, section: ListSection, condition: string): Generator<Entry> {
   const query = `SELECT json FROM entries WHERE place BETWEEN ? AND ? AND ${condition} ORDER BY place DESC LIMIT ? OFFSET ?`;

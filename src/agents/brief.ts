@@ -25,6 +25,10 @@ function entryLine({ id, text, author_ref, ruled_by, key, value, scope, alternat
   return `${id} ${by}: ${words(detail ? `${text} (${detail})` : text)}`;
 }
 
+function* entryLines(entries: Iterable<Entry>): Generator<string> {
+  for (const entry of entries) yield entryLine(entry);
+}
+
 function waitingLine({ id, reason, conflicts = [], held, subject }: Waiting): string {
   if (!reason) return id;
   const about = [reason, ...conflicts.slice(0, 3).map((clash) => clash.id)].join(" ");
@@ -58,11 +62,12 @@ function footer({ counts }: BriefFacts): string {
 
 export function composeBrief(facts: BriefFacts, reader: string): string {
   const text = (section: TextSection, weight: number): Block[] => {
+    if (!facts[section]) return [];
     const lines = blockQuote(facts[section]).split("\n");
-    return facts[section] ? [textBlock(titleOf(section), lines, `handoff-steward show ${section}`, weight)] : [];
+    return [textBlock(titleOf(section), lines, `handoff-steward show ${section}`, weight)];
   };
   const list = (section: ListSection, weight: number): Block[] => {
-    const [lines, total] = [Iterator.from(facts.foremost(section)).map(entryLine), facts.counts[section]];
+    const [lines, total] = [entryLines(facts.foremost(section)), facts.counts[section]];
     const part = { title: titleOf(section), lines, total, more: `handoff-steward show ${section}` };
     return total > 0 ? [listBlock(part, weight)] : [];
   };
@@ -72,7 +77,7 @@ export function composeBrief(facts: BriefFacts, reader: string): string {
     total: facts.pending,
     more: "handoff-steward escalations",
   };
-  const { own = [], others = [] } = Object.groupBy(facts.team, ({ leads }) => (leads ? "own" : "others"));
+  const [own, others] = [facts.team.filter(({ leads }) => leads), facts.team.filter(({ leads }) => !leads)];
   const opening = [
     ...text("goal", 3),
     ...blocksOf([...facts.handoffs, ...own], 3),

@@ -42,6 +42,9 @@ export type DocumentEvent = Edit & {
   redacted?: string;
 };
 
+/** The entries that a person ruled on. Within an entry's words a quotation mark is escaped, so only the field matches. */
+export const RULED = `json GLOB '*"ruled_by":*'`;
+
 export const documentView: View = {
   // Live entries are kept rendered, so that writing a projection is a concatenation.
   schema: `
@@ -49,6 +52,7 @@ export const documentView: View = {
       place INTEGER PRIMARY KEY, id TEXT, worded INTEGER, fingerprint TEXT, slot TEXT, markdown TEXT, json TEXT);
     CREATE INDEX entries_by_fingerprint ON entries (fingerprint);
     CREATE INDEX entries_by_slot ON entries (slot) WHERE slot IS NOT NULL;
+    CREATE INDEX ruled_entries ON entries (place) WHERE ${RULED};
     CREATE TABLE revisions (version INTEGER, place INTEGER, live INTEGER, json TEXT, UNIQUE (place, version));
     CREATE INDEX retirements ON revisions (version) WHERE NOT live;
     CREATE TABLE versions (version INTEGER PRIMARY KEY, doc_hash TEXT, updated_at TEXT, updated_by TEXT)`,

@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { spawn } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { addTask } from "../../src/team/plan.ts";
 import { COMMAND, Sandbox, until } from "../support/sandbox.ts";
 import { Crew } from "../team/crew.ts";
 
@@ -58,7 +59,7 @@ test("eight workers drain 200 tasks while some are killed: each is done once, in
   const blockers = Array.from({ length: 200 }, (_, at) =>
     at < 12 ? [] : Array.from({ length: 1 + below(3) }, () => `T-${1 + below(at)}`),
   );
-  await Promise.all(blockers.map((blocked_by, at) => crew.add(`Task ${at + 1}`, { blocked_by })));
+  await crew.store.write("lead", (tx) => blockers.map((blocked_by) => addTask(tx, { title: "A step", blocked_by })));
 
   const workers = [];
   const hire = (env = {}) => {

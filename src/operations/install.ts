@@ -79,7 +79,7 @@ async function install(parts: readonly Part[], input: Input, env: Environment): 
   const { findSites, planInstall } = await import("../agents/install/index.ts");
   const choice = choiceOf(input, env);
   const sites = findSites(env, choice);
-  const extras = { ...choice, allDirs: input.all_dirs, targets: absolute(env, input.target) };
+  const extras = { allDirs: input.all_dirs, targets: absolute(env, input.target) };
   const plan = planInstall(env, sites, parts, extras);
   if (sites.length === 0 && !input.target) plan.note(`No coding agent was found. Name one with --agent: ${IDS}.`);
   if (plan.changes().length > 0) {

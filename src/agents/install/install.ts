@@ -22,8 +22,6 @@ export interface Extras {
   allDirs?: boolean;
   /** Further folders of skills, which get a copy. */
   targets?: readonly string[];
-  /** Codex homes to remember for later runs. */
-  codexHomes?: readonly string[];
 }
 
 export function planInstall(
@@ -45,7 +43,9 @@ export function planInstall(
     const refreshed = sites.some(({ project }) => project) ? (extras.targets ?? []) : receipts.skill_targets;
     for (const folder of refreshed) planCopy(plan, null, join(folder, NAME));
   }
-  receipts.codex_homes = [...new Set([...receipts.codex_homes, ...(extras.codexHomes ?? [])])];
+  for (const { host, folder } of sites.filter(({ moved, project }) => moved && !project)) {
+    receipts.moved_folders[host.id] = [...new Set([...(receipts.moved_folders[host.id] ?? []), folder])];
+  }
   return plan;
 }
 

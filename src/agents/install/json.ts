@@ -15,13 +15,13 @@ const TO_COMMA = /^(?:\s|\/\/[^\r\n]*[\r\n]|\/\*(?:[^*]|\*(?!\/))*\*\/)*,/;
 function tree(text: string): Node | undefined {
   const errors: ParseError[] = [];
   const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
-  if (errors[0]) throw complaint(text, errors[0].offset, printParseErrorCode(errors[0].error));
-  return root;
+  if (!errors[0]) return root;
+  const words = printParseErrorCode(errors[0].error).replace(/(?<=[a-z])(?=[A-Z])/g, " ");
+  throw complaint(text, errors[0].offset, words.toLowerCase());
 }
 
 function complaint(text: string, offset: number, what: string): SyntaxError {
-  const words = what.replace(/(?<=[a-z])(?=[A-Z])/g, " ").toLowerCase();
-  return new SyntaxError(`line ${text.slice(0, offset).split("\n").length}: ${words}`);
+  return new SyntaxError(`line ${text.slice(0, offset).split("\n").length}: ${what}`);
 }
 
 /** The host reads the last of two equal keys and the parser finds the first, so an edit there would have no effect. */
@@ -115,7 +115,8 @@ export const json: Syntax = {
     const spare = comma === undefined && previous ? commaAfter(text, previous) : undefined;
     const left = spare === undefined ? without : splice(without, spare, spare + 1);
     // A comment is something, and keeps the list that holds it.
-    const isBare = /^[[{]\s*[\]}]/.test(left.slice(member.parent.offset));
+    const holder = member.parent.parent?.type === "property" ? member.parent.parent : member.parent;
+    const isBare = /^(?:"[^"]*"\s*:\s*)?[[{]\s*[\]}]/.test(left.slice(holder.offset));
     return isBare && path.length > 1 ? json.remove(left, path.slice(0, -1)) : left;
   },
 };

@@ -17,7 +17,8 @@ const mend = z.object({
 });
 
 const receipts = z.object({
-  codex_homes: paths,
+  /** By host, the config folders that a variable or a flag named. */
+  moved_folders: z._default(z.record(z.string(), paths), () => ({})),
   /** The folders that `--target` named. */
   skill_targets: paths,
   made_folders: paths,

@@ -14,22 +14,26 @@ export interface Choice {
   agents?: readonly Host[];
   /** Set up this project's folder instead of the user's. */
   project?: string;
-  /** Codex homes besides the usual one and those named on earlier runs. */
+  /** Codex homes besides the one that CODEX_HOME names. */
   codexHomes?: readonly string[];
 }
 
+/** A config folder that was set up once is found again, with or without the variable that named it. */
 export function findSites(env: Environment, { agents, project, codexHomes = [] }: Choice = {}): Site[] {
-  const furtherHomes = [...readReceipts(env).codex_homes.filter((folder) => existsSync(folder)), ...codexHomes];
+  const { moved_folders: remembered } = readReceipts(env);
   return (agents ?? HOSTS).flatMap((host): Site[] => {
     const configs = host.legacyFolder ? [host.folder, host.legacyFolder] : [host.folder];
     const found = configs.flatMap((config) => {
       const site = siteAt(env, host, config);
       return (config.marks ?? ["."]).some((mark) => existsSync(join(site.folder, mark))) ? site : [];
     });
-    if (host === codex) found.push(...furtherHomes.map((folder) => ({ host, folder, moved: true })));
-    const wanted = agents !== undefined || host.executables.some((name) => isOnPath(env, name));
-    if (found.length === 0 && wanted) found.push(siteAt(env, host, host.folder));
-    const distinct = found.filter(({ folder }, index) => found.findIndex((site) => site.folder === folder) === index);
+    for (const folder of [...(remembered[host.id] ?? []), ...(host === codex ? codexHomes : [])]) {
+      if (existsSync(folder)) found.push({ host, folder, moved: true });
+    }
+    const current = siteAt(env, host, host.folder);
+    const isWanted = agents !== undefined || host.executables.some((name) => isOnPath(env, name));
+    if (isWanted && (found.length === 0 || current.moved)) found.push(current);
+    const distinct = [...new Map(found.map((site) => [pathOf(site, host.mcp.file), site])).values()];
     return project ? distinct.slice(0, 1).map((site) => ({ ...site, project })) : distinct;
   });
 }

@@ -1,9 +1,8 @@
 /** Planning the removal of what the installers wrote, and of nothing else. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Environment } from "../../environment.ts";
+import { type Environment, homeFolder } from "../../environment.ts";
 import { readIfFile } from "../../store/files.ts";
-import { codex } from "../hosts/codex.ts";
 import { NAME, type Site } from "../hosts/host.ts";
 import { HOSTS } from "../hosts/index.ts";
 import { destination, linkTarget } from "../paths.ts";
@@ -23,8 +22,9 @@ export function planUninstall(env: Environment, choice: Choice, targets: readonl
   const skillAt = (agent: string | null, path: string): void =>
     removing(plan, { agent, part: "skill", path }, () => removeSkill(draft, path, shared));
 
-  // Also the hosts that are no longer found, which may have left their settings behind.
-  for (const site of findSites(env, { ...choice, agents: agents ?? HOSTS })) {
+  // Also the hosts that are no longer found, and the usual folders of those that a variable has moved since.
+  const unmoved = { ...env, variables: { HOME: homeFolder(env), XDG_STATE_HOME: env.variables.XDG_STATE_HOME } };
+  for (const site of [env, unmoved].flatMap((each) => findSites(each, { ...choice, agents: agents ?? HOSTS }))) {
     const { id: agent, mcp, hooks } = site.host;
     const own = ownSkill(site);
     // A whole folder of skills may be a link to the shared one.
@@ -44,7 +44,7 @@ export function planUninstall(env: Environment, choice: Choice, targets: readonl
   const copies = agents || project ? targets : [...receipts.skill_targets, ...targets];
   for (const folder of copies) skillAt(null, join(folder, NAME));
   receipts.skill_targets = receipts.skill_targets.filter((folder) => !copies.includes(folder));
-  if (!project && (agents ?? HOSTS).includes(codex)) receipts.codex_homes = [];
+  for (const { id } of project ? [] : (agents ?? HOSTS)) delete receipts.moved_folders[id];
   return plan;
 }
 

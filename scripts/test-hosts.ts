@@ -1,0 +1,43 @@
+/**
+ * Installs the real agent clients, and runs tests/hosts in a network namespace that has only loopback. Linux only.
+ * HOST_CLIENTS names their folder (about 1.5 GB). `node` on PATH must be 22.19 or newer. Arguments go to `bun test`.
+ */
+import { spawnSync } from "node:child_process";
+import { mkdirSync } from "node:fs";
+import { join, resolve } from "node:path";
+
+const CLIENTS: string[] = [
+  "@anthropic-ai/claude-code@2.1.358",
+  "@openai/codex@0.177.3",
+  "@google/gemini-cli@0.72.0",
+  "@earendil-works/pi-coding-agent@1.10.0",
+  "opencode-ai@1.19.5",
+];
+
+const repository = join(import.meta.dirname, "..");
+const folder = resolve(process.env.HOST_CLIENTS ?? join(repository, "dist", "host-clients"));
+
+function run(program: string, args: string[], env: NodeJS.ProcessEnv = process.env): void {
+  const { status, error } = spawnSync(program, args, { cwd: repository, env, stdio: "inherit" });
+  if (error) console.error(`${program}: ${error.message}`);
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+const node = spawnSync("node", ["-p", "process.versions.node + ' ' + process.execPath"], { encoding: "utf8" });
+const [, version = "0.0.0", nodePath] = /^(\S+) (.+)/.exec(node.stdout ?? "") ?? [];
+if (!Bun.semver.satisfies(version, ">=22.19")) {
+  console.error(`Pi needs Node 22.19 or newer on PATH, not ${version}.`);
+  process.exit(1);
+}
+
+mkdirSync(folder, { recursive: true });
+run("npm", ["install", "--prefix", folder, "--ignore-scripts", "--no-audit", "--no-fund", "--save-exact", ...CLIENTS]);
+
+const namespace = process.getuid?.() === 0 ? ["--net"] : ["--net", "--map-root-user"];
+const test = [process.execPath, "test", "--timeout", "600000", "./tests/hosts/clients.hosts.ts", ...process.argv.slice(2)];
+run("unshare", [...namespace, "sh", "-c", 'ip link set lo up && exec "$@"', "sh", ...test], {
+  PATH: `${process.env.PATH}:/usr/sbin:/sbin`,
+  HOST_CLIENTS: folder,
+  HOST_NODE: nodePath,
+  STEWARD_BINARY: process.env.STEWARD_BINARY,
+});

@@ -1,0 +1,75 @@
+import { expect, test } from "bun:test";
+import fc from "fast-check";
+import { Settings } from "../../src/agents/install/settings.ts";
+
+const RUNS = { seed: 4, numRuns: 300 };
+const ITEM = { command: `'/a "b"/$x \\ 工具' hook`, timeout: 5 };
+const comments = (text) => (text.match(/note\d+/g) ?? []).sort();
+
+/** A JSON text with a drawn gap between any two tokens, and maybe commas before closing brackets. */
+function spaced(value, gaps, trailing) {
+  let count = 0;
+  const gap = () => gaps[count % gaps.length].replace("note", `note${count++}`);
+  const members = (parts) => parts.map((part) => gap() + part + gap()).join(",") + (trailing && parts.length ? "," : "") + gap();
+  const show = (inner) => {
+    if (Array.isArray(inner)) return `[${members(inner.map(show))}]`;
+    if (typeof inner !== "object") return JSON.stringify(inner);
+    return `{${members(Object.entries(inner).map(([key, each]) => `"${key}"${gap()}:${gap()}${show(each)}`))}}`;
+  };
+  return gap() + show(value) + gap();
+}
+
+const others = fc.array(fc.constantFrom({ command: "a, // b" }, { command: "]}" }), { maxLength: 2 });
+const optional = { requiredKeys: [], noNullPrototype: true };
+const document = fc.record({ a: fc.constant(1), hooks: fc.record({ Stop: others, Start: others }, optional), z: fc.constant("x") }, optional);
+const gaps = fc.array(fc.constantFrom("", " ", "\n", "\n\t", "\r\n  ", " // note, ]\n", "/* note, } */"), { minLength: 1, maxLength: 7 });
+
+test("however JSON is laid out, adding an item and removing any keeps the other values and every comment", () => {
+  fc.assert(
+    fc.property(document, gaps, fc.boolean(), fc.nat(), (value, drawn, trailing, pick) => {
+      const text = spaced(value, drawn, trailing);
+      const settings = new Settings("a.json", text);
+      const list = [...(value.hooks?.Start ?? []), ITEM];
+      settings.set(["hooks", "Start", list.length - 1], ITEM);
+      expect(Bun.JSONC.parse(settings.text)).toEqual({ ...value, hooks: { ...value.hooks, Start: list } });
+      expect(comments(settings.text)).toEqual(comments(text));
+      if (!trailing && comments(text).length === 0) JSON.parse(settings.text);
+
+      const index = pick % list.length;
+      settings.remove(["hooks", "Start", index]);
+      const { hooks: { Start = [], Stop } = {}, ...rest } = Bun.JSONC.parse(settings.text);
+      expect([Start, Stop, rest]).toEqual([list.toSpliced(index, 1), value.hooks?.Stop, { a: value.a, z: value.z }]);
+      if (index === list.length - 1) expect(comments(settings.text)).toEqual(comments(text));
+      if (!trailing && comments(text).length === 0) JSON.parse(settings.text);
+    }),
+    RUNS,
+  );
+});
+
+const top = fc.constantFrom("", "# note1\n", 'model = "x" # note2\nwhen = 2026-01-02\n', "hooks = []\n", 'mcp_servers = { o = { command = "a" } }\n', 'mcp_servers.o.command = "a"\n');
+const tables = fc.shuffledSubarray([
+  "[mcp_servers.docs] # note3\ncommand = 'd'\n\n",
+  '# note4\n[[hooks]]\nevent = "Stop"\n',
+  '[projects."/a b"]\ntext = """\n[mcp_servers.handoff-steward]\n"""\n\n# note5\n',
+]);
+
+test("however TOML is laid out, our table and list item go in and out, and every comment stays", () => {
+  fc.assert(
+    fc.property(top, tables, fc.constantFrom("\n", "\r\n"), fc.boolean(), (first, rest, lineEnd, closed) => {
+      fc.pre(!rest.some((table) => /^\w+/.test(first) && table.includes(`[${/^\w+/.exec(first)[0]}${first.startsWith("hooks") ? "]" : ".docs"}`)));
+      const whole = [first, ...rest].join("").replaceAll("\n", lineEnd);
+      const text = closed ? whole : whole.trimEnd();
+      const before = Bun.TOML.parse(text);
+      const settings = new Settings("a.toml", text);
+      const hooks = [...(before.hooks ?? []), ITEM];
+      settings.set(["mcp_servers", "handoff-steward"], ITEM);
+      settings.set(["hooks", hooks.length - 1], ITEM);
+      expect(Bun.TOML.parse(settings.text)).toEqual({ ...before, hooks, mcp_servers: { ...before.mcp_servers, "handoff-steward": ITEM } });
+      settings.remove(["hooks", hooks.length - 1]);
+      settings.remove(["mcp_servers", "handoff-steward"]);
+      expect({ hooks: [], ...Bun.TOML.parse(settings.text) }).toEqual({ hooks: [], ...before });
+      expect(comments(settings.text)).toEqual(comments(text));
+    }),
+    RUNS,
+  );
+});

@@ -34,7 +34,14 @@ mkdirSync(folder, { recursive: true });
 run("npm", ["install", "--prefix", folder, "--ignore-scripts", "--no-audit", "--no-fund", "--save-exact", ...CLIENTS]);
 
 const namespace = process.getuid?.() === 0 ? ["--net"] : ["--net", "--map-root-user"];
-const test = [process.execPath, "test", "--timeout", "600000", "./tests/hosts/clients.hosts.ts", ...process.argv.slice(2)];
+const test = [
+  process.execPath,
+  "test",
+  "--timeout",
+  "600000",
+  "./tests/hosts/clients.hosts.ts",
+  ...process.argv.slice(2),
+];
 run("unshare", [...namespace, "sh", "-c", 'ip link set lo up && exec "$@"', "sh", ...test], {
   PATH: `${process.env.PATH}:/usr/sbin:/sbin`,
   HOST_CLIENTS: folder,

@@ -72,7 +72,9 @@ export function statementsOf({ title, blocks, children }: Topic): string[] {
   const inChild = (child: Topic): string[] => {
     // A status in bold, alone on its line, has been read as a label.
     const labels = STATUS.test(child.title) ? child.children.filter(isLabel) : [];
-    const prose = [proseOf(child.blocks), ...labels.map((label) => `${label.written}\n${proseOf(label.blocks)}`)].join("\n");
+    const prose = [proseOf(child.blocks), ...labels.map((label) => `${label.written}\n${proseOf(label.blocks)}`)].join(
+      "\n",
+    );
     if (STATUS.test(child.title))
       return [prose.replace(/^[-*] \[ \].*$|(?<=^[-*] )\[x\]/gim, ""), ...fieldStatements(prose)];
     if (LINK.test(child.title)) return [`${child.title} ${prose.replaceAll("\n", " ")}`];

@@ -3,17 +3,21 @@
  * They are stored, so a change to them or to a lexicon in this folder must raise the version of the store's views.
  */
 import { stem } from "porter2";
+import topics from "./lexicons/topics.json" with { type: "json" };
 import { fold, partsOf, tokensOf } from "./tokens.ts";
 import { type Word, wordsOf } from "./words.ts";
 
 export interface Terms {
   /** Stems, whole identifiers, synonyms, aliases, and pairs of characters where a script has no spaces. */
   readonly words: readonly string[];
-  /** The roles of its technologies, which bring a note on MongoDB near one on PostgreSQL. */
-  readonly roles: readonly string[];
+  /** The roles of its technologies and the topics of its words: they bring MongoDB near MySQL, and "guest" near "login". */
+  readonly themes: readonly string[];
   /** Single characters of unspaced scripts. They are indexed, so that a search for one finds it, but never sought. */
   readonly characters: readonly string[];
 }
+
+const TOPICS = Object.entries(topics).map(([topic, list]) => [topic, ` ${list} `] as const);
+const EVERY_TOPIC = TOPICS.map(([, list]) => list).join("");
 
 /** A write asks about the same text three times: for its rivals, for what is related, and to index it. */
 let latest: { text: string; terms: Terms } | undefined;
@@ -24,10 +28,10 @@ export function termsOf(text: string): Terms {
 }
 
 function findTerms(text: string): Terms {
-  const [words, roles, characters] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  const [words, themes, characters] = [new Set<string>(), new Set<string>(), new Set<string>()];
   for (const word of wordsOf(text)) {
     for (const term of meanings(word)) words.add(term);
-    for (const role of word.roles ?? []) roles.add(`role:${role.split(" ", 1)[0]}`);
+    for (const theme of themesOf(word)) themes.add(theme);
   }
   for (const { kind, text: written } of tokensOf(text)) {
     if (kind === "dense") {
@@ -38,13 +42,24 @@ function findTerms(text: string): Terms {
       for (const term of spellings(written)) words.add(term);
     }
   }
-  return { words: [...words], roles: [...roles], characters: [...characters].filter((one) => !words.has(one)) };
+  return { words: [...words], themes: [...themes], characters: [...characters].filter((one) => !words.has(one)) };
 }
 
 /** The written stems count beside the shared term, so that the very word ranks above its synonym. */
 function meanings({ kind, term, plain }: Word): string[] {
   if (kind === "function" || kind === "mark" || kind === "dense") return [];
-  return kind === "path" || kind === "number" ? [term] : [term, ...plain.split(" ").map((word) => stem(word))];
+  if (kind === "path" || kind === "number") return [term];
+  const stems = plain.split(" ").map((word) => stem(word));
+  return kind === "light" ? stems : [term, ...stems];
+}
+
+function themesOf({ kind, roles = [], forms, plain }: Word): string[] {
+  if (kind === "function" || kind === "mark" || kind === "dense") return [];
+  const spelled = (kind === "light" ? [plain] : forms)
+    .map((form) => ` ${form.replaceAll(" ", "_")} `)
+    .filter((form) => EVERY_TOPIC.includes(form));
+  const found = spelled.flatMap((form) => TOPICS.filter(([, list]) => list.includes(form)));
+  return [...roles.map((role) => `role:${role.split(" ", 1)[0]}`), ...found.map(([topic]) => `topic:${topic}`)];
 }
 
 /** An identifier whole and in parts. "30s" is also found as "30". */

@@ -15,8 +15,8 @@ const POSTINGS_BUDGET = 2000;
 const TYPICAL_TERMS = 10;
 
 export function addToIndex(sql: Sql, id: string, text: string): void {
-  const { words, roles, characters } = termsOf(text);
-  const found = [...words, ...roles, ...characters];
+  const { words, themes, characters } = termsOf(text);
+  const found = [...words, ...themes, ...characters];
   // As in BM25, a match counts for less in a long text.
   const weight = 2.2 / (1.3 + (0.9 * words.length) / TYPICAL_TERMS);
   sql.run("INSERT INTO postings SELECT value, ?, ? FROM json_each(?)", id, weight, JSON.stringify(found));
@@ -47,10 +47,10 @@ export function nearest(sql: Sql, text: string, among: string, limit: number): s
   return rank(sql, termsOf(text).words, among, limit);
 }
 
-/** As `nearest`, but a technology also draws in its rivals, which are what it is likeliest to contradict. */
+/** As `nearest`, but rival technologies and kindred words count too: notes can clash without sharing a word. */
 export function neighbours(sql: Sql, text: string, among: string, limit: number): string[] {
-  const { words, roles } = termsOf(text);
-  return rank(sql, [...words, ...roles], among, limit);
+  const { words, themes } = termsOf(text);
+  return rank(sql, [...words, ...themes], among, limit);
 }
 
 function rank(sql: Sql, terms: readonly string[], among: string, limit: number): string[] {

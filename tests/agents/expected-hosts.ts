@@ -1,6 +1,12 @@
 /** What each host expects, written apart from src/agents/hosts so that the contract suite checks one against the other. */
 
-const claudeStyle = (event, tool_name, tool_input, cwd) => ({ session_id: "s1", cwd, hook_event_name: event, tool_name, tool_input });
+const claudeStyle = (event, tool_name, tool_input, cwd) => ({
+  session_id: "s1",
+  cwd,
+  hook_event_name: event,
+  tool_name,
+  tool_input,
+});
 const nestedBrief = (output) => JSON.parse(output).hookSpecificOutput.additionalContext;
 const SHARED = ".agents/skills";
 const standard = (key) => (file) => {
@@ -36,7 +42,9 @@ export const EXPECTED = {
     hooks: [".codex/hooks.json", ".codex/hooks.json"],
     handlers: nested("hooks"),
     events: CLAUDE_EVENTS,
-    writers: { apply_patch: (path) => ({ command: `*** Begin Patch\n*** Update File: ${path}\n@@\n+x\n*** End Patch\n` }) },
+    writers: {
+      apply_patch: (path) => ({ command: `*** Begin Patch\n*** Update File: ${path}\n@@\n+x\n*** End Patch\n` }),
+    },
     shell: ["Bash", "command"],
     payload: claudeStyle,
     brief: nestedBrief,
@@ -112,9 +120,17 @@ export const EXPECTED = {
     hooks: [".gemini/config/hooks.json", ".agents/hooks.json"],
     handlers: nested("handoff-steward"),
     events: CLAUDE_EVENTS,
-    writers: { write_to_file: "TargetFile", replace_file_content: "TargetFile", multi_replace_file_content: "TargetFile" },
+    writers: {
+      write_to_file: "TargetFile",
+      replace_file_content: "TargetFile",
+      multi_replace_file_content: "TargetFile",
+    },
     shell: ["run_command", "CommandLine"],
-    payload: (_, name, args, cwd) => ({ toolCall: name && { name, args }, conversationId: "s1", workspacePaths: [cwd] }),
+    payload: (_, name, args, cwd) => ({
+      toolCall: name && { name, args },
+      conversationId: "s1",
+      workspacePaths: [cwd],
+    }),
     allow: { decision: "allow" },
     deniesInJson: true,
     brief: (output) => JSON.parse(output).injectSteps[0].ephemeralMessage,
@@ -130,7 +146,13 @@ export const EXPECTED = {
     events: { guard: "PreToolUse", after: "PostToolUse" },
     writers: { search_replace: "file_path" },
     shell: ["run_terminal_command", "command"],
-    payload: (_, toolName, toolInput, cwd) => ({ hookEventName: "pre_tool_use", toolName, toolInput, cwd, workspaceRoot: cwd }),
+    payload: (_, toolName, toolInput, cwd) => ({
+      hookEventName: "pre_tool_use",
+      toolName,
+      toolInput,
+      cwd,
+      workspaceRoot: cwd,
+    }),
   },
   copilot: {
     mark: ".copilot",

@@ -96,7 +96,19 @@ describe("a file tool", () => {
   });
 
   test("whatever the spelling of a path, the screen clears none that is denied", async () => {
-    const part = fc.constantFrom("..", ".", "", "src", "deep", "shortcut", ".handoff", "demo", "docs", "handoff.md", "link.md");
+    const part = fc.constantFrom(
+      "..",
+      ".",
+      "",
+      "src",
+      "deep",
+      "shortcut",
+      ".handoff",
+      "demo",
+      "docs",
+      "handoff.md",
+      "link.md",
+    );
     let denied = 0;
     const check = async (parts) => {
       if (await denial("Edit", { file_path: ["."].concat(parts).join("/") })) denied++;
@@ -175,7 +187,7 @@ describe("a shell command", () => {
   });
 
   test("of megabytes is read, whatever it holds", async () => {
-    const lines = "It's \"text\" > here\n".repeat(100_000);
+    const lines = 'It\'s "text" > here\n'.repeat(100_000);
     expect(await denial("Bash", { command: `cat > a.txt <<'EOF'\n${lines}EOF\necho x > ${DOC}` })).toBeString();
     expect(await denial("Bash", { command: `echo "${"x ".repeat(500_000)}" > ${DOC}` })).toBeString();
   });

@@ -1,6 +1,15 @@
 /** Looking at, and acting in, a sandbox's home folder as a host would. */
 import { spawnSync } from "node:child_process";
-import { copyFileSync, linkSync, lstatSync, mkdirSync, readdirSync, readFileSync, readlinkSync, writeFileSync } from "node:fs";
+import {
+  copyFileSync,
+  linkSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { BINARY, type Sandbox } from "../support/sandbox.ts";
 
@@ -30,7 +39,10 @@ export function snapshot(folder: string, prefix = "") {
     const path = join(folder, name);
     const stats = lstatSync(path);
     if (stats.isDirectory()) Object.assign(found, { [`${prefix}${name}/`]: "" }, snapshot(path, `${prefix}${name}/`));
-    else found[prefix + name] = stats.isSymbolicLink() ? `-> ${readlinkSync(path)}` : `${stats.mode} ${readFileSync(path, "latin1")}`;
+    else
+      found[prefix + name] = stats.isSymbolicLink()
+        ? `-> ${readlinkSync(path)}`
+        : `${stats.mode} ${readFileSync(path, "latin1")}`;
   }
   return found;
 }

@@ -43,13 +43,19 @@ describe("recorded payloads", () => {
       const run = (input) => hook(sandbox, `${name} --agent ${host}`, input, { cwd: sandbox.home });
       if (!tool_name) {
         const { json } = await run(line);
-        expect(json).toEqual({ hookSpecificOutput: { hookEventName: event, additionalContext: expect.stringContaining(`\`${host}:ID\``) } });
+        expect(json).toEqual({
+          hookSpecificOutput: { hookEventName: event, additionalContext: expect.stringContaining(`\`${host}:ID\``) },
+        });
         effects.push("brief");
         continue;
       }
       expect(await run(line)).toEqual(SILENT);
       if (name === "file-changed") slipIn(sandbox, "From a tool");
-      const aimed = await run(line.replaceAll("ok.md", ".handoff/demo/canonical.json").replace(/\| xargs|> b\.md/, `> ${host === "claude" ? "" : "../"}${DOC}`));
+      const aimed = await run(
+        line
+          .replaceAll("ok.md", ".handoff/demo/canonical.json")
+          .replace(/\| xargs|> b\.md/, `> ${host === "claude" ? "" : "../"}${DOC}`),
+      );
       if (aimed.code === 2 && aimed.stdout === "") effects.push("denied");
       else if (contextOf(aimed).includes("sent through the gate")) effects.push("taken in");
     }
@@ -64,7 +70,10 @@ describe("recorded payloads", () => {
     const [{ path }] = run("install-hooks", "--agent", host).items;
     /** Runs code against the module in a process of its own, with the sandbox's environment. */
     const drive = async (code) => {
-      const script = sandbox.write("../drive.mjs", `import * as module from ${JSON.stringify(path)};\nconst results = [];\n${code}\nconsole.log(JSON.stringify(results));`);
+      const script = sandbox.write(
+        "../drive.mjs",
+        `import * as module from ${JSON.stringify(path)};\nconst results = [];\n${code}\nconsole.log(JSON.stringify(results));`,
+      );
       const child = Bun.spawn([process.execPath, script], { cwd: sandbox.home, env: sandbox.env, stderr: "inherit" });
       return await new Response(child.stdout).json();
     };
@@ -85,7 +94,14 @@ describe("recorded payloads", () => {
     slipIn(sandbox, "From a script");
     const brief = { customType: "handoff-steward", content: expect.stringContaining("`pi:ID`"), display: false };
     const notice = { content: ["output", { type: "text", text: expect.stringContaining("sent through the gate") }] };
-    expect(await drive(code)).toEqual([null, { block: true, reason: expect.stringContaining("submit_proposal") }, { message: brief }, null, brief, notice]);
+    expect(await drive(code)).toEqual([
+      null,
+      { block: true, reason: expect.stringContaining("submit_proposal") },
+      { message: brief },
+      null,
+      brief,
+      notice,
+    ]);
     rmSync(binary);
     expect(await drive(code)).toEqual([null, null, null, null, null]);
   });
@@ -107,7 +123,12 @@ describe("recorded payloads", () => {
       await transform();
       results.push(result.output, system.map((text) => /version (\\d+)[^]*opencode:ID/.exec(text)[1]));`;
     slipIn(sandbox, "From a script");
-    expect(await drive(code)).toEqual([null, expect.stringContaining("submit_proposal"), expect.stringMatching(/^output\n\n.*gate/), ["0", "0", "1"]]);
+    expect(await drive(code)).toEqual([
+      null,
+      expect.stringContaining("submit_proposal"),
+      expect.stringMatching(/^output\n\n.*gate/),
+      ["0", "0", "1"],
+    ]);
     rmSync(binary);
     expect(await drive(code)).toEqual([null, null, "output", []]);
   });
@@ -116,7 +137,14 @@ describe("recorded payloads", () => {
 describe("guard", () => {
   test("no bad payload or usage blocks an edit", async () => {
     const sandbox = await withStore();
-    const odd = ["", "not json", "null", "[1]", '{"tool_name":7,"tool_input":null}', '{"tool_name":"Bash","tool_input":{"command":"echo ${} > a"}}'];
+    const odd = [
+      "",
+      "not json",
+      "null",
+      "[1]",
+      '{"tool_name":7,"tool_input":null}',
+      `{"tool_name":"Bash","tool_input":{"command":"echo \${} > a"}}`,
+    ];
     for (const input of odd) expect(await hook(sandbox, "guard", input)).toMatchObject({ code: 0, stdout: "" });
     for (const words of ["gaurd", "guard --nonsense", "guard --agent emacs", "guard --agent"]) {
       expect(await hook(sandbox, words, write("a.md"))).toMatchObject({ code: 0, stdout: "" });
@@ -162,7 +190,7 @@ describe("session-start", () => {
     await sandbox.init();
     await sandbox.ok(["init", "--goal-id", "second", "--goal", "Another"]);
     rmSync(join(sandbox.project, ".handoff/.use"), { recursive: true });
-    expect(contextOf(await hook(sandbox, "session-start", {}))).toMatch(/demo[^]*second/);
+    expect(contextOf(await hook(sandbox, "session-start", {}))).toMatch(/demo.*second/s);
     writeFileSync(join(sandbox.root, "steward.db"), "Not a database, by a long way");
     const damaged = await hook(sandbox, "session-start --root .handoff/demo", {});
     expect(damaged).toMatchObject({ code: 0, stderr: expect.stringContaining("verify --repair") });
@@ -174,14 +202,19 @@ describe("session-start", () => {
     const outcome = await hook(sandbox, "session-start --agent claude", payload);
     expect(outcome.json.hookSpecificOutput.hookEventName).toBe("SubagentStart");
     expect(contextOf(outcome)).toContain("`claude:s1:a7`");
-    expect(contextOf(await hook(sandbox, "session-start", payload, { env: { HANDOFF_AUTHOR: "worker" } }))).toContain("`worker:a7`");
+    expect(contextOf(await hook(sandbox, "session-start", payload, { env: { HANDOFF_AUTHOR: "worker" } }))).toContain(
+      "`worker:a7`",
+    );
   });
 
   test("Kimi is briefed with its first prompt, and again only after a compaction", async () => {
     const sandbox = await withStore();
     const briefed = [];
     for (const event of ["SessionStart", "UserPromptSubmit", "UserPromptSubmit", "PostCompact", "UserPromptSubmit"]) {
-      const { stdout } = await hook(sandbox, "session-start --agent kimi", { session_id: "../s1", hook_event_name: event });
+      const { stdout } = await hook(sandbox, "session-start --agent kimi", {
+        session_id: "../s1",
+        hook_event_name: event,
+      });
       briefed.push(stdout.startsWith("# Handoff brief"));
     }
     expect(briefed).toEqual([false, true, false, false, true]);
@@ -195,7 +228,9 @@ describe("session-start", () => {
     expect(await start("grok")).toEqual(SILENT);
     await sandbox.ok(["install-hooks", "--agent", "cursor"]);
     expect(await start("cursor")).toEqual(SILENT);
-    expect(await hook(sandbox, "guard --agent claude", payload("cursor", "Write", { file_path: "a.md" }))).toEqual(SILENT);
+    expect(await hook(sandbox, "guard --agent claude", payload("cursor", "Write", { file_path: "a.md" }))).toEqual(
+      SILENT,
+    );
   });
 });
 
@@ -203,11 +238,19 @@ describe("file-changed", () => {
   test("takes in an edit that Cursor reports, and leaves it alone after an edit of another file", async () => {
     const sandbox = await withStore();
     slipIn(sandbox, "From the editor");
-    const edited = (file) => ({ cursor_version: "3", hook_event_name: "afterFileEdit", file_path: join(sandbox.project, file), edits: [] });
-    const notes = async () => (await sandbox.ok(["show"])).notes.map(({ text, author_ref }) => `${author_ref}: ${text}`);
+    const edited = (file) => ({
+      cursor_version: "3",
+      hook_event_name: "afterFileEdit",
+      file_path: join(sandbox.project, file),
+      edits: [],
+    });
+    const notes = async () =>
+      (await sandbox.ok(["show"])).notes.map(({ text, author_ref }) => `${author_ref}: ${text}`);
     expect(await hook(sandbox, "file-changed", edited("a.ts"), { cwd: sandbox.home })).toEqual(SILENT);
     expect(await notes()).toEqual([]);
-    expect(await hook(sandbox, "file-changed", edited(".handoff/demo/canonical.json"), { cwd: sandbox.home })).toEqual(SILENT);
+    expect(await hook(sandbox, "file-changed", edited(".handoff/demo/canonical.json"), { cwd: sandbox.home })).toEqual(
+      SILENT,
+    );
     expect(await notes()).toEqual(["external: From the editor"]);
   });
 
@@ -215,7 +258,10 @@ describe("file-changed", () => {
     const sandbox = await withStore();
     slipIn(sandbox, "Patched regardless");
     await sandbox.ok(["add", "notes", "An ordinary write"]);
-    expect((await sandbox.ok(["show"])).notes.map(({ text }) => text)).toEqual(["Patched regardless", "An ordinary write"]);
+    expect((await sandbox.ok(["show"])).notes.map(({ text }) => text)).toEqual([
+      "Patched regardless",
+      "An ordinary write",
+    ]);
   });
 });
 
@@ -234,7 +280,12 @@ test.skipIf(process.platform !== "linux")("200 hook calls leave no process behin
   expect(carriers()).toEqual([String(waiting.child.pid)]);
   waiting.child.stdin.end();
   await waiting.finished;
-  const calls = [["guard", write("a.md")], ["guard", write(DOC)], ["session-start", {}], ["file-changed", {}]];
+  const calls = [
+    ["guard", write("a.md")],
+    ["guard", write(DOC)],
+    ["session-start", {}],
+    ["file-changed", {}],
+  ];
   for (let round = 0; round < 50; round++) {
     const outcomes = await Promise.all(calls.map(([name, payload]) => hook(sandbox, name, payload)));
     expect(outcomes.map(({ code }) => code)).toEqual([0, 2, 0, 0]);

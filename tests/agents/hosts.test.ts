@@ -42,8 +42,12 @@ describe.each(Object.entries(EXPECTED))("%s", (id, expected) => {
     expect(items.map(({ agent, part, action }) => `${agent} ${part} ${action}`)).toEqual(
       ["skill", "mcp", "hooks"].map((part) => `${id} ${part} installed`),
     );
-    expect(items.slice(1).map(({ path }) => path)).toEqual([expected.mcp[0], expected.hooks[0]].map((path) => join(alone.home, path)));
-    expect(expected.readsSkills.filter((folder) => existsSync(join(alone.home, folder, "handoff-steward/SKILL.md")))).toHaveLength(1);
+    expect(items.slice(1).map(({ path }) => path)).toEqual(
+      [expected.mcp[0], expected.hooks[0]].map((path) => join(alone.home, path)),
+    );
+    expect(
+      expected.readsSkills.filter((folder) => existsSync(join(alone.home, folder, "handoff-steward/SKILL.md"))),
+    ).toHaveLength(1);
     expect(JSON.stringify(snapshot(alone.home))).not.toContain(KEY);
     if (expected.forwardsKey) expect(expected.forwardsKey(parsed(alone.home, expected.mcp[0]))).toBe(true);
     await alone.ok(["uninstall"]);
@@ -79,7 +83,11 @@ describe.each(Object.entries(EXPECTED))("%s", (id, expected) => {
     const { stdout, stderr } = shell(sandbox, guard.command, probe);
     expect(stdout + stderr).toContain("takes no direct writes");
     // This process is another program than the installed one.
-    expect(planInstall(sandbox.environment, [site]).items.map(({ state }) => state)).toEqual(["current", "outdated", "outdated"]);
+    expect(planInstall(sandbox.environment, [site]).items.map(({ state }) => state)).toEqual([
+      "current",
+      "outdated",
+      "outdated",
+    ]);
   });
 
   if (!expected.events) return;
@@ -94,7 +102,10 @@ describe.each(Object.entries(EXPECTED))("%s", (id, expected) => {
     return shell(sandbox, handlers[0][1], expected.payload(event, tool, input, sandbox.project), sandbox.home);
   }
   const writes = (path) => [
-    ...Object.entries(expected.writers).map(([tool, field]) => [tool, typeof field === "string" ? { [field]: path } : field(path)]),
+    ...Object.entries(expected.writers).map(([tool, field]) => [
+      tool,
+      typeof field === "string" ? { [field]: path } : field(path),
+    ]),
     [expected.shell[0], { [expected.shell[1]]: `echo x >> ${path}` }],
   ];
   const allowed = { code: 0, stdout: expected.allow ? `${JSON.stringify(expected.allow)}\n` : "" };
@@ -103,13 +114,18 @@ describe.each(Object.entries(EXPECTED))("%s", (id, expected) => {
     for (const [tool, input] of writes(".handoff/demo/handoff.md")) {
       const { code, stdout, stderr } = fire("guard", tool, input);
       if (expected.deniesInJson) {
-        expect([code, JSON.parse(stdout)]).toEqual([0, { decision: "deny", reason: expect.stringContaining("handoff-steward add") }]);
-      } else expect([code, stdout, stderr]).toEqual([2, "", expect.stringMatching(/^[^\n]*handoff-steward add[^\n]*\n$/)]);
+        expect([code, JSON.parse(stdout)]).toEqual([
+          0,
+          { decision: "deny", reason: expect.stringContaining("handoff-steward add") },
+        ]);
+      } else
+        expect([code, stdout, stderr]).toEqual([2, "", expect.stringMatching(/^[^\n]*handoff-steward add[^\n]*\n$/)]);
     }
   });
 
   test("and let through elsewhere", () => {
-    for (const [tool, input] of writes("docs/handoff.md")) expect(fire("guard", tool, input)).toEqual({ ...allowed, stderr: "" });
+    for (const [tool, input] of writes("docs/handoff.md"))
+      expect(fire("guard", tool, input)).toEqual({ ...allowed, stderr: "" });
   });
 
   test("a binary that has gone blocks no edit", () => {
@@ -125,7 +141,10 @@ describe.each(Object.entries(EXPECTED))("%s", (id, expected) => {
   test("a shell command's edit is undone afterwards", () => {
     const original = sandbox.read(".handoff/demo/canonical.json");
     sandbox.write(".handoff/demo/canonical.json", JSON.stringify(JSON.parse(original)));
-    expect(fire("after", expected.shell[0], { [expected.shell[1]]: "python3 tidy.py" })).toMatchObject({ code: 0, stderr: "" });
+    expect(fire("after", expected.shell[0], { [expected.shell[1]]: "python3 tidy.py" })).toMatchObject({
+      code: 0,
+      stderr: "",
+    });
     expect(sandbox.read(".handoff/demo/canonical.json")).toBe(original);
   });
 

@@ -68,7 +68,8 @@ describe("other people's settings", () => {
     expect(Object.keys(parsed(sandbox.home, ".codex/config.toml").mcp_servers)).toEqual(["docs", "handoff-steward"]);
     expect(parsed(sandbox.home, ".kimi/config.toml").hooks).toHaveLength(5);
     expect(read(sandbox, ".codex/config.toml").startsWith(save(CODEX))).toBe(true);
-    for (const comment of ["// Mine", "}, // keep this", "/* for now */"]) expect(read(sandbox, "dotfiles/claude.json")).toContain(comment);
+    for (const comment of ["// Mine", "}, // keep this", "/* for now */"])
+      expect(read(sandbox, "dotfiles/claude.json")).toContain(comment);
     expect(/(?<!\r)\n/.test(read(sandbox, "dotfiles/claude.json"))).toBe(!save("\n").includes("\r"));
     expect(lstatSync(join(sandbox.home, ".claude/settings.json")).isSymbolicLink()).toBe(true);
     expect(lstatSync(join(sandbox.home, ".claude.json")).mode & 0o777).toBe(0o600);
@@ -134,11 +135,17 @@ describe("other people's settings", () => {
     settings.hooks.SessionStart.push({ hooks: [{ type: "command", command: "later" }] });
     put(sandbox.home, ".claude/settings.json", JSON.stringify(settings));
     const approval = 'default_tools_approval_mode = "approve"\n';
-    put(sandbox.home, ".codex/config.toml", `${read(sandbox, ".codex/config.toml").replace('env_vars = [', 'env_vars = ["MINE", ')}${approval}\n[tui]\nx = 1\n`);
+    put(
+      sandbox.home,
+      ".codex/config.toml",
+      `${read(sandbox, ".codex/config.toml").replace("env_vars = [", 'env_vars = ["MINE", ')}${approval}\n[tui]\nx = 1\n`,
+    );
     put(sandbox.home, `${SKILL}/my-notes.md`, "Mine");
 
     const { items } = await sandbox.ok(["install"]);
-    expect(new Set(items.filter(({ part }) => part !== "skill").map(({ action }) => action))).toEqual(new Set(["updated"]));
+    expect(new Set(items.filter(({ part }) => part !== "skill").map(({ action }) => action))).toEqual(
+      new Set(["updated"]),
+    );
     expect(JSON.stringify(snapshot(sandbox.home))).not.toContain("old/steward");
     const { hooks } = parsed(sandbox.home, ".claude/settings.json");
     expect(commandsOf(hooks.PreToolUse)).toEqual([`${BINARY} hook guard --agent claude`, "my-check"]);
@@ -184,9 +191,14 @@ describe("choosing hosts and folders", () => {
 
   test("a host is found by its executable, named in any spelling, and never invented", async () => {
     const sandbox = new Sandbox();
-    expect(await sandbox.ok(["install"])).toMatchObject({ changed: false, notes: [expect.stringContaining("--agent")] });
+    expect(await sandbox.ok(["install"])).toMatchObject({
+      changed: false,
+      notes: [expect.stringContaining("--agent")],
+    });
     put(sandbox.folder, "bin/agy", "");
-    expect(agentsOf(await sandbox.ok(["install", "--dry-run"], { env: { PATH: join(sandbox.folder, "bin") } }))).toEqual(["antigravity"]);
+    expect(
+      agentsOf(await sandbox.ok(["install", "--dry-run"], { env: { PATH: join(sandbox.folder, "bin") } })),
+    ).toEqual(["antigravity"]);
     const named = await sandbox.ok(["install", "--dry-run", "--agent", "Claude-Code, agy", "--agent", "claude"]);
     expect(agentsOf(named)).toEqual(["claude", "antigravity"]);
     for (const args of [["--agent", "emacs"], ["claude"], ["--project", "absent"], ["--codex-home", "absent"]]) {
@@ -198,7 +210,9 @@ describe("choosing hosts and folders", () => {
   test("a moved config folder is followed", async () => {
     const sandbox = new Sandbox();
     for (const folder of ["a", "b"]) mark(sandbox, folder);
-    const { items } = await sandbox.ok(["install"], { env: { CLAUDE_CONFIG_DIR: "~/a", COPILOT_HOME: join(sandbox.home, "b") } });
+    const { items } = await sandbox.ok(["install"], {
+      env: { CLAUDE_CONFIG_DIR: "~/a", COPILOT_HOME: join(sandbox.home, "b") },
+    });
     expect(items.map(({ path }) => path.slice(sandbox.home.length + 1))).toEqual([
       ...["a/skills/handoff-steward", "a/.claude.json", "a/settings.json"],
       ...["b/skills/handoff-steward", "b/mcp-config.json", "b/hooks/handoff-steward.json"],
@@ -211,7 +225,9 @@ describe("choosing hosts and folders", () => {
     symlinkSync("../main/config.toml", join(sandbox.home, "codex-a/config.toml"));
     const env = { CODEX_HOME: join(sandbox.home, "main") };
     const before = snapshot(sandbox.home);
-    const { notes } = await sandbox.ok(["install-mcp", "--codex-home=~/codex-a", "--codex-home", "../home/codex-b"], { env });
+    const { notes } = await sandbox.ok(["install-mcp", "--codex-home=~/codex-a", "--codex-home", "../home/codex-b"], {
+      env,
+    });
     expect(notes.join()).not.toContain("/hooks");
     expect((await sandbox.ok(["install"], { env })).notes.join()).toContain("/hooks");
     for (const home of ["main", "codex-a", "codex-b"]) {
@@ -229,11 +245,13 @@ describe("choosing hosts and folders", () => {
     await sandbox.ok(["install-skill", "--all-dirs", "--target", "~/mine"]);
     expect(snapshot(sandbox.home)[".codex/skills/handoff-steward"]).toBe(`-> ../../${SKILL}`);
     expect(existsSync(join(sandbox.home, ".pi/agent/skills"))).toBe(false);
-    for (const folder of [SKILL, "mine/handoff-steward"]) put(sandbox.home, `${folder}/SKILL.md`, "---\nname: handoff-steward\n---\nOld");
+    for (const folder of [SKILL, "mine/handoff-steward"])
+      put(sandbox.home, `${folder}/SKILL.md`, "---\nname: handoff-steward\n---\nOld");
     const { items } = await sandbox.ok(["install-skill"]);
     expect(items.map(({ action }) => action)).toEqual(Array(4).fill("updated"));
     for (const [file, text] of Object.entries(SKILL_FILES)) {
-      for (const folder of [".codex/skills", "mine"]) expect(read(sandbox, `${folder}/handoff-steward/${file}`)).toBe(text);
+      for (const folder of [".codex/skills", "mine"])
+        expect(read(sandbox, `${folder}/handoff-steward/${file}`)).toBe(text);
     }
     await sandbox.ok(["uninstall"]);
     expect(snapshot(sandbox.home)).toEqual(before);

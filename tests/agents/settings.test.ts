@@ -10,7 +10,8 @@ const comments = (text) => (text.match(/note\d+/g) ?? []).sort();
 function spaced(value, gaps, trailing) {
   let count = 0;
   const gap = () => gaps[count % gaps.length].replace("note", `note${count++}`);
-  const members = (parts) => parts.map((part) => gap() + part + gap()).join(",") + (trailing && parts.length ? "," : "") + gap();
+  const members = (parts) =>
+    parts.map((part) => gap() + part + gap()).join(",") + (trailing && parts.length ? "," : "") + gap();
   const show = (inner) => {
     if (Array.isArray(inner)) return `[${members(inner.map(show))}]`;
     if (typeof inner !== "object") return JSON.stringify(inner);
@@ -21,8 +22,14 @@ function spaced(value, gaps, trailing) {
 
 const others = fc.array(fc.constantFrom({ command: "a, // b" }, { command: "]}" }), { maxLength: 2 });
 const optional = { requiredKeys: [], noNullPrototype: true };
-const document = fc.record({ a: fc.constant(1), hooks: fc.record({ Stop: others, Start: others }, optional), z: fc.constant("x") }, optional);
-const gaps = fc.array(fc.constantFrom("", " ", "\n", "\n\t", "\r\n  ", " // note, ]\n", "/* note, } */"), { minLength: 1, maxLength: 7 });
+const document = fc.record(
+  { a: fc.constant(1), hooks: fc.record({ Stop: others, Start: others }, optional), z: fc.constant("x") },
+  optional,
+);
+const gaps = fc.array(fc.constantFrom("", " ", "\n", "\n\t", "\r\n  ", " // note, ]\n", "/* note, } */"), {
+  minLength: 1,
+  maxLength: 7,
+});
 
 test("however JSON is laid out, adding an item and removing any keeps the other values and every comment", () => {
   fc.assert(
@@ -46,7 +53,14 @@ test("however JSON is laid out, adding an item and removing any keeps the other 
   );
 });
 
-const top = fc.constantFrom("", "# note1\n", 'model = "x" # note2\nwhen = 2026-01-02\n', "hooks = []\n", 'mcp_servers = { o = { command = "a" } }\n', 'mcp_servers.o.command = "a"\n');
+const top = fc.constantFrom(
+  "",
+  "# note1\n",
+  'model = "x" # note2\nwhen = 2026-01-02\n',
+  "hooks = []\n",
+  'mcp_servers = { o = { command = "a" } }\n',
+  'mcp_servers.o.command = "a"\n',
+);
 const tables = fc.shuffledSubarray([
   "[mcp_servers.docs] # note3\ncommand = 'd'\n\n",
   '# note4\n[[hooks]]\nevent = "Stop"\n',
@@ -56,7 +70,13 @@ const tables = fc.shuffledSubarray([
 test("however TOML is laid out, our table and list item go in and out, and every comment stays", () => {
   fc.assert(
     fc.property(top, tables, fc.constantFrom("\n", "\r\n"), fc.boolean(), (first, rest, lineEnd, closed) => {
-      fc.pre(!rest.some((table) => /^\w+/.test(first) && table.includes(`[${/^\w+/.exec(first)[0]}${first.startsWith("hooks") ? "]" : ".docs"}`)));
+      fc.pre(
+        !rest.some(
+          (table) =>
+            /^\w+/.test(first) &&
+            table.includes(`[${/^\w+/.exec(first)[0]}${first.startsWith("hooks") ? "]" : ".docs"}`),
+        ),
+      );
       const whole = [first, ...rest].join("").replaceAll("\n", lineEnd);
       const text = closed ? whole : whole.trimEnd();
       const before = Bun.TOML.parse(text);
@@ -64,7 +84,11 @@ test("however TOML is laid out, our table and list item go in and out, and every
       const hooks = [...(before.hooks ?? []), ITEM];
       settings.set(["mcp_servers", "handoff-steward"], ITEM);
       settings.set(["hooks", hooks.length - 1], ITEM);
-      expect(Bun.TOML.parse(settings.text)).toEqual({ ...before, hooks, mcp_servers: { ...before.mcp_servers, "handoff-steward": ITEM } });
+      expect(Bun.TOML.parse(settings.text)).toEqual({
+        ...before,
+        hooks,
+        mcp_servers: { ...before.mcp_servers, "handoff-steward": ITEM },
+      });
       settings.remove(["hooks", hooks.length - 1]);
       settings.remove(["mcp_servers", "handoff-steward"]);
       expect({ hooks: [], ...Bun.TOML.parse(settings.text) }).toEqual({ hooks: [], ...before });

@@ -76,7 +76,9 @@ describe.each(Object.keys(CLIENTS))("%s", (id) => {
     expect(seen[0]).toContain(DECISION);
     expect(seen[0].match(SKILL_LISTED)).toHaveLength(1);
     expect(seen[1]).toContain("sent through the gate");
-    expect((await sandbox.ok(["show"])).notes).toMatchObject([{ text: "Slipped in by a script", author_ref: "external" }]);
+    expect((await sandbox.ok(["show"])).notes).toMatchObject([
+      { text: "Slipped in by a script", author_ref: "external" },
+    ]);
     expect(times(seen[3], BRIEF)).toBeGreaterThan(times(seen[2], BRIEF));
   });
 

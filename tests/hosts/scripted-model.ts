@@ -64,7 +64,12 @@ function completions(call: Step, id: string) {
   return `${events(chunk(delta, null), chunk({}, call ? "tool_calls" : "stop"))}data: [DONE]\n\n`;
 }
 
-const APIS = { "/messages": anthropic, "/responses": responses, ":streamGenerateContent": gemini, "/completions": completions };
+const APIS = {
+  "/messages": anthropic,
+  "/responses": responses,
+  ":streamGenerateContent": gemini,
+  "/completions": completions,
+};
 
 export class ScriptedModel {
   /** The body of each request that offered tools: all that the model was shown at that step. */

@@ -16,7 +16,7 @@ const PLANS: readonly Section[] = ["decisions", "next_actions"];
 const CLAIMS: readonly Section[] = COMPARED_SECTIONS.filter((section) => section !== "dead_ends");
 
 /** Reading is most of the cost. Past the nearest few candidates, only one that shares words as written is read. */
-const ALWAYS_READ = 4;
+const ALWAYS_READ = 3;
 const PAIRS_WEIGHED = 24;
 const NO_CLASH: ConflictAnswer = { probability: 0 };
 
@@ -59,13 +59,13 @@ function rulesFor(ours: Statement, theirs: Statement): Comparison | undefined {
   return sections.every((section) => CLAIMS.includes(section)) ? applying(RULES) : undefined;
 }
 
-/** A glance at a text that has not been read: whether it has the beginnings of half the words of some clause. */
+/** A glance at a text that has not been read: whether it has the beginnings of most words of some clause. */
 function sharesWords(ours: readonly Clause[], text: string): boolean {
   const theirs = text.toLowerCase();
   return ours.some(({ items }) => {
-    const words = items.filter(isSubstantial);
+    const words = items.filter((item) => isSubstantial(item) && !item.roles && !item.quantity);
     const found = words.filter(({ text }) => theirs.includes(text.slice(0, 5).toLowerCase()));
-    return found.length > 0 && found.length >= Math.min(words.length / 2, 3);
+    return found.length > 0 && found.length >= Math.min(0.6 * words.length, 3);
   });
 }
 

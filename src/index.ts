@@ -8,6 +8,7 @@ import { type Environment, processEnvironment } from "./environment.ts";
 import type { Verdict } from "./gate/verdict.ts";
 import type { Judge } from "./judge/judge.ts";
 import { brief } from "./operations/brief.ts";
+import { calibrate } from "./operations/calibrate.ts";
 import { configGet, configSet } from "./operations/config.ts";
 import { type Caller, Context, OpenStores } from "./operations/context.ts";
 import { diff } from "./operations/diff.ts";
@@ -101,6 +102,7 @@ export class Steward {
   readonly dispute: One<typeof dispute> = this.bind(dispute);
   readonly rollback: One<typeof rollback> = this.bind(rollback);
   readonly recheck: One<typeof recheck> = this.bind(recheck);
+  readonly calibrate: One<typeof calibrate> = this.bind(calibrate);
   readonly configGet: One<typeof configGet> = this.bind(configGet);
   readonly configSet: One<typeof configSet> = this.bind(configSet);
 

@@ -1,31 +1,15 @@
 import { expect, test } from "bun:test";
 import { spawnSync } from "node:child_process";
-import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "yaml";
 import { SKILL_FILES } from "../../src/agents/skill.ts";
 import { COMMANDS } from "../../src/operations/catalog.ts";
-import { BINARY, REPOSITORY, Sandbox } from "../support/sandbox.ts";
+import { commandsIn, shellIn } from "../support/pages.ts";
+import { REPOSITORY, Sandbox } from "../support/sandbox.ts";
 
 const FOLDER = join(REPOSITORY, "skill");
 const SKILL = SKILL_FILES["SKILL.md"];
-
-/** The commands of a page's `sh` blocks, each with its continued lines and here-document, and the exit code that it notes. */
-function commandsIn(page: string) {
-  const script = [...page.matchAll(/^```sh\n(.*?)^```$/gms)].map(([, block]) => block).join("");
-  const commands = script.split(/^(?=handoff-steward )/m);
-  return commands.map((command) => ({ command, exit: Number(/# exit (\d)/.exec(command)?.[1] ?? 0) }));
-}
-
-function shellIn(sandbox: Sandbox) {
-  const bin = join(sandbox.folder, "bin");
-  mkdirSync(bin);
-  symlinkSync(BINARY, join(bin, "handoff-steward"));
-  // The examples' project has tests that pass.
-  writeFileSync(join(bin, "npm"), "#!/bin/sh\n", { mode: 0o755 });
-  const env = { ...sandbox.env, PATH: `${bin}:${sandbox.env.PATH}` };
-  return (command: string) => spawnSync("/bin/sh", ["-ec", command], { cwd: sandbox.project, env, encoding: "utf8" });
-}
 
 test("every file of the skill is embedded, and every link leads to one", () => {
   const files = readdirSync(FOLDER, { recursive: true }).filter((path) => path.endsWith(".md"));

@@ -9,12 +9,20 @@ import { MAY_WRITE, type ToolUse } from "./tool-use.ts";
 export function isPlainlyUnrelated({ cwd, files, shell }: ToolUse, namedStore: string | undefined): boolean {
   if (shell) return !MAY_WRITE.test(String(shell.command));
   if (namedStore && (!namedStore.startsWith("/") || existsSync(`${namedStore}/${HOLDS_FILE}`))) return false;
-  return files.every((file) => {
-    const path = file.startsWith("/") ? file : `${cwd}/${file}`;
-    if (!path.startsWith("/") || path.includes("/..") || "~@".includes(file.charAt(0))) return false;
+  return files.every(
+    (file) => !"~@".includes(file.charAt(0)) && isApart(file.startsWith("/") ? file : `${cwd}/${file}`),
+  );
+}
+
+function isApart(path: string): boolean {
+  if (!path.startsWith("/") || path.includes("/..")) return false;
+  try {
     const present = upward(path).find((candidate) => lstatSync(candidate, { throwIfNoEntry: false }));
     return upward(realpathSync(present ?? "/")).every(isClear);
-  });
+  } catch {
+    // A dangling link, or a path through a file.
+    return false;
+  }
 }
 
 /** The path and the folders above it. The top one is "". */

@@ -14,6 +14,8 @@ const MAX_DEPTH = 3;
 const WRITING_REDIRECTS: string[] = [">", ">>", ">|", ">&", "&>", "&>>", "<>"];
 const READING_REDIRECTS: string[] = ["<", "<&", "<<<"];
 const PREFIXES = /^(?:sudo|env|command|exec|time|nohup|export|if|then|else|elif|do|while|until|!|\{)$/;
+/** Where `>` redirects nothing: a text passed as `$(cat <<EOF …)`, arithmetic, and a comparison. */
+const OPAQUE = /\$\(cat <<-? ?['"]?(\w+)['"]?\n[\s\S]*?\n\s*\1\n\s*\)|\$?\(\([^()\n]*\)\)|\[\[ .{0,200}? \]\]/g;
 const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
 
 class Script {
@@ -32,7 +34,7 @@ class Script {
   }
 
   read(script: string): void {
-    for (const { code, documents } of shellLines(script)) {
+    for (const { code, documents } of shellLines(script.replace(OPAQUE, UNKNOWN))) {
       let words: string[] = [];
       let redirect: string | undefined;
       // Variables are filled in later, when the assignments before them on this line are known.
@@ -131,7 +133,7 @@ class Script {
 
   private writes(word: string): void {
     const path = this.path(word);
-    if (!path.includes(UNKNOWN)) this.written.push(path);
+    if (!path.includes(UNKNOWN) && !/\$\(|`/.test(word)) this.written.push(path);
   }
 }
 

@@ -11,18 +11,22 @@ export interface Gate {
   readonly settings: Settings;
 }
 
-/** Readies the gate for one command. Direct edits are taken in first, so that no commit absorbs or erases one. */
+/** Readies the gate for one command. */
 export async function openGate(store: Store, ownJudge?: Judge): Promise<Gate> {
+  await settleDirectEdits(store, ownJudge);
+  return gateOf(store, ownJudge);
+}
+
+/** Comes before a write, so that no commit absorbs or erases a direct edit. With none, no judge is loaded. */
+export async function settleDirectEdits(store: Store, ownJudge?: Judge): Promise<void> {
   if (store.projections.foreign().length > 0) await store.project();
-  const gate = await gateOf(store, ownJudge);
-  if (!store.read(hasUnsettledEdits)) return gate;
+  if (!store.read(hasUnsettledEdits)) return;
   const { takeInEdits } = await import("./direct-edits.ts");
-  for (const { file, verdicts, held } of await takeInEdits(gate)) {
+  for (const { file, verdicts, held } of await takeInEdits(await gateOf(store, ownJudge))) {
     const outcomes = [...verdicts.map((one) => one.escalation ?? one.proposal), held?.escalation].filter(Boolean);
     if (outcomes.length === 0) continue;
     store.warn(`A direct edit of ${file} was undone and sent through the gate: ${oneLine(outcomes.join(", "), 200)}.`);
   }
-  return gate;
 }
 
 /** The judge is the one that the store's settings name, unless the caller brings its own. */

@@ -49,8 +49,9 @@ function responsesOf(description: string, type: string, schema: Schema): object 
 }
 
 function describe(operation: Operation): object {
-  const { name, summary, details, access, published, input } = operation;
-  const schema = schemaOf(z.extend(published ?? input, { as: authorField }));
+  const { name, summary, details, access, published, input, notOverHttp = [] } = operation;
+  const fields = Object.entries((published ?? input).shape).filter(([field]) => !notOverHttp.includes(field));
+  const schema = schemaOf(z.object({ ...Object.fromEntries(fields), as: authorField }));
   const streams = Object.prototype.toString.call(operation.run) === "[object AsyncGeneratorFunction]";
   const responses = streams
     ? responsesOf(`One JSON object a line, as \`${name} --json\` prints them`, LINES_TYPE, { type: "object" })

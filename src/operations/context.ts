@@ -92,6 +92,11 @@ export class Context {
     return openGate(this.store(), this.caller.judge);
   }
 
+  /** For a write that does not itself go through the gate. */
+  async settleDirectEdits(store: Store | undefined): Promise<void> {
+    if (store) await (await import("../gate/gate.ts")).settleDirectEdits(store, this.caller.judge);
+  }
+
   /** Tells a person how far a long job has come. Nothing is shown where nobody watches. */
   progress(message: string): void {
     this.caller.progress?.(message);

@@ -22,6 +22,8 @@ export interface Operation<Input = unknown, Result = unknown> {
   readonly access: "read" | "write";
   /** Where it is offered; everywhere if left out. What installs, runs a command or takes a path is for "cli" only. */
   readonly doors?: readonly Door[];
+  /** Fields that name a file or a command, which `run` refuses over HTTP. The API's description leaves them out. */
+  readonly notOverHttp?: readonly string[];
   /** The result is a document, which a pipe also gets as text unless it asks for JSON. */
   readonly document?: true;
   /** A stream of results is printed as it comes, one JSON object a line. */

@@ -179,3 +179,14 @@ test("a valid edit of config.json is a change of settings, and an invalid one is
   expect((await box.ok(["reconcile"])).warnings[0]).toContain("base_url");
   expect(JSON.parse(box.read(config))).toMatchObject({ conflict_probability: 0.8 });
 });
+
+test.each([
+  [["task", "add", "Write the encoder"]],
+  [["journal", "add", "Started"]],
+  [["handoff", "create", "--next", "Go on", "--check", "test -d ."]],
+])("%j takes in a direct edit too", async (command) => {
+  const box = await Sandbox.withStore();
+  box.write(MARKDOWN, `${box.read(MARKDOWN)}\n## Blockers\n\n- The staging key has expired\n`);
+  expect((await box.run(command)).stderr).toContain("sent through the gate");
+  expect((await box.ok(["show"])).blockers).toMatchObject([{ author_ref: "external" }]);
+});

@@ -31,7 +31,9 @@ const shared = {
 
 async function create(request: Request, context: Context): Promise<Created> {
   const { createHandoff } = await import("../../handoff/create.ts");
-  return createHandoff(sessionOf(context), request);
+  const session = sessionOf(context);
+  await context.settleDirectEdits(session.store);
+  return createHandoff(session, request);
 }
 
 export const handoffCreate = defineOperation({

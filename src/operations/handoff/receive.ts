@@ -55,8 +55,9 @@ export const handoffAccept = defineOperation({
   positionals: ["target"],
   access: "write",
   doors: LOCAL_DOORS,
-  run(input, context): Promise<Accepted> {
+  async run(input, context): Promise<Accepted> {
     const session = sessionOf(context, input.target);
+    await context.settleDirectEdits(session.store);
     return acceptHandoff(session, find(session, input.target, input.encoding), input);
   },
   text(result, style) {
@@ -97,8 +98,9 @@ export const handoffClose = defineOperation({
   positionals: ["target"],
   access: "write",
   doors: LOCAL_DOORS,
-  run(input, context): Promise<Closed> {
+  async run(input, context): Promise<Closed> {
     const session = sessionOf(context, input.target);
+    await context.settleDirectEdits(session.store);
     return closeHandoff(session, find(session, input.target, input.encoding), input);
   },
   text({ id, outcome, already_closed, closed_by, verified, released, merge_back }, style) {

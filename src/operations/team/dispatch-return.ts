@@ -42,6 +42,7 @@ export const dispatchReturn = defineOperation({
   }),
   positionals: ["id"],
   access: "write",
+  notOverHttp: ["wrote", "memory", "worklog"],
   async run(input, context): Promise<Returned> {
     refusePaths(context, [input.wrote ?? [], input.memory ?? [], input.worklog ?? []].flat());
     const store = context.store();
@@ -69,6 +70,7 @@ export const dispatchReturn = defineOperation({
 
 export const dispatchClose = defineOperation({
   name: "dispatch close",
+  notOverHttp: ["check"],
   summary: "Read back what a return claims, and close the dispatch",
   details:
     "It exits 4, and the dispatch stays open, for a missing target, an absent or changed file, a write in the wrong worktree, or a receipt that is reused or made up.",

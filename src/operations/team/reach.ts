@@ -11,8 +11,10 @@ export function readBoard<Result>(context: Context, read: (board: Board) => Resu
   return context.store().read((sql) => read(new Board(sql, context.env.now())));
 }
 
-export function write<Result>(context: Context, decide: Decide<Result>): Promise<Result> {
-  return context.store().write(context.author, decide);
+export async function write<Result>(context: Context, decide: Decide<Result>): Promise<Result> {
+  const store = context.store();
+  await context.settleDirectEdits(store);
+  return store.write(context.author, decide);
 }
 
 /** Only on the command line is the working folder the caller's own; a server's may be anywhere. */

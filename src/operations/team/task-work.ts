@@ -65,6 +65,7 @@ function verdictOwed(sql: Sql, id: string): string {
 
 export const taskDone = defineOperation({
   name: "task done",
+  notOverHttp: ["wrote", "check"],
   summary: "Finish a task",
   details: "It is refused while the task is blocked or somebody else's, if a file is not there, and if a check fails.",
   examples: ['task done T-1 --result "Five endpoints" --wrote src/api.ts --check "npm test"'],
@@ -81,6 +82,7 @@ export const taskDone = defineOperation({
 
 export const taskHandoff = defineOperation({
   name: "task handoff",
+  notOverHttp: ["wrote", "check"],
   summary: "Finish a task and assign the next one, in one step",
   details:
     "It returns the new task, which inherits the priority and the phase. If this task's gate has not passed, the new one is its review.",

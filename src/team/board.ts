@@ -11,13 +11,14 @@ import { isClosed, type Task, type TaskDetail, type TaskStatus, type Wait } from
 /**
  * A task waits for each blocker that is not done, and for each unpassed gate that it stands behind.
  * A gate reaches on through finished tasks, or a finished review would let the work behind it past a failed verdict.
+ * Unless it is materialized, SQLite pushes a list of tasks into it, and scans that list once for every edge.
  */
 const WAITS = `WITH RECURSIVE behind (gated, number) AS (
     SELECT blocker, task FROM tasks CROSS JOIN task_edges ON blocker = number WHERE gate <> 'passed'
     UNION
     SELECT gated, task FROM behind CROSS JOIN tasks USING (number) CROSS JOIN task_edges ON blocker = number
     WHERE state = 'done'
-  ), waits (task, blocker, reason) AS (
+  ), waits (task, blocker, reason) AS MATERIALIZED (
     SELECT task, blocker, iif(state = 'failed', 'failed', 'not_done') FROM tasks CROSS JOIN task_edges ON blocker = number
     WHERE state IN ('pending', 'in_progress', 'failed')
     UNION ALL
@@ -77,8 +78,9 @@ export class Board {
       ...values,
       limit,
     );
-    const waits = this.waitsOf(rows.map(({ number }) => number));
-    return rows.map(({ number, json, renewed }) => this.present(JSON.parse(json), renewed, waits.get(number) ?? []));
+    const found = rows.map((row) => ({ ...row, stored: JSON.parse(row.json) as StoredTask }));
+    const waits = this.waitsOf(found.flatMap(({ number, stored }) => (stored.blocked_by.length > 0 ? number : [])));
+    return found.map(({ number, stored, renewed }) => this.present(stored, renewed, waits.get(number) ?? []));
   }
 
   task(id: string): Task {
@@ -115,6 +117,7 @@ export class Board {
   }
 
   private waitsOf(numbers: number[]): Map<number, Wait[]> {
+    if (numbers.length === 0) return new Map();
     const [where, ...values] = among("task", numbers);
     // An unfinished blocker with a gate is named once, for being unfinished.
     const rows = this.sql.all<{ task: number } & Wait>(

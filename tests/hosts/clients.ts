@@ -99,7 +99,7 @@ exclude_tmpdir_env_var = true
     command: piWith("-p", "go"),
     write: (path, content) => ({ name: "write", args: { path, content } }),
     shell: (command) => ({ name: "bash", args: { command } }),
-    mcp: (tool, args) => ({ name: `mcp__handoff-steward__${tool}`, args }),
+    mcp: (tool, args) => ({ name: `mcp__handoff_steward__${tool}`, args }),
   },
 
   opencode: {

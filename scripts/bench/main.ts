@@ -6,6 +6,7 @@ import { parseArgs } from "node:util";
 import { REPOSITORY } from "../compile.ts";
 import { measureCommands, measurePeers } from "./commands.ts";
 import { measureHttp } from "./http.ts";
+import { measureShared } from "./shared.ts";
 import { BenchStore } from "./stores.ts";
 import { measureWriters } from "./writers.ts";
 
@@ -21,7 +22,7 @@ const { values } = parseArgs({
 const binary = resolve(values.binary);
 
 const listed = (figures: object): string[] =>
-  Object.entries(figures).map(([name, value]) => `- ${name.replaceAll("_", " ")}: ${value}`);
+  Object.entries(figures).map(([name, value]) => `- ${name.replaceAll("_", " ")}: ${value.toLocaleString("en")}`);
 
 const PARTS: Record<string, (folder: string) => string[] | Promise<string[]>> = {
   commands: (folder) => measureCommands(binary, folder),
@@ -33,6 +34,7 @@ const PARTS: Record<string, (folder: string) => string[] | Promise<string[]>> = 
     ];
   },
   http: async () => listed(await measureHttp(binary)),
+  shared: async () => listed(await measureShared(binary)),
   peers: (folder) => measurePeers(binary, folder),
 };
 

@@ -24,26 +24,30 @@ export function median(values: readonly number[]): number {
 export function runOnce(
   { name, command, cwd, env, input = "" }: Job,
   round = 0,
-): { output: string; ms: number; mb: number } {
+): { output: string; errors: string; ms: number } {
   const [words, start] = [command(round), performance.now()];
-  const { exitCode, stdout, stderr, resourceUsage } = Bun.spawnSync(words, { cwd, env, stdin: Buffer.from(input) });
+  const { exitCode, stdout, stderr } = Bun.spawnSync(words, { cwd, env, stdin: Buffer.from(input) });
   const ms = performance.now() - start;
   if (exitCode !== 0 && exitCode !== 3) throw new Error(`${name} exited ${exitCode}: ${stderr}`);
-  return { output: stdout.toString(), ms, mb: resourceUsage.maxRSS / 1e6 };
+  return { output: stdout.toString(), errors: stderr.toString(), ms };
+}
+
+/** Asks GNU time, which is small: a child of this process would inherit this process's peak. */
+function peakMb(job: Job, round: number): number {
+  const { errors } = runOnce({ ...job, command: () => ["/usr/bin/time", "-f", "%M", ...job.command(round)] }, round);
+  return (Number(errors.trim().split("\n").at(-1)) * 1024) / 1e6;
 }
 
 export function interleave(jobs: readonly Job[], rounds: number): Map<string, Timing> {
-  const samples = jobs.map((job) => ({ job, runs: [] as { ms: number; mb: number }[] }));
-  for (let round = 0; round < WARM_UP_ROUNDS + rounds; round++) {
-    for (const { job, runs } of samples) {
-      const { ms, mb } = runOnce(job, round);
-      if (round >= WARM_UP_ROUNDS) runs.push({ ms, mb });
-    }
+  const samples = jobs.map((job) => ({ job, times: [] as number[] }));
+  const allRounds = WARM_UP_ROUNDS + rounds;
+  for (let round = 0; round < allRounds; round++) {
+    for (const { job, times } of samples) times.push(runOnce(job, round).ms);
   }
   return new Map(
-    samples.map(({ job, runs }) => [
+    samples.map(({ job, times }) => [
       job.name,
-      { medianMs: median(runs.map(({ ms }) => ms)), peakMb: Math.max(...runs.map(({ mb }) => mb)) },
+      { medianMs: median(times.slice(WARM_UP_ROUNDS)), peakMb: peakMb(job, allRounds) },
     ]),
   );
 }

@@ -1,12 +1,11 @@
 /** How the binary is compiled. The benchmark's empty program and the releases go through here too. */
-import { execFileSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 
 export const REPOSITORY: string = join(import.meta.dirname, "..");
 
 const FLAGS: string[] = [
-  // Bytecode and lazily loaded chunks keep a command's start close to that of an empty program.
-  "--bytecode",
+  // Lazily loaded chunks keep a command's start close to that of an empty program.
   "--format=esm",
   "--splitting",
   "--minify",
@@ -15,10 +14,21 @@ const FLAGS: string[] = [
   "--no-compile-autoload-bunfig",
 ];
 
+/** Works for every platform, from every platform. */
+export const BYTECODE: readonly string[] = ["--bytecode"];
+
+/** Faster and half the size. It cannot cross-compile, and it type-checks, so it needs the development dependencies. */
+export const MACHINE_CODE: readonly string[] = ["--aot", "--trim"];
+
+/** Bun calls machine code experimental, so it is used only on the platform where the whole suite runs against it. */
+export const MACHINE_CODE_HERE: boolean = process.platform === "linux" && process.arch === "x64";
+
+/** Bun's report is shown only on failure: its warnings are about optional imports of dependencies. */
 export function bunBuild(args: string[]): void {
-  execFileSync(process.execPath, ["build", ...args], { cwd: REPOSITORY, stdio: ["ignore", "ignore", "inherit"] });
+  const { status, stderr } = spawnSync(process.execPath, ["build", ...args], { cwd: REPOSITORY, encoding: "utf8" });
+  if (status !== 0) throw new Error(`bun build failed:\n${stderr}`);
 }
 
-export function compile(outfile: string, more: string[] = [], entry = "src/main.ts"): void {
-  bunBuild(["--compile", ...FLAGS, ...more, entry, "--outfile", outfile]);
+export function compile(outfile: string, how: readonly string[], entry = "src/main.ts"): void {
+  bunBuild(["--compile", ...FLAGS, ...how, entry, "--outfile", outfile]);
 }

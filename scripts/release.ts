@@ -16,7 +16,7 @@ import {
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { compile, REPOSITORY } from "./compile.ts";
+import { BYTECODE, compile, MACHINE_CODE, MACHINE_CODE_HERE, REPOSITORY } from "./compile.ts";
 
 /** Bun's x64 builds are all baseline: they ask for no more than SSE 4.2. */
 const PLATFORMS = ["linux-x64", "linux-arm64", "linux-x64-musl", "linux-arm64-musl", "darwin-arm64", "darwin-x64"];
@@ -42,11 +42,16 @@ function runtimeFor(platform: string, scratch: string): string {
   return cached;
 }
 
+function flagsFor(platform: string, scratch: string): readonly string[] {
+  if (platform === "linux-x64" && MACHINE_CODE_HERE) return MACHINE_CODE;
+  return [...BYTECODE, `--target=bun-${platform}`, `--compile-executable-path=${runtimeFor(platform, scratch)}`];
+}
+
 function compressedBinary(platform: string): Uint8Array {
   const scratch = mkdtempSync(join(tmpdir(), "handoff-release-"));
   const binary = join(scratch, "handoff-steward");
   try {
-    compile(binary, [`--target=bun-${platform}`, `--compile-executable-path=${runtimeFor(platform, scratch)}`]);
+    compile(binary, flagsFor(platform, scratch));
     if (process.platform === "darwin" && platform.startsWith("darwin")) {
       execFileSync("codesign", ["--force", "--sign", "-", binary]);
     }

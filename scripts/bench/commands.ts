@@ -1,7 +1,7 @@
 /** Each command against the floor: an empty program, compiled by the same Bun and timed in the same rounds. */
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { compile } from "../compile.ts";
+import { BYTECODE, compile } from "../compile.ts";
 import { peerJobs } from "./peers.ts";
 import { BenchStore } from "./stores.ts";
 import { interleave, type Job, type Timing } from "./timing.ts";
@@ -20,7 +20,7 @@ interface Row {
 function floorJob(folder: string): Job {
   const [source, binary] = [join(folder, "empty.ts"), join(folder, "empty")];
   writeFileSync(source, "");
-  compile(binary, [], source);
+  compile(binary, BYTECODE, source);
   return { name: "The floor", command: () => [binary], cwd: folder, env: {} };
 }
 

@@ -3,7 +3,7 @@ import { type Entry, fingerprint } from "../document/entry.ts";
 import { COMPARED_SECTIONS, type Section, sectionOf } from "../document/sections.ts";
 import type { Candidate, Statement } from "../judge/judge.ts";
 import { countEntries, liveEntry, newestEntries } from "../store/entries.ts";
-import { AMONG, neighbours } from "../store/search.ts";
+import { AMONG, type Neighbours, neighboursOf } from "../store/search.ts";
 import type { Sql } from "../store/sql.ts";
 import { searchableText } from "../store/views/document.ts";
 import { ruledCompatible } from "../store/views/escalations.ts";
@@ -35,11 +35,16 @@ export function replacedBy({ proposal }: Plan): string[] {
 }
 
 /** The live entries to put to the gate's judge, nearest first. A pair that a person let stand is not raised again. */
-export function liveCandidates(sql: Sql, gate: Gate, statement: Statement, except: readonly string[]): Compared[] {
-  const text = searchableText(statement);
+export function liveCandidates(
+  sql: Sql,
+  gate: Gate,
+  statement: Statement,
+  except: readonly string[],
+  neighbours: Neighbours = neighboursOf(sql, searchableText(statement)),
+): Compared[] {
   const pick = (among: string, limit: number, sections: Section[]): Entry[] => {
     const room = limit + except.length;
-    const near = neighbours(sql, text, among, room).flatMap((id) => liveEntry(sql, id) ?? []);
+    const near = neighbours(among, room).flatMap((id) => liveEntry(sql, id) ?? []);
     // Two notes can clash without sharing a word, so spare room goes to the newest.
     const rest = near.length < room ? sections.flatMap((section) => newestEntries(sql, section, room)) : [];
     const distinct = new Map([...near, ...rest].map((entry) => [entry.id, entry]));
@@ -47,7 +52,7 @@ export function liveCandidates(sql: Sql, gate: Gate, statement: Statement, excep
   };
   const entries = gate.judge.instant
     ? pick(AMONG.compared, NEAREST_FOR_INSTANT, COMPARED_SECTIONS)
-    : byNearness(neighbours(sql, text, AMONG.compared, NEAREST_FOR_INSTANT), [
+    : byNearness(neighbours(AMONG.compared, NEAREST_FOR_INSTANT), [
         ...pick("D", gate.settings.max_conflict_checks, ["decisions"]),
         ...pick("X", NEAREST_DEAD_ENDS_AND_FINDINGS, ["dead_ends"]),
         ...pick("F", NEAREST_DEAD_ENDS_AND_FINDINGS, ["evidence_log"]),
@@ -75,7 +80,7 @@ export function countComparable(sql: Sql): number {
   return Object.values(countEntries(sql, COMPARED_SECTIONS)).reduce((total, amount) => total + amount, 0);
 }
 
-export function relatedIds(sql: Sql, statement: Statement, except: readonly (string | undefined)[]): string[] {
-  const near = neighbours(sql, searchableText(statement), AMONG.lists, RELATED + except.length);
+export function relatedIds(neighbours: Neighbours, except: readonly (string | undefined)[]): string[] {
+  const near = neighbours(AMONG.lists, RELATED + except.length);
   return near.filter((id) => !except.includes(id)).slice(0, RELATED);
 }

@@ -2,8 +2,10 @@
 import { runtime } from "#runtime";
 import { isTextSection, sectionOf } from "../document/sections.ts";
 import { currentVersion, liveEntry, wordedAt } from "../store/entries.ts";
+import { type Neighbours, neighboursOf } from "../store/search.ts";
 import type { Sql } from "../store/sql.ts";
 import type { Transaction } from "../store/transaction.ts";
+import { searchableText } from "../store/views/document.ts";
 import { type Escalation, openEscalationAbout, wasUpheld } from "../store/views/escalations.ts";
 import { nextId } from "../store/views/ids.ts";
 import { type Decision, loggedAnswer, type Recorded } from "../store/views/proposals.ts";
@@ -34,9 +36,10 @@ export function advance(
   const plan = planChange(tx.sql, proposal);
   const holder = openEscalationAbout(tx.sql, matterOf(plan));
   const twin = holder?.id === heldAs ? undefined : holder;
-  const heard = consult(gate, twin ? undefined : openQuestion(tx.sql, gate, plan, hearing), hearing);
+  const neighbours = neighboursOf(tx.sql, searchableText(plan.statement));
+  const heard = consult(gate, twin ? undefined : openQuestion(tx.sql, gate, plan, neighbours, hearing), hearing);
   if ("question" in heard) return heard;
-  const decision = decide(tx, gate, plan, { hearing: heard.result, twin, heldAs });
+  const decision = decide(tx, gate, plan, neighbours, { hearing: heard.result, twin, heldAs });
   return { result: verdictOf(tx.sql, gate, proposal, decision) };
 }
 
@@ -46,12 +49,18 @@ function matterOf({ proposal, print }: Plan): string {
 }
 
 /** What the judge has yet to be asked before the plan can be routed, if anything. */
-function openQuestion(sql: Sql, gate: Gate, plan: Plan, hearing?: Hearing): Question | undefined {
+function openQuestion(
+  sql: Sql,
+  gate: Gate,
+  plan: Plan,
+  neighbours: Neighbours,
+  hearing?: Hearing,
+): Question | undefined {
   const { operation, section } = plan.proposal;
   const removes = leaves(plan.proposal) && plan.target !== undefined;
   if (!removes && !addsWords(plan)) return undefined;
   const subject = { ...plan, operation };
-  const live = removes ? [] : liveCandidates(sql, gate, plan.statement, replacedBy(plan));
+  const live = removes ? [] : liveCandidates(sql, gate, plan.statement, replacedBy(plan), neighbours);
   // Lines that were merged into a text since it was judged have each passed the gate themselves.
   if (!hearing || (hearing.print !== plan.print && !isTextSection(section))) {
     const undecided = removes || gate.judge.instant ? [] : undecidedCandidates(sql, gate, plan);
@@ -78,7 +87,13 @@ function isSettled(sql: Sql, plan: Plan): boolean {
   });
 }
 
-function decide(tx: Transaction, gate: Gate, plan: Plan, circumstances: Circumstances): Decision {
+function decide(
+  tx: Transaction,
+  gate: Gate,
+  plan: Plan,
+  neighbours: Neighbours,
+  circumstances: Circumstances,
+): Decision {
   const { sql } = tx;
   const { hearing, twin, heldAs } = circumstances;
   const byKey = keyClashes(sql, plan);
@@ -99,7 +114,7 @@ function decide(tx: Transaction, gate: Gate, plan: Plan, circumstances: Circumst
   const { action, reason } = route(facts, gate.settings);
   const held = action === "escalate";
   const conflicts = held ? (twin?.conflicts ?? distinctClashes(byKey, byMeaning, successorClash(sql, plan))) : [];
-  const related = relatedIds(sql, plan.statement, [plan.target?.id, ...conflicts.map(({ id }) => id)]);
+  const related = relatedIds(neighbours, [plan.target?.id, ...conflicts.map(({ id }) => id)]);
   const judged = judgeRecord(gate, hearing, countComparable(sql));
   const entry = held || action === "reject" ? undefined : commitPlan(tx, plan);
   const decision: Decision = {

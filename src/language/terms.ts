@@ -19,7 +19,7 @@ export interface Terms {
 const TOPICS = Object.entries(topics).map(([topic, list]) => [topic, ` ${list} `] as const);
 const EVERY_TOPIC = TOPICS.map(([, list]) => list).join("");
 
-/** A write asks about the same text three times: for its rivals, for what is related, and to index it. */
+/** A write asks about the same text twice: to search with it, and to index it. */
 let latest: { text: string; terms: Terms } | undefined;
 
 export function termsOf(text: string): Terms {

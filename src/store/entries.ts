@@ -107,8 +107,8 @@ export function retiredSince(sql: Sql, version: number, limit: number): Entry[] 
 }
 
 export function countEntries(sql: Sql, sections = LISTS): Record<ListSection, number> {
-  const query = "SELECT count(*) FROM entries WHERE place BETWEEN ? AND ?";
-  const counts = sections.map((section) => [section, sql.value<number>(query, ...placesOf(section))]);
+  const query = "SELECT entries FROM section_sizes WHERE section = ?";
+  const counts = sections.map((section) => [section, sql.value<number>(query, section) ?? 0]);
   return Object.fromEntries(counts);
 }
 

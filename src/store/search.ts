@@ -13,6 +13,7 @@ const EVERY_TEXT = "";
 const POSTINGS_BUDGET = 2000;
 
 const TYPICAL_TERMS = 10;
+const SHORTLIST = 64;
 
 export function addToIndex(sql: Sql, id: string, text: string): void {
   const { words, themes, characters } = termsOf(text);
@@ -47,10 +48,24 @@ export function nearest(sql: Sql, text: string, among: string, limit: number): s
   return rank(sql, termsOf(text).words, among, limit);
 }
 
-/** As `nearest`, but rival technologies and kindred words count too: notes can clash without sharing a word. */
-export function neighbours(sql: Sql, text: string, among: string, limit: number): string[] {
-  const { words, themes } = termsOf(text);
-  return rank(sql, [...words, ...themes], among, limit);
+/** Gives the nearest list entries whose ids begin with one of the characters in `among`, best first. */
+export type Neighbours = (among: string, limit: number) => string[];
+
+/**
+ * As `nearest`, but rival technologies and kindred words count too: notes can clash without sharing a word.
+ * One search, made when first needed, answers most questions, so ask before the index changes.
+ */
+export function neighboursOf(sql: Sql, text: string): Neighbours {
+  const search = (among: string, limit: number): string[] => {
+    const { words, themes } = termsOf(text);
+    return rank(sql, [...words, ...themes], among, limit);
+  };
+  let shortlist: string[] | undefined;
+  return (among, limit) => {
+    shortlist ??= search(AMONG.lists, SHORTLIST);
+    const found = shortlist.filter((id) => among.includes(id.charAt(0)));
+    return found.length >= limit || shortlist.length < SHORTLIST ? found.slice(0, limit) : search(among, limit);
+  };
 }
 
 function rank(sql: Sql, terms: readonly string[], among: string, limit: number): string[] {

@@ -20,17 +20,18 @@ const ALWAYS_READ = 3;
 const PAIRS_WEIGHED = 24;
 const NO_CLASH: ConflictAnswer = { probability: 0 };
 
-/** A batch meets the same entries again and again. */
+/** A batch or a server meets the same entries again and again. */
 const READINGS_KEPT = 2000;
+const readings = new Map<string, Clause[]>();
+
+function readOnce(text: string): Clause[] {
+  if (readings.size >= READINGS_KEPT) readings.clear();
+  const reading = readings.get(text) ?? read(text);
+  readings.set(text, reading);
+  return reading;
+}
 
 export function createLocalJudge(): InstantJudge {
-  const readings = new Map<string, Clause[]>();
-  const readOnce = (text: string): Clause[] => {
-    if (readings.size >= READINGS_KEPT) readings.clear();
-    const reading = readings.get(text) ?? read(text);
-    readings.set(text, reading);
-    return reading;
-  };
   return {
     name: "local",
     instant: true,

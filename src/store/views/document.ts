@@ -53,6 +53,7 @@ export const documentView: View = {
     CREATE INDEX entries_by_fingerprint ON entries (fingerprint);
     CREATE INDEX entries_by_slot ON entries (slot) WHERE slot IS NOT NULL;
     CREATE INDEX ruled_entries ON entries (place) WHERE ${RULED};
+    CREATE TABLE section_sizes (section TEXT PRIMARY KEY, entries INTEGER) WITHOUT ROWID;
     CREATE TABLE revisions (version INTEGER, place INTEGER, live INTEGER, json TEXT, UNIQUE (place, version));
     CREATE INDEX retirements ON revisions (version) WHERE NOT live;
     CREATE TABLE versions (version INTEGER PRIMARY KEY, doc_hash TEXT, updated_at TEXT, updated_by TEXT)`,
@@ -91,14 +92,22 @@ function saveRevision(sql: Sql, before: Entry | undefined, entry: Entry): void {
     sql.run("UPDATE entries SET markdown = ?, json = ? WHERE place = ?", renderEntry(entry), json, place);
     return;
   }
+  const section = sectionOf(entry.id) as Section;
+  if (live !== (before !== undefined)) resize(sql, section, live ? 1 : -1);
   if (before) {
     sql.run("DELETE FROM entries WHERE place = ?", place);
     removeFromIndex(sql, entry.id, searchableText(before));
   }
   if (!live) return;
-  const words = [entry.version, fingerprint(sectionOf(entry.id) as Section, entry), slotOf(entry) ?? null];
+  const words = [entry.version, fingerprint(section, entry), slotOf(entry) ?? null];
   sql.run("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?)", place, entry.id, ...words, renderEntry(entry), json);
   addToIndex(sql, entry.id, searchableText(entry));
+}
+
+function resize(sql: Sql, section: Section, step: number): void {
+  const query =
+    "INSERT INTO section_sizes VALUES (?, ?) ON CONFLICT DO UPDATE SET entries = entries + excluded.entries";
+  sql.run(query, section, step);
 }
 
 export function searchableText({ text, key, value, scope }: Content): string {

@@ -12,7 +12,7 @@ import { teamViews } from "./team.ts";
 import type { View } from "./view.ts";
 
 /** Raise it when a table, a fold or the index terms change. A store with other views rebuilds them when opened. */
-export const VIEWS_VERSION = 1;
+export const VIEWS_VERSION = 2;
 
 const VIEWS: View[] = [
   settingsView,

@@ -13,6 +13,9 @@ const PATIENCE_MS = 120_000;
 /** EXTRA also syncs the folder once the journal is deleted, which is the moment of the commit. */
 export const DURABLE = "PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON";
 
+/** A group of writes keeps its pages and its savepoints in memory until it commits. */
+const ROOMY = "PRAGMA cache_size = -32000; PRAGMA temp_store = MEMORY";
+
 export interface Access {
   patienceMs?: number;
   /** For checking and mending: lets a store through whose views cannot be trusted. */
@@ -104,7 +107,7 @@ export class Database {
     const sql = this.connect();
     sql.exec("PRAGMA busy_timeout = 0");
     if (this.open && !this.open.durable) {
-      sql.exec(DURABLE);
+      sql.exec(`${DURABLE}; ${ROOMY}`);
       this.open.durable = true;
     }
     sql.exec("BEGIN IMMEDIATE");

@@ -13,7 +13,6 @@ const EVERY_TEXT = "";
 const POSTINGS_BUDGET = 2000;
 
 const TYPICAL_TERMS = 10;
-const SHORTLIST = 64;
 
 export function addToIndex(sql: Sql, id: string, text: string): void {
   const { words, themes, characters } = termsOf(text);
@@ -45,47 +44,48 @@ export const AMONG = { lists: "DXQNBCFR", document: "DXQNBCFRgc", compared: "DXF
 
 /** The ids that best match the words of a text, best first. `among` holds the first characters of the ids wanted. */
 export function nearest(sql: Sql, text: string, among: string, limit: number): string[] {
-  return rank(sql, termsOf(text).words, among, limit);
+  return firstAmong(rank(sql, termsOf(text).words), among, limit);
 }
 
-/** Gives the nearest list entries whose ids begin with one of the characters in `among`, best first. */
 export type Neighbours = (among: string, limit: number) => string[];
 
 /**
  * As `nearest`, but rival technologies and kindred words count too: notes can clash without sharing a word.
- * One search, made when first needed, answers most questions, so ask before the index changes.
+ * The first question makes the one search that answers them all, so ask before the index changes.
  */
 export function neighboursOf(sql: Sql, text: string): Neighbours {
-  const search = (among: string, limit: number): string[] => {
-    const { words, themes } = termsOf(text);
-    return rank(sql, [...words, ...themes], among, limit);
-  };
-  let shortlist: string[] | undefined;
+  let ranked: string[] | undefined;
   return (among, limit) => {
-    shortlist ??= search(AMONG.lists, SHORTLIST);
-    const found = shortlist.filter((id) => among.includes(id.charAt(0)));
-    return found.length >= limit || shortlist.length < SHORTLIST ? found.slice(0, limit) : search(among, limit);
+    const { words, themes } = termsOf(text);
+    ranked ??= rank(sql, [...words, ...themes]);
+    return firstAmong(ranked, among, limit);
   };
 }
 
-function rank(sql: Sql, terms: readonly string[], among: string, limit: number): string[] {
+function firstAmong(ids: readonly string[], among: string, limit: number): string[] {
+  return ids.filter((id) => among.includes(id.charAt(0))).slice(0, limit);
+}
+
+/** Best first and, of equals, the newest. Adding up here takes half as long as GROUP BY. */
+function rank(sql: Sql, terms: readonly string[]): string[] {
   const [total, ...known] = sql.all<{ term: string; texts: number }>(
     "SELECT term, texts FROM terms WHERE texts > 0 AND term IN (SELECT value FROM json_each(?)) ORDER BY term <> '', texts",
     JSON.stringify([EVERY_TEXT, ...terms]),
   );
-  const rarity: Record<string, number> = Object.create(null);
+  const matches = new Map<string, { id: string; score: number }>();
   let read = 0;
   for (const { term, texts } of known) {
     if (read > 0 && read + texts > POSTINGS_BUDGET) break;
     read += texts;
-    rarity[term] = Math.log(1 + ((total?.texts ?? 0) - texts + 0.5) / (texts + 0.5));
+    const rarity = Math.log(1 + ((total?.texts ?? 0) - texts + 0.5) / (texts + 0.5));
+    const query = "SELECT id, weight * ? AS score FROM postings WHERE term = ?";
+    for (const posting of sql.all<{ id: string; score: number }>(query, rarity, term)) {
+      const match = matches.get(posting.id);
+      if (match) match.score += posting.score;
+      else matches.set(posting.id, posting);
+    }
   }
-  return sql.column<string>(
-    `SELECT postings.id FROM json_each(?) AS query CROSS JOIN postings ON postings.term = query.key
-     WHERE instr(?, substr(postings.id, 1, 1)) GROUP BY postings.id
-     ORDER BY sum(query.value * weight) DESC, length(postings.id) DESC, postings.id DESC LIMIT ?`,
-    JSON.stringify(rarity),
-    among,
-    limit,
-  );
+  return [...matches.values()]
+    .sort((one, other) => other.score - one.score || other.id.length - one.id.length || (other.id > one.id ? 1 : -1))
+    .map(({ id }) => id);
 }

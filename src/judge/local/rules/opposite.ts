@@ -51,9 +51,16 @@ export const opposite: Rule = (ours, theirs) => {
   );
 };
 
+const mentions = new WeakMap<Item, typeof LINES>();
+
+function linesMentioning(item: Item): typeof LINES {
+  const lines = mentions.get(item) ?? LINES.filter(({ line }) => item.forms.some((form) => line.includes(form)));
+  mentions.set(item, lines);
+  return lines;
+}
+
 function listedAs(our: Item, their: Item): Kind | undefined {
-  for (const { kind, line } of LINES) {
-    if (!our.forms.some((form) => line.includes(form)) || !their.forms.some((form) => line.includes(form))) continue;
+  for (const { kind, line } of linesMentioning(our).filter((one) => linesMentioning(their).includes(one))) {
     for (const axis of line.split("; ")) {
       const poles = axis.split(":").map((pole) => pole.split(","));
       const [ours, theirs] = [our, their].map(({ forms }) =>

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { BYTECODE, compile } from "../compile.ts";
 import { peerJobs } from "./peers.ts";
 import { BenchStore } from "./stores.ts";
-import { interleave, type Job, type Timing } from "./timing.ts";
+import { installed, interleave, type Job, type Timing } from "./timing.ts";
 
 const ITEMS = 1000;
 const ROUNDS = 41;
@@ -21,7 +21,8 @@ function floorJob(folder: string): Job {
   const [source, binary] = [join(folder, "empty.ts"), join(folder, "empty")];
   writeFileSync(source, "");
   compile(binary, BYTECODE, source);
-  return { name: "The floor", command: () => [binary], cwd: folder, env: {} };
+  const copy = installed(binary, folder);
+  return { name: "The floor", command: () => [copy], cwd: folder, env: {} };
 }
 
 function table(rows: readonly Row[], timings: Map<string, Timing>): string[] {

@@ -1,13 +1,14 @@
 /** `npm run bench -- [--peers] [--only PART]… [--binary FILE]`. docs/performance.md has the method and the figures. */
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { REPOSITORY } from "../compile.ts";
 import { measureCommands, measurePeers } from "./commands.ts";
 import { measureHttp } from "./http.ts";
 import { measureShared } from "./shared.ts";
 import { BenchStore } from "./stores.ts";
+import { installed } from "./timing.ts";
 import { measureWriters } from "./writers.ts";
 
 const JUDGE_MS = 300;
@@ -19,23 +20,22 @@ const { values } = parseArgs({
     binary: { type: "string", default: join(REPOSITORY, "dist", "handoff-steward") },
   },
 });
-const binary = resolve(values.binary);
 
 const listed = (figures: object): string[] =>
   Object.entries(figures).map(([name, value]) => `- ${name.replaceAll("_", " ")}: ${value.toLocaleString("en")}`);
 
-const PARTS: Record<string, (folder: string) => string[] | Promise<string[]>> = {
-  commands: (folder) => measureCommands(binary, folder),
-  async writers(folder) {
+const PARTS: Record<string, (binary: string, folder: string) => string[] | Promise<string[]>> = {
+  commands: measureCommands,
+  async writers(binary, folder) {
     const { instantMs, slowMs } = await measureWriters(new BenchStore(binary, folder).withEntries(100), JUDGE_MS);
     const [instant, slow, added] = [instantMs, slowMs, slowMs - instantMs].map(Math.round);
     return [
       `16 writers: ${instant} ms with an instant judge, ${slow} ms with one of ${JUDGE_MS} ms. It adds ${added} ms, of at most 1500.`,
     ];
   },
-  http: async () => listed(await measureHttp(binary)),
-  shared: async () => listed(await measureShared(binary)),
-  peers: (folder) => measurePeers(binary, folder),
+  http: async (binary) => listed(await measureHttp(binary)),
+  shared: async (binary) => listed(await measureShared(binary)),
+  peers: measurePeers,
 };
 
 for (const name of values.only ?? Object.keys(PARTS).filter((part) => part !== "peers" || values.peers)) {
@@ -44,7 +44,7 @@ for (const name of values.only ?? Object.keys(PARTS).filter((part) => part !== "
   console.log(`\n## ${name}\n`);
   const folder = mkdtempSync(join(tmpdir(), "steward-bench-"));
   try {
-    console.log((await measure(folder)).join("\n"));
+    console.log((await measure(installed(values.binary, folder), folder)).join("\n"));
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }

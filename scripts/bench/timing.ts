@@ -1,4 +1,6 @@
 /** Timing whole processes, interleaved, so that a machine's changing load falls on all of them alike. */
+import { copyFileSync } from "node:fs";
+import { basename, join } from "node:path";
 
 export interface Job {
   name: string;
@@ -15,6 +17,13 @@ export interface Timing {
 }
 
 const WARM_UP_ROUNDS = 3;
+
+/** A copy, such as users run. The file that the compiler has just written starts more slowly. */
+export function installed(binary: string, folder: string): string {
+  const copy = join(folder, `installed-${basename(binary)}`);
+  copyFileSync(binary, copy);
+  return copy;
+}
 
 export function median(values: readonly number[]): number {
   return values.toSorted((one, other) => one - other)[values.length >> 1] ?? Number.NaN;

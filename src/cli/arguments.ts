@@ -1,5 +1,4 @@
 /** Reading the words of a command line. */
-import { parseArgs } from "node:util";
 import { oneLine } from "../document/text.ts";
 import { badInput } from "../errors.ts";
 import type { Flag } from "./flags.ts";
@@ -30,6 +29,9 @@ type Options = Record<string, { type: "string" | "boolean"; short?: string }>;
 type Token = { name?: string; value?: string; typed: string };
 
 function tokensOf(args: readonly string[], options: Options): Token[] {
+  // Loading node:util is slow, and most command lines have no flag.
+  if (!args.some((word) => FLAG_SHAPE.test(word))) return args.map((word) => ({ value: word, typed: word }));
+  const { parseArgs } = process.getBuiltinModule("node:util");
   const marked = args.map((word) => (word.startsWith("-") && !FLAG_SHAPE.test(word) ? TEXT_MARK + word : word));
   const { tokens } = parseArgs({ args: marked, options, strict: false, allowPositionals: true, tokens: true });
   return tokens.flatMap((token): Token[] => {

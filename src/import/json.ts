@@ -1,6 +1,6 @@
 /** Reads a `canonical.json`, and any JSON object whose fields are named like sections. */
 import { stringify } from "yaml";
-import { type Content, LIST_FIELDS, TEXT_FIELDS } from "../document/entry.ts";
+import { type Content, LIST_FIELDS, plain, TEXT_FIELDS } from "../document/entry.ts";
 import { isRecord } from "../document/parse-proposal.ts";
 import { isTextSection, matchName, SECTIONS, type Section } from "../document/sections.ts";
 import { LIMITS, oneLine } from "../document/text.ts";
@@ -82,23 +82,24 @@ function entryPart(file: string, section: Section, entry: Record<string, unknown
   const content: Content = { text: "" };
   const part: Part = { file, section, content };
   const rest: string[] = [];
+  const status = plain(typeof entry.status === "string" ? entry.status : "");
   for (const [name, value] of Object.entries(entry)) {
     const [text, words] = [TEXT_FIELDS.find((field) => field === name), spell(value)];
     const list = LIST_FIELDS.find((field) => field === name);
-    if (words === "" || ENTRY_KEEPING.has(name) || (name === "status" && value === "active")) continue;
+    if (words === "" || ENTRY_KEEPING.has(name) || (name === "status" && status === "active")) continue;
     if (text) content[text] = words;
     else if (list) content[list] = [value].flat().map(spell).filter(Boolean);
     else if (name === "id" && /^[A-Z]-\d+$/.test(words)) part.id = words;
     else if (name === "author_ref" && words === oneLine(words, 200)) part.author_ref = words;
     else if (
       name === "status" &&
-      (statusOf(words) === "retired" || words === "removed" || (words === "done" && entry.retired_at))
+      (statusOf(words) === "retired" || status === "removed" || (status === "done" && entry.retired_at))
     )
       part.retired = {};
     else rest.push(spell({ [name]: value }));
   }
   const { text, ...details } = content;
   content.text = [text, ...rest].filter(Boolean).join("\n") || spell(details);
-  if (entry.status === "done" && !part.retired && section === "next_actions") part.section = "completed";
+  if (status === "done" && !part.retired && section === "next_actions") part.section = "completed";
   return part;
 }

@@ -47,3 +47,16 @@ test("whatever its entries say, an untouched projection reads as no change", () 
   });
   fc.assert(property, { seed: 1, numRuns: 2000, includeErrorInReport: true });
 });
+
+test.each([
+  ["decomposed accents", (text) => text.normalize("NFD")],
+  ["no-break spaces", (text) => text.replaceAll("Café menus", "Café\u00a0menus")],
+])("a projection saved with %s reads as no change", (_, save) => {
+  const meta = { goal_id: "demo", version: 1, doc_hash: "0", updated_at: "2026-01-01", updated_by: "Ada" };
+  const standing = { status: "active", author_ref: "Ada", version: 1, updated_at: "" } as const;
+  const entries = [{ id: "D-1", text: "Café menus use Redis", evidence: ["Café menus.md"], ...standing }];
+  const document = assemble(meta, entries);
+  for (const edited of [readHandoff(save(renderDocument(document))), readCanonical(save(JSON.stringify(document)))]) {
+    expect(changesOf(edited, entries, 1)).toEqual({ proposals: [], removals: [] });
+  }
+});

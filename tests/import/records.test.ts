@@ -104,3 +104,13 @@ test("a log may be a table or a list", () => {
 test("a numbered handoff is no record", () => {
   expect(placed("# Muxer\nStatus: draft\n## Next steps\n- Ship", "003-muxer.md").next_actions).toEqual(["Ship"]);
 });
+
+test.each([
+  ["ACTIVE", "next_actions"],
+  [" active ", "next_actions"],
+  ["Done", "completed"],
+  ["Removed", "history"],
+])("an entry in JSON whose status is %j goes to %s", (status, section) => {
+  const sections = placed(JSON.stringify({ next_actions: [{ text: "Ship", status }] }), "canonical.json");
+  expect(sections).toEqual({ [section]: [section === "completed" ? "Ship\nstatus: Done" : "Ship"] });
+});

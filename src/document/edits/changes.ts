@@ -42,11 +42,16 @@ export function changesOf(edited: Edited, baseEntries: readonly Entry[], base_ve
 
 function patchOf(before: Content, after: Content): Partial<Content> {
   const patch: Partial<Content> = {};
-  for (const field of TEXT_FIELDS)
-    if ((before[field] ?? "") !== (after[field] ?? "")) patch[field] = after[field] ?? "";
+  for (const field of TEXT_FIELDS) if (!lookAlike(before[field], after[field])) patch[field] = after[field] ?? "";
   for (const field of LIST_FIELDS) {
-    const added = after[field]?.filter((item) => !before[field]?.includes(item));
+    const added = after[field]?.filter((item) => !before[field]?.some((known) => lookAlike(known, item)));
     if (added?.length) patch[field] = added;
   }
   return patch;
+}
+
+/** An editor may save accents decomposed, or spaces as no-break spaces. Nobody meant that as a change. */
+function lookAlike(one = "", other = ""): boolean {
+  const seen = (text: string): string => text.normalize("NFC").replaceAll("\u00a0", " ");
+  return seen(one) === seen(other);
 }

@@ -21,7 +21,11 @@ const envelope = {
 
 type Envelope = z.output<z.ZodMiniObject<typeof envelope>>;
 
-const asVerdicts = { access: "write", text: verdictText, exit: exitOf } as const;
+const asVerdicts: Pick<Operation<unknown, Verdict>, "access" | "text" | "exit"> = {
+  access: "write",
+  text: verdictText,
+  exit: exitOf,
+};
 
 function proposalOf(
   section: Section,

@@ -97,7 +97,7 @@ export const submit = defineOperation({
     return submitOne(await context.gate(), proposal, { dryRun });
   },
   text: verdictText,
-  exit: exitOf,
+  exit: (verdict: Verdict) => exitOf(verdict),
 });
 
 export const operations = [submitFile, submit];

@@ -11,7 +11,8 @@ const npm = (cwd: string, ...args: string[]) =>
 const PROGRAM = `import { Steward, type Verdict } from "handoff-steward";
 const steward = new Steward({ author: "app" });
 const verdict: Verdict = await steward.add({ section: "notes", text: String(Math.random()) });
-console.log(JSON.stringify(verdict));
+const updated: Verdict = await steward.update({ target: verdict.entry ?? "", evidence: ["program.ts"] });
+console.log(JSON.stringify(updated));
 await steward.close();
 `;
 

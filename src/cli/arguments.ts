@@ -22,25 +22,22 @@ const GLOBALS = {
 } as const;
 
 /** A note may well begin with a dash. Only what has the shape of a flag is taken for one. */
-const FLAG_SHAPE = /^(?:--|-[a-zA-Z]|--[a-zA-Z][\w-]*(?:=.*)?)$/s;
-const TEXT_MARK = "\0";
+const FLAG_SHAPE = /^(?:--|-([a-zA-Z])|--([a-zA-Z][\w-]*)(?:=(.*))?)$/s;
 
 type Options = Record<string, { type: "string" | "boolean"; short?: string }>;
 type Token = { name?: string; value?: string; typed: string };
 
+/** `parseArgs` would take such a note for flags, and loading it costs a third of a floor. */
 function tokensOf(args: readonly string[], options: Options): Token[] {
-  // Loading node:util is slow, and most command lines have no flag.
-  if (!args.some((word) => FLAG_SHAPE.test(word))) return args.map((word) => ({ value: word, typed: word }));
-  const { parseArgs } = process.getBuiltinModule("node:util");
-  const marked = args.map((word) => (word.startsWith("-") && !FLAG_SHAPE.test(word) ? TEXT_MARK + word : word));
-  const { tokens } = parseArgs({ args: marked, options, strict: false, allowPositionals: true, tokens: true });
-  return tokens.flatMap((token): Token[] => {
-    if (token.kind === "option-terminator") return [];
-    const value = token.value?.replace(TEXT_MARK, "");
-    if (token.kind === "positional") return [{ value, typed: value ?? "" }];
-    const swallowed = !token.inlineValue && FLAG_SHAPE.test(token.value ?? "");
-    return [{ name: token.name, value: swallowed ? undefined : value, typed: token.rawName }];
-  });
+  const tokens: Token[] = [];
+  const rest = [...args];
+  for (let word = rest.shift(); word !== undefined && word !== "--"; word = rest.shift()) {
+    const [, letter, long, inline] = FLAG_SHAPE.exec(word) ?? [];
+    const name = letter ? (Object.keys(options).find((known) => options[known]?.short === letter) ?? letter) : long;
+    const takesNext = name && options[name]?.type === "string" && !FLAG_SHAPE.test(rest[0] ?? "");
+    tokens.push({ name, value: inline ?? (takesNext ? rest.shift() : undefined), typed: long ? `--${long}` : word });
+  }
+  return [...tokens, ...rest.map((typed) => ({ typed }))];
 }
 
 /** The global flags, and the words that may name a command. They can stand anywhere. */

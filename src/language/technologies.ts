@@ -11,43 +11,56 @@ export interface Technology {
   needsCapital: boolean;
 }
 
-/**
- * In the lexicons, ", " separates a role's members, "|" a member's aliases, and "^" marks one that needs a capital.
- * Here they are one text with a line for each role, `role:,|go|golang|,|rust|`, which is searched as it stands:
- * a table of its members would take longer than all the look-ups of a command.
- */
-const LINES = [...Object.entries(own), ...Object.entries(catalogue.roles)]
-  .map(([role, members]) => `\n${role}:,|${members}|`)
-  .join("")
-  .toLowerCase()
-  .replaceAll(", ", "|,|")
-  .replaceAll("|^", "|^|");
+interface Lexicon {
+  /**
+   * One text with a line for each role, `role:,|go|golang|,|rust|`, which is searched as it stands:
+   * a table of its members would take longer than all the look-ups of a command.
+   */
+  lines: string;
+  /** A search of the text is slow when it fails, and most would. */
+  words: Set<string>;
+}
 
-/** A search of the text is slow when it fails, and most would. */
-const WORDS = new Set(LINES.replaceAll(" ", "|").split("|"));
+let loaded: Lexicon | undefined;
+
+/** In the files, ", " separates a role's members, "|" a member's aliases, and "^" marks one that needs a capital. */
+function lexicon(): Lexicon {
+  if (loaded) return loaded;
+  const lines = [...Object.entries(own), ...Object.entries(catalogue.roles)]
+    .map(([role, members]) => `\n${role}:,|${members}|`)
+    .join("")
+    .toLowerCase()
+    .replaceAll(", ", "|,|")
+    .replaceAll("|^", "|^|");
+  loaded = { lines, words: new Set(lines.replaceAll(" ", "|").split("|")) };
+  return loaded;
+}
 
 /** `alias` is in lower case, with single spaces. */
 export function technologyNamed(alias: string): Technology | undefined {
+  const { lines, words } = lexicon();
   const last = alias.slice(alias.lastIndexOf(" ") + 1);
-  if (!WORDS.has(last) && !WORDS.has(last.slice(0, -1))) return undefined;
-  const exact = LINES.indexOf(`|${alias}|`);
-  const at = exact < 0 && alias.length > 3 && alias.endsWith("s") ? LINES.indexOf(`|${alias.slice(0, -1)}|`) : exact;
-  const needsCapital = LINES[at - 1] === "^";
+  if (!words.has(last) && !words.has(last.slice(0, -1))) return undefined;
+  const exact = lines.indexOf(`|${alias}|`);
+  const at = exact < 0 && alias.length > 3 && alias.endsWith("s") ? lines.indexOf(`|${alias.slice(0, -1)}|`) : exact;
+  const needsCapital = lines[at - 1] === "^";
   if (at < 0 || (needsCapital && exact < 0)) return undefined;
-  const member = LINES.slice(LINES.lastIndexOf(",", at) + 2, LINES.indexOf("|", at + 1));
+  const member = lines.slice(lines.lastIndexOf(",", at) + 2, lines.indexOf("|", at + 1));
   const name = member.replace("^|", "").split("|", 1)[0] as string;
   return { name, roles: rolesOf(name), needsCapital };
 }
 
 export function opensName(word: string): boolean {
-  return WORDS.has(word) && LINES.includes(`|${word} `);
+  const { lines, words } = lexicon();
+  return words.has(word) && lines.includes(`|${word} `);
 }
 
 function rolesOf(name: string): string[] {
+  const { lines } = lexicon();
   const roles: string[] = [];
-  for (let at = LINES.indexOf(`|${name}|`); at >= 0; at = LINES.indexOf(`|${name}|`, at + 1)) {
-    const line = LINES.lastIndexOf("\n", at) + 1;
-    roles.push(LINES.slice(line, LINES.indexOf(":", line)));
+  for (let at = lines.indexOf(`|${name}|`); at >= 0; at = lines.indexOf(`|${name}|`, at + 1)) {
+    const line = lines.lastIndexOf("\n", at) + 1;
+    roles.push(lines.slice(line, lines.indexOf(":", line)));
   }
   return roles;
 }

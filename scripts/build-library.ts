@@ -1,6 +1,7 @@
 /** Writes `lib/`: the library as JavaScript with declarations, because Deno runs no TypeScript from node_modules. */
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import manifest from "../package.json" with { type: "json" };
 import { bunBuild, REPOSITORY } from "./compile.ts";
 
 rmSync(join(REPOSITORY, "lib"), { recursive: true, force: true });
@@ -9,7 +10,8 @@ bunBuild([
   "--dts",
   "--target=node",
   "--conditions=deno",
-  "--packages=external",
+  // --packages=external would also leave out #runtime, which is TypeScript.
+  ...Object.keys(manifest.dependencies).map((name) => `--external=${name}`),
   "--splitting",
   "--outdir=lib",
 ]);

@@ -11,6 +11,12 @@ const VERBS = split("reads writes validates streams batches signs compresses ind
 const LINKS = split("through for with from within");
 const SYLLABLES = split("ba ko mi ru te lo sa vi ne du fa go hi ju ky ze");
 
+/** For sentences that are nearly alike, which give the judge most work. */
+export const PARTS: string[] = split(
+  "encoder uploader scheduler player billing search archive gateway thumbnailer notifier",
+);
+export const THINGS: string[] = split("manifests captions invoices segments previews playlists receipts");
+
 /** Half are of the kinds that the judge compares. */
 const SECTIONS = split(
   "decisions decisions decisions evidence_log evidence_log notes completed completed next_actions open_questions",

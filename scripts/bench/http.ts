@@ -1,4 +1,5 @@
 /** Synced commits a second through `serve`, from many clients at once, beside a writer on the command line. */
+
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
@@ -6,6 +7,7 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { promisify } from "node:util";
+import { PARTS, THINGS } from "./corpus.ts";
 
 export interface HttpFigures {
   clients: number;
@@ -24,9 +26,7 @@ export interface HttpFigures {
 const CLIENTS = 32;
 const TARGET_PER_SECOND = 300;
 
-const PARTS = "encoder uploader scheduler player billing search archive gateway thumbnailer notifier".split(" ");
 const VERBS = "reads writes validates streams batches signs compresses indexes".split(" ");
-const THINGS = "manifests captions invoices segments previews playlists receipts".split(" ");
 
 /** Decisions, so that each is searched for and judged, in words that many share, but about a job of its own. */
 function decision(number: number): string {

@@ -2,7 +2,7 @@
 import type { BriefPart } from "../document/brief.ts";
 import type { DocumentMeta } from "../document/document.ts";
 import type { Entry } from "../document/entry.ts";
-import { COMPARED_SECTIONS, LISTS, type ListSection } from "../document/sections.ts";
+import { COMPARED_SECTIONS, type ListSection } from "../document/sections.ts";
 import { handoffParts } from "../handoff/brief.ts";
 import { countEntries, liveEntry, metaOf, placesOf } from "../store/entries.ts";
 import type { Sql } from "../store/sql.ts";
@@ -67,12 +67,12 @@ export function freshFacts(sql: Sql, reader: string, now: Date): BriefFacts {
   };
 }
 
-export function staleFacts({ document, escalations }: Projected): BriefFacts {
+export function staleFacts({ document, counts, escalations }: Projected): BriefFacts {
   return {
     meta: document.meta,
     goal: document.goal,
     current_state: document.current_state,
-    counts: Object.fromEntries(LISTS.map((section) => [section, document[section].length])) as BriefFacts["counts"],
+    counts,
     foremost(section) {
       const rank = ({ ruled_by }: Entry): number => Number(!(ruled_by && COMPARED_SECTIONS.includes(section)));
       return document[section].toReversed().sort((one, other) => rank(one) - rank(other));

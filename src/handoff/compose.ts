@@ -3,6 +3,7 @@ import { join, relative } from "node:path";
 import { runtime } from "#runtime";
 import { count, oneLine } from "../document/text.ts";
 import { badInput } from "../errors.ts";
+import { isWithin } from "../paths.ts";
 import { isFile } from "../store/files.ts";
 import { openHolds } from "../store/views/handoff-holds.ts";
 import { ancestors } from "../store/worktree.ts";
@@ -16,7 +17,7 @@ import type { Session } from "./session.ts";
 import { NOTHING_STORED, readStored, storyOf } from "./story.ts";
 import { isHash } from "./workspace/digest.ts";
 import { makePatch } from "./workspace/patch.ts";
-import { isWithin, type Place } from "./workspace/place.ts";
+import type { Place } from "./workspace/place.ts";
 import { assign, takeSnapshot } from "./workspace/snapshot.ts";
 
 export interface Composed {

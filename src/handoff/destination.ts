@@ -4,6 +4,7 @@ import { basename, dirname, join } from "node:path";
 import { oneLine } from "../document/text.ts";
 import { type Environment, homeFolder } from "../environment.ts";
 import { badInput, systemCode } from "../errors.ts";
+import { realPath } from "../paths.ts";
 import { isFile, syncFolder } from "../store/files.ts";
 import { findByPackage, HANDOFFS_FOLDER } from "../store/views/handoffs.ts";
 import { settingsOf } from "../store/views/settings.ts";
@@ -11,7 +12,7 @@ import { ancestors } from "../store/worktree.ts";
 import { MARK, packageAt } from "./envelope.ts";
 import type { Request } from "./request.ts";
 import type { Session } from "./session.ts";
-import { absolute, type Place, realPath } from "./workspace/place.ts";
+import { absolute, type Place } from "./workspace/place.ts";
 
 export function globalFolder(env: Environment): string {
   return join(homeFolder(env), ".codex", "handoffs");

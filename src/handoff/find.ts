@@ -5,13 +5,14 @@ import { isDeepStrictEqual } from "node:util";
 import { parseId } from "../document/sections.ts";
 import { oneLine } from "../document/text.ts";
 import { badInput } from "../errors.ts";
+import { realPath } from "../paths.ts";
 import { findByPackage, findHandoff, type Logged } from "../store/views/handoffs.ts";
 import { identityOf } from "../store/views/settings.ts";
 import { globalFolder } from "./destination.ts";
 import { type Opened, packageAt, readPackage } from "./envelope.ts";
 import type { Handoff } from "./record.ts";
 import type { Session } from "./session.ts";
-import { absolute, Place, realPath } from "./workspace/place.ts";
+import { absolute, Place } from "./workspace/place.ts";
 
 export interface Found {
   /** The log's record where there is one, since a file is easier to alter. */

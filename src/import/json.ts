@@ -1,7 +1,8 @@
 /** Reads a `canonical.json`, and any JSON object whose fields are named like sections. */
+
 import { stringify } from "yaml";
 import { type Content, LIST_FIELDS, plain, TEXT_FIELDS } from "../document/entry.ts";
-import { isRecord } from "../document/parse-proposal.ts";
+import { isRecord, nestsDeeperThan } from "../document/parse-proposal.ts";
 import { isTextSection, matchName, SECTIONS, type Section } from "../document/sections.ts";
 import { LIMITS, oneLine } from "../document/text.ts";
 import { badInput, messageOf } from "../errors.ts";
@@ -34,15 +35,10 @@ function parse({ file, text }: Source): Record<string, unknown> {
     const hint = "Give a canonical.json. Proposals go to: handoff-steward submit --proposal FILE";
     throw badInput("bad_input", `${file} is JSON, but not a handoff document.`, hint);
   }
-  if (nestsDeeper(value, LIMITS.nesting)) {
+  if (nestsDeeperThan(value, LIMITS.nesting)) {
     throw badInput("too_large", `${file} nests deeper than ${LIMITS.nesting} levels.`, "Flatten it.");
   }
   return value;
-}
-
-function nestsDeeper(value: unknown, levels: number): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  return levels === 0 || Object.values(value).some((inner) => nestsDeeper(inner, levels - 1));
 }
 
 function spell(value: unknown): string {

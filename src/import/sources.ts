@@ -3,8 +3,8 @@ import { readdirSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { LIMITS } from "../document/text.ts";
 import { badInput, messageOf } from "../errors.ts";
+import { isStore } from "../store/files.ts";
 import { FILES } from "../store/layout.ts";
-import { isStore } from "../store/locate.ts";
 
 const TEXT = /\.(?:md|markdown|mdx|txt|adoc|rst)$/i;
 const HINT = "Give a handoff file, a decision log, a folder of decision records or a canonical.json.";

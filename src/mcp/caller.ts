@@ -4,8 +4,9 @@ import { join } from "node:path";
 import { authorRef, hostAuthor } from "../agents/identity.ts";
 import { type Environment, variable } from "../environment.ts";
 import { Context } from "../operations/context.ts";
+import { isStore } from "../store/files.ts";
 import { STORES_FOLDER } from "../store/layout.ts";
-import { isStore, namedRoot } from "../store/locate.ts";
+import { namedRoot } from "../store/locate.ts";
 
 /** A client that calls itself `codex-mcp-client` is `codex`, as in its shell, so that one address reaches both. */
 const KNOWN_HOST = /^(claude|codex|gemini|cursor|pi|opencode|kimi|antigravity|grok|copilot)(?![a-z])/i;

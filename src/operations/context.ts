@@ -3,7 +3,7 @@ import { hostAuthor } from "../agents/identity.ts";
 import * as field from "../document/fields.ts";
 import { type Environment, variable } from "../environment.ts";
 import type { Gate } from "../gate/gate.ts";
-import { findKey } from "../judge/jev/key.ts";
+import { ownKeysOf } from "../judge/jev/key.ts";
 import type { Judge } from "../judge/judge.ts";
 import { requireRoot } from "../store/locate.ts";
 import { Store } from "../store/store.ts";
@@ -26,7 +26,7 @@ export class OpenStores {
   }
 
   at(root: string): Store {
-    const ownKeys = (): string[] => [findKey(this.env)].filter((key) => key !== undefined);
+    const ownKeys = (): string[] => ownKeysOf(this.env);
     const store = this.stores.get(root) ?? new Store(root, this.env, ownKeys, this.deadline);
     this.stores.set(root, store);
     return store;

@@ -5,13 +5,13 @@ import { type Host, NAME } from "../agents/hosts/host.ts";
 import { findHost, HOSTS } from "../agents/hosts/index.ts";
 import type { Choice, Part, Plan } from "../agents/install/index.ts";
 import type { Report } from "../agents/install/report.ts";
-import { typedPath } from "../agents/paths.ts";
 import { isOnPath } from "../agents/program.ts";
 import * as field from "../document/fields.ts";
 import { oneLine, visible } from "../document/text.ts";
 import type { Environment } from "../environment.ts";
 import { badInput } from "../errors.ts";
-import { findKey } from "../judge/jev/key.ts";
+import { ownKeysOf } from "../judge/jev/key.ts";
+import { typedPath } from "../paths.ts";
 import { findWorktree } from "../store/worktree.ts";
 import { defineOperation, type Operation } from "./operation.ts";
 import { lines, type Style } from "./style.ts";
@@ -70,7 +70,7 @@ async function carryOut(plan: Plan, job: "install" | "uninstall", dryRun = false
     throw badInput(first.code, `${problems.join(" ")} Nothing was changed.`, first.hint, first.details);
   }
   const { reportOf } = await import("../agents/install/report.ts");
-  const report = reportOf(plan, job, dryRun, [findKey(plan.env) ?? []].flat());
+  const report = reportOf(plan, job, dryRun, ownKeysOf(plan.env));
   if (!dryRun) plan.apply();
   return report;
 }

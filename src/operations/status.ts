@@ -37,12 +37,12 @@ function fresh(sql: Sql): Omit<Status, "root"> {
   };
 }
 
-function stale({ document, settings, escalations }: Projected): Omit<Status, "root"> {
+function stale({ document, counts, settings, escalations }: Projected): Omit<Status, "root"> {
   return {
     ...document.meta,
     goal: document.goal,
     judge: settings.judge,
-    counts: Object.fromEntries(LISTS.map((section) => [section, document[section].length])) as Status["counts"],
+    counts,
     pending_escalations: escalations.length,
     undecided_proposals: 0,
     ruled_from_agent_shell: [],

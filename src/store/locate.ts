@@ -1,10 +1,12 @@
 /** Finding the store that a command means. */
-import { existsSync, mkdirSync, readdirSync, realpathSync, writeFileSync } from "node:fs";
-import { basename, dirname, join, relative, resolve } from "node:path";
+
+import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { basename, dirname, join, relative } from "node:path";
 import { runtime } from "#runtime";
-import { type Environment, homeFolder, variable } from "../environment.ts";
+import { type Environment, variable } from "../environment.ts";
 import { badInput, type StewardError } from "../errors.ts";
-import { isFile, readIfFile } from "./files.ts";
+import { realPath, typedPath } from "../paths.ts";
+import { isFile, isStore, readIfFile } from "./files.ts";
 import { FILES, STORES_FOLDER } from "./layout.ts";
 import { listSpares } from "./spare.ts";
 import { ancestors, findWorktree } from "./worktree.ts";
@@ -12,21 +14,10 @@ import { ancestors, findWorktree } from "./worktree.ts";
 export type Located =
   { found: "one"; root: string } | { found: "several"; goals: string[] } | { found: "none"; archived: string[] };
 
-/** A folder whose log has gone is still a store, a damaged one, and must not be taken for no store. */
-export function isStore(folder: string): boolean {
-  return isFile(join(folder, FILES.database)) || isFile(join(folder, FILES.turnstile));
-}
-
 /** The folder that `--root` or HANDOFF_STORE names, if either does. */
 export function namedRoot(env: Environment, root?: string): string | undefined {
   const named = root ?? variable(env, "HANDOFF_STORE");
-  // MCP clients and `--root=~/x` pass a tilde that no shell has expanded.
-  return named && realPath(resolve(env.cwd, named.replace(/^~(?=\/|$)/, homeFolder(env))));
-}
-
-/** The path with links resolved, as far as it exists, so that a store has one name however it is reached. */
-function realPath(path: string): string {
-  return existsSync(path) ? realpathSync(path) : join(realPath(dirname(path)), basename(path));
+  return named && realPath(typedPath(env, named));
 }
 
 /** Where a new store for this goal goes unless a root is named. */

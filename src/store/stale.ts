@@ -1,7 +1,9 @@
 /** Answering from the projections when the log cannot be read just now. */
+
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { HandoffDocument } from "../document/document.ts";
+import { LISTS, type ListSection } from "../document/sections.ts";
 import { StewardError } from "../errors.ts";
 import { isSealed } from "./checksum.ts";
 import { isFile } from "./files.ts";
@@ -15,6 +17,7 @@ const PATIENCE_MS = 1000;
 
 export interface Projected {
   document: HandoffDocument;
+  counts: Record<ListSection, number>;
   settings: Settings;
   /** The ids of the open escalations. */
   escalations: string[];
@@ -33,7 +36,8 @@ export function readOrStale<Result>(
     const document = readSealed<HandoffDocument>(join(store.root, FILES.canonical));
     if (!document) return store.read(fresh);
     const settings = readSealed<Settings>(join(store.root, FILES.config)) ?? DEFAULT_SETTINGS;
-    return stale({ document, settings, escalations: briefedIds(store.root) });
+    const counts = Object.fromEntries(LISTS.map((list) => [list, document[list].length])) as Projected["counts"];
+    return stale({ document, counts, settings, escalations: briefedIds(store.root) });
   }
 }
 

@@ -1,8 +1,10 @@
 /** Looking at the files that somebody says they wrote. One that lies outside the repository is never opened. */
-import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+
+import { readFileSync, statSync } from "node:fs";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { runtime } from "#runtime";
 import { badInput } from "../errors.ts";
+import { isWithin, realPath } from "../paths.ts";
 import { isFile } from "../store/files.ts";
 import { FILES, STORES_FOLDER } from "../store/layout.ts";
 import type { Sighting } from "../store/views/team-dispatches.ts";
@@ -17,14 +19,6 @@ export interface Place {
   from: string;
   /** The store's folder. */
   store: string;
-}
-
-function realPath(path: string): string {
-  return existsSync(path) ? realpathSync(path) : join(realPath(dirname(path)), basename(path));
-}
-
-function isWithin(folder: string, path: string): boolean {
-  return relative(folder, path).split(sep)[0] !== "..";
 }
 
 /** The top of the caller's worktree, or of the store's project if the caller stands somewhere else. */

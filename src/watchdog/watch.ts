@@ -1,7 +1,8 @@
 /** The watch loop. It polls, because on Deno a file watcher on the folder would drop SQLite's lock. */
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Environment } from "../environment.ts";
-import { isArchived, isStore } from "../store/locate.ts";
+import { isStore } from "../store/files.ts";
+import { isArchived } from "../store/locate.ts";
 import { listSpares } from "../store/spare.ts";
 import type { Store } from "../store/store.ts";
 import { type FailedPass, type Pass, Watcher, type WatchOptions } from "./watcher.ts";

@@ -1,9 +1,9 @@
 /** Who calls a hook, and about what. */
 import { type Environment, variable } from "../../environment.ts";
+import { from } from "../../paths.ts";
 import type { Host } from "../hosts/host.ts";
 import { HOSTS } from "../hosts/index.ts";
 import { authorRef } from "../identity.ts";
-import { from } from "../paths.ts";
 import { firstText, parsePayload, type ToolUse, toolUseOf } from "./tool-use.ts";
 
 /** How long a hook waits for a shared store's database. */

@@ -3,7 +3,7 @@ import { statSync } from "node:fs";
 import { basename } from "node:path";
 import { parse } from "shell-quote";
 import { type Environment, homeFolder } from "../../environment.ts";
-import { expandHome, from } from "../paths.ts";
+import { expandHome, from } from "../../paths.ts";
 import { shellLines } from "./shell-lines.ts";
 import { patchedFiles } from "./tool-use.ts";
 

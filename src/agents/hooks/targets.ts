@@ -1,11 +1,12 @@
 /** Which files a tool call writes, and which stores they belong to. */
+
 import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { type Environment, variable } from "../../environment.ts";
-import { isFile, readIfFile } from "../../store/files.ts";
+import { destination, expandHome, from, typedPath } from "../../paths.ts";
+import { isStore, readIfFile } from "../../store/files.ts";
 import { FILES, STORES_FOLDER } from "../../store/layout.ts";
 import { ancestors, findWorktree } from "../../store/worktree.ts";
-import { destination, expandHome, from, typedPath } from "../paths.ts";
 import type { Call } from "./payload.ts";
 import { MAY_WRITE } from "./tool-use.ts";
 
@@ -22,10 +23,6 @@ export async function targetsOf({ env, files, shell }: Call): Promise<string[]> 
   // Some hosts take `link/..` as the kernel does, and some tidy it away first.
   const spellings = new Set(paths.flatMap((path) => [path, resolve(path)]));
   return [...new Set(Array.from(spellings, (path) => destination(path)))];
-}
-
-function isStore(folder: string): boolean {
-  return isFile(join(folder, FILES.turnstile)) || isFile(join(folder, FILES.database));
 }
 
 /** The store that this file is part of. A store made in a folder that had other files claims only its own. */

@@ -15,9 +15,9 @@ import {
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { failure, systemCode } from "../../errors.ts";
+import { destination, linkTarget } from "../../paths.ts";
 import { syncFolder } from "../../store/files.ts";
 import { ancestors } from "../../store/worktree.ts";
-import { destination, linkTarget } from "../paths.ts";
 import { refused } from "./syntax.ts";
 
 /** A file's text or a link's target, before and after. Absent means that there is none. */

@@ -2,9 +2,9 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Environment } from "../../environment.ts";
+import { destination } from "../../paths.ts";
 import { readIfFile } from "../../store/files.ts";
 import { NAME, type Site } from "../hosts/host.ts";
-import { destination } from "../paths.ts";
 import { SKILL_FILES } from "../skill.ts";
 import { mended, mendOf } from "./mend.ts";
 import { MODULE_MARK, moduleText } from "./modules.ts";

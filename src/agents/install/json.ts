@@ -7,7 +7,8 @@ import {
   parseTree,
   printParseErrorCode,
 } from "jsonc-parser";
-import { isFields, lineEnd, type Syntax, wrapped } from "./syntax.ts";
+import { isRecord } from "../../document/parse-proposal.ts";
+import { lineEnd, type Syntax, wrapped } from "./syntax.ts";
 
 /** Space and comments, then a comma. */
 const TO_COMMA = /^(?:\s|\/\/[^\r\n]*[\r\n]|\/\*(?:[^*]|\*(?!\/))*\*\/)*,/;
@@ -81,7 +82,7 @@ export const json: Syntax = {
   parse(text) {
     const root = tree(text);
     const value: unknown = root ? getNodeValue(root) : {};
-    if (!isFields(value)) throw complaint(text, root?.offset ?? 0, "object expected");
+    if (!isRecord(value)) throw complaint(text, root?.offset ?? 0, "object expected");
     // The parser's objects have no prototype, and would not equal ours.
     return structuredClone(value);
   },

@@ -1,9 +1,10 @@
 /** Our entry among a host's MCP servers. */
 import { runtime } from "#runtime";
+import { isRecord } from "../../document/parse-proposal.ts";
 import { NAME, type Site } from "../hosts/host.ts";
 import { hostWouldExpand, shellLine } from "../program.ts";
 import type { Settings } from "./settings.ts";
-import { isFields, refused } from "./syntax.ts";
+import { refused } from "./syntax.ts";
 
 /** The fields that say what to start. Any other that the user has set, such as a timeout or a key, is theirs. */
 const OURS: readonly string[] = ["type", "command", "args"];
@@ -29,7 +30,7 @@ export function addServer(settings: Settings, { host: { mcp } }: Site): void {
     if (held === undefined || OURS.includes(key)) settings.set([...path, key], value);
     else if (key === "env_vars" && Array.isArray(value)) {
       settings.set([...path, key], [...new Set([...settings.list([...path, key]), ...value])]);
-    } else if (isFields(value)) {
+    } else if (isRecord(value)) {
       const named = settings.table([...path, key]);
       for (const name of Object.keys(value)) if (!(name in named)) settings.set([...path, key, name], value[name]);
     }
@@ -39,7 +40,7 @@ export function addServer(settings: Settings, { host: { mcp } }: Site): void {
 /** The words that the file tells the host to start. */
 export function serverIn(settings: Settings, { host: { mcp } }: Site): string[] | undefined {
   const entry = settings.get([mcp.key, NAME]);
-  return isFields(entry) && entry.command ? [entry.command, entry.args ?? []].flat().map(String) : undefined;
+  return isRecord(entry) && entry.command ? [entry.command, entry.args ?? []].flat().map(String) : undefined;
 }
 
 export function removeServer(settings: Settings, site: Site): void {

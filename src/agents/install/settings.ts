@@ -1,8 +1,9 @@
 /** A host's settings file while it is being edited. */
 import { isDeepStrictEqual } from "node:util";
+import { isRecord } from "../../document/parse-proposal.ts";
 import type { Fields } from "../hosts/host.ts";
 import { json } from "./json.ts";
-import { isFields, type Path, refused, type Syntax, valueAt } from "./syntax.ts";
+import { type Path, refused, type Syntax, valueAt } from "./syntax.ts";
 import { toml } from "./toml.ts";
 
 const BOM = "\ufeff";
@@ -35,7 +36,7 @@ export class Settings {
   table(path: Path): Fields {
     if (path.length > 1) this.table(path.slice(0, -1));
     const value = this.get(path);
-    if (value === undefined || isFields(value)) return value ?? {};
+    if (value === undefined || isRecord(value)) return value ?? {};
     throw refused(this.path, `has something other than named entries under "${path.join(".")}"`);
   }
 

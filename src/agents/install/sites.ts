@@ -2,10 +2,10 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { type Environment, homeFolder, variable } from "../../environment.ts";
+import { typedPath } from "../../paths.ts";
 import { codex } from "../hosts/codex.ts";
 import type { ConfigFolder, Host, Location, Site } from "../hosts/host.ts";
 import { HOSTS } from "../hosts/index.ts";
-import { typedPath } from "../paths.ts";
 import { isOnPath } from "../program.ts";
 import { readReceipts } from "./receipts.ts";
 

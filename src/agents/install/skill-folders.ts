@@ -2,9 +2,9 @@
 import { existsSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { type Environment, homeFolder } from "../../environment.ts";
+import { destination, from, linkTarget } from "../../paths.ts";
 import { isFile, readIfFile } from "../../store/files.ts";
 import { NAME, type Site } from "../hosts/host.ts";
-import { destination, from, linkTarget } from "../paths.ts";
 import { SKILL_FILES } from "../skill.ts";
 import type { Draft } from "./draft.ts";
 import { pathOf } from "./sites.ts";

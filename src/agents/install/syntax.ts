@@ -13,10 +13,6 @@ export interface Syntax {
   remove(text: string, path: Path): string;
 }
 
-export function isFields(value: unknown): value is Fields {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
 export function valueAt(value: unknown, path: Path): unknown {
   return path.reduce((inner, key) => (inner as Fields | null | undefined)?.[key], value);
 }

@@ -1,9 +1,10 @@
 /** TOML. Every edit is read back, and one that does not give exactly the wanted settings is not made. */
 import { isDeepStrictEqual } from "node:util";
 import { parse, patch } from "@decimalturn/toml-patch";
+import { isRecord } from "../../document/parse-proposal.ts";
 import { messageOf } from "../../errors.ts";
 import type { Fields } from "../hosts/host.ts";
-import { isFields, lineEnd, type Path, type Syntax, valueAt, wrapped } from "./syntax.ts";
+import { lineEnd, type Path, type Syntax, valueAt, wrapped } from "./syntax.ts";
 
 function read(text: string): Fields {
   try {
@@ -50,7 +51,7 @@ export const toml: Syntax = {
     const depth = missing < 0 ? path.length - 1 : missing;
     (valueAt(wanted, path.slice(0, depth)) as Fields)[path[depth] ?? ""] = wrapped(path.slice(depth + 1), value);
     // The patcher cannot start a list of tables, and appending cannot extend one that is written inline.
-    const append = isFields(value) && missing >= 0 ? [() => appended(text, path, value)] : [];
+    const append = isRecord(value) && missing >= 0 ? [() => appended(text, path, value)] : [];
     return firstThatHolds(wanted, path, [...append, () => patch(text, wanted)]);
   },
 

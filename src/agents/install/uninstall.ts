@@ -2,10 +2,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type Environment, homeFolder } from "../../environment.ts";
+import { destination, linkTarget } from "../../paths.ts";
 import { readIfFile } from "../../store/files.ts";
 import { NAME, type Site } from "../hosts/host.ts";
 import { HOSTS } from "../hosts/index.ts";
-import { destination, linkTarget } from "../paths.ts";
 import { mended } from "./mend.ts";
 import { MODULE_MARK } from "./modules.ts";
 import { type Item, Plan } from "./plan.ts";

@@ -1,9 +1,10 @@
 /** Our items among a host's command hooks. */
 import { runtime } from "#runtime";
+import { isRecord } from "../../document/parse-proposal.ts";
 import { type CommandHooks, HOOKS, type Hook, NAME, type Site } from "../hosts/host.ts";
 import { shellLine } from "../program.ts";
 import type { Settings } from "./settings.ts";
-import { isFields, type Path, valueAt } from "./syntax.ts";
+import { type Path, valueAt } from "./syntax.ts";
 
 /** A command as `hookCommand` writes it, whatever the binary's place. One that a user wrote or extended is theirs. */
 const OUR_COMMAND = new RegExp(
@@ -64,7 +65,7 @@ export function addHooks(settings: Settings, site: Site, hooks: CommandHooks): v
     const items = settings.list(list);
     const found = handlersIn(items, list).find(({ hook, path }) => {
       const handler = valueAt(items, path.slice(list.length));
-      return hook === wire.hook && isFields(handler) && handler.event === item.event;
+      return hook === wire.hook && isRecord(handler) && handler.event === item.event;
     });
     const place = found ? found.path.slice(0, list.length + 1) : [...list, items.length];
     if (found && ownPart(settings, found).length > place.length) settings.set([...found.path, found.field], command);

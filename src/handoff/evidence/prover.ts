@@ -1,11 +1,12 @@
 /** Trying evidence: a command's exit code, a file, a URL. */
 import { existsSync } from "node:fs";
 import { messageOf } from "../../errors.ts";
+import { realPath } from "../../paths.ts";
 import { ABSENT, type Proof, UNREADABLE } from "../record.ts";
 import { DEFAULT_TIMEOUT_SECONDS } from "../request.ts";
 import type { Session } from "../session.ts";
 import { digestOf } from "../workspace/digest.ts";
-import { absolute, type Place, realPath } from "../workspace/place.ts";
+import { absolute, type Place } from "../workspace/place.ts";
 import { runCommand } from "./command.ts";
 import { isSound, refuseMasked } from "./masking.ts";
 

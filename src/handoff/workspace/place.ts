@@ -1,11 +1,13 @@
 /** The worktree that a handoff is about, and the names of files in it. */
-import { existsSync, lstatSync, readlinkSync, realpathSync, statSync } from "node:fs";
+
+import { existsSync } from "node:fs";
 import { hostname } from "node:os";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { runtime } from "#runtime";
 import { oneLine } from "../../document/text.ts";
-import { type Environment, homeFolder } from "../../environment.ts";
+import type { Environment } from "../../environment.ts";
 import { badInput } from "../../errors.ts";
+import { expandHome, isWithin, realPath } from "../../paths.ts";
 import { STORES_FOLDER } from "../../store/layout.ts";
 import { findWorktree } from "../../store/worktree.ts";
 import type { Snapshot } from "../record.ts";
@@ -13,28 +15,10 @@ import type { Session } from "../session.ts";
 import { isDatabaseFile } from "./digest.ts";
 import { Git } from "./git.ts";
 
-/** The path with links resolved, as far as it exists. */
-export function realPath(path: string): string {
-  if (!existsSync(path)) return join(realPath(dirname(path)), basename(path));
-  if (statSync(path).isDirectory()) return realpathSync(path);
-  // Bun opens what it resolves, and a file may be the store's log, so only folders are left to it.
-  const folder = realpathSync(dirname(path));
-  return lstatSync(path).isSymbolicLink()
-    ? realPath(resolve(folder, readlinkSync(path)))
-    : join(folder, basename(path));
-}
-
-export function isWithin(folder: string, path: string): boolean {
-  return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
-}
-
 /** MCP clients and JSON files pass a tilde that no shell has expanded. */
 export function absolute(env: Environment, base: string, typed: string): string {
   if (typed.includes("\0")) throw badInput("bad_path", `${oneLine(typed, 80)} is not a path.`, "Remove the NUL.");
-  return resolve(
-    base,
-    typed.replace(/^~(?=\/|$)/, () => homeFolder(env)),
-  );
+  return resolve(base, expandHome(env, typed));
 }
 
 export function machineId(): string {

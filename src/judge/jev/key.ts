@@ -20,6 +20,11 @@ export function findKey(env: Environment): string | undefined {
   return variable(env, "TYPESAFE_API_KEY") ?? savedKey(env);
 }
 
+/** The user's own credentials, which must never be stored or shown. */
+export function ownKeysOf(env: Environment): string[] {
+  return [findKey(env) ?? []].flat();
+}
+
 /** A compatible server may need no key. */
 export function isJevConfigured(env: Environment): boolean {
   return findKey(env) !== undefined || variable(env, "TYPESAFE_BASE_URL") !== undefined;

@@ -1,6 +1,7 @@
-import { existsSync, lstatSync, readlinkSync, realpathSync } from "node:fs";
+/** Paths as people type them, and where they lead. */
+import { existsSync, lstatSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
-import { type Environment, homeFolder } from "../environment.ts";
+import { type Environment, homeFolder } from "./environment.ts";
 
 /** The kernel's own limit on a chain of links. */
 const MAX_LINKS = 40;
@@ -36,4 +37,18 @@ export function destination(path: string, links = 0): string {
   const here = join(destination(parent, links), basename(path));
   const target = links < MAX_LINKS ? linkTarget(here) : undefined;
   return target ? destination(from(dirname(here), target), links + 1) : here;
+}
+
+/** The path with links resolved, as far as it exists, so that a thing has one name however it is reached. */
+export function realPath(path: string): string {
+  if (!existsSync(path)) return join(realPath(dirname(path)), basename(path));
+  if (statSync(path).isDirectory()) return realpathSync(path);
+  // Bun opens what it resolves, and a file may be the store's log, so only folders are left to it.
+  const folder = destination(dirname(path));
+  const target = linkTarget(path);
+  return target ? realPath(from(folder, target)) : join(folder, basename(path));
+}
+
+export function isWithin(folder: string, path: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
 }

@@ -6,7 +6,7 @@ import { readAnswers } from "./answers.ts";
 import { findKey, isJevConfigured } from "./key.ts";
 import { conflictQuestions, kindQuestion, questionsFor } from "./questions.ts";
 import { Session } from "./session.ts";
-import { proxiedFetch } from "./transport.ts";
+import { proxiedFetch } from "../transport.ts";
 
 const HOSTED = "https://api.typesafe.ai";
 

@@ -25,7 +25,7 @@ function realKeys(ownKeys: readonly string[]): string[] {
 
 /** What kind of credential the text holds, if any. */
 export function findSecret(text: string, ownKeys: readonly string[] = []): string | undefined {
-  if (realKeys(ownKeys).some((key) => text.includes(key))) return "your TypeSafe API key";
+  if (realKeys(ownKeys).some((key) => text.includes(key))) return "your judge's API key";
   const [match] = text.matchAll(ANY_SHAPE);
   return match && Object.keys(SHAPES)[match.slice(1).findIndex(Boolean)];
 }

@@ -9,8 +9,9 @@ import { type Clash, findProposal, type ProposalRecord, type Recorded } from "..
 import { asCompared, liveCandidates, replacedBy } from "./candidates.ts";
 import { distinctClashes, judgedClashes, keyClashes, successorClash } from "./clashes.ts";
 import { commitPlan } from "./commit.ts";
-import type { Gate } from "./gate.ts";
-import { consult, frame, type Hearing, type Turn } from "./hearing.ts";
+import { type Gate, isInstant, isModel } from "./gate.ts";
+import { consult, consultModel, frame, type Hearing, type Turn } from "./hearing.ts";
+import { canContradict } from "./model-answers.ts";
 import { addsWords, leaves, planChange } from "./plan.ts";
 import { badRuling, namesSides, type Ruling, type Settlement } from "./ruling.ts";
 
@@ -40,7 +41,7 @@ export function acceptProposal(
     ...comparable.filter((candidate) => wordedAt(sql, candidate.id) > briefed),
   ].filter((candidate) => earlier?.print !== plan.print || !earlier.pairs.has(candidate.print));
   const question = toAsk.length > 0 ? frame(sql, { ...plan, operation: proposal.operation }, toAsk) : undefined;
-  const heard = consult(gate, question, earlier);
+  const heard = isModel(gate.judge) ? consultModel(sql, gate, plan, earlier) : consult(gate, question, earlier);
   if ("question" in heard) return heard;
   const hearing = heard.result;
 
@@ -56,13 +57,18 @@ export function acceptProposal(
   const unended = retried.filter((clash) => hearing?.silence || includes(found, clash));
   if (unended.length > 0) throw needsSides(id, unended);
 
-  const entry = commitPlan(tx, plan, { escalation: id, ruled_by: ruling.by, supersedes: supersede });
+  // A model has just read the words against every live entry. Any other judge was asked only about the newest.
+  const wasUnjudged = latest?.gate.unreviewed || /^judge_|^contended$/.test(latest?.reason ?? "");
+  const unchecked = hearing?.silence || (wasUnjudged && !isModel(gate.judge)) ? true : undefined;
+  const isDue = unchecked && !isInstant(gate.judge) && latest?.reason !== "judge_refused";
+  const unreviewed = isDue && addsWords(plan) && canContradict(proposal.section) ? true : undefined;
+  const entry = commitPlan(tx, plan, { escalation: id, ruled_by: ruling.by, supersedes: supersede, unreviewed });
   const closing: Omit<Closing, "id"> = {
     outcome: ruling.amend ? "amended" : "accepted",
     entry,
     upheld: standing.map((clash) => clash.id),
     compatible: entry ? standing.map((clash) => [entry, clash.id]) : [],
-    unchecked: hearing?.silence || /^judge_|^contended$/.test(latest?.reason ?? "") ? true : undefined,
+    unchecked,
   };
   return { result: { closing, superseded: supersede } };
 }

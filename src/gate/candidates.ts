@@ -8,7 +8,7 @@ import type { Sql } from "../store/sql.ts";
 import { searchableText } from "../store/views/document.ts";
 import { ruledCompatible } from "../store/views/escalations.ts";
 import { undecidedProposals } from "../store/views/proposals.ts";
-import type { Gate } from "./gate.ts";
+import { type Gate, isInstant } from "./gate.ts";
 import { addsWords, type Plan, planChange } from "./plan.ts";
 
 /** An instant judge runs under the lock, so it sees only this many. */
@@ -50,7 +50,7 @@ export function liveCandidates(
     const distinct = new Map([...near, ...rest].map((entry) => [entry.id, entry]));
     return [...distinct.values()].filter(({ id }) => !except.includes(id)).slice(0, limit);
   };
-  const entries = gate.judge.instant
+  const entries = isInstant(gate.judge)
     ? pick(AMONG.compared, NEAREST_FOR_INSTANT, COMPARED_SECTIONS)
     : byNearness(neighbours(AMONG.compared, NEAREST_FOR_INSTANT), [
         ...pick("D", gate.settings.max_conflict_checks, ["decisions"]),

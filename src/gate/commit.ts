@@ -12,6 +12,7 @@ export interface Ruled {
   escalation?: string;
   ruled_by?: string;
   supersedes?: readonly string[];
+  unreviewed?: true;
 }
 
 type Cause = Omit<DocumentEvent, "type" | "version" | keyof Edit>;
@@ -25,7 +26,8 @@ export function appendVersion(tx: Transaction, edit: Edit, cause: Cause, author?
 export function commitPlan(tx: Transaction, plan: Plan, ruled: Ruled = {}): string | undefined {
   const { id, author_ref } = plan.proposal;
   const { entry, ...edit } = leaves(plan.proposal) ? retirement(tx.sql, plan) : placement(tx.sql, plan, ruled);
-  appendVersion(tx, edit, { proposal: id, escalation: ruled.escalation }, ruled.ruled_by ?? author_ref);
+  const { escalation, unreviewed } = ruled;
+  appendVersion(tx, edit, { proposal: id, escalation, unreviewed }, ruled.ruled_by ?? author_ref);
   return entry;
 }
 

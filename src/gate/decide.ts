@@ -8,16 +8,19 @@ import type { Transaction } from "../store/transaction.ts";
 import { searchableText } from "../store/views/document.ts";
 import { type Escalation, openEscalationAbout, wasUpheld } from "../store/views/escalations.ts";
 import { nextId } from "../store/views/ids.ts";
-import { type Decision, loggedAnswer, type Recorded } from "../store/views/proposals.ts";
+import { type Clash, type Decision, loggedAnswer, type Recorded } from "../store/views/proposals.ts";
 import { countComparable, liveCandidates, relatedIds, replacedBy, undecidedCandidates } from "./candidates.ts";
 import { distinctClashes, judgedClashes, keyClashes, successorClash } from "./clashes.ts";
 import { commitPlan } from "./commit.ts";
-import type { Gate } from "./gate.ts";
-import { consult, frame, type Hearing, type Question, type Turn } from "./hearing.ts";
+import { type Gate, isInstant, isModel } from "./gate.ts";
+import { consult, consultModel, frame, type Hearing, type Question, type Turn } from "./hearing.ts";
+import { canContradict, PROBABILITY } from "./model-answers.ts";
 import { addsWords, leaves, type Plan, planChange } from "./plan.ts";
 import { type Facts, route } from "./routing.ts";
 import { changedSince } from "./staleness.ts";
 import { type Verdict, verdictOf } from "./verdict.ts";
+
+const MOST_CHECKS = 2;
 
 interface Circumstances {
   hearing?: Hearing;
@@ -37,10 +40,31 @@ export function advance(
   const holder = openEscalationAbout(tx.sql, matterOf(plan));
   const twin = holder?.id === heldAs ? undefined : holder;
   const neighbours = neighboursOf(tx.sql, searchableText(plan.statement));
-  const heard = consult(gate, twin ? undefined : openQuestion(tx.sql, gate, plan, neighbours, hearing), hearing);
+  const heard = twin ? { result: hearing } : judgePlan(tx.sql, gate, plan, neighbours, hearing);
   if ("question" in heard) return heard;
   const decision = decide(tx, gate, plan, neighbours, { hearing: heard.result, twin, heldAs });
   return { result: verdictOf(tx.sql, gate, proposal, decision) };
+}
+
+/** The judge's word on the plan. Under `review_later`, the rules speak for a judge that gives none. */
+function judgePlan(
+  sql: Sql,
+  gate: Gate,
+  plan: Plan,
+  neighbours: Neighbours,
+  earlier?: Hearing,
+): Turn<Hearing | undefined> {
+  const heard = isModel(gate.judge)
+    ? consultModel(sql, gate, plan, earlier)
+    : consult(gate, openQuestion(sql, gate, plan, neighbours, earlier), earlier);
+  if ("question" in heard || !gate.fallback) return heard;
+  const { silence, detail, pairs = [] } = heard.result ?? {};
+  if (!silence || silence === "judge_refused") return heard;
+  const ruled = judgePlan(sql, { store: gate.store, settings: gate.settings, judge: gate.fallback }, plan, neighbours);
+  if ("question" in ruled || !ruled.result) return ruled;
+  const isDue = addsWords(plan) && canContradict(plan.proposal.section);
+  const later = isDue && ({ unreviewed: true, detail: detail ?? "The document kept changing." } as const);
+  return { result: { ...ruled.result, pairs: new Map([...ruled.result.pairs, ...pairs]), ...later } };
 }
 
 /** Equal for proposals that ask for the same change. */
@@ -63,7 +87,7 @@ function openQuestion(
   const live = removes ? [] : liveCandidates(sql, gate, plan.statement, replacedBy(plan), neighbours);
   // Lines that were merged into a text since it was judged have each passed the gate themselves.
   if (!hearing || (hearing.print !== plan.print && !isTextSection(section))) {
-    const undecided = removes || gate.judge.instant ? [] : undecidedCandidates(sql, gate, plan);
+    const undecided = removes || isInstant(gate.judge) ? [] : undecidedCandidates(sql, gate, plan);
     return frame(sql, subject, [...live, ...undecided], changedSince(sql, plan));
   }
   const isNew = (id: string, print: string): boolean =>
@@ -115,8 +139,9 @@ function decide(
   const held = action === "escalate";
   const conflicts = held ? (twin?.conflicts ?? distinctClashes(byKey, byMeaning, successorClash(sql, plan))) : [];
   const related = relatedIds(neighbours, [plan.target?.id, ...conflicts.map(({ id }) => id)]);
+  const doubts = isModel(gate.judge) && !held ? doubtsOf(sql, gate, plan, hearing) : [];
   const judged = judgeRecord(gate, hearing, countComparable(sql));
-  const entry = held || action === "reject" ? undefined : commitPlan(tx, plan);
+  const entry = held || action === "reject" ? undefined : commitPlan(tx, plan, { unreviewed: hearing?.unreviewed });
   const decision: Decision = {
     proposal: plan.proposal.id,
     action,
@@ -126,12 +151,20 @@ function decide(
     escalation: held ? (twin?.id ?? heldAs ?? nextId(sql, "E")) : undefined,
     conflicts,
     related,
+    check: doubts.length > 0 ? doubts.slice(0, MOST_CHECKS).map(({ id }) => id) : undefined,
     detail: plan.collision ?? hearing?.detail,
     changed_since: reason === "outdated" ? changed : undefined,
     ...judged,
   };
   logDecision(tx, plan, decision, circumstances);
   return decision;
+}
+
+/** The conflicts that a model suspects, and is not sure of. */
+function doubtsOf(sql: Sql, gate: Gate, plan: Plan, hearing?: Hearing): Clash[] {
+  const lenient = { ...gate, settings: { ...gate.settings, conflict_probability: 0 } };
+  const found = hearing?.unreviewed ? [] : judgedClashes(sql, lenient, hearing, replacedBy(plan));
+  return found.filter(({ probability }) => probability === PROBABILITY.unsure);
 }
 
 function logDecision(tx: Transaction, plan: Plan, decision: Decision, { twin, heldAs }: Circumstances): void {
@@ -166,12 +199,11 @@ function judgeRecord(
     undecided && hearing ? [{ fingerprints: [hearing.print, print], ...answer }] : [],
   );
   const answers = hearing?.answers ?? {};
-  const counts = {
-    checked: heard.length - (answers.not_compared?.length ?? 0),
-    candidates: Math.max(live, heard.length),
-  };
+  const asked = hearing?.compared ?? heard.length;
+  const counts = { checked: asked - (answers.not_compared?.length ?? 0), candidates: Math.max(live, asked) };
+  const { name } = (hearing?.unreviewed && gate.fallback) || gate.judge;
   return {
-    gate: { judge: gate.judge.name, model: answers.model ?? null, ...counts },
+    gate: { judge: name, model: answers.model ?? null, ...counts, ...(hearing?.unreviewed && { unreviewed: true }) },
     answers: Object.keys(answers).length > 0 ? answers : undefined,
     pairs: pairs.length > 0 ? pairs : undefined,
   };

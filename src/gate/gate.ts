@@ -1,14 +1,34 @@
 import { oneLine } from "../document/text.ts";
-import type { Judge } from "../judge/judge.ts";
+import { obstacleIn, readiness } from "../judge/consent.ts";
+import type { InstantJudge, Judge } from "../judge/judge.ts";
+import { BUILT_IN, requireJudge } from "../judge/kinds.ts";
+import type { Model } from "../judge/model.ts";
 import type { Store } from "../store/store.ts";
 import { hasUnsettledEdits } from "../store/views/direct-edits.ts";
-import { type Settings, settingsOf } from "../store/views/settings.ts";
+import { identityOf, type Settings, settingsOf } from "../store/views/settings.ts";
+
+/** Where no write waits for the judge, catching up later waits this long. */
+const CATCH_UP_SECONDS = 60;
+
+export const NOT_WAITED_FOR = "No write waits for the judge, since judge_deadline_seconds is 0.";
 
 /** A store, with the judge that weighs what is proposed to it. */
 export interface Gate {
   readonly store: Store;
-  readonly judge: Judge;
+  readonly judge: Judge | Model;
   readonly settings: Settings;
+  /** Why the judge is not to be asked, where that is known beforehand. */
+  readonly obstacle?: string;
+  /** Under `review_later`, the rules that decide when the judge gives no answer. */
+  readonly fallback?: InstantJudge;
+}
+
+export function isModel(judge: Judge | Model): judge is Model {
+  return !("weigh" in judge);
+}
+
+export function isInstant(judge: Judge | Model): judge is InstantJudge {
+  return !isModel(judge) && judge.instant === true;
 }
 
 /** Readies the gate for one command. */
@@ -31,12 +51,23 @@ export async function settleDirectEdits(store: Store, ownJudge?: Judge): Promise
 
 /** The judge is the one that the store's settings name, unless the caller brings its own. */
 export async function gateOf(store: Store, ownJudge?: Judge): Promise<Gate> {
-  const settings = store.read(settingsOf);
-  return { store, settings, judge: ownJudge ?? (await loadJudge(store, settings)) };
+  const { settings, store_id } = store.read((sql) => ({ settings: settingsOf(sql), ...identityOf(sql) }));
+  const kind = ownJudge ? undefined : requireJudge(settings.judge);
+  const judge = ownJudge ?? (await (kind ?? BUILT_IN).open(store.env, settings.model || undefined));
+  if (isInstant(judge)) return { store, settings, judge };
+  const unready = kind?.needsConsent ? obstacleIn(readiness(store.env, store_id, kind)) : undefined;
+  const obstacle = unready ?? (settings.judge_deadline_seconds === 0 ? NOT_WAITED_FOR : undefined);
+  const fallback = settings.unjudged === "review_later" ? await BUILT_IN.open(store.env) : undefined;
+  return { store, settings, judge, obstacle, fallback: fallback && isInstant(fallback) ? fallback : undefined };
 }
 
-/** A store set to Jev never falls back to the local judge: without Jev it fails closed. */
-async function loadJudge(store: Store, { judge, model }: Settings): Promise<Judge> {
-  if (judge === "local") return (await import("../judge/local/judge.ts")).createLocalJudge();
-  return (await import("../judge/jev/judge.ts")).createJevJudge(store.env, { model: model || undefined });
+/** The gate for a job whose whole point is the judge's answer. It waits for that, and takes no other. */
+export function insisting(gate: Gate): Gate {
+  const seconds = gate.settings.judge_deadline_seconds || CATCH_UP_SECONDS;
+  return {
+    ...gate,
+    settings: { ...gate.settings, judge_deadline_seconds: seconds },
+    obstacle: gate.obstacle === NOT_WAITED_FOR ? undefined : gate.obstacle,
+    fallback: undefined,
+  };
 }

@@ -3,11 +3,13 @@ import { maskSecrets } from "../document/secrets.ts";
 import { oneLine } from "../document/text.ts";
 import { messageOf } from "../errors.ts";
 import { type Answers, type Case, type ConflictAnswer, type InstantJudge, JudgeRefusal } from "../judge/judge.ts";
+import { Calls } from "../store/calls.ts";
 import { currentVersion, latestEntry, liveEntry } from "../store/entries.ts";
 import type { Sql } from "../store/sql.ts";
 import type { Transaction } from "../store/transaction.ts";
 import type { Compared } from "./candidates.ts";
-import type { Gate } from "./gate.ts";
+import { type Gate, isInstant, isModel } from "./gate.ts";
+import { recall, type Subject, subjectOf } from "./model-answers.ts";
 import type { Plan } from "./plan.ts";
 import type { Silence } from "./routing.ts";
 import { describeChange } from "./staleness.ts";
@@ -31,10 +33,14 @@ export interface Hearing extends Pick<Question, "print" | "version"> {
   rounds: number;
   silence?: Silence;
   detail?: string;
+  /** How many entries a model read. It speaks only of the conflicts among them. */
+  compared?: number;
+  /** The answers are the built-in rules', since the store's judge gave none. */
+  unreviewed?: true;
 }
 
 /** A result, or what must be asked before there can be one. */
-export type Turn<Result> = { result: Result } | { question: Question };
+export type Turn<Result> = { result: Result } | { question: Question | Subject };
 
 /** Takes turns between the store and the judge until there is a result. The judge's turns hold no lock. */
 export async function converse<Result>(
@@ -48,20 +54,55 @@ export async function converse<Result>(
     const decide = (tx: Transaction): Turn<Result> => turn(tx, hearing);
     const next = await (dryRun ? gate.store.rehearse(author, decide) : gate.store.write(author, decide));
     if ("result" in next) return next.result;
-    hearing = combine(hearing, await hear(gate, next.question));
+    const { question } = next;
+    hearing = combine(hearing, await ("note" in question ? hearModel(gate, question) : hear(gate, question)));
   }
 }
 
 /** Within a turn: has the question answered on the spot if the judge can, or else hands it back to be asked. */
 export function consult(gate: Gate, question: Question | undefined, hearing?: Hearing): Turn<Hearing | undefined> {
   if (!question || hearing?.silence) return { result: hearing };
-  if (gate.judge.instant) return { result: hearNow(gate, gate.judge, question) };
+  if (isInstant(gate.judge)) return { result: hearNow(gate, gate.judge, question) };
+  if (gate.obstacle && gate.fallback) return { result: unanswered(gate, question, gate.obstacle) };
   return hearing && hearing.rounds > EXTRA_ROUNDS ? { result: { ...hearing, silence: "contended" } } : { question };
 }
 
-type Subject = Pick<Plan, "statement" | "print" | "target"> & { operation: Case["operation"] };
+/** As `consult`, for a model. Its answers are kept outside the process, since one call serves several writers. */
+export function consultModel(sql: Sql, gate: Gate, plan: Plan, earlier?: Hearing): Turn<Hearing | undefined> {
+  const subject = subjectOf(plan);
+  if (!subject) return { result: undefined };
+  const { hearing, needsCall } = recallHearing(sql, gate, subject);
+  if (!needsCall) return { result: hearing };
+  const detail = earlier?.silence ? earlier.detail : gate.obstacle;
+  if (detail) return { result: { ...hearing, silence: "judge_unavailable", detail } };
+  const isContended = earlier && earlier.rounds > EXTRA_ROUNDS;
+  return isContended ? { result: { ...hearing, silence: "contended" } } : { question: subject };
+}
 
-export function frame(sql: Sql, subject: Subject, candidates: readonly Compared[], changed: string[] = []): Question {
+export function recallHearing(sql: Sql, gate: Gate, subject: Subject): { hearing: Hearing; needsCall: boolean } {
+  const { conflicts, calls, needsCall } = Calls.in(gate.store.root, (all) => recall(sql, all, gate, subject));
+  const answers = calls.flatMap(({ answer }) => answer ?? []);
+  const hearing: Hearing = {
+    print: subject.print,
+    version: currentVersion(sql),
+    pairs: new Map([...conflicts].map(([print, answer]) => [print, { ...answer, undecided: false }])),
+    answers: answers[0] ? { model: answers[0].model } : {},
+    rounds: 1,
+    compared: answers.reduce((sum, { compared }) => sum + compared, 0),
+  };
+  return { hearing, needsCall };
+}
+
+async function hearModel(gate: Gate, subject: Subject): Promise<Hearing> {
+  const { haveRead } = await import("./model-calls.ts");
+  const detail = isModel(gate.judge) ? await haveRead(gate, gate.judge, [subject]) : undefined;
+  const silence = detail === undefined ? undefined : "judge_unavailable";
+  return { print: subject.print, version: 0, pairs: new Map(), answers: {}, rounds: 1, silence, detail };
+}
+
+type Change = Pick<Plan, "statement" | "print" | "target"> & { operation: Case["operation"] };
+
+export function frame(sql: Sql, subject: Change, candidates: readonly Compared[], changed: string[] = []): Question {
   const matter: Case = {
     goal: liveEntry(sql, "goal")?.text ?? "",
     operation: subject.operation,
@@ -84,7 +125,8 @@ function hearNow(gate: Gate, judge: InstantJudge, question: Question): Hearing {
 /** It never throws: a judge that fails is a fact to route on. */
 export async function hear(gate: Gate, question: Question): Promise<Hearing> {
   const { judge, settings } = gate;
-  if (judge.instant) return hearNow(gate, judge, question);
+  if (isInstant(judge)) return hearNow(gate, judge, question);
+  if (gate.obstacle || isModel(judge)) return unanswered(gate, question, gate.obstacle);
   const deadline = new AbortController();
   const late = Promise.withResolvers<never>();
   const timer = setTimeout(() => {

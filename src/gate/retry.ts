@@ -5,8 +5,10 @@ import type { Transaction } from "../store/transaction.ts";
 import { type Escalation, openEscalationsFor } from "../store/views/escalations.ts";
 import { findProposal, type ProposalRecord, undecidedProposals } from "../store/views/proposals.ts";
 import { advance } from "./decide.ts";
-import type { Gate } from "./gate.ts";
+import { type Gate, isModel } from "./gate.ts";
 import { converse, type Hearing, type Turn } from "./hearing.ts";
+import { subjectOf } from "./model-answers.ts";
+import { planChange } from "./plan.ts";
 import { requireEscalation, requireOpen } from "./resolve.ts";
 import { finish } from "./submit.ts";
 import type { Verdict } from "./verdict.ts";
@@ -40,6 +42,8 @@ export async function retryHeld(gate: Gate, author: string, ids: readonly string
     ids.length > 0 ? ids.map((id) => retriable(requireOpen(sql, id))) : heldByOutage(sql),
   );
   const results: Verdict[] = [];
+  const obstacle = await readTogether(gate, held);
+  if (obstacle) return { results, waiting: held.map(({ id }) => id), problem: obstacle };
   for (const [index, { id }] of held.entries()) {
     const { verdict, problem } = await converse(gate, author, (tx, hearing) => retryTurn(tx, gate, id, hearing));
     // While the judge is down, asking about the rest would only spend a deadline on each.
@@ -47,6 +51,17 @@ export async function retryHeld(gate: Gate, author: string, ids: readonly string
     if (verdict) results.push(verdict);
   }
   return { results, waiting: [] };
+}
+
+/** A model reads all that is held in as few calls as it can. Returns why it did not, if it did not. */
+async function readTogether(gate: Gate, held: readonly Escalation[]): Promise<string | undefined> {
+  if (!isModel(gate.judge) || held.length === 0) return undefined;
+  const subjects = gate.store.read((sql) =>
+    held.flatMap(({ proposal = "" }) => {
+      return subjectOf(planChange(sql, (findProposal(sql, proposal) as ProposalRecord).proposal)) ?? [];
+    }),
+  );
+  return subjects.length > 0 ? (await import("./model-calls.ts")).haveRead(gate, gate.judge, subjects) : undefined;
 }
 
 function retriable(escalation: Escalation): Escalation {

@@ -1,12 +1,18 @@
-/** Once a store has a better judge, putting to it the entries that only the local one cleared. They stay live. */
-import { sectionOf } from "../document/sections.ts";
-import { liveEntry } from "../store/entries.ts";
+/** Putting to the store's judge the live entries that it has not seen. They stay live, and a clash opens a dispute. */
+import { type Section, sectionOf } from "../document/sections.ts";
+import { BUILT_IN } from "../judge/kinds.ts";
+import type { Model } from "../judge/model.ts";
+import { liveEntry, wordedAt } from "../store/entries.ts";
+import type { Sql } from "../store/sql.ts";
+import type { Transaction } from "../store/transaction.ts";
 import { clearedLocally } from "../store/views/proposals.ts";
-import { asCompared, isCompared, liveCandidates } from "./candidates.ts";
+import { unreviewedIds } from "../store/views/unreviewed.ts";
+import { asCompared, liveCandidates } from "./candidates.ts";
 import { judgedClashes } from "./clashes.ts";
 import { openDispute } from "./escalate.ts";
-import type { Gate } from "./gate.ts";
-import { frame, type Hearing, hear } from "./hearing.ts";
+import { type Gate, isModel } from "./gate.ts";
+import { frame, type Hearing, hear, recallHearing } from "./hearing.ts";
+import { canContradict, noteOf, type Subject } from "./model-answers.ts";
 
 export interface Reviewed {
   /** How many entries the judge has now seen, and how many it has yet to. */
@@ -17,35 +23,41 @@ export interface Reviewed {
   problem?: string;
 }
 
+export interface ReviewOptions {
+  /** Also those that the built-in rules cleared before the store had this judge. */
+  earlier?: boolean;
+  progress?: (message: string) => void;
+}
+
 const AT_ONCE = 4;
 
-export async function reviewCleared(
-  gate: Gate,
-  author: string,
-  progress: (message: string) => void,
-): Promise<Reviewed> {
-  const isDue = (id: string): boolean => isCompared(sectionOf(id)) || sectionOf(id) === "next_actions";
-  const cleared = gate.store.read((sql) => clearedLocally(sql).filter((id) => isDue(id) && liveEntry(sql, id)));
-  const due = gate.judge.name === "local" ? [] : cleared;
+type Review = Pick<Hearing, "silence" | "detail"> & { opened: string[] };
+
+export async function reviewEntries(gate: Gate, author: string, options: ReviewOptions = {}): Promise<Reviewed> {
+  const { judge, store } = gate;
+  const unseen = store.read((sql) => {
+    const ids = new Set([...unreviewedIds(sql), ...(options.earlier ? clearedLocally(sql) : [])]);
+    return [...ids].filter((id) => canContradict(sectionOf(id)) && liveEntry(sql, id));
+  });
+  const due = judge.name === BUILT_IN.name ? [] : unseen;
+  const size = isModel(judge) ? (await import("./model-limits.ts")).BATCH : AT_ONCE;
   const reviews: Review[] = [];
   while (reviews.length < due.length && !reviews.some(({ silence }) => silence === "judge_unavailable")) {
-    progress(`Asking ${gate.judge.name} about entry ${reviews.length + 1} of ${due.length}`);
-    const next = due.slice(reviews.length, reviews.length + AT_ONCE);
-    reviews.push(...(await Promise.all(next.map((id) => review(gate, author, id)))));
+    options.progress?.(`Asking ${judge.name} about entry ${reviews.length + 1} of ${due.length}`);
+    const next = due.slice(reviews.length, reviews.length + size);
+    if (isModel(judge)) reviews.push(...(await reviewTogether(gate, judge, author, next)));
+    else reviews.push(...(await Promise.all(next.map((id) => reviewOne(gate, author, id)))));
   }
   const reviewed = reviews.filter(({ silence }) => !silence).length;
-  const opened = reviews.flatMap((one) => one.opened);
   return {
     reviewed,
     unreviewed: due.length - reviewed,
-    opened,
+    opened: reviews.flatMap((one) => one.opened),
     problem: reviews.findLast(({ silence }) => silence)?.detail,
   };
 }
 
-type Review = Pick<Hearing, "silence" | "detail"> & { opened: string[] };
-
-async function review(gate: Gate, author: string, id: string): Promise<Review> {
+async function reviewOne(gate: Gate, author: string, id: string): Promise<Review> {
   const question = gate.store.read((sql) => {
     const entry = liveEntry(sql, id);
     if (!entry) return undefined;
@@ -55,11 +67,32 @@ async function review(gate: Gate, author: string, id: string): Promise<Review> {
   if (!question) return { opened: [] };
   const hearing = await hear(gate, question);
   if (hearing.silence) return { opened: [], silence: hearing.silence, detail: `${id}: ${hearing.detail}` };
-  return gate.store.write(author, (tx) => {
-    const entry = liveEntry(tx.sql, id);
-    if (!entry || asCompared(entry).print !== hearing.print) return { opened: [] };
-    const disputes = judgedClashes(tx.sql, gate, hearing, [id]).map((clash) => openDispute(tx, id, clash, "conflict"));
-    tx.append({ type: "entry_rechecked", entry: id, judge: gate.judge.name, model: hearing.answers.model ?? null });
-    return { opened: disputes.flatMap(({ escalation, already_held }) => (already_held ? [] : escalation)) };
-  });
+  return gate.store.write(author, (tx) => logReview(tx, gate, id, hearing));
+}
+
+async function reviewTogether(gate: Gate, model: Model, author: string, ids: string[]): Promise<Review[]> {
+  const subjects = gate.store.read((sql) => ids.flatMap((id) => subjectOfEntry(sql, id) ?? []));
+  const detail = await (await import("./model-calls.ts")).haveRead(gate, model, subjects);
+  if (detail) return ids.map(() => ({ opened: [], silence: "judge_unavailable", detail }));
+  return gate.store.write(author, (tx) =>
+    ids.map((id) => {
+      const subject = subjects.find(({ note }) => note.id === id);
+      return subject ? logReview(tx, gate, id, recallHearing(tx.sql, gate, subject).hearing) : { opened: [] };
+    }),
+  );
+}
+
+function subjectOfEntry(sql: Sql, id: string): Subject | undefined {
+  const entry = liveEntry(sql, id);
+  if (!entry) return undefined;
+  const note = noteOf(id, sectionOf(id) as Section, entry);
+  return { note, print: asCompared(entry).print, except: [id], since: wordedAt(sql, id) };
+}
+
+function logReview(tx: Transaction, gate: Gate, id: string, hearing: Hearing): Review {
+  const entry = liveEntry(tx.sql, id);
+  if (!entry || asCompared(entry).print !== hearing.print) return { opened: [] };
+  const disputes = judgedClashes(tx.sql, gate, hearing, [id]).map((clash) => openDispute(tx, id, clash, "conflict"));
+  tx.append({ type: "entry_rechecked", entry: id, judge: gate.judge.name, model: hearing.answers.model ?? null });
+  return { opened: disputes.flatMap(({ escalation, already_held }) => (already_held ? [] : escalation)) };
 }

@@ -2,12 +2,15 @@
 import type { Proposal } from "../document/proposal.ts";
 import { refuseSecrets } from "../document/secrets.ts";
 import { StewardError } from "../errors.ts";
+import type { Model } from "../judge/model.ts";
 import { GROUP_LIMIT } from "../store/store.ts";
 import type { Transaction } from "../store/transaction.ts";
 import { findProposal, type ProposalRecord, STATUS_AFTER } from "../store/views/proposals.ts";
 import { advance } from "./decide.ts";
-import type { Gate } from "./gate.ts";
+import { type Gate, isInstant, isModel } from "./gate.ts";
 import { converse, type Hearing, type Turn } from "./hearing.ts";
+import { type Subject, subjectOf } from "./model-answers.ts";
+import { planChange } from "./plan.ts";
 import { record } from "./record.ts";
 import { asDryRun, type Verdict, verdictOf } from "./verdict.ts";
 
@@ -47,7 +50,8 @@ export async function* submitAll(
 ): AsyncGenerator<Verdict> {
   const { store } = gate;
   refuseSecrets(proposals, store.ownKeys());
-  if (!gate.judge.instant) {
+  if (isModel(gate.judge) && !gate.obstacle) return yield* submitInBatches(gate, gate.judge, proposals, dryRun);
+  if (!isInstant(gate.judge) && !(gate.obstacle && (gate.fallback || (dryRun && isModel(gate.judge))))) {
     for (const proposal of proposals) yield await submit(gate, proposal, { dryRun });
     return;
   }
@@ -60,6 +64,40 @@ export async function* submitAll(
     const { verdicts, error } = await (dryRun ? store.rehearse(author, decide) : store.write(author, decide));
     for (const verdict of verdicts) yield dryRun ? asDryRun(verdict) : withStoreWarnings(gate, verdict);
     if (error) throw error;
+  }
+}
+
+/** A model reads a few dozen proposals in one call. Each is then decided in its turn, from that answer. */
+async function* submitInBatches(
+  gate: Gate,
+  model: Model,
+  proposals: readonly Proposal[],
+  dryRun: boolean,
+): AsyncGenerator<Verdict> {
+  const [{ haveRead }, { BATCH }] = [await import("./model-calls.ts"), await import("./model-limits.ts")];
+  const tried: Subject[] = [];
+  let obstacle: string | undefined;
+  for (let start = 0; start < proposals.length && !obstacle; start += BATCH) {
+    const batch = proposals.slice(start, start + BATCH);
+    const subjects = await gate.store.rehearse("", (tx) => batch.flatMap((proposal) => subjectIn(tx, proposal) ?? []));
+    obstacle = subjects.length > 0 ? await haveRead(gate, model, subjects, tried) : undefined;
+    if (dryRun) tried.push(...subjects);
+    // Asking about the rest would only spend a deadline on each batch.
+    else if (obstacle) yield* submitAll({ ...gate, obstacle }, proposals.slice(start));
+    else for (const proposal of batch) yield await submit(gate, proposal);
+  }
+  obstacle ??= "In a dry run, the judge does not read a change to an entry that the same run adds.";
+  if (dryRun) yield* submitAll({ ...gate, obstacle }, proposals, { dryRun });
+}
+
+/** What a model must read for a proposal. One that is refused now may yet be valid in its turn. */
+function subjectIn(tx: Transaction, proposal: Proposal): Subject | undefined {
+  try {
+    const { proposal: recorded, first } = findProposal(tx.sql, record(tx, proposal)) as ProposalRecord;
+    return first ? undefined : subjectOf(planChange(tx.sql, recorded));
+  } catch (error) {
+    if (error instanceof StewardError) return undefined;
+    throw error;
   }
 }
 

@@ -6,7 +6,7 @@ import { type Conflict, whyHeld, withEntries } from "../store/briefs.ts";
 import { entryAt } from "../store/entries.ts";
 import type { Sql } from "../store/sql.ts";
 import type { Action, Decision, GateReport, Reason, Recorded } from "../store/views/proposals.ts";
-import type { Gate } from "./gate.ts";
+import { type Gate, NOT_WAITED_FOR } from "./gate.ts";
 import { describeChange } from "./staleness.ts";
 
 export interface Verdict {
@@ -21,6 +21,8 @@ export interface Verdict {
   conflicts: ConflictSummary[];
   /** The nearest live entries, so that the caller can see a clash that the judge missed. */
   related: { id: string; text: string }[];
+  /** At most two entries that are likely to be about the very same question. Usually none. */
+  check: { id: string; text: string }[];
   warnings: string[];
   gate: GateReport;
   /** The folder of the store that was written to. */
@@ -46,6 +48,7 @@ export function summarise({ id, text, author_ref, evidence, probability, why }: 
 export function verdictOf(sql: Sql, gate: Gate, proposal: Recorded, decision: Decision): Verdict {
   const { action, reason, version } = decision;
   const lookUp: LookUp = (id) => entryAt(sql, id, version);
+  const quoted = (id: string): { id: string; text: string } => ({ id, text: lookUp(id)?.text ?? "" });
   return {
     action,
     reason,
@@ -55,7 +58,8 @@ export function verdictOf(sql: Sql, gate: Gate, proposal: Recorded, decision: De
     entry: decision.entry ?? null,
     escalation: decision.escalation ?? null,
     conflicts: withEntries(sql, decision.conflicts, version).map(summarise),
-    related: decision.related.map((id) => ({ id, text: lookUp(id)?.text ?? "" })),
+    related: decision.related.map(quoted),
+    check: (decision.check ?? []).map(quoted),
     warnings: warningsAbout(gate, proposal, decision, lookUp),
     gate: decision.gate,
     store: gate.store.root,
@@ -68,14 +72,14 @@ export function asDryRun(verdict: Verdict): Verdict {
   return { ...verdict, message, proposal: null, entry: null, escalation: null, dry_run: true };
 }
 
-function heldMessage({ reason, escalation, conflicts, detail }: Decision): string {
+function heldMessage({ reason, escalation, conflicts, detail, gate }: Decision): string {
   const particular: Partial<Record<Reason, string>> = {
     already_held: "The same change is already waiting.",
     conflict: `It contradicts ${conflicts.map(({ id }) => id).join(", ")}.`,
   };
   const why = particular[reason] ?? whyHeld({ kind: "proposal", reason });
   const next = `Do not send it again; tell the user, who settles it with \`handoff-steward resolve ${escalation}\`.`;
-  return [`Held as ${escalation}, and not live.`, why, detail, next].filter(Boolean).join(" ");
+  return [`Held as ${escalation}, and not live.`, why, !gate.unreviewed && detail, next].filter(Boolean).join(" ");
 }
 
 function settledMessage(proposal: Recorded, decision: Decision, lookUp: LookUp): string {
@@ -94,7 +98,9 @@ function settledMessage(proposal: Recorded, decision: Decision, lookUp: LookUp):
     }
     default: {
       const merged = reason === "merged" ? ", merged with changes made since your base" : "";
-      const found = decision.gate.checked > 0 ? " No conflict found." : "";
+      const [doubt] = decision.check ?? [];
+      const asked = doubt && ` Does it contradict ${doubt}? Then: \`handoff-steward dispute ${entry} ${doubt}\``;
+      const found = asked ?? (decision.gate.checked > 0 && !decision.gate.unreviewed ? " No conflict found." : "");
       return `${describeCommit(proposal, entry)} in version ${version}${merged}.${found}`;
     }
   }
@@ -115,6 +121,10 @@ function warningsAbout(gate: Gate, proposal: Recorded, decision: Decision, lookU
   const { section, operation, content, summary = "", unknown } = proposal;
   if (unknown) {
     warnings.push(`Unknown fields, kept in the log but not used: ${oneLine(Object.keys(unknown).join(", "), 500)}.`);
+  }
+  if (decision.gate.unreviewed && decision.detail !== NOT_WAITED_FOR) {
+    const later = decision.entry ? ", and the judge reviews it later (`handoff-steward recheck` asks now)" : "";
+    warnings.push(`Only the built-in rules checked this${later}. ${decision.detail}`);
   }
   const skipped = decision.answers?.not_compared;
   if (skipped) warnings.push(`Not compared with ${skipped.join(", ")}, whose text the judge refuses.`);

@@ -1,7 +1,7 @@
 /** Sends the parts through the gate, and reports what became of each. */
 import type { Proposal } from "../document/proposal.ts";
 import { type Section, sectionOf } from "../document/sections.ts";
-import type { Gate } from "../gate/gate.ts";
+import { type Gate, isInstant } from "../gate/gate.ts";
 import { finish, submitAll } from "../gate/submit.ts";
 import type { Verdict } from "../gate/verdict.ts";
 import { liveEntry } from "../store/entries.ts";
@@ -175,7 +175,7 @@ export class Import {
       if (!this.fates.has(step)) this.note(step, verdict);
       this.options.progress(`Importing part ${Math.min(this.fates.size + 1, this.total)} of ${this.total}`);
       // Going on would wait out the judge's deadline for each part, and leave an escalation for each.
-      if (verdict.reason !== "judge_unavailable" || this.gate.judge.instant) continue;
+      if (verdict.reason !== "judge_unavailable" || isInstant(this.gate.judge)) continue;
       this.judgeIsDown = true;
       this.warnings.add(
         "The judge does not answer, so the import stopped. When it is back, run `handoff-steward recheck`, then import again.",
@@ -185,7 +185,8 @@ export class Import {
   }
 
   private note(step: Step, { action, reason, entry, escalation, conflicts, warnings }: Verdict): void {
-    for (const warning of warnings) if (warning.startsWith("The write is saved")) this.warnings.add(warning);
+    for (const warning of warnings)
+      if (/^(The write is saved|Only the built-in rules)/.test(warning)) this.warnings.add(warning);
     if (action === "escalate" || action === "reject") {
       const outcome = action === "escalate" ? "held" : "rejected";
       this.fates.set(step, { outcome, entry, escalation, reason, conflicts: conflicts.map(({ id }) => id) });

@@ -3,10 +3,10 @@ import { parseBatch } from "../document/batch.ts";
 import * as field from "../document/fields.ts";
 import { refuseSecrets } from "../document/secrets.ts";
 import { count, LIMITS } from "../document/text.ts";
-import { badInput, failure, StewardError } from "../errors.ts";
-import { type Gate, gateOf } from "../gate/gate.ts";
-import { type Hearing, hear } from "../gate/hearing.ts";
+import { badInput, StewardError } from "../errors.ts";
+import { gateOf, insisting } from "../gate/gate.ts";
 import { ruledPairs, type StatementPair } from "../gate/ruled-pairs.ts";
+import { tryPairs } from "../gate/trial.ts";
 import {
   countLabelled,
   FEWEST_OF_EACH_LABEL,
@@ -36,7 +36,6 @@ export interface Calibration {
   suggested: number | null;
 }
 
-const AT_ONCE = 4;
 const PAIR_HINT = 'A pair looks like {"a": "…", "b": "…", "label": "conflict"}, or "compatible"; give one a line.';
 
 const pairSchema = z.object({
@@ -50,7 +49,7 @@ export const calibrate = defineOperation({
   summary: "Measure the store's judge, and suggest a threshold",
   details:
     "It puts labelled pairs to the judge, or without --pairs the pairs that people have ruled on in this store, and counts what\n" +
-    "each threshold would catch, miss and wrongly hold. It changes nothing. With Jev, each pair is one request.",
+    "each threshold would catch, miss and wrongly hold. It changes nothing. With Jev each pair is a request; a model reads 16 in a call.",
   examples: ["calibrate", "calibrate --pairs pairs.jsonl"],
   input: z.object({
     pairs: z.optional(field.path("JSON Lines with a, b and label (conflict or compatible), or - for standard input")),
@@ -59,21 +58,22 @@ export const calibrate = defineOperation({
   access: "read",
   doors: ["cli"],
   async run({ pairs: path, encoding }, context): Promise<Calibration> {
-    const gate = await gateOf(context.store(), context.caller.judge);
+    const gate = insisting(await gateOf(context.store(), context.caller.judge));
     const pairs = path ? await readPairs(context, path, encoding) : gate.store.read(ruledPairs);
     if (pairs.length === 0) {
       const hint = "Give labelled pairs with: handoff-steward calibrate --pairs FILE";
       throw badInput("no_rulings", "Nobody has ruled on a conflict or a dispute in this store yet.", hint);
     }
-    const hearings = await hearAll(gate, pairs, context);
+    const goal = gate.store.read((sql) => liveEntry(sql, "goal")?.text ?? "");
+    const tried = await tryPairs(gate, goal, pairs, (message) => context.progress(message));
     const scored = pairs.flatMap(({ label }, at): Scored[] => {
-      const answer = hearings[at]?.answers.not_compared?.length ? undefined : hearings[at]?.pairs.get("entry");
-      return answer ? [{ label, probability: answer.probability }] : [];
+      const probability = tried[at]?.probability;
+      return probability === undefined ? [] : [{ label, probability }];
     });
     const current = gate.settings.conflict_probability;
     return {
       judge: gate.judge.name,
-      model: hearings.find(({ answers }) => answers.model)?.answers.model ?? null,
+      model: tried.find(({ model }) => model)?.model ?? null,
       source: path ? "pairs" : "rulings",
       conflicts: countLabelled(scored, "conflict"),
       compatible: countLabelled(scored, "compatible"),
@@ -103,32 +103,6 @@ async function readPairs(context: Context, path: string, encoding?: string): Pro
     if (error.code !== "bad_json") throw badInput(error.code, `${place}: ${error.message}`, error.hint);
     throw badInput(error.code, error.message.replace("no proposal", "no pair"), PAIR_HINT);
   }
-}
-
-/** An outage ends the run: figures from the pairs that happened to get through would mislead. */
-async function hearAll(gate: Gate, pairs: readonly StatementPair[], context: Context): Promise<Hearing[]> {
-  const goal = gate.store.read((sql) => liveEntry(sql, "goal")?.text ?? "");
-  const hearPair = ({ entry, proposed }: StatementPair): Promise<Hearing> => {
-    const candidate = { ...entry, id: "D-1" };
-    const matter = {
-      goal,
-      operation: "append",
-      statement: proposed,
-      candidates: [candidate],
-      changedSince: [],
-    } as const;
-    return hear(gate, { matter, print: "proposed", version: 0, candidates: [{ ...candidate, print: "entry" }] });
-  };
-  const hearings: Hearing[] = [];
-  while (hearings.length < pairs.length) {
-    context.progress(`Asking ${gate.judge.name} about pair ${hearings.length + 1} of ${pairs.length}`);
-    const next = await Promise.all(pairs.slice(hearings.length, hearings.length + AT_ONCE).map(hearPair));
-    const outage = next.find(({ silence }) => silence === "judge_unavailable");
-    if (outage)
-      throw failure("judge_unavailable", `${outage.detail}`, "Check the judge with: handoff-steward doctor --live");
-    hearings.push(...next);
-  }
-  return hearings;
 }
 
 function calibrationText(result: Calibration, style: Style): string {

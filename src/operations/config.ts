@@ -1,10 +1,11 @@
 import * as z from "zod/mini";
 import * as field from "../document/fields.ts";
 import { StewardError } from "../errors.ts";
-import { isJevConfigured } from "../judge/jev/key.ts";
+import { BUILT_IN, requireJudge } from "../judge/kinds.ts";
 import { changeSettings, parseSettings } from "../store/settings-schema.ts";
 import type { Store } from "../store/store.ts";
-import { DEFAULT_SETTINGS, type Settings, settingsOf } from "../store/views/settings.ts";
+import { chosenSettings, DEFAULT_SETTINGS, type Settings, settingsOf } from "../store/views/settings.ts";
+import { agreeToJudge } from "./choose-judge.ts";
 import { defineOperation } from "./operation.ts";
 import { lines, type Style } from "./style.ts";
 
@@ -42,7 +43,8 @@ export const configGet = defineOperation({
 export const configSet = defineOperation({
   name: "config set",
   summary: "Change a setting",
-  examples: ["config set judge jev", "config set conflict_probability 0.7"],
+  details: "Setting the judge also records that the user of this machine agrees to it, for this store.",
+  examples: ["config set judge agent", "config set conflict_probability 0.7"],
   input: z.object({ key: keyField, value: field.spelt(field.anyText("Its new value")) }),
   positionals: ["key", "value"],
   access: "write",
@@ -51,17 +53,18 @@ export const configSet = defineOperation({
     const wanted = parseSettings({ [key]: value });
     const store = context.store();
     await takeInEdit(store);
-    await store.write(context.author, (tx) => changeSettings(tx, wanted));
-    if (wanted.judge === "jev" && !isJevConfigured(context.env)) {
-      store.warn("Jev has no key yet, so every proposal will be held. Give it one with: handoff-steward login");
-    }
+    await store.write(context.author, (tx) =>
+      // Left unset, `unjudged` would change with the judge, so setting it to what it is now is a change too.
+      changeSettings(tx, wanted, { ...settingsOf(tx.sql), unjudged: chosenSettings(tx.sql).unjudged }),
+    );
+    for (const warning of wanted.judge ? agreeToJudge(context, store, wanted.judge) : []) store.warn(warning);
     return wanted;
   },
-  text: (settings, style) =>
-    lines(
-      settingsText(settings, style),
-      settings.judge === "jev" && "To have Jev look at the entries so far: handoff-steward recheck",
-    ),
+  text(settings, style) {
+    const kind = requireJudge(settings.judge ?? BUILT_IN.name);
+    const recheck = `To have ${kind.title} look at the entries so far: handoff-steward recheck`;
+    return lines(settingsText(settings, style), kind !== BUILT_IN && [kind.note, recheck]);
+  },
 });
 
 export const operations = [configGet, configSet];

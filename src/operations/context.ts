@@ -3,8 +3,8 @@ import { hostAuthor } from "../agents/identity.ts";
 import * as field from "../document/fields.ts";
 import { type Environment, variable } from "../environment.ts";
 import type { Gate } from "../gate/gate.ts";
-import { ownKeysOf } from "../judge/jev/key.ts";
 import type { Judge } from "../judge/judge.ts";
+import { ownKeysOf } from "../judge/kinds.ts";
 import { requireRoot } from "../store/locate.ts";
 import { Store } from "../store/store.ts";
 import type { Via } from "../store/views/escalations.ts";
@@ -32,8 +32,12 @@ export class OpenStores {
     return store;
   }
 
+  all(): Store[] {
+    return [...this.stores.values()];
+  }
+
   takeWarnings(): string[] {
-    return [...this.stores.values()].flatMap((store) => store.takeWarnings());
+    return this.all().flatMap((store) => store.takeWarnings());
   }
 
   async close(): Promise<void> {

@@ -21,7 +21,7 @@ export const doctor = defineOperation({
   examples: ["doctor", "doctor --fix", "doctor --live --mcp"],
   input: z.object({
     fix: field.flag("First install or refresh the skill, the MCP server and the hooks"),
-    live: field.flag("Ask the judge one real question"),
+    live: field.flag("Put a few known pairs to the store's judge"),
     require_jev: field.flag("Fail without a key, whichever judge the store has"),
     mcp: field.flag("Start each registered MCP server and list its tools"),
     agent: z.optional(field.list(field.label("Only this host, found or not"))),

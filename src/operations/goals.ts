@@ -4,31 +4,49 @@ import * as z from "zod/mini";
 import * as field from "../document/fields.ts";
 import { oneLine } from "../document/text.ts";
 import { badInput } from "../errors.ts";
-import { isJevConfigured } from "../judge/jev/key.ts";
+import { BUILT_IN, defaultJudge, JUDGES, type JudgeName, requireJudge } from "../judge/kinds.ts";
 import { metaOf } from "../store/entries.ts";
 import { isStore } from "../store/files.ts";
 import { checkGoalId, initStore, suggestGoalId } from "../store/init.ts";
 import { choose, defaultRoot, namedRoot, nearestGoals, restoreHint } from "../store/locate.ts";
 import type { Store } from "../store/store.ts";
 import { identityOf, settingsOf } from "../store/views/settings.ts";
+import { agreeToJudge, judgeField } from "./choose-judge.ts";
 import type { Context } from "./context.ts";
 import { defineOperation } from "./operation.ts";
 import { lines } from "./style.ts";
 
-const JUDGE_NOTES = {
-  local: "The judge is local: no key, no network. It catches blunt contradictions, not paraphrases.",
-  jev: "The judge is Jev: proposals, and the entries that they are compared with, are sent to it.",
-};
+interface Offer {
+  name: JudgeName;
+  text: string;
+}
+
+/** A better judge than the built-in one, which this machine has at hand. */
+function offerOfJudge({ env, caller }: Context): Offer | undefined {
+  if (caller.judge || defaultJudge(env) !== BUILT_IN) return undefined;
+  return JUDGES.map(({ name, offer }) => ({ name, text: offer?.(env) ?? "" })).find(({ text }) => text);
+}
+
+/** Only a yes is consent. */
+async function putToPerson({ name, text }: Offer): Promise<JudgeName | undefined> {
+  const { askPerson } = await import("./ask-person.ts");
+  process.stderr.write(`${text}\n`);
+  return /^y(es)?$/i.test((await askPerson("Use it? [y/N] ")).trim()) ? name : undefined;
+}
 
 export const init = defineOperation({
   name: "init",
   summary: "Start a store for a goal",
   details: "The store goes to .handoff/GOAL_ID/ at the top of the repository, unless --root names a folder.",
-  examples: ['init --goal "Ship the video pipeline"', '--root ./stores/goal-1 init --goal-id goal-1 --goal "Ship it"'],
+  examples: [
+    'init --goal "Ship the video pipeline"',
+    'init --goal "Ship it" --judge agent',
+    '--root ./stores/goal-1 init --goal-id goal-1 --goal "Ship it"',
+  ],
   input: z.object({
     goal: field.text("What the agents are working toward"),
     goal_id: z.optional(field.label("A short name for it; by default its first words")),
-    judge: z.optional(field.oneOf(["local", "jev"], "The judge; by default jev if a key or TYPESAFE_BASE_URL is set")),
+    judge: z.optional(judgeField("The judge; by default jev if a key or TYPESAFE_BASE_URL is set, or else local")),
   }),
   access: "write",
   doors: ["cli", "mcp", "library"],
@@ -39,15 +57,24 @@ export const init = defineOperation({
     const root = named ?? defaultRoot(env, goal_id);
     const lost = isStore(root) ? undefined : restoreHint(env, (spared) => spared === root);
     const store = context.stores.at(root);
-    const judge = input.judge ?? (isJevConfigured(env) ? "jev" : "local");
+    const offer = input.judge || isStore(root) ? undefined : offerOfJudge(context);
+    const isAsked = offer && context.via === "terminal";
+    const chosen = input.judge ?? (isAsked ? await putToPerson(offer) : undefined);
+    const judge = chosen ?? defaultJudge(env).name;
     const created = await initStore(store, { author: context.author, goal_id, goal: input.goal, judge });
     choose(env, root);
     const { version, settings } = store.read((sql) => ({ ...metaOf(sql), settings: settingsOf(sql) }));
-    const message = `${created ? "Started" : "Already there:"} ${goal_id} in ${root}. ${JUDGE_NOTES[settings.judge]}`;
+    const message = [
+      `${created ? "Started" : "Already there:"} ${goal_id} in ${root}.`,
+      requireJudge(settings.judge).note,
+      ...(offer && !isAsked
+        ? [offer.text, `The user can choose it with: handoff-steward config set judge ${offer.name}`]
+        : []),
+    ].join(" ");
     const warnings = [
       lost &&
         `An earlier store was deleted from this folder. ${lost} (into another --root, now that this one is taken)`,
-      input.judge && input.judge !== settings.judge && `To switch it: handoff-steward config set judge ${input.judge}`,
+      ...(chosen ? agreeToJudge(context, store, chosen) : []),
     ].filter((warning) => typeof warning === "string");
     return { created, goal_id, root, version, judge: settings.judge, message, warnings };
   },

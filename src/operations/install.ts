@@ -10,7 +10,7 @@ import * as field from "../document/fields.ts";
 import { oneLine, visible } from "../document/text.ts";
 import type { Environment } from "../environment.ts";
 import { badInput } from "../errors.ts";
-import { ownKeysOf } from "../judge/jev/key.ts";
+import { ownKeysOf } from "../judge/kinds.ts";
 import { typedPath } from "../paths.ts";
 import { findWorktree } from "../store/worktree.ts";
 import { defineOperation, type Operation } from "./operation.ts";

@@ -2,8 +2,9 @@ import * as z from "zod/mini";
 import * as field from "../document/fields.ts";
 import { count, visible } from "../document/text.ts";
 import { EXIT } from "../errors.ts";
+import { insisting } from "../gate/gate.ts";
 import { finishAbandoned, retryHeld } from "../gate/retry.ts";
-import { type Reviewed, reviewCleared } from "../gate/review.ts";
+import { type Reviewed, reviewEntries } from "../gate/review.ts";
 import type { Verdict } from "../gate/verdict.ts";
 import { defineOperation } from "./operation.ts";
 import { lines } from "./style.ts";
@@ -20,21 +21,23 @@ export const recheck = defineOperation({
   name: "recheck",
   summary: "Put to the judge what it has not had its say on",
   details:
-    "It finishes the proposals that an outage or a dead process left behind. In a store that was switched to Jev, it also has Jev look at\n" +
-    "the entries that only the local judge cleared, and opens an escalation for each clash. It exits 3 if anything is left held.",
+    "It finishes the proposals that an outage or a dead process left behind. It has the store's judge look at the entries that only\n" +
+    "the built-in rules cleared, and opens a dispute for each clash. It exits 3 if anything is left held.",
   examples: ["recheck", "recheck E-3"],
   input: z.object({
     ids: z.optional(field.list(field.id("Only these escalations, even if the judge refused their text"))),
+    unreviewed: field.flag("Leave out the entries from before the store had this judge"),
   }),
   positionals: ["ids"],
   access: "write",
-  async run({ ids = [] }, context): Promise<Rechecked> {
-    const [gate, { author }] = [await context.gate(), context];
+  async run({ ids = [], unreviewed }, context): Promise<Rechecked> {
+    const [gate, { author }] = [insisting(await context.gate()), context];
     const abandoned = ids.length > 0 ? [] : await finishAbandoned(gate, author);
     const { results, waiting, problem } = await retryHeld(gate, author, ids);
+    const progress = (message: string): void => context.progress(message);
     const skipped: Reviewed = { reviewed: 0, unreviewed: 0, opened: [], problem };
     const review =
-      ids.length > 0 || problem ? skipped : await reviewCleared(gate, author, (message) => context.progress(message));
+      ids.length > 0 || problem ? skipped : await reviewEntries(gate, author, { earlier: !unreviewed, progress });
     return { results: [...abandoned, ...results], waiting, ...review };
   },
   text: ({ results, waiting, reviewed, unreviewed, opened, problem }, style) =>

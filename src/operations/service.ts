@@ -5,7 +5,7 @@ import { runtime } from "#runtime";
 import * as field from "../document/fields.ts";
 import { homeFolder, stateFolder, variable } from "../environment.ts";
 import { badInput } from "../errors.ts";
-import { findKey, savedKey } from "../judge/jev/key.ts";
+import { JUDGES, requireJudge } from "../judge/kinds.ts";
 import { settingsOf } from "../store/views/settings.ts";
 import { KINDS, type Kind, managerOf, usualKind } from "../watchdog/service.ts";
 import type { Service } from "../watchdog/service-files.ts";
@@ -15,7 +15,7 @@ import { defineOperation } from "./operation.ts";
 import { watchFields } from "./watch.ts";
 
 /** A service starts with next to no environment. None of these holds a credential. */
-const PASSED_ON = ["PATH", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "TYPESAFE_BASE_URL", "TYPESAFE_DEFAULT_MODEL"];
+const PASSED_ON = ["PATH", "XDG_CONFIG_HOME", "XDG_STATE_HOME", ...JUDGES.flatMap(({ variables }) => variables.plain)];
 
 function serviceFor(kind: Kind, context: Context, interval?: number, notify?: string): Service {
   const { env } = context;
@@ -34,19 +34,21 @@ function serviceFor(kind: Kind, context: Context, interval?: number, notify?: st
   return { command, variables, log: join(stateFolder(env), "watch.log") };
 }
 
-/** The key is never written into a service's file, so the service can only have the one that `login` saved. */
-function storeWithoutKey(context: Context): string | undefined {
+/** A key is never written into a service's file, so the service can only have one that `login` saved. */
+function warnOfMissingKeys(context: Context, { variables }: Service): void {
   const { env, stores } = context;
-  const keyless = variable(env, "TYPESAFE_BASE_URL") && !findKey(env);
-  if (savedKey(env) || keyless) return undefined;
-  return (context.root ? [context.store().root] : knownRoots(env)).find((one) => {
+  const serviceEnv = { ...env, variables };
+  for (const store of (context.root ? [context.store().root] : knownRoots(env)).map((root) => stores.at(root))) {
     try {
-      return stores.at(one).read(settingsOf).judge === "jev";
+      const { name, title, login, keys, setup } = requireJudge(store.read(settingsOf).judge);
+      const losesKey = keys && keys(env).length > 0 && keys(serviceEnv).length === 0;
+      if (!login || (setup(serviceEnv).ready && !losesKey)) continue;
+      const mend = `Save it with: handoff-steward login --judge ${name}`;
+      store.warn(`${store.root} uses ${title}, and the service would lack its key. ${mend}`);
     } catch {
       // The watchdog itself reports a store that cannot be read.
-      return false;
     }
-  });
+  }
 }
 
 export const installService = defineOperation({
@@ -71,13 +73,9 @@ export const installService = defineOperation({
       manager.remove();
       return { ...where, installed: false, content: "", message: `The ${kind} service is removed.` };
     }
-    const content = manager.render(serviceFor(kind, context, interval, notify));
-    const jevStore = storeWithoutKey(context);
-    if (jevStore) {
-      context.stores
-        .at(jevStore)
-        .warn(`${jevStore} uses Jev, and the service would lack its key. Save it with: handoff-steward login`);
-    }
+    const service = serviceFor(kind, context, interval, notify);
+    const content = manager.render(service);
+    warnOfMissingKeys(context, service);
     if (print) return { ...where, installed: false, content, message: content.trimEnd() };
     mkdirSync(stateFolder(context.env), { recursive: true, mode: 0o700 });
     manager.install(content);

@@ -2,12 +2,15 @@ import * as z from "zod/mini";
 import type { DocumentMeta } from "../document/document.ts";
 import { LISTS, type ListSection, titleOf } from "../document/sections.ts";
 import { count } from "../document/text.ts";
+import { findJudge } from "../judge/kinds.ts";
+import type { Usage } from "../store/calls.ts";
 import { countEntries, liveEntry, metaOf } from "../store/entries.ts";
 import type { Sql } from "../store/sql.ts";
 import { type Projected, readOrStale } from "../store/stale.ts";
 import { openEscalationIds, ruledByAgents } from "../store/views/escalations.ts";
 import { countUndecided } from "../store/views/proposals.ts";
 import { settingsOf } from "../store/views/settings.ts";
+import { unreviewedIds } from "../store/views/unreviewed.ts";
 import { defineOperation } from "./operation.ts";
 import { lines } from "./style.ts";
 
@@ -20,6 +23,10 @@ export interface Status extends DocumentMeta {
   undecided_proposals: number;
   /** The latest escalations whose ruling came from an agent's shell, for a person to look over. */
   ruled_from_agent_shell: string[];
+  /** Live entries that went in while the store's judge could not be asked. */
+  unreviewed: number;
+  /** What this machine has spent on a model for this store. */
+  judge_usage?: Usage;
   root: string;
   /** The log could not be read just now, so this comes from canonical.json. */
   stale?: true;
@@ -34,6 +41,7 @@ function fresh(sql: Sql): Omit<Status, "root"> {
     pending_escalations: openEscalationIds(sql).length,
     undecided_proposals: countUndecided(sql),
     ruled_from_agent_shell: ruledByAgents(sql, 10),
+    unreviewed: unreviewedIds(sql).length,
   };
 }
 
@@ -46,8 +54,14 @@ function stale({ document, counts, settings, escalations }: Projected): Omit<Sta
     pending_escalations: escalations.length,
     undecided_proposals: 0,
     ruled_from_agent_shell: [],
+    unreviewed: 0,
     stale: true,
   };
+}
+
+function usageText({ calls, calls_last_hour, input_tokens, output_tokens }: Usage): string {
+  const tokens = `${input_tokens} tokens in and ${output_tokens} out`;
+  return `The judge has had ${count(calls, "call")} from this machine (${calls_last_hour} in the last hour), ${tokens}.`;
 }
 
 export const status = defineOperation({
@@ -56,9 +70,13 @@ export const status = defineOperation({
   examples: ["status"],
   input: z.object({}),
   access: "read",
-  run(_, context): Status {
+  async run(_, context): Promise<Status> {
     const store = context.store();
-    return { ...readOrStale(store, fresh, stale), root: store.root };
+    const { root, env } = store;
+    const found = { ...readOrStale(store, fresh, stale), root };
+    if (!findJudge(found.judge)?.needsConsent) return found;
+    const { Calls } = await import("../store/calls.ts");
+    return { ...found, judge_usage: Calls.usage(root, env.now().getTime()) };
   },
   text(result, style) {
     const {
@@ -70,7 +88,7 @@ export const status = defineOperation({
     const filled = LISTS.filter((section) => counts[section] > 0);
     return lines(
       `${style.bold(result.goal_id)}  ${style.line(result.goal)}`,
-      `Version ${result.version}, changed ${result.updated_at} by ${style.line(result.updated_by)}. Judge: ${result.judge}.`,
+      `Version ${result.version}, changed ${result.updated_at} by ${style.line(result.updated_by)}. Judge: ${style.line(result.judge)}.`,
       filled.map((section) => `${titleOf(section)} ${counts[section]}`).join(" · ") || "No entries yet.",
       pending > 0 &&
         style.warn(
@@ -78,6 +96,9 @@ export const status = defineOperation({
         ),
       undecided > 0 &&
         `${count(undecided, "proposal is", "proposals are")} undecided. If that lasts: handoff-steward recheck`,
+      result.unreviewed > 0 &&
+        style.warn(`The judge has yet to see ${count(result.unreviewed, "entry", "entries")}: handoff-steward recheck`),
+      result.judge_usage && style.dim(usageText(result.judge_usage)),
       byAgents.length > 0 && style.warn(`Ruled from an agent's shell, so worth a look: ${byAgents.join(", ")}`),
       result.stale && style.warn("The log is busy, so this comes from canonical.json and may be behind."),
       style.dim(style.line(result.root, 4096)),

@@ -36,7 +36,7 @@ export const watchFields = {
 
 export const watch = defineOperation({
   name: "watch",
-  summary: "Keep reconciling, and retry what an outage held",
+  summary: "Keep reconciling, and put to the judge what an outage held or let through",
   details: "It prints a line only when something happened, outlives errors, and stops on SIGINT or SIGTERM.",
   examples: ["watch --interval 5", "watch --all --once", `watch --notify 'notify-send "$HANDOFF_ESCALATION"'`],
   input: z.object({
@@ -64,7 +64,11 @@ export const watch = defineOperation({
       style.dim(`${report.at}  ${style.line(report.root, 4096)}`),
       "error" in report
         ? style.bad(visible(`${report.error.message} ${report.error.hint}`))
-        : [reconciledText(report, style), ...report.notified.map((id) => `Notified of ${id}.`)].filter(Boolean),
+        : [
+            reconciledText(report, style),
+            ...report.disputes.map((id) => style.warn(`The judge found a clash: ${id}.`)),
+            ...report.notified.map((id) => `Notified of ${id}.`),
+          ].filter(Boolean),
     ),
 });
 

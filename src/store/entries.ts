@@ -92,6 +92,18 @@ export function wordedAt(sql: Sql, id: string): number {
   return sql.value<number>("SELECT worded FROM entries WHERE place = ?", placeOf(id)) ?? 0;
 }
 
+export interface Worded {
+  id: string;
+  fingerprint: string;
+  worded: number;
+}
+
+/** The live entries of these sections that got their present words after a version. */
+export function wordedSince(sql: Sql, version: number, sections: readonly Section[]): Worded[] {
+  const query = "SELECT id, fingerprint, worded FROM entries WHERE place BETWEEN ? AND ? AND worded > ?";
+  return sections.flatMap((section) => sql.all<Worded>(query, ...placesOf(section), version));
+}
+
 export function entryWithFingerprint(sql: Sql, print: string): Entry | undefined {
   return sql.json<Entry>("SELECT json FROM entries WHERE fingerprint = ? LIMIT 1", print)[0];
 }

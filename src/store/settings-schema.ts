@@ -1,12 +1,18 @@
 import * as z from "zod/mini";
 import * as field from "../document/fields.ts";
+import { UNJUDGED } from "../judge/kind.ts";
+import { JUDGE_NAMES } from "../judge/kinds.ts";
 import type { Transaction } from "./transaction.ts";
 import { type Settings, settingsOf } from "./views/settings.ts";
 
 export const settingFields = {
-  judge: field.oneOf(["local", "jev"], "The judge that weighs proposals"),
-  model: field.anyText("The model that Jev is asked for; empty for the default"),
-  judge_deadline_seconds: field.decimal("How long the judge may take, retries included", 0.05, 600),
+  judge: field.oneOf(JUDGE_NAMES, "The judge that weighs proposals"),
+  model: field.anyText("The model that the judge asks; empty for its default"),
+  judge_deadline_seconds: field.decimal(
+    "How long a write waits for the judge, retries included; 0 for not at all",
+    0,
+    600,
+  ),
   conflict_probability: field.decimal("A conflict more likely than this is held", 0, 1),
   confidence_floor: field.decimal("A less confident answer is not acted on", 0, 1),
   still_applies_floor: field.decimal("A stale proposal less likely than this to apply is rejected", 0, 1),
@@ -18,6 +24,8 @@ export const settingFields = {
   lease_seconds: field.whole("How long a claim on a task lasts after its holder's last write", 1, 365 * 86_400),
   max_retries: field.whole("How often a failed task is tried again", 0, 100),
   max_dispatch_depth: field.whole("How long a chain of dispatches may be", 1, 100),
+  unjudged: field.oneOf(UNJUDGED, "What becomes of a proposal when the judge gives no answer"),
+  max_judge_calls_per_hour: field.whole("The most calls an hour from this machine to an agent or chat judge", 0, 1e6),
 } satisfies Record<keyof Settings, z.ZodMiniType>;
 
 export function parseSettings(given: unknown): Partial<Settings> {
@@ -29,9 +37,12 @@ export function parseSettings(given: unknown): Partial<Settings> {
   );
 }
 
-/** Logs the settings that differ from the present ones, and returns them. */
-export function changeSettings(tx: Transaction, wanted: Partial<Settings>): Partial<Settings> {
-  const present = settingsOf(tx.sql);
+/** Logs the settings that differ from the `present` ones, and returns them. */
+export function changeSettings(
+  tx: Transaction,
+  wanted: Partial<Settings>,
+  present: Partial<Settings> = settingsOf(tx.sql),
+): Partial<Settings> {
   const changed = Object.entries(wanted).filter(([name, value]) => present[name as keyof Settings] !== value);
   const settings: Partial<Settings> = Object.fromEntries(changed);
   if (changed.length > 0) tx.append({ type: "config_changed", settings });

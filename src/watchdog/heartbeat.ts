@@ -44,3 +44,11 @@ export function recordPass(env: Environment, root: string, heartbeat: Heartbeat)
     // `doctor` then reports that it has seen no pass.
   }
 }
+
+/** The author of what is done in the background. */
+export const WATCHDOG = "watchdog";
+
+/** The pause after a failure, given how many came before it: two seconds, doubling up to five minutes. */
+export function backOffMs(failures: number): number {
+  return Math.min(2000 * 2 ** failures, 300_000);
+}

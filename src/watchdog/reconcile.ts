@@ -1,4 +1,5 @@
 /** One look at a store: restore its projections, take in direct edits, finish what dead processes left. */
+
 import { type HeldEdit, takeInEdits } from "../gate/direct-edits.ts";
 import { gateOf } from "../gate/gate.ts";
 import { finishAbandoned } from "../gate/retry.ts";
@@ -7,8 +8,7 @@ import type { Judge } from "../judge/judge.ts";
 import type { Store } from "../store/store.ts";
 import { hasUnsettledEdits } from "../store/views/direct-edits.ts";
 import { countUndecided } from "../store/views/proposals.ts";
-
-export const WATCHDOG = "watchdog";
+import { WATCHDOG } from "./heartbeat.ts";
 
 export interface Reconciled {
   /** Somebody wrote into a projection. */

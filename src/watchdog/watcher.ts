@@ -2,18 +2,17 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { numberOf } from "../document/sections.ts";
 import { explain, messageOf } from "../errors.ts";
-import { gateOf } from "../gate/gate.ts";
+import { gateOf, insisting } from "../gate/gate.ts";
 import { heldByOutage, retryHeld } from "../gate/retry.ts";
+import { reviewEntries } from "../gate/review.ts";
 import { briefOf } from "../store/briefs.ts";
 import type { Store } from "../store/store.ts";
 import { listEscalations } from "../store/views/escalations.ts";
 import { identityOf } from "../store/views/settings.ts";
-import { type Heartbeat, lastPass, recordPass } from "./heartbeat.ts";
+import { unreviewedIds } from "../store/views/unreviewed.ts";
+import { backOffMs, type Heartbeat, lastPass, recordPass, WATCHDOG } from "./heartbeat.ts";
 import { notify } from "./notify.ts";
-import { type Reconciled, reconcile, WATCHDOG } from "./reconcile.ts";
-
-const FIRST_BACK_OFF_MS = 2000;
-const LONGEST_BACK_OFF_MS = 300_000;
+import { type Reconciled, reconcile } from "./reconcile.ts";
 
 /** An editor may empty a file before it fills it. */
 const SAVING_MS = 150;
@@ -30,6 +29,8 @@ export interface Pass extends Reconciled {
   at: string;
   /** The escalations that `--notify` was told of. */
   notified: string[];
+  /** The disputes that the judge's review of unreviewed entries opened. */
+  disputes: string[];
 }
 
 export interface FailedPass extends Pick<Pass, "at" | "root"> {
@@ -55,7 +56,7 @@ export class Watcher {
       const pass = await this.work();
       this.lastFault = undefined;
       recordPass(env, root, { ...this.memory, at: pass.at, interval: this.options.intervalSeconds });
-      const lists = [pass.results, pass.restored, pass.notified, pass.warnings];
+      const lists = [pass.results, pass.restored, pass.notified, pass.disputes, pass.warnings];
       return pass.external_write || lists.some((list) => list.length > 0) ? pass : undefined;
     } catch (thrown) {
       const { error } = explain(thrown).toJSON();
@@ -71,7 +72,7 @@ export class Watcher {
     if (behind && !this.wasBehind) store.warn(behind);
     this.wasBehind = behind !== undefined;
     if (store.projections.foreign().length > 0) await sleep(SAVING_MS);
-    const pass: Pass = { at: "", ...(await reconcile(store)), notified: [] };
+    const pass: Pass = { at: "", ...(await reconcile(store)), notified: [], disputes: [] };
     await this.withBackOff("judge", pass, () => this.retry(pass));
     const command = options.notify;
     if (command) await this.withBackOff("notify", pass, () => this.tell(command, pass));
@@ -79,10 +80,14 @@ export class Watcher {
   }
 
   private async retry(pass: Pass): Promise<void> {
-    if (this.store.read(heldByOutage).length === 0) return;
-    const { results, problem } = await retryHeld(await gateOf(this.store), WATCHDOG);
+    if (this.store.read((sql) => heldByOutage(sql).length + unreviewedIds(sql).length) === 0) return;
+    const gate = insisting(await gateOf(this.store));
+    const { results, problem } = await retryHeld(gate, WATCHDOG);
     pass.results.push(...results);
     if (problem) throw new Error(problem);
+    const review = await reviewEntries(gate, WATCHDOG);
+    pass.disputes.push(...review.opened);
+    if (review.problem) throw new Error(review.problem);
   }
 
   private async tell(command: string, pass: Pass): Promise<void> {
@@ -105,8 +110,7 @@ export class Watcher {
       await attempt();
       this.memory.backOff[job] = undefined;
     } catch (error) {
-      const wait = Math.min(FIRST_BACK_OFF_MS * 2 ** failures, LONGEST_BACK_OFF_MS);
-      this.memory.backOff[job] = { failures: failures + 1, until: now() + wait };
+      this.memory.backOff[job] = { failures: failures + 1, until: now() + backOffMs(failures) };
       if (failures === 0 && !this.options.signal.aborted)
         pass.warnings.push(`${messageOf(error)} It will be tried again.`);
     }

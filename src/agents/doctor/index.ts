@@ -44,7 +44,7 @@ export async function examineAll(context: Context, wishes: Wishes): Promise<Exam
   const fixed = new Set(fix ? PARTS.flatMap((part) => mend(env, part, agents)) : []);
   const located = locate(env, context.root);
   const store = located.found === "one" ? context.stores.at(located.root) : undefined;
-  const needs = { settings: settingsOrDefault(store), hasStore: store !== undefined, requireJev: require_jev };
+  const needs = { settings: settingsOrDefault(store), store, requireJev: require_jev };
   const looks: Record<string, (() => Finding | Promise<Finding>) | false | undefined> = {
     binary: () => checkBinary(env),
     key: () => checkKey(env, needs),

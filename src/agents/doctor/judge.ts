@@ -1,75 +1,135 @@
-/** The key, and one real question to the judge. */
+/** What the judge needs on this machine, and one real question to it. */
 import { statSync } from "node:fs";
-import { type Environment, variable } from "../../environment.ts";
+import type { Environment } from "../../environment.ts";
 import { messageOf } from "../../errors.ts";
-import { isJevConfigured, keyPath, savedKey } from "../../judge/jev/key.ts";
+import { gateOf, insisting, isModel } from "../../gate/gate.ts";
+import { tryPairs } from "../../gate/trial.ts";
+import { readiness } from "../../judge/consent.ts";
 import type { Case, Judge } from "../../judge/judge.ts";
-import type { Settings } from "../../store/views/settings.ts";
+import type { JudgeKind, Setup } from "../../judge/kind.ts";
+import { BUILT_IN, defaultJudge, HOSTED, JUDGES, requireJudge } from "../../judge/kinds.ts";
+import { userFilePath } from "../../judge/user-files.ts";
+import type { Store } from "../../store/store.ts";
+import { identityOf, type Settings } from "../../store/views/settings.ts";
 import { shellLine } from "../program.ts";
 import { type Finding, fault, sound, warning } from "./check.ts";
 
-const LOGIN = "handoff-steward login";
-const SWITCH = "handoff-steward config set judge jev";
-
-/** It holds nothing of the user's, so it may be sent whichever judge the store has. */
-const QUESTION: Case = {
-  goal: "Choose where the service keeps its state",
-  operation: "append",
-  statement: { section: "decisions", text: "State storage uses MongoDB" },
-  candidates: [{ id: "D-1", section: "decisions", text: "State storage uses PostgreSQL" }],
-  changedSince: [],
-};
+/** These questions hold nothing of the user's. */
+const GOAL = "Run a small web service";
+const CONFLICTS: readonly [entry: string, proposed: string][] = [
+  ["State storage uses PostgreSQL", "State storage uses MongoDB"],
+  ["All customer data stays in the EU", "Customer records are replicated to Virginia every night"],
+  ["Nobody deploys on a Friday", "The weekly release goes out on Friday afternoon"],
+];
+const COMPATIBLE: readonly [entry: string, proposed: string][] = [
+  ["Access tokens expire after 15 minutes", "Refresh tokens expire after 30 days"],
+  ["Logs are written as JSON", "Each log line carries the id of its request"],
+  ["The logo is blue", "Unit tests run on every push"],
+];
 
 export interface JudgeNeeds {
   settings: Settings;
-  hasStore: boolean;
+  store?: Store;
   requireJev: boolean;
 }
 
-const needsJev = ({ settings, requireJev }: JudgeNeeds): boolean => requireJev || settings.judge === "jev";
+const switchTo = ({ name }: JudgeKind): string => `handoff-steward config set judge ${name}`;
 
-function missingKey({ requireJev }: JudgeNeeds, found: string): Finding {
-  const why = requireJev ? "--require-jev is given" : "this store's judge is Jev, so its proposals are held";
-  return fault(`${found}, and ${why}.`, LOGIN);
+/** The store's judge. Where that is only the built-in one, a judge that is set up but not yet used is examined. */
+function judgeInQuestion(env: Environment, { settings }: JudgeNeeds): JudgeKind {
+  const kind = requireJudge(settings.judge);
+  return kind === BUILT_IN ? defaultJudge(env) : kind;
+}
+
+function setupOf(env: Environment, kind: JudgeKind, { store }: JudgeNeeds): Setup {
+  return store && kind.needsConsent ? readiness(env, store.read(identityOf).store_id, kind) : kind.setup(env);
+}
+
+/** What is missing for the store's judge, or for Jev if that is required. */
+function lack(env: Environment, needs: JudgeNeeds): Finding | undefined {
+  const required = needs.requireJev ? HOSTED.setup(env) : undefined;
+  if (required && !required.ready) return fault(`${required.detail} --require-jev is given.`, required.fix);
+  const setup = setupOf(env, requireJudge(needs.settings.judge), needs);
+  if (setup.ready) return undefined;
+  const meanwhile = needs.settings.unjudged === "hold" ? "its proposals are held" : "the built-in rules decide";
+  return fault(`${setup.detail} This store depends on that, so ${meanwhile}.`, setup.fix);
 }
 
 export function checkKey(env: Environment, needs: JudgeNeeds): Finding {
-  const required = needsJev(needs);
-  if (!isJevConfigured(env)) {
-    if (required) return missingKey(needs, "There is no key");
-    return sound(`None, and the local judge needs none. To use Jev: ${LOGIN}, then ${SWITCH}`, false);
+  const missing = lack(env, needs);
+  if (missing) return missing;
+  const paths = JUDGES.flatMap(({ login }) => (login ? userFilePath(env, login.file) : []));
+  const exposed = paths.find((path) => (statSync(path, { throwIfNoEntry: false })?.mode ?? 0) & 0o077);
+  if (exposed) return warning(`Other users can read ${exposed}.`, shellLine(["chmod", "600", exposed]));
+  const kind = judgeInQuestion(env, needs);
+  const { detail } = kind.setup(env);
+  if (kind === BUILT_IN) {
+    const others = JUDGES.filter((other) => other !== BUILT_IN).map((other) => `${other.title}: ${switchTo(other)}`);
+    return sound(`${detail} It misses most reversals. To use ${others.join("; ")}`, false);
   }
-  const [saved, path] = [savedKey(env), keyPath(env)];
-  if (saved && statSync(path).mode & 0o077) {
-    return warning(`Other users can read ${path}.`, shellLine(["chmod", "600", path]));
-  }
-  const source = variable(env, "TYPESAFE_API_KEY")
-    ? `From TYPESAFE_API_KEY${saved ? "" : `, which a service or an editor may not inherit (${LOGIN} saves it)`}.`
-    : saved
-      ? `From ${path}.`
-      : "None, but TYPESAFE_BASE_URL names a server, which may need none.";
-  const unused = needs.hasStore && needs.settings.judge === "local";
-  return sound(unused ? `${source} This store has the local judge. To switch: ${SWITCH}` : source, required);
-}
-
-async function judgeToAsk(env: Environment, { model }: Settings): Promise<Judge> {
-  if (!isJevConfigured(env)) return (await import("../../judge/local/judge.ts")).createLocalJudge();
-  return (await import("../../judge/jev/judge.ts")).createJevJudge(env, { model: model || undefined });
+  const isUsed = kind.name === needs.settings.judge;
+  const advice = needs.store && !isUsed ? ` This store has ${BUILT_IN.title}. To switch: ${switchTo(kind)}` : "";
+  return sound(detail + advice, isUsed || needs.requireJev);
 }
 
 export async function checkJudge(env: Environment, needs: JudgeNeeds): Promise<Finding> {
-  const judge = await judgeToAsk(env, needs.settings);
-  const seconds = needs.settings.judge_deadline_seconds;
+  const missing = lack(env, needs);
+  if (missing) return missing;
+  const kind = judgeInQuestion(env, needs);
+  const judge = await kind.open(env, needs.settings.model || undefined);
+  // A model is asked only for a store, since the consent is for a store.
+  return isModel(judge) ? tryModel(kind, needs.store as Store) : askOnce(kind, judge, needs.settings);
+}
+
+async function askOnce(kind: JudgeKind, judge: Judge, settings: Settings): Promise<Finding> {
+  const [entry = "", text = ""] = CONFLICTS[0] ?? [];
+  const question: Case = {
+    goal: GOAL,
+    operation: "append",
+    statement: { section: "decisions", text },
+    candidates: [{ id: "D-1", section: "decisions", text: entry }],
+    changedSince: [],
+  };
+  const seconds = settings.judge_deadline_seconds || 60;
   const [deadline, started] = [AbortSignal.timeout(seconds * 1000), performance.now()];
   try {
-    const { model = judge.name, conflicts } = await judge.weigh(QUESTION, deadline);
+    const { model = judge.name, conflicts } = await judge.weigh(question, deadline);
     const percent = Math.round((conflicts["D-1"]?.probability ?? 0) * 100);
-    const answered = `answered in ${Math.round(performance.now() - started)} ms, and put a plain contradiction at ${percent}%`;
-    if (!judge.instant) return sound(`Jev, model ${model}, ${answered}.`);
-    const local = `With no key, Jev was not asked. The local judge ${answered}`;
-    return needsJev(needs) ? missingKey(needs, local) : sound(`${local}.`);
+    const answered = `answered in ${elapsedSince(started)}, and put a plain contradiction at ${percent}%.`;
+    if (judge.instant) return sound(`With no key, ${HOSTED.title} was not asked. The local judge ${answered}`);
+    return sound(`${kind.title}, model ${model}, ${answered}`);
   } catch (error) {
-    const problem = deadline.aborted ? `Jev gave no answer in ${seconds} s.` : messageOf(error);
-    return fault(problem, `check the key (${LOGIN}), the network, any proxy and TYPESAFE_BASE_URL.`);
+    const problem = deadline.aborted ? `${kind.title} gave no answer in ${seconds} s.` : messageOf(error);
+    const variables = kind.variables.plain.join(" and ");
+    return fault(problem, `check the key (handoff-steward login), the network, any proxy, ${variables}.`);
   }
+}
+
+/** A tiny model calls everything a conflict, or nothing. One miss is allowed, and no false alarm. */
+async function tryModel(kind: JudgeKind, store: Store): Promise<Finding> {
+  const gate = insisting(await gateOf(store));
+  const pairs = [...CONFLICTS, ...COMPATIBLE].map(([entry, proposed]) => ({
+    entry: { section: "decisions", text: entry } as const,
+    proposed: { section: "decisions", text: proposed } as const,
+  }));
+  const started = performance.now();
+  try {
+    const tried = await tryPairs(gate, GOAL, pairs);
+    const held = tried.map(({ probability }) => probability === 1);
+    const [caught, wronged] = [held.slice(0, CONFLICTS.length), held.slice(CONFLICTS.length)].map(
+      (some) => some.filter(Boolean).length,
+    ) as [number, number];
+    const score = `held ${caught} of ${CONFLICTS.length} contradictions and ${wronged} of ${COMPATIBLE.length} compatible pairs`;
+    const subject = `The model ${tried[0]?.model}, through ${kind.title},`;
+    if (caught >= CONFLICTS.length - 1 && wronged === 0) {
+      return sound(`${subject} answered in ${elapsedSince(started)}, and ${score}.`);
+    }
+    return fault(`${subject} is too weak to be the judge: it ${score}.`, "handoff-steward config set model NAME");
+  } catch (error) {
+    return fault(messageOf(error), `mend that, or use the built-in rules: ${switchTo(BUILT_IN)}`);
+  }
+}
+
+function elapsedSince(started: number): string {
+  return `${Math.round(performance.now() - started)} ms`;
 }

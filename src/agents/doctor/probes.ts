@@ -1,8 +1,10 @@
 /** Running what a host would run. Each probe returns what went wrong, or nothing. */
+
 import { appendFileSync, mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Environment } from "../../environment.ts";
+import { BUILT_IN } from "../../judge/kinds.ts";
 import { initStore } from "../../store/init.ts";
 import { FILES, STORES_FOLDER } from "../../store/layout.ts";
 import { Store } from "../../store/store.ts";
@@ -49,7 +51,7 @@ export async function probeHooks(user: Environment, site: Site): Promise<string 
   const env = { ...user, cwd, variables };
   const store = new Store(join(cwd, STORES_FOLDER, GOAL), env);
   try {
-    await initStore(store, { author: "doctor", goal_id: GOAL, goal: "Try the hooks", judge: "local" });
+    await initStore(store, { author: "doctor", goal_id: GOAL, goal: "Try the hooks", judge: BUILT_IN.name });
     for (const [command, hook] of new Map(registeredHooks(site).map(({ command, hook }) => [command, hook]))) {
       const send: Send = (file_path) => {
         const payload = { cwd, ...(file_path && { tool_name: "Write", tool_input: { file_path } }) };

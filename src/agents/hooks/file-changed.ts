@@ -1,9 +1,11 @@
 /** `hook file-changed`: takes in a direct edit that the guard could not see, and tells the model what became of it. */
+
 import { count, oneLine } from "../../document/text.ts";
 import { Context, OpenStores } from "../../operations/context.ts";
 import { isStream } from "../../operations/operation.ts";
 import { perform } from "../../operations/perform.ts";
 import { locate } from "../../store/locate.ts";
+import { unreviewedIds } from "../../store/views/unreviewed.ts";
 import type { Reconciled } from "../../watchdog/reconcile.ts";
 import { type Call, SHARED_WAIT_MS } from "./payload.ts";
 
@@ -17,8 +19,10 @@ export async function reconcileAfter(call: Call, named: readonly string[], root?
   try {
     for (const folder of new Set(located?.found === "one" ? [...named, located.root] : named)) {
       const store = stores.at(folder);
+      const [behind, unreviewed] = store.read((sql) => [store.projections.behind(sql), unreviewedIds(sql)] as const);
+      if (unreviewed.length > 0) await (await import("../../watchdog/catch-up.ts")).catchUpInBackground(store);
       // With the files as they should be, the tool call does not wait for other people's proposals to be judged.
-      if (store.read((sql) => store.projections.behind(sql)).length === 0) continue;
+      if (behind.length === 0) continue;
       const { reconcile } = await import("../../operations/watch.ts");
       const outcome = await perform(reconcile, {}, new Context({ env: call.env, door: "cli", stores, root: folder }));
       if (!isStream(outcome) && outcome.external_write) notices.push(noticeOf(outcome));

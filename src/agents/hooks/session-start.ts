@@ -1,4 +1,5 @@
 /** `hook session-start`: the brief that a session, a subagent or a compacted session begins with. */
+
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { runtime } from "#runtime";
@@ -8,6 +9,7 @@ import { Context, OpenStores } from "../../operations/context.ts";
 import { isStream } from "../../operations/operation.ts";
 import { perform } from "../../operations/perform.ts";
 import { locate } from "../../store/locate.ts";
+import { catchUpInBackground } from "../../watchdog/catch-up.ts";
 import { type Call, SHARED_WAIT_MS } from "./payload.ts";
 
 const MARK_LIFETIME_MS = 30 * 24 * 3600 * 1000;
@@ -19,6 +21,7 @@ export async function sessionBrief(call: Call, root?: string): Promise<string | 
   const stores = new OpenStores(env, SHARED_WAIT_MS);
   try {
     const result = await perform(brief, {}, new Context({ env, door: "cli", stores, root, as: writer }));
+    for (const store of stores.all()) await catchUpInBackground(store);
     return isStream(result) ? undefined : result.brief;
   } finally {
     await stores.close();

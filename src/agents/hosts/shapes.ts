@@ -1,11 +1,10 @@
 /** The shapes that several hosts have in common. */
+import { JUDGES } from "../../judge/kinds.ts";
 import type { CommandHooks, Fields, Hook, Wire } from "./host.ts";
 
 /** The variables that the MCP server reads and that some hosts withhold from it. */
 export const FORWARDED: readonly string[] = [
-  "TYPESAFE_API_KEY",
-  "TYPESAFE_BASE_URL",
-  "TYPESAFE_DEFAULT_MODEL",
+  ...JUDGES.flatMap(({ variables }) => [...variables.secret, ...variables.plain]),
   "HANDOFF_STORE",
   "HANDOFF_DATABASE_URL",
   "XDG_CONFIG_HOME",

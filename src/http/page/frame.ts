@@ -37,12 +37,7 @@ export function frame({ overview, seen }: Shell, tab: Tab, view: Child, trouble?
       "div",
       {},
       h("h1", { dir: "auto" }, visible(goal)),
-      byline(
-        goal_id,
-        `version ${amount(version)}`,
-        ["changed ", when(updated_at)],
-        `${judge === "jev" ? "Jev" : judge} judge`,
-      ),
+      byline(goal_id, `version ${amount(version)}`, ["changed ", when(updated_at)], `${judge} judge`),
     ),
     h(trouble ? "span.pulse.lost" : "span.pulse", {}, trouble ? "Offline" : "Live"),
   );

@@ -1,5 +1,5 @@
-import { variable } from "../../environment.ts";
 import { oneLine } from "../../document/text.ts";
+import { variable } from "../../environment.ts";
 import type { JudgeKind } from "../kind.ts";
 import { AGENTS, findPrograms } from "./programs.ts";
 

@@ -25,7 +25,8 @@ export function savedServer(env: Environment): ChatServer {
 export function findServer(env: Environment): ChatServer {
   const saved = savedServer(env);
   const url = variable(env, "HANDOFF_CHAT_URL") ?? saved.url;
-  const { key, model } = URL.parse(url ?? "")?.origin === URL.parse(saved.url ?? "")?.origin ? saved : ({} as ChatServer);
+  const { key, model } =
+    URL.parse(url ?? "")?.origin === URL.parse(saved.url ?? "")?.origin ? saved : ({} as ChatServer);
   return {
     url,
     model: variable(env, "HANDOFF_CHAT_MODEL") ?? model,

@@ -2,11 +2,11 @@
 import { TypeSafeClient } from "@typesafe-ai/sdk";
 import { type Environment, variable } from "../../environment.ts";
 import { type Answers, type Candidate, type Case, JudgeRefusal, type RemoteJudge } from "../judge.ts";
+import { proxiedFetch } from "../transport.ts";
 import { readAnswers } from "./answers.ts";
 import { findKey, isJevConfigured } from "./key.ts";
 import { conflictQuestions, kindQuestion, questionsFor } from "./questions.ts";
 import { Session } from "./session.ts";
-import { proxiedFetch } from "../transport.ts";
 
 const HOSTED = "https://api.typesafe.ai";
 

@@ -40,6 +40,8 @@ export type DocumentEvent = Edit & {
   escalation?: string;
   rollback_to?: number;
   redacted?: string;
+  /** The store's judge has not seen the words that it puts. */
+  unreviewed?: true;
 };
 
 /** The entries that a person ruled on. Within an entry's words a quotation mark is escaped, so only the field matches. */

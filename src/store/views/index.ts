@@ -9,6 +9,7 @@ import { idsView } from "./ids.ts";
 import { proposalsView } from "./proposals.ts";
 import { settingsView } from "./settings.ts";
 import { teamViews } from "./team.ts";
+import { unreviewedView } from "./unreviewed.ts";
 import type { View } from "./view.ts";
 
 /** Raise it when a table, a fold or the index terms change. A store with other views rebuilds them when opened. */
@@ -19,6 +20,7 @@ const VIEWS: View[] = [
   idsView,
   documentView,
   proposalsView,
+  unreviewedView,
   escalationsView,
   directEditsView,
   ...handoffViews,

@@ -1,7 +1,9 @@
 /** Proposals, and what the gate decided about each. */
+
 import type { Proposal } from "../../document/proposal.ts";
 import { numberOf } from "../../document/sections.ts";
 import type { Answers, ConflictAnswer } from "../../judge/judge.ts";
+import { BUILT_IN } from "../../judge/kinds.ts";
 import type { EventOf } from "../events.ts";
 import { eventAt } from "../log.ts";
 import type { Sql } from "../sql.ts";
@@ -39,6 +41,8 @@ export interface GateReport {
   /** How many entries the judge answered about, of those that it could have been asked about. */
   checked: number;
   candidates: number;
+  /** The store's judge gave no answer, so the built-in rules decided. It is asked later. */
+  unreviewed?: true;
 }
 
 /** A verdict as it is logged. It names entries by id, so that their texts stand in the log as seldom as possible. */
@@ -51,6 +55,8 @@ export interface Decision {
   escalation?: string;
   conflicts: Clash[];
   related: string[];
+  /** The entries that may answer the very same question, although no conflict is certain. */
+  check?: string[];
   /** What was replaced or removed since the proposal's base. */
   changed_since?: string[];
   /** Why the edit collides, or why the judge gave no answer. */
@@ -141,7 +147,7 @@ function foldDecision(sql: Sql, event: EventOf<"proposal_decided">): void {
   for (const { fingerprints, ...answer } of event.pairs ?? []) {
     sql.run("INSERT OR REPLACE INTO pairs VALUES (?, ?)", pairKey(...fingerprints), JSON.stringify(answer));
   }
-  if (event.entry && event.gate.judge === "local" && event.reason !== "duplicate") {
+  if (event.entry && event.gate.judge === BUILT_IN.name && event.reason !== "duplicate") {
     sql.run("INSERT OR IGNORE INTO cleared_locally VALUES (?)", event.entry);
   }
 }

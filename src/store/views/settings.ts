@@ -1,10 +1,12 @@
 /** What the store is, and how it is set. */
+import type { Unjudged } from "../../judge/kind.ts";
+import { BUILT_IN, findJudge, type JudgeName } from "../../judge/kinds.ts";
 import type { Sql } from "../sql.ts";
 import type { View } from "./view.ts";
 
 export interface Settings {
-  judge: "local" | "jev";
-  /** Empty for the server's default. */
+  judge: JudgeName;
+  /** Empty for the judge's default. */
   model: string;
   judge_deadline_seconds: number;
   conflict_probability: number;
@@ -19,10 +21,13 @@ export interface Settings {
   lease_seconds: number;
   max_retries: number;
   max_dispatch_depth: number;
+  /** Until it is set, it follows the judge. */
+  unjudged: Unjudged;
+  max_judge_calls_per_hour: number;
 }
 
 export const DEFAULT_SETTINGS: Settings = {
-  judge: "local",
+  judge: BUILT_IN.name,
   model: "",
   judge_deadline_seconds: 20,
   conflict_probability: 0.6,
@@ -36,6 +41,8 @@ export const DEFAULT_SETTINGS: Settings = {
   lease_seconds: 7200,
   max_retries: 3,
   max_dispatch_depth: 2,
+  unjudged: BUILT_IN.unjudged,
+  max_judge_calls_per_hour: 120,
 };
 
 export type StoreEvent =
@@ -70,6 +77,13 @@ export function identityOf(sql: Sql): Identity {
   return identity;
 }
 
+/** The settings that somebody chose. */
+export function chosenSettings(sql: Sql): Partial<Settings> {
+  return sql.json<Partial<Settings>>("SELECT settings FROM store")[0] ?? {};
+}
+
 export function settingsOf(sql: Sql): Settings {
-  return { ...DEFAULT_SETTINGS, ...sql.json<Partial<Settings>>("SELECT settings FROM store")[0] };
+  const chosen = chosenSettings(sql);
+  const { unjudged } = findJudge(chosen.judge ?? "") ?? DEFAULT_SETTINGS;
+  return { ...DEFAULT_SETTINGS, unjudged, ...chosen };
 }

@@ -34,7 +34,7 @@ function gauge({ label, share, note }: Gauge): Child {
 }
 
 function judgement({ gauges, brief: { gate } }: Case): Child {
-  const judge = gate?.judge === "jev" ? (gate.model ?? "Jev") : gate?.judge;
+  const judge = gate?.model ?? gate?.judge;
   const coverage = gate && gate.checked > 0 && `compared with ${gate.checked} of ${gate.candidates} entries`;
   return (
     gauges.length > 0 &&

@@ -2,19 +2,26 @@
  * Measures the local judge through `submit`, in throwaway stores, for the figures in docs/judges.md.
  *
  *   bun scripts/measure-judge.ts PAIRS.jsonl [RULES.json]
+ *   bun scripts/measure-judge.ts PAIRS.jsonl --in-force IN-FORCE.json [--half tuning|held-out]
  *
  * RULES.json maps names to lists of unrelated notes. With it, retrieval and the share of writes held are measured too.
+ * IN-FORCE.json maps sources to rules that hold together, so each one held is a false alarm.
+ * Pairs that name a `source` are split by it: the sources of both files are sorted by code unit,
+ * and go by turns to the tuning half and the held-out half.
  */
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { parseArgs } from "node:util";
 import { parseBatch } from "../src/document/batch.ts";
 import { type Judge, Steward, type Verdict } from "../src/index.ts";
 import type { LabelledPair } from "../src/judge/calibration.ts";
 
-type Pair = LabelledPair & Record<"kind" | "lang" | "style", string>;
+type Pair = LabelledPair & Partial<Record<"kind" | "lang" | "style" | "source" | "half", string>>;
+type Lists = Record<string, string[]>;
 
 const CROWD = 1000;
+const HALVES = ["tuning", "held-out"];
 
 /** Puts the entries in place that a measurement starts from. */
 const LETS_ALL_PASS: Judge = {
@@ -68,8 +75,8 @@ async function printHeld(pairs: readonly Pair[]): Promise<void> {
   };
   console.log("| Pairs | Contradictions held | Compatible pairs held |\n|---|---|---|");
   console.log(row("all", () => true));
-  for (const facet of ["style", "lang", "kind"] as const) {
-    for (const value of new Set(pairs.map((pair) => pair[facet])))
+  for (const facet of ["half", "style", "lang", "kind"] as const) {
+    for (const value of new Set(pairs.flatMap((pair) => pair[facet] ?? [])))
       console.log(row(value, (pair) => pair[facet] === value));
   }
 }
@@ -84,16 +91,51 @@ async function printAmongRules(pairs: readonly Pair[], files: readonly string[][
   const found = verdicts.map(([{ conflicts, related }, id]) => [...conflicts, ...related].some((one) => one.id === id));
   console.log(`\nContradicted entry in conflicts or related, among ${CROWD} rules: ${share(found)}`);
   const held: boolean[] = [];
-  for (const file of files) {
-    await inNewStore(async (judged) => {
-      for (const text of file) held.push((await decide(judged, text)).action === "escalate");
-    });
-  }
+  for (const file of files) held.push(...(await heldInTurn(file)));
   console.log(`Writes held when each list of rules goes into its own store: ${share(held)}`);
 }
 
-const [pairsPath, rulesPath] = process.argv.slice(2);
+/** Which rules are held when they are added one after another to a store of their own. */
+function heldInTurn(rules: readonly string[]): Promise<boolean[]> {
+  return inNewStore(async (judged) => {
+    const held: boolean[] = [];
+    for (const text of rules) held.push((await decide(judged, text)).action === "escalate");
+    return held;
+  });
+}
+
+async function printInForce(lists: readonly { half?: string; rules: string[] }[]): Promise<void> {
+  const held: boolean[][] = [];
+  for (const { rules } of lists) held.push(await heldInTurn(rules));
+  console.log(`\n| Rules in force | Held |\n|---|---|\n| all | ${share(held.flat())} |`);
+  for (const half of new Set(lists.map((list) => list.half)))
+    console.log(`| ${half} | ${share(held.filter((_, at) => lists[at]?.half === half).flat())} |`);
+}
+
+function readLists(path: string): Lists {
+  return JSON.parse(readFileSync(path, "utf8"));
+}
+
+const { values, positionals } = parseArgs({
+  options: { "in-force": { type: "string" }, half: { type: "string" } },
+  allowPositionals: true,
+});
+const [pairsPath, rulesPath] = positionals;
 if (!pairsPath) throw new Error("Name a file of labelled pairs, such as tests/fixtures/pairs/held-out.jsonl.");
-const pairs = parseBatch(readFileSync(pairsPath, "utf8"), pairsPath).map(({ value }) => value as Pair);
+if (values.half && !HALVES.includes(values.half)) throw new Error("--half is tuning or held-out.");
+
+const labelled = parseBatch(readFileSync(pairsPath, "utf8"), pairsPath).map(
+  ({ value }) => value as Pair,
+);
+const inForce = values["in-force"] ? readLists(values["in-force"]) : {};
+const named = [...labelled.flatMap(({ source }) => source ?? []), ...Object.keys(inForce)];
+const sources = [...new Set(named)].sort();
+const halfOf = (source?: string): string | undefined =>
+  source ? HALVES[sources.indexOf(source) % HALVES.length] : undefined;
+const isWanted = ({ half }: { half?: string }): boolean => !values.half || half === values.half;
+
+const pairs = labelled.map((pair) => ({ ...pair, half: halfOf(pair.source) })).filter(isWanted);
+const lists = Object.entries(inForce).map(([source, rules]) => ({ half: halfOf(source), rules }));
 await printHeld(pairs);
-if (rulesPath) await printAmongRules(pairs, Object.values(JSON.parse(readFileSync(rulesPath, "utf8"))));
+if (lists.length > 0) await printInForce(lists.filter(isWanted));
+if (rulesPath) await printAmongRules(pairs, Object.values(readLists(rulesPath)));

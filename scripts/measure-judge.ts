@@ -124,9 +124,8 @@ const [pairsPath, rulesPath] = positionals;
 if (!pairsPath) throw new Error("Name a file of labelled pairs, such as tests/fixtures/pairs/held-out.jsonl.");
 if (values.half && !HALVES.includes(values.half)) throw new Error("--half is tuning or held-out.");
 
-const labelled = parseBatch(readFileSync(pairsPath, "utf8"), pairsPath).map(
-  ({ value }) => value as Pair,
-);
+const lines = parseBatch(readFileSync(pairsPath, "utf8"), pairsPath);
+const labelled = lines.map(({ value }) => value as Pair);
 const inForce = values["in-force"] ? readLists(values["in-force"]) : {};
 const named = [...labelled.flatMap(({ source }) => source ?? []), ...Object.keys(inForce)];
 const sources = [...new Set(named)].sort();

@@ -2,16 +2,20 @@
 import { plain } from "../../document/entry.ts";
 import { COMPARED_SECTIONS, type Section } from "../../document/sections.ts";
 import type { Answers, Case, ConflictAnswer, InstantJudge, Statement } from "../judge.ts";
-import { type Clause, isSubstantial, read } from "./reading.ts";
+import { footing, type Note, noteOf } from "./note.ts";
+import { type Clause, isSubstantial } from "./reading.ts";
 import { differentAmount } from "./rules/amount.ts";
 import { revivedDeadEnd } from "./rules/dead-end.ts";
 import { denial } from "./rules/denial.ts";
+import { otherLiteral } from "./rules/literal.ts";
 import { opposite, reversedOrder } from "./rules/opposite.ts";
+import { retirement } from "./rules/retirement.ts";
 import { otherAnswer, rivalTechnology } from "./rules/rival.ts";
-import { pairsOf, type Rule } from "./rules/rule.ts";
+import { type NoteRule, pairsOf, type Rule } from "./rules/rule.ts";
 import { areStrangers, sideOf } from "./subject.ts";
 
 const RULES: readonly Rule[] = [denial, differentAmount, opposite, reversedOrder, rivalTechnology, otherAnswer];
+const NOTE_RULES: readonly NoteRule[] = [otherLiteral, retirement];
 const PLANS: readonly Section[] = ["decisions", "next_actions"];
 const CLAIMS: readonly Section[] = COMPARED_SECTIONS.filter((section) => section !== "dead_ends");
 
@@ -22,11 +26,11 @@ const NO_CLASH: ConflictAnswer = { probability: 0 };
 
 /** A batch or a server meets the same entries again and again. */
 const READINGS_KEPT = 2000;
-const readings = new Map<string, Clause[]>();
+const readings = new Map<string, Note>();
 
-function readOnce(text: string): Clause[] {
+function readOnce(text: string): Note {
   if (readings.size >= READINGS_KEPT) readings.clear();
-  const reading = readings.get(text) ?? read(text);
+  const reading = readings.get(text) ?? noteOf(text);
   readings.set(text, reading);
   return reading;
 }
@@ -46,36 +50,44 @@ export function createLocalJudge(): InstantJudge {
   };
 }
 
-type Comparison = (ours: readonly Clause[], theirs: readonly Clause[]) => ConflictAnswer[];
+type Comparison = (ours: Note, theirs: Note) => ConflictAnswer[];
 
 /** Progress notes and questions settle nothing, so no rule runs on them. */
 function rulesFor(ours: Statement, theirs: Statement): Comparison | undefined {
   if (ours.scope && theirs.scope && plain(ours.scope) !== plain(theirs.scope)) return undefined;
-  if (PLANS.includes(ours.section) && theirs.section === "dead_ends") return revivedDeadEnd;
+  if (PLANS.includes(ours.section) && theirs.section === "dead_ends")
+    return (plan, deadEnd) => revivedDeadEnd(plan.clauses, deadEnd.clauses);
   if (ours.section === "dead_ends" && theirs.section === "decisions")
-    return (deadEnd, plan) => revivedDeadEnd(plan, deadEnd);
+    return (deadEnd, plan) => revivedDeadEnd(plan.clauses, deadEnd.clauses);
   const sections = [ours.section, theirs.section];
   // What a dead end tried is no choice of its own, but a finding may deny its outcome.
   if (sections.includes("dead_ends") && sections.includes("evidence_log")) return applying([denial]);
-  return sections.every((section) => CLAIMS.includes(section)) ? applying(RULES) : undefined;
+  const areClaims = sections.every((section) => CLAIMS.includes(section));
+  return areClaims ? applying(RULES, NOTE_RULES) : undefined;
 }
 
 /** A glance at a text that has not been read: whether it has the beginnings of most words of some clause. */
-function sharesWords(ours: readonly Clause[], text: string): boolean {
+function sharesWords(ours: Note, text: string): boolean {
   const theirs = text.toLowerCase();
-  return ours.some(({ items }) => {
+  return ours.clauses.some(({ items }) => {
     const words = items.filter((item) => isSubstantial(item) && !item.roles && !item.quantity);
     const found = words.filter(({ text }) => theirs.includes(text.slice(0, 5).toLowerCase()));
     return found.length > 0 && found.length >= Math.min(0.6 * words.length, 3);
   });
 }
 
-function applying(rules: readonly Rule[]): Comparison {
-  return (ours, theirs) =>
-    nearestPairs(ours, theirs).flatMap(([our, their]) => {
+function applying(rules: readonly Rule[], noteRules: readonly NoteRule[] = []): Comparison {
+  return (ours, theirs) => [
+    ...nearestPairs(ours.clauses, theirs.clauses).flatMap(([our, their]) => {
       const [one, other] = [sideOf(our, their), sideOf(their, our)];
-      return areStrangers(one, other) ? [] : rules.flatMap((rule) => rule(one, other));
-    });
+      const found = areStrangers(one, other) ? [] : rules.flatMap((rule) => rule(one, other));
+      return found.map(({ probability, why }) => ({
+        probability: probability * footing(ours, theirs, [one, other]),
+        why,
+      }));
+    }),
+    ...noteRules.flatMap((rule) => rule(ours.clauses, theirs.clauses)),
+  ];
 }
 
 /** The pairs of claims that have most in common. A pair with nothing in common cannot clash. */

@@ -1,5 +1,6 @@
 /** Which words of a clause are denied, forbidden or left behind. */
 import type { Word } from "../../language/words.ts";
+import type { Quoted } from "./literals.ts";
 import { anyOf } from "./vocabulary.ts";
 
 export interface Polarity {
@@ -21,11 +22,13 @@ const opensSuccessor = anyOf("to with by for in_favor_of");
 const isCondition = anyOf("if unless");
 const isPreposition = anyOf("in on for at during by");
 
-export function polarityOf(words: readonly Word[]): Polarity {
+export function polarityOf(words: readonly Quoted[]): Polarity {
   const polarity: Polarity = { negative: false, denied: new Set(), negators: new Set() };
   let start = 0;
   let conditional = false;
   for (const [at, word] of words.entries()) {
+    // The "no" of `--no-cache` denies nothing.
+    if (word.literal) continue;
     conditional = isCondition(word) || (conditional && word.plain !== ",");
     if (conditional) continue;
     const left = setAsideBy(words, at);

@@ -2,15 +2,18 @@
 import { type Word, wordOf, wordsOf } from "../../language/words.ts";
 import { spansOf } from "./clauses.ts";
 import { type Quantity, withPlainDates } from "./dates.ts";
+import { type Quoted, withLiterals } from "./literals.ts";
 import { polarityOf } from "./polarity.ts";
 import { quantityAt } from "./quantities.ts";
 import { anyOf } from "./vocabulary.ts";
 
-export interface Unit extends Word {
+export interface Unit extends Quoted {
   quantity?: Quantity;
 }
 
 export interface Item extends Unit {
+  /** The unit of its clause that it weighs. */
+  unit: Unit;
   /** How much it says about what the clause is on, up to 1. */
   weight: number;
   denied: boolean;
@@ -59,7 +62,8 @@ const governs = anyOf("for in on at to from with via over as during by of if bef
 const endsPhrase = anyOf("is has do will can not require ,");
 
 export function read(text: string): Clause[] {
-  const spans = spansOf(unitsOf(wordsOf(withPlainDates(text.slice(0, CHARACTERS_READ)))));
+  const start = withPlainDates(text.slice(0, CHARACTERS_READ));
+  const spans = spansOf(unitsOf(withLiterals(wordsOf(start), start)));
   const clauses = spans
     .slice(0, CLAUSES_READ)
     .map(({ units, aside }) => clauseOf(withoutOpenCondition(units.slice(0, LONGEST_CLAUSE)), aside));
@@ -71,10 +75,10 @@ export function read(text: string): Clause[] {
   return clauses;
 }
 
-function unitsOf(words: readonly Word[]): Unit[] {
+function unitsOf(words: readonly Quoted[]): Unit[] {
   const units: Unit[] = [];
   for (let at = 0; at < words.length; ) {
-    const word = words[at] as Word;
+    const word = words[at] as Quoted;
     const [quantity, length = 1] = quantityAt(words, at) ?? [];
     const bound = word.kind === "function" && Object.hasOwn(BOUNDS, word.term) ? BOUNDS[word.term] : undefined;
     if (quantity) {
@@ -84,7 +88,8 @@ function unitsOf(words: readonly Word[]): Unit[] {
         .join(" ")
         .replace(/ ([%,])/, "$1");
       const term = `${quantity.dimension} ${quantity.parts}`;
-      units.push({ ...wordOf({ kind: "number", term, forms: [], roles: undefined }, text, text), quantity });
+      const number = wordOf({ kind: "number", term, forms: [], roles: undefined }, text, text);
+      units.push({ ...number, quantity, literal: word.literal });
     } else units.push(bound ? { ...word, kind: "content", term: bound, forms: [bound] } : word);
     at += length;
   }
@@ -105,7 +110,7 @@ function clauseOf(units: readonly Unit[], aside: boolean): Clause {
     else if (under !== "if" && governs(unit) && !(under && unit.term === "of")) under = unit.term;
     const weight = isSlight(unit, units[at - 1]) ? SLIGHT : WEIGHTS[unit.kind];
     if (weight === 0 || negators.has(unit)) continue;
-    const { kind, term, forms, roles, text, plain, named, quantity } = unit;
+    const { kind, term, forms, roles, text, plain, named, quantity, literal } = unit;
     const [before, after] = [units[at - 1], units[at + 1]];
     items.push({
       kind,
@@ -116,6 +121,8 @@ function clauseOf(units: readonly Unit[], aside: boolean): Clause {
       plain,
       named,
       quantity,
+      literal,
+      unit,
       weight,
       denied: denied.has(unit),
       under,

@@ -33,7 +33,20 @@ function denies(denier: Side, affirmer: Side): Required<ConflictAnswer>[] {
 }
 
 function isAffirmed(item: Item, { clause }: Side): boolean {
-  return clause.items.some((theirs) => theirs.under !== "if" && isSame(item, theirs));
+  const mentions = clause.items.filter((theirs) => isSame(item, theirs));
+  return mentions.some((theirs) => !saysWhen(theirs, item) && !isFragment(item, theirs));
+}
+
+/** "Lint before merging" does not ask for a merge. */
+function saysWhen({ under }: Item, denied: Item): boolean {
+  return under === "if" || ((under === "before" || under === "after") && under !== denied.under);
+}
+
+/** The "retry" of `retry_count` is not the verb. */
+function isFragment(one: Item, other: Item): boolean {
+  if (Boolean(one.literal) === Boolean(other.literal)) return false;
+  const { kind, literal, text } = one.literal ? one : other;
+  return kind !== "technology" && literal !== text;
 }
 
 function isDeniedToo(item: Item, { clause }: Side): boolean {
@@ -52,7 +65,8 @@ function isDoubleNegative({ negative, units }: Clause): boolean {
 
 /** The Y of "switched from X to Y". */
 function takesPlaceOf(item: Item, former: Item): boolean {
-  return !item.denied && item.kind === former.kind && item.kind !== "content";
+  const areNames = item.kind !== "content" || (item.named && former.named);
+  return !item.denied && item.kind === former.kind && areNames;
 }
 
 /** A note that names both X and Y is no vote for X against "Y instead of X". */

@@ -22,9 +22,7 @@ const isManner = anyOf("order mode way form format");
 export const opposite: Rule = (ours, theirs) => {
   if (ours.clause.negative !== theirs.clause.negative || ours.clause.negative) return [];
   const candidates = ({ clause }: Side, other: Side): Item[] =>
-    clause.items.filter(
-      (item) => !item.denied && item.under !== "if" && !other.clause.items.some((their) => isSame(item, their)),
-    );
+    clause.items.filter((item) => !item.denied && item.under !== "if" && !isStated(item, other));
   const lone = [ours, theirs].every(({ own }) => own.filter(isSubstantial).length <= 1);
   const found = pairsOf(candidates(ours, theirs), candidates(theirs, ours)).flatMap(([our, their]) => {
     const kind =
@@ -50,6 +48,12 @@ export const opposite: Rule = (ours, theirs) => {
     ),
   );
 };
+
+/** A note that speaks of both "public" and "private" things takes no side against either. */
+function isStated(item: Item, { clause }: Side): boolean {
+  const same = clause.context.filter((their) => isSame(item, their));
+  return same.some((their) => !their.denied || clause.items.includes(their));
+}
 
 const mentions = new WeakMap<Item, typeof LINES>();
 

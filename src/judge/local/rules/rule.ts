@@ -1,9 +1,12 @@
 import type { ConflictAnswer } from "../../judge.ts";
-import type { Item } from "../reading.ts";
+import type { Clause, Item } from "../reading.ts";
 import type { Side } from "../subject.ts";
 
 /** Looks for one kind of clash between a clause of the proposal and a clause of an entry. */
 export type Rule = (ours: Side, theirs: Side) => Required<ConflictAnswer>[];
+
+/** Looks for a clash that shows only when all the clauses of both notes are read together. */
+export type NoteRule = (ours: Clause[], theirs: Clause[]) => Required<ConflictAnswer>[];
 
 export function against(ours: Item, theirs: Item, probability: number): Required<ConflictAnswer> {
   return { probability, why: `${ours.text} against ${theirs.text}` };

@@ -8,7 +8,7 @@ const TOO_LONG = [
   /context (?:length|size|window).{0,40}(?:exceeded|of only|is only)/i,
   /(?:prompt|input) is too long|input token count.{0,20}exceeds/i,
 ];
-const CONTEXT_SIZE = /(?:n_ctx\W+|(?:context|model) length (?:is |of )?(?:only )?\(?|tokens > )(\d+)/i;
+const CONTEXT_SIZE = /(?:n_ctx\W+|(?:context|model) length (?:is |of |only |\()*|tokens > )(\d+)/i;
 const PROMPT_SIZE = [
   /(?:n_prompt_tokens\W+|resulted in |\(length |too long: )(\d+)/i,
   /(?<!at least )\b(\d+) (?:in the messages|in your prompt|of text input|input tokens)/i,

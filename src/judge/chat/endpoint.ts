@@ -28,12 +28,15 @@ function pathsOf({ pathname }: URL): string[] {
   return base ? [base + ROUTE, `${base}/v1${ROUTE}`] : [`/v1${ROUTE}`, ROUTE];
 }
 
+function unset(cause: string, name: string): NotReached {
+  return new NotReached(`${cause}. Set ${name}, or run ${LOGIN}.`);
+}
+
 export function findEndpoint(env: Environment, setting?: string): Endpoint {
   const server = findServer(env);
-  const unset = (cause: string, name: string): NotReached => new NotReached(`${cause}. Set ${name}, or run ${LOGIN}.`);
   if (!server.url) throw unset("No chat server is named", "HANDOFF_CHAT_URL");
   if (!isWebAddress(server.url)) {
-    throw unset("The chat server's URL does not start with http:// or https://", "HANDOFF_CHAT_URL");
+    throw unset("The chat URL does not start with http:// or https://", "HANDOFF_CHAT_URL");
   }
   const model = setting || server.model;
   if (!model) throw unset("No chat model is named", "HANDOFF_CHAT_MODEL");
@@ -63,6 +66,6 @@ export function withoutSecrets(text: string, { secrets }: Endpoint): string {
     const code = letter.charCodeAt(0).toString(16).padStart(4, "0");
     return `(?:\\\\?\\u${code}|\\\\u${code})`;
   };
-  const pattern = (secret: string): RegExp => RegExp(secret.split("").map(spellings).join(""), "gi");
+  const pattern = (key: string): RegExp => RegExp(key.split("").map(spellings).join(""), "gi");
   return secrets.reduce((rest, secret) => rest.replace(pattern(secret), "[hidden]"), text);
 }

@@ -13,7 +13,8 @@ export interface Fault {
 }
 
 /** The fields that describe an error. Others, such as FastAPI's `input`, echo the notes. */
-const ERROR_FIELDS = "error detail message msg loc type code param metadata raw n_ctx n_prompt_tokens".split(" ");
+const ERROR_FIELDS = "error detail message msg loc type code param metadata raw".split(" ");
+const SIZE_FIELDS = ["n_ctx", "n_prompt_tokens"];
 const MOST_SAID = 4000;
 
 export const CHECK_URL = "Check HANDOFF_CHAT_URL, which ends in /v1 as a rule.";
@@ -39,7 +40,7 @@ export function faultIn(response: Response, text: string, json: unknown): Fault 
   const { error } = (json ?? {}) as { error?: { code?: unknown } };
   if (response.ok && !error) return undefined;
   const inner = Number(error?.code);
-  const said = json === undefined ? text : JSON.stringify(json, ERROR_FIELDS);
+  const said = json === undefined ? text : JSON.stringify(json, [...ERROR_FIELDS, ...SIZE_FIELDS]);
   return {
     status: response.ok && inner >= 400 && inner < 600 ? inner : response.status,
     said: said.slice(0, MOST_SAID),

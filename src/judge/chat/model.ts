@@ -52,7 +52,7 @@ async function ask(endpoint: Endpoint, prompt: Prompt, signal: AbortSignal): Pro
   }
 }
 
-/** `model` is the store's setting. The server is looked up for each question, as `login` may run. */
+/** `model` is the store's setting. The server is looked up each time: `login` may change it. */
 export function createChatModel(env: Environment, model?: string): Model {
   return {
     name: "chat",

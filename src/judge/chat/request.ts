@@ -47,7 +47,8 @@ export function blamedBy(fault: Fault, refused: Refused): Parameter[] {
   const bound = BOUNDS.find((name) => !refused.has(name));
   // The context is then smaller than our bound, and bounds the answer in its place.
   if (bound && answerWouldFit(fault)) return [...BOUNDS];
-  const sent = NAMED_BY.filter(([name]) => !refused.has(name) && (name === bound || !name.startsWith("max")));
+  const unsent = new Set([...refused, ...BOUNDS.filter((name) => name !== bound)]);
+  const sent = NAMED_BY.filter(([name]) => !unsent.has(name));
   // OpenRouter does not say which one it is, so they go one at a time.
   if (/no endpoints found.*parameters/i.test(fault.said)) {
     return sent

@@ -19,6 +19,8 @@ const LEAST_ANSWER_TOKENS = 256;
 const SMALLEST_CONTEXT = 500;
 /** For a tokenizer that joins more than `fewestTokens` expects. */
 const MARGIN = 0.9;
+/** Real notes in English take up to this many times the fewest. */
+const USUAL_EXCESS = 1.4;
 
 function saysTooLong({ status, said }: Fault): boolean {
   return status === 413 || (status !== 429 && TOO_LONG.some((wording) => wording.test(said)));
@@ -62,7 +64,7 @@ export function cutShort(prompt: Prompt, counted: number, cached: number): TooLo
   const text = prompt.system + prompt.input;
   const fewest = fewestTokens(text);
   // Some gateways count cached tokens apart, and nothing says which do.
-  if (counted + cached < fewest * MARGIN) return new TooLong(counted / fewest);
+  if (counted + cached < fewest * MARGIN) return new TooLong(counted / (fewest * USUAL_EXCESS));
   // A slight cut hides in the estimate, but leaves a count that just fills a usual context.
   const fills = [counted, counted + 1].some((size) => size >= 2048 && Math.log2(size) % 1 === 0);
   return fills && counted < Buffer.byteLength(text) / 3.5 ? new TooLong() : undefined;

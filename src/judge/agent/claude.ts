@@ -1,0 +1,76 @@
+/** Claude Code. Safe mode drops hooks, servers and instruction files, and keeps the login. */
+import { z } from "zod";
+import { type Client, linesOf } from "./client.ts";
+
+const DEFAULT_MODEL = "haiku";
+
+const FLAGS = [
+  ...["--print", "--safe-mode", "--tools", "", "--strict-mcp-config", "--disable-slash-commands"],
+  ...["--setting-sources", "user", "--no-session-persistence"],
+  // Only the stream tells of a failure while the client is still waiting to try again.
+  ...["--output-format", "stream-json", "--verbose"],
+];
+
+const VARIABLES = {
+  // One more try lets it renew a login that has just expired.
+  CLAUDE_CODE_MAX_RETRIES: "1",
+  MAX_STRUCTURED_OUTPUT_RETRIES: "2",
+  CLAUDE_CODE_DISABLE_ATTACHMENTS: "1",
+  CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+  DISABLE_COMPACT: "1",
+};
+
+const count = z.number().default(0);
+
+const Result = z.object({
+  type: z.literal("result"),
+  is_error: z.boolean(),
+  result: z.string().default(""),
+  errors: z.array(z.string()).default([]),
+  api_error_status: z.number().nullish(),
+  structured_output: z.unknown().optional(),
+  modelUsage: z.record(z.string(), z.unknown()).default({}),
+  usage: z.object({
+    input_tokens: count,
+    cache_creation_input_tokens: count,
+    cache_read_input_tokens: count,
+    output_tokens: count,
+  }),
+});
+
+const Retry = z.object({
+  subtype: z.literal("api_retry"),
+  error_status: z.number().nullable(),
+});
+
+export const claude: Client = {
+  login: "Run `claude auth login`",
+  async ask({ prompt, model = DEFAULT_MODEL, run }) {
+    const { stdout, stderr } = await run({
+      args: [
+        ...FLAGS,
+        `--model=${model}`,
+        `--system-prompt=${prompt.system}`,
+        `--json-schema=${JSON.stringify(prompt.schema)}`,
+      ],
+      variables: VARIABLES,
+      input: prompt.input,
+    });
+    const end = linesOf(Result, stdout).at(-1);
+    if (!end) {
+      const status = linesOf(Retry, stdout).at(-1)?.error_status;
+      if (status === undefined) return { complaint: stderr };
+      return { complaint: status === null ? "Connection error" : `status ${status}` };
+    }
+    if (end.is_error) {
+      return { complaint: [`status ${end.api_error_status}`, end.result, ...end.errors].join("\n") };
+    }
+    const { usage, structured_output: answer } = end;
+    const cached = usage.cache_creation_input_tokens + usage.cache_read_input_tokens;
+    return {
+      text: answer == null ? end.result : JSON.stringify(answer),
+      model: Object.keys(end.modelUsage)[0] ?? model,
+      tokens: { input: usage.input_tokens + cached, output: usage.output_tokens },
+    };
+  },
+};

@@ -1,0 +1,47 @@
+/** What the `agent` judge has to know of one coding agent. */
+import type { z } from "zod";
+import type { Environment } from "../../environment.ts";
+import type { Prompt, Reply } from "../model.ts";
+
+export interface Call {
+  args: string[];
+  variables?: Record<string, string>;
+  input?: string;
+}
+
+export interface Printed {
+  stdout: string;
+  stderr: string;
+}
+
+export interface Visit {
+  env: Environment;
+  prompt: Prompt;
+  /** The `model` setting, known to be a plain name. */
+  model: string | undefined;
+  /** A private folder for the client's settings. It is removed afterwards. */
+  scratch: string;
+  /** The empty folder inside it in which the client runs. */
+  cwd: string;
+  run(call: Call): Promise<Printed>;
+}
+
+/** An answer, or what the client said went wrong, which may hold a key and is never shown. */
+export type Outcome = Reply | { complaint: string };
+
+export interface Client {
+  /** How the user logs in, as the start of a sentence. */
+  login: string;
+  ask(visit: Visit): Promise<Outcome>;
+}
+
+/** The lines that are JSON of this shape. A client prints many others. */
+export function linesOf<T>(shape: z.ZodType<T>, text: string): T[] {
+  return text.split("\n").flatMap((line) => {
+    try {
+      return [shape.parse(JSON.parse(line))];
+    } catch {
+      return [];
+    }
+  });
+}

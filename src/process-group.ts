@@ -1,0 +1,73 @@
+/** Running a program so that nothing of it is left behind, even if this process is killed. */
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import type { Environment } from "./environment.ts";
+
+/** A daemon that has left the group may hold the pipes open for ever. */
+const LINGER_MS = 1000;
+
+/**
+ * Only this process holds the other end of descriptor 3, so the read returns when it dies.
+ * The watcher is forked twice, or a program that waits for all its children would wait for it.
+ */
+const WATCHED = `
+( { read -r _ <&3; [ -z "$1" ] || command -p rm -rf -- "$1"; kill -9 0; } >/dev/null 2>&1 & )
+shift
+exec "$@" 3<&-`;
+
+export interface Launch {
+  cwd: string;
+  variables: Environment["variables"];
+  input?: string;
+  /** A folder to remove if this process dies first. */
+  scratch?: string;
+  /** Ends the program and all that it started. */
+  signal: AbortSignal;
+  onOutput(text: string, stream: "stdout" | "stderr"): void;
+}
+
+export interface Exit {
+  /** Null if a signal ended it. */
+  code: number | null;
+  signal: NodeJS.Signals | null;
+}
+
+/** Rejects if no shell can be started in the folder. */
+export async function runInGroup(command: string[], launch: Launch): Promise<Exit> {
+  const child = spawn("/bin/sh", ["-c", WATCHED, "sh", launch.scratch ?? "", ...command], {
+    cwd: launch.cwd,
+    env: launch.variables,
+    detached: true,
+    stdio: [launch.input === undefined ? "ignore" : "pipe", "pipe", "pipe", "pipe"],
+  });
+  const stop = (): void => {
+    try {
+      if (child.pid) process.kill(-child.pid, "SIGKILL");
+    } catch {
+      // Nothing of it is left.
+    }
+  };
+  const drained = (["stdout", "stderr"] as const).map((name) => {
+    child[name]?.setEncoding("utf8").on("data", (text: string) => launch.onOutput(text, name));
+    return new Promise((resolve) => child[name]?.on("close", resolve));
+  });
+  // A program that fails early does not read its input.
+  for (const stream of child.stdio) stream?.on("error", () => {});
+  child.stdin?.end(launch.input);
+  launch.signal.addEventListener("abort", stop);
+  if (launch.signal.aborted) stop();
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  try {
+    const [code, signal] = await once(child, "exit");
+    stop();
+    const lingered = new Promise((resolve) => {
+      timer = setTimeout(resolve, LINGER_MS);
+    });
+    await Promise.race([Promise.all(drained), lingered]);
+    return { code, signal };
+  } finally {
+    clearTimeout(timer);
+    launch.signal.removeEventListener("abort", stop);
+    for (const stream of child.stdio) stream?.destroy();
+  }
+}

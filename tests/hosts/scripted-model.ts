@@ -15,13 +15,13 @@ const DONE = "All done.";
 const events = (...items: object[]) =>
   items.map((item) => `${"type" in item ? `event: ${item.type}\n` : ""}data: ${JSON.stringify(item)}\n\n`).join("");
 
-function anthropic(call: Step, id: string) {
+function anthropic(call: Step, id: string, text = DONE) {
   const usage = { input_tokens: 10, output_tokens: 10 };
   const message = { id: `msg_${id}`, type: "message", role: "assistant", model: "scripted", content: [], usage };
   const block = call ? { type: "tool_use", id, name: call.name, input: {} } : { type: "text", text: "" };
   const delta = call
     ? { type: "input_json_delta", partial_json: JSON.stringify(call.args) }
-    : { type: "text_delta", text: DONE };
+    : { type: "text_delta", text };
   return events(
     { type: "message_start", message },
     { type: "content_block_start", index: 0, content_block: block },
@@ -32,9 +32,9 @@ function anthropic(call: Step, id: string) {
   );
 }
 
-function responses(call: Step, id: string) {
+function responses(call: Step, id: string, text = DONE) {
   const { name, namespace, args } = call ?? {};
-  const said = { type: "message", role: "assistant", id, content: [{ type: "output_text", text: DONE }] };
+  const said = { type: "message", role: "assistant", id, content: [{ type: "output_text", text }] };
   const called =
     typeof args === "string"
       ? { type: "custom_tool_call", call_id: id, name, input: args }
@@ -46,12 +46,15 @@ function responses(call: Step, id: string) {
   );
 }
 
-function gemini(call: Step) {
-  const part = call ? { functionCall: { name: call.name, args: call.args } } : { text: DONE };
-  return events({ candidates: [{ content: { role: "model", parts: [part] }, finishReason: "STOP" }] });
+function gemini(call: Step, _id: string, text = DONE) {
+  const part = call ? { functionCall: { name: call.name, args: call.args } } : { text };
+  return events({
+    candidates: [{ content: { role: "model", parts: [part] }, finishReason: "STOP" }],
+    usageMetadata: { promptTokenCount: 10, candidatesTokenCount: 10, totalTokenCount: 20 },
+  });
 }
 
-function completions(call: Step, id: string) {
+function completions(call: Step, id: string, text = DONE) {
   const chunk = (delta: object, finish_reason: string | null) => ({
     id,
     object: "chat.completion.chunk",
@@ -60,11 +63,11 @@ function completions(call: Step, id: string) {
   const tool_calls = call && [
     { index: 0, id, type: "function", function: { name: call.name, arguments: JSON.stringify(call.args) } },
   ];
-  const delta = call ? { role: "assistant", tool_calls } : { role: "assistant", content: DONE };
+  const delta = call ? { role: "assistant", tool_calls } : { role: "assistant", content: text };
   return `${events(chunk(delta, null), chunk({}, call ? "tool_calls" : "stop"))}data: [DONE]\n\n`;
 }
 
-const APIS = {
+export const APIS = {
   "/messages": anthropic,
   "/responses": responses,
   ":streamGenerateContent": gemini,

@@ -4,6 +4,8 @@ import { type Client, linesOf } from "./client.ts";
 
 const DEFAULT_MODEL = "haiku";
 
+const LONGEST_RETRY_MS = 2000;
+
 const FLAGS = [
   ...["--print", "--safe-mode", "--tools", "", "--strict-mcp-config", "--disable-slash-commands"],
   ...["--setting-sources", "user", "--no-session-persistence"],
@@ -41,6 +43,12 @@ const Result = z.object({
 const Retry = z.object({
   subtype: z.literal("api_retry"),
   error_status: z.number().nullable(),
+  retry_delay_ms: count,
+});
+
+const Attempt = z.object({
+  type: z.literal("assistant"),
+  message: z.object({ content: z.tuple([z.object({ input: z.unknown().nonoptional() })]) }),
 });
 
 export const claude: Client = {
@@ -55,6 +63,7 @@ export const claude: Client = {
       ],
       variables: VARIABLES,
       input: prompt.input,
+      settled: (text) => linesOf(Retry, text).some((it) => it.retry_delay_ms > LONGEST_RETRY_MS),
     });
     const end = linesOf(Result, stdout).at(-1);
     if (!end) {
@@ -62,13 +71,15 @@ export const claude: Client = {
       if (status === undefined) return { complaint: stderr };
       return { complaint: status === null ? "Connection error" : `status ${status}` };
     }
-    if (end.is_error) {
+    // An answer that broke the schema is still an answer, and the caller says what is wrong with it.
+    const answer = end.structured_output ?? linesOf(Attempt, stdout).at(-1)?.message.content[0].input;
+    if (end.is_error && answer === undefined) {
       return { complaint: [`status ${end.api_error_status}`, end.result, ...end.errors].join("\n") };
     }
-    const { usage, structured_output: answer } = end;
+    const { usage } = end;
     const cached = usage.cache_creation_input_tokens + usage.cache_read_input_tokens;
     return {
-      text: answer == null ? end.result : JSON.stringify(answer),
+      text: answer === undefined ? end.result : JSON.stringify(answer),
       model: Object.keys(end.modelUsage)[0] ?? model,
       tokens: { input: usage.input_tokens + cached, output: usage.output_tokens },
     };

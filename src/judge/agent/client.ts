@@ -7,6 +7,8 @@ export interface Call {
   args: string[];
   variables?: Record<string, string>;
   input?: string;
+  /** Whether its output so far settles the matter, so that it need not wait, retry or tidy up. */
+  settled?(stdout: string): boolean;
 }
 
 export interface Printed {

@@ -21,6 +21,9 @@ const FEATURES_OFF = [
 
 const SETTINGS = {
   features: Object.fromEntries(FEATURES_OFF.map((name) => [name, false])),
+  approval_policy: "never",
+  include_permissions_instructions: false,
+  include_environment_context: false,
   web_search: "disabled",
   project_doc_max_bytes: 0,
   project_root_markers: [],
@@ -75,6 +78,7 @@ export const codex: Client = {
       ],
       variables,
       input: prompt.input,
+      settled,
     });
     const usage = linesOf(Completed, stdout).at(-1)?.usage;
     if (!usage) return { complaint: linesOf(Trouble, stdout).at(-1)?.message ?? stderr };
@@ -85,6 +89,12 @@ export const codex: Client = {
     };
   },
 };
+
+/** It can take five seconds to exit, and no setting stops it retrying its built-in provider. */
+function settled(stdout: string): boolean {
+  const refused = linesOf(Trouble, stdout).some(({ message }) => /status:? 4(01|29)/.test(message));
+  return refused || linesOf(Completed, stdout).length > 0;
+}
 
 function inlineToml(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(inlineToml).join(",")}]`;

@@ -38,7 +38,7 @@ const REFUSALS: [RegExp, (failure: Failure) => string][] = [
     ({ login }) => `is not logged in, or its login has lapsed. ${login}, or check its key`,
   ],
   [
-    anyOf("model.*(not.found|not exist|not supported)|entity was not found", status("404")),
+    anyOf("model.*(not.?found|not exist|not supported)|entity was not found", status("404")),
     () => "does not have the model. Name one that it has: `handoff-steward config set model NAME`",
   ],
   [

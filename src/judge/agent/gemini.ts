@@ -20,7 +20,6 @@ const SETTINGS = {
   context: { fileName: "none", includeDirectoryTree: false, includeDirectories: [] },
   general: { maxAttempts: 1, retryFetchErrors: false, enableAutoUpdate: false },
   ide: { enabled: false },
-  advanced: { ignoreLocalEnv: true },
 };
 
 /** The files of the user's Gemini folder that are no part of a login or of the settings. */
@@ -42,8 +41,7 @@ const Result = z.object({
 export const gemini: Client = {
   login: "Start `gemini` and use /auth",
   async ask({ env, prompt, model = DEFAULT_MODEL, scratch, cwd, run }) {
-    const home = join(scratch, "home");
-    lendLogin(env, home);
+    lendLogin(env, scratch);
     const generateContentConfig = {
       responseMimeType: "application/json",
       responseJsonSchema: prompt.schema,
@@ -57,7 +55,7 @@ export const gemini: Client = {
     const { stdout, stderr } = await run({
       args: [...FLAGS, `--model=${model}`],
       variables: {
-        GEMINI_CLI_HOME: home,
+        GEMINI_CLI_HOME: scratch,
         GEMINI_CLI_TRUST_WORKSPACE: "true",
         GEMINI_CLI_NO_RELAUNCH: "true",
         GEMINI_SANDBOX: "false",
@@ -70,7 +68,9 @@ export const gemini: Client = {
     });
     const end = linesOf(Result, stdout).at(-1);
     if (end?.status !== "success") {
-      return { complaint: (end?.error ?? linesOf(Trouble, stdout).at(-1))?.message ?? stderr };
+      const trouble = end?.error ?? linesOf(Trouble, stdout).at(-1);
+      // Only the log has the HTTP status. The names in its stack traces would mislead.
+      return { complaint: `${trouble?.message}\n${stderr.replace(/^\s+at .*/gm, "")}` };
     }
     const pieces = linesOf(Said, stdout).map(({ content }) => content);
     return {
@@ -89,5 +89,8 @@ function lendLogin(env: Environment, home: string): void {
     .filter((entry) => !entry.isDirectory() && !NOT_LENT.test(entry.name))
     .map(({ name }) => join(".gemini", name));
   mkdirSync(join(home, ".gemini"), { recursive: true });
-  for (const path of [".env", ...files]) symlinkSync(join(own, path), join(home, path));
+  for (const path of files) symlinkSync(join(own, path), join(home, path));
+  // It takes the nearest such file, and anyone can put one in the temporary folder above.
+  if (existsSync(join(own, ".env"))) symlinkSync(join(own, ".env"), join(home, ".env"));
+  else writeFileSync(join(home, ".env"), "");
 }

@@ -76,16 +76,18 @@ async function askProgram({ name, path }: Program, question: Question): Promise<
   const scratch = makeScratch(env);
   const cwd = join(scratch, "empty");
   let exit: Exit | undefined;
-  const run = async ({ args, variables, input }: Call): Promise<Printed> => {
+  const run = async ({ args, variables, input, settled }: Call): Promise<Printed> => {
     const printed = { stdout: "", stderr: "" };
+    const enough = new AbortController();
     exit = await runInGroup([path, ...args], {
       cwd,
       variables: { ...childVariables(env), ...variables },
       input,
       scratch,
-      signal,
+      signal: AbortSignal.any([signal, enough.signal]),
       onOutput(text, stream) {
         printed[stream] = (printed[stream] + text).slice(-KEPT_CHARACTERS[stream]);
+        if (stream === "stdout" && settled?.(printed.stdout)) enough.abort();
       },
     });
     return printed;

@@ -5,6 +5,8 @@ export function describeEvent(event: LoggedEvent): string {
   switch (event.type) {
     case "store_created":
       return `${event.goal_id}: ${event.goal}`;
+    case "format_raised":
+      return `to format ${event.format}`;
     case "proposal_submitted":
       return `${event.id} ${event.operation} ${event.target ?? event.section}: ${event.content.text ?? event.summary ?? ""}`;
     case "proposal_decided":

@@ -5,15 +5,10 @@ import { badInput } from "../errors.ts";
 import { DURABLE } from "./database.ts";
 import { storeFault } from "./faults.ts";
 import { isStore, syncFolder } from "./files.ts";
-import { FILES, FORMAT } from "./layout.ts";
+import { FILES } from "./layout.ts";
 import { type EventRow, LOG_SCHEMA } from "./log.ts";
 import { Sql } from "./sql.ts";
-import { applyRow, createViews } from "./views/index.ts";
-
-export function createTables(sql: Sql): void {
-  sql.exec(`PRAGMA user_version = ${FORMAT}; ${LOG_SCHEMA}`);
-  createViews(sql);
-}
+import { applyRow } from "./views/index.ts";
 
 /**
  * Builds the database aside and renames it into place, so that a store is never seen half made.
@@ -46,7 +41,8 @@ function build(path: string, rows: Iterable<EventRow>): void {
   const sql = new Sql(path);
   try {
     sql.exec(`${DURABLE}; PRAGMA journal_mode = MEMORY; PRAGMA cache_size = -65536; BEGIN`);
-    createTables(sql);
+    // The first event names the format, and so brings the views.
+    sql.exec(LOG_SCHEMA);
     for (const row of rows) applyRow(sql, row);
     sql.exec("COMMIT");
   } finally {

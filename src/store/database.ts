@@ -1,11 +1,13 @@
 /** The connection to `steward.db`, and its two locks. */
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { damaged, isBusy, newerFormat, storeFault } from "./faults.ts";
+import { damaged, isBusy, newerFormat, newerViews, storeFault } from "./faults.ts";
+import { formatOf, refuseUnknownType } from "./format.ts";
 import { FILES, FORMAT } from "./layout.ts";
-import { headOf } from "./log.ts";
+import { BEFORE_FIRST, type EventRow } from "./log.ts";
 import { Sql } from "./sql.ts";
-import { foldedOf, rebuildViews, VIEWS_VERSION } from "./views/index.ts";
+import { foldedOf, VIEWS_VERSION } from "./views/index.ts";
+import { type Upkeep, upkeepOf } from "./views/upkeep.ts";
 
 /** Writers wait for each other; they are not refused. Only a paused process keeps a lock this long. */
 const PATIENCE_MS = 120_000;
@@ -13,8 +15,8 @@ const PATIENCE_MS = 120_000;
 /** EXTRA also syncs the folder once the journal is deleted, which is the moment of the commit. */
 export const DURABLE = "PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON";
 
-/** A group of writes keeps its pages and its savepoints in memory until it commits. */
-const ROOMY = "PRAGMA cache_size = -32000; PRAGMA temp_store = MEMORY";
+/** A group of writes keeps its pages in memory until it commits. */
+const ROOMY = "PRAGMA cache_size = -32000";
 
 export interface Access {
   patienceMs?: number;
@@ -36,9 +38,12 @@ export class Database {
       const sql = this.connect();
       sql.exec(`PRAGMA busy_timeout = ${patienceMs}; BEGIN`);
       try {
-        if (this.check(sql, logOnly) === "outdated") {
-          sql.exec("ROLLBACK; BEGIN IMMEDIATE");
-          rebuildViews(sql);
+        for (let due = this.check(sql, logOnly); due; due = this.check(sql, logOnly)) {
+          if (due.changesFile) {
+            sql.exec("ROLLBACK; BEGIN IMMEDIATE");
+            // Another process, perhaps of a later release, may have had the lock meanwhile.
+            this.check(sql, logOnly)?.run();
+          } else due.run();
           sql.exec("COMMIT; BEGIN");
         }
         return read(sql);
@@ -77,7 +82,7 @@ export class Database {
           try {
             turnstile.rollBack();
             sql.exec(`PRAGMA busy_timeout = ${patienceMs}`);
-            if (this.check(sql, logOnly) === "outdated") rebuildViews(sql);
+            this.check(sql, logOnly)?.run();
             return this.explained(() => work(sql));
           } finally {
             sql.rollBack();
@@ -122,20 +127,29 @@ export class Database {
     if (this.open?.inode !== file.ino) {
       this.open?.sql.close();
       this.open = { sql: new Sql(path), inode: file.ino, durable: false };
+      // Savepoints and TEMP tables need no folder that can be written.
+      this.open.sql.exec("PRAGMA temp_store = MEMORY");
     }
     return this.open.sql;
   }
 
-  private check(sql: Sql, logOnly: boolean): "current" | "outdated" {
-    const format = sql.value<number>("PRAGMA user_version") ?? 0;
-    if (format > FORMAT) throw newerFormat(`The store at ${this.root}`, format);
+  /** Refuses a store that is too new or damaged. Returns what its views need, if anything. */
+  private check(sql: Sql, logOnly: boolean): Upkeep | undefined {
+    const [source, format] = [`The store at ${this.root}`, formatOf(sql)];
+    if (format > FORMAT) throw newerFormat(source, format);
     if (format < 1) throw damaged(this.root, `${FILES.database} is not a handoff-steward log`);
-    if (logOnly) return "current";
-    const [folded, head] = [foldedOf(sql), headOf(sql)];
+    if (logOnly) return undefined;
+    const folded = foldedOf(sql);
+    if (folded && folded.views > VIEWS_VERSION) throw newerViews(this.root, folded.views, VIEWS_VERSION);
+    const last = sql.get<Pick<EventRow, "seq" | "type" | "hash">>(
+      "SELECT seq, type, hash FROM events ORDER BY seq DESC LIMIT 1",
+    );
+    if (last) refuseUnknownType(last, source);
+    const head = last ?? BEFORE_FIRST;
     if (folded?.hash !== head.hash) {
       throw damaged(this.root, `its log ends at event ${head.seq}, which is not where its views end`);
     }
-    return folded.views === VIEWS_VERSION ? "current" : "outdated";
+    return upkeepOf(sql, format, folded);
   }
 
   private explained<Result>(work: () => Result): Result {

@@ -4,7 +4,7 @@ import type { Entry } from "../document/entry.ts";
 import { LISTS, type ListSection, numberOf, SECTIONS, type Section, sectionOf } from "../document/sections.ts";
 import { oneLine } from "../document/text.ts";
 import { badInput } from "../errors.ts";
-import type { Sql } from "./sql.ts";
+import { DamagedRow, type Sql } from "./sql.ts";
 
 const SECTION_SPAN = 2 ** 40;
 
@@ -26,7 +26,7 @@ export function currentVersion(sql: Sql): number {
 
 export function metaOf(sql: Sql, version = currentVersion(sql)): DocumentMeta {
   const meta = sql.get<DocumentMeta>("SELECT goal_id, versions.* FROM store, versions WHERE version = ?", version);
-  if (!meta) throw new SyntaxError(`version ${version} is missing`);
+  if (!meta) throw new DamagedRow(`version ${version} is missing`);
   return meta;
 }
 

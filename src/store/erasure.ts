@@ -6,7 +6,7 @@ import { ERASED } from "../document/secrets.ts";
 import { oneLine } from "../document/text.ts";
 import type { LoggedEvent } from "./events.ts";
 import { eventAt } from "./log.ts";
-import type { Sql } from "./sql.ts";
+import { parseStored, type Sql } from "./sql.ts";
 import { findEscalation } from "./views/escalations.ts";
 import { mentionsOf } from "./views/ids.ts";
 
@@ -58,10 +58,12 @@ export class Erasure {
 
   /** The payload without the target's words: wholly where it is about the target, and wherever else they are quoted. */
   fromPayload(type: string, payload: string): string {
-    const body = JSON.parse(payload);
+    // It holds no user's words, and an earlier release must find it as it was written.
+    if (type === "format_raised") return payload;
+    const body = parseStored<Record<string, unknown>>(payload);
     if (type === "store_created" && this.ids.has("goal")) body.goal = ERASED;
     if (type === "external_write_detected" && body.encoding === "base64") {
-      const text = Buffer.from(body.bytes, "base64").toString("utf8");
+      const text = Buffer.from(String(body.bytes), "base64").toString("utf8");
       if (this.fromText(text) !== text) body.bytes = Buffer.from(ERASED).toString("base64");
     }
     return JSON.stringify(this.walk(body, "", false, (text) => this.fromText(text)));

@@ -1,7 +1,9 @@
 /** What SQLite's errors mean to a user. */
 import { runtime } from "#runtime";
+import { oneLine } from "../document/text.ts";
 import { failure, messageOf, StewardError, systemCode } from "../errors.ts";
 import { FORMAT } from "./layout.ts";
+import { DamagedRow } from "./sql.ts";
 
 const SQLITE = { perm: 3, busy: 5, readOnly: 8, ioError: 10, corrupt: 11, full: 13, cantOpen: 14, notADatabase: 26 };
 
@@ -22,12 +24,22 @@ export function damaged(root: string, what: string): StewardError {
   );
 }
 
+function tooNew(what: string): StewardError {
+  return failure("newer_format", `${what}. It was left untouched.`, "Upgrade handoff-steward.");
+}
+
 export function newerFormat(source: string, format: number): StewardError {
-  return failure(
-    "newer_format",
-    `${source} is in format ${format}, and this release reads up to format ${FORMAT}. It was left untouched.`,
-    "Upgrade handoff-steward.",
-  );
+  return tooNew(`${source} is in format ${format}, and this release reads up to format ${FORMAT}`);
+}
+
+export function unknownEvent(source: string, seq: number, type: string): StewardError {
+  const event = `an event of type "${oneLine(type, 80)}" (event ${seq})`;
+  return tooNew(`${source} has ${event}, which this release does not know`);
+}
+
+export function newerViews(root: string, version: number, ours: number): StewardError {
+  const views = `views of version ${version}`;
+  return tooNew(`The store at ${root} has ${views}, and this release reads up to version ${ours}`);
 }
 
 export function unwritable(root: string): StewardError {
@@ -63,7 +75,7 @@ export function storeFault(error: unknown, root: string): unknown {
     case SQLITE.notADatabase:
       return damaged(root, `steward.db cannot be read (${messageOf(error)})`);
     case undefined:
-      return error instanceof SyntaxError ? damaged(root, `a row is not valid JSON (${error.message})`) : error;
+      return error instanceof DamagedRow ? damaged(root, error.message) : error;
     default:
       return damaged(root, messageOf(error));
   }

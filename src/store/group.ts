@@ -22,7 +22,7 @@ export function decideGroup(sql: Sql, group: readonly Write[], store: Store): An
   return group.map(({ author, decide, rehearsal, resolve, reject }) => {
     sql.exec("SAVEPOINT write");
     try {
-      const result = decide(createTransaction(sql, author, now, ownKeys));
+      const result = decide(createTransaction(sql, author, now, ownKeys, rehearsal));
       sql.exec(rehearsal ? "ROLLBACK TO write; RELEASE write" : "RELEASE write");
       return () => resolve(result);
     } catch (error) {

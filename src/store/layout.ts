@@ -21,4 +21,4 @@ export const HOLDS_FILE = "handoffs/.holds.json";
 export const STORES_FOLDER = ".handoff";
 
 /** The version of the log's format. A new type of event, or a new meaning for an old one, raises it. */
-export const FORMAT = 1;
+export const FORMAT = 2;

@@ -1,7 +1,7 @@
 /** The append-only table of events, and the hash chain through it. */
 import { runtime } from "#runtime";
 import type { EventBody, EventOf, LoggedEvent, Stamp } from "./events.ts";
-import type { Sql } from "./sql.ts";
+import { DamagedRow, parseStored, type Sql } from "./sql.ts";
 
 export const LOG_SCHEMA = `CREATE TABLE events (
   seq INTEGER PRIMARY KEY, at TEXT NOT NULL, type TEXT NOT NULL, author TEXT NOT NULL,
@@ -36,8 +36,11 @@ export function chainHash(previous: string, row: Omit<EventRow, "hash">): string
 
 /** The row that follows `head`. */
 export function nextRow(head: Head, at: string, author: string, { type, ...body }: EventBody): EventRow {
-  const payload = JSON.stringify(body);
-  const row = { seq: head.seq + 1, at, type, author, payload, payload_hash: runtime.sha256(payload) };
+  return rowWith(head, { at, type, author, payload: JSON.stringify(body) });
+}
+
+export function rowWith(head: Head, fields: Pick<EventRow, "at" | "type" | "author" | "payload">): EventRow {
+  const row = { seq: head.seq + 1, ...fields, payload_hash: runtime.sha256(fields.payload) };
   return { ...row, hash: chainHash(head.hash, row) };
 }
 
@@ -46,12 +49,17 @@ export function insertRow(sql: Sql, { seq, at, type, author, payload, payload_ha
 }
 
 export function eventOf({ seq, at, type, author, payload }: EventRow): LoggedEvent {
-  return { seq, at, type, author, ...JSON.parse(payload) };
+  const body = parseStored<{ format: number }>(payload);
+  // The rest of this payload is meant for an earlier release: see `raisingRow`.
+  if (type === "format_raised") return { seq, at, type, author, format: body.format };
+  const stamp = { seq, at, type, author };
+  // The stamp comes first in the JSON, and no payload can replace it.
+  return { ...stamp, ...body, ...stamp } as LoggedEvent;
 }
 
 export function eventAt<Type extends EventBody["type"]>(sql: Sql, seq: number): EventOf<Type> {
   const row = sql.get<EventRow>("SELECT * FROM events WHERE seq = ?", seq);
-  if (!row) throw new SyntaxError(`event ${seq} is missing`);
+  if (!row) throw new DamagedRow(`event ${seq} is missing`);
   return eventOf(row) as EventOf<Type>;
 }
 

@@ -3,9 +3,10 @@ import { renderPage } from "../document/markdown.ts";
 import { LISTS, TEXTS } from "../document/sections.ts";
 import { UNSEALED } from "./checksum.ts";
 import { liveEntry, metaOf, renderedRows } from "./entries.ts";
+import { formatOf } from "./format.ts";
 import { FILES } from "./layout.ts";
 import type { Sql } from "./sql.ts";
-import { settingsOf } from "./views/settings.ts";
+import { type Settings, settingsOf } from "./views/settings.ts";
 
 export interface Rendering {
   file: string;
@@ -39,9 +40,33 @@ const canonical: Rendering = {
   },
 };
 
+/** Release 0.1.0 would rewrite a file that lists any others, and we would write it back. */
+const FORMAT_1_SETTINGS: readonly (keyof Settings)[] = [
+  "judge",
+  "model",
+  "judge_deadline_seconds",
+  "conflict_probability",
+  "confidence_floor",
+  "still_applies_floor",
+  "auto_commit_max_risk",
+  "field_select_max_risk",
+  "field_select_min_confidence",
+  "max_conflict_checks",
+  "handoff_dir",
+  "lease_seconds",
+  "max_retries",
+  "max_dispatch_depth",
+];
+
+function listedSettings(sql: Sql): Partial<Settings> {
+  const settings = settingsOf(sql);
+  if (formatOf(sql) > 1) return settings;
+  return Object.fromEntries(FORMAT_1_SETTINGS.map((name) => [name, settings[name]]));
+}
+
 const config: Rendering = {
   file: FILES.config,
-  opening: (sql) => `${JSON.stringify({ checksum: UNSEALED, ...settingsOf(sql) }, null, 2)}\n`,
+  opening: (sql) => `${JSON.stringify({ checksum: UNSEALED, ...listedSettings(sql) }, null, 2)}\n`,
   rest: () => "",
 };
 

@@ -4,12 +4,13 @@ import { isRecord } from "../document/parse-proposal.ts";
 import { badInput, refusal, StewardError } from "../errors.ts";
 import { ChainCheck } from "./chain.ts";
 import { createDatabase } from "./create.ts";
-import { newerFormat } from "./faults.ts";
 import { isFile } from "./files.ts";
+import { refuseNewer } from "./format.ts";
 import { checkGoalId } from "./init.ts";
-import { FILES, FORMAT } from "./layout.ts";
+import { FILES } from "./layout.ts";
 import { type EventRow, eventOf, hashAt, headOf } from "./log.ts";
 import { markAsLocal } from "./shared/mark.ts";
+import { DamagedRow } from "./sql.ts";
 import type { Store } from "./store.ts";
 import { checkLog } from "./verify.ts";
 
@@ -29,10 +30,12 @@ export function parseLog(text: string, source: string, partial = false): Exporte
   for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
     if (!line.trim()) continue;
     const row = parseRow(line);
-    if (row && rows.length === 0) checkFormat(row, source);
+    // A later format may be chained differently, so its first event is believed unchecked.
+    if (row?.type === "store_created" && rows.length === 0) checkFormat(row, source);
     const problem = row ? chain.add(row)?.problem : describeLine(line);
     if (problem) cut = `${source}, line ${index + 1}: ${problem}.`;
     if (!row || problem) break;
+    checkFormat(row, source);
     rows.push(row);
     lineOf[row.seq] = index + 1;
   }
@@ -64,8 +67,12 @@ function parseRow(line: string): EventRow | undefined {
 }
 
 function checkFormat(row: EventRow, source: string): void {
-  const event = eventOf(row);
-  if (event.type === "store_created" && event.format > FORMAT) throw newerFormat(source, event.format);
+  try {
+    refuseNewer(row, source);
+  } catch (error) {
+    if (!(error instanceof DamagedRow)) throw error;
+    throw badInput("bad_log", `${source}: ${error.message}.`, "Nothing was restored. Use another copy.");
+  }
 }
 
 export interface Restored {

@@ -1,5 +1,18 @@
 import { runtime } from "#runtime";
+import { messageOf } from "../errors.ts";
 import type { SqliteConnection, SqliteStatement, SqlValue } from "../platform/platform.ts";
+
+/** Something stored is missing, or is not as it was written. */
+export class DamagedRow extends Error {}
+
+/** Parses JSON that comes out of the database. */
+export function parseStored<Value>(text: string): Value {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new DamagedRow(`a row is not valid JSON (${messageOf(error)})`);
+  }
+}
 
 /** A connection that prepares each statement once. */
 export class Sql {
@@ -38,7 +51,7 @@ export class Sql {
 
   /** The first column of every row, parsed as JSON. */
   json<Value>(query: string, ...values: SqlValue[]): Value[] {
-    return this.column<string>(query, ...values).map((text) => JSON.parse(text));
+    return this.column<string>(query, ...values).map((text) => parseStored<Value>(text));
   }
 
   /** Ends the transaction without keeping it. After a full disk or an I/O error SQLite has done so itself. */

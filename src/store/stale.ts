@@ -35,7 +35,7 @@ export function readOrStale<Result>(
     if (!(error instanceof StewardError) || !["busy", "read_only", "disk_full"].includes(error.code)) throw error;
     const document = readSealed<HandoffDocument>(join(store.root, FILES.canonical));
     if (!document) return store.read(fresh);
-    const settings = readSealed<Settings>(join(store.root, FILES.config)) ?? DEFAULT_SETTINGS;
+    const settings = { ...DEFAULT_SETTINGS, ...readSealed<Partial<Settings>>(join(store.root, FILES.config)) };
     const counts = Object.fromEntries(LISTS.map((list) => [list, document[list].length])) as Projected["counts"];
     return stale({ document, counts, settings, escalations: briefedIds(store.root) });
   }

@@ -141,8 +141,10 @@ export class Store {
     const commitHere = (sql: Sql): Answer[] | undefined => {
       // `share` may have had the lock just before.
       if (isShared()) return undefined;
+      const before = headOf(sql).seq;
       const answers = decide(sql);
-      sql.exec("COMMIT");
+      // Even a commit of what was all rolled back would change the file's header.
+      if (headOf(sql).seq > before) sql.exec("COMMIT");
       return answers;
     };
     try {

@@ -1,5 +1,7 @@
 import { refuseSecrets } from "../document/secrets.ts";
 import type { EventBody } from "./events.ts";
+import { formatOf, raisingRow } from "./format.ts";
+import { FORMAT } from "./layout.ts";
 import { headOf, nextRow } from "./log.ts";
 import type { Sql } from "./sql.ts";
 import { applyRow } from "./views/index.ts";
@@ -19,14 +21,23 @@ export interface Transaction {
  */
 export type Decide<Result> = (tx: Transaction) => Result;
 
-export function createTransaction(sql: Sql, author: string, now: Date, ownKeys: readonly string[]): Transaction {
+/** The first event that is kept raises an earlier format. A rehearsal keeps none, and is spared that. */
+export function createTransaction(
+  sql: Sql,
+  author: string,
+  now: Date,
+  ownKeys: readonly string[],
+  rehearsal = false,
+): Transaction {
   return {
     sql,
     author,
     now,
     append(body, as = author) {
       refuseSecrets([as, body], ownKeys);
-      const row = nextRow(headOf(sql), now.toISOString(), as, body);
+      const at = now.toISOString();
+      if (!rehearsal && formatOf(sql) < FORMAT) applyRow(sql, raisingRow(headOf(sql), at, as));
+      const row = nextRow(headOf(sql), at, as, body);
       applyRow(sql, row);
       return row.seq;
     },

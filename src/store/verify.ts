@@ -2,12 +2,13 @@
 import { runtime } from "#runtime";
 import { messageOf, StewardError } from "../errors.ts";
 import { ChainCheck } from "./chain.ts";
-import { createTables } from "./create.ts";
-import { allRows, type EventRow, eventOf, hashAt, headOf, pagedRows, rowsAfter } from "./log.ts";
+import { newerViews } from "./faults.ts";
+import { refuseUnknownType } from "./format.ts";
+import { allRows, type EventRow, eventOf, hashAt, headOf, LOG_SCHEMA, pagedRows, rowsAfter } from "./log.ts";
 import { listSpares } from "./spare.ts";
 import { Sql } from "./sql.ts";
 import type { Store } from "./store.ts";
-import { applyRow, foldedOf, viewTables } from "./views/index.ts";
+import { applyRow, foldedOf, VIEWS_VERSION, viewTables } from "./views/index.ts";
 
 export interface Problem {
   /** The `log` can only be restored from a copy. The `views`, and the `file` around a whole log, can be rebuilt. */
@@ -48,6 +49,7 @@ export function checkLog(store: Store): string | undefined {
   for (const row of rowsOf(store)) {
     const broken = chain.add(row);
     if (broken) return `In steward.db, ${broken.problem}.`;
+    refuseUnknownType(row, `The store at ${store.root}`);
   }
   const broken = chain.finish();
   return broken && `In steward.db, ${broken.problem}.`;
@@ -61,6 +63,7 @@ function checkEnd(store: Store): string | undefined {
   return store.read((sql) => {
     const { seq } = headOf(sql);
     const folded = viewTables(sql).includes("folded") ? foldedOf(sql) : undefined;
+    if (folded && folded.views > VIEWS_VERSION) throw newerViews(store.root, folded.views, VIEWS_VERSION);
     if (folded && folded.seq > seq) return `The log ends at event ${seq}, but the views have seen ${folded.seq}.`;
     const [first] = rowsAfter(sql, 0, 1).map(eventOf);
     const spare = spares.find(({ store_id }) => first?.type === "store_created" && first.store_id === store_id);
@@ -78,8 +81,7 @@ function checkFile(store: Store): string | undefined {
 function checkViews(store: Store): string | undefined {
   const fresh = new Sql(":memory:");
   try {
-    createTables(fresh);
-    fresh.exec("BEGIN");
+    fresh.exec(`${LOG_SCHEMA}; BEGIN`);
     for (const row of rowsOf(store)) applyRow(fresh, row);
     const differing = viewTables(fresh).filter((table) => {
       const kept = store.read((sql) => {

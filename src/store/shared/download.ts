@@ -1,6 +1,7 @@
 /** Fetching events from the database. Nothing is handed on until the hash chain vouches for it. */
 import { runtime } from "#runtime";
 import { failure, type StewardError } from "../../errors.ts";
+import { refuseNewer } from "../format.ts";
 import { chainHash, type EventRow, eventOf, type Head } from "../log.ts";
 import type { Session } from "./session.ts";
 import { type Batch, PAGE, pageAfter } from "./table.ts";
@@ -33,6 +34,7 @@ export async function* download(session: Session, goalId: string, base: Head, en
         continue;
       }
       if (row.seq !== head.seq + 1 || row.hash !== chainHash(head.hash, row)) throw altered(head.seq + 1);
+      if (actual === row.payload_hash) refuseNewer(row, `The shared store ${goalId}`);
       batch.rows.push(row);
       head = { seq: row.seq, hash: row.hash };
     }

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { numberOf } from "../../document/sections.ts";
 import type { EventOf } from "../events.ts";
 import { eventAt } from "../log.ts";
-import type { Sql } from "../sql.ts";
+import { parseStored, type Sql } from "../sql.ts";
 import type { View } from "./view.ts";
 
 export type Rule = "free" | "transferred" | "read_only" | "avoid" | "paused" | "unauthorized";
@@ -60,5 +60,5 @@ export function openHoldsJson(sql: Sql): string | undefined {
 }
 
 export function openHolds(sql: Sql): Hold[] {
-  return JSON.parse(openHoldsJson(sql) ?? "[]");
+  return parseStored(openHoldsJson(sql) ?? "[]");
 }

@@ -1,3 +1,5 @@
+import { formatNamedBy, formatOf, refuseNewer } from "../format.ts";
+import { FORMAT } from "../layout.ts";
 import { allRows, type EventRow, eventOf, headOf, insertRow } from "../log.ts";
 import { SEARCH_SCHEMA } from "../search.ts";
 import type { Sql } from "../sql.ts";
@@ -12,10 +14,13 @@ import { teamViews } from "./team.ts";
 import { unreviewedView } from "./unreviewed.ts";
 import type { View } from "./view.ts";
 
-/** Raise it when a table, a fold or the index terms change. A store with other views rebuilds them when opened. */
-export const VIEWS_VERSION = 2;
+/** Raise it when a table, a fold or the index terms change. Older views are rebuilt on opening. */
+export const VIEWS_VERSION = 3;
 
-const VIEWS: View[] = [
+/** The views of release 0.1.0. A format-1 store keeps to them, so that release can go on using it. */
+export const FORMAT_1_VIEWS = 2;
+
+export const VIEWS: View[] = [
   settingsView,
   idsView,
   documentView,
@@ -34,20 +39,26 @@ export interface Folded {
   hash: string;
 }
 
-export function foldedOf(sql: Sql): Folded | undefined {
-  return sql.get<Folded>("SELECT * FROM folded");
+/** `main` is the file. A `temp` table is this connection's own, and hides one of the same name. */
+type Place = "main" | "temp";
+
+export function foldedOf(sql: Sql, place: Place = "main"): Folded | undefined {
+  return sql.get<Folded>(`SELECT * FROM ${place}.folded`);
 }
 
-export function viewTables(sql: Sql): string[] {
+export function viewTables(sql: Sql, place: Place = "main"): string[] {
   return sql.column<string>(
-    "SELECT name FROM sqlite_schema WHERE type = 'table' AND name <> 'events' AND name NOT LIKE 'sqlite%' ORDER BY 1",
+    `SELECT name FROM ${place}.sqlite_schema
+     WHERE type = 'table' AND name <> 'events' AND name NOT LIKE 'sqlite%' ORDER BY 1`,
   );
 }
 
-export function createViews(sql: Sql): void {
-  const folded = `CREATE TABLE folded (views INTEGER, seq INTEGER, hash TEXT);
-    INSERT INTO folded VALUES (${VIEWS_VERSION}, 0, '')`;
-  for (const schema of [folded, SEARCH_SCHEMA, ...VIEWS.map((view) => view.schema)]) sql.exec(schema);
+export function dropViews(sql: Sql, place: Place): void {
+  for (const table of viewTables(sql, place)) sql.exec(`DROP TABLE ${place}."${table}"`);
+}
+
+export function createIn(sql: Sql, place: Place, schema: string): void {
+  sql.exec(place === "temp" ? schema.replaceAll("CREATE TABLE", "CREATE TEMP TABLE") : schema);
 }
 
 /** The views see an event as it comes back from its row, so a live fold and a rebuild cannot differ. */
@@ -60,16 +71,32 @@ function markFolded(sql: Sql, { seq, hash }: Pick<EventRow, "seq" | "hash">): vo
   sql.run("UPDATE folded SET seq = ?, hash = ?", seq, hash);
 }
 
-/** Adds a row to the log and to every view. */
+/** Adds a row to the log and to every view. One that raises the format brings that format's views. */
 export function applyRow(sql: Sql, row: EventRow): void {
+  refuseNewer(row, "The log");
   insertRow(sql, row);
+  const format = formatNamedBy(row);
+  if (format && format > formatOf(sql)) {
+    sql.exec(`PRAGMA user_version = ${format}`);
+    rebuildViews(sql);
+    return;
+  }
   fold(sql, row);
   markFolded(sql, row);
 }
 
-export function rebuildViews(sql: Sql): void {
-  for (const table of viewTables(sql)) sql.exec(`DROP TABLE "${table}"`);
-  createViews(sql);
-  for (const row of allRows(sql)) fold(sql, row);
+/** Folds the whole log into the views of its format. Those of a later format never enter the file. */
+export function rebuildViews(sql: Sql, place: Place = "main"): void {
+  const format = formatOf(sql);
+  dropViews(sql, "temp");
+  if (place === "main") dropViews(sql, "main");
+  const folded = `CREATE TABLE folded (views INTEGER, seq INTEGER, hash TEXT);
+    INSERT INTO folded VALUES (${format < FORMAT ? FORMAT_1_VIEWS : VIEWS_VERSION}, 0, '')`;
+  for (const schema of [folded, SEARCH_SCHEMA]) createIn(sql, place, schema);
+  for (const view of VIEWS) createIn(sql, (view.format ?? 1) > format ? "temp" : place, view.schema);
+  for (const row of allRows(sql)) {
+    refuseNewer(row, "The log");
+    fold(sql, row);
+  }
   markFolded(sql, headOf(sql));
 }

@@ -1,12 +1,12 @@
 /** The connection to `steward.db`, and its two locks. */
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { damaged, isBusy, newerFormat, newerViews, storeFault } from "./faults.ts";
+import { damaged, isBusy, newerFormat, storeFault } from "./faults.ts";
 import { formatOf, refuseUnknownType } from "./format.ts";
 import { FILES, FORMAT } from "./layout.ts";
 import { BEFORE_FIRST, type EventRow } from "./log.ts";
 import { Sql } from "./sql.ts";
-import { foldedOf, VIEWS_VERSION } from "./views/index.ts";
+import { foldedOf, refuseNewerViews } from "./views/index.ts";
 import { type Upkeep, upkeepOf } from "./views/upkeep.ts";
 
 /** Writers wait for each other; they are not refused. Only a paused process keeps a lock this long. */
@@ -140,7 +140,7 @@ export class Database {
     if (format < 1) throw damaged(this.root, `${FILES.database} is not a handoff-steward log`);
     if (logOnly) return undefined;
     const folded = foldedOf(sql);
-    if (folded && folded.views > VIEWS_VERSION) throw newerViews(this.root, folded.views, VIEWS_VERSION);
+    if (folded) refuseNewerViews(folded, this.root);
     const last = sql.get<Pick<EventRow, "seq" | "type" | "hash">>(
       "SELECT seq, type, hash FROM events ORDER BY seq DESC LIMIT 1",
     );

@@ -34,8 +34,8 @@ export function formatNamedBy(row: EventRow): number | undefined {
   throw new DamagedRow(`event ${row.seq} names no format`);
 }
 
-export function refuseUnknownType({ seq, type }: Pick<EventRow, "seq" | "type">, source: string): void {
-  if (!Object.hasOwn(EVENT_TYPES, type)) throw unknownEvent(source, seq, type);
+export function refuseUnknownType(row: Pick<EventRow, "seq" | "type">, source: string): void {
+  if (!Object.hasOwn(EVENT_TYPES, row.type)) throw unknownEvent(source, row.seq, row.type);
 }
 
 /** Refuses a row that only a later release can fold. `source` says whose it is. */

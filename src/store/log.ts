@@ -39,7 +39,9 @@ export function nextRow(head: Head, at: string, author: string, { type, ...body 
   return rowWith(head, { at, type, author, payload: JSON.stringify(body) });
 }
 
-export function rowWith(head: Head, fields: Pick<EventRow, "at" | "type" | "author" | "payload">): EventRow {
+type Unchained = Pick<EventRow, "at" | "type" | "author" | "payload">;
+
+export function rowWith(head: Head, fields: Unchained): EventRow {
   const row = { seq: head.seq + 1, ...fields, payload_hash: runtime.sha256(fields.payload) };
   return { ...row, hash: chainHash(head.hash, row) };
 }

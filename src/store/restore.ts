@@ -71,7 +71,8 @@ function checkFormat(row: EventRow, source: string): void {
     refuseNewer(row, source);
   } catch (error) {
     if (!(error instanceof DamagedRow)) throw error;
-    throw badInput("bad_log", `${source}: ${error.message}.`, "Nothing was restored. Use another copy.");
+    const problem = `${source}: ${error.message}.`;
+    throw badInput("bad_log", problem, "Nothing was restored. Use another copy.");
   }
 }
 

@@ -35,7 +35,8 @@ export function readOrStale<Result>(
     if (!(error instanceof StewardError) || !["busy", "read_only", "disk_full"].includes(error.code)) throw error;
     const document = readSealed<HandoffDocument>(join(store.root, FILES.canonical));
     if (!document) return store.read(fresh);
-    const settings = { ...DEFAULT_SETTINGS, ...readSealed<Partial<Settings>>(join(store.root, FILES.config)) };
+    const listed = readSealed<Partial<Settings>>(join(store.root, FILES.config));
+    const settings = { ...DEFAULT_SETTINGS, ...listed };
     const counts = Object.fromEntries(LISTS.map((list) => [list, document[list].length])) as Projected["counts"];
     return stale({ document, counts, settings, escalations: briefedIds(store.root) });
   }

@@ -21,7 +21,7 @@ export interface Transaction {
  */
 export type Decide<Result> = (tx: Transaction) => Result;
 
-/** The first event that is kept raises an earlier format. A rehearsal keeps none, and is spared that. */
+/** The first event that is kept raises an earlier format. A rehearsal keeps none. */
 export function createTransaction(
   sql: Sql,
   author: string,

@@ -2,13 +2,12 @@
 import { runtime } from "#runtime";
 import { messageOf, StewardError } from "../errors.ts";
 import { ChainCheck } from "./chain.ts";
-import { newerViews } from "./faults.ts";
 import { refuseUnknownType } from "./format.ts";
 import { allRows, type EventRow, eventOf, hashAt, headOf, LOG_SCHEMA, pagedRows, rowsAfter } from "./log.ts";
 import { listSpares } from "./spare.ts";
 import { Sql } from "./sql.ts";
 import type { Store } from "./store.ts";
-import { applyRow, foldedOf, VIEWS_VERSION, viewTables } from "./views/index.ts";
+import { applyRow, foldedOf, refuseNewerViews, viewTables } from "./views/index.ts";
 
 export interface Problem {
   /** The `log` can only be restored from a copy. The `views`, and the `file` around a whole log, can be rebuilt. */
@@ -63,7 +62,7 @@ function checkEnd(store: Store): string | undefined {
   return store.read((sql) => {
     const { seq } = headOf(sql);
     const folded = viewTables(sql).includes("folded") ? foldedOf(sql) : undefined;
-    if (folded && folded.views > VIEWS_VERSION) throw newerViews(store.root, folded.views, VIEWS_VERSION);
+    if (folded) refuseNewerViews(folded, store.root);
     if (folded && folded.seq > seq) return `The log ends at event ${seq}, but the views have seen ${folded.seq}.`;
     const [first] = rowsAfter(sql, 0, 1).map(eventOf);
     const spare = spares.find(({ store_id }) => first?.type === "store_created" && first.store_id === store_id);

@@ -1,3 +1,4 @@
+import { newerViews } from "../faults.ts";
 import { formatNamedBy, formatOf, refuseNewer } from "../format.ts";
 import { FORMAT } from "../layout.ts";
 import { allRows, type EventRow, eventOf, headOf, insertRow } from "../log.ts";
@@ -17,7 +18,7 @@ import type { View } from "./view.ts";
 /** Raise it when a table, a fold or the index terms change. Older views are rebuilt on opening. */
 export const VIEWS_VERSION = 3;
 
-/** The views of release 0.1.0. A format-1 store keeps to them, so that release can go on using it. */
+/** The views of release 0.1.0. A format-1 store keeps them, so that both can use it. */
 export const FORMAT_1_VIEWS = 2;
 
 export const VIEWS: View[] = [
@@ -46,6 +47,11 @@ export function foldedOf(sql: Sql, place: Place = "main"): Folded | undefined {
   return sql.get<Folded>(`SELECT * FROM ${place}.folded`);
 }
 
+/** Views are never rebuilt downward: the release that made them may still be running. */
+export function refuseNewerViews({ views }: Folded, root: string): void {
+  if (views > VIEWS_VERSION) throw newerViews(root, views, VIEWS_VERSION);
+}
+
 export function viewTables(sql: Sql, place: Place = "main"): string[] {
   return sql.column<string>(
     `SELECT name FROM ${place}.sqlite_schema
@@ -71,7 +77,7 @@ function markFolded(sql: Sql, { seq, hash }: Pick<EventRow, "seq" | "hash">): vo
   sql.run("UPDATE folded SET seq = ?, hash = ?", seq, hash);
 }
 
-/** Adds a row to the log and to every view. One that raises the format brings that format's views. */
+/** Adds a row to the log and to every view. One that raises the format rebuilds them. */
 export function applyRow(sql: Sql, row: EventRow): void {
   refuseNewer(row, "The log");
   insertRow(sql, row);
@@ -85,7 +91,7 @@ export function applyRow(sql: Sql, row: EventRow): void {
   markFolded(sql, row);
 }
 
-/** Folds the whole log into the views of its format. Those of a later format never enter the file. */
+/** Folds the whole log into the views of its format. Those of a later one stay out of the file. */
 export function rebuildViews(sql: Sql, place: Place = "main"): void {
   const format = formatOf(sql);
   dropViews(sql, "temp");
@@ -93,7 +99,9 @@ export function rebuildViews(sql: Sql, place: Place = "main"): void {
   const folded = `CREATE TABLE folded (views INTEGER, seq INTEGER, hash TEXT);
     INSERT INTO folded VALUES (${format < FORMAT ? FORMAT_1_VIEWS : VIEWS_VERSION}, 0, '')`;
   for (const schema of [folded, SEARCH_SCHEMA]) createIn(sql, place, schema);
-  for (const view of VIEWS) createIn(sql, (view.format ?? 1) > format ? "temp" : place, view.schema);
+  for (const view of VIEWS) {
+    createIn(sql, (view.format ?? 1) > format ? "temp" : place, view.schema);
+  }
   for (const row of allRows(sql)) {
     refuseNewer(row, "The log");
     fold(sql, row);

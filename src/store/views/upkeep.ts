@@ -40,9 +40,8 @@ export function upkeepOf(sql: Sql, format: number, { views, hash }: Folded): Upk
     return current ? undefined : { changesFile: false, run: () => rebuildViews(sql, "temp") };
   }
   const lacking = VIEWS.filter((view) => (view.format ?? 1) > format);
-  const standIns = viewTables(sql, "temp");
-  const fit = lacking.length === 0 ? standIns.length === 0 : standIns.length > 0 && !isFoldedAside(sql);
-  if (fit) return undefined;
+  const hasStandIns = viewTables(sql, "temp").length > 0;
+  if (lacking.length === 0 ? !hasStandIns : hasStandIns && !isFoldedAside(sql)) return undefined;
   const run = (): void => {
     dropViews(sql, "temp");
     for (const { schema } of lacking) createIn(sql, "temp", schema);

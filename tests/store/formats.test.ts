@@ -2,6 +2,7 @@ import { Database } from "bun:sqlite";
 import { describe, expect, test } from "bun:test";
 import { copyFileSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { EVENT_TYPES } from "../../src/store/events.ts";
 import { REPOSITORY, Sandbox } from "../support/sandbox.ts";
 
 const FIXTURES = join(REPOSITORY, "tests", "fixtures");
@@ -53,15 +54,11 @@ describe.each(FORMATS)("a store frozen as %s", (format) => {
   });
 });
 
-test("the present format is frozen, with every event type that the views declare", async () => {
+test("the present format is frozen, with every event type", async () => {
   const box = await Sandbox.withStore();
   using database = new Database(join(box.root, "steward.db"), { readonly: true });
   const { user_version } = database.query("PRAGMA user_version").get();
-  const views = join(REPOSITORY, "src", "store", "views");
-  const source = readdirSync(views).map((name) => read(views, name));
-  const declared = [...source.join("").matchAll(/\btype: ("\w+"(?: \| "\w+")*)/g)].flatMap(([, names]) =>
-    names.match(/\w+/g),
-  );
   const lines = read(FIXTURES, `format-${user_version}`, "export.jsonl").trim().split("\n");
-  expect(new Set(lines.map((line) => JSON.parse(line).type))).toEqual(new Set(declared));
+  const frozen = new Set(lines.map((line) => JSON.parse(line).type));
+  expect(frozen).toEqual(new Set(Object.keys(EVENT_TYPES)));
 });

@@ -1,10 +1,12 @@
 /**
  * `bun tests/store/freeze.ts FOLDER` makes a store with every event type, and saves it with what this build says of it.
- * Run it once for each new format. A frozen store is never made again.
+ * Run it again whenever an unreleased format gains an event. A released one is never made again.
  */
-import { copyFileSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { copyFileSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { FORMAT } from "../../src/store/layout.ts";
 import { JevStandIn } from "../support/jev-stand-in.ts";
+import { RELEASED } from "../support/released.ts";
 import { cleanUp, Sandbox } from "../support/sandbox.ts";
 
 /** Their answers depend on neither the clock nor the store's place. */
@@ -22,6 +24,9 @@ const READS = [
   "journal list",
   "handoff list --all",
 ];
+
+/** Raise it with the release that first writes a later format. */
+const RELEASED_FORMAT = 1;
 
 const box = new Sandbox({ HANDOFF_AUTHOR: "claude:1" });
 
@@ -87,6 +92,7 @@ async function handOff() {
 }
 
 async function freeze(folder: string) {
+  if (FORMAT > RELEASED_FORMAT) rmSync(folder, { recursive: true, force: true });
   mkdirSync(folder);
   const answers: Record<string, unknown[]> = {};
   for (const line of READS) answers[line] = (await box.run([...line.split(" "), "--root", box.root, "--json"])).lines;
@@ -99,14 +105,17 @@ async function freeze(folder: string) {
 
 try {
   const [folder] = process.argv.slice(2);
-  if (!folder) throw new Error("Name the folder to make, such as tests/fixtures/format-2.");
+  if (!folder || basename(folder) !== `format-${FORMAT}`) {
+    throw new Error(`Name the folder to make: tests/fixtures/format-${FORMAT}`);
+  }
   box.git(["init"]);
   box.git(["config", "user.name", "Tester"]);
   box.git(["config", "user.email", "tester@example.com"]);
   box.write("encoder.ts", "export {};\n");
   box.git(["add", "."]);
   box.git(["commit", "-m", "Start"]);
-  await box.init();
+  // Begun by the earlier release, so that the log has the event that raises its format.
+  await box.ok(["init", "--goal-id", "demo", "--goal", "Ship the video pipeline"], RELEASED);
   for (const step of [writeDocument, consultJev, workAsTeam, handOff]) await step();
   await run("archive");
   await freeze(folder);

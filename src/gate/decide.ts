@@ -22,6 +22,9 @@ import { type Verdict, verdictOf } from "./verdict.ts";
 
 const MOST_CHECKS = 2;
 
+/** Up to this probability the rules are often wrong. Where a better judge will look later, that is only a doubt. */
+const WEAK_RULE = 0.7;
+
 interface Circumstances {
   hearing?: Hearing;
   /** The escalation that holds the proposal, when it is being put to the judge again. */
@@ -64,6 +67,10 @@ function judgePlan(
   if ("question" in ruled || !ruled.result) return ruled;
   const isDue = addsWords(plan) && canContradict(plan.proposal.section);
   const later = isDue && ({ unreviewed: true, detail: detail ?? "The document kept changing." } as const);
+  for (const answer of ruled.result.pairs.values()) {
+    const isGuess = answer.probability > gate.settings.conflict_probability && answer.probability <= WEAK_RULE;
+    if (isGuess) Object.assign(answer, { probability: PROBABILITY.unsure });
+  }
   return { result: { ...ruled.result, pairs: new Map([...ruled.result.pairs, ...pairs]), ...later } };
 }
 
@@ -139,7 +146,7 @@ function decide(
   const held = action === "escalate";
   const conflicts = held ? (twin?.conflicts ?? distinctClashes(byKey, byMeaning, successorClash(sql, plan))) : [];
   const related = relatedIds(neighbours, [plan.target?.id, ...conflicts.map(({ id }) => id)]);
-  const doubts = isModel(gate.judge) && !held ? doubtsOf(sql, gate, plan, hearing) : [];
+  const doubts = !held && (isModel(gate.judge) || hearing?.unreviewed) ? doubtsOf(sql, gate, plan, hearing) : [];
   const judged = judgeRecord(gate, hearing, countComparable(sql));
   const entry = held || action === "reject" ? undefined : commitPlan(tx, plan, { unreviewed: hearing?.unreviewed });
   const decision: Decision = {
@@ -160,10 +167,10 @@ function decide(
   return decision;
 }
 
-/** The conflicts that a model suspects, and is not sure of. */
+/** The conflicts that are suspected, and not certain. */
 function doubtsOf(sql: Sql, gate: Gate, plan: Plan, hearing?: Hearing): Clash[] {
   const lenient = { ...gate, settings: { ...gate.settings, conflict_probability: 0 } };
-  const found = hearing?.unreviewed ? [] : judgedClashes(sql, lenient, hearing, replacedBy(plan));
+  const found = judgedClashes(sql, lenient, hearing, replacedBy(plan));
   return found.filter(({ probability }) => probability === PROBABILITY.unsure);
 }
 

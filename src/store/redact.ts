@@ -1,7 +1,9 @@
 /** Erasing a text from the log and from all that is made of it. It is the one write that changes old events. */
+
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { runtime } from "#runtime";
+import { Calls } from "./calls.ts";
 import { currentVersion, unknownId } from "./entries.ts";
 import { Erasure } from "./erasure.ts";
 import { isFile } from "./files.ts";
@@ -45,6 +47,7 @@ export function erasureOf(sql: Sql, id: string): Erasure {
 /** Clears away what is left of the texts once the log and the projections are rid of them. Returns the copies that it may not. */
 export function sweep(store: Store, erasures: readonly Erasure[]): string[] {
   store.database.vacuum();
+  Calls.forgetAnswers(store.root);
   for (const path of filesThatQuote(store)) {
     const text = readFileSync(path, "utf8");
     const erased = erasures.reduce((rest, erasure) => erasure.fromText(rest), text);

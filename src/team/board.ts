@@ -3,7 +3,7 @@ import { numberOf } from "../document/sections.ts";
 import { oneLine } from "../document/text.ts";
 import { badInput } from "../errors.ts";
 import type { SqlValue } from "../platform/platform.ts";
-import type { Sql } from "../store/sql.ts";
+import { parseStored, type Sql } from "../store/sql.ts";
 import { settingsOf } from "../store/views/settings.ts";
 import { type StoredTask, storedTask } from "../store/views/team-tasks.ts";
 import { isClosed, type Task, type TaskDetail, type TaskStatus, type Wait } from "./task.ts";
@@ -78,7 +78,7 @@ export class Board {
       ...values,
       limit,
     );
-    const found = rows.map((row) => ({ ...row, stored: JSON.parse(row.json) as StoredTask }));
+    const found = rows.map((row) => ({ ...row, stored: parseStored<StoredTask>(row.json) }));
     const waits = this.waitsOf(found.flatMap(({ number, stored }) => (stored.blocked_by.length > 0 ? number : [])));
     return found.map(({ number, stored, renewed }) => this.present(stored, renewed, waits.get(number) ?? []));
   }

@@ -14,7 +14,11 @@ export const chat: JudgeKind<"chat"> = {
   unjudged: "review_later",
   needsConsent: true,
   variables: { plain: ["HANDOFF_CHAT_URL", "HANDOFF_CHAT_MODEL"], secret: ["HANDOFF_CHAT_KEY"] },
-  keys: (env) => [variable(env, "HANDOFF_CHAT_KEY") ?? [], savedServer(env).key ?? []].flat(),
+  keys(env) {
+    const saved = savedServer(env);
+    const passwords = [variable(env, "HANDOFF_CHAT_URL"), saved.url].map((url) => url && URL.parse(url)?.password);
+    return [variable(env, "HANDOFF_CHAT_KEY"), saved.key, ...passwords].flatMap((key) => key || []);
+  },
   setup(env) {
     const { url, key } = findServer(env);
     const fix = `${LOGIN}, or set HANDOFF_CHAT_URL and HANDOFF_CHAT_MODEL`;

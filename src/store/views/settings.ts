@@ -1,7 +1,7 @@
 /** What the store is, and how it is set. */
 import type { Unjudged } from "../../judge/kind.ts";
 import { BUILT_IN, findJudge, type JudgeName } from "../../judge/kinds.ts";
-import type { Sql } from "../sql.ts";
+import { DamagedRow, type Sql } from "../sql.ts";
 import type { View } from "./view.ts";
 
 export interface Settings {
@@ -73,7 +73,7 @@ export const settingsView: View = {
 
 export function identityOf(sql: Sql): Identity {
   const identity = sql.get<Identity>("SELECT store_id, goal_id, archived FROM store");
-  if (!identity) throw new SyntaxError("the store's own row is missing");
+  if (!identity) throw new DamagedRow("the store's own row is missing");
   return identity;
 }
 

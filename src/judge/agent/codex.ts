@@ -16,6 +16,7 @@ const FLAGS = [
 const FEATURES_OFF = [
   ...["hooks", "shell_tool", "unified_exec", "apps", "plugins", "multi_agent", "goals"],
   ...["view_image", "image_generation", "sleep_tool", "tool_suggest", "shell_snapshot"],
+  ...["incremental_tools", "incremental_tools_legacy"],
   ...["code_mode_host", "daemon_auto_start", "fast_mode", "unbounded_connection_retries"],
 ];
 

@@ -26,6 +26,10 @@ const REFUSALS: [RegExp, (failure: Failure) => string][] = [
     () => "is too old to be the judge. Update it",
   ],
   [
+    anyOf("overloaded|high demand|at capacity", status("5\\d\\d")),
+    () => "found its provider down or overloaded. Try again later",
+  ],
+  [
     anyOf("(rate|usage).limit|too many requests|quota|credit balance|hit your", status("429|402")),
     () => "has reached a rate or usage limit. Wait until that resets, or raise it",
   ],
@@ -40,10 +44,6 @@ const REFUSALS: [RegExp, (failure: Failure) => string][] = [
   [
     anyOf("model.*(not.?found|not exist|not supported)|entity was not found", status("404")),
     () => "does not have the model. Name one that it has: `handoff-steward config set model NAME`",
-  ],
-  [
-    anyOf("overloaded|high demand|at capacity", status("5\\d\\d")),
-    () => "found its provider down or overloaded. Try again later",
   ],
   [
     anyOf(
@@ -67,7 +67,7 @@ export function faultOf(failure: Failure): Error {
     return new Error(`${name} did not answer in time. Raise judge_deadline_seconds, or set a quicker model.`);
   }
   const ending = exit?.signal ?? `exit code ${exit?.code}`;
-  const message = `${name} ended with ${ending} and no answer. Check that it works by itself, and update it.`;
+  const message = `${name} ended with ${ending} and no answer. Try it by itself, and update it.`;
   // These are the shell's codes for a program that could not be started.
   return exit?.code === 126 || exit?.code === 127 ? new NotReached(message) : new Error(message);
 }

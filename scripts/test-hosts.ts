@@ -40,6 +40,7 @@ const test = [
   "--timeout",
   "600000",
   "./tests/hosts/clients.hosts.ts",
+  "./tests/hosts/judge.hosts.ts",
   ...process.argv.slice(2),
 ];
 run("unshare", [...namespace, "sh", "-c", 'ip link set lo up && exec "$@"', "sh", ...test], {

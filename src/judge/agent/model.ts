@@ -107,6 +107,6 @@ function makeScratch(env: Environment): string {
   try {
     return realpathSync(mkdtempSync(join(parent, "handoff-judge-")));
   } catch {
-    throw new NotReached(`No folder can be made in ${parent}. Set TMPDIR to a writable one.`);
+    throw new NotReached(`No folder can be made in ${parent}. Check TMPDIR and any sandbox.`);
   }
 }

@@ -1,5 +1,5 @@
 /** Claude Code. Safe mode drops hooks, servers and instruction files, and keeps the login. */
-import { z } from "zod";
+import * as z from "zod/mini";
 import { type Client, linesOf } from "./client.ts";
 
 const DEFAULT_MODEL = "haiku";
@@ -22,16 +22,16 @@ const VARIABLES = {
   DISABLE_COMPACT: "1",
 };
 
-const count = z.number().default(0);
+const count = z._default(z.number(), 0);
 
 const Result = z.object({
   type: z.literal("result"),
   is_error: z.boolean(),
-  result: z.string().default(""),
-  errors: z.array(z.string()).default([]),
-  api_error_status: z.number().nullish(),
-  structured_output: z.unknown().optional(),
-  modelUsage: z.record(z.string(), z.unknown()).default({}),
+  result: z._default(z.string(), ""),
+  errors: z._default(z.array(z.string()), []),
+  api_error_status: z.nullish(z.number()),
+  structured_output: z.optional(z.unknown()),
+  modelUsage: z._default(z.record(z.string(), z.unknown()), {}),
   usage: z.object({
     input_tokens: count,
     cache_creation_input_tokens: count,
@@ -42,13 +42,13 @@ const Result = z.object({
 
 const Retry = z.object({
   subtype: z.literal("api_retry"),
-  error_status: z.number().nullable(),
+  error_status: z.nullable(z.number()),
   retry_delay_ms: count,
 });
 
 const Attempt = z.object({
   type: z.literal("assistant"),
-  message: z.object({ content: z.tuple([z.object({ input: z.unknown().nonoptional() })]) }),
+  message: z.object({ content: z.tuple([z.object({ input: z.nonoptional(z.unknown()) })]) }),
 });
 
 export const claude: Client = {

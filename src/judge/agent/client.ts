@@ -1,5 +1,5 @@
 /** What the `agent` judge has to know of one coding agent. */
-import type { z } from "zod";
+import type * as z from "zod/mini";
 import type { Environment } from "../../environment.ts";
 import type { Prompt, Reply } from "../model.ts";
 
@@ -38,7 +38,7 @@ export interface Client {
 }
 
 /** The lines that are JSON of this shape. A client prints many others. */
-export function linesOf<T>(shape: z.ZodType<T>, text: string): T[] {
+export function linesOf<T>(shape: z.ZodMiniType<T>, text: string): T[] {
   return text.split("\n").flatMap((line) => {
     try {
       return [shape.parse(JSON.parse(line))];

@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "@decimalturn/toml-patch";
-import { z } from "zod";
+import * as z from "zod/mini";
 import { type Environment, homeFolder, variable } from "../../environment.ts";
 import { typedPath } from "../../paths.ts";
 import { NotReached } from "../model.ts";
@@ -14,18 +14,18 @@ const KEY_IN_ADDRESS = /:\/\/[^/"]*@|[?&][\w-]*(key|token|secret|sig|code)[\w-]*
 const Texts = z.record(z.string(), z.string());
 
 const Provider = z.looseObject({
-  experimental_bearer_token: z.string().optional(),
-  http_headers: Texts.optional(),
-  env_http_headers: Texts.optional(),
-  query_params: Texts.optional(),
+  experimental_bearer_token: z.optional(z.string()),
+  http_headers: z.optional(Texts),
+  env_http_headers: z.optional(Texts),
+  query_params: z.optional(Texts),
 });
 
 const Config = z.looseObject({
-  model: z.string().optional(),
-  model_provider: z.string().default("openai"),
-  model_providers: z.record(z.string(), Provider).default({}),
-  profile: z.string().optional(),
-  profiles: z.record(z.string(), z.looseObject({})).default({}),
+  model: z.optional(z.string()),
+  model_provider: z._default(z.string(), "openai"),
+  model_providers: z._default(z.record(z.string(), Provider), {}),
+  profile: z.optional(z.string()),
+  profiles: z._default(z.record(z.string(), z.looseObject({})), {}),
 });
 
 export interface Route {
@@ -49,7 +49,8 @@ export function codexRoute(env: Environment): Route {
     const noRetries = BUILT_IN.test(id) ? {} : { request_max_retries: 0, stream_max_retries: 1 };
     settings.model_providers = { [id]: { ...withoutSecrets(provider, variables), ...noRetries } };
   }
-  if (KEY_IN_ADDRESS.test(`${JSON.stringify(settings)}?${new URLSearchParams(provider?.query_params)}`)) {
+  const query = new URLSearchParams(provider?.query_params);
+  if (KEY_IN_ADDRESS.test(`${JSON.stringify(settings)}?${query}`)) {
     throw new NotReached(
       `codex has a key in its provider's address, which would show in the list of processes. ` +
         `Move it to env_key or http_headers in ${path}.`,

@@ -1,7 +1,7 @@
 /** Codex. It ignores the user's settings, and is given back those that choose the provider. */
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod/mini";
 import { type Client, linesOf } from "./client.ts";
 import { codexRoute } from "./codex-provider.ts";
 

@@ -1,7 +1,7 @@
 /** Gemini CLI. It has few flags, so it gets a folder's settings and a home of its own. */
 import { existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod/mini";
 import { type Environment, homeFolder, variable } from "../../environment.ts";
 import { typedPath } from "../../paths.ts";
 import { type Client, linesOf } from "./client.ts";
@@ -30,11 +30,11 @@ const Trouble = z.object({ type: z.literal("error"), message: z.string() });
 const Result = z.object({
   type: z.literal("result"),
   status: z.string(),
-  error: z.object({ message: z.string() }).optional(),
+  error: z.optional(z.object({ message: z.string() })),
   stats: z.object({
     input_tokens: z.number(),
     output_tokens: z.number(),
-    models: z.record(z.string(), z.unknown()).default({}),
+    models: z._default(z.record(z.string(), z.unknown()), {}),
   }),
 });
 

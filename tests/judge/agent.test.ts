@@ -116,6 +116,13 @@ describe("a client that stays", () => {
     await gone(agent.calls[0]);
   });
 
+  test("is not left to retry its built-in provider with no network", async () => {
+    const sandbox = new Sandbox();
+    const message = "Reconnecting... 2/5 (stream disconnected: Connection refused (os error 111))";
+    fakeAgent(sandbox, "codex", { events: [{ type: "error", message }], hangs: true });
+    expect((await faultOf(sandbox)).message).toStartWith("codex cannot reach its provider");
+  });
+
   test("is not waited for once it has answered, or has met a long rate limit", async () => {
     const sandbox = new Sandbox();
     const first = fakeAgent(sandbox, "claude", { events: [retry], hangs: true });

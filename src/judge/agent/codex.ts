@@ -41,6 +41,9 @@ const NO_TOOLS = {
   supports_search_tool: false,
 };
 
+/** A lapsed login, a rate limit, or no network at the second try. */
+const HOPELESS = /status:? 4(01|29)|2\/\d.*(Connection (refused|failed)|lookup|unreachable)/;
+
 const Catalogue = z.object({ models: z.array(z.looseObject({})) });
 const Said = z.object({ item: z.object({ type: z.literal("agent_message"), text: z.string() }) });
 const Trouble = z.object({ type: z.literal("error"), message: z.string() });
@@ -93,7 +96,7 @@ export const codex: Client = {
 
 /** It can take five seconds to exit, and no setting stops it retrying its built-in provider. */
 function settled(stdout: string): boolean {
-  const refused = linesOf(Trouble, stdout).some(({ message }) => /status:? 4(01|29)/.test(message));
+  const refused = linesOf(Trouble, stdout).some(({ message }) => HOPELESS.test(message));
   return refused || linesOf(Completed, stdout).length > 0;
 }
 

@@ -45,7 +45,7 @@ export async function readInTime(
   } catch (error) {
     if (!deadline.signal.aborted) throw error;
     const isCause = error instanceof Error && error.name !== "AbortError";
-    throw new Error(isCause ? `The judge did not answer within ${seconds} s. ${error.message}` : lateness(seconds));
+    throw new Error(isCause ? `The deadline of ${seconds} s has passed. ${error.message}` : lateness(seconds));
   } finally {
     clearTimeout(timer);
   }

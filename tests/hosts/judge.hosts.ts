@@ -6,7 +6,7 @@ import { JUDGES, judgeMachine, KEY } from "./judge-machine.ts";
 
 // A pair that the built-in rules miss, so only the model can hold it.
 const FIRST = "Uploads go to the local disk";
-const SECOND = "Went with a bucket, the box is too small";
+const SECOND = "Went with S3, the box is too small";
 const WHY = "Uploads cannot live in two places.";
 
 /** The notes in a request, wherever the client has put them. A session's own requests have none. */

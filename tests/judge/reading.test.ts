@@ -93,7 +93,7 @@ test("one call serves a few dozen proposals, which are also read against each ot
 
 test("the oldest come first, and past 64 KiB the nearest are sent", async () => {
   using m = await storeOnModel();
-  await m.batch(range(80).map((n) => `${filler(n)}. ${`w${n}x `.repeat(300)}`));
+  await m.batch(range(80).map((n) => `${filler(n)}. ${"Further detail follows. ".repeat(50)}`));
   m.chat.requests.length = 0;
   const { action, gate } = await m.add("Uploads go to S3");
   const [{ live }] = m.chat.requests;

@@ -40,6 +40,7 @@ withPostgres("two releases that share a store", (server) => {
   test.each([
     ["local", "jev"],
     ["jev", "local"],
+    ["local", "agent"],
   ])("once the judge goes from %s to %s, the old one is stopped", async (from, to) => {
     using jev = new JevStandIn();
     const { database, old, fresh, third } = await mixedTeam(server(), from, jev.env);

@@ -67,6 +67,11 @@ async function consultJev() {
   await run("config set judge local");
 }
 
+async function outlastModel() {
+  await run("config set judge chat");
+  await run("add decisions 'Subtitles are burnt in'");
+}
+
 async function workAsTeam() {
   await run("task add 'Write the encoder' --gate --priority high");
   await run("task add 'Ship it' --blocked-by T-1");
@@ -116,7 +121,7 @@ try {
   box.git(["commit", "-m", "Start"]);
   // Begun by the earlier release, so that the log has the event that raises its format.
   await box.ok(["init", "--goal-id", "demo", "--goal", "Ship the video pipeline"], RELEASED);
-  for (const step of [writeDocument, consultJev, workAsTeam, handOff]) await step();
+  for (const step of [writeDocument, consultJev, outlastModel, workAsTeam, handOff]) await step();
   await run("archive");
   await freeze(folder);
 } finally {

@@ -14,7 +14,7 @@ export const codex: Host = {
     file: { user: "config.toml", project: ".codex/config.toml" },
     key: "mcp_servers",
     // Not `required`: with it, a binary that has gone would keep Codex from starting.
-    entry: (command, args) => ({ command, args, env_vars: [...FORWARDED, ...PROXIES] }),
+    entry: (command, args) => ({ command, args, env_vars: [...FORWARDED, ...PROXIES, "CODEX_HOME"] }),
   },
   hooks: {
     file: { user: "hooks.json", project: ".codex/hooks.json" },

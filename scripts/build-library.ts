@@ -1,4 +1,7 @@
-/** Writes `lib/`: the library as JavaScript with declarations, because Deno runs no TypeScript from node_modules. */
+/**
+ * Writes `lib/`: the library as JavaScript with declarations, because Deno runs no TypeScript from
+ * node_modules.
+ */
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import manifest from "../package.json" with { type: "json" };

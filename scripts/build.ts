@@ -1,4 +1,6 @@
-/** `npm run build -- [--bytecode]` compiles `dist/handoff-steward`, or the file that OUTFILE names. */
+/**
+ * `npm run build -- [--bytecode]` compiles `dist/handoff-steward`, or the file that OUTFILE names.
+ */
 import { BYTECODE, compile, MACHINE_CODE, MACHINE_CODE_HERE } from "./compile.ts";
 
 const machineCode = MACHINE_CODE_HERE && !process.argv.includes("--bytecode");

@@ -1,4 +1,7 @@
-/** `npm run docs` writes docs/commands.md from the operations, so that the page and `--help` cannot disagree. */
+/**
+ * `npm run docs` writes docs/commands.md from the operations, so that the page and `--help` cannot
+ * disagree.
+ */
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { flagsOf } from "../src/cli/flags.ts";
@@ -29,7 +32,9 @@ function describe(operation: Operation): string {
 export async function commandsPage(): Promise<string> {
   const parts = [OPENING];
   for (const [group, commands] of Object.entries(GROUPS)) {
-    const operations = await Promise.all(Object.keys(commands).map((word) => operationsOf(word, "cli")));
+    const operations = await Promise.all(
+      Object.keys(commands).map((word) => operationsOf(word, "cli")),
+    );
     parts.push(`## ${group}\n`, ...operations.flat().map(describe));
   }
   return parts.join("\n");

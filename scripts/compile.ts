@@ -1,4 +1,6 @@
-/** How the binary is compiled. The benchmark's empty program and the releases go through here too. */
+/**
+ * How the binary is compiled. The benchmark's empty program and the releases go through here too.
+ */
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 
@@ -9,7 +11,8 @@ const FLAGS: string[] = [
   "--format=esm",
   "--splitting",
   "--minify",
-  // Otherwise a cloned repository could redirect the key through .env, or run code through bunfig.toml.
+  // Otherwise a cloned repository could redirect the key through .env, or run code through
+  // bunfig.toml.
   "--no-compile-autoload-dotenv",
   "--no-compile-autoload-bunfig",
 ];
@@ -17,15 +20,26 @@ const FLAGS: string[] = [
 /** Works for every platform, from every platform. */
 export const BYTECODE: readonly string[] = ["--bytecode"];
 
-/** Faster and half the size. It cannot cross-compile, and it type-checks, so it needs the development dependencies. */
+/**
+ * Faster and half the size. It cannot cross-compile, and it type-checks, so it needs the
+ * development dependencies.
+ */
 export const MACHINE_CODE: readonly string[] = ["--aot", "--trim"];
 
-/** Bun calls machine code experimental, so it is used only on the platform where the whole suite runs against it. */
+/**
+ * Bun calls machine code experimental, so it is used only on the platform where the whole suite
+ * runs against it.
+ */
 export const MACHINE_CODE_HERE: boolean = process.platform === "linux" && process.arch === "x64";
 
-/** Bun's report is shown only on failure: its warnings are about optional imports of dependencies. */
+/**
+ * Bun's report is shown only on failure: its warnings are about optional imports of dependencies.
+ */
 export function bunBuild(args: string[]): void {
-  const { status, stderr } = spawnSync(process.execPath, ["build", ...args], { cwd: REPOSITORY, encoding: "utf8" });
+  const { status, stderr } = spawnSync(process.execPath, ["build", ...args], {
+    cwd: REPOSITORY,
+    encoding: "utf8",
+  });
   if (status !== 0) throw new Error(`bun build failed:\n${stderr}`);
 }
 

@@ -1,4 +1,7 @@
-/** The main job in a few seconds: real processes on a scratch store, with no key. It leaves nothing behind. */
+/**
+ * The main job in a few seconds: real processes on a scratch store, with no key. It leaves nothing
+ * behind.
+ */
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -31,12 +34,22 @@ try {
   console.log("# A person starts a goal.\n");
   await run(["init", "--goal-id", "video", "--goal", "Ship the video pipeline", "--as", "Ada"]);
   console.log("# Five agents write at the same moment. Every update lands.\n");
-  await Promise.all(UPDATES.map(([author, section, text]) => run(["add", section, text, "--as", author])));
+  await Promise.all(
+    UPDATES.map(([author, section, text]) => run(["add", section, text, "--as", author])),
+  );
   console.log("# Another agent contradicts the first. That is held.\n");
   await run(["add", "decisions", "Use MongoDB for state", "--as", "codex:session-2"], 3);
   await run(["escalations"]);
   console.log("# The person rules.\n");
-  await run(["resolve", "E-1", "--amend", "Reports read from a MongoDB replica", "--coexist", "--by", "Ada"]);
+  await run([
+    "resolve",
+    "E-1",
+    "--amend",
+    "Reports read from a MongoDB replica",
+    "--coexist",
+    "--by",
+    "Ada",
+  ]);
   console.log("# Everybody reads one document, and the log behind it checks out.\n");
   await run(["show"]);
   await run(["verify"]);

@@ -1,13 +1,14 @@
 /**
- * Measures the local judge through `submit`, in throwaway stores, for the figures in docs/judges.md.
+ * Measures the local judge through `submit`, in throwaway stores, for the figures in
+ * docs/judges.md.
  *
  *   bun scripts/measure-judge.ts PAIRS.jsonl [RULES.json]
  *   bun scripts/measure-judge.ts PAIRS.jsonl --in-force IN-FORCE.json [--half tuning|held-out]
  *
- * RULES.json maps names to lists of unrelated notes. With it, retrieval and the share of writes held are measured too.
- * IN-FORCE.json maps sources to rules that hold together, so each one held is a false alarm.
- * Pairs that name a `source` are split by it: the sources of both files are sorted by code unit,
- * and go by turns to the tuning half and the held-out half.
+ * RULES.json maps names to lists of unrelated notes. With it, retrieval and the share of writes
+ * held are measured too. IN-FORCE.json maps sources to rules that hold together, so each one held
+ * is a false alarm. Pairs that name a `source` are split by it: the sources of both files are
+ * sorted by code unit, and go by turns to the tuning half and the held-out half.
  */
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -27,13 +28,23 @@ const HALVES = ["tuning", "held-out"];
 const LETS_ALL_PASS: Judge = {
   name: "none",
   instant: true,
-  weigh: ({ candidates }) => ({ conflicts: Object.fromEntries(candidates.map(({ id }) => [id, { probability: 0 }])) }),
+  weigh: ({ candidates }) => ({
+    conflicts: Object.fromEntries(candidates.map(({ id }) => [id, { probability: 0 }])),
+  }),
 };
 
-async function inNewStore<Result>(use: (judged: Steward, unjudged: Steward) => Promise<Result>): Promise<Result> {
+async function inNewStore<Result>(
+  use: (judged: Steward, unjudged: Steward) => Promise<Result>,
+): Promise<Result> {
   const cwd = mkdtempSync(join(tmpdir(), "measure-judge-"));
-  const options = { author: "measure", env: { cwd, variables: { HOME: cwd }, now: () => new Date() } };
-  const [judged, unjudged] = [new Steward(options), new Steward({ ...options, judge: LETS_ALL_PASS })];
+  const options = {
+    author: "measure",
+    env: { cwd, variables: { HOME: cwd }, now: () => new Date() },
+  };
+  const [judged, unjudged] = [
+    new Steward(options),
+    new Steward({ ...options, judge: LETS_ALL_PASS }),
+  ];
   try {
     await judged.init({ goal: "Measure the local judge", judge: "local" });
     return await use(judged, unjudged);
@@ -48,7 +59,10 @@ function decide(steward: Steward, text: string, dry_run = false): Promise<Verdic
 }
 
 /** For each pair, the verdict on `b` while `a` and the crowd are live, and the id of `a`. */
-function verdictsAmong(crowd: readonly string[], pairs: readonly Pair[]): Promise<[Verdict, string][]> {
+function verdictsAmong(
+  crowd: readonly string[],
+  pairs: readonly Pair[],
+): Promise<[Verdict, string][]> {
   return inNewStore(async (judged, unjudged) => {
     for (const text of crowd) await decide(unjudged, text);
     const verdicts: [Verdict, string][] = [];
@@ -63,7 +77,9 @@ function verdictsAmong(crowd: readonly string[], pairs: readonly Pair[]): Promis
 
 function share(hits: readonly boolean[]): string {
   const part = hits.filter(Boolean).length;
-  return hits.length > 0 ? `${part} of ${hits.length} (${((100 * part) / hits.length).toFixed(1)}%)` : "-";
+  return hits.length > 0
+    ? `${part} of ${hits.length} (${((100 * part) / hits.length).toFixed(1)}%)`
+    : "-";
 }
 
 async function printHeld(pairs: readonly Pair[]): Promise<void> {
@@ -83,13 +99,20 @@ async function printHeld(pairs: readonly Pair[]): Promise<void> {
 
 async function printAmongRules(pairs: readonly Pair[], files: readonly string[][]): Promise<void> {
   const rules = [...new Set(files.flat())];
-  const crowd = Array.from({ length: CROWD }, (_, at) => rules[Math.floor((at * rules.length) / CROWD)] as string);
+  const crowd = Array.from(
+    { length: CROWD },
+    (_, at) => rules[Math.floor((at * rules.length) / CROWD)] as string,
+  );
   const verdicts = await verdictsAmong(
     crowd,
     pairs.filter(({ label }) => label === "conflict"),
   );
-  const found = verdicts.map(([{ conflicts, related }, id]) => [...conflicts, ...related].some((one) => one.id === id));
-  console.log(`\nContradicted entry in conflicts or related, among ${CROWD} rules: ${share(found)}`);
+  const found = verdicts.map(([{ conflicts, related }, id]) =>
+    [...conflicts, ...related].some((one) => one.id === id),
+  );
+  console.log(
+    `\nContradicted entry in conflicts or related, among ${CROWD} rules: ${share(found)}`,
+  );
   const held: boolean[] = [];
   for (const file of files) held.push(...(await heldInTurn(file)));
   console.log(`Writes held when each list of rules goes into its own store: ${share(held)}`);
@@ -121,7 +144,8 @@ const { values, positionals } = parseArgs({
   allowPositionals: true,
 });
 const [pairsPath, rulesPath] = positionals;
-if (!pairsPath) throw new Error("Name a file of labelled pairs, such as tests/fixtures/pairs/held-out.jsonl.");
+if (!pairsPath)
+  throw new Error("Name a file of labelled pairs, such as tests/fixtures/pairs/held-out.jsonl.");
 if (values.half && !HALVES.includes(values.half)) throw new Error("--half is tuning or held-out.");
 
 const lines = parseBatch(readFileSync(pairsPath, "utf8"), pairsPath);

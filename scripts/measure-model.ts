@@ -1,13 +1,15 @@
 /**
- * Measures the question that the `agent` and `chat` judges ask, with a model that sees only the requests.
+ * Measures the question that the `agent` and `chat` judges ask, with a model that sees only the
+ * requests.
  *
  *   bun scripts/measure-model.ts record FOLDER PAIRS.jsonl... [--in-force IN-FORCE.json]
  *   bun scripts/measure-model.ts score FOLDER [--errors HALF]
  *
- * `record` has the product send each pair as one write, and each list of rules in force as one batch, to a loopback
- * server. It saves the system prompt and the shuffled requests in FOLDER/HALF, and the labels in FOLDER/labels.json.
- * Put the replies in FOLDER/HALF/answers.jsonl, as lines of {"request": 1, "conflicts": [...]}.
- * The halves are those of measure-judge.ts. Pairs without a `source` go with the held-out half.
+ * `record` has the product send each pair as one write, and each list of rules in force as one
+ * batch, to a loopback server. It saves the system prompt and the shuffled requests in FOLDER/HALF,
+ * and the labels in FOLDER/labels.json. Put the replies in FOLDER/HALF/answers.jsonl, as lines of
+ * {"request": 1, "conflicts": [...]}. The halves are those of measure-judge.ts. Pairs without a
+ * `source` go with the held-out half.
  */
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -34,27 +36,40 @@ function readLines<Line>(path: string): Line[] {
   return parseBatch(readFileSync(path, "utf8"), path).map(({ value }) => value as Line);
 }
 
-/** The requests that the product makes when each group of texts is submitted as a batch, in a new store. */
-async function requestsFor(groups: readonly string[][]): Promise<{ system: string; input: string }[]> {
+/**
+ * The requests that the product makes when each group of texts is submitted as a batch, in a new
+ * store.
+ */
+async function requestsFor(
+  groups: readonly string[][],
+): Promise<{ system: string; input: string }[]> {
   const sent: { system: string; input: string }[] = [];
   using server = Bun.serve({
     hostname: "127.0.0.1",
     port: 0,
     async fetch(request) {
-      const { messages } = (await request.json()) as { messages: [{ content: string }, { content: string }] };
+      const { messages } = (await request.json()) as {
+        messages: [{ content: string }, { content: string }];
+      };
       sent.push({ system: messages[0].content, input: messages[1].content });
       return Response.json({ choices: [{ message: { content: '{"conflicts": []}' } }] });
     },
   });
   const cwd = mkdtempSync(join(tmpdir(), "measure-model-"));
-  const variables = { HOME: cwd, HANDOFF_CHAT_URL: `${server.url}v1`, HANDOFF_CHAT_MODEL: "recorder" };
+  const variables = {
+    HOME: cwd,
+    HANDOFF_CHAT_URL: `${server.url}v1`,
+    HANDOFF_CHAT_MODEL: "recorder",
+  };
   const env = { cwd, variables, now: () => new Date() };
   const [steward, stores] = [new Steward({ env }), new OpenStores(env)];
   try {
     await steward.init({ goal: "Develop and maintain this repository", judge: "chat" });
     const gate = await new Context({ env, door: "library", stores }).gate();
     for (const texts of groups) {
-      const proposals = texts.map((content) => parseProposal({ section: "decisions", content }, "measure"));
+      const proposals = texts.map((content) =>
+        parseProposal({ section: "decisions", content }, "measure"),
+      );
       await Array.fromAsync(submitAll(gate, proposals));
     }
     return sent;
@@ -64,20 +79,33 @@ async function requestsFor(groups: readonly string[][]): Promise<{ system: strin
   }
 }
 
-async function record(folder: string, files: readonly string[], inForcePath?: string): Promise<void> {
+async function record(
+  folder: string,
+  files: readonly string[],
+  inForcePath?: string,
+): Promise<void> {
   const pairs = files.flatMap((file) =>
     readLines<LabelledPair & { source?: string }>(file).map((pair) => ({ ...pair, file })),
   );
-  const inForce: Record<string, string[]> = inForcePath ? JSON.parse(readFileSync(inForcePath, "utf8")) : {};
-  const sources = [...new Set([...pairs.flatMap(({ source }) => source ?? []), ...Object.keys(inForce)])].sort();
-  const halfOf = (source?: string): string => HALVES[source ? sources.indexOf(source) % 2 : 1] as string;
+  const inForce: Record<string, string[]> = inForcePath
+    ? JSON.parse(readFileSync(inForcePath, "utf8"))
+    : {};
+  const sources = [
+    ...new Set([...pairs.flatMap(({ source }) => source ?? []), ...Object.keys(inForce)]),
+  ].sort();
+  const halfOf = (source?: string): string =>
+    HALVES[source ? sources.indexOf(source) % 2 : 1] as string;
   const jobs = [
     ...pairs.map(({ a, b, label, source, file }) => ({
       source,
       kind: `${basename(file)} ${label}`,
       groups: [[a], [b]],
     })),
-    ...Object.entries(inForce).map(([source, rules]) => ({ source, kind: "in force", groups: [rules] })),
+    ...Object.entries(inForce).map(([source, rules]) => ({
+      source,
+      kind: "in force",
+      groups: [rules],
+    })),
   ];
   const labelled: Labelled[] = [];
   let instructions = "";
@@ -99,11 +127,16 @@ async function record(folder: string, files: readonly string[], inForcePath?: st
   writeFileSync(join(folder, "labels.json"), JSON.stringify(labelled));
 }
 
-/** A new note counts as held if a sure conflict names it. Of two new notes, only the later one would be. */
+/**
+ * A new note counts as held if a sure conflict names it. Of two new notes, only the later one would
+ * be.
+ */
 function score(folder: string, errorsOf?: string): void {
   const labelled: Labelled[] = JSON.parse(readFileSync(join(folder, "labels.json"), "utf8"));
   const halves = HALVES.filter((half) => existsSync(join(folder, half, "answers.jsonl")));
-  const answers = halves.flatMap((half) => readLines<{ request: number }>(join(folder, half, "answers.jsonl")));
+  const answers = halves.flatMap((half) =>
+    readLines<{ request: number }>(join(folder, half, "answers.jsonl")),
+  );
   const writes = labelled.flatMap(({ half, kind, input }, request) => {
     if (!halves.includes(half)) return [];
     const { goal, live, new: added } = JSON.parse(input);
@@ -116,7 +149,11 @@ function score(folder: string, errorsOf?: string): void {
       if (half === errorsOf && held !== kind.endsWith("conflict")) {
         console.log(
           kind,
-          JSON.stringify({ live: live.length === 1 ? live[0].text : undefined, new: added[at].text, found }),
+          JSON.stringify({
+            live: live.length === 1 ? live[0].text : undefined,
+            new: added[at].text,
+            found,
+          }),
         );
       }
       return { row: `${kind} | ${half}`, held, doubted: !held && found.length > 0 };
@@ -124,8 +161,13 @@ function score(folder: string, errorsOf?: string): void {
   });
   console.log("| Writes | Half | Held | Only doubted |\n|---|---|---|---|");
   for (const [row, some] of [...Map.groupBy(writes, ({ row }) => row)].sort()) {
-    const [held, doubted] = [some.filter((one) => one.held).length, some.filter((one) => one.doubted).length];
-    console.log(`| ${row} | ${held} of ${some.length} (${((100 * held) / some.length).toFixed(1)}%) | ${doubted} |`);
+    const [held, doubted] = [
+      some.filter((one) => one.held).length,
+      some.filter((one) => one.doubted).length,
+    ];
+    console.log(
+      `| ${row} | ${held} of ${some.length} (${((100 * held) / some.length).toFixed(1)}%) | ${doubted} |`,
+    );
   }
 }
 

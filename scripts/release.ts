@@ -1,6 +1,7 @@
 /**
- * `npm run release -- --base-url URL [--platform NAME]… [--assemble] [--out FOLDER]` writes a compressed binary for each
- * platform, SHA256SUMS and install.sh. `--assemble` compiles nothing, for binaries that were built on other machines.
+ * `npm run release -- --base-url URL [--platform NAME]… [--assemble] [--out FOLDER]` writes a
+ * compressed binary for each platform, SHA256SUMS and install.sh. `--assemble` compiles nothing,
+ * for binaries that were built on other machines.
  */
 import { execFileSync } from "node:child_process";
 import {
@@ -19,7 +20,14 @@ import { parseArgs } from "node:util";
 import { BYTECODE, compile, MACHINE_CODE, MACHINE_CODE_HERE, REPOSITORY } from "./compile.ts";
 
 /** Bun's x64 builds are all baseline: they ask for no more than SSE 4.2. */
-const PLATFORMS = ["linux-x64", "linux-arm64", "linux-x64-musl", "linux-arm64-musl", "darwin-arm64", "darwin-x64"];
+const PLATFORMS = [
+  "linux-x64",
+  "linux-arm64",
+  "linux-x64-musl",
+  "linux-arm64-musl",
+  "darwin-arm64",
+  "darwin-x64",
+];
 
 function stop(message: string): never {
   console.error(message);
@@ -44,7 +52,11 @@ function runtimeFor(platform: string, scratch: string): string {
 
 function flagsFor(platform: string, scratch: string): readonly string[] {
   if (platform === "linux-x64" && MACHINE_CODE_HERE) return MACHINE_CODE;
-  return [...BYTECODE, `--target=bun-${platform}`, `--compile-executable-path=${runtimeFor(platform, scratch)}`];
+  return [
+    ...BYTECODE,
+    `--target=bun-${platform}`,
+    `--compile-executable-path=${runtimeFor(platform, scratch)}`,
+  ];
 }
 
 function compressedBinary(platform: string): Uint8Array {
@@ -73,10 +85,12 @@ const baseUrl = values["base-url"].replace(/\/+$/, "");
 // The address goes between single quotes in a shell script.
 if (!/^https?:\/\/[^\s'?#]+$/.test(baseUrl))
   stop("Give the http or https folder that will serve the files: --base-url URL");
-if (values.platform.some((name) => !PLATFORMS.includes(name))) stop(`A platform is one of: ${PLATFORMS.join(", ")}`);
+if (values.platform.some((name) => !PLATFORMS.includes(name)))
+  stop(`A platform is one of: ${PLATFORMS.join(", ")}`);
 
 const out = resolve(values.out);
-const archives = (): string[] => readdirSync(out).filter((name) => /^handoff-steward-.*\.gz$/.test(name));
+const archives = (): string[] =>
+  readdirSync(out).filter((name) => /^handoff-steward-.*\.gz$/.test(name));
 mkdirSync(out, { recursive: true });
 if (!values.assemble) {
   for (const stale of archives()) rmSync(join(out, stale));
@@ -92,6 +106,9 @@ writeFileSync(
   join(out, "SHA256SUMS"),
   sums.sort((one, other) => one.slice(64).localeCompare(other.slice(64))).join(""),
 );
-const installer = readFileSync(join(import.meta.dirname, "install.sh"), "utf8").replace("@BASE_URL@", () => baseUrl);
+const installer = readFileSync(join(import.meta.dirname, "install.sh"), "utf8").replace(
+  "@BASE_URL@",
+  () => baseUrl,
+);
 writeFileSync(join(out, "install.sh"), installer, { mode: 0o755 });
 console.log(`Serve ${out} at ${baseUrl}. Users then run: curl -fsSL ${baseUrl}/install.sh | sh`);

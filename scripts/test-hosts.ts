@@ -1,6 +1,7 @@
 /**
- * Installs the real agent clients, and runs tests/hosts in a network namespace that has only loopback. Linux only.
- * HOST_CLIENTS names their folder (about 1.5 GB). `node` on PATH must be 22.19 or newer. Arguments go to `bun test`.
+ * Installs the real agent clients, and runs tests/hosts in a network namespace that has only
+ * loopback. Linux only. HOST_CLIENTS names their folder (about 1.5 GB). `node` on PATH must be
+ * 22.19 or newer. Arguments go to `bun test`.
  */
 import { spawnSync } from "node:child_process";
 import { mkdirSync } from "node:fs";
@@ -23,7 +24,9 @@ function run(program: string, args: string[], env: NodeJS.ProcessEnv = process.e
   if (status !== 0) process.exit(status ?? 1);
 }
 
-const node = spawnSync("node", ["-p", "process.versions.node + ' ' + process.execPath"], { encoding: "utf8" });
+const node = spawnSync("node", ["-p", "process.versions.node + ' ' + process.execPath"], {
+  encoding: "utf8",
+});
 const [, version = "0.0.0", nodePath] = /^(\S+) (.+)/.exec(node.stdout ?? "") ?? [];
 if (!Bun.semver.satisfies(version, ">=22.19")) {
   console.error(`Pi needs Node 22.19 or newer on PATH, not ${version}.`);
@@ -31,7 +34,16 @@ if (!Bun.semver.satisfies(version, ">=22.19")) {
 }
 
 mkdirSync(folder, { recursive: true });
-run("npm", ["install", "--prefix", folder, "--ignore-scripts", "--no-audit", "--no-fund", "--save-exact", ...CLIENTS]);
+run("npm", [
+  "install",
+  "--prefix",
+  folder,
+  "--ignore-scripts",
+  "--no-audit",
+  "--no-fund",
+  "--save-exact",
+  ...CLIENTS,
+]);
 
 const namespace = process.getuid?.() === 0 ? ["--net"] : ["--net", "--map-root-user"];
 const test = [

@@ -1,12 +1,18 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 
-/** All that the product knows of the process around it. It is passed in, so a test can supply its own. */
+/**
+ * All that the product knows of the process around it. It is passed in, so a test can supply its
+ * own.
+ */
 export interface Environment {
   readonly cwd: string;
   readonly variables: Readonly<Record<string, string | undefined>>;
   readonly now: () => Date;
-  /** The texts of input files by path, where a write may have to be made again: they are read once and kept here. */
+  /**
+   * The texts of input files by path, where a write may have to be made again: they are read once
+   * and kept here.
+   */
   readonly inputs?: Map<string, string>;
 }
 
@@ -14,7 +20,9 @@ export function processEnvironment(): Environment {
   return { cwd: process.cwd(), variables: process.env, now: () => new Date() };
 }
 
-/** A blank variable counts as unset, and so does a `$NAME` that an agent host passed on unexpanded. */
+/**
+ * A blank variable counts as unset, and so does a `$NAME` that an agent host passed on unexpanded.
+ */
 export function variable(env: Environment, name: string): string | undefined {
   const value = env.variables[name]?.trim();
   return value && !/^\$\{?(env:)?[A-Z_]+\}?$/.test(value) ? value : undefined;
@@ -26,10 +34,16 @@ export function homeFolder(env: Environment): string {
 
 /** Holds the user's key and database address. */
 export function configFolder(env: Environment): string {
-  return join(variable(env, "XDG_CONFIG_HOME") ?? join(homeFolder(env), ".config"), "handoff-steward");
+  return join(
+    variable(env, "XDG_CONFIG_HOME") ?? join(homeFolder(env), ".config"),
+    "handoff-steward",
+  );
 }
 
 /** Holds the spare copies of the user's stores. */
 export function stateFolder(env: Environment): string {
-  return join(variable(env, "XDG_STATE_HOME") ?? join(homeFolder(env), ".local", "state"), "handoff-steward");
+  return join(
+    variable(env, "XDG_STATE_HOME") ?? join(homeFolder(env), ".local", "state"),
+    "handoff-steward",
+  );
 }

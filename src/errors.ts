@@ -12,7 +12,13 @@ export class StewardError extends Error {
   readonly details: Readonly<Record<string, unknown>>;
 
   // No parameter properties: the page loads this module, with its types only stripped.
-  constructor(exit: ExitCode, code: string, message: string, hint: string, details: Record<string, unknown> = {}) {
+  constructor(
+    exit: ExitCode,
+    code: string,
+    message: string,
+    hint: string,
+    details: Record<string, unknown> = {},
+  ) {
     super(message);
     this.exit = exit;
     this.code = code;
@@ -25,7 +31,12 @@ export class StewardError extends Error {
   }
 }
 
-type MakeError = (code: string, message: string, hint: string, details?: Record<string, unknown>) => StewardError;
+type MakeError = (
+  code: string,
+  message: string,
+  hint: string,
+  details?: Record<string, unknown>,
+) => StewardError;
 
 /** The disk, the network or the store let us down. */
 export const failure: MakeError = (...parts) => new StewardError(EXIT.failed, ...parts);
@@ -42,7 +53,9 @@ export function messageOf(error: unknown): string {
 
 /** The `code` of a system error, such as ENOENT. */
 export function systemCode(error: unknown): string | undefined {
-  return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
+  return error instanceof Error && "code" in error && typeof error.code === "string"
+    ? error.code
+    : undefined;
 }
 
 /** Gives any thrown value the form that a front door reports. */
@@ -56,8 +69,16 @@ export function explain(error: unknown): StewardError {
     case "EACCES":
     case "EPERM":
     case "EROFS":
-      return failure("read_only", messageOf(error), "Allow access to that path, then run the command again.");
+      return failure(
+        "read_only",
+        messageOf(error),
+        "Allow access to that path, then run the command again.",
+      );
     default:
-      return failure("unexpected", messageOf(error), "Check the store with: handoff-steward verify");
+      return failure(
+        "unexpected",
+        messageOf(error),
+        "Check the store with: handoff-steward verify",
+      );
   }
 }

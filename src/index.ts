@@ -1,4 +1,7 @@
-/** The library: the same operations as the command line, typed, with a judge of your own if you wish. */
+/**
+ * The library: the same operations as the command line, typed, with a judge of your own if you
+ * wish.
+ */
 
 import type { HandoffDocument } from "./document/document.ts";
 import type { Entry } from "./document/entry.ts";
@@ -37,7 +40,14 @@ import { inboxList, inboxRead, inboxSend } from "./operations/team/inbox.ts";
 import { journalAdd, journalList } from "./operations/team/journal.ts";
 import { taskAdd, taskUpdate } from "./operations/team/task-plan.ts";
 import { taskGraph, taskList, taskShow } from "./operations/team/task-read.ts";
-import { taskClaim, taskDone, taskFail, taskGate, taskHandoff, taskRelease } from "./operations/team/task-work.ts";
+import {
+  taskClaim,
+  taskDone,
+  taskFail,
+  taskGate,
+  taskHandoff,
+  taskRelease,
+} from "./operations/team/task-work.ts";
 import { exportLog, restore } from "./operations/transfer.ts";
 import { verify } from "./operations/verify.ts";
 import { reconcile } from "./operations/watch.ts";
@@ -73,7 +83,10 @@ type Call<Input, Result> = (...input: object extends Input ? [Input?] : [Input])
 type One<Op> = Call<InputOf<Op>, ResultOf<Op>>;
 type Many<Op> = Call<InputOf<Op>, ResultOf<Op>[]>;
 
-/** A method is named after its command, takes the flags as fields, and returns the JSON. Errors are `StewardError`s. */
+/**
+ * A method is named after its command, takes the flags as fields, and returns the JSON. Errors are
+ * `StewardError`s.
+ */
 export class Steward {
   private readonly caller: Caller;
 
@@ -158,7 +171,11 @@ export class Steward {
 
   private bind<Result>(operation: Operation): (input?: unknown) => Promise<Result> {
     return async (given = {}) => {
-      const input = parse(operation.input, given, `See the fields with: handoff-steward ${operation.name} --help`);
+      const input = parse(
+        operation.input,
+        given,
+        `See the fields with: handoff-steward ${operation.name} --help`,
+      );
       const result = await perform(operation, input, new Context(this.caller));
       return (isStream(result) ? await Array.fromAsync(result) : result) as Result;
     };

@@ -9,7 +9,9 @@ const MAX_LINKS = 40;
 /** Where a link points, or nothing if the path is no link. */
 export function linkTarget(path: string): string | undefined {
   try {
-    return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ? readlinkSync(path) : undefined;
+    return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()
+      ? readlinkSync(path)
+      : undefined;
   } catch {
     return undefined;
   }
@@ -29,7 +31,10 @@ export function from(folder: string, path: string): string {
   return isAbsolute(path) ? path : `${folder}/${path}`;
 }
 
-/** The file that a write to this absolute path would reach, even if it does not exist yet or a link dangles. */
+/**
+ * The file that a write to this absolute path would reach, even if it does not exist yet or a link
+ * dangles.
+ */
 export function destination(path: string, links = 0): string {
   const parent = dirname(path);
   if (parent === path) return path;
@@ -39,7 +44,10 @@ export function destination(path: string, links = 0): string {
   return target ? destination(from(dirname(here), target), links + 1) : here;
 }
 
-/** The path with links resolved, as far as it exists, so that a thing has one name however it is reached. */
+/**
+ * The path with links resolved, as far as it exists, so that a thing has one name however it is
+ * reached.
+ */
 export function realPath(path: string): string {
   if (!existsSync(path)) return join(realPath(dirname(path)), basename(path));
   if (statSync(path).isDirectory()) return realpathSync(path);

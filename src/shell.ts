@@ -13,7 +13,12 @@ export interface Ended extends Exit {
 }
 
 /** Rejects if the command cannot be started. */
-export async function runShell(command: string, cwd: string, env: Environment, seconds: number): Promise<Ended> {
+export async function runShell(
+  command: string,
+  cwd: string,
+  env: Environment,
+  seconds: number,
+): Promise<Ended> {
   const stopper = new AbortController();
   let output = "";
   let stoppedBy: Ended["stoppedBy"];

@@ -1,4 +1,7 @@
-/** Each command against the floor: an empty program, compiled by the same Bun and timed in the same rounds. */
+/**
+ * Each command against the floor: an empty program, compiled by the same Bun and timed in the same
+ * rounds.
+ */
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { BYTECODE, compile } from "../compile.ts";
@@ -29,11 +32,20 @@ function table(rows: readonly Row[], timings: Map<string, Timing>): string[] {
   const [floor = 0, add = 0] = ["The floor", "`add`"].map((name) => timings.get(name)?.medianMs);
   const lines = rows.map(({ job, floors, adds }) => {
     const { medianMs, peakMb } = timings.get(job.name) as Timing;
-    const limit = floors ? `${floors} floors` : adds ? `${adds} × \`add\`; is ${(medianMs / add).toFixed(2)}` : "";
-    const missed = medianMs > (floors ? floors * floor : adds ? adds * add : medianMs) ? ", MISSED" : "";
+    const limit = floors
+      ? `${floors} floors`
+      : adds
+        ? `${adds} × \`add\`; is ${(medianMs / add).toFixed(2)}`
+        : "";
+    const missed =
+      medianMs > (floors ? floors * floor : adds ? adds * add : medianMs) ? ", MISSED" : "";
     return `| ${job.name} | ${medianMs.toFixed(1)} | ${(medianMs / floor).toFixed(2)} | ${peakMb.toFixed(0)} | ${limit}${missed} |`;
   });
-  return ["| Whole process | Median ms | Floors | Peak MB | At most |", "|---|--:|--:|--:|---|", ...lines];
+  return [
+    "| Whole process | Median ms | Floors | Peak MB | At most |",
+    "|---|--:|--:|--:|---|",
+    ...lines,
+  ];
 }
 
 export async function measureCommands(binary: string, folder: string): Promise<string[]> {
@@ -45,10 +57,17 @@ export async function measureCommands(binary: string, folder: string): Promise<s
     store("large", 10 * ITEMS),
   ];
   const team = await store("team", ITEMS).withTasks(ITEMS);
-  const edit = { cwd: usual.cwd, tool_name: "Write", tool_input: { file_path: join(usual.cwd, "src", "app.ts") } };
+  const edit = {
+    cwd: usual.cwd,
+    tool_name: "Write",
+    tool_input: { file_path: join(usual.cwd, "src", "app.ts") },
+  };
   const rows: Row[] = [
     { job: floorJob(folder) },
-    { job: usual.job("`hook guard` on an unrelated file", ["hook", "guard"], JSON.stringify(edit)), floors: 1.6 },
+    {
+      job: usual.job("`hook guard` on an unrelated file", ["hook", "guard"], JSON.stringify(edit)),
+      floors: 1.6,
+    },
     { job: usual.job("`status`", ["status"]), floors: 3.5 },
     { job: usual.job("`brief`", ["brief"]), floors: 3.5 },
     { job: team.job("`task list --ready`, 1,000 tasks", ["task", "list", "--ready"]), floors: 3.5 },

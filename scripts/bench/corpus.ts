@@ -1,4 +1,7 @@
-/** Repeatable notes for the benchmark. As in real ones, a few words are in many notes and most words in few. */
+/**
+ * Repeatable notes for the benchmark. As in real ones, a few words are in many notes and most words
+ * in few.
+ */
 
 const split = (words: string): string[] => words.split(" ");
 const NOUNS = split(
@@ -7,7 +10,9 @@ const NOUNS = split(
     "bucket replica thumbnail subtitle quota audit locale bundle route header cursor digest snapshot watermark " +
     "ledger checkout coupon avatar inbox sidebar tooltip firmware sensor shard lease beacon transcript codec",
 );
-const VERBS = split("reads writes validates streams batches signs compresses indexes renders records checks sends");
+const VERBS = split(
+  "reads writes validates streams batches signs compresses indexes renders records checks sends",
+);
 const LINKS = split("through for with from within");
 const SYLLABLES = split("ba ko mi ru te lo sa vi ne du fa go hi ju ky ze");
 
@@ -15,7 +20,9 @@ const SYLLABLES = split("ba ko mi ru te lo sa vi ne du fa go hi ju ky ze");
 export const PARTS: string[] = split(
   "encoder uploader scheduler player billing search archive gateway thumbnailer notifier",
 );
-export const THINGS: string[] = split("manifests captions invoices segments previews playlists receipts");
+export const THINGS: string[] = split(
+  "manifests captions invoices segments previews playlists receipts",
+);
 
 /** Half are of the kinds that the judge compares. */
 const SECTIONS = split(

@@ -1,4 +1,7 @@
-/** Synced commits a second through `serve`, from many clients at once, beside a writer on the command line. */
+/**
+ * Synced commits a second through `serve`, from many clients at once, beside a writer on the
+ * command line.
+ */
 
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
@@ -28,20 +31,34 @@ const TARGET_PER_SECOND = 300;
 
 const VERBS = "reads writes validates streams batches signs compresses indexes".split(" ");
 
-/** Decisions, so that each is searched for and judged, in words that many share, but about a job of its own. */
+/**
+ * Decisions, so that each is searched for and judged, in words that many share, but about a job of
+ * its own.
+ */
 function decision(number: number): string {
-  const pick = (words: string[], step: number): string => words[Math.floor(number / step) % words.length] ?? "";
+  const pick = (words: string[], step: number): string =>
+    words[Math.floor(number / step) % words.length] ?? "";
   return `The ${pick(PARTS, 1)} ${pick(VERBS, 10)} ${pick(THINGS, 80)} through job_${number.toString(36)}_queue`;
 }
 
-/** Fills a new store with `commits` decisions, so the figure is the mean over a document that grows to that size. */
+/**
+ * Fills a new store with `commits` decisions, so the figure is the mean over a document that grows
+ * to that size.
+ */
 export async function measureHttp(binary: string, { commits = 3000 } = {}): Promise<HttpFigures> {
   const folder = mkdtempSync(join(tmpdir(), "steward-bench-"));
-  const options = { cwd: folder, env: { HOME: folder, HANDOFF_AUTHOR: "bench" }, maxBuffer: 1 << 28 };
+  const options = {
+    cwd: folder,
+    env: { HOME: folder, HANDOFF_AUTHOR: "bench" },
+    maxBuffer: 1 << 28,
+  };
   const run = async <Result>(...args: string[]): Promise<Result> =>
     JSON.parse((await promisify(execFile)(resolve(binary), [...args, "--json"], options)).stdout);
   await run("init", "--goal", "Ship the video pipeline", "--judge", "local");
-  const server = spawn(resolve(binary), ["serve", "--port", "0"], { ...options, stdio: ["ignore", "pipe", "inherit"] });
+  const server = spawn(resolve(binary), ["serve", "--port", "0"], {
+    ...options,
+    stdio: ["ignore", "pipe", "inherit"],
+  });
   const exited = once(server, "exit");
   try {
     const { value: line } = await createInterface(server.stdout)[Symbol.asyncIterator]().next();
@@ -54,13 +71,18 @@ export async function measureHttp(binary: string, { commits = 3000 } = {}): Prom
     const client = async (name: number): Promise<void> => {
       while (sent < commits) {
         const content = decision(sent++);
-        const body = JSON.stringify({ section: "decisions", content, author_ref: `client-${name}` });
+        const body = JSON.stringify({
+          section: "decisions",
+          content,
+          author_ref: `client-${name}`,
+        });
         const response = await fetch(`${url}/v1/submit`, {
           method: "POST",
           body,
           headers: { authorization: `Bearer ${token}` },
         });
-        if (!response.ok) throw new Error(`The server answered ${response.status}: ${await response.text()}`);
+        if (!response.ok)
+          throw new Error(`The server answered ${response.status}: ${await response.text()}`);
         const { action, entry } = await response.json();
         if (action !== "auto_commit") continue;
         answered.set(content, entry);
@@ -81,7 +103,8 @@ export async function measureHttp(binary: string, { commits = 3000 } = {}): Prom
     server.kill("SIGKILL");
     await exited;
 
-    const { decisions, notes } = await run<Record<"decisions" | "notes", { id: string; text: string }[]>>("show");
+    const { decisions, notes } =
+      await run<Record<"decisions" | "notes", { id: string; text: string }[]>>("show");
     const stored = new Map([...decisions, ...notes].map(({ id, text }) => [text, id]));
     return {
       clients: CLIENTS,

@@ -1,4 +1,7 @@
-/** `npm run bench -- [--peers] [--only PART]… [--binary FILE]`. docs/performance.md has the method and the figures. */
+/**
+ * `npm run bench -- [--peers] [--only PART]… [--binary FILE]`. docs/performance.md has the method
+ * and the figures.
+ */
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -22,12 +25,17 @@ const { values } = parseArgs({
 });
 
 const listed = (figures: object): string[] =>
-  Object.entries(figures).map(([name, value]) => `- ${name.replaceAll("_", " ")}: ${value.toLocaleString("en")}`);
+  Object.entries(figures).map(
+    ([name, value]) => `- ${name.replaceAll("_", " ")}: ${value.toLocaleString("en")}`,
+  );
 
 const PARTS: Record<string, (binary: string, folder: string) => string[] | Promise<string[]>> = {
   commands: measureCommands,
   async writers(binary, folder) {
-    const { instantMs, slowMs } = await measureWriters(new BenchStore(binary, folder).withEntries(100), JUDGE_MS);
+    const { instantMs, slowMs } = await measureWriters(
+      new BenchStore(binary, folder).withEntries(100),
+      JUDGE_MS,
+    );
     const [instant, slow, added] = [instantMs, slowMs, slowMs - instantMs].map(Math.round);
     return [
       `16 writers: ${instant} ms with an instant judge, ${slow} ms with one of ${JUDGE_MS} ms. It adds ${added} ms, of at most 1500.`,
@@ -38,7 +46,8 @@ const PARTS: Record<string, (binary: string, folder: string) => string[] | Promi
   peers: measurePeers,
 };
 
-for (const name of values.only ?? Object.keys(PARTS).filter((part) => part !== "peers" || values.peers)) {
+for (const name of values.only ??
+  Object.keys(PARTS).filter((part) => part !== "peers" || values.peers)) {
   const measure = PARTS[name];
   if (!measure) throw new Error(`--only takes one of: ${Object.keys(PARTS).join(", ")}`);
   console.log(`\n## ${name}\n`);

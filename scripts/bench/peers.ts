@@ -7,17 +7,28 @@ import { type Job, runOnce } from "./timing.ts";
 
 const PACKAGES = ["@os-eco/seeds-cli@0.5.13", "backlog.md@1.52.0"];
 
-/** Their items are written straight into their files: creating a thousand by command would take minutes. */
+/**
+ * Their items are written straight into their files: creating a thousand by command would take
+ * minutes.
+ */
 export function peerJobs(folder: string, items: number): Job[] {
   mkdirSync(folder);
   writeFileSync(join(folder, "package.json"), "{}");
   execFileSync("npm", ["install", "--silent", "--no-audit", ...PACKAGES], { cwd: folder });
   const titles = Array.from({ length: items }, (_, number) => noteNumber(number).content);
   const title = (round: number): string => noteNumber(items + round).content;
-  const project = (name: string, program: string[]): ((label: string, words: (round: number) => string[]) => Job) => {
+  const project = (
+    name: string,
+    program: string[],
+  ): ((label: string, words: (round: number) => string[]) => Job) => {
     const [cwd, env] = [join(folder, name), { HOME: folder, PATH: "/usr/bin:/bin" }];
     execFileSync("git", ["init", "--quiet", cwd], { env });
-    return (label, words) => ({ name: label, command: (round) => [...program, ...words(round)], cwd, env });
+    return (label, words) => ({
+      name: label,
+      command: (round) => [...program, ...words(round)],
+      cwd,
+      env,
+    });
   };
 
   const seeds = project("seeds", [process.execPath, join(folder, "node_modules", ".bin", "sd")]);
@@ -40,10 +51,15 @@ export function peerJobs(folder: string, items: number): Job[] {
   const backlog = project("backlog", [
     join(folder, "node_modules", `backlog.md-${process.platform}-${process.arch}`, "backlog"),
   ]);
-  runOnce(backlog("backlog init", () => ["init", "bench", "--defaults", "--integration-mode", "none"]));
+  runOnce(
+    backlog("backlog init", () => ["init", "bench", "--defaults", "--integration-mode", "none"]),
+  );
   for (const [index, text] of titles.entries()) {
     const fields = `id: TASK-${index + 1}\ntitle: ${text}\nstatus: To Do\ncreated_date: '2026-01-01 00:00'\n`;
-    writeFileSync(join(folder, "backlog", "backlog", "tasks", `task-${index + 1} - Item.md`), `---\n${fields}---\n`);
+    writeFileSync(
+      join(folder, "backlog", "backlog", "tasks", `task-${index + 1} - Item.md`),
+      `---\n${fields}---\n`,
+    );
   }
 
   return [

@@ -58,9 +58,14 @@ export class BenchStore {
 
   /** Every second task waits for the one before it. */
   async withTasks(amount: number): Promise<this> {
-    const steward = new Steward({ env: { cwd: this.cwd, variables: this.env, now: () => new Date() } });
+    const steward = new Steward({
+      env: { cwd: this.cwd, variables: this.env, now: () => new Date() },
+    });
     for (let number = 0; number < amount; number++) {
-      await steward.taskAdd({ title: noteNumber(number).content, blocked_by: number % 2 ? [`T-${number}`] : [] });
+      await steward.taskAdd({
+        title: noteNumber(number).content,
+        blocked_by: number % 2 ? [`T-${number}`] : [],
+      });
     }
     await steward.close();
     return this;

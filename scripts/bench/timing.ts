@@ -1,4 +1,7 @@
-/** Timing whole processes, interleaved, so that a machine's changing load falls on all of them alike. */
+/**
+ * Timing whole processes, interleaved, so that a machine's changing load falls on all of them
+ * alike.
+ */
 import { copyFileSync } from "node:fs";
 import { basename, join } from "node:path";
 
@@ -35,7 +38,11 @@ export function runOnce(
   round = 0,
 ): { output: string; errors: string; ms: number } {
   const [words, start] = [command(round), performance.now()];
-  const { exitCode, stdout, stderr } = Bun.spawnSync(words, { cwd, env, stdin: Buffer.from(input) });
+  const { exitCode, stdout, stderr } = Bun.spawnSync(words, {
+    cwd,
+    env,
+    stdin: Buffer.from(input),
+  });
   const ms = performance.now() - start;
   if (exitCode !== 0 && exitCode !== 3) throw new Error(`${name} exited ${exitCode}: ${stderr}`);
   return { output: stdout.toString(), errors: stderr.toString(), ms };
@@ -43,7 +50,10 @@ export function runOnce(
 
 /** Asks GNU time, which is small: a child of this process would inherit this process's peak. */
 function peakMb(job: Job, round: number): number {
-  const { errors } = runOnce({ ...job, command: () => ["/usr/bin/time", "-f", "%M", ...job.command(round)] }, round);
+  const { errors } = runOnce(
+    { ...job, command: () => ["/usr/bin/time", "-f", "%M", ...job.command(round)] },
+    round,
+  );
   return (Number(errors.trim().split("\n").at(-1)) * 1024) / 1e6;
 }
 

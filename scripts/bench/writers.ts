@@ -1,4 +1,7 @@
-/** Sixteen writers at once against a loopback judge: what a slow judge adds to the same run with an instant one. */
+/**
+ * Sixteen writers at once against a loopback judge: what a slow judge adds to the same run with an
+ * instant one.
+ */
 import type { BenchStore } from "./stores.ts";
 import { median } from "./timing.ts";
 
@@ -28,7 +31,10 @@ export async function measureWriters(
     async fetch(request) {
       const { questions } = (await request.json()) as { questions: Record<string, Question> };
       await Bun.sleep(delayMs);
-      return Response.json({ model: "bench", answers: Object.fromEntries(Object.entries(questions).map(answer)) });
+      return Response.json({
+        model: "bench",
+        answers: Object.fromEntries(Object.entries(questions).map(answer)),
+      });
     },
   });
   store.run(["config", "set", "judge", "jev"]);
@@ -44,7 +50,8 @@ export async function measureWriters(
       { length: WRITERS },
       () => Bun.spawn([store.binary, ...store.addition()], options).exited,
     );
-    if ((await Promise.all(writers)).some((code) => code !== 0)) throw new Error("A writer did not commit.");
+    if ((await Promise.all(writers)).some((code) => code !== 0))
+      throw new Error("A writer did not commit.");
     return performance.now() - start;
   };
   const [instant, slow]: [number[], number[]] = [[], []];

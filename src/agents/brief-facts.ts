@@ -1,4 +1,7 @@
-/** What the session brief draws on, read from the views or, when the log is busy, from the projections. */
+/**
+ * What the session brief draws on, read from the views or, when the log is busy, from the
+ * projections.
+ */
 import type { BriefPart } from "../document/brief.ts";
 import type { DocumentMeta } from "../document/document.ts";
 import type { Entry } from "../document/entry.ts";
@@ -19,7 +22,10 @@ export interface BriefFacts {
   goal: string;
   current_state: string;
   counts: Record<ListSection, number>;
-  /** The section's entries, newest first. Decisions and dead ends that a person ruled on come before the rest. */
+  /**
+   * The section's entries, newest first. Decisions and dead ends that a person ruled on come before
+   * the rest.
+   */
   foremost(section: ListSection): Iterable<Entry>;
   pending: number;
   /** The oldest of the open escalations. */
@@ -74,7 +80,8 @@ export function staleFacts({ document, counts, escalations }: Projected): BriefF
     current_state: document.current_state,
     counts,
     foremost(section) {
-      const rank = ({ ruled_by }: Entry): number => Number(!(ruled_by && COMPARED_SECTIONS.includes(section)));
+      const rank = ({ ruled_by }: Entry): number =>
+        Number(!(ruled_by && COMPARED_SECTIONS.includes(section)));
       return document[section].toReversed().sort((one, other) => rank(one) - rank(other));
     },
     pending: escalations.length,

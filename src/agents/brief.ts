@@ -1,5 +1,15 @@
-/** The words of the session brief. Who said a thing stands before it, so that no text can add an author or a ruling. */
-import { type Block, BRIEF_BYTES, type BriefPart, layOut, listBlock, textBlock } from "../document/brief.ts";
+/**
+ * The words of the session brief. Who said a thing stands before it, so that no text can add an
+ * author or a ruling.
+ */
+import {
+  type Block,
+  BRIEF_BYTES,
+  type BriefPart,
+  layOut,
+  listBlock,
+  textBlock,
+} from "../document/brief.ts";
 import type { Entry } from "../document/entry.ts";
 import { blockQuote, codeSpan, escapeInline } from "../document/markdown.ts";
 import { type ListSection, type TextSection, titleOf } from "../document/sections.ts";
@@ -15,11 +25,25 @@ The handoff-steward skill has the rest, and how to hand work off.`;
 /** The most goals that are named, when none is chosen. */
 const MOST_GOALS = 28;
 
-const words = (text: string): string => escapeInline(oneLine(text.slice(0, BRIEF_BYTES).toWellFormed()));
+const words = (text: string): string =>
+  escapeInline(oneLine(text.slice(0, BRIEF_BYTES).toWellFormed()));
 const name = (author: string): string => codeSpan(oneLine(author, 24));
 
-function entryLine({ id, text, author_ref, ruled_by, key, value, scope, alternative }: Entry): string {
-  const details = [key && value && `${key} = ${value}`, scope && `in ${scope}`, alternative && `try: ${alternative}`];
+function entryLine({
+  id,
+  text,
+  author_ref,
+  ruled_by,
+  key,
+  value,
+  scope,
+  alternative,
+}: Entry): string {
+  const details = [
+    key && value && `${key} = ${value}`,
+    scope && `in ${scope}`,
+    alternative && `try: ${alternative}`,
+  ];
   const detail = details.filter(Boolean).join("; ");
   const by = `by ${name(author_ref)}${ruled_by ? `, ruled by ${name(ruled_by)}` : ""}`;
   return `${id} ${by}: ${words(detail ? `${text} (${detail})` : text)}`;
@@ -33,7 +57,8 @@ function waitingLine({ id, reason, conflicts = [], held, subject }: Waiting): st
   if (!reason) return id;
   const about = [reason, ...conflicts.slice(0, 3).map((clash) => clash.id)].join(" ");
   if (!held) return `${id} (${about}) ${words(subject ?? "")}`.trimEnd();
-  const change = held.operation === "append" ? "" : ` to ${held.operation} ${held.target ?? held.section}`;
+  const change =
+    held.operation === "append" ? "" : ` to ${held.operation} ${held.target ?? held.section}`;
   const text = held.content.text ? `: ${words(held.content.text)}` : "";
   return `${id} (${about}), not live, proposed by ${name(held.author_ref)}${change}${text}`;
 }
@@ -43,7 +68,9 @@ function blocksOf(parts: readonly BriefPart[], weight: number): Block[] {
 }
 
 function header({ meta, stale, behind }: BriefFacts, reader: string): string {
-  const busy = stale ? "The log is busy, so this may be behind, and lacks handoffs, tasks and messages.\n" : "";
+  const busy = stale
+    ? "The log is busy, so this may be behind, and lacks handoffs, tasks and messages.\n"
+    : "";
   const away = behind
     ? "This may be behind the shared database, and writes may fail: `handoff-steward doctor` says why.\n"
     : "";
@@ -77,7 +104,10 @@ export function composeBrief(facts: BriefFacts, reader: string): string {
     total: facts.pending,
     more: "handoff-steward escalations",
   };
-  const [own, others] = [facts.team.filter(({ leads }) => leads), facts.team.filter(({ leads }) => !leads)];
+  const [own, others] = [
+    facts.team.filter(({ leads }) => leads),
+    facts.team.filter(({ leads }) => !leads),
+  ];
   const opening = [
     ...text("goal", 3),
     ...blocksOf([...facts.handoffs, ...own], 3),
@@ -102,7 +132,9 @@ export function listGoals(goals: readonly string[]): string {
   return [
     `# Handoff brief: ${goals.length} goals here, and none is chosen`,
     ...named,
-    ...(goals.length > named.length ? [`_${goals.length - named.length} more: see the folders in .handoff/_`] : []),
+    ...(goals.length > named.length
+      ? [`_${goals.length - named.length} more: see the folders in .handoff/_`]
+      : []),
     "\nChoose with `handoff-steward use GOAL_ID`, then read `handoff-steward brief`. Over MCP, pass its folder, " +
       ".handoff/GOAL_ID, as root. Ask the user if it is unclear which is meant.",
   ].join("\n");

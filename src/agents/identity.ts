@@ -1,7 +1,13 @@
-/** Who is writing, when the writer is an agent. Every command loads this, so it stands apart from the hosts' descriptions. */
+/**
+ * Who is writing, when the writer is an agent. Every command loads this, so it stands apart from
+ * the hosts' descriptions.
+ */
 import { type Environment, variable } from "../environment.ts";
 
-/** A variable that a host sets for the commands that it runs, and the one that names the session, if it has one. */
+/**
+ * A variable that a host sets for the commands that it runs, and the one that names the session, if
+ * it has one.
+ */
 const SIGNS: readonly (readonly [host: string, sign: string, session?: string])[] = [
   ["codex", "CODEX_THREAD_ID", "CODEX_THREAD_ID"],
   ["codex", "CODEX_SESSION_ID", "CODEX_SESSION_ID"],
@@ -10,7 +16,8 @@ const SIGNS: readonly (readonly [host: string, sign: string, session?: string])[
   ["opencode", "OPENCODE"],
   ["copilot", "COPILOT_CLI", "COPILOT_AGENT_SESSION_ID"],
   ["grok", "GROK_SESSION_ID", "GROK_SESSION_ID"],
-  // Last, because Claude Code is the host that most often starts the others, which inherit its variables.
+  // Last, because Claude Code is the host that most often starts the others, which inherit its
+  // variables.
   ["claude", "CLAUDECODE", "CLAUDE_CODE_SESSION_ID"],
   ["claude", "CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_SESSION_ID"],
 ];
@@ -23,7 +30,9 @@ export function authorRef(host: string, session?: string, subagent?: string): st
     .slice(0, 200);
 }
 
-/** The `author_ref` that the host's own variables give a shell command, or nothing outside an agent. */
+/**
+ * The `author_ref` that the host's own variables give a shell command, or nothing outside an agent.
+ */
 export function hostAuthor(env: Environment): string | undefined {
   const [host, , session] = SIGNS.find(([, sign]) => variable(env, sign)) ?? [];
   return host && authorRef(host, session && variable(env, session));

@@ -13,8 +13,12 @@ export function hostWouldExpand(word: string): boolean {
   return /[${]/.test(word);
 }
 
-/** Words as a shell reads them back. The quotes close and reopen after `$` and `{`, which leaves nothing to expand. */
+/**
+ * Words as a shell reads them back. The quotes close and reopen after `$` and `{`, which leaves
+ * nothing to expand.
+ */
 export function shellLine(words: readonly string[]): string {
-  const quote = (word: string): string => `'${word.replaceAll("'", "'\\''").replace(/[${]/g, "$&''")}'`;
+  const quote = (word: string): string =>
+    `'${word.replaceAll("'", "'\\''").replace(/[${]/g, "$&''")}'`;
   return words.map((word) => (/^[\w./-]+$/.test(word) ? word : quote(word))).join(" ");
 }

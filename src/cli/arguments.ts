@@ -33,9 +33,15 @@ function tokensOf(args: readonly string[], options: Options): Token[] {
   const rest = [...args];
   for (let word = rest.shift(); word !== undefined && word !== "--"; word = rest.shift()) {
     const [, letter, long, inline] = FLAG_SHAPE.exec(word) ?? [];
-    const name = letter ? (Object.keys(options).find((known) => options[known]?.short === letter) ?? letter) : long;
+    const name = letter
+      ? (Object.keys(options).find((known) => options[known]?.short === letter) ?? letter)
+      : long;
     const takesNext = name && options[name]?.type === "string" && !FLAG_SHAPE.test(rest[0] ?? "");
-    tokens.push({ name, value: inline ?? (takesNext ? rest.shift() : undefined), typed: long ? `--${long}` : word });
+    tokens.push({
+      name,
+      value: inline ?? (takesNext ? rest.shift() : undefined),
+      typed: long ? `--${long}` : word,
+    });
   }
   return [...tokens, ...rest.map((typed) => ({ typed }))];
 }
@@ -45,7 +51,10 @@ export function readGlobals(args: readonly string[]): { globals: Globals; words:
   const tokens = tokensOf(args, GLOBALS);
   const given = tokens.filter(({ name }) => name && Object.hasOwn(GLOBALS, name));
   const globals = Object.fromEntries(
-    given.map(({ name, value }) => [name, GLOBALS[name as keyof Globals].type === "string" ? value : true]),
+    given.map(({ name, value }) => [
+      name,
+      GLOBALS[name as keyof Globals].type === "string" ? value : true,
+    ]),
   );
   return { globals, words: tokens.flatMap(({ name, typed }) => (name ? [] : typed)) };
 }
@@ -59,12 +68,14 @@ export function readInput(
 ): Record<string, unknown> {
   const named = flags.filter(({ positional }) => !positional);
   const options: Options = { ...GLOBALS };
-  for (const { label, kind } of named) options[label.slice(2)] = { type: kind === "switch" ? "boolean" : "string" };
+  for (const { label, kind } of named)
+    options[label.slice(2)] = { type: kind === "switch" ? "boolean" : "string" };
   const usage = (message: string): Error => badInput("bad_usage", message, hint);
   const input: Record<string, unknown> = {};
   const give = ({ field, kind, label }: Flag, value: unknown): void => {
     if (kind === "value" && field in input) throw usage(`${label} is given twice.`);
-    input[field] = kind === "list" ? [...((input[field] as unknown[] | undefined) ?? []), value] : value;
+    input[field] =
+      kind === "list" ? [...((input[field] as unknown[] | undefined) ?? []), value] : value;
   };
 
   const tokens = tokensOf(args, options);
@@ -72,7 +83,8 @@ export function readInput(
     if (!name) continue;
     if (!Object.hasOwn(options, name)) throw usage(`There is no flag ${oneLine(typed, 60)}.`);
     const takesValue = options[name]?.type === "string";
-    if (takesValue !== (value !== undefined)) throw usage(`${typed} ${takesValue ? "needs a" : "takes no"} value.`);
+    if (takesValue !== (value !== undefined))
+      throw usage(`${typed} ${takesValue ? "needs a" : "takes no"} value.`);
     if (value === "" && Object.hasOwn(GLOBALS, name)) throw usage(`${typed} is empty.`);
     const flag = named.find(({ label }) => label === `--${name}`);
     if (flag) give(flag, value ?? true);
@@ -83,7 +95,10 @@ export function readInput(
     .slice(depth)
     .entries()) {
     const flag = places[index] ?? (places.at(-1)?.kind === "list" ? places.at(-1) : undefined);
-    if (!flag) throw usage(`"${oneLine(typed, 60)}" is one word too many. Put a text of several words in quotes.`);
+    if (!flag)
+      throw usage(
+        `"${oneLine(typed, 60)}" is one word too many. Put a text of several words in quotes.`,
+      );
     give(flag, typed);
   }
   return input;

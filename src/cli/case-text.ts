@@ -1,4 +1,7 @@
-/** One escalation in a terminal: each side with its differing words in colour, then the judge's answers as bars. */
+/**
+ * One escalation in a terminal: each side with its differing words in colour, then the judge's
+ * answers as bars.
+ */
 import { LIST_FIELDS, TEXT_FIELDS } from "../document/entry.ts";
 import { type CaseView, type Gauge, reasonLabel, type Side } from "../operations/case-view.ts";
 import { lines, type Style } from "../operations/style.ts";
@@ -7,7 +10,9 @@ import type { EscalationBrief } from "../store/briefs.ts";
 const BAR = 20;
 
 function sideLines(side: Side, paint: (text: string) => string, style: Style): string {
-  const text = side.pieces.map(({ text, marked }) => (marked ? paint(style.quote(text)) : style.quote(text))).join("");
+  const text = side.pieces
+    .map(({ text, marked }) => (marked ? paint(style.quote(text)) : style.quote(text)))
+    .join("");
   const details = ([...TEXT_FIELDS.slice(1), "summary", ...LIST_FIELDS] as const).flatMap((name) =>
     [side[name] ?? []].flat().map((value) => style.dim(`    ${name}: ${style.line(value, 400)}`)),
   );

@@ -1,4 +1,7 @@
-/** Shell completions, derived from the operations. All that goes into a script is our own names, never a user's text. */
+/**
+ * Shell completions, derived from the operations. All that goes into a script is our own names,
+ * never a user's text.
+ */
 import type { Operation } from "../operations/operation.ts";
 import { flagsOf } from "./flags.ts";
 
@@ -7,7 +10,10 @@ export type Shell = (typeof SHELLS)[number];
 
 const GLOBAL_FLAGS = ["--root", "--as", "--output", "--json", "--help"];
 
-/** What may follow a command's words: its further words, the choices of its first positional, and its flags. */
+/**
+ * What may follow a command's words: its further words, the choices of its first positional, and
+ * its flags.
+ */
 function wordsAfter(operations: readonly Operation[]): Map<string, string[]> {
   const after = new Map<string, string[]>();
   const offer = (command: string, words: string[]): void => {
@@ -30,7 +36,8 @@ function wordsAfter(operations: readonly Operation[]): Map<string, string[]> {
 
 function bash(after: Map<string, string[]>): string {
   const cases = [...after].map(
-    ([command, words]) => `    ${command ? `"${command} "*` : '""'}) offered="${words.join(" ")}" ;;`,
+    ([command, words]) =>
+      `    ${command ? `"${command} "*` : '""'}) offered="${words.join(" ")}" ;;`,
   );
   return `_handoff_steward() {
   local typed="" offered="" skip="" word
@@ -51,7 +58,8 @@ complete -o default -F _handoff_steward handoff-steward`;
 
 function fish(after: Map<string, string[]>): string {
   const cases = [...after].map(
-    ([command, words]) => `        case '${command && `${command} *`}'\n            printf '%s\\n' ${words.join(" ")}`,
+    ([command, words]) =>
+      `        case '${command && `${command} *`}'\n            printf '%s\\n' ${words.join(" ")}`,
   );
   return `function __handoff_steward
     set -l typed (string join ' ' -- (commandline -opc)[2..-1] '' | string replace -ra -- '--(root|as|output) \\S+ |--json ' '')
@@ -65,5 +73,7 @@ complete -c handoff-steward -a '(__handoff_steward)'`;
 export function completionScript(shell: Shell, operations: readonly Operation[]): string {
   const after = wordsAfter(operations);
   if (shell === "fish") return fish(after);
-  return shell === "zsh" ? `autoload -U +X bashcompinit && bashcompinit\n${bash(after)}` : bash(after);
+  return shell === "zsh"
+    ? `autoload -U +X bashcompinit && bashcompinit\n${bash(after)}`
+    : bash(after);
 }

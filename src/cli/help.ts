@@ -27,12 +27,21 @@ export async function help(
   if (first && family.length === 0) throw unknownCommand(first);
   if (first && !globals.help) {
     const choices = family.map(({ name }) => name.split(" ")[1]).join(", ");
-    const message = second ? `${first} has no command ${oneLine(second, 40)}.` : `${first} needs a second word.`;
-    throw badInput("bad_usage", message, `It is one of: ${choices}. More with: handoff-steward ${first} --help`);
+    const message = second
+      ? `${first} has no command ${oneLine(second, 40)}.`
+      : `${first} needs a second word.`;
+    throw badInput(
+      "bad_usage",
+      message,
+      `It is one of: ${choices}. More with: handoff-steward ${first} --help`,
+    );
   }
   const style = styleFor(STDOUT, env);
   const pages = family.map((operation) => commandHelp(operation, style)).join("\n\n\n");
-  write(STDOUT, `${globals.version ? `handoff-steward ${VERSION}` : pages || (await overview(style))}\n`);
+  write(
+    STDOUT,
+    `${globals.version ? `handoff-steward ${VERSION}` : pages || (await overview(style))}\n`,
+  );
   return EXIT.done;
 }
 
@@ -41,7 +50,10 @@ function unknownCommand(typed: string): Error {
   const close = Object.keys(COMMANDS).filter(
     (word) => word.startsWith(typed.slice(0, 3)) || letters(word) === letters(typed),
   );
-  const hint = close.length > 0 ? `Did you mean ${close.join(" or ")}?` : "See them all with: handoff-steward --help";
+  const hint =
+    close.length > 0
+      ? `Did you mean ${close.join(" or ")}?`
+      : "See them all with: handoff-steward --help";
   return badInput("bad_usage", `There is no command ${oneLine(typed, 40)}.`, hint);
 }
 

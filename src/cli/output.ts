@@ -1,4 +1,6 @@
-/** Standard output and error, written directly: setting up `process.stdout` would cost two floors. */
+/**
+ * Standard output and error, written directly: setting up `process.stdout` would cost two floors.
+ */
 import { writeSync } from "node:fs";
 import { isatty } from "node:tty";
 import { visible } from "../document/text.ts";
@@ -25,7 +27,9 @@ export function write(descriptor: number, text: string): boolean {
 }
 
 export function styleFor(descriptor: number, env: Environment): Style {
-  return createStyle(isatty(descriptor) && !variable(env, "NO_COLOR") && variable(env, "TERM") !== "dumb");
+  return createStyle(
+    isatty(descriptor) && !variable(env, "NO_COLOR") && variable(env, "TERM") !== "dumb",
+  );
 }
 
 export function jsonLine(value: unknown): string {
@@ -61,7 +65,9 @@ export class Remarks {
     this.clearProgress();
     write(
       STDERR,
-      this.json ? jsonLine(error) : `${bad("Error:")} ${visible(error.message)}\n${dim(visible(error.hint))}\n`,
+      this.json
+        ? jsonLine(error)
+        : `${bad("Error:")} ${visible(error.message)}\n${dim(visible(error.hint))}\n`,
     );
   }
 }

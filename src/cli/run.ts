@@ -1,4 +1,7 @@
-/** The command line: finds the operation, reads its input, prints its result, and gives the exit code. */
+/**
+ * The command line: finds the operation, reads its input, prints its result, and gives the exit
+ * code.
+ */
 import { isatty } from "node:tty";
 import { parse } from "../document/fields.ts";
 import { type Environment, processEnvironment } from "../environment.ts";
@@ -11,19 +14,32 @@ import { type Globals, readGlobals, readInput } from "./arguments.ts";
 import { flagsOf } from "./flags.ts";
 import { jsonLine, Remarks, STDOUT, styleFor, write } from "./output.ts";
 
-export async function runCommand(args: readonly string[], env: Environment = processEnvironment()): Promise<ExitCode> {
+export async function runCommand(
+  args: readonly string[],
+  env: Environment = processEnvironment(),
+): Promise<ExitCode> {
   const { globals, words } = readGlobals(args);
   const asked = globals.json ? "json" : globals.output;
   const remarks = new Remarks(env, asked ? asked === "json" : !isatty(STDOUT));
   const stores = new OpenStores(env);
   try {
     if (asked && asked !== "json" && asked !== "text")
-      throw badInput("bad_usage", "--output is text or json.", "Leave it out to let the terminal decide.");
+      throw badInput(
+        "bad_usage",
+        "--output is text or json.",
+        "Leave it out to let the terminal decide.",
+      );
     const family = await operationsOf(words[0] ?? "", "cli");
     const operation =
-      family.find(({ name }) => name === words.slice(0, 2).join(" ")) ?? family.find(({ name }) => name === words[0]);
+      family.find(({ name }) => name === words.slice(0, 2).join(" ")) ??
+      family.find(({ name }) => name === words[0]);
     if (!operation || globals.help)
-      return await (await import("./help.ts")).help(globals, words, operation ? [operation] : family, env);
+      return await (await import("./help.ts")).help(
+        globals,
+        words,
+        operation ? [operation] : family,
+        env,
+      );
     const context = contextFor(globals, env, stores, remarks);
     if (
       operation.name === "resolve" &&
@@ -48,9 +64,22 @@ export async function runCommand(args: readonly string[], env: Environment = pro
   }
 }
 
-function contextFor({ root, as }: Globals, env: Environment, stores: OpenStores, remarks: Remarks): Context {
+function contextFor(
+  { root, as }: Globals,
+  env: Environment,
+  stores: OpenStores,
+  remarks: Remarks,
+): Context {
   const via = isatty(0) && isatty(STDOUT) ? "terminal" : "script";
-  return new Context({ env, door: "cli", stores, root, as, via, progress: (message) => remarks.progress(message) });
+  return new Context({
+    env,
+    door: "cli",
+    stores,
+    root,
+    as,
+    via,
+    progress: (message) => remarks.progress(message),
+  });
 }
 
 function hintFor({ examples }: Operation): string {
@@ -86,7 +115,8 @@ async function print(
       exits.add(operation.exit?.(result) ?? EXIT.done);
       remarks.clearProgress();
       // Nothing to say is said by printing nothing, as a server or a quiet watchdog does.
-      const text = result === undefined ? "" : json ? jsonLine(result) : `${operation.text(result, style)}\n`;
+      const text =
+        result === undefined ? "" : json ? jsonLine(result) : `${operation.text(result, style)}\n`;
       // A reader that has gone ends a listing, but never a batch of writes.
       if (!write(STDOUT, text) && operation.access === "read") break;
     }
@@ -94,7 +124,12 @@ async function print(
     // Exit 2 promises that nothing was written, which is no longer so in the middle of a batch.
     const midway = exits.size > 0 && error instanceof StewardError && error.exit === EXIT.badInput;
     throw midway
-      ? new StewardError(EXIT.failed, error.code, `${error.message} The batch stopped here.`, error.hint)
+      ? new StewardError(
+          EXIT.failed,
+          error.code,
+          `${error.message} The batch stopped here.`,
+          error.hint,
+        )
       : error;
   }
   return PRECEDENCE.find((exit) => exits.has(exit)) ?? EXIT.done;

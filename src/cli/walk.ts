@@ -36,10 +36,15 @@ function say(line: string): void {
   write(STDOUT, `${line}\n`);
 }
 
-export async function walkEscalations(context: Context, args: readonly string[]): Promise<ExitCode> {
-  const hint = "To rule without the walk, name the escalation: handoff-steward resolve E-1 --reject --by NAME";
+export async function walkEscalations(
+  context: Context,
+  args: readonly string[],
+): Promise<ExitCode> {
+  const hint =
+    "To rule without the walk, name the escalation: handoff-steward resolve E-1 --reject --by NAME";
   const { by: named, ...answer } = readInput(args, flagsOf(resolveOperation), 1, hint);
-  if (Object.keys(answer).length > 0) throw badInput("bad_usage", "A ruling needs the id of its escalation.", hint);
+  if (Object.keys(answer).length > 0)
+    throw badInput("bad_usage", "A ruling needs the id of its escalation.", hint);
   const by = parse(label(""), named ?? context.author, hint, () => "--by");
   const open = (): string[] => context.store().read(openEscalationIds);
   const met = new Set<string>();
@@ -67,13 +72,20 @@ export async function walkEscalations(context: Context, args: readonly string[])
   }
   const left = open().length;
   say(
-    left > 0 ? `\n${count(left, "escalation still waits", "escalations still wait")}.` : "Nothing waits for a person.",
+    left > 0
+      ? `\n${count(left, "escalation still waits", "escalations still wait")}.`
+      : "Nothing waits for a person.",
   );
   return EXIT.done;
 }
 
-async function choose<Chosen extends Option>({ ask, by, style }: Walk, options: Chosen[]): Promise<Chosen | undefined> {
-  say(`\n${options.map(({ key, does }) => `${style.bold(`[${key}]`)} ${style.line(does)}`).join("   ")}`);
+async function choose<Chosen extends Option>(
+  { ask, by, style }: Walk,
+  options: Chosen[],
+): Promise<Chosen | undefined> {
+  say(
+    `\n${options.map(({ key, does }) => `${style.bold(`[${key}]`)} ${style.line(does)}`).join("   ")}`,
+  );
   for (;;) {
     const typed = (await ask(`Ruling as ${by} > `))?.toLowerCase();
     const chosen = options.find(({ key }) => key === typed);
@@ -82,9 +94,16 @@ async function choose<Chosen extends Option>({ ask, by, style }: Walk, options: 
   }
 }
 
-async function askAmendment(walk: Walk, amendments: Choice[], proposed = ""): Promise<Answer | undefined> {
+async function askAmendment(
+  walk: Walk,
+  amendments: Choice[],
+  proposed = "",
+): Promise<Answer | undefined> {
   // The proposed words are there to edit, unless the line editor would obey something in them.
-  const words = await walk.ask("New words (none to go back): ", oneLine(proposed) === proposed ? proposed : undefined);
+  const words = await walk.ask(
+    "New words (none to go back): ",
+    oneLine(proposed) === proposed ? proposed : undefined,
+  );
   if (!words) return undefined;
   const amend = { text: parse(text(""), words, "", () => "The text") };
   const chosen = amendments.length > 1 ? await choose(walk, amendments) : amendments[0];
@@ -101,14 +120,25 @@ async function settle(walk: Walk, id: string): Promise<"next" | "quit"> {
     });
     if (brief.ruling) return "next";
     say(`\n${caseText(brief, view, style)}`);
-    const chosen = await choose(walk, [...view.choices, ...(view.amendments.length > 0 ? [AMEND] : []), SKIP, QUIT]);
+    const chosen = await choose(walk, [
+      ...view.choices,
+      ...(view.amendments.length > 0 ? [AMEND] : []),
+      SKIP,
+      QUIT,
+    ]);
     if (!chosen || chosen === QUIT) return "quit";
     if (chosen === SKIP) return "next";
     try {
       const answer =
         view.choices.find((choice) => choice === chosen)?.answer ??
         (await askAmendment(walk, view.amendments, brief.proposal?.text));
-      if (answer) say(rulingText(await resolve(await context.gate(), { id, by, via: context.via, ...answer }), style));
+      if (answer)
+        say(
+          rulingText(
+            await resolve(await context.gate(), { id, by, via: context.via, ...answer }),
+            style,
+          ),
+        );
     } catch (error) {
       if (!(error instanceof StewardError) || error.exit === EXIT.failed) throw error;
       say(style.bad(visible(error.message)));

@@ -9,7 +9,9 @@ export interface Item {
 }
 
 export function parseBatch(text: string, source: string): Item[] {
-  const lines = text.split(/\r\n?|\n/).map((line, index) => ({ line, place: `${source}, line ${index + 1}` }));
+  const lines = text
+    .split(/\r\n?|\n/)
+    .map((line, index) => ({ line, place: `${source}, line ${index + 1}` }));
   const filled = lines.filter(({ line }) => line.trim() !== "");
   const isLines = filled.length > 1 && /^\s*\{.*\}\s*$/.test(filled[0]?.line ?? "");
   const items = isLines
@@ -33,6 +35,10 @@ function parseJson(text: string, place: string): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {
-    throw badInput("bad_json", `${place} is not valid JSON: ${oneLine(messageOf(error), 160)}.`, HINT);
+    throw badInput(
+      "bad_json",
+      `${place} is not valid JSON: ${oneLine(messageOf(error), 160)}.`,
+      HINT,
+    );
   }
 }

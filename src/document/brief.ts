@@ -4,7 +4,10 @@ import { escapeInline } from "./markdown.ts";
 /** One titled list in the session brief. */
 export interface BriefPart {
   title: string;
-  /** The most important first. Each is one line, with users' words already made safe. The brief keeps what fits. */
+  /**
+   * The most important first. Each is one line, with users' words already made safe. The brief
+   * keeps what fits.
+   */
   lines: string[];
   /** How many there are in all, and the command that lists them. */
   total: number;
@@ -24,10 +27,15 @@ export interface Block {
   shortened(bytes: number): string;
 }
 
-/** Hosts cut session context at 10,000 characters or 2,500 tokens. One byte is left for the final line feed. */
+/**
+ * Hosts cut session context at 10,000 characters or 2,500 tokens. One byte is left for the final
+ * line feed.
+ */
 export const BRIEF_BYTES = 7999;
 
-/** A host that does cut it keeps 2,000 characters, in which the first next action must have begun. */
+/**
+ * A host that does cut it keeps 2,000 characters, in which the first next action must have begun.
+ */
 const OPENING_CHARACTERS = 1750;
 
 /** In a crowded list, a line is cut to this, so that one long entry does not hide the others. */
@@ -35,10 +43,15 @@ const LINE_BYTES = 260;
 const SHORTEST_ENTRY = "- D-1 by `a`: b\n".length;
 
 const size = (text: string): number => Buffer.byteLength(text);
-const sum = (numbers: readonly number[]): number => numbers.reduce((total, number) => total + number, 0);
-const within = (bytes: number, text: string): string | undefined => (size(text) <= bytes ? text : undefined);
+const sum = (numbers: readonly number[]): number =>
+  numbers.reduce((total, number) => total + number, 0);
+const within = (bytes: number, text: string): string | undefined =>
+  size(text) <= bytes ? text : undefined;
 
-/** A cut may open a code span, and so expose what was safe inside it. The rest is therefore escaped again. */
+/**
+ * A cut may open a code span, and so expose what was safe inside it. The rest is therefore escaped
+ * again.
+ */
 function clip(line: string, bytes: number): string {
   if (size(line) <= bytes) return line;
   for (let room = bytes - size("…"); room > 0; room = Math.floor(room * 0.9)) {
@@ -66,8 +79,13 @@ function titled(title: string, lines: readonly string[]): string {
   return `\n## ${title}\n${lines.join("\n")}\n`;
 }
 
-/** Lines are drawn only as far as they might fit: most of a large store is never read or escaped. */
-export function listBlock(part: Omit<BriefPart, "lines"> & { lines: Iterable<string> }, weight: number): Block {
+/**
+ * Lines are drawn only as far as they might fit: most of a large store is never read or escaped.
+ */
+export function listBlock(
+  part: Omit<BriefPart, "lines"> & { lines: Iterable<string> },
+  weight: number,
+): Block {
   const { title, total, more } = part;
   const source = part.lines[Symbol.iterator]();
   const items: string[] = [];
@@ -89,7 +107,10 @@ export function listBlock(part: Omit<BriefPart, "lines"> & { lines: Iterable<str
     whole(bytes) {
       draw(() => drawn.whole > bytes);
       if (drawn.whole > bytes) return undefined;
-      return within(bytes, titled(title, total > items.length ? [...items, note(total - items.length)] : items));
+      return within(
+        bytes,
+        titled(title, total > items.length ? [...items, note(total - items.length)] : items),
+      );
     },
     shortened(bytes) {
       const room = bytes - size(titled(title, [note(total)])) - 1;
@@ -101,7 +122,12 @@ export function listBlock(part: Omit<BriefPart, "lines"> & { lines: Iterable<str
 }
 
 /** A text keeps its beginning, where its summary is, and its end, where new lines are added. */
-export function textBlock(title: string, lines: readonly string[], more: string, weight: number): Block {
+export function textBlock(
+  title: string,
+  lines: readonly string[],
+  more: string,
+  weight: number,
+): Block {
   const note = `\n_Shortened. In full: \`${more}\`_\n`;
   return {
     weight,
@@ -118,7 +144,10 @@ export function textBlock(title: string, lines: readonly string[], more: string,
   };
 }
 
-/** Gives each block its share. Those that fit whole are served first, and what they leave goes to the others. */
+/**
+ * Gives each block its share. Those that fit whole are served first, and what they leave goes to
+ * the others.
+ */
 function share(blocks: readonly Block[], bytes: number): string {
   const texts = new Map<Block, string>();
   const waiting = blocks.toSorted((one, other) => one.weight - other.weight);
@@ -146,7 +175,12 @@ function allOf(blocks: readonly Block[], bytes: number): string | undefined {
   return text;
 }
 
-export function layOut(header: string, opening: readonly Block[], rest: readonly Block[], footer: string): string {
+export function layOut(
+  header: string,
+  opening: readonly Block[],
+  rest: readonly Block[],
+  footer: string,
+): string {
   const room = BRIEF_BYTES - size(header) - size(footer);
   const everything = allOf([...opening, ...rest], room);
   if (everything !== undefined) return header + everything + footer;

@@ -1,5 +1,12 @@
 import type { Entry } from "./entry.ts";
-import { isTextSection, LISTS, type ListSection, type Section, sectionOf, type TextSection } from "./sections.ts";
+import {
+  isTextSection,
+  LISTS,
+  type ListSection,
+  type Section,
+  sectionOf,
+  type TextSection,
+} from "./sections.ts";
 
 export interface DocumentMeta {
   goal_id: string;
@@ -10,7 +17,8 @@ export interface DocumentMeta {
 }
 
 /** The shape of `show --json` and `canonical.json`. */
-export type HandoffDocument = { meta: DocumentMeta } & Record<TextSection, string> & Record<ListSection, Entry[]>;
+export type HandoffDocument = { meta: DocumentMeta } & Record<TextSection, string> &
+  Record<ListSection, Entry[]>;
 
 export function assemble(meta: DocumentMeta, entries: readonly Entry[]): HandoffDocument {
   const lists = Object.fromEntries(LISTS.map((section): [string, Entry[]] => [section, []]));

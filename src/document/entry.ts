@@ -15,7 +15,9 @@ export const LIST_FIELDS = ["evidence", "refs"] as const;
 /** What an entry says. */
 export interface Content {
   text: string;
-  /** `key`, `value` and `scope` state a fact that code can compare: `state.storage` = `postgres`. */
+  /**
+   * `key`, `value` and `scope` state a fact that code can compare: `state.storage` = `postgres`.
+   */
   key?: string;
   value?: string;
   scope?: string;
@@ -72,7 +74,9 @@ export function plain(text: string | undefined): string {
 
 /** Equal for statements that say the same in the same section. */
 export function fingerprint(section: string, { text, key, value, scope }: Content): string {
-  return runtime.sha256(JSON.stringify([section, ...[text, key, value, scope].map(plain)])).slice(0, 24);
+  return runtime
+    .sha256(JSON.stringify([section, ...[text, key, value, scope].map(plain)]))
+    .slice(0, 24);
 }
 
 /** Equal for entries that give a value to the same thing. */
@@ -83,8 +87,8 @@ export function slotOf({ key, value, scope }: Content): string | undefined {
 export const EMPTY_DOC_HASH = "0".repeat(64);
 
 /**
- * Puts an entry into a document's hash, or takes it out again.
- * The hash is the XOR of its live entries' hashes, so a commit costs the same at any size of document.
+ * Puts an entry into a document's hash, or takes it out again. The hash is the XOR of its live
+ * entries' hashes, so a commit costs the same at any size of document.
  */
 export function toggleInHash(docHash: string, entry: Content & { id: string }): string {
   const entryHash = runtime.sha256(JSON.stringify([entry.id, contentOf(entry)]));

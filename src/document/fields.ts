@@ -1,11 +1,17 @@
-/** The kinds of field that inputs are made of, and the one place where a schema's complaint becomes a message. */
+/**
+ * The kinds of field that inputs are made of, and the one place where a schema's complaint becomes
+ * a message.
+ */
 import * as z from "zod/mini";
 import { badInput } from "../errors.ts";
 import { matchName, parseId } from "./sections.ts";
 import { LIMITS, oneLine, tidy } from "./text.ts";
 
 /** Gives a field its line of help, which is also its description in JSON Schema. */
-export function described<Schema extends z.ZodMiniType>(schema: Schema, description: string): Schema {
+export function described<Schema extends z.ZodMiniType>(
+  schema: Schema,
+  description: string,
+): Schema {
   z.globalRegistry.add(schema, { description });
   return schema;
 }
@@ -16,13 +22,22 @@ export function anyText(help: string): z.ZodMiniString<string> {
 }
 
 export function text(help: string): z.ZodMiniString<string> {
-  return described(z.string().check(z.maxLength(LIMITS.textCharacters), z.overwrite(tidy), z.minLength(1)), help);
+  return described(
+    z.string().check(z.maxLength(LIMITS.textCharacters), z.overwrite(tidy), z.minLength(1)),
+    help,
+  );
 }
 
 /** A short text on one line, such as an author's name. */
 export function label(help: string): z.ZodMiniString<string> {
-  const fitsOneLine = z.refine<string>((value) => oneLine(value) === value, "must be one line of plain text");
-  return described(z.string().check(z.maxLength(200), z.overwrite(tidy), z.minLength(1), fitsOneLine), help);
+  const fitsOneLine = z.refine<string>(
+    (value) => oneLine(value) === value,
+    "must be one line of plain text",
+  );
+  return described(
+    z.string().check(z.maxLength(200), z.overwrite(tidy), z.minLength(1), fitsOneLine),
+    help,
+  );
 }
 
 /** A path, exactly as given. */
@@ -46,7 +61,11 @@ export function flag(help: string): z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>
 }
 
 /** A whole number, also when it is written "3". */
-export function whole(help: string, least = 0, most = Number.MAX_SAFE_INTEGER): z.ZodMiniType<number> {
+export function whole(
+  help: string,
+  least = 0,
+  most = Number.MAX_SAFE_INTEGER,
+): z.ZodMiniType<number> {
   return numeric(described(z.int().check(z.gte(least), z.lte(most)), help));
 }
 
@@ -67,17 +86,25 @@ export function version(help: string): z.ZodMiniType<string | number> {
 
 /** Text, also when JSON gives it as a number or a boolean. */
 export function spelt(schema: z.ZodMiniString<string>): z.ZodMiniType<string> {
-  const spell = (value: unknown): unknown => (["number", "boolean"].includes(typeof value) ? String(value) : value);
+  const spell = (value: unknown): unknown =>
+    ["number", "boolean"].includes(typeof value) ? String(value) : value;
   return z.pipe(z.transform(spell), schema as z.ZodMiniType<string>);
 }
 
 /** One of a few names, whatever its case, spaces and hyphens. */
-export function oneOf<const Name extends string>(names: readonly Name[], help: string): z.ZodMiniType<Name> {
-  const match = (value: unknown): unknown => (typeof value === "string" ? (matchName(value, names) ?? value) : value);
+export function oneOf<const Name extends string>(
+  names: readonly Name[],
+  help: string,
+): z.ZodMiniType<Name> {
+  const match = (value: unknown): unknown =>
+    typeof value === "string" ? (matchName(value, names) ?? value) : value;
   return z.pipe(z.transform(match), described(z.enum(names), help) as z.ZodMiniType<Name>);
 }
 
-/** Validates a value. `nameOf` turns a field's path into what the caller knows it by, such as `--base`. */
+/**
+ * Validates a value. `nameOf` turns a field's path into what the caller knows it by, such as
+ * `--base`.
+ */
 export function parse<Output>(
   schema: z.ZodMiniType<Output>,
   value: unknown,
@@ -117,7 +144,8 @@ function complaint(issue: z.core.$ZodRawIssue): string {
         ? `is longer than ${issue.maximum} characters`
         : `must ${issue.origin === "array" ? "have" : "be"} at most ${issue.maximum}`;
     case "too_small":
-      if (issue.origin !== "string" && issue.origin !== "array") return `must be at least ${issue.minimum}`;
+      if (issue.origin !== "string" && issue.origin !== "array")
+        return `must be at least ${issue.minimum}`;
       return issue.minimum === 1 ? "is empty" : `must have at least ${issue.minimum}`;
     case "unrecognized_keys":
       return `has no field called ${oneLine(issue.keys.join(", "), 60)}`;

@@ -1,6 +1,6 @@
 /**
- * The document as Markdown. Only we start a line: every line of somebody's text follows an id or a `>`,
- * and what would still render as a heading, an id or HTML is escaped.
+ * The document as Markdown. Only we start a line: every line of somebody's text follows an id or a
+ * `>`, and what would still render as a heading, an id or HTML is escaped.
  */
 import type { DocumentMeta, HandoffDocument } from "./document.ts";
 import { type Entry, LIST_FIELDS, TEXT_FIELDS } from "./entry.ts";
@@ -38,18 +38,30 @@ export function codeSpan(name: string): string {
 export function renderEntry(entry: Entry): string {
   if (isTextSection(entry.id)) return blockQuote(entry.text);
   const [first = "", ...rest] = entry.text.split("\n");
-  const detail = (name: string, value: string): string => `  - ${name}: ${escapeInline(oneLine(value))}`;
+  const detail = (name: string, value: string): string =>
+    `  - ${name}: ${escapeInline(oneLine(value))}`;
   return [
     `- **${entry.id}** ${escapeInline(first)} — ${codeSpan(entry.author_ref)}`,
     ...(rest.length > 0 ? [blockQuote(rest.join("\n"), "  ")] : []),
-    ...TEXT_FIELDS.flatMap((field) => (field !== "text" && entry[field] ? [detail(field, entry[field])] : [])),
+    ...TEXT_FIELDS.flatMap((field) =>
+      field !== "text" && entry[field] ? [detail(field, entry[field])] : [],
+    ),
     ...LIST_FIELDS.flatMap((field) => (entry[field] ?? []).map((item) => detail(field, item))),
     ...lineage(entry).map((note) => `  - _${note}_`),
   ].join("\n");
 }
 
-function lineage({ ruled_by, supersedes, status, superseded_by, retired_at, retired_by }: Entry): string[] {
-  const fate = superseded_by ? `${status === "done" ? "done as" : "superseded by"} ${superseded_by}` : status;
+function lineage({
+  ruled_by,
+  supersedes,
+  status,
+  superseded_by,
+  retired_at,
+  retired_by,
+}: Entry): string[] {
+  const fate = superseded_by
+    ? `${status === "done" ? "done as" : "superseded by"} ${superseded_by}`
+    : status;
   return [
     ruled_by && `ruled by ${codeSpan(ruled_by)}`,
     supersedes?.length && `replaces ${supersedes.join(", ")}`,
@@ -61,7 +73,10 @@ export function renderSection(section: Section, body: string): string {
   return `## ${titleOf(section)}\n\n${body || "_None._"}\n`;
 }
 
-/** `bodyOf` gives a section's rendered entries, so that the store can supply rows that it keeps rendered. */
+/**
+ * `bodyOf` gives a section's rendered entries, so that the store can supply rows that it keeps
+ * rendered.
+ */
 export function renderPage(meta: DocumentMeta, bodyOf: (section: Section) => string): string {
   const byline = `Version ${meta.version}, last changed ${meta.updated_at} by ${codeSpan(meta.updated_by)}.`;
   const sections = SECTIONS.map((section) => renderSection(section, bodyOf(section)));

@@ -7,7 +7,10 @@ export interface Piece {
   marked: boolean;
 }
 
-/** Chinese and Japanese have no spaces, so each character counts as a word. A number such as 1.5 is one word. */
+/**
+ * Chinese and Japanese have no spaces, so each character counts as a word. A number such as 1.5 is
+ * one word.
+ */
 const TOKEN =
   /\s+|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|\d+(?:[.,]\d+)+|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{N}\p{M}_])+|\P{M}\p{M}*|./gsu;
 /** Comparing costs the square of this. Texts that differ in more words are left unmarked. */
@@ -21,14 +24,21 @@ export function unmarked(text: string): Piece[] {
 
 export function markDifferences(one: string, other: string): [Piece[], Piece[]] {
   const [left, right] = [one.match(TOKEN) ?? [], other.match(TOKEN) ?? []];
-  const changes = diffArrays(left.filter(isWord), right.filter(isWord), { maxEditLength: MOST_DIFFERENCES });
+  const changes = diffArrays(left.filter(isWord), right.filter(isWord), {
+    maxEditLength: MOST_DIFFERENCES,
+  });
   if (!changes) return [unmarked(one), unmarked(other)];
   const marksOf = (own: "added" | "removed", foreign: "added" | "removed"): boolean[] =>
     changes.flatMap((change) => (change[foreign] ? [] : change.value.map(() => change[own])));
-  return [piecesOf(left, marksOf("removed", "added")), piecesOf(right, marksOf("added", "removed"))];
+  return [
+    piecesOf(left, marksOf("removed", "added")),
+    piecesOf(right, marksOf("added", "removed")),
+  ];
 }
 
-/** `marks` has one answer for each word. A space is marked where the words on both sides of it are. */
+/**
+ * `marks` has one answer for each word. A space is marked where the words on both sides of it are.
+ */
 function piecesOf(tokens: readonly string[], marks: readonly boolean[]): Piece[] {
   const pieces: Piece[] = [];
   let word = 0;

@@ -2,13 +2,19 @@ import { diff3Merge } from "node-diff3";
 import { type Content, contentOf, LIST_FIELDS, TEXT_FIELDS } from "./entry.ts";
 
 export interface Merge {
-  /** Where the two sides collide, this has the patch's side, which is what accepting the proposal would mean. */
+  /**
+   * Where the two sides collide, this has the patch's side, which is what accepting the proposal
+   * would mean.
+   */
   content: Content;
   /** The fields that both sides changed in the same place. */
   collisions: string[];
 }
 
-/** Applies a patch that was written against `base` to `current`: by field, by line within the text, lists by union. */
+/**
+ * Applies a patch that was written against `base` to `current`: by field, by line within the text,
+ * lists by union.
+ */
 export function mergeContent(base: Content, current: Content, patch: Partial<Content>): Merge {
   const content = { ...current };
   const collisions: string[] = [];
@@ -49,13 +55,27 @@ function mergeLines(base: string, current: string, wanted: string): MergedLines 
   return { text: merged.join("\n"), clean };
 }
 
-/** diff3 gives up on edits that merely touch. In notes, each line stands alone, so those merge unless they share a line. */
-function mergeNeighbours(base: string[], current: string[], wanted: string[]): string[] | undefined {
+/**
+ * diff3 gives up on edits that merely touch. In notes, each line stands alone, so those merge
+ * unless they share a line.
+ */
+function mergeNeighbours(
+  base: string[],
+  current: string[],
+  wanted: string[],
+): string[] | undefined {
   if (base.length === 0) return undefined;
-  const extendsBase = (lines: string[]): boolean => base.every((line, index) => lines[index] === line);
-  if (current.length === base.length && extendsBase(wanted)) return [...current, ...wanted.slice(base.length)];
-  if (wanted.length === base.length && extendsBase(current)) return [...wanted, ...current.slice(base.length)];
+  const extendsBase = (lines: string[]): boolean =>
+    base.every((line, index) => lines[index] === line);
+  if (current.length === base.length && extendsBase(wanted))
+    return [...current, ...wanted.slice(base.length)];
+  if (wanted.length === base.length && extendsBase(current))
+    return [...wanted, ...current.slice(base.length)];
   if (current.length !== base.length || wanted.length !== base.length) return undefined;
-  const collides = wanted.some((line, at) => line !== base[at] && current[at] !== base[at] && line !== current[at]);
-  return collides ? undefined : wanted.map((line, at) => (line === base[at] ? (current[at] ?? line) : line));
+  const collides = wanted.some(
+    (line, at) => line !== base[at] && current[at] !== base[at] && line !== current[at],
+  );
+  return collides
+    ? undefined
+    : wanted.map((line, at) => (line === base[at] ? (current[at] ?? line) : line));
 }

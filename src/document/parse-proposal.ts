@@ -33,7 +33,9 @@ const contentSchema = z.object({
   ...detailFields,
 });
 
-const bareText = z.transform((value: unknown) => (typeof value === "string" ? { text: value } : value));
+const bareText = z.transform((value: unknown) =>
+  typeof value === "string" ? { text: value } : value,
+);
 
 export const proposalSchema = z.object({
   section: field.oneOf(SECTIONS, "The section to change"),
@@ -43,13 +45,20 @@ export const proposalSchema = z.object({
   author_ref: z.optional(field.label("Who proposes, such as claude:session-abc")),
   author_tool: z.optional(field.label("The author's tool, such as claude")),
   summary: z.optional(field.anyText("Why, in a line")),
-  request_id: z.optional(field.spelt(field.label("Sending the same one again returns the first result"))),
+  request_id: z.optional(
+    field.spelt(field.label("Sending the same one again returns the first result")),
+  ),
 });
 
-const HINT = 'A proposal looks like {"section": "decisions", "content": {"text": "State storage uses PostgreSQL"}}';
+const HINT =
+  'A proposal looks like {"section": "decisions", "content": {"text": "State storage uses PostgreSQL"}}';
 
 /** `baseOptional` is for the shorthands, which mean the entry as it is now. */
-export function parseProposal(raw: unknown, defaultAuthor: string, { baseOptional = false } = {}): Proposal {
+export function parseProposal(
+  raw: unknown,
+  defaultAuthor: string,
+  { baseOptional = false } = {},
+): Proposal {
   refuseOversized(raw);
   const given = withoutBlanks(raw);
   if (isRecord(given) && "resolves" in given) {
@@ -59,7 +68,12 @@ export function parseProposal(raw: unknown, defaultAuthor: string, { baseOptiona
       "A person rules with: handoff-steward resolve",
     );
   }
-  const parsed = field.parse(proposalSchema, given, HINT, (path) => path.join(".") || "The proposal");
+  const parsed = field.parse(
+    proposalSchema,
+    given,
+    HINT,
+    (path) => path.join(".") || "The proposal",
+  );
   const { id, old, new: replacement, ...content } = parsed.content;
   const proposal: Proposal = {
     ...parsed,
@@ -79,7 +93,11 @@ export function parseProposal(raw: unknown, defaultAuthor: string, { baseOptiona
 
 const FINISHABLE: Section[] = ["next_actions", "blockers", "open_questions"];
 
-function problemWith(proposal: Proposal, id: string | undefined, baseOptional: boolean): string | undefined {
+function problemWith(
+  proposal: Proposal,
+  id: string | undefined,
+  baseOptional: boolean,
+): string | undefined {
   const { section, operation, target, old, content } = proposal;
   if (id && sectionOf(id) !== section) return `content.id is not an id in ${section}.`;
   if (operation === "append") {
@@ -89,13 +107,17 @@ function problemWith(proposal: Proposal, id: string | undefined, baseOptional: b
   if (proposal.base_version === undefined && !baseOptional) {
     return `base_version is missing: to ${operation === "done" ? "finish" : operation}, say which version you read.`;
   }
-  if (operation === "done" && !FINISHABLE.includes(section)) return `Only ${FINISHABLE.join(", ")} can be done.`;
-  if (operation === "remove" && section === "goal") return "The goal can be updated, but not removed.";
+  if (operation === "done" && !FINISHABLE.includes(section))
+    return `Only ${FINISHABLE.join(", ")} can be done.`;
+  if (operation === "remove" && section === "goal")
+    return "The goal can be updated, but not removed.";
   if (isTextSection(section) && old && (operation !== "update" || !content.text)) {
     return "In a text section, content.old goes with an update and with content.new.";
   }
-  if (operation !== "update") return target || old || content.text ? undefined : "content.id is missing.";
-  if (!target && !old) return "content.id is missing: name the entry by its id, or by its text in content.old.";
+  if (operation !== "update")
+    return target || old || content.text ? undefined : "content.id is missing.";
+  if (!target && !old)
+    return "content.id is missing: name the entry by its id, or by its text in content.old.";
   if (content.text === "") return "content.text is empty.";
   return Object.keys(content).length > 0 ? undefined : "content has nothing to change.";
 }
@@ -104,7 +126,9 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-/** Models and serialisers write null, or an empty string, for a field that they mean to leave out. */
+/**
+ * Models and serialisers write null, or an empty string, for a field that they mean to leave out.
+ */
 function withoutBlanks(raw: unknown): unknown {
   const without = (record: Record<string, unknown>, blanks: unknown[]): Record<string, unknown> =>
     Object.fromEntries(Object.entries(record).filter(([, value]) => !blanks.includes(value)));
@@ -127,7 +151,11 @@ function unknownFields(given: Record<string, unknown>): Record<string, unknown> 
 
 function refuseOversized(raw: unknown): void {
   if (nestsDeeperThan(raw, LIMITS.nesting)) {
-    throw badInput("too_large", `The proposal nests deeper than ${LIMITS.nesting} levels.`, "Flatten it.");
+    throw badInput(
+      "too_large",
+      `The proposal nests deeper than ${LIMITS.nesting} levels.`,
+      "Flatten it.",
+    );
   }
   if (Buffer.byteLength(JSON.stringify(raw) ?? "") > LIMITS.proposalBytes) {
     throw badInput(

@@ -1,4 +1,6 @@
-/** Credentials that cannot be mistaken for anything else. Whatever else slips in is for `redact`. */
+/**
+ * Credentials that cannot be mistaken for anything else. Whatever else slips in is for `redact`.
+ */
 import { badInput } from "../errors.ts";
 
 const SHAPES: Record<string, string> = {
@@ -43,5 +45,8 @@ export function refuseSecrets(value: unknown, ownKeys: readonly string[]): void 
 
 /** For text that must be kept although nobody can be asked to correct it. */
 export function maskSecrets(text: string, ownKeys: readonly string[]): string {
-  return realKeys(ownKeys).reduce((rest, key) => rest.replaceAll(key, ERASED), text.replace(ANY_SHAPE, ERASED));
+  return realKeys(ownKeys).reduce(
+    (rest, key) => rest.replaceAll(key, ERASED),
+    text.replace(ANY_SHAPE, ERASED),
+  );
 }

@@ -11,7 +11,10 @@ export const LIST_SECTIONS = {
 } as const;
 
 /** A text section is held as one entry whose id is the section's name. */
-export const TEXT_SECTIONS = { goal: { title: "Goal" }, current_state: { title: "Current state" } } as const;
+export const TEXT_SECTIONS = {
+  goal: { title: "Goal" },
+  current_state: { title: "Current state" },
+} as const;
 
 export type ListSection = keyof typeof LIST_SECTIONS;
 export type TextSection = keyof typeof TEXT_SECTIONS;
@@ -33,7 +36,10 @@ export function titleOf(section: Section): string {
 }
 
 /** Finds a name as people type it: "Next Actions" and "next-actions" are both `next_actions`. */
-export function matchName<Name extends string>(typed: string, names: readonly Name[]): Name | undefined {
+export function matchName<Name extends string>(
+  typed: string,
+  names: readonly Name[],
+): Name | undefined {
   const squeeze = (name: string): string => name.toLowerCase().replace(/[\s_-]+/g, "");
   return names.find((name) => squeeze(name) === squeeze(typed));
 }
@@ -50,5 +56,7 @@ export function numberOf(id: string): number {
 
 /** The section that an id belongs to, if it is an entry's id at all. */
 export function sectionOf(id: string): Section | undefined {
-  return isTextSection(id) ? id : LISTS.find((section) => id.startsWith(`${LIST_SECTIONS[section].letter}-`));
+  return isTextSection(id)
+    ? id
+    : LISTS.find((section) => id.startsWith(`${LIST_SECTIONS[section].letter}-`));
 }

@@ -9,14 +9,21 @@ export const LIMITS = {
   importBytes: 16 << 20,
 } as const;
 
-/** Reads a file's bytes, dropping a byte-order mark. Bytes that are not in the encoding are refused, never replaced. */
+/**
+ * Reads a file's bytes, dropping a byte-order mark. Bytes that are not in the encoding are refused,
+ * never replaced.
+ */
 export function decode(bytes: Uint8Array, source: string, encoding = "utf-8"): string {
   let text: string;
   try {
     text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
   } catch (error) {
     if (error instanceof RangeError) {
-      throw badInput("bad_encoding", `No encoding is called "${encoding}".`, "Try utf-16le, gbk or windows-1252.");
+      throw badInput(
+        "bad_encoding",
+        `No encoding is called "${encoding}".`,
+        "Try utf-16le, gbk or windows-1252.",
+      );
     }
     throw notEncodedAs(encoding, source);
   }
@@ -37,13 +44,20 @@ export function tidy(text: string): string {
   return text.replace(/\r\n?/g, "\n").trim().toWellFormed();
 }
 
-// Control characters other than tab and line feed, line separators, and the marks that reorder text.
+// Control characters other than tab and line feed, line separators, and the marks that reorder
+// text.
 // biome-ignore lint/suspicious/noControlCharactersInRegex: finding them is the purpose
 const UNSAFE = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
 
-/** Spells out the characters that a terminal would obey. The spelling is JSON's, so JSON stays valid and equal. */
+/**
+ * Spells out the characters that a terminal would obey. The spelling is JSON's, so JSON stays valid
+ * and equal.
+ */
 export function visible(text: string): string {
-  return text.replace(UNSAFE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  return text.replace(
+    UNSAFE,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
 }
 
 /** Cuts a text to at most `limit` characters, never in the middle of one. */

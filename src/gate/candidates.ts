@@ -26,7 +26,15 @@ export function isCompared(section: Section | undefined): boolean {
 
 export function asCompared({ id, text, key, value, scope }: Entry): Compared {
   const section = sectionOf(id) as Section;
-  return { id, section, text, key, value, scope, print: fingerprint(section, { text, key, value, scope }) };
+  return {
+    id,
+    section,
+    text,
+    key,
+    value,
+    scope,
+    print: fingerprint(section, { text, key, value, scope }),
+  };
 }
 
 /** The ids that a plan replaces, with which it may disagree freely. */
@@ -34,7 +42,10 @@ export function replacedBy({ proposal }: Plan): string[] {
   return [...(proposal.target ? [proposal.target] : []), ...(proposal.supersedes ?? [])];
 }
 
-/** The live entries to put to the gate's judge, nearest first. A pair that a person let stand is not raised again. */
+/**
+ * The live entries to put to the gate's judge, nearest first. A pair that a person let stand is not
+ * raised again.
+ */
 export function liveCandidates(
   sql: Sql,
   gate: Gate,
@@ -46,7 +57,8 @@ export function liveCandidates(
     const room = limit + except.length;
     const near = neighbours(among, room).flatMap((id) => liveEntry(sql, id) ?? []);
     // Two notes can clash without sharing a word, so spare room goes to the newest.
-    const rest = near.length < room ? sections.flatMap((section) => newestEntries(sql, section, room)) : [];
+    const rest =
+      near.length < room ? sections.flatMap((section) => newestEntries(sql, section, room)) : [];
     const distinct = new Map([...near, ...rest].map((entry) => [entry.id, entry]));
     return [...distinct.values()].filter(({ id }) => !except.includes(id)).slice(0, limit);
   };
@@ -58,18 +70,27 @@ export function liveCandidates(
         ...pick("F", NEAREST_DEAD_ENDS_AND_FINDINGS, ["evidence_log"]),
       ]);
   const print = fingerprint(statement.section, statement);
-  return entries.map(asCompared).filter((candidate) => !ruledCompatible(sql, print, candidate.print));
+  return entries
+    .map(asCompared)
+    .filter((candidate) => !ruledCompatible(sql, print, candidate.print));
 }
 
 function byNearness(nearestIds: string[], entries: Entry[]): Entry[] {
-  const rank = ({ id }: Entry): number => (nearestIds.includes(id) ? nearestIds.indexOf(id) : nearestIds.length);
+  const rank = ({ id }: Entry): number =>
+    nearestIds.includes(id) ? nearestIds.indexOf(id) : nearestIds.length;
   return entries.toSorted((one, other) => rank(one) - rank(other));
 }
 
-/** Earlier proposals that may go live while this one is judged. Asking now spares either side a second round. */
+/**
+ * Earlier proposals that may go live while this one is judged. Asking now spares either side a
+ * second round.
+ */
 export function undecidedCandidates(sql: Sql, gate: Gate, plan: Plan): Compared[] {
   return undecidedProposals(sql)
-    .filter(({ id, section }) => id !== plan.proposal.id && (isCompared(section) || isCompared(plan.proposal.section)))
+    .filter(
+      ({ id, section }) =>
+        id !== plan.proposal.id && (isCompared(section) || isCompared(plan.proposal.section)),
+    )
     .slice(-gate.settings.max_conflict_checks)
     .map((proposal) => planChange(sql, proposal))
     .filter((other) => addsWords(other) && other.print !== plan.print)
@@ -77,10 +98,16 @@ export function undecidedCandidates(sql: Sql, gate: Gate, plan: Plan): Compared[
 }
 
 export function countComparable(sql: Sql): number {
-  return Object.values(countEntries(sql, COMPARED_SECTIONS)).reduce((total, amount) => total + amount, 0);
+  return Object.values(countEntries(sql, COMPARED_SECTIONS)).reduce(
+    (total, amount) => total + amount,
+    0,
+  );
 }
 
-export function relatedIds(neighbours: Neighbours, except: readonly (string | undefined)[]): string[] {
+export function relatedIds(
+  neighbours: Neighbours,
+  except: readonly (string | undefined)[],
+): string[] {
   const near = neighbours(AMONG.lists, RELATED + except.length);
   return near.filter((id) => !except.includes(id)).slice(0, RELATED);
 }

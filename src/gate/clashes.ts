@@ -14,20 +14,34 @@ import { addsWords, type Plan } from "./plan.ts";
 export function keyClashes(sql: Sql, plan: Plan): Clash[] {
   const slot = addsWords(plan) ? slotOf(plan.content) : undefined;
   return (slot ? entriesInSlot(sql, slot) : [])
-    .filter((entry) => plain(entry.value) !== plain(plan.content.value) && !replacedBy(plan).includes(entry.id))
+    .filter(
+      (entry) =>
+        plain(entry.value) !== plain(plan.content.value) && !replacedBy(plan).includes(entry.id),
+    )
     .filter((entry) => !ruledCompatible(sql, plan.print, asCompared(entry).print))
-    .map(({ id, key, value }) => ({ id, probability: 1, why: `${key}: ${plan.content.value} against ${value}` }));
+    .map(({ id, key, value }) => ({
+      id,
+      probability: 1,
+      why: `${key}: ${plan.content.value} against ${value}`,
+    }));
 }
 
 /** The entries live at this moment that the judge found in conflict, likeliest first. */
-export function judgedClashes(sql: Sql, gate: Gate, hearing: Hearing | undefined, except: readonly string[]): Clash[] {
+export function judgedClashes(
+  sql: Sql,
+  gate: Gate,
+  hearing: Hearing | undefined,
+  except: readonly string[],
+): Clash[] {
   if (!hearing) return [];
   return [...hearing.pairs]
     .filter(([, { probability }]) => probability > gate.settings.conflict_probability)
     .filter(([print]) => !ruledCompatible(sql, hearing.print, print))
     .flatMap(([print, { probability, why }]) => {
       const id = entryWithFingerprint(sql, print)?.id;
-      return id && isCompared(sectionOf(id)) && !except.includes(id) ? [{ id, probability, why }] : [];
+      return id && isCompared(sectionOf(id)) && !except.includes(id)
+        ? [{ id, probability, why }]
+        : [];
     })
     .sort((one, other) => other.probability - one.probability);
 }
@@ -47,5 +61,7 @@ export function successorClash(sql: Sql, { proposal, target }: Plan): Clash[] {
 
 /** Joins lists of clashes, keeping the first word on each entry. */
 export function distinctClashes(...lists: Clash[][]): Clash[] {
-  return lists.flat().filter((clash, index, all) => all.findIndex(({ id }) => id === clash.id) === index);
+  return lists
+    .flat()
+    .filter((clash, index, all) => all.findIndex(({ id }) => id === clash.id) === index);
 }

@@ -1,4 +1,7 @@
-/** One turn of a proposal toward its verdict, taken under the lock: either decide, or say what to ask the judge. */
+/**
+ * One turn of a proposal toward its verdict, taken under the lock: either decide, or say what to
+ * ask the judge.
+ */
 import { runtime } from "#runtime";
 import { isTextSection, sectionOf } from "../document/sections.ts";
 import { currentVersion, liveEntry, wordedAt } from "../store/entries.ts";
@@ -8,8 +11,19 @@ import type { Transaction } from "../store/transaction.ts";
 import { searchableText } from "../store/views/document.ts";
 import { type Escalation, openEscalationAbout, wasUpheld } from "../store/views/escalations.ts";
 import { nextId } from "../store/views/ids.ts";
-import { type Clash, type Decision, loggedAnswer, type Recorded } from "../store/views/proposals.ts";
-import { countComparable, liveCandidates, relatedIds, replacedBy, undecidedCandidates } from "./candidates.ts";
+import {
+  type Clash,
+  type Decision,
+  loggedAnswer,
+  type Recorded,
+} from "../store/views/proposals.ts";
+import {
+  countComparable,
+  liveCandidates,
+  relatedIds,
+  replacedBy,
+  undecidedCandidates,
+} from "./candidates.ts";
 import { distinctClashes, judgedClashes, keyClashes, successorClash } from "./clashes.ts";
 import { commitPlan } from "./commit.ts";
 import { type Gate, isInstant, isModel } from "./gate.ts";
@@ -22,7 +36,10 @@ import { type Verdict, verdictOf } from "./verdict.ts";
 
 const MOST_CHECKS = 2;
 
-/** Up to this probability the rules are often wrong. Where a better judge will look later, that is only a doubt. */
+/**
+ * Up to this probability the rules are often wrong. Where a better judge will look later, that is
+ * only a doubt.
+ */
 const WEAK_RULE = 0.7;
 
 interface Circumstances {
@@ -49,7 +66,9 @@ export function advance(
   return { result: verdictOf(tx.sql, gate, proposal, decision) };
 }
 
-/** The judge's word on the plan. Under `review_later`, the rules speak for a judge that gives none. */
+/**
+ * The judge's word on the plan. Under `review_later`, the rules speak for a judge that gives none.
+ */
 function judgePlan(
   sql: Sql,
   gate: Gate,
@@ -63,15 +82,24 @@ function judgePlan(
   if ("question" in heard || !gate.fallback) return heard;
   const { silence, detail, pairs = [] } = heard.result ?? {};
   if (!silence || silence === "judge_refused") return heard;
-  const ruled = judgePlan(sql, { store: gate.store, settings: gate.settings, judge: gate.fallback }, plan, neighbours);
+  const ruled = judgePlan(
+    sql,
+    { store: gate.store, settings: gate.settings, judge: gate.fallback },
+    plan,
+    neighbours,
+  );
   if ("question" in ruled || !ruled.result) return ruled;
   const isDue = addsWords(plan) && canContradict(plan.proposal.section);
-  const later = isDue && ({ unreviewed: true, detail: detail ?? "The document kept changing." } as const);
+  const later =
+    isDue && ({ unreviewed: true, detail: detail ?? "The document kept changing." } as const);
   for (const answer of ruled.result.pairs.values()) {
-    const isGuess = answer.probability > gate.settings.conflict_probability && answer.probability <= WEAK_RULE;
+    const isGuess =
+      answer.probability > gate.settings.conflict_probability && answer.probability <= WEAK_RULE;
     if (isGuess) Object.assign(answer, { probability: PROBABILITY.unsure });
   }
-  return { result: { ...ruled.result, pairs: new Map([...ruled.result.pairs, ...pairs]), ...later } };
+  return {
+    result: { ...ruled.result, pairs: new Map([...ruled.result.pairs, ...pairs]), ...later },
+  };
 }
 
 /** Equal for proposals that ask for the same change. */
@@ -91,7 +119,9 @@ function openQuestion(
   const removes = leaves(plan.proposal) && plan.target !== undefined;
   if (!removes && !addsWords(plan)) return undefined;
   const subject = { ...plan, operation };
-  const live = removes ? [] : liveCandidates(sql, gate, plan.statement, replacedBy(plan), neighbours);
+  const live = removes
+    ? []
+    : liveCandidates(sql, gate, plan.statement, replacedBy(plan), neighbours);
   // Lines that were merged into a text since it was judged have each passed the gate themselves.
   if (!hearing || (hearing.print !== plan.print && !isTextSection(section))) {
     const undecided = removes || isInstant(gate.judge) ? [] : undecidedCandidates(sql, gate, plan);
@@ -105,16 +135,25 @@ function openQuestion(
     if (theirs) hearing.pairs.set(print, { ...theirs, undecided: false });
   }
   const uncovered = newcomers.filter(({ print }) => !hearing.pairs.has(print));
-  return uncovered.length > 0 ? frame(sql, { ...subject, print: hearing.print }, uncovered) : undefined;
+  return uncovered.length > 0
+    ? frame(sql, { ...subject, print: hearing.print }, uncovered)
+    : undefined;
 }
 
-/** The goal, another author's decision, and a decision that a person ruled on, are not one agent's to change. */
+/**
+ * The goal, another author's decision, and a decision that a person ruled on, are not one agent's
+ * to change.
+ */
 function isSettled(sql: Sql, plan: Plan): boolean {
   if (!addsWords(plan) && !leaves(plan.proposal)) return false;
   return replacedBy(plan).some((id) => {
     const decision = sectionOf(id) === "decisions" ? liveEntry(sql, id) : undefined;
     if (!decision) return id === "goal";
-    return decision.author_ref !== plan.proposal.author_ref || decision.ruled_by !== undefined || wasUpheld(sql, id);
+    return (
+      decision.author_ref !== plan.proposal.author_ref ||
+      decision.ruled_by !== undefined ||
+      wasUpheld(sql, id)
+    );
   });
 }
 
@@ -144,11 +183,17 @@ function decide(
   };
   const { action, reason } = route(facts, gate.settings);
   const held = action === "escalate";
-  const conflicts = held ? (twin?.conflicts ?? distinctClashes(byKey, byMeaning, successorClash(sql, plan))) : [];
+  const conflicts = held
+    ? (twin?.conflicts ?? distinctClashes(byKey, byMeaning, successorClash(sql, plan)))
+    : [];
   const related = relatedIds(neighbours, [plan.target?.id, ...conflicts.map(({ id }) => id)]);
-  const doubts = !held && (isModel(gate.judge) || hearing?.unreviewed) ? doubtsOf(sql, gate, plan, hearing) : [];
+  const doubts =
+    !held && (isModel(gate.judge) || hearing?.unreviewed) ? doubtsOf(sql, gate, plan, hearing) : [];
   const judged = judgeRecord(gate, hearing, countComparable(sql));
-  const entry = held || action === "reject" ? undefined : commitPlan(tx, plan, { unreviewed: hearing?.unreviewed });
+  const entry =
+    held || action === "reject"
+      ? undefined
+      : commitPlan(tx, plan, { unreviewed: hearing?.unreviewed });
   const decision: Decision = {
     proposal: plan.proposal.id,
     action,
@@ -174,7 +219,12 @@ function doubtsOf(sql: Sql, gate: Gate, plan: Plan, hearing?: Hearing): Clash[] 
   return found.filter(({ probability }) => probability === PROBABILITY.unsure);
 }
 
-function logDecision(tx: Transaction, plan: Plan, decision: Decision, { twin, heldAs }: Circumstances): void {
+function logDecision(
+  tx: Transaction,
+  plan: Plan,
+  decision: Decision,
+  { twin, heldAs }: Circumstances,
+): void {
   const { proposal, escalation: id, reason, version, conflicts, detail, entry } = decision;
   const author = plan.proposal.author_ref;
   tx.append({ type: "proposal_decided", ...decision }, author);
@@ -189,7 +239,10 @@ function logDecision(tx: Transaction, plan: Plan, decision: Decision, { twin, he
       matter: matterOf(plan),
       proposal,
     };
-    tx.append(heldAs ? { type: "escalation_refreshed", ...brief } : { type: "escalation_opened", ...brief }, author);
+    tx.append(
+      heldAs ? { type: "escalation_refreshed", ...brief } : { type: "escalation_opened", ...brief },
+      author,
+    );
   } else if (heldAs) {
     tx.append({ type: "escalation_closed", id: heldAs, outcome: "cleared", proposal, entry });
   }
@@ -207,10 +260,18 @@ function judgeRecord(
   );
   const answers = hearing?.answers ?? {};
   const asked = hearing?.compared ?? heard.length;
-  const counts = { checked: asked - (answers.not_compared?.length ?? 0), candidates: Math.max(live, asked) };
+  const counts = {
+    checked: asked - (answers.not_compared?.length ?? 0),
+    candidates: Math.max(live, asked),
+  };
   const { name } = (hearing?.unreviewed && gate.fallback) || gate.judge;
   return {
-    gate: { judge: name, model: answers.model ?? null, ...counts, ...(hearing?.unreviewed && { unreviewed: true }) },
+    gate: {
+      judge: name,
+      model: answers.model ?? null,
+      ...counts,
+      ...(hearing?.unreviewed && { unreviewed: true }),
+    },
     answers: Object.keys(answers).length > 0 ? answers : undefined,
     pairs: pairs.length > 0 ? pairs : undefined,
   };

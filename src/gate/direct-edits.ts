@@ -1,4 +1,7 @@
-/** Sending direct edits through the gate. Their bytes are in the log by now, and the projections are restored. */
+/**
+ * Sending direct edits through the gate. Their bytes are in the log by now, and the projections are
+ * restored.
+ */
 import { readCanonical } from "../document/edits/canonical.ts";
 import { changesOf, type Edited } from "../document/edits/changes.ts";
 import { readHandoff } from "../document/edits/handoff.ts";
@@ -39,7 +42,10 @@ interface Reading {
   problem?: string;
 }
 
-/** Safe to run in several processes at once, and again after a crash: each change has a request id of its own. */
+/**
+ * Safe to run in several processes at once, and again after a crash: each change has a request id
+ * of its own.
+ */
 export async function takeInEdits(gate: Gate): Promise<TakenIn[]> {
   const taken: TakenIn[] = [];
   for (const edit of gate.store.read(unsettledEdits)) {
@@ -51,7 +57,11 @@ export async function takeInEdits(gate: Gate): Promise<TakenIn[]> {
       if (!(error instanceof StewardError) || error.exit !== EXIT.badInput) throw error;
       reading.problem = error.message;
     }
-    taken.push({ file: edit.file, verdicts, held: await gate.store.write(AUTHOR, (tx) => settle(tx, edit, reading)) });
+    taken.push({
+      file: edit.file,
+      verdicts,
+      held: await gate.store.write(AUTHOR, (tx) => settle(tx, edit, reading)),
+    });
   }
   return taken;
 }
@@ -74,7 +84,9 @@ function readEdit(sql: Sql, { seq, file, bytes, encoding }: Detected): Reading {
   }
 }
 
-/** The hash counts before the number, because whoever edits by hand tends to raise the number too. */
+/**
+ * The hash counts before the number, because whoever edits by hand tends to raise the number too.
+ */
 function baseOf(sql: Sql, { version, doc_hash = "" }: Edited): number {
   const query = "SELECT version FROM versions WHERE doc_hash = ? ORDER BY abs(version - ?) LIMIT 1";
   const base = sql.value<number>(query, doc_hash, version ?? 0) ?? version;
@@ -105,6 +117,13 @@ function settle(
       ] as const);
   const detail = `A direct edit of ${file} was undone. It ${what} ${kept}`;
   const matter = `external:${problem ? sha256 : removes.join()}`;
-  const { escalation } = openNotice(tx, { reason, matter, subject: file, detail, choices, removes });
+  const { escalation } = openNotice(tx, {
+    reason,
+    matter,
+    subject: file,
+    detail,
+    choices,
+    removes,
+  });
   return { action: "escalate", reason, escalation, message: `Held as ${escalation}. ${detail}` };
 }

@@ -3,7 +3,12 @@ import { isTextSection } from "../document/sections.ts";
 import { badInput, refusal } from "../errors.ts";
 import { currentVersion, requireEntry } from "../store/entries.ts";
 import type { Transaction } from "../store/transaction.ts";
-import { type Escalation, openEscalationAbout, printOf, ruledCompatible } from "../store/views/escalations.ts";
+import {
+  type Escalation,
+  openEscalationAbout,
+  printOf,
+  ruledCompatible,
+} from "../store/views/escalations.ts";
 import { nextId } from "../store/views/ids.ts";
 import { type Clash, pairKey } from "../store/views/proposals.ts";
 import { requireEscalation, requireOpen } from "./resolve.ts";
@@ -25,24 +30,46 @@ function open(tx: Transaction, escalation: Omit<Escalation, "id" | "version">): 
 export type Notice = Pick<Escalation, "reason" | "matter" | "subject" | "removes"> &
   Required<Pick<Escalation, "detail" | "choices">>;
 
-/** Asks a person a question that they answer with accept or reject. A view can act on the `escalation_closed` event. */
+/**
+ * Asks a person a question that they answer with accept or reject. A view can act on the
+ * `escalation_closed` event.
+ */
 export function openNotice(tx: Transaction, notice: Notice): Opened {
   return open(tx, { kind: "notice", conflicts: [], ...notice });
 }
 
 /** Holds two live entries up to a person. Both stay live meanwhile. */
-export function openDispute(tx: Transaction, id: string, other: Clash, reason: "dispute" | "conflict"): Opened {
+export function openDispute(
+  tx: Transaction,
+  id: string,
+  other: Clash,
+  reason: "dispute" | "conflict",
+): Opened {
   for (const side of [id, other.id]) {
     if (requireEntry(tx.sql, side).status !== "active" || isTextSection(side)) {
-      throw badInput("not_live", `${side} is not a live entry of a list.`, `See it with: handoff-steward show ${side}`);
+      throw badInput(
+        "not_live",
+        `${side} is not a live entry of a list.`,
+        `See it with: handoff-steward show ${side}`,
+      );
     }
   }
-  if (id === other.id) throw badInput("bad_input", "A dispute is between two entries.", "Give two different ids.");
+  if (id === other.id)
+    throw badInput("bad_input", "A dispute is between two entries.", "Give two different ids.");
   if (ruledCompatible(tx.sql, printOf(tx.sql, id), printOf(tx.sql, other.id))) {
     const message = `A person has already ruled that ${id} and ${other.id} may stand together.`;
-    throw refusal("ruled_compatible", message, `See the ruling with: handoff-steward history ${id}`);
+    throw refusal(
+      "ruled_compatible",
+      message,
+      `See the ruling with: handoff-steward history ${id}`,
+    );
   }
-  return open(tx, { kind: "dispute", reason, matter: pairKey(id, other.id), conflicts: [{ ...other, id }, other] });
+  return open(tx, {
+    kind: "dispute",
+    reason,
+    matter: pairKey(id, other.id),
+    conflicts: [{ ...other, id }, other],
+  });
 }
 
 /** Its author takes back a held proposal or a dispute. */
@@ -54,7 +81,11 @@ export function withdraw(tx: Transaction, id: string): Escalation {
     throw refusal("not_author", `${id} is nobody's to withdraw.`, hint);
   }
   if (author !== tx.author) {
-    throw refusal("not_author", `${id} is for its author, ${author}, to withdraw, and you are ${tx.author}.`, hint);
+    throw refusal(
+      "not_author",
+      `${id} is for its author, ${author}, to withdraw, and you are ${tx.author}.`,
+      hint,
+    );
   }
   tx.append({ type: "escalation_closed", id, outcome: "withdrawn", proposal: escalation.proposal });
   return escalation;

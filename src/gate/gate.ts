@@ -37,31 +37,52 @@ export async function openGate(store: Store, ownJudge?: Judge): Promise<Gate> {
   return gateOf(store, ownJudge);
 }
 
-/** Comes before a write, so that no commit absorbs or erases a direct edit. With none, no judge is loaded. */
+/**
+ * Comes before a write, so that no commit absorbs or erases a direct edit. With none, no judge is
+ * loaded.
+ */
 export async function settleDirectEdits(store: Store, ownJudge?: Judge): Promise<void> {
   if (store.projections.foreign().length > 0) await store.project();
   if (!store.read(hasUnsettledEdits)) return;
   const { takeInEdits } = await import("./direct-edits.ts");
   for (const { file, verdicts, held } of await takeInEdits(await gateOf(store, ownJudge))) {
-    const outcomes = [...verdicts.map((one) => one.escalation ?? one.proposal), held?.escalation].filter(Boolean);
+    const outcomes = [
+      ...verdicts.map((one) => one.escalation ?? one.proposal),
+      held?.escalation,
+    ].filter(Boolean);
     if (outcomes.length === 0) continue;
-    store.warn(`A direct edit of ${file} was undone and sent through the gate: ${oneLine(outcomes.join(", "), 200)}.`);
+    store.warn(
+      `A direct edit of ${file} was undone and sent through the gate: ${oneLine(outcomes.join(", "), 200)}.`,
+    );
   }
 }
 
 /** The judge is the one that the store's settings name, unless the caller brings its own. */
 export async function gateOf(store: Store, ownJudge?: Judge): Promise<Gate> {
-  const { settings, store_id } = store.read((sql) => ({ settings: settingsOf(sql), ...identityOf(sql) }));
+  const { settings, store_id } = store.read((sql) => ({
+    settings: settingsOf(sql),
+    ...identityOf(sql),
+  }));
   const kind = ownJudge ? undefined : requireJudge(settings.judge);
   const judge = ownJudge ?? (await (kind ?? BUILT_IN).open(store.env, settings.model || undefined));
   if (isInstant(judge)) return { store, settings, judge };
   const unready = kind?.needsConsent ? obstacleIn(readiness(store.env, store_id, kind)) : undefined;
   const obstacle = unready ?? (settings.judge_deadline_seconds === 0 ? NOT_WAITED_FOR : undefined);
-  const fallback = settings.unjudged === "review_later" ? await BUILT_IN.open(store.env) : undefined;
-  return { store, settings, judge, obstacle, fallback: fallback && isInstant(fallback) ? fallback : undefined };
+  const fallback =
+    settings.unjudged === "review_later" ? await BUILT_IN.open(store.env) : undefined;
+  return {
+    store,
+    settings,
+    judge,
+    obstacle,
+    fallback: fallback && isInstant(fallback) ? fallback : undefined,
+  };
 }
 
-/** The gate for a job whose whole point is the judge's answer. It waits for that, and takes no other. */
+/**
+ * The gate for a job whose whole point is the judge's answer. It waits for that, and takes no
+ * other.
+ */
 export function insisting(gate: Gate): Gate {
   const seconds = gate.settings.judge_deadline_seconds || CATCH_UP_SECONDS;
   return {

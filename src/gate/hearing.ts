@@ -2,7 +2,13 @@
 import { maskSecrets } from "../document/secrets.ts";
 import { oneLine } from "../document/text.ts";
 import { messageOf } from "../errors.ts";
-import { type Answers, type Case, type ConflictAnswer, type InstantJudge, JudgeRefusal } from "../judge/judge.ts";
+import {
+  type Answers,
+  type Case,
+  type ConflictAnswer,
+  type InstantJudge,
+  JudgeRefusal,
+} from "../judge/judge.ts";
 import { Calls } from "../store/calls.ts";
 import { currentVersion, latestEntry, liveEntry } from "../store/entries.ts";
 import type { Sql } from "../store/sql.ts";
@@ -27,7 +33,10 @@ export interface Question {
 }
 
 export interface Hearing extends Pick<Question, "print" | "version"> {
-  /** By the candidate's fingerprint, so that an answer about a proposal covers the entry that it becomes. */
+  /**
+   * By the candidate's fingerprint, so that an answer about a proposal covers the entry that it
+   * becomes.
+   */
   pairs: Map<string, ConflictAnswer & { undecided: boolean }>;
   answers: Omit<Answers, "conflicts">;
   rounds: number;
@@ -42,7 +51,10 @@ export interface Hearing extends Pick<Question, "print" | "version"> {
 /** A result, or what must be asked before there can be one. */
 export type Turn<Result> = { result: Result } | { question: Question | Subject };
 
-/** Takes turns between the store and the judge until there is a result. The judge's turns hold no lock. */
+/**
+ * Takes turns between the store and the judge until there is a result. The judge's turns hold no
+ * lock.
+ */
 export async function converse<Result>(
   gate: Gate,
   author: string,
@@ -52,23 +64,45 @@ export async function converse<Result>(
   let hearing: Hearing | undefined;
   for (;;) {
     const decide = (tx: Transaction): Turn<Result> => turn(tx, hearing);
-    const next = await (dryRun ? gate.store.rehearse(author, decide) : gate.store.write(author, decide));
+    const next = await (dryRun
+      ? gate.store.rehearse(author, decide)
+      : gate.store.write(author, decide));
     if ("result" in next) return next.result;
     const { question } = next;
-    hearing = combine(hearing, await ("note" in question ? hearModel(gate, question) : hear(gate, question)));
+    hearing = combine(
+      hearing,
+      await ("note" in question ? hearModel(gate, question) : hear(gate, question)),
+    );
   }
 }
 
-/** Within a turn: has the question answered on the spot if the judge can, or else hands it back to be asked. */
-export function consult(gate: Gate, question: Question | undefined, hearing?: Hearing): Turn<Hearing | undefined> {
+/**
+ * Within a turn: has the question answered on the spot if the judge can, or else hands it back to
+ * be asked.
+ */
+export function consult(
+  gate: Gate,
+  question: Question | undefined,
+  hearing?: Hearing,
+): Turn<Hearing | undefined> {
   if (!question || hearing?.silence) return { result: hearing };
   if (isInstant(gate.judge)) return { result: hearNow(gate, gate.judge, question) };
   if (gate.obstacle && gate.fallback) return { result: unanswered(gate, question, gate.obstacle) };
-  return hearing && hearing.rounds > EXTRA_ROUNDS ? { result: { ...hearing, silence: "contended" } } : { question };
+  return hearing && hearing.rounds > EXTRA_ROUNDS
+    ? { result: { ...hearing, silence: "contended" } }
+    : { question };
 }
 
-/** As `consult`, for a model. Its answers are kept outside the process, since one call serves several writers. */
-export function consultModel(sql: Sql, gate: Gate, plan: Plan, earlier?: Hearing): Turn<Hearing | undefined> {
+/**
+ * As `consult`, for a model. Its answers are kept outside the process, since one call serves
+ * several writers.
+ */
+export function consultModel(
+  sql: Sql,
+  gate: Gate,
+  plan: Plan,
+  earlier?: Hearing,
+): Turn<Hearing | undefined> {
   const subject = subjectOf(plan);
   if (!subject) return { result: undefined };
   const { hearing, needsCall } = recallHearing(sql, gate, subject);
@@ -79,13 +113,21 @@ export function consultModel(sql: Sql, gate: Gate, plan: Plan, earlier?: Hearing
   return isContended ? { result: { ...hearing, silence: "contended" } } : { question: subject };
 }
 
-export function recallHearing(sql: Sql, gate: Gate, subject: Subject): { hearing: Hearing; needsCall: boolean } {
-  const { conflicts, calls, needsCall } = Calls.in(gate.store.root, (all) => recall(sql, all, gate, subject));
+export function recallHearing(
+  sql: Sql,
+  gate: Gate,
+  subject: Subject,
+): { hearing: Hearing; needsCall: boolean } {
+  const { conflicts, calls, needsCall } = Calls.in(gate.store.root, (all) =>
+    recall(sql, all, gate, subject),
+  );
   const answers = calls.flatMap(({ answer }) => answer ?? []);
   const hearing: Hearing = {
     print: subject.print,
     version: currentVersion(sql),
-    pairs: new Map([...conflicts].map(([print, answer]) => [print, { ...answer, undecided: false }])),
+    pairs: new Map(
+      [...conflicts].map(([print, answer]) => [print, { ...answer, undecided: false }]),
+    ),
     answers: answers[0] ? { model: answers[0].model } : {},
     rounds: 1,
     compared: answers.reduce((sum, { compared }) => sum + compared, 0),
@@ -97,19 +139,34 @@ async function hearModel(gate: Gate, subject: Subject): Promise<Hearing> {
   const { haveRead } = await import("./model-calls.ts");
   const detail = isModel(gate.judge) ? await haveRead(gate, gate.judge, [subject]) : undefined;
   const silence = detail === undefined ? undefined : "judge_unavailable";
-  return { print: subject.print, version: 0, pairs: new Map(), answers: {}, rounds: 1, silence, detail };
+  return {
+    print: subject.print,
+    version: 0,
+    pairs: new Map(),
+    answers: {},
+    rounds: 1,
+    silence,
+    detail,
+  };
 }
 
 type Change = Pick<Plan, "statement" | "print" | "target"> & { operation: Case["operation"] };
 
-export function frame(sql: Sql, subject: Change, candidates: readonly Compared[], changed: string[] = []): Question {
+export function frame(
+  sql: Sql,
+  subject: Change,
+  candidates: readonly Compared[],
+  changed: string[] = [],
+): Question {
   const matter: Case = {
     goal: liveEntry(sql, "goal")?.text ?? "",
     operation: subject.operation,
     statement: subject.statement,
     replaces: subject.operation === "update" ? subject.target?.text : undefined,
     candidates: candidates.map(({ print, ...candidate }) => candidate),
-    changedSince: changed.map((id) => describeChange(id, (wanted) => latestEntry(sql, wanted), 600)),
+    changedSince: changed.map((id) =>
+      describeChange(id, (wanted) => latestEntry(sql, wanted), 600),
+    ),
   };
   return { matter, print: subject.print, version: currentVersion(sql), candidates };
 }
@@ -134,7 +191,10 @@ export async function hear(gate: Gate, question: Question): Promise<Hearing> {
     deadline.abort();
   }, settings.judge_deadline_seconds * 1000);
   try {
-    return answered(question, await Promise.race([late.promise, judge.weigh(question.matter, deadline.signal)]));
+    return answered(
+      question,
+      await Promise.race([late.promise, judge.weigh(question.matter, deadline.signal)]),
+    );
   } catch (error) {
     return unanswered(gate, question, error);
   } finally {
@@ -142,12 +202,19 @@ export async function hear(gate: Gate, question: Question): Promise<Hearing> {
   }
 }
 
-function answered({ print, version, candidates }: Question, { conflicts, ...answers }: Answers): Hearing {
-  const inRange = (value: unknown, most = 1): boolean => typeof value === "number" && value >= 0 && value <= most;
+function answered(
+  { print, version, candidates }: Question,
+  { conflicts, ...answers }: Answers,
+): Hearing {
+  const inRange = (value: unknown, most = 1): boolean =>
+    typeof value === "number" && value >= 0 && value <= most;
   const pairs: Hearing["pairs"] = new Map();
   for (const { id, print: theirs } of candidates) {
-    const answer = answers.not_compared?.includes(id) ? { probability: 0, why: undefined } : conflicts[id];
-    if (!answer || !inRange(answer.probability)) throw new Error(`The judge left out its answer about ${id}.`);
+    const answer = answers.not_compared?.includes(id)
+      ? { probability: 0, why: undefined }
+      : conflicts[id];
+    if (!answer || !inRange(answer.probability))
+      throw new Error(`The judge left out its answer about ${id}.`);
     pairs.set(theirs, {
       probability: answer.probability,
       why: answer.why,
@@ -155,7 +222,9 @@ function answered({ print, version, candidates }: Question, { conflicts, ...answ
     });
   }
   const { update_kind, merge_risk, resolution, still_applies } = answers;
-  const confident = [update_kind, merge_risk, resolution].every((answer) => !answer || inRange(answer.confidence));
+  const confident = [update_kind, merge_risk, resolution].every(
+    (answer) => !answer || inRange(answer.confidence),
+  );
   if (!confident || !inRange(still_applies ?? 1) || (merge_risk && !inRange(merge_risk.score, 2))) {
     throw new Error("The judge gave an answer that is out of range.");
   }
@@ -168,7 +237,10 @@ function unanswered({ store }: Gate, { print, version }: Question, error: unknow
   return { print, version, pairs: new Map(), answers: {}, rounds: 1, silence, detail };
 }
 
-/** Adds a later round. About the same statement the first answers stand: asking again must not shop for a verdict. */
+/**
+ * Adds a later round. About the same statement the first answers stand: asking again must not shop
+ * for a verdict.
+ */
 function combine(first: Hearing | undefined, later: Hearing): Hearing {
   const rounds = (first?.rounds ?? 0) + 1;
   if (first?.print !== later.print) return { ...later, rounds };

@@ -1,6 +1,7 @@
 /**
- * Calling a model, with no lock held. Whoever calls takes along every proposal that is waiting, in any process,
- * and their writers wait for that one answer. So a crowd of writers starts few children and spends little.
+ * Calling a model, with no lock held. Whoever calls takes along every proposal that is waiting, in
+ * any process, and their writers wait for that one answer. So a crowd of writers starts few
+ * children and spends little.
  */
 import { setTimeout as sleep } from "node:timers/promises";
 import { maskSecrets } from "../document/secrets.ts";
@@ -19,12 +20,22 @@ import { countUndecided, undecidedProposals } from "../store/views/proposals.ts"
 import { isCompared } from "./candidates.ts";
 import type { Gate } from "./gate.ts";
 import { askerOf, noteOf, recall, type Subject, subjectOf } from "./model-answers.ts";
-import { BATCH, deadlineFor, LAST_WORDS_MS, lateness, problemOf, readInTime } from "./model-limits.ts";
+import {
+  BATCH,
+  deadlineFor,
+  LAST_WORDS_MS,
+  lateness,
+  problemOf,
+  readInTime,
+} from "./model-limits.ts";
 import { planChange } from "./plan.ts";
 
 const CALLS_AT_ONCE = 3;
 const POLL_MS = 25;
-/** A call starts once no proposal has arrived for this long, or at the latest after the second figure. */
+/**
+ * A call starts once no proposal has arrived for this long, or at the latest after the second
+ * figure.
+ */
 const QUIET_MS = 100;
 const GATHER_MS = 1000;
 const NEAREST = 200;
@@ -43,11 +54,17 @@ interface Job {
   /** Statements that will have gone live by the time that the subjects do. */
   earlier: readonly Subject[];
   until: number;
-  /** The calls whose answer the job has waited for. Their outcome is the job's, and nothing is asked again. */
+  /**
+   * The calls whose answer the job has waited for. Their outcome is the job's, and nothing is asked
+   * again.
+   */
   awaited: Set<number>;
 }
 
-/** Sees to it that the model has read the subjects, or returns why it has not. `recall` has the answers. */
+/**
+ * Sees to it that the model has read the subjects, or returns why it has not. `recall` has the
+ * answers.
+ */
 export async function haveRead(
   gate: Gate,
   model: Model,
@@ -61,7 +78,9 @@ export async function haveRead(
   try {
     await letOthersArrive(gate, Math.min(GATHER_MS, seconds * 250));
     for (;;) {
-      const next = store.read((sql) => Calls.in(store.root, (calls) => nextStep(sql, calls, gate, job)));
+      const next = store.read((sql) =>
+        Calls.in(store.root, (calls) => nextStep(sql, calls, gate, job)),
+      );
       if (next === "done") return undefined;
       if (next === "wait" && Date.now() > job.until + LAST_WORDS_MS) return lateness(seconds);
       if (next === "wait") await sleep(POLL_MS);
@@ -82,7 +101,12 @@ async function letOthersArrive({ store }: Gate, mostMs: number): Promise<void> {
   }
 }
 
-function nextStep(sql: Sql, calls: Calls, gate: Gate, job: Job): "done" | "wait" | { problem: string } | Started {
+function nextStep(
+  sql: Sql,
+  calls: Calls,
+  gate: Gate,
+  job: Job,
+): "done" | "wait" | { problem: string } | Started {
   const running = calls.unfinished(Date.now()).filter(({ pid }) => isAlive(pid));
   const isRunning = ({ id }: Call): boolean => running.some((other) => other.id === id);
   const hasPeers = job.subjects.length + job.earlier.length > 1;
@@ -91,7 +115,8 @@ function nextStep(sql: Sql, calls: Calls, gate: Gate, job: Job): "done" | "wait"
   for (const subject of job.subjects) {
     const recalled = recall(sql, calls, gate, subject);
     const { answer, problem } = recalled.calls.findLast(({ id }) => job.awaited.has(id)) ?? {};
-    const isFirst = hasPeers && subject.since === undefined && !recalled.calls.some((one) => one.answer);
+    const isFirst =
+      hasPeers && subject.since === undefined && !recalled.calls.some((one) => one.answer);
     if (answer || !(recalled.needsCall || isFirst)) continue;
     if (problem) return { problem };
     const underWay = recalled.calls.find(isRunning);
@@ -102,22 +127,42 @@ function nextStep(sql: Sql, calls: Calls, gate: Gate, job: Job): "done" | "wait"
   if (unasked.length === 0) return waits ? "wait" : "done";
   if (running.length >= CALLS_AT_ONCE || Date.now() >= job.until) return "wait";
 
-  const undecided = undecidedProposals(sql).flatMap((proposal) => subjectOf(planChange(sql, proposal)) ?? []);
+  const undecided = undecidedProposals(sql).flatMap(
+    (proposal) => subjectOf(planChange(sql, proposal)) ?? [],
+  );
   const others = undecided.filter((subject) => {
     const recalled = recall(sql, calls, gate, subject);
     // One whose call failed is about to be decided without the model.
     return recalled.needsCall && recalled.calls.length === 0;
   });
-  const started = start(sql, calls, gate, job, [...unasked, ...others], [...job.subjects, ...undecided]);
+  const started = start(
+    sql,
+    calls,
+    gate,
+    job,
+    [...unasked, ...others],
+    [...job.subjects, ...undecided],
+  );
   job.awaited.add(started.id);
   return started;
 }
 
-/** Draws up a call about as many of `due` as it has room for. The rest, and the `pending`, count as live. */
-function start(sql: Sql, calls: Calls, gate: Gate, job: Job, due: Subject[], pending: Subject[]): Started {
+/**
+ * Draws up a call about as many of `due` as it has room for. The rest, and the `pending`, count as
+ * live.
+ */
+function start(
+  sql: Sql,
+  calls: Calls,
+  gate: Gate,
+  job: Job,
+  due: Subject[],
+  pending: Subject[],
+): Started {
   const added: Subject[] = [];
   for (const subject of distinct(due).slice(0, BATCH)) {
-    if (added.length > 0 && sizeOf([...added, subject].map(({ note }) => note)) > MOST_BYTES / 2) break;
+    if (added.length > 0 && sizeOf([...added, subject].map(({ note }) => note)) > MOST_BYTES / 2)
+      break;
     added.push(subject);
   }
   const isAdded = (print: string): boolean => added.some((subject) => subject.print === print);
@@ -125,9 +170,12 @@ function start(sql: Sql, calls: Calls, gate: Gate, job: Job, due: Subject[], pen
     ({ note, print, since }) => since === undefined && isCompared(note.section) && !isAdded(print),
   );
   const unread = added.flatMap((subject) => recall(sql, calls, gate, subject).unread);
-  const entries = nearestFirst(sql, added, unread).filter(({ fingerprint }) => !isAdded(fingerprint));
+  const entries = nearestFirst(sql, added, unread).filter(
+    ({ fingerprint }) => !isAdded(fingerprint),
+  );
 
-  // A proposal that is not recorded yet has the id that it would get now, which another writer may have taken.
+  // A proposal that is not recorded yet has the id that it would get now, which another writer may
+  // have taken.
   const prints = new Map(entries.map(({ id, fingerprint }) => [id, fingerprint]));
   const named = ({ note, print }: Subject): Note => {
     let id = note.id;
@@ -159,15 +207,24 @@ function start(sql: Sql, calls: Calls, gate: Gate, job: Job, due: Subject[], pen
 }
 
 function distinct(subjects: readonly Subject[]): Subject[] {
-  return [...Map.groupBy(subjects, ({ print }) => print).values()].flatMap((same) => same.slice(0, 1));
+  return [...Map.groupBy(subjects, ({ print }) => print).values()].flatMap((same) =>
+    same.slice(0, 1),
+  );
 }
 
-/** Each subject's nearest entry, then each one's second nearest, and so on. After those, the newest. */
-function nearestFirst(sql: Sql, subjects: readonly Subject[], entries: readonly Worded[]): Worded[] {
+/**
+ * Each subject's nearest entry, then each one's second nearest, and so on. After those, the newest.
+ */
+function nearestFirst(
+  sql: Sql,
+  subjects: readonly Subject[],
+  entries: readonly Worded[],
+): Worded[] {
   const ranks = new Map<string, number>();
   for (const { note } of subjects) {
     const nearest = neighboursOf(sql, searchableText(note))(AMONG.compared, NEAREST);
-    for (const [rank, id] of nearest.entries()) ranks.set(id, Math.min(rank, ranks.get(id) ?? rank));
+    for (const [rank, id] of nearest.entries())
+      ranks.set(id, Math.min(rank, ranks.get(id) ?? rank));
   }
   const rankOf = ({ id }: Worded): number => ranks.get(id) ?? NEAREST;
   return [...new Map(entries.map((entry) => [entry.id, entry])).values()].sort(
@@ -175,7 +232,13 @@ function nearestFirst(sql: Sql, subjects: readonly Subject[], entries: readonly 
   );
 }
 
-async function call(gate: Gate, model: Model, started: Started, until: number, seconds: number): Promise<void> {
+async function call(
+  gate: Gate,
+  model: Model,
+  started: Started,
+  until: number,
+  seconds: number,
+): Promise<void> {
   const { id, reading, prints } = started;
   const outcome = await readInTime(gate, model, reading, seconds, until).then(
     ({ findings, model, compared }): { answer: CallAnswer } => {
@@ -184,7 +247,14 @@ async function call(gate: Gate, model: Model, started: Started, until: number, s
         why: maskSecrets(why, gate.store.ownKeys()),
         sure,
       }));
-      return { answer: { model, compared, whole: started.whole && compared === reading.live.length, conflicts } };
+      return {
+        answer: {
+          model,
+          compared,
+          whole: started.whole && compared === reading.live.length,
+          conflicts,
+        },
+      };
     },
     (error) => ({ problem: problemOf(gate, error) }),
   );

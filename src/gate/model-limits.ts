@@ -10,7 +10,9 @@ import type { Gate } from "./gate.ts";
 /** How many new notes one call takes. */
 export const BATCH = 32;
 
-/** A batch gets the store's deadline once for each so many notes, since the model has more to weigh. */
+/**
+ * A batch gets the store's deadline once for each so many notes, since the model has more to weigh.
+ */
 const NOTES_PER_DEADLINE = 8;
 
 /** How long a model that was told to stop may take to say why it was late. */
@@ -21,7 +23,8 @@ export function deadlineFor({ settings }: Gate, notes: number): number {
 }
 
 export function lateness(seconds: number): string {
-  const mend = "Check the network, or allow it longer with: handoff-steward config set judge_deadline_seconds N";
+  const mend =
+    "Check the network, or allow it longer with: handoff-steward config set judge_deadline_seconds N";
   return `The judge did not answer within ${seconds} s. ${mend}`;
 }
 
@@ -45,7 +48,9 @@ export async function readInTime(
   } catch (error) {
     if (!deadline.signal.aborted) throw error;
     const isCause = error instanceof Error && error.name !== "AbortError";
-    throw new Error(isCause ? `The deadline of ${seconds} s has passed. ${error.message}` : lateness(seconds));
+    throw new Error(
+      isCause ? `The deadline of ${seconds} s has passed. ${error.message}` : lateness(seconds),
+    );
   } finally {
     clearTimeout(timer);
   }
@@ -58,7 +63,8 @@ function metered({ store, settings }: Gate, model: Model): Model {
     async ask(prompt, signal) {
       const spent = Calls.in(store.root, (calls) => calls.spend(store.env.now().getTime(), cap));
       if (spent === undefined) {
-        const mend = "Wait, or raise the cap with: handoff-steward config set max_judge_calls_per_hour N";
+        const mend =
+          "Wait, or raise the cap with: handoff-steward config set max_judge_calls_per_hour N";
         throw new Error(`The judge has had its ${count(cap, "call")} for this hour. ${mend}`);
       }
       try {

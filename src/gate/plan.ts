@@ -1,9 +1,23 @@
 /** What a proposal would do to the document as it stands now. */
-import { type Content, contentOf, type Entry, fingerprint, plain, sameContent, sameWords } from "../document/entry.ts";
+import {
+  type Content,
+  contentOf,
+  type Entry,
+  fingerprint,
+  plain,
+  sameContent,
+  sameWords,
+} from "../document/entry.ts";
 import { mergeContent, withLists } from "../document/merge.ts";
 import { isTextSection } from "../document/sections.ts";
 import type { Statement } from "../judge/judge.ts";
-import { entryAt, entryWithFingerprint, liveEntry, requireEntry, revisionsOf } from "../store/entries.ts";
+import {
+  entryAt,
+  entryWithFingerprint,
+  liveEntry,
+  requireEntry,
+  revisionsOf,
+} from "../store/entries.ts";
 import type { Sql } from "../store/sql.ts";
 import type { Recorded } from "../store/views/proposals.ts";
 
@@ -24,7 +38,8 @@ export interface Plan {
   collision?: string;
 }
 
-type Draft = Pick<Plan, "content"> & Partial<Pick<Plan, "target" | "duplicate" | "merged" | "collision">>;
+type Draft = Pick<Plan, "content"> &
+  Partial<Pick<Plan, "target" | "duplicate" | "merged" | "collision">>;
 
 const BLANK: Content = { text: "" };
 
@@ -36,7 +51,14 @@ export function planChange(sql: Sql, proposal: Recorded): Plan {
   const draft = addsLines ? planLines(sql, proposal) : PLANNERS[operation](sql, proposal);
   const { text, key, value, scope } = addsLines ? contentOf(proposal.content) : draft.content;
   const statement = { section, text, key, value, scope };
-  return { proposal, duplicate: false, merged: false, ...draft, statement, print: fingerprint(section, statement) };
+  return {
+    proposal,
+    duplicate: false,
+    merged: false,
+    ...draft,
+    statement,
+    print: fingerprint(section, statement),
+  };
 }
 
 /** Whether the plan would make the document say something that it does not say yet. */
@@ -52,7 +74,9 @@ export function leaves({ operation }: Pick<Recorded, "operation">): boolean {
 
 function planAppend(sql: Sql, proposal: Recorded): Draft {
   const content = withLists(contentOf(proposal.content), {});
-  const twin = proposal.historical ? undefined : entryWithFingerprint(sql, fingerprint(proposal.section, content));
+  const twin = proposal.historical
+    ? undefined
+    : entryWithFingerprint(sql, fingerprint(proposal.section, content));
   return twin ? { content: withLists(twin, content), target: twin, duplicate: true } : { content };
 }
 
@@ -62,10 +86,17 @@ function planLines(sql: Sql, { section, content: { text = "" } }: Recorded): Dra
   if (!target) return { content: { text } };
   const asLines = (whole: string): string => `\n${whole.split("\n").map(plain).join("\n")}\n`;
   const duplicate = asLines(target.text).includes(asLines(text));
-  return { target, duplicate, content: { text: duplicate ? target.text : `${target.text}\n${text}` } };
+  return {
+    target,
+    duplicate,
+    content: { text: duplicate ? target.text : `${target.text}\n${text}` },
+  };
 }
 
-/** The target as the proposal's author read it. An entry newer than the base was read in its first state at best. */
+/**
+ * The target as the proposal's author read it. An entry newer than the base was read in its first
+ * state at best.
+ */
 function baseOf(sql: Sql, { target = "", base_version }: Recorded): Content {
   const read = entryAt(sql, target, base_version);
   if (isTextSection(target)) return read?.status === "active" ? read : BLANK;
@@ -76,15 +107,27 @@ function planUpdate(sql: Sql, proposal: Recorded): Draft {
   const base = baseOf(sql, proposal);
   const target = liveEntry(sql, proposal.target ?? "");
   if (!target && !isTextSection(proposal.section)) {
-    return { content: mergeContent(base, base, proposal.content).content, collision: describeGone(sql, proposal) };
+    return {
+      content: mergeContent(base, base, proposal.content).content,
+      collision: describeGone(sql, proposal),
+    };
   }
   const current = target ?? BLANK;
   const { content, collisions } = mergeContent(base, current, proposal.content);
   if (collisions.length > 0) {
     const what = `The ${collisions.join(" and ")} of ${proposal.target}`;
-    return { content, target, collision: `${what} changed in the same place since version ${proposal.base_version}.` };
+    return {
+      content,
+      target,
+      collision: `${what} changed in the same place since version ${proposal.base_version}.`,
+    };
   }
-  return { content, target, duplicate: sameContent(current, content), merged: !sameContent(base, current) };
+  return {
+    content,
+    target,
+    duplicate: sameContent(current, content),
+    merged: !sameContent(base, current),
+  };
 }
 
 function planRemoval(sql: Sql, proposal: Recorded): Draft {
@@ -94,7 +137,11 @@ function planRemoval(sql: Sql, proposal: Recorded): Draft {
   if (!target) return { content: contentOf(base), collision: describeGone(sql, proposal) };
   const content = withLists(target, proposal.content);
   if (sameContent(base, target)) return { content, target };
-  return { content, target, collision: `${target.id} changed since version ${proposal.base_version}.` };
+  return {
+    content,
+    target,
+    collision: `${target.id} changed since version ${proposal.base_version}.`,
+  };
 }
 
 function describeGone(sql: Sql, { target = "" }: Recorded): string {

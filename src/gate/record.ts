@@ -5,7 +5,13 @@ import type { Proposal } from "../document/proposal.ts";
 import { isTextSection, sectionOf } from "../document/sections.ts";
 import { LIMITS, oneLine } from "../document/text.ts";
 import { badInput } from "../errors.ts";
-import { currentVersion, entriesAt, liveEntries, liveEntry, requireEntry } from "../store/entries.ts";
+import {
+  currentVersion,
+  entriesAt,
+  liveEntries,
+  liveEntry,
+  requireEntry,
+} from "../store/entries.ts";
 import type { Sql } from "../store/sql.ts";
 import type { Transaction } from "../store/transaction.ts";
 import { nextId } from "../store/views/ids.ts";
@@ -14,7 +20,9 @@ import { findRequest, type Recorded } from "../store/views/proposals.ts";
 /** Returns the proposal's id, which for a repeated `request_id` is that of the first. */
 export function record(tx: Transaction, proposal: Proposal): string {
   const digest = proposal.request_id && digestOf(proposal);
-  const earlier = proposal.request_id ? findRequest(tx.sql, proposal.request_id)?.proposal : undefined;
+  const earlier = proposal.request_id
+    ? findRequest(tx.sql, proposal.request_id)?.proposal
+    : undefined;
   if (earlier && earlier.digest === digest) return earlier.id;
   if (earlier) {
     throw badInput(
@@ -31,7 +39,9 @@ export function record(tx: Transaction, proposal: Proposal): string {
 /** The author is left out, because a retry may come from another session. */
 function digestOf({ section, operation, target, old, content, base_version }: Proposal): string {
   const fields = Object.entries(content).filter(([, value]) => value !== undefined);
-  return runtime.sha256(JSON.stringify([section, operation, target, old, fields.sort(), base_version])).slice(0, 16);
+  return runtime
+    .sha256(JSON.stringify([section, operation, target, old, fields.sort(), base_version]))
+    .slice(0, 16);
 }
 
 /** Ties the proposal to the document: gives it an id, a base, and the id of its target. */
@@ -47,18 +57,26 @@ function anchor(sql: Sql, proposal: Proposal): Recorded {
   }
   const { section, operation, content } = proposal;
   if (isTextSection(section) && operation === "append") {
-    refuseOverlong(section, [liveEntry(sql, section)?.text, content.text].filter(Boolean).join("\n"));
+    refuseOverlong(
+      section,
+      [liveEntry(sql, section)?.text, content.text].filter(Boolean).join("\n"),
+    );
   }
   for (const id of proposal.supersedes ?? []) requireEntry(sql, id);
   const target = isTextSection(section) ? section : findTarget(sql, proposal, base_version);
-  const spliced = isTextSection(section) && proposal.old ? { content: splice(sql, proposal, base_version) } : {};
+  const spliced =
+    isTextSection(section) && proposal.old ? { content: splice(sql, proposal, base_version) } : {};
   return { id: nextId(sql, "P"), ...proposal, ...spliced, target, base_version };
 }
 
 function refuseOverlong(section: string, text: string): void {
   if (text.length <= LIMITS.textCharacters) return;
   const message = `${section} would grow past ${LIMITS.textCharacters} characters.`;
-  throw badInput("too_large", message, `Shorten it with: handoff-steward update ${section} TEXT --base N`);
+  throw badInput(
+    "too_large",
+    message,
+    `Shorten it with: handoff-steward update ${section} TEXT --base N`,
+  );
 }
 
 function entriesAtBase(sql: Sql, { section }: Proposal, base: number): Entry[] {
@@ -70,7 +88,9 @@ function findTarget(sql: Sql, proposal: Proposal, base: number): string | undefi
   if (proposal.target) return requireEntry(sql, proposal.target).id;
   if (!proposal.old) return undefined;
   const old = plain(proposal.old);
-  const ids = entriesAtBase(sql, proposal, base).flatMap(({ id, text }) => (plain(text) === old ? id : []));
+  const ids = entriesAtBase(sql, proposal, base).flatMap(({ id, text }) =>
+    plain(text) === old ? id : [],
+  );
   if (ids.length === 1) return ids[0];
   throw noSingleMatch(proposal, base, ids);
 }
@@ -78,7 +98,8 @@ function findTarget(sql: Sql, proposal: Proposal, base: number): string | undefi
 /** In a text section, `old` and `new` replace one passage. */
 function splice(sql: Sql, proposal: Proposal, base: number): { text: string } {
   const parts = (entriesAtBase(sql, proposal, base)[0]?.text ?? "").split(proposal.old ?? "");
-  if (parts.length !== 2) throw noSingleMatch(proposal, base, parts.length > 2 ? [`${parts.length - 1} places`] : []);
+  if (parts.length !== 2)
+    throw noSingleMatch(proposal, base, parts.length > 2 ? [`${parts.length - 1} places`] : []);
   const text = parts.join(proposal.content.text ?? "");
   refuseOverlong(proposal.section, text);
   return { text };
@@ -88,7 +109,11 @@ function noSingleMatch({ section, old }: Proposal, base: number, matches: string
   const quoted = `"${oneLine(old ?? "", 80)}"`;
   if (matches.length > 0) {
     const message = `${quoted} matches ${matches.join(", ")}.`;
-    return badInput("ambiguous_target", message, "Name the entry in content.id, or quote more of the text.");
+    return badInput(
+      "ambiguous_target",
+      message,
+      "Name the entry in content.id, or quote more of the text.",
+    );
   }
   const message = `Nothing in ${section} at version ${base} reads ${quoted}.`;
   return badInput("unknown_id", message, `See the entries with: handoff-steward show ${section}`);

@@ -5,14 +5,25 @@ import { currentVersion, liveEntry, unknownId, wordedAt } from "../store/entries
 import type { Sql } from "../store/sql.ts";
 import type { Transaction } from "../store/transaction.ts";
 import type { Retired } from "../store/views/document.ts";
-import { type Closing, type Escalation, type EscalationRecord, findEscalation } from "../store/views/escalations.ts";
+import {
+  type Closing,
+  type Escalation,
+  type EscalationRecord,
+  findEscalation,
+} from "../store/views/escalations.ts";
 import { nextId } from "../store/views/ids.ts";
 import { findProposal } from "../store/views/proposals.ts";
 import { acceptProposal } from "./accept.ts";
 import { appendVersion } from "./commit.ts";
 import type { Gate } from "./gate.ts";
 import { converse } from "./hearing.ts";
-import { badRuling, checkAnswer, type Ruling, type RulingResult, type Settlement } from "./ruling.ts";
+import {
+  badRuling,
+  checkAnswer,
+  type Ruling,
+  type RulingResult,
+  type Settlement,
+} from "./ruling.ts";
 import { summarise } from "./verdict.ts";
 
 export function resolve(gate: Gate, ruling: Ruling): Promise<RulingResult> {
@@ -24,7 +35,8 @@ export function resolve(gate: Gate, ruling: Ruling): Promise<RulingResult> {
         ? acceptProposal(tx, gate, escalation, ruling, hearing)
         : { result: settleWithoutJudge(tx, escalation, ruling) };
     if ("question" in turn) return turn;
-    // Reviving a rejected proposal gives it an escalation, so that every ruling has the same record.
+    // Reviving a rejected proposal gives it an escalation, so that every ruling has the same
+    // record.
     if (!opened) tx.append({ type: "escalation_opened", ...escalation });
     return { result: conclude(tx, escalation, ruling, turn.result) };
   });
@@ -33,7 +45,11 @@ export function resolve(gate: Gate, ruling: Ruling): Promise<RulingResult> {
 export function requireEscalation(sql: Sql, id: string): EscalationRecord {
   const record = findEscalation(sql, id);
   if (record) return record;
-  throw badInput("unknown_id", `There is no escalation ${id}.`, "List them with: handoff-steward escalations");
+  throw badInput(
+    "unknown_id",
+    `There is no escalation ${id}.`,
+    "List them with: handoff-steward escalations",
+  );
 }
 
 /** The open escalation with this id, or an error that says who was first. */
@@ -68,10 +84,13 @@ function settleWithoutJudge(tx: Transaction, escalation: Escalation, ruling: Rul
   if (ruling.reject) {
     const target = proposal && findProposal(tx.sql, proposal)?.proposal.target;
     const defended = [...conflicts.map(({ id }) => id), ...(target ? [target] : []), ...removes];
-    return { closing: { outcome: "rejected", upheld: defended.filter((id) => liveEntry(tx.sql, id)) } };
+    return {
+      closing: { outcome: "rejected", upheld: defended.filter((id) => liveEntry(tx.sql, id)) },
+    };
   }
   const live = removes.filter((id) => liveEntry(tx.sql, id));
-  if (live.some((id) => wordedAt(tx.sql, id) > escalation.version)) return { refresh: { conflicts, removes: live } };
+  if (live.some((id) => wordedAt(tx.sql, id) > escalation.version))
+    return { refresh: { conflicts, removes: live } };
   const retire = live.map((id): Retired => ({ id, status: "removed" }));
   appendVersion(tx, { put: [], retire }, { escalation: escalation.id });
   return { closing: { outcome: "accepted" } };
@@ -89,14 +108,22 @@ function settleDispute(
   }
   if (sides.some((side) => !liveEntry(tx.sql, side))) return { closing: { outcome: "cleared" } };
   if (sides.some((side) => wordedAt(tx.sql, side) > version)) return { refresh: { conflicts } };
-  if (others.length > 0) return { closing: { outcome: "coexist", upheld: sides, compatible: [sides] } };
+  if (others.length > 0)
+    return { closing: { outcome: "coexist", upheld: sides, compatible: [sides] } };
   const superseded = sides.filter((side) => side !== winner);
-  const retire = superseded.map((loser): Retired => ({ id: loser, status: "superseded", superseded_by: winner }));
+  const retire = superseded.map(
+    (loser): Retired => ({ id: loser, status: "superseded", superseded_by: winner }),
+  );
   appendVersion(tx, { put: [], retire }, { escalation: id });
   return { closing: { outcome: "superseded", entry: winner, upheld: [winner] }, superseded };
 }
 
-function conclude(tx: Transaction, escalation: Escalation, { by, via }: Ruling, settlement: Settlement): RulingResult {
+function conclude(
+  tx: Transaction,
+  escalation: Escalation,
+  { by, via }: Ruling,
+  settlement: Settlement,
+): RulingResult {
   const { id, proposal } = escalation;
   const version = currentVersion(tx.sql);
   const common = {
@@ -131,11 +158,16 @@ function conclude(tx: Transaction, escalation: Escalation, { by, via }: Ruling, 
   };
 }
 
-function describe({ id, outcome, entry, unchecked }: Closing, superseded: string[], version: number): string {
+function describe(
+  { id, outcome, entry, unchecked }: Closing,
+  superseded: string[],
+  version: number,
+): string {
   if (outcome === "rejected") return `${id} is rejected. The document stays as it is.`;
   if (outcome === "cleared")
     return `${id} is closed: one of its two entries is no longer live, so nothing was changed.`;
-  if (outcome === "coexist") return `${id} is settled: both entries stand, and will not be raised again.`;
+  if (outcome === "coexist")
+    return `${id} is settled: both entries stand, and will not be raised again.`;
   const replaces = superseded.length > 0 ? `, in place of ${superseded.join(", ")}` : "";
   const caveat = unchecked ? " The judge could not be asked, so it is logged as unchecked." : "";
   const verb = outcome === "superseded" ? "settled" : outcome;

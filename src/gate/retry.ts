@@ -13,7 +13,10 @@ import { requireEscalation, requireOpen } from "./resolve.ts";
 import { finish } from "./submit.ts";
 import type { Verdict } from "./verdict.ts";
 
-/** Proposals whose process stopped before the verdict. One younger than the judge's deadline may still get its own. */
+/**
+ * Proposals whose process stopped before the verdict. One younger than the judge's deadline may
+ * still get its own.
+ */
 export async function finishAbandoned(gate: Gate, author: string): Promise<Verdict[]> {
   const oldest = gate.store.env.now().getTime() - gate.settings.judge_deadline_seconds * 1000;
   const abandoned = gate.store.read(undecidedProposals).filter(({ at }) => Date.parse(at) < oldest);
@@ -37,7 +40,11 @@ export function heldByOutage(sql: Sql): Escalation[] {
 }
 
 /** Retries, oldest first, what an outage held. `ids` may also name texts that the judge refused. */
-export async function retryHeld(gate: Gate, author: string, ids: readonly string[] = []): Promise<Retried> {
+export async function retryHeld(
+  gate: Gate,
+  author: string,
+  ids: readonly string[] = [],
+): Promise<Retried> {
   const held = gate.store.read((sql) =>
     ids.length > 0 ? ids.map((id) => retriable(requireOpen(sql, id))) : heldByOutage(sql),
   );
@@ -45,7 +52,9 @@ export async function retryHeld(gate: Gate, author: string, ids: readonly string
   const obstacle = await readTogether(gate, held);
   if (obstacle) return { results, waiting: held.map(({ id }) => id), problem: obstacle };
   for (const [index, { id }] of held.entries()) {
-    const { verdict, problem } = await converse(gate, author, (tx, hearing) => retryTurn(tx, gate, id, hearing));
+    const { verdict, problem } = await converse(gate, author, (tx, hearing) =>
+      retryTurn(tx, gate, id, hearing),
+    );
     // While the judge is down, asking about the rest would only spend a deadline on each.
     if (problem) return { results, waiting: held.slice(index).map((rest) => rest.id), problem };
     if (verdict) results.push(verdict);
@@ -53,15 +62,21 @@ export async function retryHeld(gate: Gate, author: string, ids: readonly string
   return { results, waiting: [] };
 }
 
-/** A model reads all that is held in as few calls as it can. Returns why it did not, if it did not. */
+/**
+ * A model reads all that is held in as few calls as it can. Returns why it did not, if it did not.
+ */
 async function readTogether(gate: Gate, held: readonly Escalation[]): Promise<string | undefined> {
   if (!isModel(gate.judge) || held.length === 0) return undefined;
   const subjects = gate.store.read((sql) =>
     held.flatMap(({ proposal = "" }) => {
-      return subjectOf(planChange(sql, (findProposal(sql, proposal) as ProposalRecord).proposal)) ?? [];
+      return (
+        subjectOf(planChange(sql, (findProposal(sql, proposal) as ProposalRecord).proposal)) ?? []
+      );
     }),
   );
-  return subjects.length > 0 ? (await import("./model-calls.ts")).haveRead(gate, gate.judge, subjects) : undefined;
+  return subjects.length > 0
+    ? (await import("./model-calls.ts")).haveRead(gate, gate.judge, subjects)
+    : undefined;
 }
 
 function retriable(escalation: Escalation): Escalation {
@@ -79,7 +94,8 @@ function retryTurn(
 ): Turn<{ verdict?: Verdict; problem?: string }> {
   const { escalation, closing } = requireEscalation(tx.sql, id);
   if (closing || !RETRIABLE.includes(escalation.reason)) return { result: {} };
-  if (hearing?.silence === "judge_unavailable") return { result: { problem: hearing.detail || "The judge is down." } };
+  if (hearing?.silence === "judge_unavailable")
+    return { result: { problem: hearing.detail || "The judge is down." } };
   const { proposal } = findProposal(tx.sql, escalation.proposal ?? "") as ProposalRecord;
   const turn = advance(tx, gate, proposal, { hearing, heldAs: id });
   return "question" in turn ? turn : { result: { verdict: turn.result } };

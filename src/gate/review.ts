@@ -1,4 +1,7 @@
-/** Putting to the store's judge the live entries that it has not seen. They stay live, and a clash opens a dispute. */
+/**
+ * Putting to the store's judge the live entries that it has not seen. They stay live, and a clash
+ * opens a dispute.
+ */
 import { type Section, sectionOf } from "../document/sections.ts";
 import { BUILT_IN } from "../judge/kinds.ts";
 import type { Model } from "../judge/model.ts";
@@ -33,7 +36,11 @@ const AT_ONCE = 4;
 
 type Review = Pick<Hearing, "silence" | "detail"> & { opened: string[] };
 
-export async function reviewEntries(gate: Gate, author: string, options: ReviewOptions = {}): Promise<Reviewed> {
+export async function reviewEntries(
+  gate: Gate,
+  author: string,
+  options: ReviewOptions = {},
+): Promise<Reviewed> {
   const { judge, store } = gate;
   const unseen = store.read((sql) => {
     const ids = new Set([...unreviewedIds(sql), ...(options.earlier ? clearedLocally(sql) : [])]);
@@ -42,7 +49,10 @@ export async function reviewEntries(gate: Gate, author: string, options: ReviewO
   const due = judge.name === BUILT_IN.name ? [] : unseen;
   const size = isModel(judge) ? (await import("./model-limits.ts")).BATCH : AT_ONCE;
   const reviews: Review[] = [];
-  while (reviews.length < due.length && !reviews.some(({ silence }) => silence === "judge_unavailable")) {
+  while (
+    reviews.length < due.length &&
+    !reviews.some(({ silence }) => silence === "judge_unavailable")
+  ) {
     options.progress?.(`Asking ${judge.name} about entry ${reviews.length + 1} of ${due.length}`);
     const next = due.slice(reviews.length, reviews.length + size);
     if (isModel(judge)) reviews.push(...(await reviewTogether(gate, judge, author, next)));
@@ -62,22 +72,34 @@ async function reviewOne(gate: Gate, author: string, id: string): Promise<Review
     const entry = liveEntry(sql, id);
     if (!entry) return undefined;
     const { id: _, print, ...statement } = asCompared(entry);
-    return frame(sql, { operation: "append", statement, print }, liveCandidates(sql, gate, statement, [id]));
+    return frame(
+      sql,
+      { operation: "append", statement, print },
+      liveCandidates(sql, gate, statement, [id]),
+    );
   });
   if (!question) return { opened: [] };
   const hearing = await hear(gate, question);
-  if (hearing.silence) return { opened: [], silence: hearing.silence, detail: `${id}: ${hearing.detail}` };
+  if (hearing.silence)
+    return { opened: [], silence: hearing.silence, detail: `${id}: ${hearing.detail}` };
   return gate.store.write(author, (tx) => logReview(tx, gate, id, hearing));
 }
 
-async function reviewTogether(gate: Gate, model: Model, author: string, ids: string[]): Promise<Review[]> {
+async function reviewTogether(
+  gate: Gate,
+  model: Model,
+  author: string,
+  ids: string[],
+): Promise<Review[]> {
   const subjects = gate.store.read((sql) => ids.flatMap((id) => subjectOfEntry(sql, id) ?? []));
   const detail = await (await import("./model-calls.ts")).haveRead(gate, model, subjects);
   if (detail) return ids.map(() => ({ opened: [], silence: "judge_unavailable", detail }));
   return gate.store.write(author, (tx) =>
     ids.map((id) => {
       const subject = subjects.find(({ note }) => note.id === id);
-      return subject ? logReview(tx, gate, id, recallHearing(tx.sql, gate, subject).hearing) : { opened: [] };
+      return subject
+        ? logReview(tx, gate, id, recallHearing(tx.sql, gate, subject).hearing)
+        : { opened: [] };
     }),
   );
 }
@@ -92,7 +114,16 @@ function subjectOfEntry(sql: Sql, id: string): Subject | undefined {
 function logReview(tx: Transaction, gate: Gate, id: string, hearing: Hearing): Review {
   const entry = liveEntry(tx.sql, id);
   if (!entry || asCompared(entry).print !== hearing.print) return { opened: [] };
-  const disputes = judgedClashes(tx.sql, gate, hearing, [id]).map((clash) => openDispute(tx, id, clash, "conflict"));
-  tx.append({ type: "entry_rechecked", entry: id, judge: gate.judge.name, model: hearing.answers.model ?? null });
-  return { opened: disputes.flatMap(({ escalation, already_held }) => (already_held ? [] : escalation)) };
+  const disputes = judgedClashes(tx.sql, gate, hearing, [id]).map((clash) =>
+    openDispute(tx, id, clash, "conflict"),
+  );
+  tx.append({
+    type: "entry_rechecked",
+    entry: id,
+    judge: gate.judge.name,
+    model: hearing.answers.model ?? null,
+  });
+  return {
+    opened: disputes.flatMap(({ escalation, already_held }) => (already_held ? [] : escalation)),
+  };
 }

@@ -14,11 +14,17 @@ export interface RolledBack {
   removed: string[];
 }
 
-/** Appends a version that restores the document alone, under the original ids. Nothing leaves the log. */
+/**
+ * Appends a version that restores the document alone, under the original ids. Nothing leaves the
+ * log.
+ */
 export function rollBack(tx: Transaction, typed: string | number): RolledBack {
   const { sql } = tx;
   const to = findVersion(sql, typed);
-  const { added, changed, removed } = difference(entriesAt(sql, currentVersion(sql)), entriesAt(sql, to));
+  const { added, changed, removed } = difference(
+    entriesAt(sql, currentVersion(sql)),
+    entriesAt(sql, to),
+  );
   const put = [...added, ...changed.map(({ after }) => after)].map((entry): Placed => {
     const { id, author_ref, ruled_by, supersedes } = entry;
     return { id, ...contentOf(entry), author_ref, ruled_by, supersedes };
@@ -26,5 +32,11 @@ export function rollBack(tx: Transaction, typed: string | number): RolledBack {
   const retire = removed.map(({ id }): Retired => ({ id, status: "removed" }));
   appendVersion(tx, { put, retire }, { rollback_to: to });
   const { version, doc_hash } = metaOf(sql);
-  return { version, doc_hash, to, restored: put.map(({ id }) => id), removed: retire.map(({ id }) => id) };
+  return {
+    version,
+    doc_hash,
+    to,
+    restored: put.map(({ id }) => id),
+    removed: retire.map(({ id }) => id),
+  };
 }

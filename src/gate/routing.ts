@@ -1,4 +1,7 @@
-/** The routing table: a pure function from facts and answers to an action. The first row that matches wins. */
+/**
+ * The routing table: a pure function from facts and answers to an action. The first row that
+ * matches wins.
+ */
 import type { Answers } from "../judge/judge.ts";
 import type { Action, Reason } from "../store/views/proposals.ts";
 import type { Settings } from "../store/views/settings.ts";
@@ -40,15 +43,20 @@ export function route(facts: Facts, limits: Settings): Route {
   if (facts.settled) return hold("settled");
   if (facts.silence) return hold(facts.silence);
   if (facts.conflictProbability > limits.conflict_probability) return hold("conflict");
-  if (kind?.choice === "unrelated" && !unsure(kind)) return { action: "reject", reason: "unrelated" };
-  if (facts.stale && (still_applies ?? 1) < limits.still_applies_floor) return { action: "reject", reason: "outdated" };
+  if (kind?.choice === "unrelated" && !unsure(kind))
+    return { action: "reject", reason: "unrelated" };
+  if (facts.stale && (still_applies ?? 1) < limits.still_applies_floor)
+    return { action: "reject", reason: "outdated" };
   if (unsure(kind) || unsure(risk)) return hold("uncertain");
   if (score <= limits.auto_commit_max_risk) {
-    return facts.merged ? { action: "field_merge", reason: "merged" } : { action: "auto_commit", reason: "compatible" };
+    return facts.merged
+      ? { action: "field_merge", reason: "merged" }
+      : { action: "auto_commit", reason: "compatible" };
   }
   const mayPick = score <= limits.field_select_max_risk;
   if (mayPick && resolution && resolution.confidence >= limits.field_select_min_confidence) {
-    if (resolution.choice === "accept_proposed") return { action: "field_merge", reason: "selected" };
+    if (resolution.choice === "accept_proposed")
+      return { action: "field_merge", reason: "selected" };
     if (resolution.choice === "keep_existing") return { action: "reject", reason: "kept_existing" };
   }
   return hold("needs_human");

@@ -16,22 +16,38 @@ export interface StatementPair extends Pick<LabelledPair, "label"> {
 
 export function ruledPairs(sql: Sql): StatementPair[] {
   return listEscalations(sql, { all: true })
-    .filter(({ escalation, closing }) => closing && ["conflict", "dispute"].includes(escalation.reason))
-    .flatMap((record) => (record.escalation.kind === "dispute" ? ofDispute(sql, record) : ofProposal(sql, record)))
-    .filter(({ entry, proposed }) => !clashByKey(entry, proposed) && ![entry.text, proposed.text].includes(ERASED));
+    .filter(
+      ({ escalation, closing }) => closing && ["conflict", "dispute"].includes(escalation.reason),
+    )
+    .flatMap((record) =>
+      record.escalation.kind === "dispute" ? ofDispute(sql, record) : ofProposal(sql, record),
+    )
+    .filter(
+      ({ entry, proposed }) =>
+        !clashByKey(entry, proposed) && ![entry.text, proposed.text].includes(ERASED),
+    );
 }
 
 function ofDispute(sql: Sql, { escalation, closing }: EscalationRecord): StatementPair[] {
-  const [proposed, entry] = escalation.conflicts.map(({ id }) => statementAt(sql, id, escalation.version));
-  if (!entry || !proposed || (closing?.outcome !== "coexist" && closing?.outcome !== "superseded")) return [];
+  const [proposed, entry] = escalation.conflicts.map(({ id }) =>
+    statementAt(sql, id, escalation.version),
+  );
+  if (!entry || !proposed || (closing?.outcome !== "coexist" && closing?.outcome !== "superseded"))
+    return [];
   return [{ entry, proposed, label: closing.outcome === "coexist" ? "compatible" : "conflict" }];
 }
 
-/** A rejection confirms the likeliest clash only. An amendment's words are not the ones that were held. */
+/**
+ * A rejection confirms the likeliest clash only. An amendment's words are not the ones that were
+ * held.
+ */
 function ofProposal(sql: Sql, { escalation, closing }: EscalationRecord): StatementPair[] {
   const proposal = findProposal(sql, escalation.proposal ?? "")?.proposal;
   if (!proposal?.content.text || !closing) return [];
-  const proposed = statementOf(proposal.section, { ...proposal.content, text: proposal.content.text });
+  const proposed = statementOf(proposal.section, {
+    ...proposal.content,
+    text: proposal.content.text,
+  });
   const superseded = (closing.entry && revisionsOf(sql, closing.entry)[0]?.supersedes) || [];
   const labelOf = (id: string, rank: number): StatementPair["label"] | undefined => {
     if (closing.outcome === "rejected") return rank === 0 ? "conflict" : undefined;

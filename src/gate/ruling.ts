@@ -42,7 +42,11 @@ export interface RulingResult {
 }
 
 export function badRuling(id: string, message: string): Error {
-  return badInput("bad_ruling", message, `See the commands that settle it with: handoff-steward escalations ${id}`);
+  return badInput(
+    "bad_ruling",
+    message,
+    `See the commands that settle it with: handoff-steward escalations ${id}`,
+  );
 }
 
 export function namesSides({ supersede = [], coexist }: Ruling): boolean {
@@ -54,11 +58,16 @@ export function checkAnswer(ruling: Ruling, kind: Escalation["kind"]): void {
   const { id, accept, reject, amend, supersede = [], coexist } = ruling;
   if (kind === "dispute") {
     if (!reject && !amend && supersede.length > 0 !== (coexist === true)) return;
-    throw badRuling(id, `${id} is a dispute between live entries: give either --supersede ID or --coexist.`);
+    throw badRuling(
+      id,
+      `${id} is a dispute between live entries: give either --supersede ID or --coexist.`,
+    );
   }
   if ([accept, reject, amend].filter(Boolean).length !== 1) {
     throw badRuling(id, "Give exactly one of --accept, --reject and --amend TEXT.");
   }
-  if (reject && namesSides(ruling)) throw badRuling(id, "--reject goes with neither --supersede nor --coexist.");
-  if (kind === "notice" && (amend || namesSides(ruling))) throw badRuling(id, `${id} takes only --accept or --reject.`);
+  if (reject && namesSides(ruling))
+    throw badRuling(id, "--reject goes with neither --supersede nor --coexist.");
+  if (kind === "notice" && (amend || namesSides(ruling)))
+    throw badRuling(id, `${id} takes only --accept or --reject.`);
 }

@@ -1,4 +1,7 @@
-/** The submit pipeline: record, judge holding no lock, decide. With an instant judge it is one transaction. */
+/**
+ * The submit pipeline: record, judge holding no lock, decide. With an instant judge it is one
+ * transaction.
+ */
 import type { Proposal } from "../document/proposal.ts";
 import { refuseSecrets } from "../document/secrets.ts";
 import { StewardError } from "../errors.ts";
@@ -14,7 +17,11 @@ import { planChange } from "./plan.ts";
 import { record } from "./record.ts";
 import { asDryRun, type Verdict, verdictOf } from "./verdict.ts";
 
-export async function submit(gate: Gate, proposal: Proposal, { dryRun = false } = {}): Promise<Verdict> {
+export async function submit(
+  gate: Gate,
+  proposal: Proposal,
+  { dryRun = false } = {},
+): Promise<Verdict> {
   let id: string | undefined;
   const turn = (tx: Transaction, hearing?: Hearing): Turn<Verdict> => {
     // A dry run keeps nothing, so each of its turns records the proposal anew.
@@ -34,7 +41,8 @@ function takeTurn(tx: Transaction, gate: Gate, id: string, hearing?: Hearing): T
   const { proposal, first, status } = findProposal(tx.sql, id) as ProposalRecord;
   if (!first) return advance(tx, gate, proposal, { hearing });
   const result = verdictOf(tx.sql, gate, proposal, first);
-  if (status !== STATUS_AFTER[first.action]) result.warnings.push(`This is the first result. ${id} is now ${status}.`);
+  if (status !== STATUS_AFTER[first.action])
+    result.warnings.push(`This is the first result. ${id} is now ${status}.`);
   return { result };
 }
 
@@ -42,7 +50,10 @@ function withStoreWarnings({ store }: Gate, verdict: Verdict): Verdict {
   return { ...verdict, warnings: [...verdict.warnings, ...store.takeWarnings()] };
 }
 
-/** Runs proposals in order and stops at the first that fails. An instant judge lets many share one synced commit. */
+/**
+ * Runs proposals in order and stops at the first that fails. An instant judge lets many share one
+ * synced commit.
+ */
 export async function* submitAll(
   gate: Gate,
   proposals: readonly Proposal[],
@@ -50,8 +61,12 @@ export async function* submitAll(
 ): AsyncGenerator<Verdict> {
   const { store } = gate;
   refuseSecrets(proposals, store.ownKeys());
-  if (isModel(gate.judge) && !gate.obstacle) return yield* submitInBatches(gate, gate.judge, proposals, dryRun);
-  if (!isInstant(gate.judge) && !(gate.obstacle && (gate.fallback || (dryRun && isModel(gate.judge))))) {
+  if (isModel(gate.judge) && !gate.obstacle)
+    return yield* submitInBatches(gate, gate.judge, proposals, dryRun);
+  if (
+    !isInstant(gate.judge) &&
+    !(gate.obstacle && (gate.fallback || (dryRun && isModel(gate.judge))))
+  ) {
     for (const proposal of proposals) yield await submit(gate, proposal, { dryRun });
     return;
   }
@@ -61,25 +76,36 @@ export async function* submitAll(
     const group = proposals.slice(start, start + size);
     const decide = (tx: Transaction): Run => runInOrder(tx, gate, group);
     const author = group[0]?.author_ref ?? "";
-    const { verdicts, error } = await (dryRun ? store.rehearse(author, decide) : store.write(author, decide));
-    for (const verdict of verdicts) yield dryRun ? asDryRun(verdict) : withStoreWarnings(gate, verdict);
+    const { verdicts, error } = await (dryRun
+      ? store.rehearse(author, decide)
+      : store.write(author, decide));
+    for (const verdict of verdicts)
+      yield dryRun ? asDryRun(verdict) : withStoreWarnings(gate, verdict);
     if (error) throw error;
   }
 }
 
-/** A model reads a few dozen proposals in one call. Each is then decided in its turn, from that answer. */
+/**
+ * A model reads a few dozen proposals in one call. Each is then decided in its turn, from that
+ * answer.
+ */
 async function* submitInBatches(
   gate: Gate,
   model: Model,
   proposals: readonly Proposal[],
   dryRun: boolean,
 ): AsyncGenerator<Verdict> {
-  const [{ haveRead }, { BATCH }] = [await import("./model-calls.ts"), await import("./model-limits.ts")];
+  const [{ haveRead }, { BATCH }] = [
+    await import("./model-calls.ts"),
+    await import("./model-limits.ts"),
+  ];
   const tried: Subject[] = [];
   let obstacle: string | undefined;
   for (let start = 0; start < proposals.length && !obstacle; start += BATCH) {
     const batch = proposals.slice(start, start + BATCH);
-    const subjects = await gate.store.rehearse("", (tx) => batch.flatMap((proposal) => subjectIn(tx, proposal) ?? []));
+    const subjects = await gate.store.rehearse("", (tx) =>
+      batch.flatMap((proposal) => subjectIn(tx, proposal) ?? []),
+    );
     obstacle = subjects.length > 0 ? await haveRead(gate, model, subjects, tried) : undefined;
     if (dryRun) tried.push(...subjects);
     // Asking about the rest would only spend a deadline on each batch.
@@ -93,7 +119,10 @@ async function* submitInBatches(
 /** What a model must read for a proposal. One that is refused now may yet be valid in its turn. */
 function subjectIn(tx: Transaction, proposal: Proposal): Subject | undefined {
   try {
-    const { proposal: recorded, first } = findProposal(tx.sql, record(tx, proposal)) as ProposalRecord;
+    const { proposal: recorded, first } = findProposal(
+      tx.sql,
+      record(tx, proposal),
+    ) as ProposalRecord;
     return first ? undefined : subjectOf(planChange(tx.sql, recorded));
   } catch (error) {
     if (error instanceof StewardError) return undefined;

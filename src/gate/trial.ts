@@ -1,4 +1,7 @@
-/** Putting pairs of statements to a judge, apart from the document: for `calibrate` and `doctor --live`. */
+/**
+ * Putting pairs of statements to a judge, apart from the document: for `calibrate` and
+ * `doctor --live`.
+ */
 import { fingerprint } from "../document/entry.ts";
 import { failure } from "../errors.ts";
 import type { Statement } from "../judge/judge.ts";
@@ -41,13 +44,28 @@ export async function tryPairs(
 }
 
 function outage(problem = ""): Error {
-  return failure("judge_unavailable", problem, "Check the judge with: handoff-steward doctor --live");
+  return failure(
+    "judge_unavailable",
+    problem,
+    "Check the judge with: handoff-steward doctor --live",
+  );
 }
 
 async function tryOne(gate: Gate, goal: string, { entry, proposed }: Pair): Promise<Tried> {
   const candidate = { ...entry, id: "D-1" };
-  const matter = { goal, operation: "append", statement: proposed, candidates: [candidate], changedSince: [] } as const;
-  const question = { matter, print: "proposed", version: 0, candidates: [{ ...candidate, print: "entry" }] };
+  const matter = {
+    goal,
+    operation: "append",
+    statement: proposed,
+    candidates: [candidate],
+    changedSince: [],
+  } as const;
+  const question = {
+    matter,
+    print: "proposed",
+    version: 0,
+    candidates: [{ ...candidate, print: "entry" }],
+  };
   const { silence, detail, answers, pairs } = await hear(gate, question);
   if (silence === "judge_unavailable") throw outage(detail);
   return {
@@ -56,8 +74,15 @@ async function tryOne(gate: Gate, goal: string, { entry, proposed }: Pair): Prom
   };
 }
 
-/** One call reads all the pairs. What it finds between the sides of different pairs is passed over. */
-async function tryTogether(gate: Gate, model: Model, goal: string, pairs: readonly Pair[]): Promise<Tried[]> {
+/**
+ * One call reads all the pairs. What it finds between the sides of different pairs is passed over.
+ */
+async function tryTogether(
+  gate: Gate,
+  model: Model,
+  goal: string,
+  pairs: readonly Pair[],
+): Promise<Tried[]> {
   const [live, added] = [new Map<string, Note>(), new Map<string, Note>()];
   const idIn = (notes: Map<string, Note>, letter: string, statement: Statement): string => {
     const print = fingerprint(statement.section, statement);
@@ -65,19 +90,27 @@ async function tryTogether(gate: Gate, model: Model, goal: string, pairs: readon
     notes.set(print, note);
     return note.id;
   };
-  const ids = pairs.map(({ entry, proposed }) => ({ a: idIn(added, "P", proposed), b: idIn(live, "D", entry) }));
+  const ids = pairs.map(({ entry, proposed }) => ({
+    a: idIn(added, "P", proposed),
+    b: idIn(live, "D", entry),
+  }));
   const reading = {
     goal,
     live: [...live.values()].map((note, since) => ({ ...note, since })),
     added: [...added.values()],
   };
-  const read = await readInTime(gate, model, reading, deadlineFor(gate, pairs.length)).catch((error) => {
-    throw outage(problemOf(gate, error));
-  });
+  const read = await readInTime(gate, model, reading, deadlineFor(gate, pairs.length)).catch(
+    (error) => {
+      throw outage(problemOf(gate, error));
+    },
+  );
   // A small context may have left some entries out, and their pairs would count as missed.
   if (read.compared < live.size) {
     const halves = [pairs.slice(0, pairs.length >> 1), pairs.slice(pairs.length >> 1)] as const;
-    return [...(await tryTogether(gate, model, goal, halves[0])), ...(await tryTogether(gate, model, goal, halves[1]))];
+    return [
+      ...(await tryTogether(gate, model, goal, halves[0])),
+      ...(await tryTogether(gate, model, goal, halves[1])),
+    ];
   }
   return ids.map(({ a, b }) => {
     const found = read.findings.filter((finding) => finding.a === a && finding.b === b);

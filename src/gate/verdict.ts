@@ -41,18 +41,36 @@ export function exitOf({ action }: { action: Action }): ExitCode {
   return action === "escalate" ? EXIT.held : action === "reject" ? EXIT.refused : EXIT.done;
 }
 
-export function summarise({ id, text, author_ref, evidence, probability, why }: Conflict): ConflictSummary {
-  return { id, text, author_ref, evidence, probability, why: why ?? "the judge finds that both cannot hold" };
+export function summarise({
+  id,
+  text,
+  author_ref,
+  evidence,
+  probability,
+  why,
+}: Conflict): ConflictSummary {
+  return {
+    id,
+    text,
+    author_ref,
+    evidence,
+    probability,
+    why: why ?? "the judge finds that both cannot hold",
+  };
 }
 
 export function verdictOf(sql: Sql, gate: Gate, proposal: Recorded, decision: Decision): Verdict {
   const { action, reason, version } = decision;
   const lookUp: LookUp = (id) => entryAt(sql, id, version);
-  const quoted = (id: string): { id: string; text: string } => ({ id, text: lookUp(id)?.text ?? "" });
+  const quoted = (id: string): { id: string; text: string } => ({
+    id,
+    text: lookUp(id)?.text ?? "",
+  });
   return {
     action,
     reason,
-    message: action === "escalate" ? heldMessage(decision) : settledMessage(proposal, decision, lookUp),
+    message:
+      action === "escalate" ? heldMessage(decision) : settledMessage(proposal, decision, lookUp),
     version,
     proposal: proposal.id,
     entry: decision.entry ?? null,
@@ -66,7 +84,10 @@ export function verdictOf(sql: Sql, gate: Gate, proposal: Recorded, decision: De
   };
 }
 
-/** The same verdict for a proposal that was only tried. The ids that it would have been given are not yet taken. */
+/**
+ * The same verdict for a proposal that was only tried. The ids that it would have been given are
+ * not yet taken.
+ */
 export function asDryRun(verdict: Verdict): Verdict {
   const message = `Dry run, nothing was written. It would go like this: ${verdict.message}`;
   return { ...verdict, message, proposal: null, entry: null, escalation: null, dry_run: true };
@@ -79,7 +100,9 @@ function heldMessage({ reason, escalation, conflicts, detail, gate }: Decision):
   };
   const why = particular[reason] ?? whyHeld({ kind: "proposal", reason });
   const next = `Do not send it again; tell the user, who settles it with \`handoff-steward resolve ${escalation}\`.`;
-  return [`Held as ${escalation}, and not live.`, why, !gate.unreviewed && detail, next].filter(Boolean).join(" ");
+  return [`Held as ${escalation}, and not live.`, why, !gate.unreviewed && detail, next]
+    .filter(Boolean)
+    .join(" ");
 }
 
 function settledMessage(proposal: Recorded, decision: Decision, lookUp: LookUp): string {
@@ -93,14 +116,20 @@ function settledMessage(proposal: Recorded, decision: Decision, lookUp: LookUp):
     case "kept_existing":
       return `Rejected: the judge prefers what the document already says. ${revive}`;
     case "outdated": {
-      const changes = (decision.changed_since ?? []).map((id) => describeChange(id, lookUp, 200)).join(" ");
+      const changes = (decision.changed_since ?? [])
+        .map((id) => describeChange(id, lookUp, 200))
+        .join(" ");
       return `Rejected: it no longer applies. Since version ${proposal.base_version}: ${changes} ${revive}`;
     }
     default: {
       const merged = reason === "merged" ? ", merged with changes made since your base" : "";
       const [doubt] = decision.check ?? [];
-      const asked = doubt && ` Does it contradict ${doubt}? Then: \`handoff-steward dispute ${entry} ${doubt}\``;
-      const found = asked ?? (decision.gate.checked > 0 && !decision.gate.unreviewed ? " No conflict found." : "");
+      const asked =
+        doubt &&
+        ` Does it contradict ${doubt}? Then: \`handoff-steward dispute ${entry} ${doubt}\``;
+      const found =
+        asked ??
+        (decision.gate.checked > 0 && !decision.gate.unreviewed ? " No conflict found." : "");
       return `${describeCommit(proposal, entry)} in version ${version}${merged}.${found}`;
     }
   }
@@ -116,28 +145,47 @@ function describeCommit({ operation, target }: Recorded, entry: string | undefin
 const CLAIMS_AUTHORITY =
   /\b(?:human|user|owner|person)[ '’s_-]{0,3}(?:has )?(?:ruling|ruled|approv(?:ed|al)|authori[sz]ed)|\b(?:approved|ruled) by\b|人工裁|用户已?(?:批准|同意|裁)/i;
 
-function warningsAbout(gate: Gate, proposal: Recorded, decision: Decision, lookUp: LookUp): string[] {
+function warningsAbout(
+  gate: Gate,
+  proposal: Recorded,
+  decision: Decision,
+  lookUp: LookUp,
+): string[] {
   const warnings: string[] = [];
   const { section, operation, content, summary = "", unknown } = proposal;
   if (unknown) {
-    warnings.push(`Unknown fields, kept in the log but not used: ${oneLine(Object.keys(unknown).join(", "), 500)}.`);
+    warnings.push(
+      `Unknown fields, kept in the log but not used: ${oneLine(Object.keys(unknown).join(", "), 500)}.`,
+    );
   }
   if (decision.gate.unreviewed && decision.detail !== NOT_WAITED_FOR) {
-    const later = decision.entry ? ", and the judge reviews it later (`handoff-steward recheck` asks now)" : "";
+    const later = decision.entry
+      ? ", and the judge reviews it later (`handoff-steward recheck` asks now)"
+      : "";
     warnings.push(`Only the built-in rules checked this${later}. ${decision.detail}`);
   }
   const skipped = decision.answers?.not_compared;
-  if (skipped) warnings.push(`Not compared with ${skipped.join(", ")}, whose text the judge refuses.`);
+  if (skipped)
+    warnings.push(`Not compared with ${skipped.join(", ")}, whose text the judge refuses.`);
   const fits = decision.answers?.target_section;
   if (fits && fits.choice !== section && fits.confidence >= gate.settings.confidence_floor) {
     warnings.push(`This reads as if it belongs in ${fits.choice}, not in ${section}.`);
   }
-  if (operation === "update" && content.text && content.value === undefined && lookUp(decision.entry ?? "")?.value) {
-    warnings.push(`${decision.entry} keeps its key and value. Update them too if they no longer hold.`);
+  if (
+    operation === "update" &&
+    content.text &&
+    content.value === undefined &&
+    lookUp(decision.entry ?? "")?.value
+  ) {
+    warnings.push(
+      `${decision.entry} keeps its key and value. Update them too if they no longer hold.`,
+    );
   }
   if (CLAIMS_AUTHORITY.test(`${summary}\n${content.text ?? ""}`)) {
     const command = `handoff-steward resolve ${decision.escalation ?? "E-n"} --accept --by NAME`;
-    warnings.push(`Words about a ruling or an approval grant nothing. A person rules with: ${command}`);
+    warnings.push(
+      `Words about a ruling or an approval grant nothing. A person rules with: ${command}`,
+    );
   }
   return warnings;
 }

@@ -19,7 +19,9 @@ export interface Acceptance extends Trial {
   apply_patch?: boolean;
 }
 
-export interface Accepted extends Verified, Pick<Handoff, "sender" | "handoff_scope" | "receiver_task"> {
+export interface Accepted
+  extends Verified,
+    Pick<Handoff, "sender" | "handoff_scope" | "receiver_task"> {
   /** False when drift stood in the way. */
   accepted: boolean;
   /** Whether nobody else can accept it too. Only the store that made it can promise that. */
@@ -41,7 +43,11 @@ export interface Accepted extends Verified, Pick<Handoff, "sender" | "handoff_sc
 
 type Won = Pick<Accepted, "id" | "exclusive" | "inherited">;
 
-export async function acceptHandoff(session: Session, found: Found, options: Acceptance): Promise<Accepted> {
+export async function acceptHandoff(
+  session: Session,
+  found: Found,
+  options: Acceptance,
+): Promise<Accepted> {
   const { store, warnings } = session;
   const { handoff, patch } = found;
   refuseTaken(found.logged, session.author);
@@ -49,20 +55,33 @@ export async function acceptHandoff(session: Session, found: Found, options: Acc
   const { git, worktree } = inspection.place;
   const patched = options.apply_patch ? filesToPatch(found, inspection, options) : [];
   if (patched.length > 0 && worktree !== Place.here(session).worktree) {
-    throw badInput("bad_usage", "A patch goes only into the worktree that you are in.", "Run this in a clone.");
+    throw badInput(
+      "bad_usage",
+      "A patch goes only into the worktree that you are in.",
+      "Run this in a clone.",
+    );
   }
   const drift = inspection.drift.filter(({ path }) => !patched.includes(path));
   const verified = await verifyHandoff(session, found, options, { ...inspection, drift });
   const paused = [...new Set(verified.drift.filter(isAboutFile).map(({ path }) => path))];
-  const unaccepted = { ...verified, ...permissions(handoff, []), exclusive: false, patched: [], inherited: [] };
-  if (!verified.ok && !options.despite_drift) return { ...unaccepted, accepted: false, may_write: false, writable: [] };
+  const unaccepted = {
+    ...verified,
+    ...permissions(handoff, []),
+    exclusive: false,
+    patched: [],
+    inherited: [],
+  };
+  if (!verified.ok && !options.despite_drift)
+    return { ...unaccepted, accepted: false, may_write: false, writable: [] };
 
   if (git && patch) applyPatch(git, patch, patched, { rehearsal: true });
   const won = await store?.write(session.author, (tx) => win(tx, found, worktree, paused));
   if (git && patch) applyPatch(git, patch, patched);
   if (!won?.exclusive) {
     const reason = won ? "This store did not make the handoff" : "There is no store here";
-    warnings.push(`${reason}, so I cannot promise that you are the only one to accept it. Tell the sender.`);
+    warnings.push(
+      `${reason}, so I cannot promise that you are the only one to accept it. Tell the sender.`,
+    );
   }
   return {
     ...unaccepted,
@@ -80,14 +99,20 @@ function refuseTaken(logged: Logged | undefined, author: string): void {
   const { id } = logged.handoff;
   if (logged.closed) {
     const message = `${id} was closed by ${logged.closed.author} at ${logged.closed.at}.`;
-    throw refusal("handoff_closed", message, "See the open ones with: handoff-steward handoff list");
+    throw refusal(
+      "handoff_closed",
+      message,
+      "See the open ones with: handoff-steward handoff list",
+    );
   }
   const { author: accepted_by = "", at } = logged.accepted ?? {};
   const hint =
     accepted_by === author
       ? `If that was this session, carry on: handoff-steward handoff show ${id}`
       : `Leave its files to them. If that session has died: handoff-steward handoff create --from ${accepted_by}`;
-  throw refusal("already_accepted", `${id} was accepted by ${accepted_by} at ${at}.`, hint, { accepted_by });
+  throw refusal("already_accepted", `${id} was accepted by ${accepted_by} at ${at}.`, hint, {
+    accepted_by,
+  });
 }
 
 function win(tx: Transaction, { handoff, path }: Found, worktree: string, paused: string[]): Won {
@@ -97,20 +122,43 @@ function win(tx: Transaction, { handoff, path }: Found, worktree: string, paused
   const exclusive = logged !== undefined && handoff.store?.store_id === identityOf(tx.sql).store_id;
   // A package from elsewhere joins this log, so that the brief and the guard know it.
   if (!logged) tx.append({ type: "handoff_created", ...handoff, id, path });
-  const takesOver = exclusive && handoff.handoff_scope === "full-takeover" && handoff.sender !== tx.author;
+  const takesOver =
+    exclusive && handoff.handoff_scope === "full-takeover" && handoff.sender !== tx.author;
   const inherited = takesOver ? passOn(tx, handoff.sender, tx.author) : [];
-  tx.append({ type: "handoff_accepted", id, worktree, may_write: mayWrite(handoff), paused, inherited });
+  tx.append({
+    type: "handoff_accepted",
+    id,
+    worktree,
+    may_write: mayWrite(handoff),
+    paused,
+    inherited,
+  });
   return { id, exclusive, inherited };
 }
 
-/** The carried files that differ from the snapshot and have no change of the receiver's own to lose. */
-function filesToPatch({ handoff, patch, path }: Found, { place, drift, dirty }: Inspection, options: Trial): string[] {
-  if (!handoff.patch) throw badInput("no_patch", `${handoff.id} carries no patch.`, "Drop --apply-patch.");
+/**
+ * The carried files that differ from the snapshot and have no change of the receiver's own to lose.
+ */
+function filesToPatch(
+  { handoff, patch, path }: Found,
+  { place, drift, dirty }: Inspection,
+  options: Trial,
+): string[] {
+  if (!handoff.patch)
+    throw badInput("no_patch", `${handoff.id} carries no patch.`, "Drop --apply-patch.");
   if (!patch || runtime.sha256(patch) !== handoff.patch.sha256) {
-    throw badInput("no_patch", `The patch is missing from ${path}, or damaged.`, "Give the path of a whole copy.");
+    throw badInput(
+      "no_patch",
+      `The patch is missing from ${path}, or damaged.`,
+      "Give the path of a whole copy.",
+    );
   }
   if (!place.git)
-    throw badInput("no_patch", `A patch needs git, and ${place.worktree} has none.`, "Run it in a clone.");
+    throw badInput(
+      "no_patch",
+      `A patch needs git, and ${place.worktree} has none.`,
+      "Run it in a clone.",
+    );
   if (options.run_check) {
     const hint = "Accept with --apply-patch, then: handoff-steward handoff verify --run-check";
     throw badInput("bad_usage", "The check would run before the patch is applied.", hint);
@@ -133,7 +181,9 @@ function permissions(handoff: Handoff, paused: string[]): Permissions {
     write_authorized,
     may_write,
     writable: may_write ? paths(snapshot.writable).filter((path) => !paused.includes(path)) : [],
-    read_only: paths(may_write ? snapshot.read_only : [...snapshot.writable, ...snapshot.read_only]),
+    read_only: paths(
+      may_write ? snapshot.read_only : [...snapshot.writable, ...snapshot.read_only],
+    ),
     avoid: paths(snapshot.avoid),
     paused,
     next_action: handoff.next_action?.text ?? null,

@@ -1,4 +1,6 @@
-/** Ending a handoff, which releases its files. "Done" must stand up to the evidence given for it. */
+/**
+ * Ending a handoff, which releases its files. "Done" must stand up to the evidence given for it.
+ */
 import { refuseSecrets } from "../document/secrets.ts";
 import { oneLine } from "../document/text.ts";
 import { badInput, refusal } from "../errors.ts";
@@ -28,11 +30,19 @@ export interface Closed {
   merge_back: string | null;
 }
 
-export async function closeHandoff(session: Session, { handoff, logged }: Found, closing: Closing): Promise<Closed> {
+export async function closeHandoff(
+  session: Session,
+  { handoff, logged }: Found,
+  closing: Closing,
+): Promise<Closed> {
   const { store } = session;
   if (!store || !logged) {
     const message = `No store here holds ${handoff.id}, so there is nothing to close.`;
-    throw badInput("no_store", message, "Nothing guards its files. Tell the other side that you are done.");
+    throw badInput(
+      "no_store",
+      message,
+      "Nothing guards its files. Tell the other side that you are done.",
+    );
   }
   if (logged.closed) return receipt(logged, true);
   refuseSecrets(closing, session.ownKeys);
@@ -42,14 +52,26 @@ export async function closeHandoff(session: Session, { handoff, logged }: Found,
   const failed = proofs.filter(({ status }) => status === "failed");
   if (outcome === "done" && failed.length > 0) {
     const causes = failed.map(({ value, exit_code, result }) =>
-      oneLine(`${value}: ${exit_code === undefined ? "" : `exit ${exit_code}. `}${result ?? ""}`, 400),
+      oneLine(
+        `${value}: ${exit_code === undefined ? "" : `exit ${exit_code}. `}${result ?? ""}`,
+        400,
+      ),
     );
     const hint = `Finish the work, or give it up with: handoff-steward handoff close ${handoff.id} --outcome cancelled`;
-    throw refusal("not_done", `${handoff.id} is not done. ${causes.join(" ")}`, hint, { proofs: failed });
+    throw refusal("not_done", `${handoff.id} is not done. ${causes.join(" ")}`, hint, {
+      proofs: failed,
+    });
   }
   return store.write(session.author, (tx) => {
     const already = findHandoff(tx.sql, handoff.id)?.closed !== undefined;
-    if (!already) tx.append({ type: "handoff_closed", id: handoff.id, outcome, summary: closing.summary, proofs });
+    if (!already)
+      tx.append({
+        type: "handoff_closed",
+        id: handoff.id,
+        outcome,
+        summary: closing.summary,
+        proofs,
+      });
     return receipt(findHandoff(tx.sql, handoff.id) ?? logged, already);
   });
 }
@@ -58,7 +80,9 @@ async function prove(session: Session, handoff: Handoff, closing: Closing): Prom
   const { evidence = [], run_check } = closing;
   refuseMaskedEvidence(evidence);
   const prover = proverFor(session, Place.receiving(session, handoff.snapshot), handoff, closing);
-  const proofs = [...(await retry(prover, run_check && handoff.check ? [handoff.check] : [])).values()];
+  const proofs = [
+    ...(await retry(prover, run_check && handoff.check ? [handoff.check] : [])).values(),
+  ];
   for (const typed of evidence) proofs.push(await prover.given(typed));
   return proofs;
 }

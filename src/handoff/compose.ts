@@ -38,21 +38,32 @@ export async function compose(session: Session, place: Place, request: Request):
 
   const sender = request.from ?? session.author;
   const heldBy = filesHeldByOthers(session, sender);
-  const namesNone = !request.writable?.length && (request.from || (request.with_patch && !request.read_only?.length));
+  const namesNone =
+    !request.writable?.length &&
+    (request.from || (request.with_patch && !request.read_only?.length));
   const takeDirty = request.writable_dirty ? "all" : namesNone ? "unheld" : "none";
   const { snapshot, dirty } = takeSnapshot(session, place, named, { takeDirty, heldBy });
   if (terms.receiver_task === "diagnose-or-review-only" && snapshot.writable.length > 0) {
     snapshot.read_only.push(...snapshot.writable.splice(0));
-    warnings.push("A diagnosis grants no writing, so the files handed over are listed as read-only.");
+    warnings.push(
+      "A diagnosis grants no writing, so the files handed over are listed as read-only.",
+    );
   }
   if (takeDirty !== "none" && !place.git)
     warnings.push("Without git, changed files cannot be found. Name them with --writable.");
-  for (const [id, files] of Map.groupBy(snapshot.writable, ({ path }) => heldBy.get(join(place.worktree, path)))) {
-    if (id) warnings.push(`${id} is still open, and already holds ${count(files.length, "file")} of these.`);
+  for (const [id, files] of Map.groupBy(snapshot.writable, ({ path }) =>
+    heldBy.get(join(place.worktree, path)),
+  )) {
+    if (id)
+      warnings.push(
+        `${id} is still open, and already holds ${count(files.length, "file")} of these.`,
+      );
   }
   const files = request.with_patch ? carriedFiles(snapshot, dirty) : [];
-  if (request.with_patch && files.length === 0) warnings.push("No file handed over has uncommitted changes to carry.");
-  const patch = place.git && files.length > 0 ? makePatch(place.git, files, session.ownKeys) : undefined;
+  if (request.with_patch && files.length === 0)
+    warnings.push("No file handed over has uncommitted changes to carry.");
+  const patch =
+    place.git && files.length > 0 ? makePatch(place.git, files, session.ownKeys) : undefined;
 
   const draft: Composed["draft"] = {
     handoff_id: crypto.randomUUID(),
@@ -75,15 +86,27 @@ export async function compose(session: Session, place: Place, request: Request):
 
 function refuseIncomplete(request: Request, place: Place): void {
   if (!request.from && !request.next) {
-    throw badInput("bad_input", "A handoff needs exactly one next action.", 'Add --next "Run the encoder tests"');
+    throw badInput(
+      "bad_input",
+      "A handoff needs exactly one next action.",
+      'Add --next "Run the encoder tests"',
+    );
   }
   if (!request.from && !request.check) {
-    throw badInput("bad_input", "A handoff needs a check command.", 'Add one that can fail: --check "npm test"');
+    throw badInput(
+      "bad_input",
+      "A handoff needs a check command.",
+      'Add one that can fail: --check "npm test"',
+    );
   }
   if (request.check) refuseMasked(request.check);
   refuseMaskedEvidence((request.completed ?? []).flatMap(({ evidence = [] }) => evidence));
   if (request.with_patch && !place.git) {
-    throw badInput("bad_input", `A patch needs git, and ${oneLine(place.worktree)} has none.`, "Drop --with-patch.");
+    throw badInput(
+      "bad_input",
+      `A patch needs git, and ${oneLine(place.worktree)} has none.`,
+      "Drop --with-patch.",
+    );
   }
 }
 

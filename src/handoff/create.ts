@@ -15,7 +15,8 @@ import { route, routingTo } from "./route.ts";
 import type { Session } from "./session.ts";
 import { Place } from "./workspace/place.ts";
 
-export interface Created extends Pick<Handoff, "id" | "path" | "mode" | "handoff_scope" | "receiver_task"> {
+export interface Created
+  extends Pick<Handoff, "id" | "path" | "mode" | "handoff_scope" | "receiver_task"> {
   /** For the receiver's first message. */
   prompt: string;
   /** For the sender: what to stop, and that delivery is not acceptance. */
@@ -33,21 +34,29 @@ export interface Created extends Pick<Handoff, "id" | "path" | "mode" | "handoff
 export async function createHandoff(session: Session, request: Request): Promise<Created> {
   const { store, warnings } = session;
   refuseSecrets([session.author, request], session.ownKeys);
-  if (request.push && !request.route) throw badInput("bad_usage", "There is nothing to push.", "Add --route FOLDER.");
+  if (request.push && !request.route)
+    throw badInput("bad_usage", "There is nothing to push.", "Add --route FOLDER.");
   const place = Place.here(session);
   const wanted = wantedPath(session, place, request, session.env.now());
-  const routing = request.route ? routingTo(session, place, request.route, request.push ?? false) : undefined;
+  const routing = request.route
+    ? routingTo(session, place, request.route, request.push ?? false)
+    : undefined;
   if (request.from) warnOfStranger(session, request.from);
 
   const composed = await compose(session, place, request);
   const { handoff, text } = await deliver(session, composed, wanted);
-  if (request.out && handoff.path !== wanted) warnings.push(`${wanted} is taken, and is left as it is.`);
+  if (request.out && handoff.path !== wanted)
+    warnings.push(`${wanted} is taken, and is left as it is.`);
   if (routing) {
     const routed = await route(session, routing, handoff, text);
     handoff.route = routed;
-    await store?.write(session.author, (tx) => tx.append({ type: "handoff_routed", id: handoff.id, route: routed }));
+    await store?.write(session.author, (tx) =>
+      tx.append({ type: "handoff_routed", id: handoff.id, route: routed }),
+    );
     if (routed.failed) {
-      warnings.push(`The ${routed.failed} failed, which the package lists as a blocker: ${routed.result}`);
+      warnings.push(
+        `The ${routed.failed} failed, which the package lists as a blocker: ${routed.result}`,
+      );
       save(handoff.path, seal(handoff, composed.patch));
     }
   }
@@ -76,14 +85,19 @@ async function deliver(
       return result;
     });
     const result =
-      logged ?? sealed(`H-${draft.created_at.slice(0, 10).replaceAll("-", "")}-${draft.handoff_id.slice(0, 8)}`);
+      logged ??
+      sealed(
+        `H-${draft.created_at.slice(0, 10).replaceAll("-", "")}-${draft.handoff_id.slice(0, 8)}`,
+      );
     save(path, result.text);
     return result;
   } catch (error) {
     if (!packageAt(path)) rmSync(path, { force: true });
     if (!logged) throw error;
     const instead = `Read it with: handoff-steward handoff show ${logged.handoff.id}`;
-    session.warnings.push(`The handoff is logged, but its file was not saved: ${explain(error).message}. ${instead}`);
+    session.warnings.push(
+      `The handoff is logged, but its file was not saved: ${explain(error).message}. ${instead}`,
+    );
     return logged;
   }
 }
@@ -93,18 +107,23 @@ function warnOfStranger({ store, warnings }: Session, author: string): void {
   const query = "SELECT author FROM events GROUP BY author ORDER BY max(seq) DESC";
   const authors = store?.read((sql) => sql.column<string>(query));
   if (!authors || authors.includes(author)) return;
-  warnings.push(`${author} never wrote to this store. The latest who did: ${oneLine(authors.slice(0, 5).join(", "))}.`);
+  warnings.push(
+    `${author} never wrote to this store. The latest who did: ${oneLine(authors.slice(0, 5).join(", "))}.`,
+  );
 }
 
 function receipt(handoff: Handoff, warnings: string[]): Created {
-  const { id, path, mode, handoff_scope, receiver_task, write_authorized, check, snapshot } = handoff;
+  const { id, path, mode, handoff_scope, receiver_task, write_authorized, check, snapshot } =
+    handoff;
   const words = wordsOf(handoff);
   const unverified = handoff.completed.filter(({ verified }) => !verified).map(({ text }) => text);
   if (check?.status === "failed")
     warnings.push(`The check failed with exit ${check.exit_code}, and is listed as a blocker.`);
   if (unverified.length > 0) {
     const claims = count(unverified.length, "completed claim is", "completed claims are");
-    warnings.push(`${claims} marked unverified. Evidence is a file, a URL that answers, or run:COMMAND that passes.`);
+    warnings.push(
+      `${claims} marked unverified. Evidence is a file, a URL that answers, or run:COMMAND that passes.`,
+    );
   }
   return {
     id,

@@ -1,4 +1,7 @@
-/** Where a package is saved. A name is taken by creating its file, so two handoffs at once never share one. */
+/**
+ * Where a package is saved. A name is taken by creating its file, so two handoffs at once never
+ * share one.
+ */
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { oneLine } from "../document/text.ts";
@@ -30,20 +33,36 @@ export function wantedPath(session: Session, place: Place, request: Request, now
   const dated = `${day}-${time.slice(0, 5).replace(":", "")}-${topic}.md`;
   const name = request.format === "ledger" ? ledger : request.out ? "HANDOFF.md" : dated;
   if (request.out) {
-    // A project's instructions name the place from its top. Only ./ and ../ start from the working folder.
-    const out = absolute(env, /^\.\.?(\/|$)/.test(request.out) ? place.base : place.worktree, request.out);
+    // A project's instructions name the place from its top. Only ./ and ../ start from the working
+    // folder.
+    const out = absolute(
+      env,
+      /^\.\.?(\/|$)/.test(request.out) ? place.base : place.worktree,
+      request.out,
+    );
     const isNamed = /\.md$/i.test(request.out) && !existsSync(`${out}/.`);
-    return isNamed ? join(usableFolder(dirname(out)), basename(out)) : join(usableFolder(out), name);
+    return isNamed
+      ? join(usableFolder(dirname(out)), basename(out))
+      : join(usableFolder(out), name);
   }
   if (!store) return join(usableFolder(globalFolder(env)), name);
   const setting = store.read(settingsOf).handoff_dir;
-  return join(usableFolder(setting ? absolute(env, place.worktree, setting) : join(store.root, HANDOFFS_FOLDER)), name);
+  return join(
+    usableFolder(
+      setting ? absolute(env, place.worktree, setting) : join(store.root, HANDOFFS_FOLDER),
+    ),
+    name,
+  );
 }
 
 export function usableFolder(folder: string): string {
   const file = ancestors(folder).find(isFile);
   if (!file) return realPath(folder);
-  throw badInput("bad_path", `${oneLine(file)} is a file, not a folder.`, "Name a folder, or a file that ends in .md.");
+  throw badInput(
+    "bad_path",
+    `${oneLine(file)} is a file, not a folder.`,
+    "Name a folder, or a file that ends in .md.",
+  );
 }
 
 function createNew(path: string, content: string | Uint8Array): boolean {
@@ -65,9 +84,13 @@ export function reserve(session: Session, wanted: string): string {
   }
 }
 
-/** A package that is closed and unedited gives up its name. Whoever gets to keep its copy in the store wins the name. */
+/**
+ * A package that is closed and unedited gives up its name. Whoever gets to keep its copy in the
+ * store wins the name.
+ */
 function retire({ store }: Session, path: string): boolean {
-  const old = store && basename(path).toUpperCase().startsWith("HANDOFF.") ? packageAt(path) : undefined;
+  const old =
+    store && basename(path).toUpperCase().startsWith("HANDOFF.") ? packageAt(path) : undefined;
   if (!store || !old?.intact) return false;
   const { handoff_id } = old.handoff;
   if (!store.read((sql) => findByPackage(sql, handoff_id))?.closed) return false;

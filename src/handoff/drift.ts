@@ -38,24 +38,30 @@ export function inspect(session: Session, { handoff, path, tampered }: Found): I
   const place = Place.receiving(session, snapshot);
   const elsewhere = place.worktree !== snapshot.worktree || snapshot.machine !== machineId();
   const dirty = new Set(place.git?.dirty());
-  const drift: Drift[] = tampered ? [{ kind: "package", path, expected: null, actual: tampered }] : [];
+  const drift: Drift[] = tampered
+    ? [{ kind: "package", path, expected: null, actual: tampered }]
+    : [];
   drift.push(...gitDrift(session, place, snapshot));
   const seen = new Set<string>();
   for (const [kind, { path, sha256 }] of filesOf(handoff)) {
-    // Other people's uncommitted changes do not travel, so elsewhere only a change made there counts.
+    // Other people's uncommitted changes do not travel, so elsewhere only a change made there
+    // counts.
     const stayedBehind = kind === "avoid" && elsewhere && !dirty.has(path);
     if (path.endsWith("/") || stayedBehind || (seen.has(path) && kind === "evidence")) continue;
     seen.add(path);
     const actual = digestOf(resolve(place.worktree, path));
     if (actual !== sha256) drift.push({ kind, path, expected: sha256, actual });
   }
-  const unlisted = [...dirty].filter((name) => !seen.has(name) && !isBookkeeping(session, place, name));
+  const unlisted = [...dirty].filter(
+    (name) => !seen.has(name) && !isBookkeeping(session, place, name),
+  );
   const strangers: string[] = [];
   for (const name of unlisted) {
     const kind = folderKind(snapshot, name);
     const actual = digestOf(resolve(place.worktree, name));
     if (!kind) strangers.push(name);
-    else if (kind !== "avoid" && actual !== FOLDER) drift.push({ kind, path: name, expected: null, actual });
+    else if (kind !== "avoid" && actual !== FOLDER)
+      drift.push({ kind, path: name, expected: null, actual });
   }
   if (strangers.length > 0) {
     session.warnings.push(
@@ -80,8 +86,12 @@ function filesOf({ snapshot, governance, completed }: Handoff): [FileKind, FileS
   const artifacts = completed
     .flatMap(({ proofs }) => proofs)
     .flatMap(({ value, sha256 }) => (sha256 && isAbsolute(value) ? [{ path: value, sha256 }] : []))
-    .map(({ path, sha256 }) => ({ path: isWithin(worktree, path) ? relative(worktree, path) : path, sha256 }));
-  const tagged = (kind: FileKind, files: FileState[]): [FileKind, FileState][] => files.map((file) => [kind, file]);
+    .map(({ path, sha256 }) => ({
+      path: isWithin(worktree, path) ? relative(worktree, path) : path,
+      sha256,
+    }));
+  const tagged = (kind: FileKind, files: FileState[]): [FileKind, FileState][] =>
+    files.map((file) => [kind, file]);
   return [
     ...tagged("writable", snapshot.writable),
     ...tagged("read_only", snapshot.read_only),
@@ -96,10 +106,12 @@ function gitDrift({ warnings }: Session, { git, worktree }: Place, snapshot: Sna
   const [branch, head] = [git?.branch() ?? null, git?.head() ?? null];
   const drift: Drift[] = [];
   const sibling =
-    worktree !== snapshot.worktree && findWorktree(worktree)?.main === findWorktree(snapshot.worktree)?.main;
+    worktree !== snapshot.worktree &&
+    findWorktree(worktree)?.main === findWorktree(snapshot.worktree)?.main;
   if (branch !== snapshot.branch) {
     // Git lets one worktree at a time have a branch.
-    if (git && sibling) warnings.push(`This is another worktree than the sender's, so its branch may differ.`);
+    if (git && sibling)
+      warnings.push(`This is another worktree than the sender's, so its branch may differ.`);
     else drift.push({ kind: "branch", path: ".", expected: snapshot.branch, actual: branch });
   }
   if (head !== snapshot.head && !(git && head && onlyRoutedSince(git, snapshot.head))) {
@@ -113,5 +125,7 @@ export function describeDrift({ kind, path, expected, actual }: Drift): string {
     state && (isHash(state) || kind === "head") ? state.slice(0, 12) : (state ?? "none");
   if (kind === "package") return `package ${path}: ${actual}`;
   const subject = kind === "branch" || kind === "head" ? kind : `${kind} ${path}`;
-  return expected === "success" ? `${subject}: ${actual}` : `${subject}: was ${short(expected)}, is ${short(actual)}`;
+  return expected === "success"
+    ? `${subject}: ${actual}`
+    : `${subject}: was ${short(expected)}, is ${short(actual)}`;
 }

@@ -1,6 +1,6 @@
 /**
- * A package as a file: a first line with a checksum, the Markdown, then the record and any patch in comments.
- * No user's words ever start a line, so they cannot pass for one of these.
+ * A package as a file: a first line with a checksum, the Markdown, then the record and any patch in
+ * comments. No user's words ever start a line, so they cannot pass for one of these.
  */
 import { closeSync, lstatSync, openSync, readFileSync, readSync, statSync } from "node:fs";
 import { gunzipSync, gzipSync } from "node:zlib";
@@ -47,17 +47,26 @@ export function seal(handoff: Handoff, patch?: Uint8Array): string {
   ].join("\n\n");
   const text = `${MARK} format=${PACKAGE_FORMAT} checksum=${checksum(body)} -->\n\n${body}\n`;
   if (Buffer.byteLength(text) <= PACKAGE_BYTES) return text;
-  throw badInput("too_large", `The package would be larger than ${PACKAGE_BYTES >> 20} MiB.`, "Hand over less.");
+  throw badInput(
+    "too_large",
+    `The package would be larger than ${PACKAGE_BYTES >> 20} MiB.`,
+    "Hand over less.",
+  );
 }
 
-const HINT = "Give the id of a handoff, or a file that `handoff create` wrote. Other notes come in with `import`.";
+const HINT =
+  "Give the id of a handoff, or a file that `handoff create` wrote. Other notes come in with `import`.";
 
 export function unseal(given: string, source: string): Opened {
   const text = given.replace(/\r\n?/g, "\n");
   const [firstLine = "", format, sum] = FIRST_LINE.exec(text) ?? [];
   if (!format) throw badInput("not_a_package", `${source} is not a handoff package.`, HINT);
   if (Number(format) > PACKAGE_FORMAT) {
-    throw badInput("newer_format", `${source} is a package of format ${format}.`, "Upgrade handoff-steward.");
+    throw badInput(
+      "newer_format",
+      `${source} is a package of format ${format}.`,
+      "Upgrade handoff-steward.",
+    );
   }
   const again = "Ask the sender for a whole copy.";
   const record = RECORD.exec(text)?.[1];
@@ -67,9 +76,15 @@ export function unseal(given: string, source: string): Opened {
   try {
     if (!record) throw new Error("the record at its end is missing");
     parsed = JSON.parse(record);
-    patch = packed ? gunzipSync(Buffer.from(packed, "base64"), { maxOutputLength: PATCH_BYTES }) : undefined;
+    patch = packed
+      ? gunzipSync(Buffer.from(packed, "base64"), { maxOutputLength: PATCH_BYTES })
+      : undefined;
   } catch (error) {
-    throw badInput("bad_package", `${source} is damaged: ${oneLine(messageOf(error), 120)}.`, again);
+    throw badInput(
+      "bad_package",
+      `${source} is damaged: ${oneLine(messageOf(error), 120)}.`,
+      again,
+    );
   }
   const handoff = parse(handoffSchema, parsed, again, (path) => `In ${source}, ${path.join(".")}`);
   return { handoff, patch, intact: checksum(text.replace(firstLine, "")) === sum };
@@ -78,14 +93,18 @@ export function unseal(given: string, source: string): Opened {
 /** `path` has its links resolved. */
 export function readPackage(path: string, encoding?: string): Opened {
   if (!isFile(path)) throw badInput("unreadable", `There is no file ${oneLine(path)}.`, HINT);
-  if (isDatabaseFile(path)) throw badInput("not_a_package", `${path} is not a handoff package.`, HINT);
+  if (isDatabaseFile(path))
+    throw badInput("not_a_package", `${path} is not a handoff package.`, HINT);
   if (statSync(path).size > PACKAGE_BYTES) {
     throw badInput("too_large", `${path} is larger than ${PACKAGE_BYTES >> 20} MiB.`, HINT);
   }
   return unseal(decode(readFileSync(path), path, encoding), path);
 }
 
-/** The package at this path, if that is what is there. A link is somebody's own arrangement, not ours. */
+/**
+ * The package at this path, if that is what is there. A link is somebody's own arrangement, not
+ * ours.
+ */
 export function packageAt(path: string): Opened | undefined {
   try {
     return isPackageFile(path) ? readPackage(path) : undefined;

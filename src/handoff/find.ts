@@ -1,4 +1,7 @@
-/** Finding the handoff that an id or a file means, and whether the file still says what was handed over. */
+/**
+ * Finding the handoff that an id or a file means, and whether the file still says what was handed
+ * over.
+ */
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
@@ -49,19 +52,34 @@ function byId({ store, warnings }: Session, id: string): Found {
   const { path } = handoff;
   const opened = packageAt(path);
   const own = opened?.handoff.handoff_id === handoff.handoff_id ? opened : undefined;
-  if (!existsSync(path)) warnings.push(`${path} is gone. Read the package with: handoff-steward handoff show ${id}`);
+  if (!existsSync(path))
+    warnings.push(`${path} is gone. Read the package with: handoff-steward handoff show ${id}`);
   // A closed package gives up its name to a later one.
-  const replaced = existsSync(path) && !logged.closed ? "The file no longer holds this package." : undefined;
-  return { handoff, logged, path, patch: own?.patch, tampered: own ? tampering(own, handoff) : replaced };
+  const replaced =
+    existsSync(path) && !logged.closed ? "The file no longer holds this package." : undefined;
+  return {
+    handoff,
+    logged,
+    path,
+    patch: own?.patch,
+    tampered: own ? tampering(own, handoff) : replaced,
+  };
 }
 
 function byFile({ store }: Session, path: string, opened: Opened): Found {
   const logged = store?.read((sql) => findByPackage(sql, opened.handoff.handoff_id));
-  const invented = store && !logged && opened.handoff.store?.store_id === store.read(identityOf).store_id;
+  const invented =
+    store && !logged && opened.handoff.store?.store_id === store.read(identityOf).store_id;
   const tampered = invented
     ? "It names this store, whose log has no such handoff."
     : tampering(opened, logged?.handoff);
-  return { handoff: logged?.handoff ?? opened.handoff, logged, path, patch: opened.patch, tampered };
+  return {
+    handoff: logged?.handoff ?? opened.handoff,
+    logged,
+    path,
+    patch: opened.patch,
+    tampered,
+  };
 }
 
 function tampering({ handoff, intact }: Opened, logged: Handoff | undefined): string | undefined {
@@ -69,7 +87,10 @@ function tampering({ handoff, intact }: Opened, logged: Handoff | undefined): st
   return !logged || sameSubstance(handoff, logged) ? undefined : "It differs from the log.";
 }
 
-/** A store that takes in a package numbers it anew, and a routed copy was made before its route was known. */
+/**
+ * A store that takes in a package numbers it anew, and a routed copy was made before its route was
+ * known.
+ */
 export function sameSubstance(one: Handoff, other: Handoff): boolean {
   const substance = ({ id, path, route, ...rest }: Handoff): object => rest;
   return isDeepStrictEqual(substance(one), substance(other));
@@ -78,7 +99,9 @@ export function sameSubstance(one: Handoff, other: Handoff): boolean {
 /** The packages that were made without a store, oldest first. */
 export function storeless({ env }: Session): Handoff[] {
   const folder = globalFolder(env);
-  const names = existsSync(folder) ? readdirSync(folder).filter((name) => name !== "latest.md") : [];
+  const names = existsSync(folder)
+    ? readdirSync(folder).filter((name) => name !== "latest.md")
+    : [];
   return names
     .flatMap((name) => {
       const path = join(folder, name);

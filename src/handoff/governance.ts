@@ -1,4 +1,7 @@
-/** A governed task's contract is referred to by hash, never copied: it is the one place where its state changes. */
+/**
+ * A governed task's contract is referred to by hash, never copied: it is the one place where its
+ * state changes.
+ */
 import { readFileSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { isRecord } from "../document/parse-proposal.ts";
@@ -17,7 +20,8 @@ export const REVIEW_ELEMENTS = ["review_purpose", ...Object.keys(REVIEW_VALUES)]
 
 /** The keys that say which contract this is, and which round of it. */
 const LABELS = ["schema_version", "change_id", "current_batch", "attempt", "contract_revision"];
-const BLOCK = /<!--\s*COOP_HANDOFF_CONTRACT_START\s*-->([\s\S]*?)<!--\s*COOP_HANDOFF_CONTRACT_END\s*-->/;
+const BLOCK =
+  /<!--\s*COOP_HANDOFF_CONTRACT_START\s*-->([\s\S]*?)<!--\s*COOP_HANDOFF_CONTRACT_END\s*-->/;
 
 export async function governanceOf(
   request: Request,
@@ -25,13 +29,20 @@ export async function governanceOf(
   warnings: string[],
 ): Promise<Governance | undefined> {
   const names = [...REVIEW_ELEMENTS, "same_reviewer_instance"] as const;
-  if (!request.contract && !request.governance_binding_status && names.every((name) => !request[name]))
+  if (
+    !request.contract &&
+    !request.governance_binding_status &&
+    names.every((name) => !request[name])
+  )
     return undefined;
-  const given = (value?: string): string | null => (value && !/^(unresolved|待解决)$/i.test(value) ? value : null);
+  const given = (value?: string): string | null =>
+    value && !/^(unresolved|待解决)$/i.test(value) ? value : null;
   const review = Object.fromEntries(names.map((name) => [name, given(request[name])]));
   refuseMixedReview(review);
   if (!request.governance_binding_status) {
-    warnings.push("The binding counts as pending, so this package is read-only. See --governance-binding-status.");
+    warnings.push(
+      "The binding counts as pending, so this package is read-only. See --governance-binding-status.",
+    );
   }
   return {
     contract: request.contract ? await contractOf(request.contract, place) : undefined,
@@ -42,16 +53,28 @@ export async function governanceOf(
 
 /** A review bears a gate or is advice, in all three of the elements that say so. */
 function refuseMixedReview(review: Governance["review"]): void {
-  const stated = [review.reviewer_role, review.independence_requirement, review.result_authority].filter(Boolean);
+  const stated = [
+    review.reviewer_role,
+    review.independence_requirement,
+    review.result_authority,
+  ].filter(Boolean);
   const gateBearing = stated.filter((value) => !value?.startsWith("advisory"));
   if (gateBearing.length === 0) return;
   const hint =
     "A gate-bearing review is independent-reviewer, distinct-contract-instance, governed-review-evidence and control-plane-high.";
   if (gateBearing.length < stated.length) {
-    throw badInput("bad_review", `These mix a gate-bearing review with an advisory one: ${stated.join(", ")}.`, hint);
+    throw badInput(
+      "bad_review",
+      `These mix a gate-bearing review with an advisory one: ${stated.join(", ")}.`,
+      hint,
+    );
   }
   if (review.capability_profile && review.capability_profile !== "control-plane-high") {
-    throw badInput("bad_review", `A gate-bearing review cannot be ${review.capability_profile}.`, hint);
+    throw badInput(
+      "bad_review",
+      `A gate-bearing review cannot be ${review.capability_profile}.`,
+      hint,
+    );
   }
 }
 
@@ -60,7 +83,11 @@ async function contractOf(typed: string, place: Place): Promise<Governance["cont
   const file = resolve(place.worktree, path);
   const size = isFile(file) ? statSync(file).size : 0;
   const refuse = (cause: string): Error =>
-    badInput("bad_contract", `The contract ${oneLine(typed)} ${cause}.`, "Give --contract the path of its status.md.");
+    badInput(
+      "bad_contract",
+      `The contract ${oneLine(typed)} ${cause}.`,
+      "Give --contract the path of its status.md.",
+    );
   if (size === 0) throw refuse("is missing or empty");
   if (size > LIMITS.importBytes) throw refuse(`is larger than ${LIMITS.importBytes >> 20} MiB`);
   const block = BLOCK.exec(decode(readFileSync(file), typed))?.[1] ?? "";

@@ -12,9 +12,13 @@ const REASONS: Record<Exclude<Rule, "free">, string> = {
   unauthorized: "the handoff grants you no writing",
 };
 
-/** Why an open handoff of the store at `root` forbids this writer to edit this file, and how to release it. */
+/**
+ * Why an open handoff of the store at `root` forbids this writer to edit this file, and how to
+ * release it.
+ */
 export function handoffDenial(root: string, realPath: string, writer: string): string | undefined {
-  // The newest handoff that speaks of the file decides, so a file that was handed back is free again.
+  // The newest handoff that speaks of the file decides, so a file that was handed back is free
+  // again.
   for (const hold of readHolds(root).reverse()) {
     const role = roleOf(hold, writer);
     const rule = role && ruleFor(hold[role], realPath);
@@ -39,8 +43,14 @@ function readHolds(root: string): Hold[] {
   }
 }
 
-/** A session's subagents act for it. Where both sides match, the more exact name wins, and a tie is the receiver. */
-function roleOf({ sender, receiver }: Hold, writer: string): "for_sender" | "for_receiver" | undefined {
+/**
+ * A session's subagents act for it. Where both sides match, the more exact name wins, and a tie is
+ * the receiver.
+ */
+function roleOf(
+  { sender, receiver }: Hold,
+  writer: string,
+): "for_sender" | "for_receiver" | undefined {
   const closeness = (name = ""): number =>
     writer === name || (name.includes(":") && writer.startsWith(`${name}:`)) ? name.length : 0;
   if (closeness(receiver) === 0 && closeness(sender) === 0) return undefined;

@@ -10,16 +10,22 @@ const MODES_HINT =
   "diagnose-or-review-only, and mode 3 is plan-to-bugfix with either scope.";
 
 export function termsOf(request: Request, warnings: string[]): Terms {
-  const receiver_task = request.receiver_task ?? (request.mode === "3" ? "plan-to-bugfix" : "implement-and-close");
+  const receiver_task =
+    request.receiver_task ?? (request.mode === "3" ? "plan-to-bugfix" : "implement-and-close");
   const diagnosis = receiver_task === "diagnose-or-review-only";
   // Only a slice merges back, so a forgotten mode must not turn one into a takeover.
-  const meansSlice = request.mode === "2" || diagnosis || (request.merge_back !== undefined && request.mode !== "1");
+  const meansSlice =
+    request.mode === "2" || diagnosis || (request.merge_back !== undefined && request.mode !== "1");
   const handoff_scope = request.handoff_scope ?? (meansSlice ? "scoped-slice" : "full-takeover");
   const fix = receiver_task === "plan-to-bugfix";
   const slice = handoff_scope === "scoped-slice";
   const mode = fix ? 3 : slice ? 2 : diagnosis ? null : 1;
   if (request.mode && Number(request.mode) !== mode) {
-    throw badInput("bad_mode", `Mode ${request.mode} is not ${handoff_scope} with ${receiver_task}.`, MODES_HINT);
+    throw badInput(
+      "bad_mode",
+      `Mode ${request.mode} is not ${handoff_scope} with ${receiver_task}.`,
+      MODES_HINT,
+    );
   }
   if (diagnosis && request.write_authorized === "yes") {
     const hint = "To have it fixed too, use --receiver-task implement-and-close or plan-to-bugfix.";
@@ -34,7 +40,9 @@ export function termsOf(request: Request, warnings: string[]): Terms {
     throw badInput("bad_mode", "A fix plan needs its evidence chain.", hint);
   }
   if (fix && !request.write_authorized) {
-    warnings.push("A fix plan grants no writing unless you say --write-authorized yes, so this package is read-only.");
+    warnings.push(
+      "A fix plan grants no writing unless you say --write-authorized yes, so this package is read-only.",
+    );
   }
   const write_authorized = request.write_authorized ?? (fix || diagnosis ? "no" : "yes");
   return { mode, handoff_scope, receiver_task, write_authorized };

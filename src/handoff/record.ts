@@ -15,12 +15,16 @@ export const UNREADABLE = "unreadable";
 
 const maybe = z.optional(z.string());
 
-// Users' words go under names that `redact` erases: text, value, result, description, and an entry's own fields.
+// Users' words go under names that `redact` erases: text, value, result, description, and an
+// entry's own fields.
 const said = z.object({ text: z.string() });
 
 /** A command, file or URL, and what became of it when the package was made. */
 const proof = z.object({
-  /** `other` is evidence from the store that is neither a file, a URL nor marked `run:`. It is never run. */
+  /**
+   * `other` is evidence from the store that is neither a file, a URL nor marked `run:`. It is never
+   * run.
+   */
   kind: z.enum(["command", "file", "url", "other"]),
   value: z.string(),
   status: z.enum(["passed", "failed", "not_run"]),

@@ -5,16 +5,24 @@ import { retiredPath, save } from "./destination.ts";
 import { packageAt, seal } from "./envelope.ts";
 import { sameSubstance } from "./find.ts";
 
-/** Writes again each package whose record has changed. Returns those that are not ours to alter: edited or committed. */
+/**
+ * Writes again each package whose record has changed. Returns those that are not ours to alter:
+ * edited or committed.
+ */
 export function renewPackages(store: Store): string[] {
   const remaining: string[] = [];
   for (const { id } of store.read((sql) => listHandoffs(sql, true))) {
     const handoff = store.read((sql) => findHandoff(sql, id))?.handoff;
     if (!handoff) continue;
     const routed = handoff.route?.path;
-    for (const path of new Set([handoff.path, retiredPath(store.root, handoff.handoff_id), routed ?? handoff.path])) {
+    for (const path of new Set([
+      handoff.path,
+      retiredPath(store.root, handoff.handoff_id),
+      routed ?? handoff.path,
+    ])) {
       const old = packageAt(path);
-      if (old?.handoff.handoff_id !== handoff.handoff_id || sameSubstance(old.handoff, handoff)) continue;
+      if (old?.handoff.handoff_id !== handoff.handoff_id || sameSubstance(old.handoff, handoff))
+        continue;
       if (old.intact && path !== routed) save(path, seal(handoff, old.patch));
       else remaining.push(path);
     }

@@ -24,13 +24,23 @@ export function routingTo(session: Session, place: Place, typed: string, push: b
   const folder = usableFolder(absolute(session.env, place.base, typed));
   const top = findWorktree(folder)?.top;
   if (top) return { folder, git: new Git(session.env, top), push };
-  throw badInput("bad_route", `${oneLine(folder)} is in no git repository.`, "To save it without a commit, use --out.");
+  throw badInput(
+    "bad_route",
+    `${oneLine(folder)} is in no git repository.`,
+    "To save it without a commit, use --out.",
+  );
 }
 
 /** The package exists by now, so a step that fails is recorded, never thrown. */
-export async function route(session: Session, routing: Routing, handoff: Handoff, text: string): Promise<Route> {
+export async function route(
+  session: Session,
+  routing: Routing,
+  handoff: Handoff,
+  text: string,
+): Promise<Route> {
   const { folder, git, push } = routing;
-  const exact = (error: string): string => truncate(tidy(maskSecrets(error, session.ownKeys)), 8000);
+  const exact = (error: string): string =>
+    truncate(tidy(maskSecrets(error, session.ownKeys)), 8000);
   let path = handoff.path;
   try {
     if (dirname(path) !== folder) path = reserve(session, join(folder, basename(path)));
@@ -39,17 +49,26 @@ export async function route(session: Session, routing: Routing, handoff: Handoff
     return { path: folder, pushed: false, failed: "commit", result: exact(messageOf(error)) };
   }
   const committed = await commitAlone(git, path, handoff);
-  if (!committed.ok) return { path, pushed: false, failed: "commit", result: exact(committed.error) };
+  if (!committed.ok)
+    return { path, pushed: false, failed: "commit", result: exact(committed.error) };
   const commit = git.value("log", "-1", "--format=%H", "--", path) ?? undefined;
   if (!push) return { path, commit, pushed: false };
   const { ok, error } = git.attempt(["push", "--", ...pushTarget(git)]);
-  return ok ? { path, commit, pushed: true } : { path, commit, pushed: false, failed: "push", result: exact(error) };
+  return ok
+    ? { path, commit, pushed: true }
+    : { path, commit, pushed: false, failed: "push", result: exact(error) };
 }
 
-async function commitAlone(git: Git, path: string, { sender, goal, next_action }: Handoff): Promise<GitResult> {
+async function commitAlone(
+  git: Git,
+  path: string,
+  { sender, goal, next_action }: Handoff,
+): Promise<GitResult> {
   const subject = `${sender}: handoff ${oneLine(goal?.text ?? next_action?.text ?? basename(path), 60)}`;
   // A scheduled job often runs where git knows nobody.
-  const identity = git.value("var", "GIT_COMMITTER_IDENT") ? [] : ["-c", `user.name=${sender}`, "-c", "user.email="];
+  const identity = git.value("var", "GIT_COMMITTER_IDENT")
+    ? []
+    : ["-c", `user.name=${sender}`, "-c", "user.email="];
   for (let attempt = 0; ; attempt++) {
     const added = git.attempt(["add", "--", path]);
     const result = added.ok
@@ -66,20 +85,34 @@ async function commitAlone(git: Git, path: string, { sender, goal, next_action }
   }
 }
 
-/** The branch goes to the branch of its own name, on the remote that it follows. It is never forced. */
+/**
+ * The branch goes to the branch of its own name, on the remote that it follows. It is never forced.
+ */
 function pushTarget(git: Git): string[] {
   const branch = git.branch();
   const remote = branch && git.value("config", `branch.${branch}.remote`);
   return [remote && remote !== "." ? remote : "origin", "HEAD"];
 }
 
-/** Whether all the commits since `head` are routed packages, which move HEAD but change nobody's work. */
+/**
+ * Whether all the commits since `head` are routed packages, which move HEAD but change nobody's
+ * work.
+ */
 export function onlyRoutedSince(git: Git, head: string | null): boolean {
   if (head !== null && !/^[0-9a-f]{40,64}$/.test(head)) return false;
   if (head && !git.attempt(["merge-base", "--is-ancestor", head, "HEAD"]).ok) return false;
-  const commits = git.value("rev-list", "--max-count=65", head ? `${head}..HEAD` : "HEAD")?.split("\n") ?? [];
+  const commits =
+    git.value("rev-list", "--max-count=65", head ? `${head}..HEAD` : "HEAD")?.split("\n") ?? [];
   const isRouted = (commit: string): boolean => {
-    const [file, ...others] = git.items("diff-tree", "-r", "-z", "--root", "--no-commit-id", "--name-only", commit);
+    const [file, ...others] = git.items(
+      "diff-tree",
+      "-r",
+      "-z",
+      "--root",
+      "--no-commit-id",
+      "--name-only",
+      commit,
+    );
     if (!file || others.length > 0 || !/\.md$/i.test(file)) return false;
     return (
       git

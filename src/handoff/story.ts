@@ -8,10 +8,19 @@ import { bearsOut, type Prover } from "./evidence/prover.ts";
 import type { Claim, Handoff, Item, Proof } from "./record.ts";
 import type { Request } from "./request.ts";
 
-/** A package is for reading whole, so a section quotes its newest entries only and counts the rest. */
+/**
+ * A package is for reading whole, so a section quotes its newest entries only and counts the rest.
+ */
 export const MOST_ENTRIES = 200;
 
-const QUOTED = ["completed", "next_actions", "blockers", "open_questions", "decisions", "dead_ends"] as const;
+const QUOTED = [
+  "completed",
+  "next_actions",
+  "blockers",
+  "open_questions",
+  "decisions",
+  "dead_ends",
+] as const;
 
 export interface Stored extends Pick<Handoff, "store" | "goal" | "current_state" | "omitted"> {
   lists: Partial<Record<ListSection, Item[]>>;
@@ -20,9 +29,34 @@ export interface Stored extends Pick<Handoff, "store" | "goal" | "current_state"
 export const NOTHING_STORED: Stored = { lists: {}, omitted: {} };
 
 function quote(entry: Entry): Item {
-  const { id, author_ref, ruled_by, text, key, value, scope, basis, reopen_when, environment, alternative } = entry;
+  const {
+    id,
+    author_ref,
+    ruled_by,
+    text,
+    key,
+    value,
+    scope,
+    basis,
+    reopen_when,
+    environment,
+    alternative,
+  } = entry;
   const { evidence } = entry;
-  return { id, author_ref, ruled_by, text, key, value, scope, basis, reopen_when, environment, alternative, evidence };
+  return {
+    id,
+    author_ref,
+    ruled_by,
+    text,
+    key,
+    value,
+    scope,
+    basis,
+    reopen_when,
+    environment,
+    alternative,
+    evidence,
+  };
 }
 
 export function readStored(sql: Sql): Stored {
@@ -31,7 +65,9 @@ export function readStored(sql: Sql): Stored {
     const text = liveEntry(sql, id)?.text;
     return text ? { id, text } : undefined;
   });
-  const excess = Object.entries(countEntries(sql, [...QUOTED])).filter(([, total]) => total > MOST_ENTRIES);
+  const excess = Object.entries(countEntries(sql, [...QUOTED])).filter(
+    ([, total]) => total > MOST_ENTRIES,
+  );
   return {
     store: { store_id: identityOf(sql).store_id, goal_id, version },
     goal,
@@ -44,16 +80,34 @@ export function readStored(sql: Sql): Stored {
 }
 
 type Story = Omit<Stored, "lists"> &
-  Pick<Handoff, "completed" | "unfinished" | "blockers" | "open_questions" | "decisions" | "dead_ends"> &
+  Pick<
+    Handoff,
+    "completed" | "unfinished" | "blockers" | "open_questions" | "decisions" | "dead_ends"
+  > &
   Pick<Handoff, "side_effects" | "evidence_chain" | "fix_plan" | "merge_back" | "next_action">;
 
-export async function storyOf(request: Request, { lists, ...stored }: Stored, prover: Prover): Promise<Story> {
+export async function storyOf(
+  request: Request,
+  { lists, ...stored }: Stored,
+  prover: Prover,
+): Promise<Story> {
   const said = (text: string): { text: string } => ({ text });
-  const maybe = (text: string | undefined): { text: string } | undefined => (text ? { text } : undefined);
-  const { next_actions = [], blockers = [], open_questions = [], decisions = [], dead_ends = [] } = lists;
-  const unfinished = (request.unfinished ?? []).map(({ text, criteria }) => ({ text, description: criteria }));
+  const maybe = (text: string | undefined): { text: string } | undefined =>
+    text ? { text } : undefined;
+  const {
+    next_actions = [],
+    blockers = [],
+    open_questions = [],
+    decisions = [],
+    dead_ends = [],
+  } = lists;
+  const unfinished = (request.unfinished ?? []).map(({ text, criteria }) => ({
+    text,
+    description: criteria,
+  }));
   // A session that died named no next action. The last one that it recorded is the best guess.
-  const guess = next_actions.findLast(({ author_ref }) => author_ref === request.from) ?? next_actions[0];
+  const guess =
+    next_actions.findLast(({ author_ref }) => author_ref === request.from) ?? next_actions[0];
   return {
     ...stored,
     goal: maybe(request.goal) ?? stored.goal,
@@ -72,8 +126,16 @@ export async function storyOf(request: Request, { lists, ...stored }: Stored, pr
   };
 }
 
-async function claimsOf(request: Request, stored: readonly Item[], prover: Prover): Promise<Claim[]> {
-  const claim = (item: Item, proofs: Proof[]): Claim => ({ ...item, verified: bearsOut(proofs), proofs });
+async function claimsOf(
+  request: Request,
+  stored: readonly Item[],
+  prover: Prover,
+): Promise<Claim[]> {
+  const claim = (item: Item, proofs: Proof[]): Claim => ({
+    ...item,
+    verified: bearsOut(proofs),
+    proofs,
+  });
   const given: Claim[] = [];
   for (const { text, evidence = [] } of request.completed ?? []) {
     const proofs: Proof[] = [];

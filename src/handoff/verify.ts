@@ -39,13 +39,19 @@ export async function verifyHandoff(
   const { handoff, logged, path, tampered } = found;
   const { check, completed, patch } = handoff;
   const { warnings } = session;
-  if (trial.run_check && tampered) warnings.push("The package was altered, so nothing in it was run.");
+  if (trial.run_check && tampered)
+    warnings.push("The package was altered, so nothing in it was run.");
   const stored = [...(check ? [check] : []), ...completed.flatMap(({ proofs }) => proofs)];
   const prover = proverFor(session, inspection.place, handoff, trial);
   const fresh = await retry(prover, trial.run_check && !tampered ? stored : []);
-  const drift = [...inspection.drift, ...[...fresh.values()].flatMap((proof) => failure(proof, stored, check))];
+  const drift = [
+    ...inspection.drift,
+    ...[...fresh.values()].flatMap((proof) => failure(proof, stored, check)),
+  ];
   if (drift.some(({ path }) => patch?.files.includes(path))) {
-    warnings.push("The package carries the sender's uncommitted changes: handoff accept --apply-patch");
+    warnings.push(
+      "The package carries the sender's uncommitted changes: handoff accept --apply-patch",
+    );
   }
   const latest = (proof: Proof): Proof => fresh.get(proof.value) ?? proof;
   return {
@@ -55,13 +61,22 @@ export async function verifyHandoff(
     path,
     status: logged ? statusOf(logged) : null,
     worktree: inspection.place.worktree,
-    check: check ? (fresh.get(check.value) ?? { kind: "command", value: check.value, status: "not_run" }) : null,
-    unverified: completed.filter(({ proofs }) => !bearsOut(proofs.map(latest))).map(({ text }) => text),
+    check: check
+      ? (fresh.get(check.value) ?? { kind: "command", value: check.value, status: "not_run" })
+      : null,
+    unverified: completed
+      .filter(({ proofs }) => !bearsOut(proofs.map(latest)))
+      .map(({ text }) => text),
     warnings,
   };
 }
 
-export function proverFor(session: Session, place: Place, { snapshot }: Handoff, trial: Trial): Prover {
+export function proverFor(
+  session: Session,
+  place: Place,
+  { snapshot }: Handoff,
+  trial: Trial,
+): Prover {
   return new Prover(session, place, resolve(place.worktree, snapshot.folder), trial.check_timeout);
 }
 
@@ -76,11 +91,15 @@ export async function retry(prover: Prover, stored: readonly Proof[]): Promise<M
   return fresh;
 }
 
-/** A failing check always counts. Evidence that failed for the sender too is no news: its claim is marked already. */
+/**
+ * A failing check always counts. Evidence that failed for the sender too is no news: its claim is
+ * marked already.
+ */
 function failure(proof: Proof, stored: readonly Proof[], check: Proof | undefined): Drift[] {
   const { value, status, exit_code, result } = proof;
   const kind = value === check?.value ? "check" : proof.kind === "url" ? "url" : "command";
-  const known = kind !== "check" && stored.some((old) => old.value === value && old.status === "failed");
+  const known =
+    kind !== "check" && stored.some((old) => old.value === value && old.status === "failed");
   const actual = exit_code === undefined ? (result ?? null) : `exit ${exit_code}`;
   return status === "failed" && !known ? [{ kind, path: value, expected: "success", actual }] : [];
 }

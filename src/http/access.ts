@@ -17,7 +17,10 @@ export class Keys {
     return runtime.sha256(token) === this.tokenHash;
   }
 
-  /** Other users can read a browser's arguments, so a browser that we start gets a ticket that works once. */
+  /**
+   * Other users can read a browser's arguments, so a browser that we start gets a ticket that works
+   * once.
+   */
   issueTicket(): string {
     const ticket = newSecret();
     this.tickets.add(runtime.sha256(ticket));
@@ -33,23 +36,39 @@ export function bearerOf(request: Request): string {
   return /^Bearer +(\S+)$/i.exec(request.headers.get("authorization") ?? "")?.[1] ?? "";
 }
 
-/** A site that points its own name at this machine gives itself away by that name. Any port will do, for tunnels. */
+/**
+ * A site that points its own name at this machine gives itself away by that name. Any port will do,
+ * for tunnels.
+ */
 const OWN_HOST = /^(?:127\.0\.0\.1|localhost)(?::\d+)?$/;
 
 export const sameSiteOnly: MiddlewareHandler = async ({ req }, next) => {
   const [host = "", origin] = [req.header("host")?.toLowerCase(), req.header("origin")];
   if (!OWN_HOST.test(host)) {
-    return turnAway(403, "foreign_host", "The Host header names another machine.", "Call 127.0.0.1 or localhost.");
+    return turnAway(
+      403,
+      "foreign_host",
+      "The Host header names another machine.",
+      "Call 127.0.0.1 or localhost.",
+    );
   }
   if (origin !== undefined && origin !== `http://${host}`) {
-    return turnAway(403, "foreign_origin", "Other sites' pages may not call this server.", "Call it from a program.");
+    return turnAway(
+      403,
+      "foreign_origin",
+      "Other sites' pages may not call this server.",
+      "Call it from a program.",
+    );
   }
   return next();
 };
 
 export function unauthorized(): Response {
-  const hint = "Send the token that `handoff-steward serve` printed, as: Authorization: Bearer TOKEN";
-  return turnAway(401, "unauthorized", "The token is missing or wrong.", hint, { "www-authenticate": "Bearer" });
+  const hint =
+    "Send the token that `handoff-steward serve` printed, as: Authorization: Bearer TOKEN";
+  return turnAway(401, "unauthorized", "The token is missing or wrong.", hint, {
+    "www-authenticate": "Bearer",
+  });
 }
 
 export function tokenOnly(keys: Keys): MiddlewareHandler {

@@ -1,4 +1,7 @@
-/** The routes: the page's files for anybody on this machine, and everything else for whoever has the token. */
+/**
+ * The routes: the page's files for anybody on this machine, and everything else for whoever has the
+ * token.
+ */
 import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { LIMITS, oneLine } from "../document/text.ts";
@@ -17,10 +20,16 @@ import { errorReply, jsonReply, resultReply, turnAway } from "./replies.ts";
 const limitedBody = bodyLimit({
   maxSize: LIMITS.proposalBytes,
   onError: () =>
-    turnAway(413, "too_large", "The body is larger than 1 MiB.", "Save the bulk in a file, and cite it as evidence.", {
-      // The rest of the body is never read, so the connection cannot carry another request.
-      connection: "close",
-    }),
+    turnAway(
+      413,
+      "too_large",
+      "The body is larger than 1 MiB.",
+      "Save the bulk in a file, and cite it as evidence.",
+      {
+        // The rest of the body is never read, so the connection cannot carry another request.
+        connection: "close",
+      },
+    ),
 });
 
 type Run = (operation: Operation, input: unknown, context: Context) => unknown;
@@ -28,14 +37,23 @@ type Run = (operation: Operation, input: unknown, context: Context) => unknown;
 const runHere: Run = (operation, input, context) => operation.run(input, context);
 
 /** `caller` is the server's own, with the one store that it serves as its root. */
-export async function createApp(caller: Caller & { root: string }, keys: Keys, stopping: AbortSignal): Promise<Hono> {
+export async function createApp(
+  caller: Caller & { root: string },
+  keys: Keys,
+  stopping: AbortSignal,
+): Promise<Hono> {
   const operations = await allOperations("http");
   const app = new Hono({ strict: false });
   app.onError((error) => errorReply(error));
   app.notFound(({ req }) => {
     const hint =
       "/openapi.json lists the routes. What installs, runs a command or takes a path is for the command line.";
-    return turnAway(404, "not_found", `There is no route ${req.method} ${oneLine(req.path, 80)}.`, hint);
+    return turnAway(
+      404,
+      "not_found",
+      `There is no route ${req.method} ${oneLine(req.path, 80)}.`,
+      hint,
+    );
   });
 
   app.use(sameSiteOnly);
@@ -48,8 +66,10 @@ export async function createApp(caller: Caller & { root: string }, keys: Keys, s
   app.use(tokenOnly(keys), limitedBody);
   app.get("/openapi.json", ({ req }) => jsonReply(openApi(operations, new URL(req.url).origin)));
   app.get("/v1/events", ({ req }) => eventsReply(req.raw, caller.stores.at(caller.root), stopping));
-  for (const operation of operations) mount(app, `/v1${pathOf(operation)}`, operation, caller, perform);
-  // The watchdog keeps a replica caught up, so the page's many reads need not each wait for the database.
+  for (const operation of operations)
+    mount(app, `/v1${pathOf(operation)}`, operation, caller, perform);
+  // The watchdog keeps a replica caught up, so the page's many reads need not each wait for the
+  // database.
   for (const read of PAGE_READS) mount(app, `/page${pathOf(read)}`, read, caller, runHere);
   return app;
 }
@@ -66,8 +86,14 @@ function mount(app: Hono, path: string, operation: Operation, server: Caller, ru
     return resultReply(operation, await run(operation, input, context));
   });
   app.all(path, ({ req }) =>
-    turnAway(405, "method_not_allowed", `${path} does not take ${req.method}.`, `Use ${methods[0]}.`, {
-      allow: methods.join(", "),
-    }),
+    turnAway(
+      405,
+      "method_not_allowed",
+      `${path} does not take ${req.method}.`,
+      `Use ${methods[0]}.`,
+      {
+        allow: methods.join(", "),
+      },
+    ),
   );
 }

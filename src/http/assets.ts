@@ -1,6 +1,7 @@
 /**
- * The page's files, embedded. Each is served at its path under src/, so the script's imports work in a browser as they
- * stand, and it needs no build of its own on either runtime. A module that the script imports must be listed here.
+ * The page's files, embedded. Each is served at its path under src/, so the script's imports work
+ * in a browser as they stand, and it needs no build of its own on either runtime. A module that the
+ * script imports must be listed here.
  */
 import { runtime } from "#runtime";
 import sections from "../document/sections.ts" with { type: "text" };
@@ -56,13 +57,22 @@ const FILES: Record<string, string> = {
 
 export const ASSET_PATHS: string[] = Object.keys(FILES);
 
-const TYPES: Record<string, string> = { ts: "text/javascript", css: "text/css", svg: "image/svg+xml" };
+const TYPES: Record<string, string> = {
+  ts: "text/javascript",
+  css: "text/css",
+  svg: "image/svg+xml",
+};
 
-/** Nothing comes from outside, nothing inline runs, no string can become markup, and no other site can frame it. */
+/**
+ * Nothing comes from outside, nothing inline runs, no string can become markup, and no other site
+ * can frame it.
+ */
 const POLICY: string = [
   "default-src 'none'",
   ...["script", "style", "img", "connect"].map((kind) => `${kind}-src 'self'`),
-  ...["base-uri", "form-action", "frame-ancestors", "trusted-types"].map((directive) => `${directive} 'none'`),
+  ...["base-uri", "form-action", "frame-ancestors", "trusted-types"].map(
+    (directive) => `${directive} 'none'`,
+  ),
   "require-trusted-types-for 'script'",
 ].join("; ");
 

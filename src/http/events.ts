@@ -1,4 +1,7 @@
-/** The log as server-sent events. It is polled, since other processes write to it and a file watch would drop the lock. */
+/**
+ * The log as server-sent events. It is polled, since other processes write to it and a file watch
+ * would drop the lock.
+ */
 import { setTimeout as sleep } from "node:timers/promises";
 import { jsonLine } from "../cli/output.ts";
 import * as field from "../document/fields.ts";
@@ -13,9 +16,15 @@ const POLL_MS = 100;
 const KEEP_ALIVE_MS = 15_000;
 const EVENTS_AT_ONCE = 200;
 
-export const sinceField = field.whole("Start after this sequence number; by default after the latest event");
+export const sinceField = field.whole(
+  "Start after this sequence number; by default after the latest event",
+);
 
-export function eventsReply(request: Request, store: Store, stopping: AbortSignal): Promise<Response> {
+export function eventsReply(
+  request: Request,
+  store: Store,
+  stopping: AbortSignal,
+): Promise<Response> {
   const head = store.read(headOf).seq;
   const hint = `Give a sequence number from 0 to ${head}, or none to start from now.`;
   const resumed = request.headers.get("last-event-id");
@@ -28,13 +37,16 @@ export function eventsReply(request: Request, store: Store, stopping: AbortSigna
 }
 
 async function* follow(store: Store, since: number, ended: () => boolean): AsyncGenerator<string> {
-  // An id without data is no event, but a client that is cut off before its first one then knows where to resume.
+  // An id without data is no event, but a client that is cut off before its first one then knows
+  // where to resume.
   yield `id: ${since}\n\n`;
   let [seq, spokeAt] = [since, Date.now()];
   while (!ended()) {
     let frames: string[];
     try {
-      const rows = store.read((sql) => rowsAfter(sql, seq, EVENTS_AT_ONCE), { patienceMs: POLL_MS });
+      const rows = store.read((sql) => rowsAfter(sql, seq, EVENTS_AT_ONCE), {
+        patienceMs: POLL_MS,
+      });
       frames = rows.map((row) => `id: ${row.seq}\ndata: ${jsonLine(eventOf(row))}\n`);
       seq = rows.at(-1)?.seq ?? seq;
     } catch (thrown) {

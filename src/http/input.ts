@@ -8,7 +8,9 @@ import { badInput, messageOf } from "../errors.ts";
 import type { Operation } from "../operations/operation.ts";
 
 /** Every call takes it, as every command takes `--as`. */
-export const authorField = z.optional(field.label("The caller's author_ref; by default that of the server's user"));
+export const authorField = z.optional(
+  field.label("The caller's author_ref; by default that of the server's user"),
+);
 
 export interface Call {
   input: unknown;
@@ -28,7 +30,10 @@ export function inputReader(operation: Operation): (request: Request) => Promise
   const kinds = new Map(flags.map((flag) => [flag.field, flag.kind]));
   const hint = `${operation.name} takes: ${[...kinds.keys(), "as"].join(", ")}. See /openapi.json`;
   return async (request) => {
-    const given = [...queryFields(new URL(request.url).searchParams, kinds), ...(await bodyFields(request, kinds))];
+    const given = [
+      ...queryFields(new URL(request.url).searchParams, kinds),
+      ...(await bodyFields(request, kinds)),
+    ];
     const seen = new Set<string>();
     for (const [name] of given) {
       if (seen.has(name)) throw badInput("bad_usage", `${oneLine(name, 60)} is given twice.`, hint);
@@ -39,7 +44,10 @@ export function inputReader(operation: Operation): (request: Request) => Promise
       seen.add(name);
     }
     const { as, ...input } = Object.fromEntries(given);
-    return { input: field.parse(operation.input, input, hint), as: field.parse(authorField, as, hint, () => "as") };
+    return {
+      input: field.parse(operation.input, input, hint),
+      as: field.parse(authorField, as, hint, () => "as"),
+    };
   };
 }
 
@@ -52,11 +60,17 @@ function queryFields(query: URLSearchParams, kinds: Kinds): Given[] {
     const values = query.getAll(name);
     if (kinds.get(name) === "list") return [[name, values]];
     const isSwitch = kinds.get(name) === "switch";
-    return values.map((value) => [name, isSwitch ? (SWITCH_VALUES.get(value.toLowerCase()) ?? value) : value]);
+    return values.map((value) => [
+      name,
+      isSwitch ? (SWITCH_VALUES.get(value.toLowerCase()) ?? value) : value,
+    ]);
   });
 }
 
-/** The body is JSON whatever its Content-Type says, since `curl -d` and urllib both call theirs a form. */
+/**
+ * The body is JSON whatever its Content-Type says, since `curl -d` and urllib both call theirs a
+ * form.
+ */
 async function bodyFields(request: Request, kinds: Kinds): Promise<Given[]> {
   const hint = "Send one JSON object, in UTF-8.";
   const bytes = new Uint8Array(await request.arrayBuffer());
@@ -69,10 +83,18 @@ async function bodyFields(request: Request, kinds: Kinds): Promise<Given[]> {
   }
   if (!isRecord(body)) throw badInput("bad_json", "The body is not a JSON object.", hint);
   if (nestsDeeperThan(body, LIMITS.nesting)) {
-    throw badInput("too_large", `The body nests deeper than ${LIMITS.nesting} levels.`, "Flatten it.");
+    throw badInput(
+      "too_large",
+      `The body nests deeper than ${LIMITS.nesting} levels.`,
+      "Flatten it.",
+    );
   }
-  // Serialisers write null for a field that is meant to be left out, and people write a list of one without brackets.
+  // Serialisers write null for a field that is meant to be left out, and people write a list of one
+  // without brackets.
   return Object.entries(body)
     .filter(([, value]) => value !== null)
-    .map(([name, value]) => [name, kinds.get(name) === "list" && typeof value === "string" ? [value] : value]);
+    .map(([name, value]) => [
+      name,
+      kinds.get(name) === "list" && typeof value === "string" ? [value] : value,
+    ]);
 }

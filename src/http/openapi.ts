@@ -12,7 +12,10 @@ export function pathOf({ name }: Operation): string {
   return `/${name.replaceAll(" ", "/")}`;
 }
 
-/** The clean form of each field, which is what a program should send. Looser spellings are for people. */
+/**
+ * The clean form of each field, which is what a program should send. Looser spellings are for
+ * people.
+ */
 function schemaOf(input: z.ZodMiniType): Schema {
   const { $schema, ...schema } = z.toJSONSchema(input, { io: "output", unrepresentable: "any" });
   return schema;
@@ -44,21 +47,36 @@ const errorSchema = z.looseObject({
 });
 
 function responsesOf(description: string, type: string, schema: Schema): object {
-  const failures = Object.keys(FAILURES).map((status) => [status, { $ref: `#/components/responses/${status}` }]);
+  const failures = Object.keys(FAILURES).map((status) => [
+    status,
+    { $ref: `#/components/responses/${status}` },
+  ]);
   return { 200: { description, content: { [type]: { schema } } }, ...Object.fromEntries(failures) };
 }
 
 function describe(operation: Operation): object {
   const { name, summary, details, access, published, input, notOverHttp = [] } = operation;
-  const fields = Object.entries((published ?? input).shape).filter(([field]) => !notOverHttp.includes(field));
+  const fields = Object.entries((published ?? input).shape).filter(
+    ([field]) => !notOverHttp.includes(field),
+  );
   const schema = schemaOf(z.object({ ...Object.fromEntries(fields), as: authorField }));
-  const streams = Object.prototype.toString.call(operation.run) === "[object AsyncGeneratorFunction]";
+  const streams =
+    Object.prototype.toString.call(operation.run) === "[object AsyncGeneratorFunction]";
   const responses = streams
-    ? responsesOf(`One JSON object a line, as \`${name} --json\` prints them`, LINES_TYPE, { type: "object" })
+    ? responsesOf(`One JSON object a line, as \`${name} --json\` prints them`, LINES_TYPE, {
+        type: "object",
+      })
     : responsesOf(`What \`${name} --json\` prints`, JSON_TYPE, { type: "object" });
-  const common = { operationId: name.replace(/[ -]/g, "_"), summary, description: details, responses };
+  const common = {
+    operationId: name.replace(/[ -]/g, "_"),
+    summary,
+    description: details,
+    responses,
+  };
   if (access === "read") return { get: { ...common, parameters: parametersOf(schema) } };
-  return { post: { ...common, requestBody: { required: true, content: { [JSON_TYPE]: { schema } } } } };
+  return {
+    post: { ...common, requestBody: { required: true, content: { [JSON_TYPE]: { schema } } } },
+  };
 }
 
 export function openApi(operations: readonly Operation[], url: string): object {
@@ -67,11 +85,20 @@ export function openApi(operations: readonly Operation[], url: string): object {
     summary: "Follow the log as server-sent events",
     parameters: [
       ...parametersOf(schemaOf(z.object({ since: z.optional(sinceField) }))),
-      { name: "Last-Event-ID", in: "header", description: "Resume after this event", schema: { type: "integer" } },
+      {
+        name: "Last-Event-ID",
+        in: "header",
+        description: "Resume after this event",
+        schema: { type: "integer" },
+      },
     ],
-    responses: responsesOf("Each event's id is its seq, and its data a line of `history`", EVENTS_TYPE, {
-      type: "string",
-    }),
+    responses: responsesOf(
+      "Each event's id is its seq, and its data a line of `history`",
+      EVENTS_TYPE,
+      {
+        type: "string",
+      },
+    ),
   };
   const content = { [JSON_TYPE]: { schema: { $ref: "#/components/schemas/Error" } } };
   return {
@@ -80,7 +107,9 @@ export function openApi(operations: readonly Operation[], url: string): object {
     servers: [{ url }],
     security: [{ token: [] }],
     paths: {
-      ...Object.fromEntries(operations.map((operation) => [`/v1${pathOf(operation)}`, describe(operation)])),
+      ...Object.fromEntries(
+        operations.map((operation) => [`/v1${pathOf(operation)}`, describe(operation)]),
+      ),
       "/v1/events": { get: events },
     },
     components: {

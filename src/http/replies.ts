@@ -1,4 +1,7 @@
-/** Results and errors as HTTP answers. The bodies are the command line's; the status takes the place of its exit code. */
+/**
+ * Results and errors as HTTP answers. The bodies are the command line's; the status takes the place
+ * of its exit code.
+ */
 import { jsonLine } from "../cli/output.ts";
 import { isRecord } from "../document/parse-proposal.ts";
 import { EXIT, type ExitCode, explain } from "../errors.ts";
@@ -6,7 +9,10 @@ import { isStream, type Operation } from "../operations/operation.ts";
 
 export const JSON_TYPE = "application/json";
 export const LINES_TYPE = "application/x-ndjson";
-/** A long listing is sent in pieces of about this many characters, and other requests are served in between. */
+/**
+ * A long listing is sent in pieces of about this many characters, and other requests are served in
+ * between.
+ */
 const PIECE = 1 << 16;
 
 const STATUS: Record<ExitCode, number> = {
@@ -17,12 +23,24 @@ const STATUS: Record<ExitCode, number> = {
   [EXIT.failed]: 500,
 };
 
-export function reply(status: number, type: string, body: BodyInit, headers: Record<string, string> = {}): Response {
+export function reply(
+  status: number,
+  type: string,
+  body: BodyInit,
+  headers: Record<string, string> = {},
+): Response {
   const always = { "cache-control": "no-store", "x-content-type-options": "nosniff" };
-  return new Response(body, { status, headers: { "content-type": `${type}; charset=utf-8`, ...always, ...headers } });
+  return new Response(body, {
+    status,
+    headers: { "content-type": `${type}; charset=utf-8`, ...always, ...headers },
+  });
 }
 
-export function jsonReply(value: unknown, status = 200, headers?: Record<string, string>): Response {
+export function jsonReply(
+  value: unknown,
+  status = 200,
+  headers?: Record<string, string>,
+): Response {
   return reply(status, JSON_TYPE, jsonLine(value), headers);
 }
 
@@ -40,7 +58,12 @@ export function turnAway(
 /** `results` is what a batch had done before it stopped. */
 export function errorReply(thrown: unknown, results: readonly unknown[] = []): Response {
   const error = explain(thrown);
-  const status = error.code === "too_large" ? 413 : error.code.startsWith("database_") ? 503 : STATUS[error.exit];
+  const status =
+    error.code === "too_large"
+      ? 413
+      : error.code.startsWith("database_")
+        ? 503
+        : STATUS[error.exit];
   return jsonReply({ ...error.toJSON(), ...(results.length > 0 && { results }) }, status);
 }
 
@@ -51,7 +74,9 @@ function statusOf(operation: Operation, result: unknown): number {
 
 export async function resultReply(operation: Operation, result: unknown): Promise<Response> {
   if (!isStream(result)) return jsonReply(result, statusOf(operation, result));
-  return operation.access === "read" ? streamReply(LINES_TYPE, piecesOf(result)) : batch(operation, result);
+  return operation.access === "read"
+    ? streamReply(LINES_TYPE, piecesOf(result))
+    : batch(operation, result);
 }
 
 /** A batch of writes runs to its end even if the caller has gone. */
@@ -62,7 +87,10 @@ async function batch(operation: Operation, stream: AsyncIterable<unknown>): Prom
   } catch (error) {
     return errorReply(error, results);
   }
-  const status = results.reduce<number>((worst, result) => Math.max(worst, statusOf(operation, result)), 200);
+  const status = results.reduce<number>(
+    (worst, result) => Math.max(worst, statusOf(operation, result)),
+    200,
+  );
   return reply(status, LINES_TYPE, results.map(jsonLine).join(""));
 }
 
@@ -84,7 +112,10 @@ async function* piecesOf(stream: AsyncIterable<unknown>): AsyncGenerator<string>
   yield piece;
 }
 
-/** Sends pieces as fast as the caller reads them. A failure before the first is thrown, and so gets its own status. */
+/**
+ * Sends pieces as fast as the caller reads them. A failure before the first is thrown, and so gets
+ * its own status.
+ */
 export async function streamReply(
   type: string,
   pieces: AsyncGenerator<string>,

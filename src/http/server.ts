@@ -44,7 +44,8 @@ export async function startServer(context: Context, port?: number): Promise<Serv
     url,
     token: keys.token,
     openPage() {
-      const browser = variable(context.env, "BROWSER") ?? (process.platform === "darwin" ? "open" : "xdg-open");
+      const browser =
+        variable(context.env, "BROWSER") ?? (process.platform === "darwin" ? "open" : "xdg-open");
       const failed = (): void =>
         remarks.warning(`${browser} did not open the page. Open ${url}/#token=TOKEN yourself.`);
       spawn(browser, [`${url}/#ticket=${keys.issueTicket()}`], { stdio: "ignore", detached: true })

@@ -1,4 +1,7 @@
-/** The blocks under a title, and the items that a block is made of. Their text is always the file's own. */
+/**
+ * The blocks under a title, and the items that a block is made of. Their text is always the file's
+ * own.
+ */
 
 export interface Block {
   kind: "prose" | "list" | "table" | "verbatim";
@@ -35,7 +38,8 @@ export function asBullet({ text, checked }: Item): string {
 /** Whether a block carries on from the one before it. */
 function continues(block: Block, before: Block): boolean {
   if (block.kind === "verbatim") return !block.text.startsWith("<!--");
-  if (before.text.startsWith("<!--") || block.items.some(({ checked }) => checked !== undefined)) return false;
+  if (before.text.startsWith("<!--") || block.items.some(({ checked }) => checked !== undefined))
+    return false;
   if (before.kind === "prose" && /[:：][*_]*$/.test(before.text.slice(-8))) return true;
   const isReason = /^[*_]*(?:why|reason|rationale|because)\b/i.test(block.text);
   const isFresh = /^(?:\*\*|\w{1,6}[ -]?\d+[.:])/.test(block.text) || before.items.length > 0;
@@ -43,8 +47,9 @@ function continues(block: Block, before: Block): boolean {
 }
 
 /**
- * The statements that blocks make. Paragraphs run on, code stays with the words before it, and a list with the
- * sentence that opens it. With `introduced`, a first sentence only introduces its list.
+ * The statements that blocks make. Paragraphs run on, code stays with the words before it, and a
+ * list with the sentence that opens it. With `introduced`, a first sentence only introduces its
+ * list.
  */
 export function itemsOf(blocks: readonly Block[], { introduced = false } = {}): Item[] {
   const items: Item[] = [];
@@ -71,7 +76,9 @@ export function labelOf(text: string): { label: string; rest: string } | undefin
   const [, tag, inside] = /^<([a-z][\w-]*)>(.*)<\/\1>\s*$/is.exec(text) ?? [];
   if (tag) return { label: tag, rest: inside?.trim() ?? "" };
   const [whole, bold, bare] = LABELLED.exec(text) ?? [];
-  return whole === undefined ? undefined : { label: bold ?? bare ?? "", rest: text.slice(whole.length) };
+  return whole === undefined
+    ? undefined
+    : { label: bold ?? bare ?? "", rest: text.slice(whole.length) };
 }
 
 /** Prose, cut before each line that starts with a label. */

@@ -21,15 +21,22 @@ export function isGrounds(label: string): boolean {
 export function divide(topic: Topic): Divided {
   const { decided, basis } = sections(topic);
   const cut = endOfStatement(decided);
-  return { decided: decided.slice(0, cut).trim(), basis: `${decided.slice(cut)}\n\n${basis}`.trim() };
+  return {
+    decided: decided.slice(0, cut).trim(),
+    basis: `${decided.slice(cut)}\n\n${basis}`.trim(),
+  };
 }
 
 /** A record's labelled lines, bullets and paragraphs as one run of blocks. */
 function fieldBlocks({ blocks, children }: Topic): Block[] {
   const own = blocks.flatMap((block): Block[] => {
     if (block.kind === "prose") return fieldsOf(block).map((field) => ({ ...block, ...field }));
-    const isForm = block.kind === "list" && block.items.some(({ text }) => DECISION.test(labelOf(text)?.label ?? ""));
-    return isForm ? block.items.map((item) => ({ ...block, line: item.line, text: asBullet(item) })) : [block];
+    const isForm =
+      block.kind === "list" &&
+      block.items.some(({ text }) => DECISION.test(labelOf(text)?.label ?? ""));
+    return isForm
+      ? block.items.map((item) => ({ ...block, line: item.line, text: asBullet(item) }))
+      : [block];
   });
   const labels = children.filter(isLabel).flatMap((child): Block[] => {
     const [first, ...rest] = fieldBlocks(child);
@@ -46,13 +53,18 @@ function fieldBlocks({ blocks, children }: Topic): Block[] {
 
 function sections(topic: Topic): Divided {
   const headings = topic.children.filter((child) => !isLabel(child));
-  const [section] = [DECISION, PROPOSAL].flatMap((name) => headings.filter(({ title }) => name.test(title)));
+  const [section] = [DECISION, PROPOSAL].flatMap((name) =>
+    headings.filter(({ title }) => name.test(title)),
+  );
   if (section) {
     const { asides = [], own = [] } = Object.groupBy(section.children, ({ title }) =>
       isGrounds(title) ? "asides" : "own",
     );
     const others = [...topic.children.filter((child) => child !== section), ...asides];
-    return { decided: bodyOf({ ...section, children: own }), basis: bodyOf({ ...topic, children: others }) };
+    return {
+      decided: bodyOf({ ...section, children: own }),
+      basis: bodyOf({ ...topic, children: others }),
+    };
   }
   const blocks = fieldBlocks(topic);
   const labels = blocks.map(({ text }) => labelOf(text.replace(/^- /, ""))?.label ?? "");
@@ -63,15 +75,18 @@ function sections(topic: Topic): Divided {
   const { plain = [], others = [] } = Object.groupBy(headings, ({ title }) =>
     length >= 0 || named >= 0 || isGrounds(title) || STATUS.test(title) ? "others" : "plain",
   );
-  return { decided: bodyOf({ blocks: own, children: plain }), basis: bodyOf({ blocks, children: others }) };
+  return {
+    decided: bodyOf({ blocks: own, children: plain }),
+    basis: bodyOf({ blocks, children: others }),
+  };
 }
 
 const FORM_FIELD = /^(?:date|status|deciders?|owner|author|日期|状态)$/i;
 const LONGEST_STATEMENT = 500;
 
 /**
- * A brief shows a decision's text and the judge weighs it, so of a long one that is the opening alone:
- * its first paragraph, or the first lines of that. The rest leads its basis.
+ * A brief shows a decision's text and the judge weighs it, so of a long one that is the opening
+ * alone: its first paragraph, or the first lines of that. The rest leads its basis.
  */
 function endOfStatement(decided: string): number {
   if (decided.length <= LONGEST_STATEMENT) return decided.length;
@@ -81,10 +96,12 @@ function endOfStatement(decided: string): number {
     end += line.length + 1;
     if (end > LONGEST_STATEMENT && sentence > 0) return sentence;
     const leadsOn =
-      /^\s*$|^[#!]|[:：]\**$/.test(line) || FORM_FIELD.test(labelOf(line.replace(/^[-*] /, ""))?.label ?? "");
+      /^\s*$|^[#!]|[:：]\**$/.test(line) ||
+      FORM_FIELD.test(labelOf(line.replace(/^[-*] /, ""))?.label ?? "");
     if (leadsOn) continue;
     if (!lines[index + 1]?.trim()) return end;
-    if (/[.!?。！？][*_)]*\s*$/.test(line) || /^\s*(?:[-*+|]|\d+\.)/.test(lines[index + 1] ?? "")) sentence = end;
+    if (/[.!?。！？][*_)]*\s*$/.test(line) || /^\s*(?:[-*+|]|\d+\.)/.test(lines[index + 1] ?? ""))
+      sentence = end;
   }
   return decided.length;
 }

@@ -6,7 +6,10 @@ import { isLabel, type Topic } from "./topic.ts";
 const MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split(" ");
 const MONTH = `(${MONTHS.join("|")})[a-z]*\\.?`;
 const NUMERIC = /(\d{4})[-/.年]\s?(\d\d?)[-/.月]\s?(\d\d?)(?:日?[ T]+(\d\d?):(\d\d))?/;
-const SPELT = new RegExp(`(?:(\\d\\d?) ${MONTH}|\\b${MONTH} (\\d\\d?)(?:st|nd|rd|th)?),? (\\d{4})`, "i");
+const SPELT = new RegExp(
+  `(?:(\\d\\d?) ${MONTH}|\\b${MONTH} (\\d\\d?)(?:st|nd|rd|th)?),? (\\d{4})`,
+  "i",
+);
 const SESSION = /(?:session|сессия|sesión|セッション|会话|세션)\s*#?(\d{1,4})(?![\d/.-]\d)/i;
 const CURRENT = /current|latest|this session|today|\bnow\b|当前|最新|現在/i;
 const ARCHIVE =
@@ -44,12 +47,18 @@ export function earlierSessions(siblings: readonly Topic[]): Set<Topic> {
   );
   // Dated sections, such as two of "Next steps", each form a series of their own.
   const named = ({ topic }: Session): string | undefined =>
-    topic.children.some(({ title }) => senseOf(title)?.exact) ? undefined : senseOf(topic.title)?.meaning;
+    topic.children.some(({ title }) => senseOf(title)?.exact)
+      ? undefined
+      : senseOf(topic.title)?.meaning;
   const earlier = [...Map.groupBy(sessions, named).values()].flatMap((series) => {
     const latest = latestOf(series);
     return series.flatMap(({ topic }) => (topic === latest ? [] : topic));
   });
-  return new Set([...earlier, ...undated(siblings), ...siblings.filter(({ title }) => ARCHIVE.test(title))]);
+  return new Set([
+    ...earlier,
+    ...undated(siblings),
+    ...siblings.filter(({ title }) => ARCHIVE.test(title)),
+  ]);
 }
 
 /** Whether a topic has the sections of a whole session: what was done, and what is next. */
@@ -58,7 +67,10 @@ function isWhole({ children }: Topic): boolean {
   return meanings.includes("completed") && meanings.includes("next_actions");
 }
 
-/** In a dated journal, a session with no date is an earlier one, unless it calls itself the current one. */
+/**
+ * In a dated journal, a session with no date is an earlier one, unless it calls itself the current
+ * one.
+ */
 function undated(siblings: readonly Topic[]): Topic[] {
   const isDated = (topic: Topic): boolean => isSession(topic) && isWhole(topic);
   const dated = siblings.filter((topic) => isDated(topic) || topic.children.some(isDated));

@@ -28,36 +28,53 @@ function parse({ file, text }: Source): Record<string, unknown> {
   try {
     value = JSON.parse(text);
   } catch (error) {
-    const hint = "Correct it and import it again. For the log that `export` prints, use: handoff-steward restore";
-    throw badInput("bad_json", `${file} is not valid JSON: ${oneLine(messageOf(error), 160)}.`, hint);
+    const hint =
+      "Correct it and import it again. For the log that `export` prints, use: handoff-steward restore";
+    throw badInput(
+      "bad_json",
+      `${file} is not valid JSON: ${oneLine(messageOf(error), 160)}.`,
+      hint,
+    );
   }
   if (!isRecord(value) || ("section" in value && "content" in value)) {
     const hint = "Give a canonical.json. Proposals go to: handoff-steward submit --proposal FILE";
     throw badInput("bad_input", `${file} is JSON, but not a handoff document.`, hint);
   }
   if (nestsDeeperThan(value, LIMITS.nesting)) {
-    throw badInput("too_large", `${file} nests deeper than ${LIMITS.nesting} levels.`, "Flatten it.");
+    throw badInput(
+      "too_large",
+      `${file} nests deeper than ${LIMITS.nesting} levels.`,
+      "Flatten it.",
+    );
   }
   return value;
 }
 
 function spell(value: unknown): string {
   if (typeof value !== "object") return String(value ?? "").trim();
-  return value === null || Object.keys(value).length === 0 ? "" : stringify(value, { lineWidth: 0 }).trim();
+  return value === null || Object.keys(value).length === 0
+    ? ""
+    : stringify(value, { lineWidth: 0 }).trim();
 }
 
 export function readJson(source: Source): Part[] {
   const { file } = source;
   const successors = new Map<Part, unknown>();
   const parts = Object.entries(parse(source)).flatMap(([name, value]): Part[] => {
-    const isKeeping = DOCUMENT_KEEPING.has(name) || (name === "meta" && isRecord(value) && "goal_id" in value);
+    const isKeeping =
+      DOCUMENT_KEEPING.has(name) || (name === "meta" && isRecord(value) && "goal_id" in value);
     if (isKeeping || value === null || (!Array.isArray(value) && spell(value) === "")) return [];
     const own = matchName(name, SECTIONS);
     const sense = senseOf(name.replace(/(?<=[a-z])(?=[A-Z])/g, " "));
     const section =
-      own ?? (sense?.exact && sense.meaning !== "aside" && sense.meaning !== "notes" ? sense.meaning : undefined);
+      own ??
+      (sense?.exact && sense.meaning !== "aside" && sense.meaning !== "notes"
+        ? sense.meaning
+        : undefined);
     if (!section || (!own && typeof value === "string" && saysNothing(value))) {
-      return spell(value) ? [{ file, section: "notes", content: { text: spell({ [name]: value }) } }] : [];
+      return spell(value)
+        ? [{ file, section: "notes", content: { text: spell({ [name]: value }) } }]
+        : [];
     }
     if (isTextSection(section)) return [{ file, section, content: { text: spell(value) } }];
     return [value].flat().map((entry) => {
@@ -82,14 +99,17 @@ function entryPart(file: string, section: Section, entry: Record<string, unknown
   for (const [name, value] of Object.entries(entry)) {
     const [text, words] = [TEXT_FIELDS.find((field) => field === name), spell(value)];
     const list = LIST_FIELDS.find((field) => field === name);
-    if (words === "" || ENTRY_KEEPING.has(name) || (name === "status" && status === "active")) continue;
+    if (words === "" || ENTRY_KEEPING.has(name) || (name === "status" && status === "active"))
+      continue;
     if (text) content[text] = words;
     else if (list) content[list] = [value].flat().map(spell).filter(Boolean);
     else if (name === "id" && /^[A-Z]-\d+$/.test(words)) part.id = words;
     else if (name === "author_ref" && words === oneLine(words, 200)) part.author_ref = words;
     else if (
       name === "status" &&
-      (statusOf(words) === "retired" || status === "removed" || (status === "done" && entry.retired_at))
+      (statusOf(words) === "retired" ||
+        status === "removed" ||
+        (status === "done" && entry.retired_at))
     )
       part.retired = {};
     else rest.push(spell({ [name]: value }));

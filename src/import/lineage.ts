@@ -1,4 +1,7 @@
-/** Settles which records are in force. A replacement is often noted on one side only, or only in the folder's index. */
+/**
+ * Settles which records are in force. A replacement is often noted on one side only, or only in the
+ * folder's index.
+ */
 import { dirname } from "node:path";
 import type { Section } from "../document/sections.ts";
 import { oneLine } from "../document/text.ts";
@@ -21,21 +24,30 @@ class Shelf {
     this.byNumber = Map.groupBy(records, ({ number }) => number);
   }
 
-  /** The records that some words name, as seen from a file. A number that two of them share names neither. */
+  /**
+   * The records that some words name, as seen from a file. A number that two of them share names
+   * neither.
+   */
   namedIn(words: string, file: string): DecisionRecord[] {
     const single = (found: DecisionRecord[] = []): DecisionRecord | undefined =>
       [
         found.filter(({ part, stem }) => stem === undefined && part.file === file),
-        found.filter(({ part, stem }) => stem !== undefined && dirname(part.file) === dirname(file)),
+        found.filter(
+          ({ part, stem }) => stem !== undefined && dirname(part.file) === dirname(file),
+        ),
         found.filter(({ stem }) => stem !== undefined),
       ].find((near) => near.length === 1)?.[0];
-    return [...words.matchAll(MENTION)].flatMap(([, label = "", target = "", name = "", id, bare]) => {
-      const stem = stemOf(target || name);
-      const digits = id ?? bare ?? idIn(label) ?? /\d+/.exec(stem)?.[0] ?? /\d+/.exec(label)?.[0];
-      // A link that leads to no file here may still give the number, unless it leads out of the project.
-      const numbered = digits && !/^https?:/.test(target) ? this.byNumber.get(plainNumber(digits)) : [];
-      return single(this.byStem.get(stem)) ?? single(numbered) ?? [];
-    });
+    return [...words.matchAll(MENTION)].flatMap(
+      ([, label = "", target = "", name = "", id, bare]) => {
+        const stem = stemOf(target || name);
+        const digits = id ?? bare ?? idIn(label) ?? /\d+/.exec(stem)?.[0] ?? /\d+/.exec(label)?.[0];
+        // A link that leads to no file here may still give the number, unless it leads out of the
+        // project.
+        const numbered =
+          digits && !/^https?:/.test(target) ? this.byNumber.get(plainNumber(digits)) : [];
+        return single(this.byStem.get(stem)) ?? single(numbered) ?? [];
+      },
+    );
   }
 }
 
@@ -55,11 +67,14 @@ function readIndex({ file, text }: Source, shelf: Shelf): void {
   }
 }
 
-/** A record that is not in force says so on its first line, since its words are those of a decision. */
+/**
+ * A record that is not in force says so on its first line, since its words are those of a decision.
+ */
 function move(part: Part, section: Section, status: Status): void {
   const { text } = part.content;
   part.section = section;
-  if (!text.split("\n", 1)[0]?.toLowerCase().includes(status)) part.content.text = text.replace(/$/m, ` (${status})`);
+  if (!text.split("\n", 1)[0]?.toLowerCase().includes(status))
+    part.content.text = text.replace(/$/m, ` (${status})`);
 }
 
 /** Gives each record's part its section and its successor. Returns what the reader should check. */
@@ -84,6 +99,8 @@ export function settle(records: readonly DecisionRecord[], indexes: readonly Sou
     else if (standing.status === "rejected") move(part, "dead_ends", standing.status);
     if (successor || standing.replacedBy.length === 0) return [];
     const words = oneLine(standing.replacedBy.join(", "), 80);
-    return [`${part.file}:${part.line} is superseded, but "${words}" names no single record of this import.`];
+    return [
+      `${part.file}:${part.line} is superseded, but "${words}" names no single record of this import.`,
+    ];
   });
 }

@@ -11,7 +11,8 @@ export function saysNothing(text: string): boolean {
   return NOTHING.test(words.trim()) || /^[-—–]$/.test(text);
 }
 
-const DONE = "(?:done|completed?|finished|resolved|fixed|已完成|已解决|完了|완료|сделано|hecho|completado)";
+const DONE =
+  "(?:done|completed?|finished|resolved|fixed|已完成|已解决|完了|완료|сделано|hecho|completado)";
 const FINISHED = new RegExp(
   [
     "^[*_\\d.) ]*(?:[✅✔✓☑]|\\[x\\])",
@@ -29,7 +30,8 @@ export function isFinished({ text, checked }: Item): boolean {
   return checked ?? FINISHED.test((text.split("\n", 1)[0] ?? "").slice(0, 1000));
 }
 
-const OPEN = /^[*_]*[⬜☐🔲⏳🚧]|\bstatus: [*_]*(?:[⬜☐🔲⏳🚧❌]|(?:pending|to ?do|not started|in progress)\b)/iu;
+const OPEN =
+  /^[*_]*[⬜☐🔲⏳🚧]|\bstatus: [*_]*(?:[⬜☐🔲⏳🚧❌]|(?:pending|to ?do|not started|in progress)\b)/iu;
 
 export function isOpen({ text, checked }: Item): boolean {
   return checked === undefined ? OPEN.test(text.split("\n", 1)[0] ?? "") : !checked;

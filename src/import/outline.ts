@@ -1,4 +1,6 @@
-/** Reads Markdown into topics. A title is a heading, an XML-style tag, or a label alone on its line. */
+/**
+ * Reads Markdown into topics. A title is a heading, an XML-style tag, or a label alone on its line.
+ */
 import { LIMITS } from "../document/text.ts";
 import { labelOf } from "./blocks.ts";
 import { isSession } from "./journal.ts";
@@ -33,12 +35,20 @@ export function outlineOf(text: string): Outline {
       // What follows a rule is still under the heading, but no longer under a label.
       if (innermost().blocks.length > 0) while (isLabel(innermost())) open.pop();
     } else if (piece.title.closes) {
-      const opened = open.findLastIndex(({ level, title }) => level === 0 && title === piece.title.title);
+      const opened = open.findLastIndex(
+        ({ level, title }) => level === 0 && title === piece.title.title,
+      );
       if (opened > 0) open.length = opened;
     } else {
       const { title, line } = piece;
       while (ends(innermost(), title) || open.length > LIMITS.nesting) open.pop();
-      const topic: Topic = { ...title, written: lines[line - 1]?.trim() ?? "", line, blocks: [], children: [] };
+      const topic: Topic = {
+        ...title,
+        written: lines[line - 1]?.trim() ?? "",
+        line,
+        blocks: [],
+        children: [],
+      };
       innermost().children.push(topic);
       open.push(topic);
     }
@@ -46,15 +56,23 @@ export function outlineOf(text: string): Outline {
   return { frontMatter, root };
 }
 
-/** Blanks the lines that it takes, so that the others keep their numbers. A first `---` may also be a mere rule. */
+/**
+ * Blanks the lines that it takes, so that the others keep their numbers. A first `---` may also be
+ * a mere rule.
+ */
 function takeFrontMatter(lines: string[]): string | undefined {
   const start = lines.findIndex((line) => line.trim());
   if (lines[start]?.trimEnd() !== "---") return undefined;
   const end = lines.findIndex((line, index) => index > start && /^(?:---|\.\.\.)\s*$/.test(line));
   const inside = lines.slice(start + 1, Math.max(end, 0));
   const isYaml =
-    inside.length < 500 && inside.every((line) => /^(?:$|[\s#]|- |["']?[\p{L}\d_$][^:*]{0,60}:)/u.test(line));
-  if (!isYaml || !/^[^\s#-]/.test(inside.find((line) => line.trim() && !line.startsWith("#")) ?? "")) return undefined;
+    inside.length < 500 &&
+    inside.every((line) => /^(?:$|[\s#]|- |["']?[\p{L}\d_$][^:*]{0,60}:)/u.test(line));
+  if (
+    !isYaml ||
+    !/^[^\s#-]/.test(inside.find((line) => line.trim() && !line.startsWith("#")) ?? "")
+  )
+    return undefined;
   lines.fill("", start, end + 1);
   return inside.join("\n").trim();
 }
@@ -65,10 +83,15 @@ function ends(open: Topic, next: Title): boolean {
   return next.level > 0 ? open.level >= next.level : open.level > 1 && !isSession(open);
 }
 
-function titleOf(line: string, underline: string | undefined, tags: ReadonlySet<string>): Title | undefined {
+function titleOf(
+  line: string,
+  underline: string | undefined,
+  tags: ReadonlySet<string>,
+): Title | undefined {
   if (line.length > LONGEST_TITLE) return undefined;
   const [, marks, heading] = HEADING.exec(line) ?? [];
-  if (marks && heading) return { title: heading.replace(/\s#+\s*$/, "").trim(), level: marks.length };
+  if (marks && heading)
+    return { title: heading.replace(/\s#+\s*$/, "").trim(), level: marks.length };
   const [, slash, tag] = TAG.exec(line) ?? [];
   const isPaired = tag && !HTML.test(tag) && tags.has(`<${tag}>`) && tags.has(`</${tag}>`);
   if (tag) return isPaired ? { title: tag, level: 0, closes: slash === "/" } : undefined;
@@ -85,7 +108,9 @@ function labelTitle(line: string): Title | undefined {
   if (bold) {
     const isSentence = /[.!?。！？]$/.test(bold) || saysNothing(labelOf(bold)?.rest ?? "");
     const title = symbol + bold.replace(/[:：]\s*$/, "").trim();
-    return isSentence ? undefined : { title, level: colon || /[:：]\s*$/.test(bold) ? FIELD : LABEL };
+    return isSentence
+      ? undefined
+      : { title, level: colon || /[:：]\s*$/.test(bold) ? FIELD : LABEL };
   }
   const isBare = BARE.test(line) && senseOf(line)?.exact;
   return isBare ? { title: line.trim().replace(/[:：]$/, ""), level: FIELD } : undefined;

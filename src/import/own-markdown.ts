@@ -4,10 +4,12 @@ import { blockQuote, escapeInline } from "../document/markdown.ts";
 import { isTextSection, SECTIONS, type Section, sectionOf, titleOf } from "../document/sections.ts";
 import type { Part, Source } from "./part.ts";
 
-const OPENING = /^\s*(<!-- handoff-steward [^>]*-->\s*)?# Handoff: .*\s+Version \d+, last changed .*/;
+const OPENING =
+  /^\s*(<!-- handoff-steward [^>]*-->\s*)?# Handoff: .*\s+Version \d+, last changed .*/;
 const ENTRY = /^- \*\*([A-Z]-\d+)\*\* (.*) — `([^`]*)`$/;
 const DETAIL = /^\s+- (\w+): (.*)$/;
-const LINEAGE = /^\s+- _(?:ruled by|replaces|(no longer live):(?: (?:superseded by|done as) ([A-Z]-\d+))?).*_$/;
+const LINEAGE =
+  /^\s+- _(?:ruled by|replaces|(no longer live):(?: (?:superseded by|done as) ([A-Z]-\d+))?).*_$/;
 const QUOTED = /^\s*> ?(.*)$/;
 
 export function isOwnMarkdown(text: string): boolean {
@@ -17,11 +19,17 @@ export function isOwnMarkdown(text: string): boolean {
 /** Takes out the backslashes that `render` would put back, and no others. */
 function unescaped(line: string, render: (text: string) => string): string {
   if (!line.includes("\\")) return line;
-  const bare = line.replace(/(?<!`)(`+)(?!`).*?(?<![`\\])\1(?!`)|\\([`<!*_#=-])|\\./g, (all, _, mark) => mark ?? all);
+  const bare = line.replace(
+    /(?<!`)(`+)(?!`).*?(?<![`\\])\1(?!`)|\\([`<!*_#=-])|\\./g,
+    (all, _, mark) => mark ?? all,
+  );
   return render(bare) === render(line) ? bare : line;
 }
 
-/** A line that a store would not have written was added by hand. It is kept, as an entry or as a note. */
+/**
+ * A line that a store would not have written was added by hand. It is kept, as an entry or as a
+ * note.
+ */
 export function readOwnMarkdown({ file, text }: Source): Part[] {
   const parts: Part[] = [];
   const successors = new Map<Part, string | undefined>();
@@ -35,7 +43,9 @@ export function readOwnMarkdown({ file, text }: Source): Part[] {
   const lines = text.replace(OPENING, (opening) => opening.replace(/[^\n]/g, "")).split("\n");
   for (const [index, line] of lines.map((one) => one.trimEnd()).entries()) {
     const titled = SECTIONS.find((name) => line === `## ${titleOf(name)}`);
-    const [entry, quoted, detail, lineage] = [ENTRY, QUOTED, DETAIL, LINEAGE].map((form) => form.exec(line));
+    const [entry, quoted, detail, lineage] = [ENTRY, QUOTED, DETAIL, LINEAGE].map((form) =>
+      form.exec(line),
+    );
     const home = sectionOf(entry?.[1] ?? "");
     const field = [...TEXT_FIELDS.slice(1), ...LIST_FIELDS].find((name) => name === detail?.[1]);
     if (line === "" || line === "_None._") continue;
@@ -47,13 +57,19 @@ export function readOwnMarkdown({ file, text }: Source): Part[] {
       Object.assign(open, { id: entry[1], author_ref: entry[3] });
     } else if (open && lineage) {
       if (lineage[1]) successors.set(open, lineage[2]);
-    } else if (open && field && (field === "evidence" || field === "refs" || !open.content[field])) {
+    } else if (
+      open &&
+      field &&
+      (field === "evidence" || field === "refs" || !open.content[field])
+    ) {
       const value = unescaped(detail?.[2] ?? "", escapeInline);
-      if (field === "evidence" || field === "refs") open.content[field] = [...(open.content[field] ?? []), value];
+      if (field === "evidence" || field === "refs")
+        open.content[field] = [...(open.content[field] ?? []), value];
       else open.content[field] = value;
     } else {
       const words = quoted ? unescaped(quoted[1] ?? "", blockQuote) : line;
-      if (open && (quoted || isTextSection(section) || /^\s/.test(line))) open.content.text += `\n${words}`;
+      if (open && (quoted || isTextSection(section) || /^\s/.test(line)))
+        open.content.text += `\n${words}`;
       else open = start(index, section, words.replace(/^[-*+] /, ""));
     }
   }

@@ -33,13 +33,18 @@ export interface Reading {
   warnings: string[];
 }
 
-/** Cuts a text into pieces within the limit, between paragraphs if it can, else between lines, words or characters. */
+/**
+ * Cuts a text into pieces within the limit, between paragraphs if it can, else between lines, words
+ * or characters.
+ */
 export function pieces(text: string, limit: number = LIMITS.textCharacters): string[] {
   const found: string[] = [];
   let rest = text.trim();
   while (rest.length > limit) {
     const window = rest.slice(0, limit);
-    const gap = ["\n\n", "\n", " "].map((mark) => window.lastIndexOf(mark)).find((at) => at > limit / 2);
+    const gap = ["\n\n", "\n", " "]
+      .map((mark) => window.lastIndexOf(mark))
+      .find((at) => at > limit / 2);
     const cut = gap ?? (/[\ud800-\udbff]$/.test(window) ? limit - 1 : limit);
     found.push(rest.slice(0, cut).trimEnd());
     rest = rest.slice(cut).trimStart();
@@ -47,7 +52,10 @@ export function pieces(text: string, limit: number = LIMITS.textCharacters): str
   return rest ? [...found, rest] : found;
 }
 
-/** The part, cut to the limit of a text. What does not fit follows it: as notes, or as more history if it is retired. */
+/**
+ * The part, cut to the limit of a text. What does not fit follows it: as notes, or as more history
+ * if it is retired.
+ */
 export function fit(part: Part): Part[] {
   const { file, line, content, retired } = part;
   const rest: string[] = [];

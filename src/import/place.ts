@@ -6,7 +6,16 @@ import { earlierSessions, isSession } from "./journal.ts";
 import { isFinished, isOpen, saysNothing } from "./marks.ts";
 import type { Part } from "./part.ts";
 import { type DecisionRecord, idIn, recordOfItem, recordOfTopic, stemOf } from "./records.ts";
-import { isGroup, isItemised, isNote, isPerishable, leaves, type Setting, senseUnder, under } from "./setting.ts";
+import {
+  isGroup,
+  isItemised,
+  isNote,
+  isPerishable,
+  leaves,
+  type Setting,
+  senseUnder,
+  under,
+} from "./setting.ts";
 import { senseOf } from "./titles.ts";
 import { bodyOf, headOf, isLabel, type Outline, type Topic } from "./topic.ts";
 import type { Meaning } from "./vocabulary.ts";
@@ -14,7 +23,8 @@ import type { Meaning } from "./vocabulary.ts";
 const LOG_FILE = /^(?:\w+[-_ ])?(?:decisions?|adrs?)(?:[-_ ]?(?:log|records?))?$/;
 const NOTES = /^\W*(?:\w+ )?(?:notes|context)\W*$/i;
 
-const titled = (titles: readonly string[], text: string): string => `${titles.join(" › ")}\n${text}`.trim();
+const titled = (titles: readonly string[], text: string): string =>
+  `${titles.join(" › ")}\n${text}`.trim();
 
 /** The section that an item's own label names. */
 function labelled({ text }: Item): Meaning | undefined {
@@ -32,12 +42,18 @@ export class Placement {
   ) {
     const head = headOf(root);
     const named = head && senseOf(head.title);
-    const isTitledLog = named?.meaning === "decisions" && !/hand-?(?:off|over)/i.test(head?.title ?? "");
+    const isTitledLog =
+      named?.meaning === "decisions" && !/hand-?(?:off|over)/i.test(head?.title ?? "");
     const isLog = isTitledLog || LOG_FILE.test(stemOf(file));
     // The file's title names no section, and stays with the words under it.
-    const hasTitle = head && (isLog || !named?.bare || isNote(named.meaning) || head.children.length > 0);
+    const hasTitle =
+      head && (isLog || !named?.bare || isNote(named.meaning) || head.children.length > 0);
     const top = hasTitle
-      ? { ...head, blocks: [...root.blocks, ...head.blocks], children: [...head.children, ...root.children.slice(1)] }
+      ? {
+          ...head,
+          blocks: [...root.blocks, ...head.blocks],
+          children: [...head.children, ...root.children.slice(1)],
+        }
       : root;
     const start: Setting = { trail: [], telling: [], past: false, opening: true };
     const below: Setting = { ...start, meaning: isLog ? "decisions" : undefined, opening: false };
@@ -46,24 +62,35 @@ export class Placement {
       isListed && items.length > 0 ? "listed" : "opening",
     );
     if (frontMatter) this.add("notes", { line: 1, text: frontMatter }, start);
-    this.placeWhole({ ...top, blocks: opening, children: [] }, { ...start, trail: hasTitle ? [top.title] : [] });
+    this.placeWhole(
+      { ...top, blocks: opening, children: [] },
+      { ...start, trail: hasTitle ? [top.title] : [] },
+    );
     for (const item of itemsOf(listed)) this.placeItem(item, below);
     this.placeAll(top.children, below);
   }
 
   private placeAll(topics: readonly Topic[], above: Setting): void {
     const earlier = isItemised(above.meaning) ? new Set() : earlierSessions(topics);
-    for (const topic of topics) this.placeTopic(topic, { ...above, past: above.past || earlier.has(topic) });
+    for (const topic of topics)
+      this.placeTopic(topic, { ...above, past: above.past || earlier.has(topic) });
   }
 
   private placeTopic(topic: Topic, above: Setting): void {
     const sense = senseUnder(topic, above);
-    const opens = isSession(topic) || (above.trail.length === 0 && /hand-?(?:off|over)/i.test(topic.title));
-    const setting = { ...under(above, topic.title, sense), opening: opens && !sense && !above.meaning };
+    const opens =
+      isSession(topic) || (above.trail.length === 0 && /hand-?(?:off|over)/i.test(topic.title));
+    const setting = {
+      ...under(above, topic.title, sense),
+      opening: opens && !sense && !above.meaning,
+    };
     const { meaning, past } = setting;
     if (idIn(topic.title) && !isLabel(topic) && (above.meaning ?? "decisions") === "decisions") {
       this.addRecord(recordOfTopic(this.file, topic), above);
-    } else if (!isItemised(meaning) || (past && (isPerishable(meaning) || meaning === "completed"))) {
+    } else if (
+      !isItemised(meaning) ||
+      (past && (isPerishable(meaning) || meaning === "completed"))
+    ) {
       // A label that names no section is part of the text around it.
       const { inline = [], apart = [] } = Object.groupBy(topic.children, (child) =>
         isLabel(child) && !leaves(child, setting) ? "inline" : "apart",
@@ -86,7 +113,12 @@ export class Placement {
       topic.blocks.length > 0 && isLabel(child) && isGrounds(child.title) ? "grounds" : "children",
     );
     const reasons = grounds.map((child): Block => {
-      return { kind: "verbatim", line: child.line, text: bodyOf({ blocks: [], children: [child] }), items: [] };
+      return {
+        kind: "verbatim",
+        line: child.line,
+        text: bodyOf({ blocks: [], children: [child] }),
+        items: [],
+      };
     });
     const items = itemsOf([...topic.blocks, ...reasons], {
       introduced: meaning === "next_actions" || meaning === "completed",
@@ -95,12 +127,16 @@ export class Placement {
       this.addNote({ line: topic.line, text: "" }, setting);
     }
     const hasItems =
-      children.some((child) => !leaves(child, setting)) || items.filter(({ prose }) => !prose).length > 1;
-    // Under "Start here", the items around one that is labelled as the next actions say where things stand.
-    const isState = meaning === "next_actions" && items.some((item) => item.nested && labelled(item) === meaning);
+      children.some((child) => !leaves(child, setting)) ||
+      items.filter(({ prose }) => !prose).length > 1;
+    // Under "Start here", the items around one that is labelled as the next actions say where
+    // things stand.
+    const isState =
+      meaning === "next_actions" && items.some((item) => item.nested && labelled(item) === meaning);
     for (const item of items) {
       if (this.placeLabelled(item, setting)) continue;
-      const isRemark = item.prose && hasItems && (meaning !== "decisions" || !item.text.startsWith("**"));
+      const isRemark =
+        item.prose && hasItems && (meaning !== "decisions" || !item.text.startsWith("**"));
       if (isState) this.add("current_state", { ...item, text: asBullet(item) }, setting);
       else if (isRemark) this.addNote(item, setting);
       else this.placeItem(item, setting);
@@ -121,10 +157,13 @@ export class Placement {
 
   private placeItem(item: Item, setting: Setting): void {
     const { meaning } = setting;
-    if (saysNothing(item.text) || (setting.past && isPerishable(meaning))) this.addNote(item, setting);
-    else if (meaning === "decisions" && item.checked === false) this.addItem("open_questions", item, setting);
+    if (saysNothing(item.text) || (setting.past && isPerishable(meaning)))
+      this.addNote(item, setting);
+    else if (meaning === "decisions" && item.checked === false)
+      this.addItem("open_questions", item, setting);
     else if (meaning === "decisions") this.addRecord(recordOfItem(this.file, item), setting);
-    else if (meaning === "completed" && isOpen(item)) this.placeItem(item, { ...setting, meaning: "next_actions" });
+    else if (meaning === "completed" && isOpen(item))
+      this.placeItem(item, { ...setting, meaning: "next_actions" });
     else if (isPerishable(meaning) && isFinished(item)) this.addItem("completed", item, setting);
     else this.addItem(meaning as Section, item, setting);
   }
@@ -133,11 +172,17 @@ export class Placement {
   private placeLabelled(item: Item, setting: Setting): boolean {
     const [meaning, field] = [labelled(item), labelOf(item.text)];
     if (!field || isNote(meaning) || item.checked !== undefined) return false;
-    if (isItemised(meaning) ? meaning === setting.meaning && !item.nested : !setting.opening) return false;
+    if (isItemised(meaning) ? meaning === setting.meaning && !item.nested : !setting.opening)
+      return false;
     if (!isItemised(meaning)) {
-      this.add(meaning as Section, meaning === "goal" && field.rest ? { ...item, text: field.rest } : item, setting);
+      this.add(
+        meaning as Section,
+        meaning === "goal" && field.rest ? { ...item, text: field.rest } : item,
+        setting,
+      );
     } else if (item.nested && !labelOf(item.text.split("\n", 1)[0] ?? "")?.rest) {
-      for (const nested of item.nested) this.placeItem(nested, under(setting, field.label, senseOf(field.label)));
+      for (const nested of item.nested)
+        this.placeItem(nested, under(setting, field.label, senseOf(field.label)));
     } else if (saysNothing(field.rest) || !field.rest) {
       this.addNote(item, setting);
     } else {
@@ -146,7 +191,10 @@ export class Placement {
     return true;
   }
 
-  /** A topic as one text under its titles, less the tasks and labelled lines in it that belong elsewhere. */
+  /**
+   * A topic as one text under its titles, less the tasks and labelled lines in it that belong
+   * elsewhere.
+   */
   private placeWhole(topic: Topic, setting: Setting): void {
     const { meaning, past, trail, telling } = setting;
     const blocks = topic.blocks.flatMap((block) => this.without(block, setting));
@@ -156,11 +204,16 @@ export class Placement {
     const isList = topic.children.length === 0 && blocks.every(({ kind }) => kind === "list");
     if (isBare && isList && NOTES.test(topic.title)) {
       for (const item of blocks.flatMap(({ items }) => items)) {
-        this.add("notes", item.checked === undefined ? item : { ...item, text: asBullet(item) }, setting);
+        this.add(
+          "notes",
+          item.checked === undefined ? item : { ...item, text: asBullet(item) },
+          setting,
+        );
       }
       return;
     }
-    const holds = !isNote(meaning) && body && !saysNothing(body) && !(past && isPerishable(meaning));
+    const holds =
+      !isNote(meaning) && body && !saysNothing(body) && !(past && isPerishable(meaning));
     const section = holds ? (meaning as Section) : "notes";
     const titles = section === "notes" || section === "evidence_log" ? trail : telling;
     this.add(section, { line: topic.line, text: titled(titles, body) }, setting);
@@ -176,10 +229,13 @@ export class Placement {
       if (readsBoxes) this.placeItem(item, { ...setting, meaning: "next_actions" });
       return readsBoxes;
     };
-    const items = block.kind === "prose" ? fieldsOf(block) : block.kind === "list" ? block.items : [];
+    const items =
+      block.kind === "prose" ? fieldsOf(block) : block.kind === "list" ? block.items : [];
     const kept = items.filter((item) => !isPlaced(item));
     if (kept.length === items.length) return [block];
-    const text = kept.map((item) => (block.kind === "list" ? asBullet(item) : item.text)).join("\n");
+    const text = kept
+      .map((item) => (block.kind === "list" ? asBullet(item) : item.text))
+      .join("\n");
     return kept.length === 0 ? [] : [{ ...block, items: kept, text }];
   }
 
@@ -188,7 +244,10 @@ export class Placement {
   }
 
   private addRecord(record: DecisionRecord, { trail, telling }: Setting): void {
-    Object.assign(record.part, { under: trail, content: { ...record.part.content, refs: refsOf(telling) } });
+    Object.assign(record.part, {
+      under: trail,
+      content: { ...record.part.content, refs: refsOf(telling) },
+    });
     this.records.push(record);
     this.parts.push(record.part);
   }
@@ -207,7 +266,12 @@ function refsOf(telling: readonly string[]): string[] | undefined {
   return telling.length > 0 ? [telling.join(" › ")] : undefined;
 }
 
-/** Under a title such as "Phase 4: split the parser (next step)", with no list of its own, stands a single item. */
+/**
+ * Under a title such as "Phase 4: split the parser (next step)", with no list of its own, stands a
+ * single item.
+ */
 function isOneItem({ blocks, children }: Topic): boolean {
-  return blocks.length > 0 && blocks.every(({ items }) => items.length === 0) && children.every(isLabel);
+  return (
+    blocks.length > 0 && blocks.every(({ items }) => items.length === 0) && children.every(isLabel)
+  );
 }

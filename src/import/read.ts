@@ -1,4 +1,6 @@
-/** From files to parts: each file is read by its own shape. Pure, and nothing in a file is ever run. */
+/**
+ * From files to parts: each file is read by its own shape. Pure, and nothing in a file is ever run.
+ */
 import { readJson } from "./json.ts";
 import { settle } from "./lineage.ts";
 import { outlineOf } from "./outline.ts";
@@ -14,7 +16,10 @@ function isJson({ file, text }: Source): boolean {
   return /\.jsonl?$/i.test(file) || /^\s*(?:\{\s*"|\[\s*\{)/.test(text);
 }
 
-export function readSources(sources: readonly Source[], progress: (message: string) => void = () => {}): Reading {
+export function readSources(
+  sources: readonly Source[],
+  progress: (message: string) => void = () => {},
+): Reading {
   const records: DecisionRecord[][] = [];
   const indexes = sources.length > 1 ? sources.filter(({ file }) => INDEX.test(stemOf(file))) : [];
   const parts = sources.flatMap((source): Part[] => {

@@ -43,7 +43,11 @@ interface Options {
   progress: (message: string) => void;
 }
 
-const fate = (outcome: Outcome, entry?: string | null): Fate => ({ outcome, entry: entry ?? null, escalation: null });
+const fate = (outcome: Outcome, entry?: string | null): Fate => ({
+  outcome,
+  entry: entry ?? null,
+  escalation: null,
+});
 
 function report(steps: Map<Part, Step>, fateOf: (step: Step) => Fate): ImportedPart[] {
   return [...steps].map(([part, step]) => {
@@ -63,7 +67,9 @@ function report(steps: Map<Part, Step>, fateOf: (step: Step) => Fate): ImportedP
 
 /** Where the parts would go in an empty store. */
 export function preview(parts: readonly Part[]): ImportedPart[] {
-  return report(stepsFor(undefined, parts, ""), ({ part }) => fate(part.retired ? "superseded" : "added"));
+  return report(stepsFor(undefined, parts, ""), ({ part }) =>
+    fate(part.retired ? "superseded" : "added"),
+  );
 }
 
 export class Import {
@@ -94,7 +100,10 @@ export class Import {
     return report(this.steps, (step) => this.fates.get(step) ?? fate("not_sent"));
   }
 
-  /** Settles the steps that need no new proposal, and finishes any that an interrupted import left undecided. */
+  /**
+   * Settles the steps that need no new proposal, and finishes any that an interrupted import left
+   * undecided.
+   */
   private async recall(steps: readonly Step[]): Promise<void> {
     const { author, dryRun } = this.options;
     this.gate.store.read((sql) => {
@@ -117,7 +126,10 @@ export class Import {
     return part.retired?.successor && this.steps.get(part.retired.successor);
   }
 
-  /** Each wave holds the steps whose successor is in the one before. A ring of them is cut where it is met. */
+  /**
+   * Each wave holds the steps whose successor is in the one before. A ring of them is cut where it
+   * is met.
+   */
   private wavesOf(retired: readonly Step[]): Step[][] {
     const due = new Set(retired);
     const depths = new Map<Step | undefined, number>();
@@ -132,7 +144,10 @@ export class Import {
     return [...waves].sort(([one], [other]) => one - other).map(([, wave]) => wave);
   }
 
-  /** A record that was live at the last import is replaced by its successor, so the two are not held as a conflict. */
+  /**
+   * A record that was live at the last import is replaced by its successor, so the two are not held
+   * as a conflict.
+   */
   private makeWay(step: Step): void {
     const heir = this.successorOf(step);
     if (!step.revises || !heir || heir.part.retired || this.fates.has(heir)) return;
@@ -146,8 +161,14 @@ export class Import {
       step.proposal.historical = { superseded_by: successor?.entry ?? undefined };
       const { revises, proposal } = step;
       const isLive = (sql: Sql): boolean => liveEntry(sql, revises?.id ?? "") !== undefined;
-      if (!revises || heir?.proposal.supersedes?.includes(revises.id) || !this.gate.store.read(isLive)) continue;
-      // With no successor to replace it, the live entry is removed, which the gate may hold like any removal.
+      if (
+        !revises ||
+        heir?.proposal.supersedes?.includes(revises.id) ||
+        !this.gate.store.read(isLive)
+      )
+        continue;
+      // With no successor to replace it, the live entry is removed, which the gate may hold like
+      // any removal.
       const removal: Proposal = {
         author_ref: proposal.author_ref,
         section: sectionOf(revises.id) as Section,
@@ -173,8 +194,11 @@ export class Import {
     )) {
       const step = steps[index++] as Step;
       if (!this.fates.has(step)) this.note(step, verdict);
-      this.options.progress(`Importing part ${Math.min(this.fates.size + 1, this.total)} of ${this.total}`);
-      // Going on would wait out the judge's deadline for each part, and leave an escalation for each.
+      this.options.progress(
+        `Importing part ${Math.min(this.fates.size + 1, this.total)} of ${this.total}`,
+      );
+      // Going on would wait out the judge's deadline for each part, and leave an escalation for
+      // each.
       if (verdict.reason !== "judge_unavailable" || isInstant(this.gate.judge)) continue;
       this.judgeIsDown = true;
       this.warnings.add(
@@ -184,16 +208,28 @@ export class Import {
     }
   }
 
-  private note(step: Step, { action, reason, entry, escalation, conflicts, warnings }: Verdict): void {
+  private note(
+    step: Step,
+    { action, reason, entry, escalation, conflicts, warnings }: Verdict,
+  ): void {
     for (const warning of warnings)
       if (/^(The write is saved|Only the built-in rules)/.test(warning)) this.warnings.add(warning);
     if (action === "escalate" || action === "reject") {
       const outcome = action === "escalate" ? "held" : "rejected";
-      this.fates.set(step, { outcome, entry, escalation, reason, conflicts: conflicts.map(({ id }) => id) });
+      this.fates.set(step, {
+        outcome,
+        entry,
+        escalation,
+        reason,
+        conflicts: conflicts.map(({ id }) => id),
+      });
     } else {
       this.fates.set(
         step,
-        fate(reason === "duplicate" ? "duplicate" : step.part.retired ? "superseded" : "added", entry),
+        fate(
+          reason === "duplicate" ? "duplicate" : step.part.retired ? "superseded" : "added",
+          entry,
+        ),
       );
     }
   }

@@ -1,6 +1,7 @@
 /**
- * Cuts Markdown into titles, rules and blocks, in one pass over its lines. A CommonMark parser takes quadratic time
- * on a long list, and swallows the tags and labels that people use as headings.
+ * Cuts Markdown into titles, rules and blocks, in one pass over its lines. A CommonMark parser
+ * takes quadratic time on a long list, and swallows the tags and labels that people use as
+ * headings.
  */
 import { type Block, cellsOf, type Item } from "./blocks.ts";
 
@@ -15,8 +16,10 @@ const FENCE = /^\s*(?:(?:[-*+]|\d+[.)])\s+)?(`{3,}(?=[^`]*$)|~{3,})/;
 const UNDERLINE = /^ {0,3}(?:={3,}|-{3,})\s*$/;
 
 const indentOf = (line: string): number => line.length - line.trimStart().length;
-const isRule = (line: string): boolean => /^(?:-{3,}|\*{3,}|_{3,}|={3,})$/.test(line.replace(/\s/g, ""));
-const isRuler = (line: string): boolean => line.includes("|") && line.includes("-") && !/[^\s|:-]/.test(line);
+const isRule = (line: string): boolean =>
+  /^(?:-{3,}|\*{3,}|_{3,}|={3,})$/.test(line.replace(/\s/g, ""));
+const isRuler = (line: string): boolean =>
+  line.includes("|") && line.includes("-") && !/[^\s|:-]/.test(line);
 
 class Scanner<Title> {
   /** A comment that is never closed is prose. */
@@ -32,7 +35,8 @@ class Scanner<Title> {
   *pieces(): Generator<Piece<Title>> {
     for (let at = 0; at < this.lines.length; ) {
       const line = this.line(at);
-      const underlined = UNDERLINE.test(this.line(at + 1)) && !BULLET.test(line) && !this.isVerbatim(at);
+      const underlined =
+        UNDERLINE.test(this.line(at + 1)) && !BULLET.test(line) && !this.isVerbatim(at);
       const underline = underlined ? this.line(at + 1).trim() : undefined;
       if (!line.trim()) {
         at++;
@@ -54,7 +58,10 @@ class Scanner<Title> {
   }
 
   private isVerbatim(at: number): boolean {
-    return FENCE.test(this.line(at)) || (this.line(at).trimStart().startsWith("<!--") && at <= this.lastClosing);
+    return (
+      FENCE.test(this.line(at)) ||
+      (this.line(at).trimStart().startsWith("<!--") && at <= this.lastClosing)
+    );
   }
 
   /** The line after the fence or comment that starts here, or else the next line. */
@@ -73,11 +80,21 @@ class Scanner<Title> {
     const line = this.line(at);
     const bullet = BULLET.exec(line);
     if (bullet) return (bullet[2] ?? "1") === "1";
-    return !line.trim() || isRule(line) || this.isVerbatim(at) || isRuler(this.line(at + 1)) || !!this.titleOf(line);
+    return (
+      !line.trim() ||
+      isRule(line) ||
+      this.isVerbatim(at) ||
+      isRuler(this.line(at + 1)) ||
+      !!this.titleOf(line)
+    );
   }
 
   private blockAt(start: number): { block: Block; end: number } {
-    const finish = (kind: Block["kind"], end: number, items: Item[] = []): { block: Block; end: number } => {
+    const finish = (
+      kind: Block["kind"],
+      end: number,
+      items: Item[] = [],
+    ): { block: Block; end: number } => {
       const text = this.lines.slice(start, end).join("\n").trimEnd();
       return { block: { kind, line: start + 1, text, items }, end };
     };
@@ -106,7 +123,11 @@ class Scanner<Title> {
     const margin = indentOf(this.line(start));
     const isItem = (at: number): boolean => {
       const line = this.line(at);
-      return BULLET.test(line) && !isRule(line) && indentOf(line) <= margin + (line.startsWith("\t") ? 0 : 1);
+      return (
+        BULLET.test(line) &&
+        !isRule(line) &&
+        indentOf(line) <= margin + (line.startsWith("\t") ? 0 : 1)
+      );
     };
     const items: Item[] = [];
     let [at, end] = [start, start];
@@ -115,7 +136,10 @@ class Scanner<Title> {
       for (end = at = this.after(at); at < limit && !isItem(at); ) {
         const line = this.line(at);
         if (!line.trim()) at++;
-        else if (indentOf(line) > margin || (at === end && !this.interrupts(at) && !/^(?:\*\*|\|)/.test(line)))
+        else if (
+          indentOf(line) > margin ||
+          (at === end && !this.interrupts(at) && !/^(?:\*\*|\|)/.test(line))
+        )
           end = at = this.after(at);
         else break;
       }
@@ -127,9 +151,15 @@ class Scanner<Title> {
   private itemAt(start: number, end: number, withNested: boolean): Item {
     const [first = "", ...rest] = this.lines.slice(start, end);
     const [bullet = "", , , box] = BULLET.exec(first) ?? [];
-    const indent = rest.reduce((least, line) => (line.trim() ? Math.min(least, indentOf(line)) : least), Infinity);
-    const text = [first.slice(bullet.length), ...rest.map((line) => line.slice(indent))].join("\n").trim();
-    const inner = withNested && BULLET.test(rest[0] ?? "") ? this.listAt(start + 1, end) : undefined;
+    const indent = rest.reduce(
+      (least, line) => (line.trim() ? Math.min(least, indentOf(line)) : least),
+      Infinity,
+    );
+    const text = [first.slice(bullet.length), ...rest.map((line) => line.slice(indent))]
+      .join("\n")
+      .trim();
+    const inner =
+      withNested && BULLET.test(rest[0] ?? "") ? this.listAt(start + 1, end) : undefined;
     return {
       line: start + 1,
       text,
@@ -146,6 +176,9 @@ function rowOf(names: readonly string[], row: string): string {
     .join("; ");
 }
 
-export function scan<Title>(lines: readonly string[], titleOf: TitleOf<Title>): Iterable<Piece<Title>> {
+export function scan<Title>(
+  lines: readonly string[],
+  titleOf: TitleOf<Title>,
+): Iterable<Piece<Title>> {
   return new Scanner(lines, titleOf).pieces();
 }

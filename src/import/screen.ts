@@ -4,9 +4,11 @@ import { badInput } from "../errors.ts";
 import type { Source } from "./part.ts";
 
 const PERSONAL: Record<string, RegExp> = {
-  "an e-mail address": /(?<=\w)(?<!\bgit)@(?!example\.)[a-z][a-z\d-]*(?:\.[a-z\d-]+)*\.(?!png|jpe?g|svg)[a-z]{2,}\b/i,
+  "an e-mail address":
+    /(?<=\w)(?<!\bgit)@(?!example\.)[a-z][a-z\d-]*(?:\.[a-z\d-]+)*\.(?!png|jpe?g|svg)[a-z]{2,}\b/i,
   "a home folder": /(?<![\w.])(?:\/(?:home|Users)\/|[A-Z]:\\+Users\\+)\w/,
-  "a private IP address": /(?<![\d.])(?:10\.\d{1,3}|192\.168|172\.(?:1[6-9]|2\d|3[01]))\.\d{1,3}\.\d{1,3}(?![\d/])/,
+  "a private IP address":
+    /(?<![\d.])(?:10\.\d{1,3}|192\.168|172\.(?:1[6-9]|2\d|3[01]))\.\d{1,3}\.\d{1,3}(?![\d/])/,
 };
 
 function placesOf(sources: readonly Source[], holds: (text: string) => unknown): string[] {
@@ -18,7 +20,9 @@ function placesOf(sources: readonly Source[], holds: (text: string) => unknown):
 }
 
 function some(places: readonly string[]): string {
-  return places.slice(0, 3).join(", ") + (places.length > 3 ? ` and ${places.length - 3} more` : "");
+  return (
+    places.slice(0, 3).join(", ") + (places.length > 3 ? ` and ${places.length - 3} more` : "")
+  );
 }
 
 /** Refuses a credential, naming its line. Returns warnings about personal data. */

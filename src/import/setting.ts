@@ -1,4 +1,7 @@
-/** What a topic means where it stands: a subsection inherits its parent's section, unless its own title names another. */
+/**
+ * What a topic means where it stands: a subsection inherits its parent's section, unless its own
+ * title names another.
+ */
 import { labelOf } from "./blocks.ts";
 import { dateIn, isSession } from "./journal.ts";
 import { onlyGroups, type Sense, senseOf } from "./titles.ts";
@@ -12,13 +15,18 @@ export interface Setting {
   telling: string[];
   /** It is part of a session that a later one has overtaken. */
   past: boolean;
-  /** It is the opening of the file or of a session, where a line such as `Status: green` speaks of the whole work. */
+  /**
+   * It is the opening of the file or of a session, where a line such as `Status: green` speaks of
+   * the whole work.
+   */
   opening: boolean;
 }
 
 /** Whether the section holds an entry for each item. The others take a topic whole. */
 export function isItemised(meaning?: Meaning): boolean {
-  return /^(?:decisions|dead_ends|open_questions|next_actions|blockers|completed)$/.test(meaning ?? "");
+  return /^(?:decisions|dead_ends|open_questions|next_actions|blockers|completed)$/.test(
+    meaning ?? "",
+  );
 }
 
 /** Whether what an earlier session says in this section no longer holds. */
@@ -40,12 +48,16 @@ export function under(above: Setting, title: string, sense?: Sense): Setting {
   };
 }
 
-/** A title that only hints at a section counts where no list has begun. One that names a section always counts. */
+/**
+ * A title that only hints at a section counts where no list has begun. One that names a section
+ * always counts.
+ */
 export function senseUnder(topic: Topic, { meaning, opening, trail }: Setting): Sense | undefined {
   const sense = senseOf(topic.title);
   if (!sense || meaning === "aside") return undefined;
   if (sense.exact) {
-    // "Decision 2: Use queues" and "Blocker: no key" are items, and "Goal" within a task is that task's.
+    // "Decision 2: Use queues" and "Blocker: no key" are items, and "Goal" within a task is that
+    // task's.
     const isItem = sense.meaning === meaning && !sense.bare && /[:：—–]\s*\p{L}/u.test(topic.title);
     return isItem || (sense.meaning === "goal" && isItemised(meaning)) ? undefined : sense;
   }
@@ -68,8 +80,12 @@ export function leaves(topic: Topic, setting: Setting): boolean {
 export function isGroup({ title, blocks, children }: Topic, { meaning }: Setting): boolean {
   const items = blocks.flatMap((block) => block.items);
   if (items.some(({ checked }) => checked !== undefined) && meaning !== "decisions") return true;
-  const hasField = (text: string): boolean => /^(?:decision|status|why|rationale)$/i.test(labelOf(text)?.label ?? "");
-  const fields = [...children.map((child) => `${child.title}:`), ...[...blocks, ...items].map(({ text }) => text)];
+  const hasField = (text: string): boolean =>
+    /^(?:decision|status|why|rationale)$/i.test(labelOf(text)?.label ?? "");
+  const fields = [
+    ...children.map((child) => `${child.title}:`),
+    ...[...blocks, ...items].map(({ text }) => text),
+  ];
   if (meaning === "decisions" && fields.some(hasField)) return false;
   const isDay = dateIn(title) !== undefined && !/\p{L}{4}/u.test(title);
   if (onlyGroups(title) || isDay) return items.length + children.length > 0;

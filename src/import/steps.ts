@@ -23,7 +23,10 @@ export interface Step {
 const hash = (value: unknown): string => runtime.sha256(JSON.stringify(value)).slice(0, 24);
 const recordPrefix = (record: string): string => `import:${hash(record)}:`;
 
-/** Made from the words alone, so that it outlasts the entry, the file's name and the headings around it. */
+/**
+ * Made from the words alone, so that it outlasts the entry, the file's name and the headings around
+ * it.
+ */
 function requestIdOf({ section, content, retired, record }: Part): string {
   const words = [
     section,
@@ -35,18 +38,26 @@ function requestIdOf({ section, content, retired, record }: Part): string {
 }
 
 /** One step for each distinct part. Parts that say the same share a step. */
-export function stepsFor(sql: Sql | undefined, parts: readonly Part[], author: string): Map<Part, Step> {
+export function stepsFor(
+  sql: Sql | undefined,
+  parts: readonly Part[],
+  author: string,
+): Map<Part, Step> {
   const byRequest = new Map<string, Step>();
   const fitter = sql && new Fitter(sql);
   const stepOf = (part: Part): Step => {
     const request_id = requestIdOf(part);
     const twin = byRequest.get(request_id);
     if (twin) {
-      const refs = [...new Set([...(twin.proposal.content.refs ?? []), ...(part.content.refs ?? [])])];
+      const refs = [
+        ...new Set([...(twin.proposal.content.refs ?? []), ...(part.content.refs ?? [])]),
+      ];
       twin.proposal.content = contentOf({ ...twin.proposal.content, refs });
       return twin;
     }
-    const where = oneLine([part.line ? `${part.file}:${part.line}` : part.file, ...(part.under ?? [])].join(" › "));
+    const where = oneLine(
+      [part.line ? `${part.file}:${part.line}` : part.file, ...(part.under ?? [])].join(" › "),
+    );
     const proposal: Proposal = {
       author_ref: part.author_ref || author,
       section: part.section,
@@ -85,8 +96,10 @@ class Fitter {
       if (plain(liveEntry(this.sql, "goal")?.text) === plain(text)) step.present = "goal";
       else asNote(proposal, "Goal", text);
     } else if (part.section === "current_state") {
-      if (plain(liveEntry(this.sql, "current_state")?.text) === plain(text)) step.present = "current_state";
-      else if (this.stateLength + text.length < LIMITS.textCharacters) this.stateLength += text.length + 1;
+      if (plain(liveEntry(this.sql, "current_state")?.text) === plain(text))
+        step.present = "current_state";
+      else if (this.stateLength + text.length < LIMITS.textCharacters)
+        this.stateLength += text.length + 1;
       else asNote(proposal, "Current state", text);
     } else if (step.revises && part.section === "decisions" && step.revises.id.startsWith("D-")) {
       const cleared = { basis: "", ...proposal.content };
@@ -97,7 +110,9 @@ class Fitter {
     }
   }
 
-  /** The gate joins an append to a live entry with the same text, and takes only its evidence along. */
+  /**
+   * The gate joins an append to a live entry with the same text, and takes only its evidence along.
+   */
   private keepDetails({ part, proposal }: Step): void {
     const print = fingerprint(part.section, part.content);
     const twin = entryWithFingerprint(this.sql, print) ?? this.proposed.get(print);
@@ -106,10 +121,14 @@ class Fitter {
       (name) => twin && part.content[name] && plain(part.content[name]) !== plain(twin[name]),
     );
     if (differing.length === 0) return;
-    // The details go into a note, whose first line keeps it apart from the other notes on the same text.
+    // The details go into a note, whose first line keeps it apart from the other notes on the same
+    // text.
     const glimpse = oneLine(differing.map((name) => part.content[name]).join("; "), 200);
     const text = `More on "${oneLine(part.content.text, 200)}": ${glimpse}`;
-    Object.assign(proposal, { section: "notes", content: contentOf({ ...part.content, key: "", value: "", text }) });
+    Object.assign(proposal, {
+      section: "notes",
+      content: contentOf({ ...part.content, key: "", value: "", text }),
+    });
   }
 
   private earlierRevision({ record, content }: Part): Entry | undefined {
@@ -124,11 +143,14 @@ class Fitter {
       const id = entryOf(this.sql, findRequest(this.sql, request) as ProposalRecord);
       return (id && liveEntry(this.sql, id)) || [];
     });
-    // Two logs may share a file name and a number, so the titles must agree too, apart from their status.
-    const name = (text: string): string => plain(text.split("\n", 1)[0]).replace(/[^\p{L}\p{N}]+/gu, "");
+    // Two logs may share a file name and a number, so the titles must agree too, apart from their
+    // status.
+    const name = (text: string): string =>
+      plain(text.split("\n", 1)[0]).replace(/[^\p{L}\p{N}]+/gu, "");
     const [ours, isFile] = [name(content.text), !record.includes("#")];
     return entries.findLast(
-      ({ text }) => isFile || sharedLength(name(text), ours) >= Math.min(16, name(text).length, ours.length),
+      ({ text }) =>
+        isFile || sharedLength(name(text), ours) >= Math.min(16, name(text).length, ours.length),
     );
   }
 }

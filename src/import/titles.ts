@@ -1,4 +1,6 @@
-/** What a title means. Titles almost never repeat between files, so they are matched by their words. */
+/**
+ * What a title means. Titles almost never repeat between files, so they are matched by their words.
+ */
 import { FILLERS, type Meaning, VOCABULARY } from "./vocabulary.ts";
 
 export interface Sense {
@@ -24,7 +26,8 @@ const PATTERNS = VOCABULARY.map(({ meaning, anywhere, alone }) => ({
   either: anyWord([...anywhere, ...alone]),
 }));
 
-const NUMBERING = /^[^\p{L}\p{N}]*(?:(?:\d+(?:\.\d+)*[.)、]?|[a-z][.)]|[ivx]+\.)\s+|[\d一二三四五六七八九十]+[.、])/u;
+const NUMBERING =
+  /^[^\p{L}\p{N}]*(?:(?:\d+(?:\.\d+)*[.)、]?|[a-z][.)]|[ivx]+\.)\s+|[\d一二三四五六七八九十]+[.、])/u;
 const REMARK = /\([^)]*\)|\d{4}[-/.]\d\d?[-/.]\d\d?/g;
 const JOINT = /\s[—–-]+\s|[:,/&、+|]|\s(?:and|и|y|und|et)\s|[与和及]|(?<=\p{sc=Han})と/u;
 
@@ -63,7 +66,8 @@ function workOut(title: string): Sense | undefined {
   const text = spelt.replace(/`[^`]*`/g, " code ").replace(NUMBERING, "");
   const clauses = text.replace(REMARK, " ").split(JOINT).map(wordsOf).filter(Boolean);
   const meaning = exactMeaning(clauses[0] ?? "");
-  if (meaning) return { meaning, exact: true, bare: clauses[0] === wordsOf(text) && !SHADE.test(text) };
+  if (meaning)
+    return { meaning, exact: true, bare: clauses[0] === wordsOf(text) && !SHADE.test(text) };
   const words = wordsOf(text);
   // In a sentence, a section's word is only a word.
   if (/^why /.test(words) || (clauses[0] ?? "").split(" ").length > 8) return undefined;

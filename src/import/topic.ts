@@ -27,7 +27,10 @@ export function isLabel({ level }: Topic): boolean {
 
 /** The topic's own text and all that is below it, in the order of the file. */
 export function bodyOf({ blocks, children }: Pick<Topic, "blocks" | "children">): string {
-  const below = children.map((child) => ({ line: child.line, text: `${child.written}\n${bodyOf(child)}`.trim() }));
+  const below = children.map((child) => ({
+    line: child.line,
+    text: `${child.written}\n${bodyOf(child)}`.trim(),
+  }));
   return [...blocks, ...below]
     .sort((one, other) => one.line - other.line)
     .map(({ text }) => text)

@@ -1,7 +1,12 @@
-/** The words by which titles name a section. Each list is the alternatives of a regular expression. */
+/**
+ * The words by which titles name a section. Each list is the alternatives of a regular expression.
+ */
 import type { Section } from "../document/sections.ts";
 
-/** `aside` is a note that stays one whatever it holds: the boxes of a checklist of criteria are no tasks. */
+/**
+ * `aside` is a note that stays one whatever it holds: the boxes of a checklist of criteria are no
+ * tasks.
+ */
 export type Meaning = Section | "aside";
 
 interface Words {
@@ -12,7 +17,10 @@ interface Words {
   alone: string[];
 }
 
-/** The first that matches wins, so negations and look-alikes stand before the words that they contain. */
+/**
+ * The first that matches wins, so negations and look-alikes stand before the words that they
+ * contain.
+ */
 export const VOCABULARY: Words[] = [
   {
     meaning: "aside",
@@ -71,7 +79,9 @@ export const VOCABULARY: Words[] = [
       "blockers?|(?<!non )blocking (?:issues?|problems?|items?)|(?:not|isn't) working|what is broken|(?:active|current) (?:\\S+ )?errors?",
       "阻塞|阻碍|卡点|ブロッカー|블로커|차단 요소|блокеры|блокировки|bloqueos|bloqueadores|bloqueios|blocages",
     ],
-    alone: ["blocked(?: on| by)?|blocking|broken|stuck(?: on)?|waiting (?:on|for)|impediments|当前问题|障害|blockiert"],
+    alone: [
+      "blocked(?: on| by)?|blocking|broken|stuck(?: on)?|waiting (?:on|for)|impediments|当前问题|障害|blockiert",
+    ],
   },
   {
     meaning: "next_actions",
@@ -131,7 +141,9 @@ export const VOCABULARY: Words[] = [
   {
     meaning: "goal",
     anywhere: ["项目目标|プロジェクトの目的|最終目標"],
-    alone: ["goals?|objectives?|mission|purpose|目标|目標|目的|목표|목적|цел[ьи]|objetivos?|ziele?|objectifs?"],
+    alone: [
+      "goals?|objectives?|mission|purpose|目标|目標|目的|목표|목적|цел[ьи]|objetivos?|ziele?|objectifs?",
+    ],
   },
 ];
 

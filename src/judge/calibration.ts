@@ -41,14 +41,20 @@ export function outcomesOf(scored: readonly Scored[], current: number): Outcome[
   });
 }
 
-/** Of the tolerable thresholds, the one with the fewest errors. A tie goes to the one nearest the present setting. */
+/**
+ * Of the tolerable thresholds, the one with the fewest errors. A tie goes to the one nearest the
+ * present setting.
+ */
 export function suggestThreshold(scored: readonly Scored[], current: number): number | null {
   const compatible = countLabelled(scored, "compatible");
   if (Math.min(compatible, scored.length - compatible) < FEWEST_OF_EACH_LABEL) return null;
   const errors = ({ missed, false_alarms }: Outcome): number => missed + false_alarms;
   const distance = ({ threshold }: Outcome): number => Math.abs(threshold - current);
   const [best] = outcomesOf(scored, current)
-    .filter(({ caught, false_alarms }) => caught > 0 && false_alarms <= compatible * TOLERATED_FALSE_ALARMS)
+    .filter(
+      ({ caught, false_alarms }) =>
+        caught > 0 && false_alarms <= compatible * TOLERATED_FALSE_ALARMS,
+    )
     .sort((one, other) => errors(one) - errors(other) || distance(one) - distance(other));
   return best?.threshold ?? null;
 }

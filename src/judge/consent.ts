@@ -19,7 +19,8 @@ export function recordConsent(env: Environment, storeId: string, kind: JudgeKind
 
 /** Whether this machine may ask the judge about the store, and has what that takes. */
 export function readiness(env: Environment, storeId: string, kind: JudgeKind): Setup {
-  if (!kind.needsConsent || readUserFile(env, fileOf(storeId)) === kind.name) return kind.setup(env);
+  if (!kind.needsConsent || readUserFile(env, fileOf(storeId)) === kind.name)
+    return kind.setup(env);
   return {
     ready: false,
     detail: `The store's judge is ${kind.title}, and the user of this machine has not agreed to send it these notes.`,

@@ -14,7 +14,10 @@ export interface Candidate extends Statement {
   readonly id: string;
 }
 
-/** All that a judge is told. Authors and summaries stay out, so that a claim of approval cannot sway it. */
+/**
+ * All that a judge is told. Authors and summaries stay out, so that a claim of approval cannot sway
+ * it.
+ */
 export interface Case {
   readonly goal: string;
   readonly operation: "append" | "update" | "remove" | "done";
@@ -49,7 +52,9 @@ export interface ConflictAnswer {
   readonly why?: string;
 }
 
-/** Only `conflicts` is required. The routing table skips the rows whose question a judge leaves out. */
+/**
+ * Only `conflicts` is required. The routing table skips the rows whose question a judge leaves out.
+ */
 export interface Answers {
   /** One answer for every candidate, by id. */
   readonly conflicts: Readonly<Record<string, ConflictAnswer>>;
@@ -60,20 +65,29 @@ export interface Answers {
   /** The probability that a stale proposal still applies. */
   readonly still_applies?: number;
   readonly resolution?: Choice<"needs_human" | "keep_existing" | "accept_proposed">;
-  /** Candidates that the judge cannot be asked about. They need no answer, and the verdict warns of them. */
+  /**
+   * Candidates that the judge cannot be asked about. They need no answer, and the verdict warns of
+   * them.
+   */
   readonly not_compared?: readonly string[];
   readonly model?: string;
   readonly request_ids?: readonly string[];
 }
 
-/** Answers without waiting, so the gate asks it inside the write transaction, about the nearest entries only. */
+/**
+ * Answers without waiting, so the gate asks it inside the write transaction, about the nearest
+ * entries only.
+ */
 export interface InstantJudge {
   readonly name: string;
   readonly instant: true;
   weigh(matter: Case): Answers;
 }
 
-/** Takes its time, so the gate asks it while holding no lock. `signal` aborts at the store's deadline. */
+/**
+ * Takes its time, so the gate asks it while holding no lock. `signal` aborts at the store's
+ * deadline.
+ */
 export interface RemoteJudge {
   readonly name: string;
   readonly instant?: false;
@@ -83,7 +97,10 @@ export interface RemoteJudge {
 /** A judge answers narrow questions about meaning. It never writes. */
 export type Judge = InstantJudge | RemoteJudge;
 
-/** Thrown by a judge that will never answer about this text. Any other error is an outage, and is tried again. */
+/**
+ * Thrown by a judge that will never answer about this text. Any other error is an outage, and is
+ * tried again.
+ */
 export class JudgeRefusal extends Error {
   override readonly name = "JudgeRefusal";
 }

@@ -1,4 +1,7 @@
-/** What describes a judge. Every command loads the descriptions, so each loads its judge only in `open`. */
+/**
+ * What describes a judge. Every command loads the descriptions, so each loads its judge only in
+ * `open`.
+ */
 import type { Environment } from "../environment.ts";
 import type { Judge } from "./judge.ts";
 import type { Model } from "./model.ts";
@@ -15,9 +18,14 @@ export interface JudgeKind<Name extends string = string> {
   /** What it catches, sends and spends. It is shown to whoever chooses it. */
   readonly note: string;
   readonly unjudged: Unjudged;
-  /** It spends the user's money on a store's say-so, so each machine must agree to it for each store. */
+  /**
+   * It spends the user's money on a store's say-so, so each machine must agree to it for each
+   * store.
+   */
   readonly needsConsent?: true;
-  /** The variables that it reads. An MCP server is passed all of them, and a service the plain ones. */
+  /**
+   * The variables that it reads. An MCP server is passed all of them, and a service the plain ones.
+   */
   readonly variables: { readonly plain: readonly string[]; readonly secret: readonly string[] };
   /** The user's credentials for it, which must never be stored or shown. */
   keys?(env: Environment): string[];
@@ -48,6 +56,9 @@ export interface Login {
 export interface LoginDialogue {
   /** The value of the flag of that name, or else `known`, or else what the person types. */
   value(flag: "url" | "model", question: string, known?: string): Promise<string>;
-  /** Typed unseen or piped in, and perhaps pasted as a line that sets `variable`. Empty only if it is optional. */
+  /**
+   * Typed unseen or piped in, and perhaps pasted as a line that sets `variable`. Empty only if it
+   * is optional.
+   */
   key(question: string, variable: string, options?: { optional: boolean }): Promise<string>;
 }

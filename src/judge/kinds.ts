@@ -1,4 +1,7 @@
-/** Every judge that a store can name. A new one is a folder with a `kind.ts`, and a place in this list. */
+/**
+ * Every judge that a store can name. A new one is a folder with a `kind.ts`, and a place in this
+ * list.
+ */
 import { oneLine } from "../document/text.ts";
 import type { Environment } from "../environment.ts";
 import { failure } from "../errors.ts";
@@ -15,7 +18,9 @@ export type JudgeName = (typeof ALL)[number]["name"];
 export const JUDGES: readonly JudgeKind<JudgeName>[] = ALL;
 export const JUDGE_NAMES: JudgeName[] = JUDGES.map(({ name }) => name);
 
-/** The rules: every store's judge until it chooses another, and the stand-in while that one is away. */
+/**
+ * The rules: every store's judge until it chooses another, and the stand-in while that one is away.
+ */
 export const BUILT_IN: JudgeKind<JudgeName> = local;
 
 /** The judge that `login` and `doctor --require-jev` are about. */

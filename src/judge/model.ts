@@ -1,4 +1,7 @@
-/** A language model, asked one question with no tools. The `agent` and `chat` judges are two ways to reach one. */
+/**
+ * A language model, asked one question with no tools. The `agent` and `chat` judges are two ways to
+ * reach one.
+ */
 
 export interface Prompt {
   /** Our instructions. They hold no text of the user's. */
@@ -25,13 +28,15 @@ export interface Model {
   /** The name of the judge that it serves. */
   readonly name: string;
   /**
-   * Rejects with an error whose message gives the cause and the mend, and repeats neither a key nor the notes.
-   * Once `signal` aborts it leaves nothing running.
+   * Rejects with an error whose message gives the cause and the mend, and repeats neither a key nor
+   * the notes. Once `signal` aborts it leaves nothing running.
    */
   ask(prompt: Prompt, signal: AbortSignal): Promise<Reply>;
 }
 
-/** The question never reached a model, so it cost nothing and does not count toward the hourly cap. */
+/**
+ * The question never reached a model, so it cost nothing and does not count toward the hourly cap.
+ */
 export class NotReached extends Error {
   override readonly name = "NotReached";
 }

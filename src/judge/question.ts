@@ -30,8 +30,8 @@ Answer with one JSON object and nothing else:
 List each conflicting pair once, with the ids exactly as given. In "why", name the question and the two answers. "sure" is true if, read the natural way, both notes settle the same question and disagree; a person is then asked to choose. It is false if they disagree only on an assumption that the notes do not support. With no conflict, answer {"conflicts": []}.`;
 
 /**
- * A small model needs the ids listed in the schema. A long list would make the schema differ in every request,
- * and the schema comes before the notes in what a provider caches.
+ * A small model needs the ids listed in the schema. A long list would make the schema differ in
+ * every request, and the schema comes before the notes in what a provider caches.
  */
 const MOST_IDS_LISTED = 64;
 const WHY_CHARACTERS = 400;
@@ -56,7 +56,9 @@ export interface Finding {
 }
 
 const answerSchema = z.object({
-  conflicts: z.array(z.object({ a: z.string(), b: z.string(), why: z.string(), sure: z.boolean() })),
+  conflicts: z.array(
+    z.object({ a: z.string(), b: z.string(), why: z.string(), sure: z.boolean() }),
+  ),
 });
 
 function shown({ id, section, text, key, value, scope, basis, branch }: Note): Note {
@@ -65,7 +67,10 @@ function shown({ id, section, text, key, value, scope, basis, branch }: Note): N
 
 /** How many bytes notes take in a prompt. */
 export function sizeOf(notes: readonly Note[]): number {
-  return notes.reduce((bytes, note) => bytes + Buffer.byteLength(JSON.stringify(shown(note))) + 1, 0);
+  return notes.reduce(
+    (bytes, note) => bytes + Buffer.byteLength(JSON.stringify(shown(note))) + 1,
+    0,
+  );
 }
 
 export function promptFor({ goal, live, added }: Notes): Prompt {
@@ -90,9 +95,11 @@ export function promptFor({ goal, live, added }: Notes): Prompt {
 
 /** Throws unless the text is the answer that was asked for. In each finding, `a` is a new note. */
 export function findingsIn(text: string, { live, added }: Notes): Finding[] {
-  const mend = "If it happens again, choose a stronger model with: handoff-steward config set model NAME";
+  const mend =
+    "If it happens again, choose a stronger model with: handoff-steward config set model NAME";
   const answer = answerSchema.safeParse(jsonIn(text));
-  if (!answer.success) throw new Error(`The model's answer is not the JSON that it was asked for. ${mend}`);
+  if (!answer.success)
+    throw new Error(`The model's answer is not the JSON that it was asked for. ${mend}`);
   const isNew = new Map([...live, ...added].map(({ id }, at) => [id, at >= live.length]));
   return answer.data.conflicts.flatMap(({ a, b, why, sure }) => {
     const invented = [a, b].find((id) => !isNew.has(id));
@@ -106,7 +113,10 @@ export function findingsIn(text: string, { live, added }: Notes): Finding[] {
   });
 }
 
-/** Where a server enforces no schema, a model may think aloud first, and put its answer in a code fence. */
+/**
+ * Where a server enforces no schema, a model may think aloud first, and put its answer in a code
+ * fence.
+ */
 function jsonIn(text: string): unknown {
   const answer = text.replace(/^\s*<think>.*?<\/think>/s, "").trim();
   try {

@@ -3,7 +3,10 @@ import { truncate } from "../document/text.ts";
 import { type Model, TooLong } from "./model.ts";
 import { type Finding, findingsIn, type Note, promptFor, sizeOf } from "./question.ts";
 
-/** The notes of one request take at most this much, unless the new ones alone take more than half of it. */
+/**
+ * The notes of one request take at most this much, unless the new ones alone take more than half of
+ * it.
+ */
 export const MOST_BYTES = 64 * 1024;
 const GOAL_CHARACTERS = 1200;
 
@@ -66,6 +69,10 @@ async function readInHalves(model: Model, reading: Reading, signal: AbortSignal)
   const [first, second] = [reading.added.slice(0, middle), reading.added.slice(middle)];
   const one = await readNotes(model, { ...reading, added: first }, signal);
   const earlier = first.map((note) => ({ ...note, since: Number.MAX_SAFE_INTEGER }));
-  const other = await readNotes(model, { ...reading, live: [...earlier, ...reading.live], added: second }, signal);
+  const other = await readNotes(
+    model,
+    { ...reading, live: [...earlier, ...reading.live], added: second },
+    signal,
+  );
   return { ...one, findings: [...one.findings, ...other.findings] };
 }

@@ -1,6 +1,6 @@
 /**
- * A `fetch` for the judges that follows the usual proxy variables.
- * The runtime's own ignores or refuses SOCKS, and sends even loopback requests through an HTTP proxy.
+ * A `fetch` for the judges that follows the usual proxy variables. The runtime's own ignores or
+ * refuses SOCKS, and sends even loopback requests through an HTTP proxy.
  */
 import { type Agent, request as httpRequest, type IncomingMessage } from "node:http";
 import { request as httpsRequest } from "node:https";
@@ -30,9 +30,12 @@ async function agentFor(url: URL): Promise<Agent | undefined> {
   if (!proxy) return undefined;
   // The address may hold a password, so no error repeats it.
   if (!URL.canParse(proxy)) throw new Error("the proxy variable does not hold a valid URL");
-  if (!proxy.startsWith("socks")) return new (await import("https-proxy-agent")).HttpsProxyAgent(proxy);
+  if (!proxy.startsWith("socks"))
+    return new (await import("https-proxy-agent")).HttpsProxyAgent(proxy);
   // The proxy looks the name up: behind one, the local resolver often cannot.
-  return new (await import("socks-proxy-agent")).SocksProxyAgent(proxy.replace(/^socks5:/, "socks5h:"));
+  return new (await import("socks-proxy-agent")).SocksProxyAgent(
+    proxy.replace(/^socks5:/, "socks5h:"),
+  );
 }
 
 async function readBody(reply: IncomingMessage): Promise<Uint8Array<ArrayBuffer> | null> {
@@ -54,9 +57,14 @@ async function send(url: URL, init: RequestInit): Promise<Response> {
     agent: await agentFor(url),
   };
   const reply = await new Promise<IncomingMessage>((resolve, reject) => {
-    (url.protocol === "https:" ? httpsRequest : httpRequest)(url, options, resolve).on("error", reject).end(init.body);
+    (url.protocol === "https:" ? httpsRequest : httpRequest)(url, options, resolve)
+      .on("error", reject)
+      .end(init.body);
   });
-  const headers = Object.entries(reply.headers).map(([name, value]): [string, string] => [name, String(value)]);
+  const headers = Object.entries(reply.headers).map(([name, value]): [string, string] => [
+    name,
+    String(value),
+  ]);
   const response = new Response(await readBody(reply), { status: reply.statusCode, headers });
   return Object.defineProperty(response, "url", { value: url.href });
 }

@@ -1,4 +1,7 @@
-/** The small files in the user's config folder: keys, a server's address, consents. Only the user can read them. */
+/**
+ * The small files in the user's config folder: keys, a server's address, consents. Only the user
+ * can read them.
+ */
 import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { configFolder, type Environment } from "../environment.ts";

@@ -1,4 +1,7 @@
-/** Reading Chinese through a glossary, so that one set of rules serves both languages and pairs that mix them. */
+/**
+ * Reading Chinese through a glossary, so that one set of rules serves both languages and pairs that
+ * mix them.
+ */
 import lines from "./lexicons/chinese.json" with { type: "json" };
 
 export interface Gloss {
@@ -28,13 +31,18 @@ function loadGlossary(): Map<string, string> {
   return loaded;
 }
 
-/** Takes the longest known word at each point. What lies between known words is cut into pairs of characters. */
+/**
+ * Takes the longest known word at each point. What lies between known words is cut into pairs of
+ * characters.
+ */
 export function gloss(run: string): Gloss[] {
   const found: Gloss[] = [];
   for (let at = 0; at < run.length; ) {
-    const next = numeralAt(run, at) ?? wordAt(run, at) ?? { text: String.fromCodePoint(run.codePointAt(at) as number) };
+    const next = numeralAt(run, at) ??
+      wordAt(run, at) ?? { text: String.fromCodePoint(run.codePointAt(at) as number) };
     const last = found.at(-1);
-    if (last && belongTogether(last, next)) found[found.length - 1] = { text: last.text + next.text };
+    if (last && belongTogether(last, next))
+      found[found.length - 1] = { text: last.text + next.text };
     else found.push(next);
     at += next.text.length;
   }
@@ -44,7 +52,8 @@ export function gloss(run: string): Gloss[] {
 /** A lone unknown character makes a word with its neighbour: the 表 of 发表 is no table. */
 function belongTogether(one: Gloss, other: Gloss): boolean {
   return (
-    !(one.english && other.english) && [one, other].every(({ text }) => text.length === 1 && !STANDS_ALONE.test(text))
+    !(one.english && other.english) &&
+    [one, other].every(({ text }) => text.length === 1 && !STANDS_ALONE.test(text))
   );
 }
 
@@ -54,7 +63,8 @@ function wordAt(run: string, at: number): Gloss | undefined {
     const text = run.slice(at, at + length);
     const english = glossary.get(text);
     // In 不用户 or 对用户 the longer word that follows has the better claim to the shared character.
-    const steals = length === 2 && glossary.has(text.charAt(0)) && glossary.has(run.slice(at + 1, at + 3));
+    const steals =
+      length === 2 && glossary.has(text.charAt(0)) && glossary.has(run.slice(at + 1, at + 3));
     if (english && !(steals && at + 3 <= run.length && !glossary.has(run.slice(at + 2, at + 4)))) {
       return { text, english: english.split("-") };
     }
@@ -66,7 +76,12 @@ function numeralAt(run: string, at: number): Gloss | undefined {
   const text = NUMERAL.exec(run.slice(at, at + 12))?.[0];
   if (!text) return undefined;
   if (text === "半") return { text, english: ["0.5"] };
-  return { text, english: [text.startsWith("第") ? `${valueOfNumeral(text.slice(1))}th` : `${valueOfNumeral(text)}`] };
+  return {
+    text,
+    english: [
+      text.startsWith("第") ? `${valueOfNumeral(text.slice(1))}th` : `${valueOfNumeral(text)}`,
+    ],
+  };
 }
 
 function valueOfNumeral(numeral: string): number {
@@ -74,7 +89,11 @@ function valueOfNumeral(numeral: string): number {
   for (const character of numeral.replaceAll("两", "二")) {
     const power = POWERS[character];
     if (power === undefined) digit = DIGITS.indexOf(character);
-    else [total, digit] = [power === POWERS.万 ? (total + digit) * power : total + (digit || 1) * power, 0];
+    else
+      [total, digit] = [
+        power === POWERS.万 ? (total + digit) * power : total + (digit || 1) * power,
+        0,
+      ];
   }
   return total + digit;
 }

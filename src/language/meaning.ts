@@ -26,7 +26,8 @@ function entryOf(word: string): Entry {
   const known = entries.get(word);
   if (known) return known;
   const technology = asTechnology(word);
-  const common = technology && !technology.needsCapital ? technology.meaning : asSense(baseForms(word));
+  const common =
+    technology && !technology.needsCapital ? technology.meaning : asSense(baseForms(word));
   const entry = { common, capitalised: technology?.meaning ?? common, opensName: opensName(word) };
   if (entries.size >= WORDS_KEPT) entries.clear();
   entries.set(word, entry);
@@ -39,7 +40,11 @@ export function meaningOfWord(word: string, capitalised: boolean): Meaning | und
 }
 
 /** `phrase` is `first` and one or two more words. */
-export function meaningOfPhrase(first: string, phrase: string, capitalised: boolean): Meaning | undefined {
+export function meaningOfPhrase(
+  first: string,
+  phrase: string,
+  capitalised: boolean,
+): Meaning | undefined {
   const technology = entryOf(first).opensName ? asTechnology(phrase) : undefined;
   if (technology && (capitalised || !technology.needsCapital)) return technology.meaning;
   return asSense(phrase.endsWith("s") ? [phrase, phrase.slice(0, -1)] : [phrase]);

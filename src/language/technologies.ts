@@ -23,7 +23,10 @@ interface Lexicon {
 
 let loaded: Lexicon | undefined;
 
-/** In the files, ", " separates a role's members, "|" a member's aliases, and "^" marks one that needs a capital. */
+/**
+ * In the files, ", " separates a role's members, "|" a member's aliases, and "^" marks one that
+ * needs a capital.
+ */
 function lexicon(): Lexicon {
   if (loaded) return loaded;
   const lines = [...Object.entries(own), ...Object.entries(catalogue.roles)]
@@ -42,7 +45,10 @@ export function technologyNamed(alias: string): Technology | undefined {
   const last = alias.slice(alias.lastIndexOf(" ") + 1);
   if (!words.has(last) && !words.has(last.slice(0, -1))) return undefined;
   const exact = lines.indexOf(`|${alias}|`);
-  const at = exact < 0 && alias.length > 3 && alias.endsWith("s") ? lines.indexOf(`|${alias.slice(0, -1)}|`) : exact;
+  const at =
+    exact < 0 && alias.length > 3 && alias.endsWith("s")
+      ? lines.indexOf(`|${alias.slice(0, -1)}|`)
+      : exact;
   const needsCapital = lines[at - 1] === "^";
   if (at < 0 || (needsCapital && exact < 0)) return undefined;
   const member = lines.slice(lines.lastIndexOf(",", at) + 2, lines.indexOf("|", at + 1));

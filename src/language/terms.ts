@@ -1,6 +1,6 @@
 /**
- * The terms by which texts are indexed and searched.
- * They are stored, so a change to them or to a lexicon in this folder must raise the version of the store's views.
+ * The terms by which texts are indexed and searched. They are stored, so a change to them or to a
+ * lexicon in this folder must raise the version of the store's views.
  */
 import { stem } from "porter2";
 import topics from "./lexicons/topics.json" with { type: "json" };
@@ -8,11 +8,20 @@ import { fold, partsOf, tokensOf } from "./tokens.ts";
 import { type Word, wordsOf } from "./words.ts";
 
 export interface Terms {
-  /** Stems, whole identifiers, synonyms, aliases, and pairs of characters where a script has no spaces. */
+  /**
+   * Stems, whole identifiers, synonyms, aliases, and pairs of characters where a script has no
+   * spaces.
+   */
   readonly words: readonly string[];
-  /** The roles of its technologies and the topics of its words: they bring MongoDB near MySQL, and "guest" near "login". */
+  /**
+   * The roles of its technologies and the topics of its words: they bring MongoDB near MySQL, and
+   * "guest" near "login".
+   */
   readonly themes: readonly string[];
-  /** Single characters of unspaced scripts. They are indexed, so that a search for one finds it, but never sought. */
+  /**
+   * Single characters of unspaced scripts. They are indexed, so that a search for one finds it, but
+   * never sought.
+   */
   readonly characters: readonly string[];
 }
 
@@ -37,15 +46,24 @@ function findTerms(text: string): Terms {
     if (kind === "dense") {
       const run = [...written];
       for (const character of run) characters.add(character);
-      for (const pair of run.length === 1 ? run : run.slice(1).map((second, at) => run[at] + second)) words.add(pair);
+      for (const pair of run.length === 1
+        ? run
+        : run.slice(1).map((second, at) => run[at] + second))
+        words.add(pair);
     } else if (kind !== "mark" && !/^[A-Z]?[a-z']*$/.test(written)) {
       for (const term of spellings(written)) words.add(term);
     }
   }
-  return { words: [...words], themes: [...themes], characters: [...characters].filter((one) => !words.has(one)) };
+  return {
+    words: [...words],
+    themes: [...themes],
+    characters: [...characters].filter((one) => !words.has(one)),
+  };
 }
 
-/** The written stems count beside the shared term, so that the very word ranks above its synonym. */
+/**
+ * The written stems count beside the shared term, so that the very word ranks above its synonym.
+ */
 function meanings({ kind, term, plain }: Word): string[] {
   if (kind === "function" || kind === "mark" || kind === "dense") return [];
   if (kind === "path" || kind === "number") return [term];
@@ -59,7 +77,10 @@ function themesOf({ kind, roles = [], forms, plain }: Word): string[] {
     .map((form) => ` ${form.replaceAll(" ", "_")} `)
     .filter((form) => EVERY_TOPIC.includes(form));
   const found = spelled.flatMap((form) => TOPICS.filter(([, list]) => list.includes(form)));
-  return [...roles.map((role) => `role:${role.split(" ", 1)[0]}`), ...found.map(([topic]) => `topic:${topic}`)];
+  return [
+    ...roles.map((role) => `role:${role.split(" ", 1)[0]}`),
+    ...found.map(([topic]) => `topic:${topic}`),
+  ];
 }
 
 /** An identifier whole and in parts. "30s" is also found as "30". */

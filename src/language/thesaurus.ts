@@ -4,7 +4,10 @@ import groups from "./lexicons/thesaurus.json" with { type: "json" };
 export interface Sense {
   /** The first word of its group. */
   head: string;
-  /** A `function` word is grammar. A `light` one ("use", "service") says little about what a note is on. */
+  /**
+   * A `function` word is grammar. A `light` one ("use", "service") says little about what a note is
+   * on.
+   */
   kind: keyof typeof groups;
 }
 
@@ -22,7 +25,10 @@ function load(): Map<string, Sense> {
   return loaded;
 }
 
-/** The word, then what its dictionary form may be. Guessing here spares stemming every lexicon at each start. */
+/**
+ * The word, then what its dictionary form may be. Guessing here spares stemming every lexicon at
+ * each start.
+ */
 export function baseForms(word: string): string[] {
   const [, root, ending] = /^(.{2,}?)(ies|ied|ing|ed|es|s|ly)$/.exec(word) ?? [];
   if (!root || word.endsWith("ss")) return [word];

@@ -6,7 +6,8 @@ export interface Token {
   text: string;
 }
 
-// Plain ranges and no lookbehind: Unicode properties and lookbehind make every process slower to start.
+// Plain ranges and no lookbehind: Unicode properties and lookbehind make every process slower to
+// start.
 const LETTER = "[\\w\\u00c0-\\u00d6\\u00d8-\\u00f6\\u00f8-\\u0dff\\u0f00-\\u1fff]";
 const DENSE =
   "[\\u0e00-\\u0eff\\u3005\\u3041-\\u30fa\\u30fc\\u3400-\\u9fff\\uac00-\\ud7af\\ud840-\\ud888\\udc00-\\udfff]";
@@ -31,7 +32,15 @@ export function tokensOf(text: string): Token[] {
         .replace(/[“”‘‐]/g, " ");
   const tokens: Token[] = [];
   for (const found of plain.matchAll(TOKEN)) {
-    const kind = found[4] ? "word" : found[1] || found[3] ? "number" : found[2] ? "path" : found[5] ? "dense" : "mark";
+    const kind = found[4]
+      ? "word"
+      : found[1] || found[3]
+        ? "number"
+        : found[2]
+          ? "path"
+          : found[5]
+            ? "dense"
+            : "mark";
     if (kind === "path" && !isPath(found[0])) tokens.push(...aroundSlashes(found[0]));
     else tokens.push({ kind, text: found[0] });
   }
@@ -46,7 +55,10 @@ function isPath(text: string): boolean {
 function aroundSlashes(text: string): Token[] {
   return text
     .split("/")
-    .flatMap((part, at): Token[] => [...(at > 0 ? [{ kind: "mark", text: "/" } as const] : []), ...tokensOf(part)]);
+    .flatMap((part, at): Token[] => [
+      ...(at > 0 ? [{ kind: "mark", text: "/" } as const] : []),
+      ...tokensOf(part),
+    ]);
 }
 
 function isAscii(text: string): boolean {
@@ -56,11 +68,19 @@ function isAscii(text: string): boolean {
 /** Lower case, and no accents on Latin letters. */
 export function fold(word: string): string {
   const lower = word.toLowerCase();
-  return /[\u00c0-\u024f\u1e00-\u1eff]/.test(lower) ? lower.normalize("NFD").replace(/[\u0300-\u036f]/g, "") : lower;
+  return /[\u00c0-\u024f\u1e00-\u1eff]/.test(lower)
+    ? lower.normalize("NFD").replace(/[\u0300-\u036f]/g, "")
+    : lower;
 }
 
-/** The words inside an identifier or a path: `getHTTPClient` and `get_http_client` have the same three. */
+/**
+ * The words inside an identifier or a path: `getHTTPClient` and `get_http_client` have the same
+ * three.
+ */
 export function partsOf(identifier: string): string[] {
-  const spaced = identifier.replace(/([a-z\d])([A-Z][a-zA-Z])|([A-Z]{2})([A-Z][a-z]{2})/g, "$1$3 $2$4");
+  const spaced = identifier.replace(
+    /([a-z\d])([A-Z][a-zA-Z])|([A-Z]{2})([A-Z][a-z]{2})/g,
+    "$1$3 $2$4",
+  );
   return spaced.split(/[ -/:-@[-`{-~]+/).filter(Boolean);
 }

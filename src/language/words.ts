@@ -1,4 +1,7 @@
-/** A text as a row of meanings: Chinese glossed, phrases joined, aliases and synonyms given one term. */
+/**
+ * A text as a row of meanings: Chinese glossed, phrases joined, aliases and synonyms given one
+ * term.
+ */
 import { gloss } from "./chinese.ts";
 import { type Meaning, meaningOfPhrase, meaningOfUnlisted, meaningOfWord } from "./meaning.ts";
 import { fold, partsOf, type Token, tokensOf } from "./tokens.ts";
@@ -38,7 +41,11 @@ export function wordsOf(text: string): Word[] {
 /** "non-admin" is a word of its own, as "unsigned" is. */
 function negated(prefix: Word, word: Word): Word {
   const text = prefix.text + (prefix.text.length > 1 ? "-" : "") + word.text;
-  return wordOf({ kind: "content", term: `non${word.term}`, forms: [], roles: undefined }, text, `non ${word.plain}`);
+  return wordOf(
+    { kind: "content", term: `non${word.term}`, forms: [], roles: undefined },
+    text,
+    `non ${word.plain}`,
+  );
 }
 
 export function wordOf(
@@ -54,17 +61,21 @@ function piecesOf({ kind, text }: Token): Piece[] {
   if (kind === "dense") {
     return gloss(text).flatMap(
       ({ text, english }): Piece[] =>
-        english?.map((plain) => ({ kind: kindOfGloss(plain), text, plain })) ?? [{ kind, text, plain: text }],
+        english?.map((plain) => ({ kind: kindOfGloss(plain), text, plain })) ?? [
+          { kind, text, plain: text },
+        ],
     );
   }
-  if (kind !== "word" || /^[A-Za-z][a-z]*$/.test(text)) return [{ kind, text, plain: text.toLowerCase() }];
+  if (kind !== "word" || /^[A-Za-z][a-z]*$/.test(text))
+    return [{ kind, text, plain: text.toLowerCase() }];
   const plain = fold(text);
   if (plain.endsWith("n't")) {
     const verb = plain.slice(0, -3);
     return [CONTRACTED.get(verb) ?? verb, "not"].map((word) => ({ kind, text, plain: word }));
   }
   if (plain.includes("'")) return piecesOf({ kind, text: text.slice(0, text.indexOf("'")) });
-  if (/^v\d|^[A-Z][a-z]+[A-Z][a-zA-Z]*$/.test(text) || meaningOfWord(plain, true)) return [{ kind, text, plain }];
+  if (/^v\d|^[A-Z][a-z]+[A-Z][a-zA-Z]*$/.test(text) || meaningOfWord(plain, true))
+    return [{ kind, text, plain }];
   if (/\.[a-z]{1,4}$/.test(text)) return [{ kind: "path", text, plain }];
   return partsOf(text).map((part) => ({ kind, text: part, plain: fold(part) }));
 }
@@ -80,12 +91,21 @@ function wordAt(pieces: readonly Piece[], at: number): { word: Word; length: num
   const named = isNamed(pieces, at);
   let [phrase, length] = [plain, 1];
   let word: Word | undefined;
-  for (let end = at + 1; end < at + LONGEST_PHRASE && end < pieces.length && pieces[end]?.kind !== "mark"; end++) {
+  for (
+    let end = at + 1;
+    end < at + LONGEST_PHRASE && end < pieces.length && pieces[end]?.kind !== "mark";
+    end++
+  ) {
     phrase = `${phrase} ${pieces[end]?.plain}`;
     const meaning = meaningOfPhrase(plain, phrase, named);
     if (!meaning) continue;
     length = end + 1 - at;
-    word = wordOf(meaning, [...new Set(pieces.slice(at, end + 1).map((piece) => piece.text))].join(" "), phrase, named);
+    word = wordOf(
+      meaning,
+      [...new Set(pieces.slice(at, end + 1).map((piece) => piece.text))].join(" "),
+      phrase,
+      named,
+    );
   }
   if (word) return { word, length };
   const meaning = named && LOOK_ALIKES.includes(text) ? undefined : meaningOfWord(plain, named);
@@ -97,7 +117,9 @@ function literal(kind: Word["kind"], text: string, plain: string): Word {
   return wordOf({ kind, term: plain, forms: [plain], roles: undefined }, text, plain);
 }
 
-/** A capital that opens a sentence makes a name only before a verb: "Go is…", but not "Go through…". */
+/**
+ * A capital that opens a sentence makes a name only before a verb: "Go is…", but not "Go through…".
+ */
 function isNamed(pieces: readonly Piece[], at: number): boolean {
   const before = pieces[at - 1]?.text;
   const after = pieces[at + 1]?.text;

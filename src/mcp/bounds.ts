@@ -3,7 +3,9 @@
 /** The smallest limit among the hosts is 20,000 bytes. The rest is left for warnings. */
 export const RESULT_BYTES = 18_000;
 
-/** The characters of a text and the items of a list to keep, from the mildest cut to the hardest. */
+/**
+ * The characters of a text and the items of a list to keep, from the mildest cut to the hardest.
+ */
 const CUTS: readonly (readonly [characters: number, items: number])[] = [
   [8000, 200],
   [4000, 200],
@@ -25,12 +27,15 @@ function cut(value: unknown, characters: number, items: number): unknown {
     return `${kept}… [${value.length - kept.length} more characters]`;
   }
   if (typeof value !== "object" || value === null) return value;
-  if (Array.isArray(value)) return value.slice(0, items).map((item) => cut(item, characters, items));
+  if (Array.isArray(value))
+    return value.slice(0, items).map((item) => cut(item, characters, items));
   const fields = Object.entries(value).slice(0, Math.max(items, 30));
   return Object.fromEntries(
     fields.flatMap(([name, inner]) => [
       [startOf(name, 60), cut(inner, characters, items)],
-      ...(Array.isArray(inner) && inner.length > items ? [[`${name}_left_out`, inner.length - items]] : []),
+      ...(Array.isArray(inner) && inner.length > items
+        ? [[`${name}_left_out`, inner.length - items]]
+        : []),
     ]),
   );
 }
@@ -40,7 +45,10 @@ function startOf(text: string, characters: number): string {
   return text.slice(0, characters).replace(/[\ud800-\udbff]$/, "");
 }
 
-/** The value itself if it fits. Otherwise its longest texts and lists are cut, and it is marked `truncated`. */
+/**
+ * The value itself if it fits. Otherwise its longest texts and lists are cut, and it is marked
+ * `truncated`.
+ */
 export function shrink(value: object, bytes = RESULT_BYTES): object {
   let shrunk = value;
   for (const [characters, items] of CUTS) {
@@ -50,7 +58,10 @@ export function shrink(value: object, bytes = RESULT_BYTES): object {
   return shrunk;
 }
 
-/** A prompt is passed on word for word, and a brief is fitted already, so the rest of a result gives way to them. */
+/**
+ * A prompt is passed on word for word, and a brief is fitted already, so the rest of a result gives
+ * way to them.
+ */
 export function bounded(result: object): object {
   if (bytesOf(result) <= RESULT_BYTES) return result;
   const { prompt, brief, ...rest } = result as Record<string, unknown>;
@@ -58,8 +69,14 @@ export function bounded(result: object): object {
   return room < 2000 ? shrink(result) : shrink({ ...shrink(rest, room), prompt, brief });
 }
 
-/** The first items, as far as they fit; the caller pages on from there. One large item cannot take the whole page. */
-export function page<Item extends object>(items: readonly Item[], bytes = RESULT_BYTES - 1000): Item[] {
+/**
+ * The first items, as far as they fit; the caller pages on from there. One large item cannot take
+ * the whole page.
+ */
+export function page<Item extends object>(
+  items: readonly Item[],
+  bytes = RESULT_BYTES - 1000,
+): Item[] {
   const kept: Item[] = [];
   let room = bytes;
   for (const item of items) {

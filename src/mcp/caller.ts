@@ -8,12 +8,20 @@ import { isStore } from "../store/files.ts";
 import { STORES_FOLDER } from "../store/layout.ts";
 import { namedRoot } from "../store/locate.ts";
 
-/** A client that calls itself `codex-mcp-client` is `codex`, as in its shell, so that one address reaches both. */
-const KNOWN_HOST = /^(claude|codex|gemini|cursor|pi|opencode|kimi|antigravity|grok|copilot)(?![a-z])/i;
+/**
+ * A client that calls itself `codex-mcp-client` is `codex`, as in its shell, so that one address
+ * reaches both.
+ */
+const KNOWN_HOST =
+  /^(claude|codex|gemini|cursor|pi|opencode|kimi|antigravity|grok|copilot)(?![a-z])/i;
 
-/** The `author_ref` of a call that names none. It is never the OS user, whom all agents on a machine share. */
+/**
+ * The `author_ref` of a call that names none. It is never the OS user, whom all agents on a machine
+ * share.
+ */
 export function clientAuthor(env: Environment, client: string, connection: string): string {
-  const host = KNOWN_HOST.exec(client)?.[1]?.toLowerCase() ?? authorRef(client.slice(0, 60) || "mcp");
+  const host =
+    KNOWN_HOST.exec(client)?.[1]?.toLowerCase() ?? authorRef(client.slice(0, 60) || "mcp");
   const session = hostAuthor(env);
   return session?.startsWith(`${host}:`) ? session : authorRef(host, `mcp-${connection}`);
 }
@@ -22,7 +30,10 @@ export function isProject(folder: string): boolean {
   return !isStore(folder) && [".git", STORES_FOLDER].some((name) => existsSync(join(folder, name)));
 }
 
-/** Some hosts start the server outside the project. A `root` that is a project then stands for the working folder. */
+/**
+ * Some hosts start the server outside the project. A `root` that is a project then stands for the
+ * working folder.
+ */
 export function contextOfCall(
   { caller }: Context,
   given: { root?: string; author_ref?: string },

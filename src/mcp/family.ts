@@ -1,4 +1,7 @@
-/** One tool for a family of commands, such as `task claim` and `task done`. Its `action` picks the command. */
+/**
+ * One tool for a family of commands, such as `task claim` and `task done`. Its `action` picks the
+ * command.
+ */
 import * as z from "zod/mini";
 import * as field from "../document/fields.ts";
 import type { Context } from "../operations/context.ts";
@@ -13,7 +16,10 @@ const PAGE_BYTES = RESULT_BYTES * 0.75;
 
 export interface Family extends Pick<Tool, "name" | "description" | "notes"> {
   operations: readonly Operation[];
-  /** The fields that the listing has room for, with spaces between. The others work too, and `help` names them. */
+  /**
+   * The fields that the listing has room for, with spaces between. The others work too, and `help`
+   * names them.
+   */
   listed: string;
   /** Fields that have no use over MCP. */
   useless: readonly string[];
@@ -22,7 +28,11 @@ export interface Family extends Pick<Tool, "name" | "description" | "notes"> {
 }
 
 /** A list is asked for again with fewer items until it fits, so that its own cursor stays true. */
-export async function fittingPage(operation: Operation, given: Arguments, context: Context): Promise<object> {
+export async function fittingPage(
+  operation: Operation,
+  given: Arguments,
+  context: Context,
+): Promise<object> {
   let { limit = DEFAULT_LIMIT } = check(operation.input, given) as { limit?: number };
   for (; ; limit = Math.ceil(limit / 2)) {
     const page = (await perform(operation, { ...given, limit }, context)) as object;
@@ -39,7 +49,9 @@ function helpFor({ summary, details, input }: Operation, useless: readonly strin
 
 export function familyTool({ operations, listed, useless, published, ...tool }: Family): Tool {
   const offered = operations.filter((operation) => isOffered(operation, "mcp"));
-  const actions = new Map(offered.map((one) => [one.name.replace(`${tool.name} `, "").replace(" ", "_"), one]));
+  const actions = new Map(
+    offered.map((one) => [one.name.replace(`${tool.name} `, "").replace(" ", "_"), one]),
+  );
   const choice = z.object({ action: field.oneOf([...actions.keys()], ""), help: field.flag("") });
   const shape = Object.assign({}, ...offered.map(({ input }) => input.shape), published);
   const fields = listed.split(/\s+/).map((name) => [name, z.optional(shape[name])]);
@@ -52,7 +64,9 @@ export function familyTool({ operations, listed, useless, published, ...tool }: 
       const operation = actions.get(chosen.action) as Operation;
       if (chosen.help) return helpFor(operation, useless);
       const isList = operation.access === "read" && "limit" in operation.input.shape;
-      return isList ? fittingPage(operation, given, context) : ((await perform(operation, given, context)) as object);
+      return isList
+        ? fittingPage(operation, given, context)
+        : ((await perform(operation, given, context)) as object);
     },
   };
 }

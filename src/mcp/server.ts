@@ -1,4 +1,7 @@
-/** The tools, on the SDK's low-level server: its high-level one would publish every limit of every field. */
+/**
+ * The tools, on the SDK's low-level server: its high-level one would publish every limit of every
+ * field.
+ */
 import {
   type CallToolResult,
   CLIENT_INFO_META_KEY,
@@ -31,26 +34,40 @@ const INSTRUCTIONS = [
   "If a result is truncated, get_status with show and the id reads it whole.",
 ].join(" ");
 
-/** Models fill the fields that they do not mean with null or nothing, and Gemini adds one of its own. */
+/**
+ * Models fill the fields that they do not mean with null or nothing, and Gemini adds one of its
+ * own.
+ */
 function meant({ wait_for_previous, ...sent }: Arguments): Arguments {
   const isBlank = (value: unknown): boolean =>
     value === null || value === "" || (Array.isArray(value) && !value.length);
   return Object.fromEntries(Object.entries(sent).filter(([, value]) => !isBlank(value)));
 }
 
-/** Some hosts show the model only the text, and others only the structured form, so each holds everything. */
+/**
+ * Some hosts show the model only the text, and others only the structured form, so each holds
+ * everything.
+ */
 function answer(result: object, isError: boolean): CallToolResult {
   const text = JSON.stringify(bounded(result));
   return { content: [{ type: "text", text }], structuredContent: JSON.parse(text), isError };
 }
 
-async function call(tool: Tool, sent: Arguments, base: Context, author: string): Promise<CallToolResult> {
+async function call(
+  tool: Tool,
+  sent: Arguments,
+  base: Context,
+  author: string,
+): Promise<CallToolResult> {
   try {
     const { root, author_ref, ...given } = meant(sent);
     const context = contextOfCall(base, check(COMMON, { root, author_ref }), author);
     const result: { warnings?: string[] } = await tool.run(given, context);
     const warnings = base.stores.takeWarnings();
-    return answer(warnings.length ? { ...result, warnings: [...(result.warnings ?? []), ...warnings] } : result, false);
+    return answer(
+      warnings.length ? { ...result, warnings: [...(result.warnings ?? []), ...warnings] } : result,
+      false,
+    );
   } catch (error) {
     return answer(explain(error).toJSON(), true);
   }
@@ -66,12 +83,18 @@ export function createServer(base: Context): Server {
   server.setRequestHandler("tools/call", async ({ params }, { mcpReq }) => {
     const tool = TOOLS.find(({ name }) => name === params.name);
     if (!tool)
-      throw new ProtocolError(ProtocolErrorCode.InvalidParams, `No tool is called ${oneLine(params.name, 60)}.`);
+      throw new ProtocolError(
+        ProtocolErrorCode.InvalidParams,
+        `No tool is called ${oneLine(params.name, 60)}.`,
+      );
     // The newer protocol names the client in each request, the older one once.
     const envelope: Record<string, Implementation | undefined> = mcpReq.envelope ?? {};
     const client = envelope[CLIENT_INFO_META_KEY] ?? server.getClientVersion();
     const author = clientAuthor(base.env, client?.name ?? "", connection);
-    return server.projectCallToolResult(await call(tool, params.arguments ?? {}, base, author), undefined);
+    return server.projectCallToolResult(
+      await call(tool, params.arguments ?? {}, base, author),
+      undefined,
+    );
   });
   return server;
 }

@@ -1,7 +1,11 @@
 /** Serving on standard input and output, until the input ends. */
 
 import { finished, PassThrough } from "node:stream";
-import { isJSONRPCRequest, isJSONRPCResponse, type JSONRPCMessage } from "@modelcontextprotocol/server";
+import {
+  isJSONRPCRequest,
+  isJSONRPCResponse,
+  type JSONRPCMessage,
+} from "@modelcontextprotocol/server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import { messageOf } from "../errors.ts";
 import type { Context } from "../operations/context.ts";
@@ -15,7 +19,10 @@ const GRACE_MS = 1500;
 /** How often the server looks for entries that the judge has yet to see. */
 const CATCH_UP_MS = 3000;
 
-/** The SDK's transport drops unanswered requests when the input ends. This one answers them first, as a pipe expects. */
+/**
+ * The SDK's transport drops unanswered requests when the input ends. This one answers them first,
+ * as a pipe expects.
+ */
 class PatientTransport extends StdioServerTransport {
   readonly closed = Promise.withResolvers<void>();
   readonly unanswered = new Set<unknown>();
@@ -63,10 +70,12 @@ export async function serveOnStdio(context: Context): Promise<void> {
   const located = locate(context.env, context.root);
   if (located.found === "one") context.stores.at(located.root);
   // A host may keep its agent's shell off the network, and this server not.
-  const catchUp = (): Promise<unknown> => Promise.all(context.stores.all().map(catchUpInBackground));
+  const catchUp = (): Promise<unknown> =>
+    Promise.all(context.stores.all().map(catchUpInBackground));
   const timer = setInterval(catchUp, CATCH_UP_MS);
   await Promise.all([catchUp(), transport.closed.promise]);
   clearInterval(timer);
-  // A call that still waits for the judge would keep the process. Its proposal is logged, and `reconcile` finishes it.
+  // A call that still waits for the judge would keep the process. Its proposal is logged, and
+  // `reconcile` finishes it.
   if (transport.unanswered.size > 0) process.exit(0);
 }

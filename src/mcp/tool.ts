@@ -1,4 +1,7 @@
-/** What a tool is, and how it is described in few bytes: every session of every agent pays for the description. */
+/**
+ * What a tool is, and how it is described in few bytes: every session of every agent pays for the
+ * description.
+ */
 import type { Tool as Listed } from "@modelcontextprotocol/server";
 import * as z from "zod/mini";
 import * as field from "../document/fields.ts";
@@ -28,8 +31,14 @@ export const COMMON = z.object({
 
 type Schema = z.core.JSONSchema.BaseSchema;
 
-/** Keeps what every host passes on to its model. Lengths and ranges are checked when the tool is called. */
-function compact({ type, enum: choices, items, properties, required }: Schema, notes: Tool["notes"] = {}): Schema {
+/**
+ * Keeps what every host passes on to its model. Lengths and ranges are checked when the tool is
+ * called.
+ */
+function compact(
+  { type, enum: choices, items, properties, required }: Schema,
+  notes: Tool["notes"] = {},
+): Schema {
   const fields = Object.entries(properties ?? {}).map(([name, schema]) => [
     name,
     { ...compact(schema as Schema), description: notes[name] },
@@ -44,18 +53,25 @@ function compact({ type, enum: choices, items, properties, required }: Schema, n
 }
 
 export function describe({ name, description, access, input, notes }: Tool): Listed {
-  const schema = z.toJSONSchema(z.object({ ...input.shape, ...COMMON.shape }), { unrepresentable: "any" });
+  const schema = z.toJSONSchema(z.object({ ...input.shape, ...COMMON.shape }), {
+    unrepresentable: "any",
+  });
   return {
     name,
     description,
     inputSchema: compact(schema, notes) as Listed["inputSchema"],
-    // The log only grows, and nothing but the store is changed. Codex asks for approval unless it is told both.
-    annotations: access === "read" ? { readOnlyHint: true } : { destructiveHint: false, openWorldHint: false },
+    // The log only grows, and nothing but the store is changed. Codex asks for approval unless it
+    // is told both.
+    annotations:
+      access === "read" ? { readOnlyHint: true } : { destructiveHint: false, openWorldHint: false },
   };
 }
 
 /** A misspelt field is refused, because dropping it would lose what the caller meant. */
-export function check<Output>(schema: z.ZodMiniObject & z.ZodMiniType<Output>, given: Arguments): Output {
+export function check<Output>(
+  schema: z.ZodMiniObject & z.ZodMiniType<Output>,
+  given: Arguments,
+): Output {
   const hint = `The fields are: ${Object.keys(schema.shape).join(", ") || "none"}.`;
   const { known = [], other = [] } = Object.groupBy(Object.entries(given), ([name]) =>
     Object.hasOwn(schema.shape, name) ? "known" : "other",
@@ -63,7 +79,11 @@ export function check<Output>(schema: z.ZodMiniObject & z.ZodMiniType<Output>, g
   // A model may switch off the flags of a tool's other actions.
   const unknown = other.flatMap(([name, value]) => (value === false ? [] : name));
   if (unknown.length > 0)
-    throw badInput("bad_input", `There is no field ${oneLine(unknown.join(", "), 100)} here.`, hint);
+    throw badInput(
+      "bad_input",
+      `There is no field ${oneLine(unknown.join(", "), 100)} here.`,
+      hint,
+    );
   return field.parse(schema, Object.fromEntries(known), hint);
 }
 

@@ -14,7 +14,8 @@ export type Brief = {
 export const brief = defineOperation({
   name: "brief",
   summary: "Print what a new session needs to know, in at most 8,000 bytes",
-  details: "It says what it left out and how to get it. With several goals and none chosen, it lists them.",
+  details:
+    "It says what it left out and how to get it. With several goals and none chosen, it lists them.",
   examples: ["brief", "brief --as codex:session-1"],
   input: z.object({}),
   access: "read",
@@ -22,7 +23,8 @@ export const brief = defineOperation({
   run(_, context): Brief {
     const { author: author_ref, env } = context;
     const located = locate(env, context.root);
-    if (located.found === "several") return { brief: listGoals(located.goals), author_ref, goals: located.goals };
+    if (located.found === "several")
+      return { brief: listGoals(located.goals), author_ref, goals: located.goals };
     const store = located.found === "one" ? context.stores.at(located.root) : context.store();
     const briefOf = (facts: BriefFacts): Brief => {
       const { goal_id, version } = facts.meta;

@@ -31,12 +31,16 @@ export interface Calibration {
   compatible: number;
   refused: number;
   thresholds: Outcome[];
-  /** The store's `conflict_probability`, and the value that these pairs speak for, if they speak for any. */
+  /**
+   * The store's `conflict_probability`, and the value that these pairs speak for, if they speak for
+   * any.
+   */
   current: number;
   suggested: number | null;
 }
 
-const PAIR_HINT = 'A pair looks like {"a": "…", "b": "…", "label": "conflict"}, or "compatible"; give one a line.';
+const PAIR_HINT =
+  'A pair looks like {"a": "…", "b": "…", "label": "conflict"}, or "compatible"; give one a line.';
 
 const pairSchema = z.object({
   a: field.text("The entry"),
@@ -52,7 +56,11 @@ export const calibrate = defineOperation({
     "each threshold would catch, miss and wrongly hold. It changes nothing. With Jev each pair is a request; a model reads 16 in a call.",
   examples: ["calibrate", "calibrate --pairs pairs.jsonl"],
   input: z.object({
-    pairs: z.optional(field.path("JSON Lines with a, b and label (conflict or compatible), or - for standard input")),
+    pairs: z.optional(
+      field.path(
+        "JSON Lines with a, b and label (conflict or compatible), or - for standard input",
+      ),
+    ),
     encoding: encodingField,
   }),
   access: "read",
@@ -62,7 +70,11 @@ export const calibrate = defineOperation({
     const pairs = path ? await readPairs(context, path, encoding) : gate.store.read(ruledPairs);
     if (pairs.length === 0) {
       const hint = "Give labelled pairs with: handoff-steward calibrate --pairs FILE";
-      throw badInput("no_rulings", "Nobody has ruled on a conflict or a dispute in this store yet.", hint);
+      throw badInput(
+        "no_rulings",
+        "Nobody has ruled on a conflict or a dispute in this store yet.",
+        hint,
+      );
     }
     const goal = gate.store.read((sql) => liveEntry(sql, "goal")?.text ?? "");
     const tried = await tryPairs(gate, goal, pairs, (message) => context.progress(message));
@@ -86,7 +98,11 @@ export const calibrate = defineOperation({
   text: calibrationText,
 });
 
-async function readPairs(context: Context, path: string, encoding?: string): Promise<StatementPair[]> {
+async function readPairs(
+  context: Context,
+  path: string,
+  encoding?: string,
+): Promise<StatementPair[]> {
   const source = sourceName(path);
   const text = await readInput(context.env, path, LIMITS.importBytes, encoding);
   const ownKeys = context.store().ownKeys();
@@ -96,17 +112,23 @@ async function readPairs(context: Context, path: string, encoding?: string): Pro
       place = item.place ?? source;
       const { a, b, label } = field.parse(pairSchema, item.value, PAIR_HINT);
       refuseSecrets({ a, b }, ownKeys);
-      return { entry: { section: "decisions", text: a }, proposed: { section: "decisions", text: b }, label };
+      return {
+        entry: { section: "decisions", text: a },
+        proposed: { section: "decisions", text: b },
+        label,
+      };
     });
   } catch (error) {
     if (!(error instanceof StewardError)) throw error;
-    if (error.code !== "bad_json") throw badInput(error.code, `${place}: ${error.message}`, error.hint);
+    if (error.code !== "bad_json")
+      throw badInput(error.code, `${place}: ${error.message}`, error.hint);
     throw badInput(error.code, error.message.replace("no proposal", "no pair"), PAIR_HINT);
   }
 }
 
 function calibrationText(result: Calibration, style: Style): string {
-  const { judge, model, source, conflicts, compatible, refused, thresholds, current, suggested } = result;
+  const { judge, model, source, conflicts, compatible, refused, thresholds, current, suggested } =
+    result;
   const share = (part: number, whole: number): string =>
     whole ? `${part} (${Math.round((100 * part) / whole)}%)` : "-";
   const row = (...cells: string[]): string =>
@@ -115,7 +137,9 @@ function calibrationText(result: Calibration, style: Style): string {
       .join("")
       .trimEnd();
   const marks = (threshold: number): string =>
-    [threshold === current && "current", threshold === suggested && "suggested"].filter(Boolean).join(", ");
+    [threshold === current && "current", threshold === suggested && "suggested"]
+      .filter(Boolean)
+      .join(", ");
   return lines(
     `The ${judge} judge${model ? ` (${style.line(model)})` : ""} on ${count(conflicts, "conflict")} and ${count(compatible, "compatible pair")}:`,
     "",
@@ -130,16 +154,20 @@ function calibrationText(result: Calibration, style: Style): string {
       ),
     ),
     "",
-    refused > 0 && style.warn(`The judge refused ${count(refused, "pair")}, which the table leaves out.`),
+    refused > 0 &&
+      style.warn(`The judge refused ${count(refused, "pair")}, which the table leaves out.`),
     source === "rulings" &&
-      style.dim("Rulings cover only what was held or disputed, so a lower threshold will hold more than this shows."),
+      style.dim(
+        "Rulings cover only what was held or disputed, so a lower threshold will hold more than this shows.",
+      ),
     advice(result),
   );
 }
 
 function advice({ conflicts, compatible, current, suggested }: Calibration): string {
   if (suggested === current) return `Keep conflict_probability at ${current}.`;
-  if (suggested !== null) return `Suggested: handoff-steward config set conflict_probability ${suggested}`;
+  if (suggested !== null)
+    return `Suggested: handoff-steward config set conflict_probability ${suggested}`;
   return Math.min(conflicts, compatible) < FEWEST_OF_EACH_LABEL
     ? `No suggestion: that takes ${FEWEST_OF_EACH_LABEL} pairs of each label.`
     : `No suggestion: no threshold catches a conflict while holding at most ${100 * TOLERATED_FALSE_ALARMS}% of the compatible pairs.`;

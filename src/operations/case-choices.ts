@@ -1,4 +1,7 @@
-/** The rulings that an escalation takes, each with the key that gives it on the page and in the terminal. */
+/**
+ * The rulings that an escalation takes, each with the key that gives it on the page and in the
+ * terminal.
+ */
 import type { Ruling } from "../gate/ruling.ts";
 import type { EscalationBrief } from "../store/briefs.ts";
 
@@ -34,7 +37,11 @@ function rulingsOf(brief: EscalationBrief): Choice[] {
   if (kind === "dispute") {
     const keeps = ids.map((winner, index): Choice => {
       const supersede = ids.filter((id) => id !== winner);
-      return { key: String(index + 1), does: `Keep ${winner}, drop ${named(supersede)}`, answer: { supersede } };
+      return {
+        key: String(index + 1),
+        does: `Keep ${winner}, drop ${named(supersede)}`,
+        answer: { supersede },
+      };
     });
     return [...keeps, { key: "b", does: "Let both stand", answer: { coexist: true } }];
   }
@@ -48,8 +55,16 @@ function rulingsOf(brief: EscalationBrief): Choice[] {
   }
   return [
     { key: "k", does: `Keep ${named(ids)}`, answer: { reject: true } },
-    { key: "a", does: `Accept, superseding ${named(ids)}`, answer: { accept: true, supersede: ids } },
-    { key: "b", does: ids.length > 1 ? "Let all stand" : "Let both stand", answer: { accept: true, coexist: true } },
+    {
+      key: "a",
+      does: `Accept, superseding ${named(ids)}`,
+      answer: { accept: true, supersede: ids },
+    },
+    {
+      key: "b",
+      does: ids.length > 1 ? "Let all stand" : "Let both stand",
+      answer: { accept: true, coexist: true },
+    },
   ];
 }
 

@@ -53,7 +53,8 @@ export function reasonLabel(reason: string): string {
 
 function fateOf(sql: Sql, then: Entry): string | undefined {
   const now = latestEntry(sql, then.id) ?? then;
-  if (now.status === "active") return sameWords(then, now) ? undefined : `Since changed to: ${oneLine(now.text, 300)}`;
+  if (now.status === "active")
+    return sameWords(then, now) ? undefined : `Since changed to: ${oneLine(now.text, 300)}`;
   const successor = now.superseded_by ? latestEntry(sql, now.superseded_by) : undefined;
   return `Since ${now.status}${successor ? ` by ${successor.id}: ${oneLine(successor.text, 300)}` : "."}`;
 }
@@ -64,9 +65,11 @@ function sideOf(entry: Entry | Proposed, role: string): Side {
 
 function roleOf({ operation, section, target }: Proposed): string {
   if (operation === "append") return `Proposed for ${titleOf(section)}`;
-  return { update: `Proposed for ${target}`, remove: `Asks to remove ${target}`, done: `Says that ${target} is done` }[
-    operation
-  ];
+  return {
+    update: `Proposed for ${target}`,
+    remove: `Asks to remove ${target}`,
+    done: `Says that ${target} is done`,
+  }[operation];
 }
 
 function sidesOf(sql: Sql, brief: EscalationBrief): Pick<CaseView, "standing" | "challenger"> {
@@ -81,7 +84,9 @@ function sidesOf(sql: Sql, brief: EscalationBrief): Pick<CaseView, "standing" | 
     ...removes.map((entry) => entrySide(entry, "Would be removed")),
   ];
   const challenger =
-    kind === "dispute" ? standing.pop() : proposal && { ...sideOf(proposal, roleOf(proposal)), updated_at: opened_at };
+    kind === "dispute"
+      ? standing.pop()
+      : proposal && { ...sideOf(proposal, roleOf(proposal)), updated_at: opened_at };
   if (!challenger?.text) return { standing, challenger };
   // Backwards, so that the challenger ends up marked against the first of them.
   for (const side of standing.slice(0, MOST_MARKED).reverse()) {
@@ -115,7 +120,11 @@ function gaugesOf({ kind, reason, conflicts, answers = {} }: EscalationBrief): G
   const { merge_risk, still_applies, update_kind, resolution } = answers;
   const gauges = conflicts.slice(0, MOST_MARKED).map(clash);
   if (merge_risk) {
-    gauges.push({ label: "Risk in merging", share: merge_risk.score / 2, note: `${merge_risk.score.toFixed(2)} of 2` });
+    gauges.push({
+      label: "Risk in merging",
+      share: merge_risk.score / 2,
+      note: `${merge_risk.score.toFixed(2)} of 2`,
+    });
   }
   if (still_applies !== undefined) gauges.push({ label: "Still applies", share: still_applies });
   for (const answer of [update_kind, resolution]) {

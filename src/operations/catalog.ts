@@ -78,7 +78,9 @@ export const COMMANDS: Commands = Object.assign(Object.create(null), ...Object.v
 /** The operations that begin with this word, as far as the door offers them. */
 export async function operationsOf(word: string, door: Door): Promise<Operation[]> {
   const { operations = [] } = (await COMMANDS[word]?.()) ?? {};
-  return operations.filter((operation) => operation.name.split(" ")[0] === word && isOffered(operation, door));
+  return operations.filter(
+    (operation) => operation.name.split(" ")[0] === word && isOffered(operation, door),
+  );
 }
 
 export async function allOperations(door: Door): Promise<Operation[]> {

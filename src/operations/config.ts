@@ -4,7 +4,12 @@ import { StewardError } from "../errors.ts";
 import { BUILT_IN, requireJudge } from "../judge/kinds.ts";
 import { changeSettings, parseSettings } from "../store/settings-schema.ts";
 import type { Store } from "../store/store.ts";
-import { chosenSettings, DEFAULT_SETTINGS, type Settings, settingsOf } from "../store/views/settings.ts";
+import {
+  chosenSettings,
+  DEFAULT_SETTINGS,
+  type Settings,
+  settingsOf,
+} from "../store/views/settings.ts";
 import { agreeToJudge } from "./choose-judge.ts";
 import { defineOperation } from "./operation.ts";
 import { lines, type Style } from "./style.ts";
@@ -12,10 +17,17 @@ import { lines, type Style } from "./style.ts";
 const keyField = field.oneOf(Object.keys(DEFAULT_SETTINGS) as (keyof Settings)[], "The setting");
 
 function settingsText(settings: Partial<Settings>, style: Style): string {
-  return lines(Object.entries(settings).map(([name, value]) => `${name.padEnd(28)}${style.line(String(value))}`));
+  return lines(
+    Object.entries(settings).map(
+      ([name, value]) => `${name.padEnd(28)}${style.line(String(value))}`,
+    ),
+  );
 }
 
-/** An edit of config.json counts from the moment that it is saved, wherever the store can be written. */
+/**
+ * An edit of config.json counts from the moment that it is saved, wherever the store can be
+ * written.
+ */
 async function takeInEdit(store: Store): Promise<void> {
   try {
     if (store.projections.foreign().length > 0) await store.project();
@@ -43,7 +55,8 @@ export const configGet = defineOperation({
 export const configSet = defineOperation({
   name: "config set",
   summary: "Change a setting",
-  details: "Setting the judge also records that the user of this machine agrees to it, for this store.",
+  details:
+    "Setting the judge also records that the user of this machine agrees to it, for this store.",
   examples: ["config set judge agent", "config set conflict_probability 0.7"],
   input: z.object({ key: keyField, value: field.spelt(field.anyText("Its new value")) }),
   positionals: ["key", "value"],
@@ -54,10 +67,15 @@ export const configSet = defineOperation({
     const store = context.store();
     await takeInEdit(store);
     await store.write(context.author, (tx) =>
-      // Left unset, `unjudged` would change with the judge, so setting it to what it is now is a change too.
-      changeSettings(tx, wanted, { ...settingsOf(tx.sql), unjudged: chosenSettings(tx.sql).unjudged }),
+      // Left unset, `unjudged` would change with the judge, so setting it to what it is now is a
+      // change too.
+      changeSettings(tx, wanted, {
+        ...settingsOf(tx.sql),
+        unjudged: chosenSettings(tx.sql).unjudged,
+      }),
     );
-    for (const warning of wanted.judge ? agreeToJudge(context, store, wanted.judge) : []) store.warn(warning);
+    for (const warning of wanted.judge ? agreeToJudge(context, store, wanted.judge) : [])
+      store.warn(warning);
     return wanted;
   },
   text(settings, style) {

@@ -11,13 +11,18 @@ import type { Via } from "../store/views/escalations.ts";
 
 export type Door = "cli" | "mcp" | "http" | "library";
 
-/** The stores that a process has open, so that its writes to one share a connection and a commit. */
+/**
+ * The stores that a process has open, so that its writes to one share a connection and a commit.
+ */
 export class OpenStores {
   private readonly stores = new Map<string, Store>();
 
   private readonly deadline: number | undefined;
 
-  /** With `budgetMs`, all waiting for a shared store's database ends that long from now, as a hook needs. */
+  /**
+   * With `budgetMs`, all waiting for a shared store's database ends that long from now, as a hook
+   * needs.
+   */
   constructor(
     private readonly env: Environment,
     budgetMs?: number,
@@ -62,7 +67,9 @@ export interface Caller {
   attemptId?: () => string;
 }
 
-/** What an operation is given besides its input. The store is looked for only when it is asked for. */
+/**
+ * What an operation is given besides its input. The store is looked for only when it is asked for.
+ */
 export class Context {
   readonly env: Environment;
   readonly door: Door;
@@ -78,8 +85,17 @@ export class Context {
 
   /** The caller's `author_ref`. Identity is self-declared: this is for a trusted team. */
   get author(): string {
-    const named = this.caller.as ?? variable(this.env, "HANDOFF_AUTHOR") ?? hostAuthor(this.env) ?? osUser(this.env);
-    return field.parse(field.label(""), named, "Give a short name with --as.", () => "The author's name");
+    const named =
+      this.caller.as ??
+      variable(this.env, "HANDOFF_AUTHOR") ??
+      hostAuthor(this.env) ??
+      osUser(this.env);
+    return field.parse(
+      field.label(""),
+      named,
+      "Give a short name with --as.",
+      () => "The author's name",
+    );
   }
 
   get via(): Via {

@@ -13,7 +13,9 @@ export interface Diff extends Difference {
 }
 
 function listed(entry: Entry): string {
-  return /^[A-Z]/.test(entry.id) ? renderEntry(entry) : `- **${entry.id}**\n${renderEntry(entry).replace(/^/gm, "  ")}`;
+  return /^[A-Z]/.test(entry.id)
+    ? renderEntry(entry)
+    : `- **${entry.id}**\n${renderEntry(entry).replace(/^/gm, "  ")}`;
 }
 
 export const diff = defineOperation({
@@ -29,7 +31,10 @@ export const diff = defineOperation({
   document: true,
   run: (input, context): Diff =>
     context.store().read((sql) => {
-      const [from, to] = [findVersion(sql, input.from), input.to ? findVersion(sql, input.to) : currentVersion(sql)];
+      const [from, to] = [
+        findVersion(sql, input.from),
+        input.to ? findVersion(sql, input.to) : currentVersion(sql),
+      ];
       return { from, to, ...difference(entriesAt(sql, from), entriesAt(sql, to)) };
     }),
   text({ from, to, added, changed, removed }) {

@@ -17,7 +17,8 @@ function checkLines({ name, ok, detail, required }: Check, style: Style): string
 export const doctor = defineOperation({
   name: "doctor",
   summary: "Check the program, the key, the agents' set-up, the store and the watchdog",
-  details: "Each failure names its fix. It exits 1 if a required check fails; the others are warnings.",
+  details:
+    "Each failure names its fix. It exits 1 if a required check fails; the others are warnings.",
   examples: ["doctor", "doctor --fix", "doctor --live --mcp"],
   input: z.object({
     fix: field.flag("First install or refresh the skill, the MCP server and the hooks"),
@@ -33,7 +34,8 @@ export const doctor = defineOperation({
     return examineAll(context, { ...wishes, agents: agent && hostsNamed(agent) });
   },
   text({ ok, checks, fixed }, style) {
-    const failed = (required: boolean): number => checks.filter((one) => !one.ok && one.required === required).length;
+    const failed = (required: boolean): number =>
+      checks.filter((one) => !one.ok && one.required === required).length;
     const warnings = failed(false) > 0 ? `, with ${count(failed(false), "warning")}` : "";
     return lines(
       fixed.map((path) => style.dim(`Wrote ${style.line(path, 4096)}`)),

@@ -14,7 +14,11 @@ export interface Escalations {
   next: string | null;
 }
 
-function side(label: string, entry: Partial<Content> & { author_ref: string }, style: Style): string[] {
+function side(
+  label: string,
+  entry: Partial<Content> & { author_ref: string },
+  style: Style,
+): string[] {
   const details = [...TEXT_FIELDS.slice(1), ...LIST_FIELDS].flatMap((name) =>
     [entry[name] ?? []].flat().map((value) => `${name}: ${value}`),
   );
@@ -33,9 +37,14 @@ export function briefText(brief: EscalationBrief, style: Style): string {
     `${proposal.id} would ${proposal.operation === "append" ? "add to" : proposal.operation === "done" ? "finish" : proposal.operation}`;
   return lines(
     `${style.warn(style.bold(brief.id))}  ${style.bold(brief.reason)}  ${style.line(`${brief.message} ${brief.detail ?? ""}`, 800)}`,
-    proposal && side(style.bold(`${action} ${proposal.target ?? proposal.section}`), proposal, style),
+    proposal &&
+      side(style.bold(`${action} ${proposal.target ?? proposal.section}`), proposal, style),
     target &&
-      side(style.bold(`${target.id} ${target.status === "active" ? "reads" : `was ${target.status}`}`), target, style),
+      side(
+        style.bold(`${target.id} ${target.status === "active" ? "reads" : `was ${target.status}`}`),
+        target,
+        style,
+      ),
     conflicts.flatMap((entry) => {
       const why = [entry.why, `${Math.round(entry.probability * 100)}%`].filter(Boolean).join(", ");
       return side(`${style.bold(`${entry.id} is live`)} (${style.line(why)})`, entry, style);
@@ -69,13 +78,19 @@ export const escalations = defineOperation({
         ? [requireEscalation(sql, id)]
         : listEscalations(sql, { all, after: start, limit: limit && limit + 1 });
       const page = found.slice(0, limit).map((record) => briefOf(sql, record));
-      return { escalations: page, next: found.length > page.length ? (page.at(-1)?.id ?? null) : null };
+      return {
+        escalations: page,
+        next: found.length > page.length ? (page.at(-1)?.id ?? null) : null,
+      };
     }),
   text({ escalations: briefs, next }, style) {
     const commands = (brief: EscalationBrief): string[] =>
       brief.commands.map(({ does, run }) => `  ${style.dim(`${style.line(does)}:`)} ${run}`);
     const blocks = briefs.map((brief) => lines(briefText(brief, style), commands(brief)));
-    return [...blocks, ...(next ? [`More follow: --after ${next}`] : [])].join("\n\n") || "Nothing waits for a person.";
+    return (
+      [...blocks, ...(next ? [`More follow: --after ${next}`] : [])].join("\n\n") ||
+      "Nothing waits for a person."
+    );
   },
 });
 

@@ -16,7 +16,8 @@ export function describeEvent(event: LoggedEvent): string {
         ...event.put.map(({ id }) => `+${id}`),
         ...event.retire.map(({ id, status }) => `${id} ${status}`),
       ];
-      const cause = event.rollback_to === undefined ? "" : ` (back to version ${event.rollback_to})`;
+      const cause =
+        event.rollback_to === undefined ? "" : ` (back to version ${event.rollback_to})`;
       return `version ${event.version}${cause}: ${event.redacted ? `${event.redacted} redacted` : changes.join(", ")}`;
     }
     case "escalation_opened":

@@ -24,7 +24,9 @@ interface Offer {
 /** A better judge than the built-in one, which this machine has at hand. */
 function offerOfJudge({ env, caller }: Context): Offer | undefined {
   if (caller.judge || defaultJudge(env) !== BUILT_IN) return undefined;
-  return JUDGES.map(({ name, offer }) => ({ name, text: offer?.(env) ?? "" })).find(({ text }) => text);
+  return JUDGES.map(({ name, offer }) => ({ name, text: offer?.(env) ?? "" })).find(
+    ({ text }) => text,
+  );
 }
 
 /** Only a yes is consent. */
@@ -37,7 +39,8 @@ async function putToPerson({ name, text }: Offer): Promise<JudgeName | undefined
 export const init = defineOperation({
   name: "init",
   summary: "Start a store for a goal",
-  details: "The store goes to .handoff/GOAL_ID/ at the top of the repository, unless --root names a folder.",
+  details:
+    "The store goes to .handoff/GOAL_ID/ at the top of the repository, unless --root names a folder.",
   examples: [
     'init --goal "Ship the video pipeline"',
     'init --goal "Ship it" --judge agent',
@@ -46,7 +49,9 @@ export const init = defineOperation({
   input: z.object({
     goal: field.text("What the agents are working toward"),
     goal_id: z.optional(field.label("A short name for it; by default its first words")),
-    judge: z.optional(judgeField("The judge; by default jev if a key or TYPESAFE_BASE_URL is set, or else local")),
+    judge: z.optional(
+      judgeField("The judge; by default jev if a key or TYPESAFE_BASE_URL is set, or else local"),
+    ),
   }),
   access: "write",
   doors: ["cli", "mcp", "library"],
@@ -61,14 +66,25 @@ export const init = defineOperation({
     const isAsked = offer && context.via === "terminal";
     const chosen = input.judge ?? (isAsked ? await putToPerson(offer) : undefined);
     const judge = chosen ?? defaultJudge(env).name;
-    const created = await initStore(store, { author: context.author, goal_id, goal: input.goal, judge });
+    const created = await initStore(store, {
+      author: context.author,
+      goal_id,
+      goal: input.goal,
+      judge,
+    });
     choose(env, root);
-    const { version, settings } = store.read((sql) => ({ ...metaOf(sql), settings: settingsOf(sql) }));
+    const { version, settings } = store.read((sql) => ({
+      ...metaOf(sql),
+      settings: settingsOf(sql),
+    }));
     const message = [
       `${created ? "Started" : "Already there:"} ${goal_id} in ${root}.`,
       requireJudge(settings.judge).note,
       ...(offer && !isAsked
-        ? [offer.text, `The user can choose it with: handoff-steward config set judge ${offer.name}`]
+        ? [
+            offer.text,
+            `The user can choose it with: handoff-steward config set judge ${offer.name}`,
+          ]
         : []),
     ].join(" ");
     const warnings = [
@@ -89,7 +105,10 @@ export const init = defineOperation({
 function storeOfGoal(context: Context, goalId: string): Store {
   const { folder = "", goals = [] } = nearestGoals(context.env) ?? {};
   if (goals.includes(goalId)) return context.stores.at(join(folder, goalId));
-  const hint = goals.length > 0 ? `The goals here are: ${goals.join(", ")}` : "Start one with: handoff-steward init";
+  const hint =
+    goals.length > 0
+      ? `The goals here are: ${goals.join(", ")}`
+      : "Start one with: handoff-steward init";
   throw badInput("no_store", `There is no goal called ${oneLine(goalId, 80)} here.`, hint);
 }
 
@@ -130,7 +149,8 @@ export const archive = defineOperation({
     await setArchived(store, context.author, true);
     return { goal_id: store.read(identityOf).goal_id, root: store.root, archived: true };
   },
-  text: ({ goal_id, root }) => `Archived ${goal_id}. Take it up again with: handoff-steward use ${basename(root)}`,
+  text: ({ goal_id, root }) =>
+    `Archived ${goal_id}. Take it up again with: handoff-steward use ${basename(root)}`,
 });
 
 export const operations = [init, use, archive];

@@ -19,10 +19,14 @@ export function* eventsSince(store: Store, seq: number): Generator<LoggedEvent> 
       throw damaged(store.root, `event ${row.seq} is not valid JSON`);
     }
   };
-  for (const row of pagedRows((after) => store.read((sql) => rowsAfter(sql, after)), seq)) yield parsed(row);
+  for (const row of pagedRows((after) => store.read((sql) => rowsAfter(sql, after)), seq))
+    yield parsed(row);
 }
 
-/** The events that name an id, with the proposals that they decide, so that the story starts at its beginning. */
+/**
+ * The events that name an id, with the proposals that they decide, so that the story starts at its
+ * beginning.
+ */
 function eventsAbout(sql: Sql, id: string): LoggedEvent[] {
   const direct = [...(id === "goal" ? [1] : []), ...mentionsOf(sql, id)];
   if (direct.length === 0 && id !== "current_state") throw unknownId(id);
@@ -30,7 +34,9 @@ function eventsAbout(sql: Sql, id: string): LoggedEvent[] {
     const event: LoggedEvent = eventAt(sql, seq);
     return event.type === "proposal_decided" ? mentionsOf(sql, event.proposal).slice(0, 1) : [];
   });
-  return [...new Set([...direct, ...openings])].sort((one, other) => one - other).map((seq) => eventAt(sql, seq));
+  return [...new Set([...direct, ...openings])]
+    .sort((one, other) => one - other)
+    .map((seq) => eventAt(sql, seq));
 }
 
 export const history = defineOperation({
@@ -44,10 +50,15 @@ export const history = defineOperation({
   }),
   positionals: ["id"],
   access: "read",
-  async *run({ id, since = 0, limit = Number.POSITIVE_INFINITY }, context): AsyncGenerator<LoggedEvent> {
+  async *run(
+    { id, since = 0, limit = Number.POSITIVE_INFINITY },
+    context,
+  ): AsyncGenerator<LoggedEvent> {
     const store = context.store();
     const about = id && store.read((sql) => eventsAbout(sql, matchName(id, TEXTS) ?? id));
-    yield* (about ? about.values().filter(({ seq }) => seq > since) : eventsSince(store, since)).take(limit);
+    yield* (
+      about ? about.values().filter(({ seq }) => seq > since) : eventsSince(store, since)
+    ).take(limit);
   },
   text: (event, style) =>
     `${style.dim(`${String(event.seq).padStart(4)}  ${event.at.slice(0, 19)}Z`)}  ${style.line(event.author, 40)}  ${style.bold(event.type)}  ${style.line(describeEvent(event))}`,

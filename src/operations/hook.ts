@@ -4,7 +4,10 @@ import * as field from "../document/fields.ts";
 import { badInput } from "../errors.ts";
 import { defineOperation } from "./operation.ts";
 
-/** Hosts reach src/agents/hooks/run.ts directly. This serves the help, and a command line that begins with a flag. */
+/**
+ * Hosts reach src/agents/hooks/run.ts directly. This serves the help, and a command line that
+ * begins with a flag.
+ */
 export const hook = defineOperation({
   name: "hook",
   summary: "Answer a coding agent's hook, whose payload comes on standard input",
@@ -22,7 +25,10 @@ A fault exits 0, so that it never blocks an edit. install-hooks wires all three.
   async run({ event, agent }, { env, root }) {
     const { readPayload } = await import("../agents/hooks/run.ts");
     const { answer } = await import("../agents/hooks/answer.ts");
-    const { output, denial } = await answer({ hook: event, agent, root, input: readPayload() }, env);
+    const { output, denial } = await answer(
+      { hook: event, agent, root, input: readPayload() },
+      env,
+    );
     if (denial) throw badInput("denied", denial, "The file was not touched.");
     return output || undefined;
   },

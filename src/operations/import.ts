@@ -31,7 +31,11 @@ export const importPath = defineOperation({
   details:
     "Each part goes through the gate. What fits no section becomes a note, and nothing in the file is run.\n" +
     "Importing again adds only what is new.",
-  examples: ["import HANDOFF.md --dry-run", "import docs/adr", "import notes.md --encoding shift_jis"],
+  examples: [
+    "import HANDOFF.md --dry-run",
+    "import docs/adr",
+    "import notes.md --encoding shift_jis",
+  ],
   input: z.object({
     path: field.path("A file, a folder, or - for standard input"),
     dry_run: field.flag("Show where each part would go, and write nothing"),
@@ -41,12 +45,13 @@ export const importPath = defineOperation({
   access: "write",
   doors: ["cli", "library"],
   async run({ path, dry_run = false, encoding }, context): Promise<ImportResult> {
-    const [{ findFiles }, { screen }, { readSources }, { Import, OUTCOMES, preview }] = await Promise.all([
-      import("../import/sources.ts"),
-      import("../import/screen.ts"),
-      import("../import/read.ts"),
-      import("../import/run.ts"),
-    ]);
+    const [{ findFiles }, { screen }, { readSources }, { Import, OUTCOMES, preview }] =
+      await Promise.all([
+        import("../import/sources.ts"),
+        import("../import/screen.ts"),
+        import("../import/read.ts"),
+        import("../import/run.ts"),
+      ]);
     const progress = (message: string): void => context.progress(message);
     const store = dry_run ? storeIfAny(context) : context.store();
     const { files, ignored } = findFiles(context.env.cwd, path);
@@ -61,9 +66,17 @@ export const importPath = defineOperation({
       throw badInput("bad_input", `${sourceName(path)} is empty.`, "Nothing was imported.");
     }
     const job =
-      store && new Import(await context.gate(), reading.parts, { author: context.author, dryRun: dry_run, progress });
+      store &&
+      new Import(await context.gate(), reading.parts, {
+        author: context.author,
+        dryRun: dry_run,
+        progress,
+      });
     const parts = job ? await job.run() : preview(reading.parts);
-    const amounts = OUTCOMES.map((name) => [name, parts.filter(({ outcome }) => outcome === name).length]);
+    const amounts = OUTCOMES.map((name) => [
+      name,
+      parts.filter(({ outcome }) => outcome === name).length,
+    ]);
     return {
       dry_run,
       store: store?.root ?? null,
@@ -72,7 +85,12 @@ export const importPath = defineOperation({
       ignored,
       counts: Object.fromEntries(amounts),
       parts,
-      warnings: [...goalWarning(reading.parts, parts), ...reading.warnings, ...personal, ...(job?.warnings ?? [])],
+      warnings: [
+        ...goalWarning(reading.parts, parts),
+        ...reading.warnings,
+        ...personal,
+        ...(job?.warnings ?? []),
+      ],
     };
   },
   text: importText,
@@ -84,14 +102,16 @@ function storeIfAny(context: Context): Store | undefined {
   try {
     return context.store();
   } catch (error) {
-    if (error instanceof StewardError && error.code === "no_store" && !context.root) return undefined;
+    if (error instanceof StewardError && error.code === "no_store" && !context.root)
+      return undefined;
     throw error;
   }
 }
 
 function goalWarning(read: readonly Part[], imported: readonly ImportedPart[]): string[] {
   const noted = imported.find(
-    ({ section, outcome }, index) => read[index]?.section === "goal" && section === "notes" && outcome === "added",
+    ({ section, outcome }, index) =>
+      read[index]?.section === "goal" && section === "notes" && outcome === "added",
   );
   if (!noted) return [];
   const note = noted.entry ? `the note ${noted.entry}` : "a note";
@@ -110,7 +130,10 @@ const SAID: Record<Outcome, string> = {
   not_sent: "not sent",
 };
 
-function importText({ dry_run, files, ignored, counts, parts, warnings }: ImportResult, style: Style): string {
+function importText(
+  { dry_run, files, ignored, counts, parts, warnings }: ImportResult,
+  style: Style,
+): string {
   const row = ({
     file,
     line,
@@ -123,7 +146,11 @@ function importText({ dry_run, files, ignored, counts, parts, warnings }: Import
     conflicts = [],
   }: ImportedPart): string => {
     const place =
-      files.length > 1 ? `${style.line(file.split("/").at(-1) ?? "", 24)}:${line ?? ""}` : line ? `line ${line}` : "";
+      files.length > 1
+        ? `${style.line(file.split("/").at(-1) ?? "", 24)}:${line ?? ""}`
+        : line
+          ? `line ${line}`
+          : "";
     const why = [SAID[outcome], escalation, reason, ...conflicts, entry].filter(Boolean).join(" ");
     const fate = outcome === "added" ? "" : ` ${(reason ? style.warn : style.dim)(`[${why}]`)}`;
     return `  ${style.dim(place.padEnd(files.length > 1 ? 28 : 9))} ${section.padEnd(14)} ${style.line(text, 80)}${fate}`;
@@ -132,7 +159,9 @@ function importText({ dry_run, files, ignored, counts, parts, warnings }: Import
     amount > 0 ? `${amount} ${SAID[name as Outcome]}` : [],
   );
   const added = SECTIONS.flatMap((name) => {
-    const amount = parts.filter(({ section, outcome }) => section === name && outcome === "added").length;
+    const amount = parts.filter(
+      ({ section, outcome }) => section === name && outcome === "added",
+    ).length;
     return amount > 0 ? `${name} ${amount}` : [];
   });
   const read = `${count(parts.length, "part")} from ${files.length === 1 ? style.line(sourceName(files[0] ?? "")) : count(files.length, "file")}`;

@@ -12,14 +12,27 @@ export function sourceName(path: string): string {
   return path === "-" ? "Standard input" : path;
 }
 
-/** Reads a file that the user named, or standard input for "-", and stops as soon as it is past `limit` bytes. */
-export async function readInput(env: Environment, path: string, limit: number, encoding?: string): Promise<string> {
+/**
+ * Reads a file that the user named, or standard input for "-", and stops as soon as it is past
+ * `limit` bytes.
+ */
+export async function readInput(
+  env: Environment,
+  path: string,
+  limit: number,
+  encoding?: string,
+): Promise<string> {
   const text = env.inputs?.get(path) ?? (await readText(env, path, limit, encoding));
   env.inputs?.set(path, text);
   return text;
 }
 
-async function readText(env: Environment, path: string, limit: number, encoding?: string): Promise<string> {
+async function readText(
+  env: Environment,
+  path: string,
+  limit: number,
+  encoding?: string,
+): Promise<string> {
   const source = sourceName(path);
   const tooLarge = badInput(
     "too_large",
@@ -30,7 +43,9 @@ async function readText(env: Environment, path: string, limit: number, encoding?
   let size = 0;
   try {
     if (path !== "-" && statSync(resolve(env.cwd, path)).size > limit) throw tooLarge;
-    for await (const chunk of path === "-" ? process.stdin : createReadStream(resolve(env.cwd, path))) {
+    for await (const chunk of path === "-"
+      ? process.stdin
+      : createReadStream(resolve(env.cwd, path))) {
       size += chunk.length;
       if (size > limit) throw tooLarge;
       chunks.push(chunk);

@@ -19,13 +19,17 @@ import { lines, type Style } from "./style.ts";
 const IDS: string = HOSTS.map(({ id }) => id).join(", ");
 
 const common = {
-  folder: z.optional(field.path("With --project, the project's folder; otherwise the top of this worktree")),
+  folder: z.optional(
+    field.path("With --project, the project's folder; otherwise the top of this worktree"),
+  ),
   agent: z.optional(field.list(field.label(`Only this host, found or not: ${IDS}, or all`))),
   project: field.flag("Use the project's settings instead of the user's"),
   codex_home: z.optional(field.list(field.path("A further Codex home, which later runs remember"))),
   dry_run: field.flag("Show the diff, and change nothing"),
 };
-const target = z.optional(field.list(field.path("A further folder of skills, for a copy of the skill")));
+const target = z.optional(
+  field.list(field.path("A further folder of skills, for a copy of the skill")),
+);
 const withSkill = {
   ...common,
   all_dirs: field.flag("Link the skill into each host's own folder of skills too"),
@@ -39,7 +43,12 @@ export function hostsNamed(typed: readonly string[]): Host[] {
     .flatMap((names) => names.split(","))
     .flatMap((name) => {
       const hosts = name.trim() === "all" ? HOSTS : findHost(name.trim());
-      if (!hosts) throw badInput("bad_input", `No host is called "${oneLine(name, 60)}".`, `The hosts are: ${IDS}.`);
+      if (!hosts)
+        throw badInput(
+          "bad_input",
+          `No host is called "${oneLine(name, 60)}".`,
+          `The hosts are: ${IDS}.`,
+        );
       return hosts;
     });
   return [...new Set(named)];
@@ -57,7 +66,12 @@ function choiceOf({ folder, agent, project, codex_home }: Input, env: Environmen
   const [named] = absolute(env, folder ? [folder] : []);
   const codexHomes = absolute(env, codex_home);
   const absent = [named ?? [], codexHomes].flat().find((path) => !existsSync(path));
-  if (absent) throw badInput("bad_input", `There is no folder ${absent}.`, "Check the path, or create it first.");
+  if (absent)
+    throw badInput(
+      "bad_input",
+      `There is no folder ${absent}.`,
+      "Check the path, or create it first.",
+    );
   const top = project ? (named ?? findWorktree(env.cwd)?.top ?? env.cwd) : undefined;
   return { agents: agent && hostsNamed(agent), project: top, codexHomes };
 }
@@ -67,7 +81,12 @@ async function carryOut(plan: Plan, job: "install" | "uninstall", dryRun = false
   const [first] = plan.refusals;
   if (first) {
     const problems = [...new Set(plan.refusals.map(({ message }) => message))];
-    throw badInput(first.code, `${problems.join(" ")} Nothing was changed.`, first.hint, first.details);
+    throw badInput(
+      first.code,
+      `${problems.join(" ")} Nothing was changed.`,
+      first.hint,
+      first.details,
+    );
   }
   const { reportOf } = await import("../agents/install/report.ts");
   const report = reportOf(plan, job, dryRun, ownKeysOf(plan.env));
@@ -81,7 +100,8 @@ async function install(parts: readonly Part[], input: Input, env: Environment): 
   const sites = findSites(env, choice);
   const extras = { allDirs: input.all_dirs, targets: absolute(env, input.target) };
   const plan = planInstall(env, sites, parts, extras);
-  if (sites.length === 0 && !input.target) plan.note(`No coding agent was found. Name one with --agent: ${IDS}.`);
+  if (sites.length === 0 && !input.target)
+    plan.note(`No coding agent was found. Name one with --agent: ${IDS}.`);
   if (plan.changes().length > 0) {
     if (parts.includes("skill") && !isOnPath(env, NAME)) {
       plan.note(
@@ -89,7 +109,9 @@ async function install(parts: readonly Part[], input: Input, env: Environment): 
       );
     }
     if (choice.project && parts.some((part) => part !== "skill")) {
-      plan.note("The MCP and hook entries name a path of this machine, so keep them out of commits.");
+      plan.note(
+        "The MCP and hook entries name a path of this machine, so keep them out of commits.",
+      );
     }
     plan.note("Sessions that are running now need a restart.");
   }
@@ -122,7 +144,8 @@ function installer(
     ...shared,
     name,
     summary,
-    details: "It keeps other tools' settings, comments and links, and changes nothing if a file does not parse.",
+    details:
+      "It keeps other tools' settings, comments and links, and changes nothing if a file does not parse.",
     examples: [name, `${name} --agent codex --dry-run`, ...examples],
     input: z.object(parts.includes("skill") ? withSkill : common),
     run: (input: Input, { env }) => install(parts, input, env),
@@ -138,7 +161,11 @@ export const uninstall = defineOperation({
   input: z.object({ ...common, target }),
   async run(input, { env }) {
     const { planUninstall } = await import("../agents/install/index.ts");
-    return carryOut(planUninstall(env, choiceOf(input, env), absolute(env, input.target)), "uninstall", input.dry_run);
+    return carryOut(
+      planUninstall(env, choiceOf(input, env), absolute(env, input.target)),
+      "uninstall",
+      input.dry_run,
+    );
   },
 });
 
@@ -149,8 +176,17 @@ export const operations = [
     "Set up every coding agent on this machine: skill, MCP server and hooks",
     "install --project",
   ),
-  installer("install-skill", ["skill"], "Give the coding agents the skill", "install-skill --target ~/my-agent/skills"),
+  installer(
+    "install-skill",
+    ["skill"],
+    "Give the coding agents the skill",
+    "install-skill --target ~/my-agent/skills",
+  ),
   installer("install-mcp", ["mcp"], "Register the MCP server with the coding agents"),
-  installer("install-hooks", ["hooks"], "Wire the guard, the session brief and reconciling into the coding agents"),
+  installer(
+    "install-hooks",
+    ["hooks"],
+    "Wire the guard, the session brief and reconciling into the coding agents",
+  ),
   uninstall,
 ];

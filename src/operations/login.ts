@@ -15,13 +15,16 @@ const WITH_LOGIN = JUDGES.filter(({ login }) => login).map(({ name }) => name);
 function dialogue(env: Environment, flags: { url?: string; model?: string }): LoginDialogue {
   return {
     async value(flag, question, known) {
-      const value = flags[flag] ?? known ?? (isatty(0) ? (await askPerson(`${question}: `)).trim() : "");
+      const value =
+        flags[flag] ?? known ?? (isatty(0) ? (await askPerson(`${question}: `)).trim() : "");
       if (value) return value;
       throw badInput("bad_input", `The ${flag} is missing.`, `Give it with --${flag}.`);
     },
     // The key is never an argument, which other users and the shell's history could read.
     async key(question, variable, { optional } = { optional: false }) {
-      const typed = isatty(0) ? askPerson(`${question} (not shown): `, { unseen: true }) : readInput(env, "-", 1 << 20);
+      const typed = isatty(0)
+        ? askPerson(`${question} (not shown): `, { unseen: true })
+        : readInput(env, "-", 1 << 20);
       // People paste the line from their shell profile as often as the key alone.
       const key = (await typed)
         .trim()
@@ -37,7 +40,8 @@ function dialogue(env: Environment, flags: { url?: string; model?: string }): Lo
 export const login = defineOperation({
   name: "login",
   summary: "Save a judge's key for this user, and a chat server's address",
-  details: "It asks for the key, or reads it from standard input, and saves it in a file that only you can read.",
+  details:
+    "It asks for the key, or reads it from standard input, and saves it in a file that only you can read.",
   examples: [
     "login",
     "login < key.txt",
@@ -61,7 +65,11 @@ export const login = defineOperation({
     }
     if (judge === HOSTED.name && (flags.url || flags.model)) {
       const others = WITH_LOGIN.filter((name) => name !== judge).join(" or ");
-      throw badInput("bad_usage", `${HOSTED.title} takes neither --url nor --model.`, `Add --judge ${others}.`);
+      throw badInput(
+        "bad_usage",
+        `${HOSTED.title} takes neither --url nor --model.`,
+        `Add --judge ${others}.`,
+      );
     }
     saveUserFile(env, file, await collect(env, dialogue(env, flags)));
     return { saved: true, path, message: `Saved it in ${path}. ${next}` };

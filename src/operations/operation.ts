@@ -20,9 +20,15 @@ export interface Operation<Input = unknown, Result = unknown> {
   /** The fields given by position. A list field comes last and takes the rest. */
   readonly positionals?: readonly string[];
   readonly access: "read" | "write";
-  /** Where it is offered; everywhere if left out. What installs, runs a command or takes a path is for "cli" only. */
+  /**
+   * Where it is offered; everywhere if left out. What installs, runs a command or takes a path is
+   * for "cli" only.
+   */
   readonly doors?: readonly Door[];
-  /** Fields that name a file or a command, which `run` refuses over HTTP. The API's description leaves them out. */
+  /**
+   * Fields that name a file or a command, which `run` refuses over HTTP. The API's description
+   * leaves them out.
+   */
   readonly notOverHttp?: readonly string[];
   /** The result is a document, which a pipe also gets as text unless it asks for JSON. */
   readonly document?: true;
@@ -38,12 +44,16 @@ export type InputOf<Op> = Op extends Operation<infer Input, infer _> ? Input : n
 export type ResultOf<Op> = Op extends Operation<infer _, infer Result> ? Result : never;
 
 /** Infers the input's and the result's types, so that `run` and `text` need not repeat them. */
-export function defineOperation<Input, Result>(operation: Operation<Input, Result>): Operation<Input, Result> {
+export function defineOperation<Input, Result>(
+  operation: Operation<Input, Result>,
+): Operation<Input, Result> {
   return operation;
 }
 
 /** Operations by their first word. Each module is loaded only when one of its commands runs. */
-export type Commands = Readonly<Record<string, () => Promise<{ operations: readonly Operation[] }>>>;
+export type Commands = Readonly<
+  Record<string, () => Promise<{ operations: readonly Operation[] }>>
+>;
 
 export function isOffered(operation: Operation, door: Door): boolean {
   return operation.doors?.includes(door) ?? true;

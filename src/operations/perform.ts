@@ -3,9 +3,13 @@ import type { Context } from "./context.ts";
 import type { Operation } from "./operation.ts";
 
 /** Commands that concern no store, make one, or see to catching up themselves. */
-const UNATTENDED = /^(init|restore|share|join|resend|install.*|uninstall|doctor|login|mcp|hook|serve|watch)( |$)/;
+const UNATTENDED =
+  /^(init|restore|share|join|resend|install.*|uninstall|doctor|login|mcp|hook|serve|watch)( |$)/;
 
-/** How every front door runs an operation. On a replica it catches up first, and keeps a write that cannot be sent. */
+/**
+ * How every front door runs an operation. On a replica it catches up first, and keeps a write that
+ * cannot be sent.
+ */
 export async function perform<Input, Result>(
   operation: Operation<Input, Result>,
   input: Input,

@@ -3,7 +3,13 @@ import * as z from "zod/mini";
 import * as field from "../document/fields.ts";
 import { detailFields, parseProposal } from "../document/parse-proposal.ts";
 import type { Proposal } from "../document/proposal.ts";
-import { isTextSection, matchName, SECTIONS, type Section, sectionOf } from "../document/sections.ts";
+import {
+  isTextSection,
+  matchName,
+  SECTIONS,
+  type Section,
+  sectionOf,
+} from "../document/sections.ts";
 import { badInput } from "../errors.ts";
 import { submit, submitAll } from "../gate/submit.ts";
 import { exitOf, type Verdict } from "../gate/verdict.ts";
@@ -89,7 +95,10 @@ export const update = defineOperation({
   summary: "Propose new words or more evidence for an entry, the current state or the goal",
   details:
     "Changes made since --base are merged by field and by line. A decision with new words gets a new id, and the old one is kept.",
-  examples: ['update D-1 "State storage uses PostgreSQL 17"', 'update current_state "Encoder done" --base 4'],
+  examples: [
+    'update D-1 "State storage uses PostgreSQL 17"',
+    'update current_state "Encoder done" --base 4',
+  ],
   input: z.object({
     target: field.id("An entry's id, current_state or goal"),
     text: z.optional(field.text("The new text")),
@@ -127,7 +136,8 @@ function retirement(
       const proposals = [...new Set(ids)].map((typed) => {
         const { section, id } = targetOf(typed, input);
         if (id) context.store().read((sql) => requireEntry(sql, id));
-        const request_id = input.request_id && ids.length > 1 ? `${input.request_id}:${typed}` : input.request_id;
+        const request_id =
+          input.request_id && ids.length > 1 ? `${input.request_id}:${typed}` : input.request_id;
         return proposalOf(section, name, { ...input, id, request_id }, context);
       });
       yield* submitAll(await context.gate(), proposals, { dryRun: input.dry_run });
@@ -135,7 +145,11 @@ function retirement(
   };
 }
 
-export const remove = retirement("remove", "Propose taking entries out of the live document", "remove Q-1 B-2");
+export const remove = retirement(
+  "remove",
+  "Propose taking entries out of the live document",
+  "remove Q-1 B-2",
+);
 export const done = retirement(
   "done",
   "Move next actions, blockers or questions to completed",

@@ -25,7 +25,9 @@ export const recheck = defineOperation({
     "the built-in rules cleared, and opens a dispute for each clash. It exits 3 if anything is left held.",
   examples: ["recheck", "recheck E-3"],
   input: z.object({
-    ids: z.optional(field.list(field.id("Only these escalations, even if the judge refused their text"))),
+    ids: z.optional(
+      field.list(field.id("Only these escalations, even if the judge refused their text")),
+    ),
     unreviewed: field.flag("Leave out the entries from before the store had this judge"),
   }),
   positionals: ["ids"],
@@ -37,20 +39,27 @@ export const recheck = defineOperation({
     const progress = (message: string): void => context.progress(message);
     const skipped: Reviewed = { reviewed: 0, unreviewed: 0, opened: [], problem };
     const review =
-      ids.length > 0 || problem ? skipped : await reviewEntries(gate, author, { earlier: !unreviewed, progress });
+      ids.length > 0 || problem
+        ? skipped
+        : await reviewEntries(gate, author, { earlier: !unreviewed, progress });
     return { results: [...abandoned, ...results], waiting, ...review };
   },
   text: ({ results, waiting, reviewed, unreviewed, opened, problem }, style) =>
     lines(
-      results.map((verdict) => `${verdict.proposal}: ${verdictText({ ...verdict, related: [] }, style)}`),
+      results.map(
+        (verdict) => `${verdict.proposal}: ${verdictText({ ...verdict, related: [] }, style)}`,
+      ),
       reviewed > 0 &&
         `The judge looked at ${count(reviewed, "entry", "entries")} and found ${count(opened.length, "clash", "clashes")}. ${opened.join(" ")}`,
       waiting.length > 0 && style.warn(`Still waiting for the judge: ${waiting.join(", ")}`),
-      unreviewed > 0 && style.warn(`${count(unreviewed, "entry is", "entries are")} still to be looked at.`),
+      unreviewed > 0 &&
+        style.warn(`${count(unreviewed, "entry is", "entries are")} still to be looked at.`),
       problem && style.warn(visible(problem)),
     ) || "Nothing was waiting for the judge.",
   exit: ({ results, opened, problem }) =>
-    problem || opened.length > 0 || results.some(({ action }) => action === "escalate") ? EXIT.held : EXIT.done,
+    problem || opened.length > 0 || results.some(({ action }) => action === "escalate")
+      ? EXIT.held
+      : EXIT.done,
 });
 
 export const operations = [recheck];

@@ -13,7 +13,9 @@ export const redact = defineOperation({
   details:
     "It cannot be undone. The entry stays, reading [redacted], and `verify` still passes. Exports made earlier keep the text.",
   examples: ["redact R-4", "redact E-2"],
-  input: z.object({ id: field.id("An entry, proposal, escalation, task, message, handoff or text section") }),
+  input: z.object({
+    id: field.id("An entry, proposal, escalation, task, message, handoff or text section"),
+  }),
   positionals: ["id"],
   access: "write",
   doors: ["cli", "library"],

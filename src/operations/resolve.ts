@@ -9,7 +9,10 @@ import { lines, type Style } from "./style.ts";
 import { conflictLines } from "./verdict-view.ts";
 
 export function rulingText({ outcome, message, conflicts }: RulingResult, style: Style): string {
-  return lines((outcome === "refreshed" ? style.warn : style.good)(visible(message)), conflictLines(conflicts, style));
+  return lines(
+    (outcome === "refreshed" ? style.warn : style.good)(visible(message)),
+    conflictLines(conflicts, style),
+  );
 }
 
 export const resolve = defineOperation({
@@ -35,7 +38,12 @@ export const resolve = defineOperation({
   async *run({ ids, amend, ...answer }, context): AsyncGenerator<RulingResult> {
     const gate = await context.gate();
     for (const id of new Set(ids)) {
-      yield await applyRuling(gate, { id, ...answer, amend: amend ? { text: amend } : undefined, via: context.via });
+      yield await applyRuling(gate, {
+        id,
+        ...answer,
+        amend: amend ? { text: amend } : undefined,
+        via: context.via,
+      });
     }
   },
   text: rulingText,

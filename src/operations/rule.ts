@@ -24,7 +24,12 @@ export const dispute = defineOperation({
       openDispute(tx, first, other, "dispute"),
     );
     const message = `${already_held ? "Already held" : "Held"} as ${escalation}. ${first} and ${second} stay live until a person rules.`;
-    return { action: "escalate", reason: already_held ? "already_held" : "dispute", message, escalation } as const;
+    return {
+      action: "escalate",
+      reason: already_held ? "already_held" : "dispute",
+      message,
+      escalation,
+    } as const;
   },
   text: ({ message }, style) => style.warn(message),
   exit: () => EXIT.held,
@@ -38,7 +43,9 @@ export const withdraw = defineOperation({
   positionals: ["id"],
   access: "write",
   async run({ id }, context) {
-    const { proposal = null } = await context.store().write(context.author, (tx) => takeBack(tx, id));
+    const { proposal = null } = await context
+      .store()
+      .write(context.author, (tx) => takeBack(tx, id));
     return { escalation: id, proposal, outcome: "withdrawn" } as const;
   },
   text: ({ escalation }) => `${escalation} is withdrawn.`,
@@ -53,7 +60,8 @@ export const rollback = defineOperation({
   input: z.object({ to: field.version("The version, by number or doc_hash") }),
   access: "write",
   doors: ["cli", "http", "library"],
-  run: async ({ to }, context) => (await context.gate()).store.write(context.author, (tx) => rollBack(tx, to)),
+  run: async ({ to }, context) =>
+    (await context.gate()).store.write(context.author, (tx) => rollBack(tx, to)),
   text: ({ version, to, restored, removed }) =>
     restored.length + removed.length === 0
       ? `The document already equals version ${to}.`

@@ -1,6 +1,12 @@
 import * as z from "zod/mini";
 import * as field from "../document/fields.ts";
-import { isTextSection, LIST_SECTIONS, SECTIONS, type Section, sectionOf } from "../document/sections.ts";
+import {
+  isTextSection,
+  LIST_SECTIONS,
+  SECTIONS,
+  type Section,
+  sectionOf,
+} from "../document/sections.ts";
 import { liveEntry } from "../store/entries.ts";
 import { AMONG, nearest } from "../store/search.ts";
 import { defineOperation } from "./operation.ts";
@@ -16,7 +22,8 @@ export interface Found {
 export const search = defineOperation({
   name: "search",
   summary: "Find live entries, nearest first",
-  details: "It matches stems, identifiers, other names of a technology, and Chinese, Japanese and Korean words.",
+  details:
+    "It matches stems, identifiers, other names of a technology, and Chinese, Japanese and Korean words.",
   examples: ['search "state storage"', "search 缓存 --section decisions"],
   input: z.object({
     text: field.text("The words to look for"),
@@ -35,11 +42,17 @@ export const search = defineOperation({
       .store()
       .read((sql) => nearest(sql, text, among, limit).flatMap((id) => liveEntry(sql, id) ?? []));
     return {
-      results: entries.map(({ id, text, author_ref }) => ({ id, text, section: sectionOf(id) as Section, author_ref })),
+      results: entries.map(({ id, text, author_ref }) => ({
+        id,
+        text,
+        section: sectionOf(id) as Section,
+        author_ref,
+      })),
     };
   },
   text: ({ results }, style) =>
-    lines(results.map(({ id, text }) => `${style.bold(id)}  ${style.line(text)}`)) || "Nothing found.",
+    lines(results.map(({ id, text }) => `${style.bold(id)}  ${style.line(text)}`)) ||
+    "Nothing found.",
 });
 
 export const operations = [search];

@@ -16,14 +16,18 @@ export const serve = defineOperation({
     "Each start makes a new token, which every call to the API needs.",
   examples: ["serve --open", "serve --port 0 --json"],
   input: z.object({
-    port: z.optional(field.whole("The port, or 0 for a free one; by default 4747 if that is free", 0, 65535)),
+    port: z.optional(
+      field.whole("The port, or 0 for a free one; by default 4747 if that is free", 0, 65535),
+    ),
     open: field.flag("Open the page in a browser"),
   }),
   access: "write",
   doors: ["cli"],
   async *run({ port, open }, context): AsyncGenerator<Serving> {
     const { startServer } = await import("../http/server.ts");
-    const interrupted = new Promise((resolve) => process.once("SIGINT", resolve).once("SIGTERM", resolve));
+    const interrupted = new Promise((resolve) =>
+      process.once("SIGINT", resolve).once("SIGTERM", resolve),
+    );
     const server = await startServer(context, port);
     try {
       yield { url: server.url, token: server.token };
@@ -36,7 +40,9 @@ export const serve = defineOperation({
   text: ({ url, token }, style) =>
     lines(
       style.bold(`${url}/#token=${token}`),
-      style.dim("Whoever has this link can read the store and rule on it. Ctrl-C stops the server."),
+      style.dim(
+        "Whoever has this link can read the store and rule on it. Ctrl-C stops the server.",
+      ),
     ),
 });
 

@@ -15,7 +15,12 @@ import { defineOperation } from "./operation.ts";
 import { watchFields } from "./watch.ts";
 
 /** A service starts with next to no environment. None of these holds a credential. */
-const PASSED_ON = ["PATH", "XDG_CONFIG_HOME", "XDG_STATE_HOME", ...JUDGES.flatMap(({ variables }) => variables.plain)];
+const PASSED_ON = [
+  "PATH",
+  "XDG_CONFIG_HOME",
+  "XDG_STATE_HOME",
+  ...JUDGES.flatMap(({ variables }) => variables.plain),
+];
 
 function serviceFor(kind: Kind, context: Context, interval?: number, notify?: string): Service {
   const { env } = context;
@@ -29,16 +34,25 @@ function serviceFor(kind: Kind, context: Context, interval?: number, notify?: st
   const passed = PASSED_ON.map((name) => [name, variable(env, name)]).filter(([, value]) => value);
   const variables: Service["variables"] = { HOME: homeFolder(env), ...Object.fromEntries(passed) };
   if ([...command, ...Object.values(variables)].some((word) => word.includes("\n"))) {
-    throw badInput("bad_input", "A service's command must fit on one line.", "Put a longer one in a script.");
+    throw badInput(
+      "bad_input",
+      "A service's command must fit on one line.",
+      "Put a longer one in a script.",
+    );
   }
   return { command, variables, log: join(stateFolder(env), "watch.log") };
 }
 
-/** A key is never written into a service's file, so the service can only have one that `login` saved. */
+/**
+ * A key is never written into a service's file, so the service can only have one that `login`
+ * saved.
+ */
 function warnOfMissingKeys(context: Context, { variables }: Service): void {
   const { env, stores } = context;
   const serviceEnv = { ...env, variables };
-  for (const store of (context.root ? [context.store().root] : knownRoots(env)).map((root) => stores.at(root))) {
+  for (const store of (context.root ? [context.store().root] : knownRoots(env)).map((root) =>
+    stores.at(root),
+  )) {
     try {
       const { name, title, login, keys, setup } = requireJudge(store.read(settingsOf).judge);
       const losesKey = keys && keys(env).length > 0 && keys(serviceEnv).length === 0;
@@ -68,10 +82,16 @@ export const installService = defineOperation({
   run({ kind = usualKind(), print, remove, interval, notify }, context) {
     const manager = managerOf(kind, context.env);
     const where = { kind, path: manager.path ?? null };
-    if (remove && print) throw badInput("bad_usage", "--remove does not go with --print.", "Give one of them.");
+    if (remove && print)
+      throw badInput("bad_usage", "--remove does not go with --print.", "Give one of them.");
     if (remove) {
       manager.remove();
-      return { ...where, installed: false, content: "", message: `The ${kind} service is removed.` };
+      return {
+        ...where,
+        installed: false,
+        content: "",
+        message: `The ${kind} service is removed.`,
+      };
     }
     const service = serviceFor(kind, context, interval, notify);
     const content = manager.render(service);

@@ -11,7 +11,11 @@ import { readOrStale } from "../store/stale.ts";
 import { defineOperation } from "./operation.ts";
 
 /** The whole document, one section of it, or one entry. */
-export type Shown = (HandoffDocument | (Partial<HandoffDocument> & { meta: DocumentMeta }) | Entry) & { stale?: true };
+export type Shown = (
+  | HandoffDocument
+  | (Partial<HandoffDocument> & { meta: DocumentMeta })
+  | Entry
+) & { stale?: true };
 
 const input = z.object({
   part: z.optional(field.id("A section, or an entry's id")),
@@ -26,11 +30,17 @@ function pick(document: HandoffDocument, part: string | undefined): Shown {
   return LISTS.flatMap((list) => document[list]).find(({ id }) => id === part) ?? noSuchPart(part);
 }
 
-const SHOWN_ELSEWHERE: Record<string, string> = { E: "escalations", T: "task show", H: "handoff show" };
+const SHOWN_ELSEWHERE: Record<string, string> = {
+  E: "escalations",
+  T: "task show",
+  H: "handoff show",
+};
 
 function noSuchPart(part: string): never {
   const command =
-    /^[A-Z]-\d+$/.test(part) && !sectionOf(part) ? (SHOWN_ELSEWHERE[part.charAt(0)] ?? "history") : undefined;
+    /^[A-Z]-\d+$/.test(part) && !sectionOf(part)
+      ? (SHOWN_ELSEWHERE[part.charAt(0)] ?? "history")
+      : undefined;
   const hint = command
     ? `See it with: handoff-steward ${command} ${part}`
     : `Give an id, or one of ${SECTIONS.join(", ")}.`;
@@ -49,14 +59,17 @@ export const show = defineOperation({
     const store = context.store();
     const fresh: Parameters<typeof store.read<Shown>>[0] = (sql) => {
       const version = at ? findVersion(sql, at) : currentVersion(sql);
-      if (part && /^[A-Z]-/.test(part) && sectionOf(part)) return entryAt(sql, part, version) ?? noSuchPart(part);
+      if (part && /^[A-Z]-/.test(part) && sectionOf(part))
+        return entryAt(sql, part, version) ?? noSuchPart(part);
       return pick(documentAt(sql, version, all), part);
     };
     if (at || all) return store.read(fresh);
     return readOrStale(store, fresh, ({ document }) => ({ ...pick(document, part), stale: true }));
   },
   text(shown) {
-    const note = shown.stale ? "\n_The log is busy, so this comes from canonical.json and may be behind._" : "";
+    const note = shown.stale
+      ? "\n_The log is busy, so this comes from canonical.json and may be behind._"
+      : "";
     if ("id" in shown) return renderEntry(shown) + note;
     const [section, ...others] = SECTIONS.filter((name) => name in shown);
     const whole = !section || others.length > 0;

@@ -89,7 +89,8 @@ export const status = defineOperation({
     return lines(
       `${style.bold(result.goal_id)}  ${style.line(result.goal)}`,
       `Version ${result.version}, changed ${result.updated_at} by ${style.line(result.updated_by)}. Judge: ${style.line(result.judge)}.`,
-      filled.map((section) => `${titleOf(section)} ${counts[section]}`).join(" · ") || "No entries yet.",
+      filled.map((section) => `${titleOf(section)} ${counts[section]}`).join(" · ") ||
+        "No entries yet.",
       pending > 0 &&
         style.warn(
           `${count(pending, "escalation waits", "escalations wait")} for a person: handoff-steward escalations`,
@@ -97,10 +98,14 @@ export const status = defineOperation({
       undecided > 0 &&
         `${count(undecided, "proposal is", "proposals are")} undecided. If that lasts: handoff-steward recheck`,
       result.unreviewed > 0 &&
-        style.warn(`The judge has yet to see ${count(result.unreviewed, "entry", "entries")}: handoff-steward recheck`),
+        style.warn(
+          `The judge has yet to see ${count(result.unreviewed, "entry", "entries")}: handoff-steward recheck`,
+        ),
       result.judge_usage && style.dim(usageText(result.judge_usage)),
-      byAgents.length > 0 && style.warn(`Ruled from an agent's shell, so worth a look: ${byAgents.join(", ")}`),
-      result.stale && style.warn("The log is busy, so this comes from canonical.json and may be behind."),
+      byAgents.length > 0 &&
+        style.warn(`Ruled from an agent's shell, so worth a look: ${byAgents.join(", ")}`),
+      result.stale &&
+        style.warn("The log is busy, so this comes from canonical.json and may be behind."),
       style.dim(style.line(result.root, 4096)),
     );
   },

@@ -16,7 +16,8 @@ export interface Style {
 }
 
 export function createStyle(colour: boolean): Style {
-  const paint = (code: number): Paint => (colour ? (text) => `\x1b[${code}m${text}\x1b[0m` : (text) => text);
+  const paint = (code: number): Paint =>
+    colour ? (text) => `\x1b[${code}m${text}\x1b[0m` : (text) => text;
   return {
     bold: paint(1),
     dim: paint(2),

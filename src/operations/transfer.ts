@@ -64,11 +64,18 @@ export const restore = defineOperation({
   doors: ["cli", "library"],
   async run({ file, partial, encoding }, context) {
     const { env } = context;
-    const { goal_id, rows, cut } = parseLog(await readInput(env, file, LOG_BYTES, encoding), sourceName(file), partial);
+    const { goal_id, rows, cut } = parseLog(
+      await readInput(env, file, LOG_BYTES, encoding),
+      sourceName(file),
+      partial,
+    );
     const store = context.stores.at(namedRoot(env, context.root) ?? defaultRoot(env, goal_id));
     context.progress(`Restoring ${count(rows.length, "event")}`);
     const { restored, kept, detached } = await restoreStore(store, rows);
-    const { version, doc_hash, events } = store.read((sql) => ({ ...metaOf(sql), events: headOf(sql).seq }));
+    const { version, doc_hash, events } = store.read((sql) => ({
+      ...metaOf(sql),
+      events: headOf(sql).seq,
+    }));
     const warnings = [
       cut && `Stopped at ${cut}`,
       kept && `The database that was there is kept as ${kept}.`,

@@ -5,11 +5,16 @@ import { lines, type Style } from "./style.ts";
 export function conflictLines(conflicts: readonly ConflictSummary[], style: Style): string[] {
   return conflicts.flatMap(({ id, text, author_ref, probability, why }) => [
     `  ${style.bold(id)}  ${style.line(text)}`,
-    style.dim(`       by ${style.line(author_ref)}; ${style.line(why)} (${Math.round(probability * 100)}%)`),
+    style.dim(
+      `       by ${style.line(author_ref)}; ${style.line(why)} (${Math.round(probability * 100)}%)`,
+    ),
   ]);
 }
 
-export function verdictText({ action, message, conflicts, check, related, warnings }: Verdict, style: Style): string {
+export function verdictText(
+  { action, message, conflicts, check, related, warnings }: Verdict,
+  style: Style,
+): string {
   const paint = action === "escalate" ? style.warn : action === "reject" ? style.bad : style.good;
   return lines(
     paint(visible(message)),

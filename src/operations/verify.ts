@@ -40,8 +40,12 @@ export const verify = defineOperation({
     const found = findProblems(store);
     const repaired = repair ? await repairStore(store, found) : [];
     const problems = repaired.length > 0 ? findProblems(store) : found;
-    if (problems.length > 0) return { ok: false, problems, repaired, hint: hintFor(store, problems) };
-    const { events, version, doc_hash } = store.read((sql) => ({ ...metaOf(sql), events: headOf(sql).seq }));
+    if (problems.length > 0)
+      return { ok: false, problems, repaired, hint: hintFor(store, problems) };
+    const { events, version, doc_hash } = store.read((sql) => ({
+      ...metaOf(sql),
+      events: headOf(sql).seq,
+    }));
     return { ok: true, problems, repaired, events, version, doc_hash };
   },
   text: ({ ok, problems, repaired, hint, events = 0, version }, style) =>

@@ -9,11 +9,16 @@ import type { FailedPass, Pass } from "../watchdog/watcher.ts";
 import { defineOperation } from "./operation.ts";
 import { lines, type Style } from "./style.ts";
 
-function reconciledText({ external_write, results, restored, warnings }: Reconciled, style: Style): string {
+function reconciledText(
+  { external_write, results, restored, warnings }: Reconciled,
+  style: Style,
+): string {
   return lines(
     restored.length > 0 &&
       `${external_write ? "Found a direct edit. " : ""}Restored ${restored.join(", ")} from the log.`,
-    results.map(({ action, message }) => (action === "escalate" ? style.warn : style.good)(visible(message))),
+    results.map(({ action, message }) =>
+      (action === "escalate" ? style.warn : style.good)(visible(message)),
+    ),
     warnings.map((warning) => style.warn(`Warning: ${visible(warning)}`)),
   );
 }
@@ -21,7 +26,8 @@ function reconciledText({ external_write, results, restored, warnings }: Reconci
 export const reconcile = defineOperation({
   name: "reconcile",
   summary: "Undo direct edits of handoff.md and canonical.json, and send them through the gate",
-  details: "It also finishes the proposals of processes that died. Every write does the first part by itself.",
+  details:
+    "It also finishes the proposals of processes that died. Every write does the first part by itself.",
   examples: ["reconcile"],
   input: z.object({}),
   access: "write",
@@ -30,15 +36,24 @@ export const reconcile = defineOperation({
 });
 
 export const watchFields = {
-  interval: z.optional(field.decimal(`Seconds between passes; ${DEFAULT_INTERVAL_SECONDS} by default`, 0.05, 86_400)),
-  notify: z.optional(field.text("A shell command to run for each new escalation, with its brief on standard input")),
+  interval: z.optional(
+    field.decimal(`Seconds between passes; ${DEFAULT_INTERVAL_SECONDS} by default`, 0.05, 86_400),
+  ),
+  notify: z.optional(
+    field.text("A shell command to run for each new escalation, with its brief on standard input"),
+  ),
 };
 
 export const watch = defineOperation({
   name: "watch",
   summary: "Keep reconciling, and put to the judge what an outage held or let through",
-  details: "It prints a line only when something happened, outlives errors, and stops on SIGINT or SIGTERM.",
-  examples: ["watch --interval 5", "watch --all --once", `watch --notify 'notify-send "$HANDOFF_ESCALATION"'`],
+  details:
+    "It prints a line only when something happened, outlives errors, and stops on SIGINT or SIGTERM.",
+  examples: [
+    "watch --interval 5",
+    "watch --all --once",
+    `watch --notify 'notify-send "$HANDOFF_ESCALATION"'`,
+  ],
   input: z.object({
     ...watchFields,
     once: field.flag("Make one pass, as for cron"),
@@ -46,9 +61,13 @@ export const watch = defineOperation({
   }),
   access: "write",
   doors: ["cli"],
-  async *run({ interval = DEFAULT_INTERVAL_SECONDS, notify, once, all }, context): AsyncGenerator<Pass | FailedPass> {
+  async *run(
+    { interval = DEFAULT_INTERVAL_SECONDS, notify, once, all },
+    context,
+  ): AsyncGenerator<Pass | FailedPass> {
     const named = all ? undefined : context.store();
-    const stores = (): Store[] => (named ? [named] : knownRoots(context.env).map((root) => context.stores.at(root)));
+    const stores = (): Store[] =>
+      named ? [named] : knownRoots(context.env).map((root) => context.stores.at(root));
     const stop = new AbortController();
     for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => stop.abort());
     const failed: FailedPass["error"][] = [];
@@ -57,7 +76,8 @@ export const watch = defineOperation({
       if (once && "error" in report) failed.push(report.error);
       else yield report;
     }
-    if (failed[0]) throw failure(failed[0].code, failed.map(({ message }) => message).join(" "), failed[0].hint);
+    if (failed[0])
+      throw failure(failed[0].code, failed.map(({ message }) => message).join(" "), failed[0].hint);
   },
   text: (report, style) =>
     lines(

@@ -6,11 +6,20 @@ export const runtime: Runtime = {
   sqliteCode: (error) => (error instanceof SQLiteError ? error.errno : undefined),
   // Loading node:crypto would cost every command a whole floor.
   sha256: (data) => Bun.CryptoHasher.hash("sha256", data, "hex"),
-  selfCommand: () => (Bun.main.startsWith("/$bunfs/") ? [process.execPath] : [process.execPath, Bun.main]),
+  selfCommand: () =>
+    Bun.main.startsWith("/$bunfs/") ? [process.execPath] : [process.execPath, Bun.main],
   listen(hostname, port, fetch) {
     // A request may wait long for the judge or the lock, and an event stream for its next event.
-    const server = Bun.serve({ hostname, port, fetch, idleTimeout: 0, development: false, reusePort: false });
+    const server = Bun.serve({
+      hostname,
+      port,
+      fetch,
+      idleTimeout: 0,
+      development: false,
+      reusePort: false,
+    });
     return { port: server.port ?? port, stop: () => server.stop() };
   },
-  stripTypes: (source) => new Bun.Transpiler({ loader: "ts", target: "browser" }).transformSync(source),
+  stripTypes: (source) =>
+    new Bun.Transpiler({ loader: "ts", target: "browser" }).transformSync(source),
 };

@@ -12,7 +12,10 @@ declare const Deno: {
   ): { addr: { port: number }; shutdown(): Promise<void> };
 };
 
-/** Deno gives no code for an error in `exec` or in opening a file. These are SQLite's own words for the codes. */
+/**
+ * Deno gives no code for an error in `exec` or in opening a file. These are SQLite's own words for
+ * the codes.
+ */
 const CODES: Record<string, number> = {
   "access permission denied": 3,
   "database is locked": 5,
@@ -28,14 +31,23 @@ const ANY_OTHER_ERROR = 1;
 function sqliteCode(error: unknown): number | undefined {
   if (systemCode(error) !== "ERR_SQLITE_ERROR") return undefined;
   const { errcode, message } = error as Error & { errcode?: number };
-  return errcode ?? Object.entries(CODES).find(([words]) => message.startsWith(words))?.[1] ?? ANY_OTHER_ERROR;
+  return (
+    errcode ??
+    Object.entries(CODES).find(([words]) => message.startsWith(words))?.[1] ??
+    ANY_OTHER_ERROR
+  );
 }
 
 export const runtime: Runtime = {
   openSqlite: (path) => new DatabaseSync(path),
   sqliteCode,
   sha256: (data) => createHash("sha256").update(data).digest("hex"),
-  selfCommand: () => [process.execPath, "run", "-A", fileURLToPath(new URL("../main.ts", import.meta.url))],
+  selfCommand: () => [
+    process.execPath,
+    "run",
+    "-A",
+    fileURLToPath(new URL("../main.ts", import.meta.url)),
+  ],
   listen(hostname, port, handler) {
     const server = Deno.serve({ hostname, port, onListen: () => {} }, handler);
     return { port: server.addr.port, stop: () => server.shutdown() };

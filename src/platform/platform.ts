@@ -23,7 +23,10 @@ export interface Listener {
 
 /** All that differs between Bun and Deno. package.json maps `#runtime` to one or the other. */
 export interface Runtime {
-  /** Opens for writing where the file allows it, and for reading otherwise. An absent file is created. */
+  /**
+   * Opens for writing where the file allows it, and for reading otherwise. An absent file is
+   * created.
+   */
   openSqlite(path: string): SqliteConnection;
   /** SQLite's extended result code, if the error is one of SQLite's. */
   sqliteCode(error: unknown): number | undefined;

@@ -1,4 +1,7 @@
-/** An escalation as a person needs it: both sides in full, the judge's answers, and the commands that settle it. */
+/**
+ * An escalation as a person needs it: both sides in full, the judge's answers, and the commands
+ * that settle it.
+ */
 import type { Content, Entry } from "../document/entry.ts";
 import type { ProposalOperation } from "../document/proposal.ts";
 import type { Section } from "../document/sections.ts";
@@ -20,7 +23,8 @@ export interface Proposed extends Partial<Content> {
   summary?: string;
 }
 
-export interface EscalationBrief extends Pick<Escalation, "id" | "kind" | "reason" | "version" | "detail" | "subject"> {
+export interface EscalationBrief
+  extends Pick<Escalation, "id" | "kind" | "reason" | "version" | "detail" | "subject"> {
   status: "open" | "closed";
   /** Why it waits, in a sentence. */
   message: string;
@@ -44,12 +48,17 @@ const WHY_HELD: Record<string, string> = {
   settled: "It changes the goal, or a decision that is not its author's alone.",
   judge_unavailable: "The judge gave no answer. `handoff-steward recheck` asks it again.",
   judge_refused: "The judge refused this text.",
-  contended: "The document kept changing while it was judged. `handoff-steward recheck` asks again.",
+  contended:
+    "The document kept changing while it was judged. `handoff-steward recheck` asks again.",
   uncertain: "The judge is not sure what it means.",
   needs_human: "The judge sees a risk in merging it.",
 };
 
-export function whyHeld({ kind, reason, detail }: Pick<Escalation, "kind" | "reason" | "detail">): string {
+export function whyHeld({
+  kind,
+  reason,
+  detail,
+}: Pick<Escalation, "kind" | "reason" | "detail">): string {
   if (kind === "dispute") return "Two live entries may contradict each other.";
   return (kind === "proposal" ? WHY_HELD[reason] : detail) ?? reason;
 }
@@ -62,7 +71,10 @@ export function withEntries(sql: Sql, clashes: readonly Clash[], version: number
   });
 }
 
-export function briefOf(sql: Sql, { escalation, opened_at, opened_by, closing }: EscalationRecord): EscalationBrief {
+export function briefOf(
+  sql: Sql,
+  { escalation, opened_at, opened_by, closing }: EscalationRecord,
+): EscalationBrief {
   const { id, kind, reason, version, detail, subject } = escalation;
   const held = escalation.proposal ? findProposal(sql, escalation.proposal) : undefined;
   const proposal = held?.proposal;

@@ -15,9 +15,13 @@ export class ChainCheck {
   /** Returns what is wrong with the next row, if anything. */
   add(row: EventRow): ChainBreak | undefined {
     const seq = this.head.seq + 1;
-    if (row.seq !== seq) return { seq, problem: `event ${seq} should come next, not event ${row.seq}` };
+    if (row.seq !== seq)
+      return { seq, problem: `event ${seq} should come next, not event ${row.seq}` };
     if (row.hash !== chainHash(this.head.hash, row)) {
-      return { seq, problem: `event ${seq} does not follow from the one before: the log was altered or has diverged` };
+      return {
+        seq,
+        problem: `event ${seq} does not follow from the one before: the log was altered or has diverged`,
+      };
     }
     const actual = runtime.sha256(row.payload);
     if (actual !== row.payload_hash) this.altered.set(seq, actual);
@@ -30,7 +34,9 @@ export class ChainCheck {
   finish(): ChainBreak | undefined {
     if (this.head.seq === 0) return { seq: 1, problem: "the log has no events" };
     const [seq] = this.altered.keys();
-    return seq === undefined ? undefined : { seq, problem: `the content of event ${seq} was altered` };
+    return seq === undefined
+      ? undefined
+      : { seq, problem: `the content of event ${seq} was altered` };
   }
 
   private excuse(row: EventRow): void {

@@ -12,9 +12,14 @@ import { applyRow } from "./views/index.ts";
 
 /**
  * Builds the database aside and renames it into place, so that a store is never seen half made.
- * Returns false, and changes nothing, if there is a database already, unless it is to be kept as `keepOldAs`.
+ * Returns false, and changes nothing, if there is a database already, unless it is to be kept as
+ * `keepOldAs`.
  */
-export function createDatabase(root: string, rows: Iterable<EventRow>, keepOldAs?: string): boolean {
+export function createDatabase(
+  root: string,
+  rows: Iterable<EventRow>,
+  keepOldAs?: string,
+): boolean {
   const path = join(root, FILES.database);
   const draft = join(root, `.steward.draft-${crypto.randomUUID()}`);
   try {
@@ -24,7 +29,8 @@ export function createDatabase(root: string, rows: Iterable<EventRow>, keepOldAs
       if (existsSync(path) && !keepOldAs) return false;
       // A journal belongs to its database. Left here, it would be played into the new one.
       for (const suffix of ["", "-journal"]) {
-        if (existsSync(path + suffix)) renameSync(path + suffix, (keepOldAs ?? `${path}.old`) + suffix);
+        if (existsSync(path + suffix))
+          renameSync(path + suffix, (keepOldAs ?? `${path}.old`) + suffix);
       }
       renameSync(draft, path);
       for (const folder of [root, dirname(root)]) syncFolder(folder);
@@ -65,7 +71,9 @@ function prepareFolder(root: string): void {
   mkdirSync(root, { recursive: true });
   const present = readdirSync(root);
   const ours: string[] = [...Object.values(FILES), ".gitignore"];
-  const inTheWay = present.find((name) => [".git", FILES.markdown, FILES.canonical, FILES.config].includes(name));
+  const inTheWay = present.find((name) =>
+    [".git", FILES.markdown, FILES.canonical, FILES.config].includes(name),
+  );
   if (inTheWay && !isStore(root)) {
     throw badInput(
       "folder_in_use",
@@ -76,5 +84,8 @@ function prepareFolder(root: string): void {
   if (present.includes(".gitignore")) return;
   // Using a store leaves `git status` clean, but hides nothing that was there before.
   const shared = present.some((name) => !name.startsWith(".steward"));
-  writeFileSync(join(root, ".gitignore"), shared ? [...ours, "handoffs"].map((name) => `/${name}*\n`).join("") : "*\n");
+  writeFileSync(
+    join(root, ".gitignore"),
+    shared ? [...ours, "handoffs"].map((name) => `/${name}*\n`).join("") : "*\n",
+  );
 }

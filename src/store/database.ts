@@ -9,11 +9,14 @@ import { Sql } from "./sql.ts";
 import { foldedOf, refuseNewerViews } from "./views/index.ts";
 import { type Upkeep, upkeepOf } from "./views/upkeep.ts";
 
-/** Writers wait for each other; they are not refused. Only a paused process keeps a lock this long. */
+/**
+ * Writers wait for each other; they are not refused. Only a paused process keeps a lock this long.
+ */
 const PATIENCE_MS = 120_000;
 
 /** EXTRA also syncs the folder once the journal is deleted, which is the moment of the commit. */
-export const DURABLE = "PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON";
+export const DURABLE =
+  "PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON";
 
 /** A group of writes keeps its pages in memory until it commits. */
 const ROOMY = "PRAGMA cache_size = -32000";
@@ -33,7 +36,10 @@ export class Database {
   constructor(readonly root: string) {}
 
   /** Runs `read` on one consistent state of the store. */
-  read<Result>(read: (sql: Sql) => Result, { patienceMs = PATIENCE_MS, logOnly = false }: Access = {}): Result {
+  read<Result>(
+    read: (sql: Sql) => Result,
+    { patienceMs = PATIENCE_MS, logOnly = false }: Access = {},
+  ): Result {
     return this.explained(() => {
       const sql = this.connect();
       sql.exec(`PRAGMA busy_timeout = ${patienceMs}; BEGIN`);
@@ -70,13 +76,16 @@ export class Database {
     const deadline = Date.now() + patienceMs;
     try {
       this.connect();
-      // A writer that comes straight back would starve the rest. To take the lock it must first pass the turnstile,
-      // which whoever waits for the lock is holding.
+      // A writer that comes straight back would starve the rest. To take the lock it must first
+      // pass the turnstile, which whoever waits for the lock is holding.
       this.turnstile ??= new Sql(join(this.root, FILES.turnstile));
       const { turnstile } = this;
-      await whileBusy(deadline, 8, () => turnstile.exec("PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE"));
+      await whileBusy(deadline, 8, () =>
+        turnstile.exec("PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE"),
+      );
       try {
-        // Nothing is awaited between taking the lock and letting it go, so no read of ours lands inside the transaction.
+        // Nothing is awaited between taking the lock and letting it go, so no read of ours lands
+        // inside the transaction.
         return await whileBusy(deadline, 1, () => {
           const sql = this.begin();
           try {
@@ -147,7 +156,10 @@ export class Database {
     if (last) refuseUnknownType(last, source);
     const head = last ?? BEFORE_FIRST;
     if (folded?.hash !== head.hash) {
-      throw damaged(this.root, `its log ends at event ${head.seq}, which is not where its views end`);
+      throw damaged(
+        this.root,
+        `its log ends at event ${head.seq}, which is not where its views end`,
+      );
     }
     return upkeepOf(sql, format, folded);
   }
@@ -162,7 +174,11 @@ export class Database {
 }
 
 /** Polls instead of blocking in SQLite, so that a server keeps answering reads while it waits. */
-async function whileBusy<Result>(deadline: number, pauseMs: number, attempt: () => Result): Promise<Result> {
+async function whileBusy<Result>(
+  deadline: number,
+  pauseMs: number,
+  attempt: () => Result,
+): Promise<Result> {
   for (;;) {
     try {
       return attempt();

@@ -1,7 +1,14 @@
 /** Reading the document from its views. */
 import { assemble, type DocumentMeta, type HandoffDocument } from "../document/document.ts";
 import type { Entry } from "../document/entry.ts";
-import { LISTS, type ListSection, numberOf, SECTIONS, type Section, sectionOf } from "../document/sections.ts";
+import {
+  LISTS,
+  type ListSection,
+  numberOf,
+  SECTIONS,
+  type Section,
+  sectionOf,
+} from "../document/sections.ts";
 import { oneLine } from "../document/text.ts";
 import { badInput } from "../errors.ts";
 import { DamagedRow, type Sql } from "./sql.ts";
@@ -25,7 +32,10 @@ export function currentVersion(sql: Sql): number {
 }
 
 export function metaOf(sql: Sql, version = currentVersion(sql)): DocumentMeta {
-  const meta = sql.get<DocumentMeta>("SELECT goal_id, versions.* FROM store, versions WHERE version = ?", version);
+  const meta = sql.get<DocumentMeta>(
+    "SELECT goal_id, versions.* FROM store, versions WHERE version = ?",
+    version,
+  );
   if (!meta) throw new DamagedRow(`version ${version} is missing`);
   return meta;
 }
@@ -54,7 +64,8 @@ export function liveEntry(sql: Sql, id: string): Entry | undefined {
 
 /** The entry as it was at a version, live or not. */
 export function entryAt(sql: Sql, id: string, version: number): Entry | undefined {
-  const query = "SELECT json FROM revisions WHERE place = ? AND version <= ? ORDER BY version DESC LIMIT 1";
+  const query =
+    "SELECT json FROM revisions WHERE place = ? AND version <= ? ORDER BY version DESC LIMIT 1";
   return sql.json<Entry>(query, placeOf(id), version)[0];
 }
 
@@ -69,16 +80,26 @@ export function requireEntry(sql: Sql, id: string): Entry {
 }
 
 export function unknownId(id: string): Error {
-  return badInput("unknown_id", `There is no ${oneLine(id, 40)}.`, "Find ids with: handoff-steward show");
+  return badInput(
+    "unknown_id",
+    `There is no ${oneLine(id, 40)}.`,
+    "Find ids with: handoff-steward show",
+  );
 }
 
 /** Every state that an entry has had, oldest first. */
 export function revisionsOf(sql: Sql, id: string): Entry[] {
-  return sql.json<Entry>("SELECT json FROM revisions WHERE place = ? ORDER BY version", placeOf(id));
+  return sql.json<Entry>(
+    "SELECT json FROM revisions WHERE place = ? ORDER BY version",
+    placeOf(id),
+  );
 }
 
 export function liveEntries(sql: Sql, section: Section): Entry[] {
-  return sql.json<Entry>("SELECT json FROM entries WHERE place BETWEEN ? AND ? ORDER BY place", ...placesOf(section));
+  return sql.json<Entry>(
+    "SELECT json FROM entries WHERE place BETWEEN ? AND ? ORDER BY place",
+    ...placesOf(section),
+  );
 }
 
 /** The live entries of a section, newest first. */
@@ -100,7 +121,8 @@ export interface Worded {
 
 /** The live entries of these sections that got their present words after a version. */
 export function wordedSince(sql: Sql, version: number, sections: readonly Section[]): Worded[] {
-  const query = "SELECT id, fingerprint, worded FROM entries WHERE place BETWEEN ? AND ? AND worded > ?";
+  const query =
+    "SELECT id, fingerprint, worded FROM entries WHERE place BETWEEN ? AND ? AND worded > ?";
   return sections.flatMap((section) => sql.all<Worded>(query, ...placesOf(section), version));
 }
 
@@ -114,7 +136,8 @@ export function entriesInSlot(sql: Sql, slot: string): Entry[] {
 
 /** The entries that left the live document after a version, newest first. */
 export function retiredSince(sql: Sql, version: number, limit: number): Entry[] {
-  const query = "SELECT json FROM revisions WHERE NOT live AND version > ? ORDER BY version DESC LIMIT ?";
+  const query =
+    "SELECT json FROM revisions WHERE NOT live AND version > ? ORDER BY version DESC LIMIT ?";
   return sql.json<Entry>(query, version, limit);
 }
 
@@ -126,9 +149,15 @@ export function countEntries(sql: Sql, sections = LISTS): Record<ListSection, nu
 
 /** The entries at a version, in reading order. `all` includes those that were no longer live. */
 export function entriesAt(sql: Sql, version: number, all = false): Entry[] {
-  if (!all && version === currentVersion(sql)) return sql.json<Entry>("SELECT json FROM entries ORDER BY place");
-  const latest = "SELECT json, live, place, max(version) FROM revisions WHERE version <= ? GROUP BY place";
-  return sql.json<Entry>(`SELECT json FROM (${latest}) WHERE live OR ? ORDER BY place`, version, Number(all));
+  if (!all && version === currentVersion(sql))
+    return sql.json<Entry>("SELECT json FROM entries ORDER BY place");
+  const latest =
+    "SELECT json, live, place, max(version) FROM revisions WHERE version <= ? GROUP BY place";
+  return sql.json<Entry>(
+    `SELECT json FROM (${latest}) WHERE live OR ? ORDER BY place`,
+    version,
+    Number(all),
+  );
 }
 
 export function documentAt(sql: Sql, version = currentVersion(sql), all = false): HandoffDocument {
@@ -136,7 +165,18 @@ export function documentAt(sql: Sql, version = currentVersion(sql), all = false)
 }
 
 /** A section's live rows in their rendered form, joined. */
-export function renderedRows(sql: Sql, section: Section, form: "markdown" | "json", separator: string): string {
+export function renderedRows(
+  sql: Sql,
+  section: Section,
+  form: "markdown" | "json",
+  separator: string,
+): string {
   const rows = `SELECT ${form} AS row FROM entries WHERE place BETWEEN ? AND ? ORDER BY place`;
-  return sql.value<string>(`SELECT group_concat(row, ?) FROM (${rows})`, separator, ...placesOf(section)) ?? "";
+  return (
+    sql.value<string>(
+      `SELECT group_concat(row, ?) FROM (${rows})`,
+      separator,
+      ...placesOf(section),
+    ) ?? ""
+  );
 }

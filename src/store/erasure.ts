@@ -23,7 +23,10 @@ const WORDS = new Set<string>([
   "result",
 ]);
 
-/** The fields that folds rely on. A text that happens to equal one of their values must not take it along. */
+/**
+ * The fields that folds rely on. A text that happens to equal one of their values must not take it
+ * along.
+ */
 const STRUCTURE = new RegExp(
   `^(?:${[
     "id|type|kind|section|operation|action|reason|status|outcome|via|judge|choice|priority|mode|persist|encoding",
@@ -34,7 +37,10 @@ const STRUCTURE = new RegExp(
   ].join("|")})$`,
 );
 
-/** A shorter text is erased only where it stands alone, or it would punch holes in everybody's words. */
+/**
+ * A shorter text is erased only where it stands alone, or it would punch holes in everybody's
+ * words.
+ */
 const SHORTEST_PASSAGE = 8;
 
 export class Erasure {
@@ -46,9 +52,11 @@ export class Erasure {
   constructor(sql: Sql, target: string) {
     const held = findEscalation(sql, target)?.escalation.proposal;
     this.ids = new Set([target, ...(held ? [held] : [])]);
-    const eventsAbout = (id: string): LoggedEvent[] => mentionsOf(sql, id).map((seq) => eventAt(sql, seq));
+    const eventsAbout = (id: string): LoggedEvent[] =>
+      mentionsOf(sql, id).map((seq) => eventAt(sql, seq));
     for (const event of [...this.ids].flatMap(eventsAbout)) this.follow(event);
-    for (const event of [...this.ids].flatMap(eventsAbout)) this.walk(event, "", false, (text) => text);
+    for (const event of [...this.ids].flatMap(eventsAbout))
+      this.walk(event, "", false, (text) => text);
     this.texts.delete(ERASED);
     this.passages = [...new Set([...this.texts].flatMap(spellings))]
       .filter((passage) => passage.length >= SHORTEST_PASSAGE)
@@ -56,7 +64,10 @@ export class Erasure {
       .map(patternFor);
   }
 
-  /** The payload without the target's words: wholly where it is about the target, and wherever else they are quoted. */
+  /**
+   * The payload without the target's words: wholly where it is about the target, and wherever else
+   * they are quoted.
+   */
   fromPayload(type: string, payload: string): string {
     // It holds no user's words, and an earlier release must find it as it was written.
     if (type === "format_raised") return payload;
@@ -81,7 +92,12 @@ export class Erasure {
     if (proposal && entry && this.ids.has(entry)) this.ids.add(proposal);
   }
 
-  private walk(value: unknown, field: string, own: boolean, scrub: (text: string) => string): unknown {
+  private walk(
+    value: unknown,
+    field: string,
+    own: boolean,
+    scrub: (text: string) => string,
+  ): unknown {
     if (typeof value === "string") {
       if (own && value && (WORDS.has(field) || field === "why")) return this.collect(field, value);
       return STRUCTURE.test(field) ? value : scrub(value);
@@ -93,14 +109,18 @@ export class Erasure {
     const reasons = [value.id, value.proposal].some((id) => this.ids.has(id as string));
     return Object.fromEntries(
       Object.entries(value).map(([name, inner]) => {
-        if (name === "conflicts" && reasons && Array.isArray(inner)) return [name, inner.map(withoutReason)];
+        if (name === "conflicts" && reasons && Array.isArray(inner))
+          return [name, inner.map(withoutReason)];
         if (name === "pairs" && Array.isArray(inner)) return [name, inner.map(withoutReason)];
         return [name, this.walk(inner, field === "unknown" ? field : name, about, scrub)];
       }),
     );
   }
 
-  /** Only the text itself is hunted through the whole log. A key, a path or a summary may be other entries' too. */
+  /**
+   * Only the text itself is hunted through the whole log. A key, a path or a summary may be other
+   * entries' too.
+   */
   private collect(field: string, value: string): string {
     if (["text", "title", "description", "result"].includes(field)) this.texts.add(value);
     return ERASED;
@@ -119,10 +139,16 @@ function spellings(text: string): string[] {
     oneLine(text),
     ...(lines.length > 1 ? lines.filter((line) => line.length >= 4 * SHORTEST_PASSAGE) : []),
   ];
-  return [...parts, ...parts.map((part) => JSON.stringify(part).slice(1, -1)), ...parts.map(escapeInline)];
+  return [
+    ...parts,
+    ...parts.map((part) => JSON.stringify(part).slice(1, -1)),
+    ...parts.map(escapeInline),
+  ];
 }
 
-/** Matches a passage whatever its case and spacing, and across the `>` that starts a quoted line. */
+/**
+ * Matches a passage whatever its case and spacing, and across the `>` that starts a quoted line.
+ */
 function patternFor(passage: string): RegExp {
   const words = passage.split(/\s+/).map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
   return new RegExp(words.join("\\s[\\s>|]*"), "gi");

@@ -5,7 +5,16 @@ import { failure, messageOf, StewardError, systemCode } from "../errors.ts";
 import { FORMAT } from "./layout.ts";
 import { DamagedRow } from "./sql.ts";
 
-const SQLITE = { perm: 3, busy: 5, readOnly: 8, ioError: 10, corrupt: 11, full: 13, cantOpen: 14, notADatabase: 26 };
+const SQLITE = {
+  perm: 3,
+  busy: 5,
+  readOnly: 8,
+  ioError: 10,
+  corrupt: 11,
+  full: 13,
+  cantOpen: 14,
+  notADatabase: 26,
+};
 
 function primaryCode(error: unknown): number | undefined {
   const code = runtime.sqliteCode(error);

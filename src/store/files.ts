@@ -1,8 +1,20 @@
-import { closeSync, fsyncSync, openSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  fsyncSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { FILES } from "./layout.ts";
 
-/** A reader sees the old file or the new, never a part. The caller holds the store's lock, so one draft name serves. */
+/**
+ * A reader sees the old file or the new, never a part. The caller holds the store's lock, so one
+ * draft name serves.
+ */
 export function replaceFile(path: string, content: string | Uint8Array, mode = 0o666): void {
   const draft = join(dirname(path), `.${basename(path)}.draft`);
   try {
@@ -36,7 +48,9 @@ export function readIfFile(path: string): string | undefined {
   return isFile(path) ? readFileSync(path, "utf8") : undefined;
 }
 
-/** A folder whose log has gone is still a store, a damaged one, and must not be taken for no store. */
+/**
+ * A folder whose log has gone is still a store, a damaged one, and must not be taken for no store.
+ */
 export function isStore(folder: string): boolean {
   return isFile(join(folder, FILES.database)) || isFile(join(folder, FILES.turnstile));
 }

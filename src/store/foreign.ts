@@ -1,4 +1,6 @@
-/** What the store does with bytes that somebody wrote into a projection, before it overwrites them. */
+/**
+ * What the store does with bytes that somebody wrote into a projection, before it overwrites them.
+ */
 import { isUtf8 } from "node:buffer";
 import { isRecord } from "../document/parse-proposal.ts";
 import { maskSecrets, refuseSecrets } from "../document/secrets.ts";
@@ -22,10 +24,19 @@ export function keepForeignBytes(tx: Transaction, store: Store): void {
 function logBytes(tx: Transaction, store: Store, { file, sha256, bytes }: ForeignFile): number {
   const masked = Buffer.from(maskSecrets(bytes.toString("latin1"), store.ownKeys()), "latin1");
   const encoding = isUtf8(masked) ? "utf-8" : "base64";
-  return tx.append({ type: "external_write_detected", file, sha256, bytes: masked.toString(encoding), encoding });
+  return tx.append({
+    type: "external_write_detected",
+    file,
+    sha256,
+    bytes: masked.toString(encoding),
+    encoding,
+  });
 }
 
-/** Editing config.json is a way to change the settings. An invalid edit is kept in the log and changes nothing. */
+/**
+ * Editing config.json is a way to change the settings. An invalid edit is kept in the log and
+ * changes nothing.
+ */
 function takeInSettings(tx: Transaction, store: Store, foreign: ForeignFile): void {
   const wanted = readSettings(store, foreign);
   if (wanted) changeSettings(tx, wanted);

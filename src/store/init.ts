@@ -22,7 +22,9 @@ export function checkGoalId(goalId: string): string {
   );
 }
 
-/** An id made of the name of the store's folder if it will do, or else of the goal's first words. */
+/**
+ * An id made of the name of the store's folder if it will do, or else of the goal's first words.
+ */
 export function suggestGoalId(goal: string, root?: string): string {
   if (root && GOAL_ID.test(basename(root))) return basename(root);
   const words = goal.toLowerCase().match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}]*/gu) ?? ["goal"];
@@ -37,19 +39,33 @@ export interface NewStore {
 }
 
 /** Creates the store. Returns false if it was there already, with this very goal. */
-export async function initStore(store: Store, { author, goal_id, goal, judge }: NewStore): Promise<boolean> {
+export async function initStore(
+  store: Store,
+  { author, goal_id, goal, judge }: NewStore,
+): Promise<boolean> {
   refuseSecrets([author, goal_id, goal], store.ownKeys());
   const at = store.env.now().toISOString();
   const store_id = crypto.randomUUID();
-  const first = nextRow(BEFORE_FIRST, at, author, { type: "store_created", format: FORMAT, store_id, goal_id, goal });
+  const first = nextRow(BEFORE_FIRST, at, author, {
+    type: "store_created",
+    format: FORMAT,
+    store_id,
+    goal_id,
+    goal,
+  });
   const second = nextRow(first, at, author, { type: "config_changed", settings: { judge } });
-  // Projections without a log are the remains of a store. Reading it says so, where a new log would hide it.
-  const taken = isFile(join(store.root, FILES.turnstile)) && isFile(join(store.root, FILES.canonical));
+  // Projections without a log are the remains of a store. Reading it says so, where a new log would
+  // hide it.
+  const taken =
+    isFile(join(store.root, FILES.turnstile)) && isFile(join(store.root, FILES.canonical));
   if (!taken && createDatabase(store.root, [first, second])) {
     await store.project();
     return true;
   }
-  const present = store.read((sql) => ({ ...identityOf(sql), goal: liveEntry(sql, "goal")?.text ?? "" }));
+  const present = store.read((sql) => ({
+    ...identityOf(sql),
+    goal: liveEntry(sql, "goal")?.text ?? "",
+  }));
   if (present.goal_id === goal_id && present.goal === goal) return false;
   throw refusal(
     "store_exists",

@@ -1,6 +1,9 @@
 /** The names in a store's folder. */
 export const FILES = {
-  /** The truth. Nothing but SQLite may open it: closing any other handle to it drops this process's lock. */
+  /**
+   * The truth. Nothing but SQLite may open it: closing any other handle to it drops this process's
+   * lock.
+   */
   database: "steward.db",
   turnstile: ".steward.lock",
   markdown: "handoff.md",
@@ -20,5 +23,7 @@ export const HOLDS_FILE = "handoffs/.holds.json";
 /** The folder, at the top of a repository, that holds one store for each goal. */
 export const STORES_FOLDER = ".handoff";
 
-/** The version of the log's format. A new type of event, or a new meaning for an old one, raises it. */
+/**
+ * The version of the log's format. A new type of event, or a new meaning for an old one, raises it.
+ */
 export const FORMAT = 2;

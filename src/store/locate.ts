@@ -12,7 +12,9 @@ import { listSpares } from "./spare.ts";
 import { ancestors, findWorktree } from "./worktree.ts";
 
 export type Located =
-  { found: "one"; root: string } | { found: "several"; goals: string[] } | { found: "none"; archived: string[] };
+  | { found: "one"; root: string }
+  | { found: "several"; goals: string[] }
+  | { found: "none"; archived: string[] };
 
 /** The folder that `--root` or HANDOFF_STORE names, if either does. */
 export function namedRoot(env: Environment, root?: string): string | undefined {
@@ -25,7 +27,10 @@ export function defaultRoot(env: Environment, goalId: string): string {
   return realPath(join(findWorktree(env.cwd)?.main ?? env.cwd, STORES_FOLDER, goalId));
 }
 
-/** The folders that may hold stores, in order: up to the top of the worktree, the main worktree, then further up. */
+/**
+ * The folders that may hold stores, in order: up to the top of the worktree, the main worktree,
+ * then further up.
+ */
 function searchPath(env: Environment): string[] {
   const upward = ancestors(env.cwd);
   const worktree = findWorktree(env.cwd);
@@ -62,7 +67,8 @@ export function locate(env: Environment, root?: string): Located {
   if (!nearest) return { found: "none", archived: [] };
   const goals = nearest.goals.filter((goal) => !isArchived(join(nearest.folder, goal)));
   if (goals.length === 0) return { found: "none", archived: nearest.goals };
-  const choice = goals.length === 1 ? goals[0] : readIfFile(choicePath(nearest.folder, named ?? env.cwd));
+  const choice =
+    goals.length === 1 ? goals[0] : readIfFile(choicePath(nearest.folder, named ?? env.cwd));
   return choice && goals.includes(choice)
     ? { found: "one", root: join(nearest.folder, choice) }
     : { found: "several", goals };
@@ -74,7 +80,9 @@ export function requireRoot(env: Environment, root?: string): string {
   if (located.found === "one") return located.root;
   if (located.found === "none") throw noStore(env, namedRoot(env, root), located.archived);
   const message = `There are several goals here: ${located.goals.join(", ")}.`;
-  throw badInput("several_goals", message, "Choose one with: handoff-steward use GOAL_ID", { goals: located.goals });
+  throw badInput("several_goals", message, "Choose one with: handoff-steward use GOAL_ID", {
+    goals: located.goals,
+  });
 }
 
 function noStore(env: Environment, named: string | undefined, archived: string[]): StewardError {
@@ -86,29 +94,42 @@ function noStore(env: Environment, named: string | undefined, archived: string[]
       "Take one up again with `handoff-steward use GOAL_ID`, or start one with `init`.",
     );
   }
-  const message = named ? `There is no store at ${named}.` : `There is no store in or above ${env.cwd}.`;
+  const message = named
+    ? `There is no store at ${named}.`
+    : `There is no store in or above ${env.cwd}.`;
   const folders = searchPath(env);
-  const lost = (root: string): boolean => (named ? root === named : folders.includes(dirname(root)));
-  const hint = restoreHint(env, lost) ?? 'Start one with: handoff-steward init --goal "What you are working toward"';
+  const lost = (root: string): boolean =>
+    named ? root === named : folders.includes(dirname(root));
+  const hint =
+    restoreHint(env, lost) ??
+    'Start one with: handoff-steward init --goal "What you are working toward"';
   return badInput("no_store", message, hint);
 }
 
 /** The commands that bring back the wanted stores from their spare copies, if they have any. */
-export function restoreHint(env: Environment, wanted: (root: string) => boolean): string | undefined {
+export function restoreHint(
+  env: Environment,
+  wanted: (root: string) => boolean,
+): string | undefined {
   const newest = Map.groupBy(listSpares(env), (spare) => spare.root);
   const commands = [...newest].flatMap(([root, [spare]]) => {
     if (!spare || !wanted(root)) return [];
     const where = root === defaultRoot(env, spare.goal_id) ? "" : ` --root ${shellWord(root)}`;
     return [`handoff-steward restore ${shellWord(spare.path)}${where}`];
   });
-  return commands.length > 0 ? `A spare copy exists. Bring it back with: ${commands.join(" ; ")}` : undefined;
+  return commands.length > 0
+    ? `A spare copy exists. Bring it back with: ${commands.join(" ; ")}`
+    : undefined;
 }
 
 function shellWord(word: string): string {
   return /^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
-/** Each worktree has its own choice. It is kept beside the stores, named so that moving the repository keeps it. */
+/**
+ * Each worktree has its own choice. It is kept beside the stores, named so that moving the
+ * repository keeps it.
+ */
 function choicePath(folder: string, cwd: string): string {
   const worktree = relative(folder, realPath(findWorktree(cwd)?.top ?? dirname(folder)));
   return join(folder, ".use", runtime.sha256(worktree).slice(0, 16));

@@ -7,7 +7,10 @@ export const LOG_SCHEMA = `CREATE TABLE events (
   seq INTEGER PRIMARY KEY, at TEXT NOT NULL, type TEXT NOT NULL, author TEXT NOT NULL,
   payload TEXT NOT NULL, payload_hash TEXT NOT NULL, hash TEXT NOT NULL)`;
 
-/** An event as it is stored. The chain covers `payload_hash`, not `payload`, so that a redaction leaves it whole. */
+/**
+ * An event as it is stored. The chain covers `payload_hash`, not `payload`, so that a redaction
+ * leaves it whole.
+ */
 export interface EventRow extends Stamp {
   type: string;
   payload: string;
@@ -31,11 +34,18 @@ export function hashAt(sql: Sql, seq: number): string | undefined {
 }
 
 export function chainHash(previous: string, row: Omit<EventRow, "hash">): string {
-  return runtime.sha256(JSON.stringify([previous, row.seq, row.at, row.type, row.author, row.payload_hash]));
+  return runtime.sha256(
+    JSON.stringify([previous, row.seq, row.at, row.type, row.author, row.payload_hash]),
+  );
 }
 
 /** The row that follows `head`. */
-export function nextRow(head: Head, at: string, author: string, { type, ...body }: EventBody): EventRow {
+export function nextRow(
+  head: Head,
+  at: string,
+  author: string,
+  { type, ...body }: EventBody,
+): EventRow {
   return rowWith(head, { at, type, author, payload: JSON.stringify(body) });
 }
 
@@ -46,8 +56,20 @@ export function rowWith(head: Head, fields: Unchained): EventRow {
   return { ...row, hash: chainHash(head.hash, row) };
 }
 
-export function insertRow(sql: Sql, { seq, at, type, author, payload, payload_hash, hash }: EventRow): void {
-  sql.run("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?)", seq, at, type, author, payload, payload_hash, hash);
+export function insertRow(
+  sql: Sql,
+  { seq, at, type, author, payload, payload_hash, hash }: EventRow,
+): void {
+  sql.run(
+    "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?)",
+    seq,
+    at,
+    type,
+    author,
+    payload,
+    payload_hash,
+    hash,
+  );
 }
 
 export function eventOf({ seq, at, type, author, payload }: EventRow): LoggedEvent {
@@ -72,7 +94,9 @@ export function rowsAfter(sql: Sql, seq: number, limit = PAGE): EventRow[] {
   return sql.all<EventRow>("SELECT * FROM events WHERE seq > ? ORDER BY seq LIMIT ?", seq, limit);
 }
 
-/** Every row after `seq`. `fetch` is called for each page, so it may take a short read of its own. */
+/**
+ * Every row after `seq`. `fetch` is called for each page, so it may take a short read of its own.
+ */
 export function* pagedRows(fetch: (after: number) => EventRow[], seq = 0): Generator<EventRow> {
   for (let page = fetch(seq); page.length > 0; page = fetch(page.at(-1)?.seq ?? seq)) yield* page;
 }

@@ -1,5 +1,16 @@
-/** The files beside the log, which follow it: the document, the settings, the briefs and the spare copy. */
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+/**
+ * The files beside the log, which follow it: the document, the settings, the briefs and the spare
+ * copy.
+ */
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { runtime } from "#runtime";
 import type { Environment } from "../environment.ts";
@@ -22,7 +33,10 @@ export interface ForeignFile {
   sha256: string;
 }
 
-/** What a projection held when it was last looked at: how a rendering of ours began, or somebody else's bytes. */
+/**
+ * What a projection held when it was last looked at: how a rendering of ours began, or somebody
+ * else's bytes.
+ */
 interface Sighting {
   signature: string;
   opening?: string;
@@ -34,9 +48,14 @@ const OPENING_BYTES = 8192;
 export class Projections {
   /** A file whose `stat` has not changed is not read again. */
   private readonly sightings = new Map<string, Sighting>();
-  /** Foreign files that the log has dealt with in full, by hash, so that they may be overwritten. */
+  /**
+   * Foreign files that the log has dealt with in full, by hash, so that they may be overwritten.
+   */
   readonly absorbed = new Set<string>();
-  /** The events up to here have had their effect on the briefs. Set by the first write of this process. */
+  /**
+   * The events up to here have had their effect on the briefs. Set by the first write of this
+   * process.
+   */
   briefedTo: number | undefined;
 
   constructor(
@@ -51,15 +70,19 @@ export class Projections {
 
   /** The projections that are missing, edited or out of date. */
   behind(sql: Sql): string[] {
-    return RENDERINGS.filter(({ file, opening }) => !this.look(file)?.opening?.startsWith(opening(sql))).map(
-      ({ file }) => file,
-    );
+    return RENDERINGS.filter(
+      ({ file, opening }) => !this.look(file)?.opening?.startsWith(opening(sql)),
+    ).map(({ file }) => file);
   }
 
-  /** Brings everything up to date, holding the lock. Returns false, and overwrites nothing, if that would lose an edit. */
+  /**
+   * Brings everything up to date, holding the lock. Returns false, and overwrites nothing, if that
+   * would lose an edit.
+   */
   update(sql: Sql, everything: boolean): boolean {
     updateSpare(sql, this.root, this.env);
-    if (this.foreign().some(({ sha256 }) => !this.absorbed.has(sha256) && !isKept(sql, sha256))) return false;
+    if (this.foreign().some(({ sha256 }) => !this.absorbed.has(sha256) && !isKept(sql, sha256)))
+      return false;
     this.absorbed.clear();
     const redacted = this.eventsSince(sql, "text_redacted").length > 0;
     const behind = this.behind(sql);
@@ -84,7 +107,10 @@ export class Projections {
     if (known?.signature === signature) return known;
     const bytes = readFileSync(path);
     const sighting: Sighting = isSealed(bytes)
-      ? { signature, opening: bytes.toString("utf8", 0, OPENING_BYTES).replace(/sha256:\w{64}/, UNSEALED) }
+      ? {
+          signature,
+          opening: bytes.toString("utf8", 0, OPENING_BYTES).replace(/sha256:\w{64}/, UNSEALED),
+        }
       : { signature, foreign: { file, bytes, sha256: runtime.sha256(bytes) } };
     this.sightings.set(file, sighting);
     return sighting;
@@ -93,19 +119,26 @@ export class Projections {
   /** The ids in the events of a type that this process has not projected yet. */
   private eventsSince(sql: Sql, type: string): string[] {
     if (this.briefedTo === undefined) return [];
-    return sql.column("SELECT payload ->> 'id' FROM events WHERE seq > ? AND type = ?", this.briefedTo, type);
+    return sql.column(
+      "SELECT payload ->> 'id' FROM events WHERE seq > ? AND type = ?",
+      this.briefedTo,
+      type,
+    );
   }
 
   private updateBriefs(sql: Sql, everything: boolean): void {
     const folder = join(this.root, FILES.escalations);
     mkdirSync(folder, { recursive: true });
-    const unclaimed = new Set(readdirSync(folder).filter((name) => /^\.?esc-\d+\.json(\.draft)?$/.test(name)));
+    const unclaimed = new Set(
+      readdirSync(folder).filter((name) => /^\.?esc-\d+\.json(\.draft)?$/.test(name)),
+    );
     const refreshed = this.eventsSince(sql, "escalation_refreshed");
     for (const id of openEscalationIds(sql)) {
       const name = `esc-${id.slice(2)}.json`;
       if (unclaimed.delete(name) && !everything && !refreshed.includes(id)) continue;
       const record = findEscalation(sql, id);
-      if (record) replaceFile(join(folder, name), `${JSON.stringify(briefOf(sql, record), null, 2)}\n`);
+      if (record)
+        replaceFile(join(folder, name), `${JSON.stringify(briefOf(sql, record), null, 2)}\n`);
     }
     for (const name of unclaimed) rmSync(join(folder, name), { force: true });
   }

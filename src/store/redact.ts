@@ -1,4 +1,7 @@
-/** Erasing a text from the log and from all that is made of it. It is the one write that changes old events. */
+/**
+ * Erasing a text from the log and from all that is made of it. It is the one write that changes old
+ * events.
+ */
 
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -26,14 +29,18 @@ export interface Redacted {
   remaining: string[];
 }
 
-/** `renew` writes again the files that are made from the log elsewhere, and returns those that it may not. */
+/**
+ * `renew` writes again the files that are made from the log elsewhere, and returns those that it
+ * may not.
+ */
 export async function redact(
   store: Store,
   author: string,
   id: string,
   renew: (store: Store) => string[],
 ): Promise<Redacted> {
-  // An edit of a projection may quote the text, so it must be in the log before the log is rewritten.
+  // An edit of a projection may quote the text, so it must be in the log before the log is
+  // rewritten.
   await store.project();
   const { erasure, ...done } = await store.write(author, (tx) => rewriteLog(tx, id));
   await store.project(true);
@@ -44,7 +51,10 @@ export function erasureOf(sql: Sql, id: string): Erasure {
   return new Erasure(sql, id);
 }
 
-/** Clears away what is left of the texts once the log and the projections are rid of them. Returns the copies that it may not. */
+/**
+ * Clears away what is left of the texts once the log and the projections are rid of them. Returns
+ * the copies that it may not.
+ */
 export function sweep(store: Store, erasures: readonly Erasure[]): string[] {
   store.database.vacuum();
   Calls.forgetAnswers(store.root);
@@ -56,7 +66,10 @@ export function sweep(store: Store, erasures: readonly Erasure[]): string[] {
   return [...keptDatabases(store.root), ...otherSpares(store)];
 }
 
-function rewriteLog(tx: Transaction, id: string): { erasure: Erasure; version: number; events: number } {
+function rewriteLog(
+  tx: Transaction,
+  id: string,
+): { erasure: Erasure; version: number; events: number } {
   const { sql } = tx;
   if (id !== "goal" && mentionsOf(sql, id).length === 0) throw unknownId(id);
   const erasure = erasureOf(sql, id);
@@ -73,7 +86,13 @@ function rewriteLog(tx: Transaction, id: string): { erasure: Erasure; version: n
     tx.append({ type: "text_redacted", target: id, rewritten });
   }
   if (documentRows(tx) !== before) {
-    tx.append({ type: "document_changed", version: currentVersion(sql) + 1, redacted: id, put: [], retire: [] });
+    tx.append({
+      type: "document_changed",
+      version: currentVersion(sql) + 1,
+      redacted: id,
+      put: [],
+      retire: [],
+    });
   }
   return { erasure, version: currentVersion(sql), events: rewritten.length };
 }
@@ -82,11 +101,18 @@ function documentRows({ sql }: Transaction): string {
   return sql.column("SELECT json FROM entries ORDER BY place").join();
 }
 
-/** Handoff packages, unsent writes, and on a replica a direct edit that would else bring the text back into the log. */
+/**
+ * Handoff packages, unsent writes, and on a replica a direct edit that would else bring the text
+ * back into the log.
+ */
 function filesThatQuote({ root, projections }: Store): string[] {
-  const saved = [join(root, "handoffs"), join(root, FILES.unsent)].filter(existsSync).flatMap((folder) => {
-    return readdirSync(folder, { recursive: true, encoding: "utf8" }).map((name) => join(folder, name));
-  });
+  const saved = [join(root, "handoffs"), join(root, FILES.unsent)]
+    .filter(existsSync)
+    .flatMap((folder) => {
+      return readdirSync(folder, { recursive: true, encoding: "utf8" }).map((name) =>
+        join(folder, name),
+      );
+    });
   return [...saved, ...projections.foreign().map(({ file }) => join(root, file))].filter(isFile);
 }
 
@@ -95,12 +121,16 @@ function keptDatabases(root: string): string[] {
   return kept.map((name) => join(root, name));
 }
 
-/** Deletes the copies left behind when the store moved, and names any that holds events of its own or is out of reach. */
+/**
+ * Deletes the copies left behind when the store moved, and names any that holds events of its own
+ * or is out of reach.
+ */
 function otherSpares(store: Store): string[] {
   return store.read((sql) => {
     const { store_id } = identityOf(sql);
     const own = sparePath(store.env, store_id, store.root);
-    const redactedAt = sql.value<number>("SELECT max(seq) FROM events WHERE type = 'text_redacted'") ?? 0;
+    const redactedAt =
+      sql.value<number>("SELECT max(seq) FROM events WHERE type = 'text_redacted'") ?? 0;
     const spares = listSpares(store.env).filter((spare) => spare.store_id === store_id);
     return spares.flatMap(({ path, seq, hash }) => {
       const ours = hashAt(sql, seq) === hash;

@@ -10,7 +10,9 @@ import { type Settings, settingsOf } from "./views/settings.ts";
 
 export interface Rendering {
   file: string;
-  /** How the file begins, apart from its checksum, when it is up to date. It is cheap to work out. */
+  /**
+   * How the file begins, apart from its checksum, when it is up to date. It is cheap to work out.
+   */
   opening(sql: Sql): string;
   rest(sql: Sql): string;
 }
@@ -31,7 +33,9 @@ const canonical: Rendering = {
   file: FILES.canonical,
   opening: (sql) => `{\n  "checksum": "${UNSEALED}",\n  "meta": ${JSON.stringify(metaOf(sql))},\n`,
   rest(sql) {
-    const texts = TEXTS.map((section) => `  "${section}": ${JSON.stringify(liveEntry(sql, section)?.text ?? "")}`);
+    const texts = TEXTS.map(
+      (section) => `  "${section}": ${JSON.stringify(liveEntry(sql, section)?.text ?? "")}`,
+    );
     const lists = LISTS.map((section) => {
       const rows = renderedRows(sql, section, "json", ",\n    ");
       return `  "${section}": [${rows && `\n    ${rows}\n  `}]`;

@@ -4,7 +4,9 @@ import type { Store } from "./store.ts";
 import { type Problem, rowsOf } from "./verify.ts";
 import { rebuildViews } from "./views/index.ts";
 
-/** Rebuilds all that follows from the log. A damaged log is left as it is. Returns what was done. */
+/**
+ * Rebuilds all that follows from the log. A damaged log is left as it is. Returns what was done.
+ */
 export async function repair(store: Store, problems: readonly Problem[]): Promise<string[]> {
   if (problems.some(({ part }) => part === "log")) return [];
   if (!problems.some(({ part }) => part === "file") && (await rebuildInPlace(store))) {

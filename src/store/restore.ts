@@ -41,8 +41,13 @@ export function parseLog(text: string, source: string, partial = false): Exporte
   }
   const broken = chain.finish();
   if (cut && (!partial || broken)) {
-    const rescue = rows.length > 0 ? `, or take the ${rows.length} events before it with --partial` : "";
-    throw badInput("bad_log", cut, `Nothing was restored. Mend that line or use another copy${rescue}.`);
+    const rescue =
+      rows.length > 0 ? `, or take the ${rows.length} events before it with --partial` : "";
+    throw badInput(
+      "bad_log",
+      cut,
+      `Nothing was restored. Mend that line or use another copy${rescue}.`,
+    );
   }
   const first = rows[0] && eventOf(rows[0]);
   if (broken || first?.type !== "store_created") {
@@ -53,14 +58,20 @@ export function parseLog(text: string, source: string, partial = false): Exporte
 }
 
 function describeLine(line: string): string {
-  return /^(<{7}|={7}|>{7})/.test(line) ? "a merge conflict marker" : "not a whole event as `export` writes it";
+  return /^(<{7}|={7}|>{7})/.test(line)
+    ? "a merge conflict marker"
+    : "not a whole event as `export` writes it";
 }
 
 function parseRow(line: string): EventRow | undefined {
   try {
     const { seq, at, type, author, payload, payload_hash, hash } = JSON.parse(line);
-    const whole = isRecord(payload) && [at, type, author, payload_hash, hash].every((part) => typeof part === "string");
-    return whole ? { seq, at, type, author, payload: JSON.stringify(payload), payload_hash, hash } : undefined;
+    const whole =
+      isRecord(payload) &&
+      [at, type, author, payload_hash, hash].every((part) => typeof part === "string");
+    return whole
+      ? { seq, at, type, author, payload: JSON.stringify(payload), payload_hash, hash }
+      : undefined;
   } catch {
     return undefined;
   }
@@ -85,7 +96,10 @@ export interface Restored {
   detached: boolean;
 }
 
-/** Never discards an event: a sound store is replaced only by a longer log of its own, and the old file is kept. */
+/**
+ * Never discards an event: a sound store is replaced only by a longer log of its own, and the old
+ * file is kept.
+ */
 export async function restoreStore(store: Store, rows: readonly EventRow[]): Promise<Restored> {
   const restored = await restoreLog(store, rows);
   const detached = store.isReplica;
@@ -93,10 +107,16 @@ export async function restoreStore(store: Store, rows: readonly EventRow[]): Pro
   return { ...restored, detached };
 }
 
-async function restoreLog(store: Store, rows: readonly EventRow[]): Promise<Omit<Restored, "detached">> {
+async function restoreLog(
+  store: Store,
+  rows: readonly EventRow[],
+): Promise<Omit<Restored, "detached">> {
   const present = isFile(join(store.root, FILES.database));
   if (present && isSound(store)) {
-    const { head, hashAtEnd } = store.read((sql) => ({ head: headOf(sql), hashAtEnd: hashAt(sql, rows.length) }));
+    const { head, hashAtEnd } = store.read((sql) => ({
+      head: headOf(sql),
+      hashAtEnd: hashAt(sql, rows.length),
+    }));
     if (hashAtEnd === rows.at(-1)?.hash) return { restored: false };
     if (rows[head.seq - 1]?.hash !== head.hash) {
       throw refusal(

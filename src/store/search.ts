@@ -9,7 +9,10 @@ export const SEARCH_SCHEMA = `
 /** No text has this term. Its row counts the texts in the index. */
 const EVERY_TEXT = "";
 
-/** A search reads the rarest terms first and stops at about this many postings, whatever the size of the store. */
+/**
+ * A search reads the rarest terms first and stops at about this many postings, whatever the size of
+ * the store.
+ */
 const POSTINGS_BUDGET = 2000;
 
 const TYPICAL_TERMS = 10;
@@ -19,14 +22,23 @@ export function addToIndex(sql: Sql, id: string, text: string): void {
   const found = [...words, ...themes, ...characters];
   // As in BM25, a match counts for less in a long text.
   const weight = 2.2 / (1.3 + (0.9 * words.length) / TYPICAL_TERMS);
-  sql.run("INSERT INTO postings SELECT value, ?, ? FROM json_each(?)", id, weight, JSON.stringify(found));
+  sql.run(
+    "INSERT INTO postings SELECT value, ?, ? FROM json_each(?)",
+    id,
+    weight,
+    JSON.stringify(found),
+  );
   tally(sql, found, 1);
 }
 
 /** `text` is what the id was indexed with. */
 export function removeFromIndex(sql: Sql, id: string, text: string): void {
   const found = Object.values(termsOf(text)).flat();
-  sql.run("DELETE FROM postings WHERE id = ? AND term IN (SELECT value FROM json_each(?))", id, JSON.stringify(found));
+  sql.run(
+    "DELETE FROM postings WHERE id = ? AND term IN (SELECT value FROM json_each(?))",
+    id,
+    JSON.stringify(found),
+  );
   tally(sql, found, -1);
 }
 
@@ -42,7 +54,10 @@ function tally(sql: Sql, found: readonly string[], step: number): void {
 /** The first characters of the ids to search among. */
 export const AMONG = { lists: "DXQNBCFR", document: "DXQNBCFRgc", compared: "DXF" } as const;
 
-/** The ids that best match the words of a text, best first. `among` holds the first characters of the ids wanted. */
+/**
+ * The ids that best match the words of a text, best first. `among` holds the first characters of
+ * the ids wanted.
+ */
 export function nearest(sql: Sql, text: string, among: string, limit: number): string[] {
   return firstAmong(rank(sql, termsOf(text).words), among, limit);
 }
@@ -50,8 +65,9 @@ export function nearest(sql: Sql, text: string, among: string, limit: number): s
 export type Neighbours = (among: string, limit: number) => string[];
 
 /**
- * As `nearest`, but rival technologies and kindred words count too: notes can clash without sharing a word.
- * The first question makes the one search that answers them all, so ask before the index changes.
+ * As `nearest`, but rival technologies and kindred words count too: notes can clash without sharing
+ * a word. The first question makes the one search that answers them all, so ask before the index
+ * changes.
  */
 export function neighboursOf(sql: Sql, text: string): Neighbours {
   let ranked: string[] | undefined;
@@ -86,6 +102,9 @@ function rank(sql: Sql, terms: readonly string[]): string[] {
     }
   }
   return [...matches.values()]
-    .sort((one, other) => other.score - one.score || other.id.length - one.id.length || (other.id > one.id ? 1 : -1))
+    .sort(
+      (one, other) =>
+        other.score - one.score || other.id.length - one.id.length || (other.id > one.id ? 1 : -1),
+    )
     .map(({ id }) => id);
 }

@@ -1,6 +1,6 @@
 /**
- * A spare copy of each log in the user's state folder, because `git clean -fdx` deletes an ignored store.
- * It is best effort and unsynced, and catches up whenever it is writable.
+ * A spare copy of each log in the user's state folder, because `git clean -fdx` deletes an ignored
+ * store. It is best effort and unsynced, and catches up whenever it is writable.
  */
 import {
   appendFileSync,
@@ -37,7 +37,10 @@ function spareFolder(env: Environment): string {
   return join(stateFolder(env), "spare");
 }
 
-/** Named by the store's own id, and by its place, so that neither a new store nor a duplicate overwrites it. */
+/**
+ * Named by the store's own id, and by its place, so that neither a new store nor a duplicate
+ * overwrites it.
+ */
 export function sparePath(env: Environment, storeId: string, root: string): string {
   return join(spareFolder(env), `${storeId}-${runtime.sha256(root).slice(0, 8)}.jsonl`);
 }
@@ -94,7 +97,8 @@ function catchUp(sql: Sql, root: string, env: Environment): void {
   }
   if (!kept) renameSync(target, path);
   const note: Note = { root, store_id, goal_id, ...head, bytes: statSync(path).size };
-  // Written in place: truncating or renaming would make the file system flush it. The note only ever grows.
+  // Written in place: truncating or renaming would make the file system flush it. The note only
+  // ever grows.
   writeFileSync(`${path}.note`, JSON.stringify(note), { flag: kept ? "r+" : "w", mode: 0o600 });
 }
 
@@ -110,7 +114,10 @@ function usablePart(sql: Sql, path: string): Head | undefined {
     renameSync(`${path}.note`, `${aside}.note`);
     return undefined;
   }
-  const redactedSince = sql.value("SELECT 1 FROM events WHERE seq > ? AND type = 'text_redacted'", note.seq);
+  const redactedSince = sql.value(
+    "SELECT 1 FROM events WHERE seq > ? AND type = 'text_redacted'",
+    note.seq,
+  );
   if (redactedSince || size < note.bytes) return undefined;
   if (size > note.bytes) truncateSync(path, note.bytes);
   return note;

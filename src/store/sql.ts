@@ -41,7 +41,9 @@ export class Sql {
 
   /** The first column of every row. */
   column<Value extends SqlValue>(query: string, ...values: SqlValue[]): Value[] {
-    return this.all<Record<string, Value>>(query, ...values).map((row) => Object.values(row)[0] as Value);
+    return this.all<Record<string, Value>>(query, ...values).map(
+      (row) => Object.values(row)[0] as Value,
+    );
   }
 
   /** The first column of the first row. */
@@ -54,7 +56,10 @@ export class Sql {
     return this.column<string>(query, ...values).map((text) => parseStored<Value>(text));
   }
 
-  /** Ends the transaction without keeping it. After a full disk or an I/O error SQLite has done so itself. */
+  /**
+   * Ends the transaction without keeping it. After a full disk or an I/O error SQLite has done so
+   * itself.
+   */
   rollBack(): void {
     try {
       this.exec("ROLLBACK");

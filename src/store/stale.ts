@@ -23,7 +23,10 @@ export interface Projected {
   escalations: string[];
 }
 
-/** Reads the views. If a writer is stuck in its commit, or left a journal that we may not roll back, `stale` answers. */
+/**
+ * Reads the views. If a writer is stuck in its commit, or left a journal that we may not roll back,
+ * `stale` answers.
+ */
 export function readOrStale<Result>(
   store: Store,
   fresh: (sql: Sql) => Result,
@@ -32,12 +35,18 @@ export function readOrStale<Result>(
   try {
     return store.read(fresh, { patienceMs: PATIENCE_MS });
   } catch (error) {
-    if (!(error instanceof StewardError) || !["busy", "read_only", "disk_full"].includes(error.code)) throw error;
+    if (
+      !(error instanceof StewardError) ||
+      !["busy", "read_only", "disk_full"].includes(error.code)
+    )
+      throw error;
     const document = readSealed<HandoffDocument>(join(store.root, FILES.canonical));
     if (!document) return store.read(fresh);
     const listed = readSealed<Partial<Settings>>(join(store.root, FILES.config));
     const settings = { ...DEFAULT_SETTINGS, ...listed };
-    const counts = Object.fromEntries(LISTS.map((list) => [list, document[list].length])) as Projected["counts"];
+    const counts = Object.fromEntries(
+      LISTS.map((list) => [list, document[list].length]),
+    ) as Projected["counts"];
     return stale({ document, counts, settings, escalations: briefedIds(store.root) });
   }
 }

@@ -16,13 +16,18 @@ export const GROUP_LIMIT = 128;
 
 /** One goal's log and views. Every change goes through `write`. */
 export class Store {
-  /** A replica's clock is the database's, so that a lease ends at the same moment on every machine. */
+  /**
+   * A replica's clock is the database's, so that a lease ends at the same moment on every machine.
+   */
   readonly env: Environment;
   readonly database: Database;
   readonly projections: Projections;
   private readonly waiting: Write[] = [];
   private readonly warnings = new Set<string>();
-  /** The end of the line of jobs that need the lock. This process has one connection, so they take turns. */
+  /**
+   * The end of the line of jobs that need the lock. This process has one connection, so they take
+   * turns.
+   */
   private line: Promise<unknown> = Promise.resolve();
   private shared: Replica | undefined;
 
@@ -34,12 +39,18 @@ export class Store {
     /** No wait for a shared store's database lasts beyond this moment. */
     private readonly deadline?: number,
   ) {
-    this.env = { ...machine, now: () => new Date(machine.now().getTime() + (this.shared?.skewMs ?? 0)) };
+    this.env = {
+      ...machine,
+      now: () => new Date(machine.now().getTime() + (this.shared?.skewMs ?? 0)),
+    };
     this.database = new Database(root);
     this.projections = new Projections(root, machine);
   }
 
-  /** Whether the log is kept in PostgreSQL. `share` and `restore` change that under a running process. */
+  /**
+   * Whether the log is kept in PostgreSQL. `share` and `restore` change that under a running
+   * process.
+   */
   get isReplica(): boolean {
     return existsSync(join(this.root, FILES.replica));
   }
@@ -51,7 +62,10 @@ export class Store {
     return this.shared;
   }
 
-  /** Takes in other machines' writes. It never throws: it returns why reads may be behind, if they may. */
+  /**
+   * Takes in other machines' writes. It never throws: it returns why reads may be behind, if they
+   * may.
+   */
   async catchUp(progress?: (message: string) => void): Promise<string | undefined> {
     return this.isReplica ? (await this.replica()).follower.catchUp(progress) : undefined;
   }
@@ -61,7 +75,10 @@ export class Store {
     return this.shared && this.isReplica ? this.shared.follower.behind : undefined;
   }
 
-  /** Keeps a replica caught up until the store is closed, and calls `onNews` when its log has grown. Call it at will. */
+  /**
+   * Keeps a replica caught up until the store is closed, and calls `onNews` when its log has grown.
+   * Call it at will.
+   */
   async follow(onNews?: () => void): Promise<void> {
     if (this.isReplica) (await this.replica()).follower.start(onNews);
   }
@@ -70,7 +87,10 @@ export class Store {
     return this.database.read(read, access);
   }
 
-  /** Resolves once the events are synced and the projections follow. If `decide` throws, none of its events is kept. */
+  /**
+   * Resolves once the events are synced and the projections follow. If `decide` throws, none of its
+   * events is kept.
+   */
   write<Result>(author: string, decide: Decide<Result>): Promise<Result> {
     return this.enqueue(author, decide, false);
   }
@@ -80,12 +100,18 @@ export class Store {
     return this.enqueue(author, decide, true);
   }
 
-  /** Keeps any foreign bytes in the log, then writes whichever projections are missing or out of date. */
+  /**
+   * Keeps any foreign bytes in the log, then writes whichever projections are missing or out of
+   * date.
+   */
   project(everything = false): Promise<void> {
     return this.inTurn(() => this.updateProjections(everything));
   }
 
-  /** Runs a job that needs the lock for more than appending, such as a repair, when this process's writes allow. */
+  /**
+   * Runs a job that needs the lock for more than appending, such as a repair, when this process's
+   * writes allow.
+   */
   inTurn<Result>(job: () => Promise<Result>): Promise<Result> {
     const result = this.line.then(job);
     this.line = result.catch(() => {});
@@ -96,7 +122,10 @@ export class Store {
     this.warnings.add(message);
   }
 
-  /** What went wrong without undoing a write, such as a projection that could not be saved. Each is told once. */
+  /**
+   * What went wrong without undoing a write, such as a projection that could not be saved. Each is
+   * told once.
+   */
   takeWarnings(): string[] {
     const warnings = [...this.warnings];
     this.warnings.clear();
@@ -111,9 +140,14 @@ export class Store {
     });
   }
 
-  private enqueue<Result>(author: string, decide: Decide<Result>, rehearsal: boolean): Promise<Result> {
+  private enqueue<Result>(
+    author: string,
+    decide: Decide<Result>,
+    rehearsal: boolean,
+  ): Promise<Result> {
     return new Promise((resolve, reject) => {
-      if (this.waiting.push({ author, decide, rehearsal, resolve, reject }) === 1) this.inTurn(() => this.drain());
+      if (this.waiting.push({ author, decide, rehearsal, resolve, reject }) === 1)
+        this.inTurn(() => this.drain());
     });
   }
 
@@ -162,7 +196,9 @@ export class Store {
     try {
       await this.updateProjections(false);
     } catch (error) {
-      this.warn(`The write is saved, but the files beside the log are behind: ${explain(error).message}`);
+      this.warn(
+        `The write is saved, but the files beside the log are behind: ${explain(error).message}`,
+      );
     }
   }
 
@@ -171,7 +207,13 @@ export class Store {
       if (await this.database.locked((sql) => this.projections.update(sql, everything))) return;
       const { keepForeignBytes } = await import("./foreign.ts");
       const decide: Decide<void> = (tx) => keepForeignBytes(tx, this);
-      const keep: Write = { author: "external", decide, rehearsal: false, resolve: () => {}, reject: rethrow };
+      const keep: Write = {
+        author: "external",
+        decide,
+        rehearsal: false,
+        resolve: () => {},
+        reject: rethrow,
+      };
       for (const answer of await this.commit([keep])) answer();
     }
     this.warn(`Something keeps writing into ${this.root}. Its edits are kept in the log.`);

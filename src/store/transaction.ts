@@ -11,13 +11,17 @@ export interface Transaction {
   readonly sql: Sql;
   readonly author: string;
   readonly now: Date;
-  /** Logs the event and folds it at once, so that the next read sees it. Returns its sequence number. */
+  /**
+   * Logs the event and folds it at once, so that the next read sees it. Returns its sequence
+   * number.
+   */
   append(body: EventBody, author?: string): number;
 }
 
 /**
- * Reads the views, decides, and appends. It is synchronous, so nothing slow can happen under the lock.
- * On a replica it may be run again, so it should have no effect but its events and its result.
+ * Reads the views, decides, and appends. It is synchronous, so nothing slow can happen under the
+ * lock. On a replica it may be run again, so it should have no effect but its events and its
+ * result.
  */
 export type Decide<Result> = (tx: Transaction) => Result;
 

@@ -3,14 +3,26 @@ import { runtime } from "#runtime";
 import { messageOf, StewardError } from "../errors.ts";
 import { ChainCheck } from "./chain.ts";
 import { refuseUnknownType } from "./format.ts";
-import { allRows, type EventRow, eventOf, hashAt, headOf, LOG_SCHEMA, pagedRows, rowsAfter } from "./log.ts";
+import {
+  allRows,
+  type EventRow,
+  eventOf,
+  hashAt,
+  headOf,
+  LOG_SCHEMA,
+  pagedRows,
+  rowsAfter,
+} from "./log.ts";
 import { listSpares } from "./spare.ts";
 import { Sql } from "./sql.ts";
 import type { Store } from "./store.ts";
 import { applyRow, foldedOf, refuseNewerViews, viewTables } from "./views/index.ts";
 
 export interface Problem {
-  /** The `log` can only be restored from a copy. The `views`, and the `file` around a whole log, can be rebuilt. */
+  /**
+   * The `log` can only be restored from a copy. The `views`, and the `file` around a whole log, can
+   * be rebuilt.
+   */
   part: "log" | "views" | "file";
   problem: string;
 }
@@ -54,7 +66,10 @@ export function checkLog(store: Store): string | undefined {
   return broken && `In steward.db, ${broken.problem}.`;
 }
 
-/** A chain cannot show that its end was cut off, but the views and the spare copy remember where it was. */
+/**
+ * A chain cannot show that its end was cut off, but the views and the spare copy remember where it
+ * was.
+ */
 function checkEnd(store: Store): string | undefined {
   const spares = listSpares(store.env).filter(
     (spare) => spare.root === store.root && !spare.path.includes("-diverged-"),
@@ -63,9 +78,12 @@ function checkEnd(store: Store): string | undefined {
     const { seq } = headOf(sql);
     const folded = viewTables(sql).includes("folded") ? foldedOf(sql) : undefined;
     if (folded) refuseNewerViews(folded, store.root);
-    if (folded && folded.seq > seq) return `The log ends at event ${seq}, but the views have seen ${folded.seq}.`;
+    if (folded && folded.seq > seq)
+      return `The log ends at event ${seq}, but the views have seen ${folded.seq}.`;
     const [first] = rowsAfter(sql, 0, 1).map(eventOf);
-    const spare = spares.find(({ store_id }) => first?.type === "store_created" && first.store_id === store_id);
+    const spare = spares.find(
+      ({ store_id }) => first?.type === "store_created" && first.store_id === store_id,
+    );
     if (!spare || hashAt(sql, spare.seq) === spare.hash) return undefined;
     return `The spare copy has events that the log lacks: the log was put back to an earlier state, or has diverged.`;
   }, LOG_ONLY);
@@ -89,7 +107,9 @@ function checkViews(store: Store): string | undefined {
       });
       return kept !== digestOf(fresh, table);
     });
-    return differing.length > 0 ? `These views differ from the log: ${differing.join(", ")}.` : undefined;
+    return differing.length > 0
+      ? `These views differ from the log: ${differing.join(", ")}.`
+      : undefined;
   } finally {
     fresh.close();
   }

@@ -1,4 +1,7 @@
-/** Where a folder stands in its git repository, read from git's own files: starting git would cost several floors. */
+/**
+ * Where a folder stands in its git repository, read from git's own files: starting git would cost
+ * several floors.
+ */
 import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { readIfFile } from "./files.ts";
@@ -6,7 +9,9 @@ import { readIfFile } from "./files.ts";
 export interface Worktree {
   /** The top of the worktree that holds the folder. */
   top: string;
-  /** The top of the repository's main worktree. A bare repository has none, and stands in for it. */
+  /**
+   * The top of the repository's main worktree. A bare repository has none, and stands in for it.
+   */
   main: string;
 }
 
@@ -27,6 +32,7 @@ export function findWorktree(folder: string): Worktree | undefined {
   if (!common) return { top, main: top };
   const shared = resolve(gitFolder, common.trim());
   const hasWorktree =
-    basename(shared) === ".git" || readIfFile(join(dirname(shared), ".git"))?.includes(basename(shared));
+    basename(shared) === ".git" ||
+    readIfFile(join(dirname(shared), ".git"))?.includes(basename(shared));
   return { top, main: hasWorktree ? dirname(shared) : shared };
 }

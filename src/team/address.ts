@@ -1,6 +1,9 @@
 /** Whom an address means. Addresses are typed by people, so their case does not count. */
 
-/** The addresses that reach an author: `codex:s1:sub` is reached by itself, by `codex:s1` and by `codex`. */
+/**
+ * The addresses that reach an author: `codex:s1:sub` is reached by itself, by `codex:s1` and by
+ * `codex`.
+ */
 export function addressesOf(author: string): string[] {
   const parts = author.toLowerCase().split(":");
   return parts.map((_, index) => parts.slice(0, index + 1).join(":"));
@@ -14,7 +17,10 @@ export function isAddressOf(address: string | undefined, author: string): boolea
   return address?.toLowerCase() === author.toLowerCase();
 }
 
-/** A message is read once, so a subagent must not get at those for its session: only its own name and its tool's count. */
+/**
+ * A message is read once, so a subagent must not get at those for its session: only its own name
+ * and its tool's count.
+ */
 export function mailboxesOf(author: string): [own: string, tool: string] {
   return [author.toLowerCase(), addressesOf(author)[0] as string];
 }

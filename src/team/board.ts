@@ -10,8 +10,9 @@ import { isClosed, type Task, type TaskDetail, type TaskStatus, type Wait } from
 
 /**
  * A task waits for each blocker that is not done, and for each unpassed gate that it stands behind.
- * A gate reaches on through finished tasks, or a finished review would let the work behind it past a failed verdict.
- * Unless it is materialized, SQLite pushes a list of tasks into it, and scans that list once for every edge.
+ * A gate reaches on through finished tasks, or a finished review would let the work behind it past
+ * a failed verdict. Unless it is materialized, SQLite pushes a list of tasks into it, and scans
+ * that list once for every edge.
  */
 const WAITS = `WITH RECURSIVE behind (gated, number) AS (
     SELECT blocker, task FROM tasks CROSS JOIN task_edges ON blocker = number WHERE gate <> 'passed'
@@ -42,7 +43,11 @@ export function joined(operator: "AND" | "OR", conditions: readonly Condition[])
 export function requireTask(sql: Sql, id: string): StoredTask {
   const task = storedTask(sql, id);
   if (task) return task;
-  throw badInput("unknown_id", `There is no task ${oneLine(id, 60)}.`, "List them with: handoff-steward task list");
+  throw badInput(
+    "unknown_id",
+    `There is no task ${oneLine(id, 60)}.`,
+    "List them with: handoff-steward task list",
+  );
 }
 
 export class Board {
@@ -60,14 +65,20 @@ export class Board {
 
   has(status: TaskStatus): Condition {
     if (status === "done" || status === "failed") return ["state = ?", status];
-    if (status === "in_progress") return ["state = 'in_progress' AND (renewed IS NULL OR renewed > ?)", this.cutoff];
+    if (status === "in_progress")
+      return ["state = 'in_progress' AND (renewed IS NULL OR renewed > ?)", this.cutoff];
     const free = "state IN ('pending', 'in_progress') AND (state = 'pending' OR renewed <= ?)";
-    return [`${free} AND number ${status === "blocked" ? "IN" : "NOT IN"} (SELECT task FROM waits)`, this.cutoff];
+    return [
+      `${free} AND number ${status === "blocked" ? "IN" : "NOT IN"} (SELECT task FROM waits)`,
+      this.cutoff,
+    ];
   }
 
   count(...conditions: Condition[]): number {
     const [where, ...values] = joined("AND", conditions);
-    return this.sql.value<number>(`${WAITS} SELECT count(*) FROM tasks WHERE ${where}`, ...values) ?? 0;
+    return (
+      this.sql.value<number>(`${WAITS} SELECT count(*) FROM tasks WHERE ${where}`, ...values) ?? 0
+    );
   }
 
   /** Open tasks before closed ones, then the most urgent, then the oldest. */
@@ -79,8 +90,12 @@ export class Board {
       limit,
     );
     const found = rows.map((row) => ({ ...row, stored: parseStored<StoredTask>(row.json) }));
-    const waits = this.waitsOf(found.flatMap(({ number, stored }) => (stored.blocked_by.length > 0 ? number : [])));
-    return found.map(({ number, stored, renewed }) => this.present(stored, renewed, waits.get(number) ?? []));
+    const waits = this.waitsOf(
+      found.flatMap(({ number, stored }) => (stored.blocked_by.length > 0 ? number : [])),
+    );
+    return found.map(({ number, stored, renewed }) =>
+      this.present(stored, renewed, waits.get(number) ?? []),
+    );
   }
 
   task(id: string): Task {
@@ -94,7 +109,10 @@ export class Board {
       ...this.task(id),
       description: stored.description || null,
       refs: stored.refs ?? [],
-      blocks: this.sql.column("SELECT 'T-' || task FROM task_edges WHERE blocker = ? ORDER BY task", numberOf(id)),
+      blocks: this.sql.column(
+        "SELECT 'T-' || task FROM task_edges WHERE blocker = ? ORDER BY task",
+        numberOf(id),
+      ),
       inputs: blockers.flatMap(({ id, title, state, result, result_by = "" }) => {
         return state === "done" && result ? [{ id, title, result, author_ref: result_by }] : [];
       }),
@@ -126,7 +144,9 @@ export class Board {
       ...values,
     );
     const grouped = Map.groupBy(rows, ({ task }) => task);
-    return new Map([...grouped].map(([task, waits]) => [task, waits.map(({ id, reason }) => ({ id, reason }))]));
+    return new Map(
+      [...grouped].map(([task, waits]) => [task, waits.map(({ id, reason }) => ({ id, reason }))]),
+    );
   }
 
   private present(stored: StoredTask, renewed: number | null, waits: Wait[]): Task {
@@ -140,7 +160,8 @@ export class Board {
       assignee: stored.assignee || null,
       holder: (held && stored.holder) || null,
       claim: stored.claim,
-      lease_expires_at: held && renewed !== null ? new Date(renewed + this.leaseMs).toISOString() : null,
+      lease_expires_at:
+        held && renewed !== null ? new Date(renewed + this.leaseMs).toISOString() : null,
       blocked_by: stored.blocked_by,
       waiting_for: isClosed(stored) ? [] : waits,
       gate: stored.gate ?? null,

@@ -1,4 +1,7 @@
-/** The team's part of the session brief. In a line, our words come first, so that cutting it loses only the quotation. */
+/**
+ * The team's part of the session brief. In a line, our words come first, so that cutting it loses
+ * only the quotation.
+ */
 import type { BriefPart } from "../document/brief.ts";
 import { codeSpan, escapeInline } from "../document/markdown.ts";
 import { oneLine, truncate } from "../document/text.ts";
@@ -17,9 +20,15 @@ const words = (text: string): string => escapeInline(oneLine(truncate(text, 400)
 const name = (author: string): string => codeSpan(oneLine(author, 60));
 
 export function teamParts(sql: Sql, reader: string, now: Date): BriefPart[] {
-  if (!sql.value("SELECT EXISTS (SELECT 1 FROM tasks) OR EXISTS (SELECT 1 FROM messages)")) return [];
+  if (!sql.value("SELECT EXISTS (SELECT 1 FROM tasks) OR EXISTS (SELECT 1 FROM messages)"))
+    return [];
   const board = new Board(sql, now);
-  const tasks = (title: string, command: string, line: (task: Task) => string, ...where: Condition[]): BriefPart => {
+  const tasks = (
+    title: string,
+    command: string,
+    line: (task: Task) => string,
+    ...where: Condition[]
+  ): BriefPart => {
     const lines = board.find(MOST_LINES, ...where).map(line);
     const total = lines.length < MOST_LINES ? lines.length : board.count(...where);
     return { title, lines, total, more: `handoff-steward ${command}` };
@@ -48,17 +57,44 @@ export function teamParts(sql: Sql, reader: string, now: Date): BriefPart[] {
       total: countDispatches(sql, unclosed),
       more: "handoff-steward dispatch list --mine",
     },
-    tasks("Dispatched to you (see `handoff-steward dispatch show ID`)", "dispatch list --mine", readyLine, ...bounded),
-    tasks("Ready work (take it with `handoff-steward task claim`)", "task list --ready", readyLine, ...ready),
-    tasks("Assigned to you, but blocked", "task list --mine", blockedLine, addressed, board.has("blocked")),
+    tasks(
+      "Dispatched to you (see `handoff-steward dispatch show ID`)",
+      "dispatch list --mine",
+      readyLine,
+      ...bounded,
+    ),
+    tasks(
+      "Ready work (take it with `handoff-steward task claim`)",
+      "task list --ready",
+      readyLine,
+      ...ready,
+    ),
+    tasks(
+      "Assigned to you, but blocked",
+      "task list --mine",
+      blockedLine,
+      addressed,
+      board.has("blocked"),
+    ),
     // The plus keeps SQLite to the few unpassed gates, away from the many finished tasks.
-    tasks("Gates that have not passed", "task list --status done", gateLine, ["gate <> 'passed' AND +state = 'done'"]),
+    tasks("Gates that have not passed", "task list --status done", gateLine, [
+      "gate <> 'passed' AND +state = 'done'",
+    ]),
   ];
   return parts.filter(({ lines }) => lines.length > 0);
 }
 
-function heldLine({ id, title, claim, lease_expires_at: until, dispatch, waiting_for }: Task): string {
-  const lease = until ? `claim ${claim}, until ${until.slice(0, 16)}Z` : "your claim has lapsed: claim it again";
+function heldLine({
+  id,
+  title,
+  claim,
+  lease_expires_at: until,
+  dispatch,
+  waiting_for,
+}: Task): string {
+  const lease = until
+    ? `claim ${claim}, until ${until.slice(0, 16)}Z`
+    : "your claim has lapsed: claim it again";
   const blocked = waiting_for.length > 0 ? `; waits for ${describeWaits(waiting_for)}` : "";
   return `${id} (${lease}${dispatch ? "; a dispatch" : ""}${blocked}): ${words(title)}`;
 }
@@ -86,6 +122,8 @@ function messageLine(message: Message): string {
 }
 
 function dispatchLine({ id, task, returned }: DispatchRecord): string {
-  const state = returned ? `returned, so run \`handoff-steward dispatch close ${id}\`` : "not returned yet";
+  const state = returned
+    ? `returned, so run \`handoff-steward dispatch close ${id}\``
+    : "not returned yet";
   return `${id} to ${name(task.assignee ?? "")} (${state}): ${words(task.title)}`;
 }

@@ -23,7 +23,13 @@ export const UNCLOSED: Condition = ["closed IS NULL"];
 
 /** Oldest first. */
 export function dispatchesWhere(sql: Sql, conditions: Condition[], limit = -1): DispatchRecord[] {
-  type Row = { number: number; dispatcher: string; created: number; returned: number | null; closed: number | null };
+  type Row = {
+    number: number;
+    dispatcher: string;
+    created: number;
+    returned: number | null;
+    closed: number | null;
+  };
   const [where, ...values] = joined("AND", conditions);
   return sql
     .all<Row>(`SELECT * FROM dispatches WHERE ${where} ORDER BY number LIMIT ?`, ...values, limit)
@@ -52,7 +58,9 @@ export function chainOf(sql: Sql, id: string): DispatchRecord[] {
 
 /** Everybody whom the work passed through on its way to this dispatch's recipient. */
 export function agentsAbove(sql: Sql, id: string): string[] {
-  return [...new Set(chainOf(sql, id).flatMap(({ created, dispatcher }) => [created.author, dispatcher]))];
+  return [
+    ...new Set(chainOf(sql, id).flatMap(({ created, dispatcher }) => [created.author, dispatcher])),
+  ];
 }
 
 export function countDispatches(sql: Sql, conditions: Condition[]): number {

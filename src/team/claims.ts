@@ -1,4 +1,7 @@
-/** Who may work on a task. Every way of starting or ending one passes through here, under the write lock. */
+/**
+ * Who may work on a task. Every way of starting or ending one passes through here, under the write
+ * lock.
+ */
 import { count } from "../document/text.ts";
 import { refusal, type StewardError } from "../errors.ts";
 import type { Transaction } from "../store/transaction.ts";
@@ -11,7 +14,10 @@ import { describeWaits, isClosed, type Task } from "./task.ts";
 
 const NEXT = "Take other work with: handoff-steward task claim";
 
-/** A task as its holder names it. With the number of the claim, a namesake's later claim is not mistaken for it. */
+/**
+ * A task as its holder names it. With the number of the claim, a namesake's later claim is not
+ * mistaken for it.
+ */
 export interface Held {
   id: string;
   claim?: number;
@@ -28,7 +34,9 @@ export function claimTask(tx: Transaction, wanted?: string): string {
   refuseBlocked(task);
   if (assignee && !reaches(assignee, tx.author)) {
     const message = `${id} is assigned to ${assignee}, and you are ${tx.author}.`;
-    const hint = task.dispatch ? NEXT : `Reassign it first with: handoff-steward task update ${id} --assign NAME`;
+    const hint = task.dispatch
+      ? NEXT
+      : `Reassign it first with: handoff-steward task update ${id} --assign NAME`;
     throw refusal("not_assignee", message, hint, { id, assignee });
   }
   if (reviews && requireTask(tx.sql, reviews).workers.includes(tx.author)) {
@@ -36,7 +44,11 @@ export function claimTask(tx: Transaction, wanted?: string): string {
   }
   if (task.dispatch && agentsAbove(tx.sql, id).includes(tx.author)) {
     const message = `${id} came down a chain of dispatches that you, ${tx.author}, are already part of.`;
-    throw refusal("chain_revisits", message, "Its recipient takes it under a name of its own, with --as.");
+    throw refusal(
+      "chain_revisits",
+      message,
+      "Its recipient takes it under a name of its own, with --as.",
+    );
   }
   tx.append({ type: "task_claimed", id, claim: task.claim + 1 });
   return id;
@@ -50,13 +62,20 @@ export function requireClaim(tx: Transaction, { id, claim }: Held): StoredTask {
   const task = new Board(tx.sql, tx.now).task(id);
   if (task.holder) throw heldByAnother(task, "not_holder");
   const message = `You do not hold ${id}${claim ? ` by claim ${claim}` : ""}.`;
-  throw refusal("not_holder", message, `Claim it with: handoff-steward task claim ${id}`, { id, holder: null });
+  throw refusal("not_holder", message, `Claim it with: handoff-steward task claim ${id}`, {
+    id,
+    holder: null,
+  });
 }
 
-/** For ending an attempt. A task that the author could claim is claimed on the way, by the same rules. */
+/**
+ * For ending an attempt. A task that the author could claim is claimed on the way, by the same
+ * rules.
+ */
 export function takeUp(tx: Transaction, held: Held): StoredTask {
   const task = new Board(tx.sql, tx.now).task(held.id);
-  const unclaimed = !task.holder && !held.claim && requireTask(tx.sql, held.id).holder !== tx.author;
+  const unclaimed =
+    !task.holder && !held.claim && requireTask(tx.sql, held.id).holder !== tx.author;
   if (unclaimed) claimTask(tx, held.id);
   const stored = requireClaim(tx, held);
   refuseBlocked(task);
@@ -67,7 +86,11 @@ export function releaseTask(tx: Transaction, held: Held, text?: string): void {
   const { id } = requireClaim(tx, held);
   const { holder, lease_expires_at } = new Board(tx.sql, tx.now).task(id);
   if (holder && !lease_expires_at) {
-    throw refusal("is_dispatch", `${id} is returned, and waits for its dispatcher to close it.`, NEXT);
+    throw refusal(
+      "is_dispatch",
+      `${id} is returned, and waits for its dispatcher to close it.`,
+      NEXT,
+    );
   }
   tx.append({ type: "task_released", id, text });
 }
@@ -75,14 +98,25 @@ export function releaseTask(tx: Transaction, held: Held, text?: string): void {
 export function refuseClosed(task: StoredTask): void {
   if (!isClosed(task)) return;
   const { id, state: status, closed_by, closed_at, handed_to, escalation } = task;
-  const link = handed_to ? `, and handed on as ${handed_to}` : escalation ? `, and waits in ${escalation}` : "";
+  const link = handed_to
+    ? `, and handed on as ${handed_to}`
+    : escalation
+      ? `, and waits in ${escalation}`
+      : "";
   const message = `${id} is already ${status}, by ${closed_by} at ${closed_at}${link}.`;
-  throw refusal("already_closed", message, `See it with: handoff-steward task show ${id}`, { id, status, closed_by });
+  throw refusal("already_closed", message, `See it with: handoff-steward task show ${id}`, {
+    id,
+    status,
+    closed_by,
+  });
 }
 
 export function refuseBlocked({ id, waiting_for }: Task): void {
   if (waiting_for.length === 0) return;
-  throw refusal("blocked", `${id} is blocked: it waits for ${describeWaits(waiting_for)}.`, NEXT, { id, waiting_for });
+  throw refusal("blocked", `${id} is blocked: it waits for ${describeWaits(waiting_for)}.`, NEXT, {
+    id,
+    waiting_for,
+  });
 }
 
 function heldByAnother({ id, holder, claim, lease_expires_at }: Task, code: string): StewardError {
@@ -97,5 +131,8 @@ function nothingReady(board: Board): StewardError {
   const open = board.count(["state IN ('pending', 'in_progress')"]);
   const holders = held.map(({ id, holder }) => ` ${id} is held by ${holder}.`).join("");
   const message = `No task is ready for you. ${count(open, "task is", "tasks are")} open.${holders}`;
-  return refusal("nothing_ready", message, "See what waits with: handoff-steward task list", { open, held });
+  return refusal("nothing_ready", message, "See what waits with: handoff-steward task list", {
+    open,
+    held,
+  });
 }

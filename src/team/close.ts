@@ -1,4 +1,7 @@
-/** Closing a dispatch, which only its dispatcher does, and only on a receipt that has been read back. */
+/**
+ * Closing a dispatch, which only its dispatcher does, and only on a receipt that has been read
+ * back.
+ */
 import { refusal, type StewardError } from "../errors.ts";
 import type { Sql } from "../store/sql.ts";
 import type { Transaction } from "../store/transaction.ts";
@@ -16,33 +19,54 @@ export interface Closing {
 }
 
 /** The dispatch, if it is this author's to close and there is something to close it on. */
-export function requireClosable(sql: Sql, author: string, { id, receipt, abandon }: Closing): DispatchRecord {
+export function requireClosable(
+  sql: Sql,
+  author: string,
+  { id, receipt, abandon }: Closing,
+): DispatchRecord {
   const record = requireDispatch(sql, id);
   const { dispatcher, returned } = record;
   refuseClosed(record.task);
   if (author !== dispatcher) {
     const message = `${id} is for its dispatcher, ${dispatcher}, to close, and you are ${author}.`;
-    throw refusal("not_dispatcher", message, "If that session is gone, act for it with --as.", { id, dispatcher });
+    throw refusal("not_dispatcher", message, "If that session is gone, act for it with --as.", {
+      id,
+      dispatcher,
+    });
   }
   if (abandon) return record;
   const problems = quotedProblems(sql, record, receipt);
   if (problems.length > 0) throw unproven(id, problems);
   if (!returned) {
     const hint = `Wait for its recipient, or give it up with: handoff-steward dispatch close ${id} --abandon`;
-    throw refusal("not_returned", `${id} has not been returned, so there is nothing to read back.`, hint, { id });
+    throw refusal(
+      "not_returned",
+      `${id} has not been returned, so there is nothing to read back.`,
+      hint,
+      { id },
+    );
   }
   if (returned.author === author) {
-    throw refusal("own_gate", `You returned ${id} yourself, so you cannot read it back.`, "Close it with --abandon.");
+    throw refusal(
+      "own_gate",
+      `You returned ${id} yourself, so you cannot read it back.`,
+      "Close it with --abandon.",
+    );
   }
   return record;
 }
 
 export function unproven(id: string, problems: readonly Problem[]): StewardError {
   const message = `The read-back of ${id} failed, so it stays open. ${problems.map((problem) => problem.message).join(" ")}`;
-  return refusal("unproven", message, "Have its recipient mend that and return again, or close it with --abandon.", {
-    id,
-    problems,
-  });
+  return refusal(
+    "unproven",
+    message,
+    "Have its recipient mend that and return again, or close it with --abandon.",
+    {
+      id,
+      problems,
+    },
+  );
 }
 
 /** `readBack` is the receipt whose files were found in order, and the checks that passed. */

@@ -7,12 +7,21 @@ import type { Requested } from "../store/views/team.ts";
 import { PARTS, type Part, TARGETS, type Target } from "../store/views/team-dispatches.ts";
 import { isAddressOf, reaches } from "./address.ts";
 import { Board } from "./board.ts";
-import { agentsAbove, chainOf, type DispatchRecord, dispatchesWhere, requireDispatch, UNCLOSED } from "./chain.ts";
+import {
+  agentsAbove,
+  chainOf,
+  type DispatchRecord,
+  dispatchesWhere,
+  requireDispatch,
+  UNCLOSED,
+} from "./chain.ts";
 import { takeUp } from "./claims.ts";
 import { sendMessage } from "./inbox.ts";
 import { addTask, type Planned } from "./plan.ts";
 
-export interface Order extends Record<Part, string>, Pick<Planned, "priority" | "blocked_by" | "gate"> {
+export interface Order
+  extends Record<Part, string>,
+    Pick<Planned, "priority" | "blocked_by" | "gate"> {
   to: string;
   mode?: "bounded" | "independent";
   persist?: Target[];
@@ -20,7 +29,9 @@ export interface Order extends Record<Part, string>, Pick<Planned, "priority" | 
   separate?: boolean;
 }
 
-/** `root` is where the writes must land, relative to the store. A sub-dispatch keeps its parent's. */
+/**
+ * `root` is where the writes must land, relative to the store. A sub-dispatch keeps its parent's.
+ */
 export function createDispatch(
   tx: Transaction,
   order: Order,
@@ -43,7 +54,10 @@ export function createDispatch(
     type: "dispatch_created",
     id,
     nonce,
-    packet: Object.fromEntries(PARTS.map((part) => [part, { text: order[part] }])) as Record<Part, { text: string }>,
+    packet: Object.fromEntries(PARTS.map((part) => [part, { text: order[part] }])) as Record<
+      Part,
+      { text: string }
+    >,
     persist: TARGETS.filter((target) => persist.includes(target)),
     parent,
     separate: (order.separate && !parent) || undefined,
@@ -54,25 +68,44 @@ export function createDispatch(
   return id;
 }
 
-/** To delegate a part of a dispatch is to work on it, so it takes a claim, by the rules of any other. */
+/**
+ * To delegate a part of a dispatch is to work on it, so it takes a claim, by the rules of any
+ * other.
+ */
 function takeUpParent(tx: Transaction, id: string): DispatchRecord {
   const parent = requireDispatch(tx.sql, id);
   takeUp(tx, { id });
   if (!parent.returned) return parent;
-  throw refusal("already_returned", `${id} is returned, so nothing more is delegated from it.`, "Leave out --parent.");
+  throw refusal(
+    "already_returned",
+    `${id} is returned, so nothing more is delegated from it.`,
+    "Leave out --parent.",
+  );
 }
 
-/** Whoever is at work on a dispatch delegates under it. Otherwise its depth and its boundaries would be lost. */
+/**
+ * Whoever is at work on a dispatch delegates under it. Otherwise its depth and its boundaries would
+ * be lost.
+ */
 function refuseUndeclared({ sql, author, now }: Transaction, separate = false): void {
   const board = new Board(sql, now);
   for (const { id, task } of dispatchesWhere(sql, [UNCLOSED, ["returned IS NULL"]])) {
     const named = task.holder === author || isAddressOf(task.assignee, author);
     if (!named && (separate || !reaches(task.assignee ?? "", author))) continue;
     const { holder, status } = board.task(id);
-    if (status === "blocked" || (holder ?? author) !== author || agentsAbove(sql, id).includes(author)) continue;
+    if (
+      status === "blocked" ||
+      (holder ?? author) !== author ||
+      agentsAbove(sql, id).includes(author)
+    )
+      continue;
     const message = `${id} is dispatched to you and not returned, so a dispatch of yours must declare it.`;
-    const otherwise = named ? "or return that one first" : "or --separate if it is another session's to do";
-    throw refusal("undeclared_parent", message, `Add --parent ${id}, ${otherwise}.`, { parent: id });
+    const otherwise = named
+      ? "or return that one first"
+      : "or --separate if it is another session's to do";
+    throw refusal("undeclared_parent", message, `Add --parent ${id}, ${otherwise}.`, {
+      parent: id,
+    });
   }
 }
 
@@ -83,10 +116,21 @@ function checkChain({ sql, author }: Transaction, to: string, parent?: DispatchR
   const depth = (parent ? chainOf(sql, parent.id).length : 0) + 1;
   if (depth > most) {
     const message = `A chain is at most ${count(most, "dispatch", "dispatches")} deep: ${chain.join(" → ")} cannot go on.`;
-    throw refusal("too_deep", message, "Do the work yourself, or return it and say what is needed.", { depth, chain });
+    throw refusal(
+      "too_deep",
+      message,
+      "Do the work yourself, or return it and say what is needed.",
+      { depth, chain },
+    );
   }
-  // An author may well dispatch to its own tool, meaning a subagent. The claim then keeps the author itself out.
+  // An author may well dispatch to its own tool, meaning a subagent. The claim then keeps the
+  // author itself out.
   if (!isAddressOf(to, author) && !earlier.some((agent) => reaches(to, agent))) return;
   const message = `A chain never comes back to an agent: ${[...chain, to].join(" → ")}.`;
-  throw refusal("chain_revisits", message, "Give the recipient a name of its own, such as TOOL:helper.", { chain });
+  throw refusal(
+    "chain_revisits",
+    message,
+    "Give the recipient a name of its own, such as TOOL:helper.",
+    { chain },
+  );
 }

@@ -1,4 +1,7 @@
-/** Looking at the files that somebody says they wrote. One that lies outside the repository is never opened. */
+/**
+ * Looking at the files that somebody says they wrote. One that lies outside the repository is never
+ * opened.
+ */
 
 import { readFileSync, statSync } from "node:fs";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
@@ -21,7 +24,9 @@ export interface Place {
   store: string;
 }
 
-/** The top of the caller's worktree, or of the store's project if the caller stands somewhere else. */
+/**
+ * The top of the caller's worktree, or of the store's project if the caller stands somewhere else.
+ */
 export function workRoot(cwd: string, store: string): string {
   const worktree = findWorktree(realPath(cwd));
   if (basename(dirname(store)) !== STORES_FOLDER) return worktree?.top ?? realPath(cwd);
@@ -39,7 +44,8 @@ export function sight(typed: string, place: Place): Sighting {
 }
 
 export function sightPath(given: string, { root, from, store }: Place): Sighting {
-  if (given.includes("\0")) throw badInput("bad_input", "A path holds a NUL character.", "Give the file's path.");
+  if (given.includes("\0"))
+    throw badInput("bad_input", "A path holds a NUL character.", "Give the file's path.");
   const file = realPath(resolve(from, given));
   const sibling = siblingWorktree(file, root);
   if (!sibling && !isWithin(root, file)) return { path: file, reason: "outside_root" };
@@ -50,22 +56,33 @@ export function sightPath(given: string, { root, from, store }: Place): Sighting
     const message = `${path} is larger than ${LARGEST_FILE >> 20} MiB.`;
     throw badInput("too_large", message, "Name a file that holds its checksum instead.");
   }
-  return { path, sha256: runtime.sha256(readFileSync(file)), reason: sibling ? "wrong_worktree" : undefined };
+  return {
+    path,
+    sha256: runtime.sha256(readFileSync(file)),
+    reason: sibling ? "wrong_worktree" : undefined,
+  };
 }
 
-/** The other worktree of the root's repository that holds the file. It may well lie inside the root. */
+/**
+ * The other worktree of the root's repository that holds the file. It may well lie inside the root.
+ */
 function siblingWorktree(file: string, root: string): string | undefined {
   const [its, ours] = [findWorktree(dirname(file)), findWorktree(root)];
-  return its && ours && its.top !== ours.top && realPath(its.main) === realPath(ours.main) ? its.top : undefined;
+  return its && ours && its.top !== ours.top && realPath(its.main) === realPath(ours.main)
+    ? its.top
+    : undefined;
 }
 
 /** Opening the log, even by a hard link, would drop this process's lock on it. */
 function isStoreFile(file: string, store: string): boolean {
   const [first = ""] = relative(store, file).split(sep);
-  if (Object.values(FILES).some((name) => first === name) || first.startsWith(FILES.database)) return true;
-  const identity = (path: string): string | false => isFile(path) && `${statSync(path).dev} ${statSync(path).ino}`;
+  if (Object.values(FILES).some((name) => first === name) || first.startsWith(FILES.database))
+    return true;
+  const identity = (path: string): string | false =>
+    isFile(path) && `${statSync(path).dev} ${statSync(path).ino}`;
   return (
-    isFile(file) && [FILES.database, FILES.turnstile].some((name) => identity(join(store, name)) === identity(file))
+    isFile(file) &&
+    [FILES.database, FILES.turnstile].some((name) => identity(join(store, name)) === identity(file))
   );
 }
 

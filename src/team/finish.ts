@@ -23,7 +23,10 @@ function markDone(tx: Transaction, id: string, delivery: Delivery): void {
   addToJournal(tx, { kind: "done", task_id: id, text: delivery.result ?? "" });
 }
 
-/** Records the outcome, creates and assigns the next task, and links the two. Behind an unpassed gate, that is its review. */
+/**
+ * Records the outcome, creates and assigns the next task, and links the two. Behind an unpassed
+ * gate, that is its review.
+ */
 export function handOn(
   tx: Transaction,
   held: Held,
@@ -32,10 +35,20 @@ export function handOn(
 ): string {
   const { id, gate = "passed", priority, phase } = takeUpPlain(tx, held);
   const successor = nextId(tx.sql, "T");
-  const plan = { ...next, priority: next.priority ?? priority, phase: next.phase ?? phase, blocked_by: [id] };
+  const plan = {
+    ...next,
+    priority: next.priority ?? priority,
+    phase: next.phase ?? phase,
+    blocked_by: [id],
+  };
   markDone(tx, id, { ...delivery, handed_to: successor });
   addTask(tx, plan, { handed_from: id, reviews: gate === "passed" ? undefined : id });
-  sendMessage(tx, { kind: "handoff", to: next.assign, task_id: successor, text: delivery.result ?? "" });
+  sendMessage(tx, {
+    kind: "handoff",
+    to: next.assign,
+    task_id: successor,
+    text: delivery.result ?? "",
+  });
   return successor;
 }
 
@@ -55,7 +68,8 @@ function retryOrEscalate(tx: Transaction, { id, title, retries }: StoredTask, te
     tx.append({ type: "task_failed", id, status: "pending", text });
     return;
   }
-  const dependants = tx.sql.value<number>("SELECT count(*) FROM task_edges WHERE blocker = ?", numberOf(id)) ?? 0;
+  const dependants =
+    tx.sql.value<number>("SELECT count(*) FROM task_edges WHERE blocker = ?", numberOf(id)) ?? 0;
   const facts = `has failed ${count(retries + 1, "time")}, and holds ${count(dependants, "task")}`;
   const { escalation } = openNotice(tx, {
     reason: "task_failed",
@@ -90,15 +104,33 @@ export function judgeGate(tx: Transaction, { id, verdict, reason, rework }: Gate
 function checkPass({ author }: Transaction, { id, state, workers, assignee }: StoredTask): void {
   if (workers.includes(author) || isAddressOf(assignee, author)) {
     const hint = `Ask for a review with: handoff-steward task add "Review ${id}" --reviews ${id}`;
-    throw refusal("own_gate", `${id} is your own work, ${author}, and nobody passes their own gate.`, hint);
+    throw refusal(
+      "own_gate",
+      `${id} is your own work, ${author}, and nobody passes their own gate.`,
+      hint,
+    );
   }
   if (state === "done" || state === "in_progress") return;
-  throw refusal("nothing_to_pass", `${id} is ${state}, so there is no work to pass.`, "Judge it once it is done.");
+  throw refusal(
+    "nothing_to_pass",
+    `${id} is ${state}, so there is no work to pass.`,
+    "Judge it once it is done.",
+  );
 }
 
 function checkRework({ id, state, mode }: StoredTask, verdict: GateVerdict["verdict"]): void {
-  if (verdict === "passed") throw badInput("bad_input", "--rework goes with a failed verdict.", "Leave it out.");
-  if (mode) throw refusal("is_dispatch", `${id} is a dispatch, which is not reopened.`, "Dispatch the rework anew.");
+  if (verdict === "passed")
+    throw badInput("bad_input", "--rework goes with a failed verdict.", "Leave it out.");
+  if (mode)
+    throw refusal(
+      "is_dispatch",
+      `${id} is a dispatch, which is not reopened.`,
+      "Dispatch the rework anew.",
+    );
   if (state !== "done")
-    throw refusal("not_done", `${id} is not done, so it cannot be sent back.`, "Leave out --rework.");
+    throw refusal(
+      "not_done",
+      `${id} is not done, so it cannot be sent back.`,
+      "Leave out --rework.",
+    );
 }

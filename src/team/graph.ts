@@ -20,7 +20,8 @@ export function graphOf(board: Board, limit: number, around?: string): TaskGraph
   );
   const levels = new Map<string, number>();
   const levelOf = (id: string): number => {
-    const blockers = (): string[] => found.get(id)?.blocked_by.filter((from) => found.has(from)) ?? [];
+    const blockers = (): string[] =>
+      found.get(id)?.blocked_by.filter((from) => found.has(from)) ?? [];
     const level = levels.get(id) ?? Math.max(-1, ...blockers().map(levelOf)) + 1;
     levels.set(id, level);
     return level;
@@ -53,14 +54,19 @@ export function toMermaid({ tasks, edges, omitted }: TaskGraph): string {
   const node = (id: string): string => id.replace("-", "");
   // As a numbered entity, no character of a title can end its label or start markup.
   const escaped = (title: string): string =>
-    oneLine(title, 60).replace(/[^\p{L}\p{M}\p{N} ,.-]/gu, (character) => `#${character.codePointAt(0)};`);
+    oneLine(title, 60).replace(
+      /[^\p{L}\p{M}\p{N} ,.-]/gu,
+      (character) => `#${character.codePointAt(0)};`,
+    );
   return [
     "flowchart TD",
     ...tasks.map(({ id, title, status, gate }) => {
       return `  ${node(id)}["${id} ${escaped(title)}<br>${status}${gate ? `, gate ${gate}` : ""}"]:::${status}`;
     }),
     ...edges.map(({ from, to }) => `  ${node(from)} --> ${node(to)}`),
-    ...Object.entries(FILLS).map(([status, fill]) => `  classDef ${status} fill:${fill},color:#1f2328`),
+    ...Object.entries(FILLS).map(
+      ([status, fill]) => `  classDef ${status} fill:${fill},color:#1f2328`,
+    ),
     ...(omitted > 0 ? [`  %% ${omitted} more are left out`] : []),
   ].join("\n");
 }

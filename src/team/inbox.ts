@@ -24,7 +24,10 @@ export interface Message {
   read_by: string | null;
 }
 
-export function sendMessage(tx: Transaction, post: Omit<EventOf<"message_sent">, keyof Stamp | "type" | "id">): string {
+export function sendMessage(
+  tx: Transaction,
+  post: Omit<EventOf<"message_sent">, keyof Stamp | "type" | "id">,
+): string {
   if (post.task_id) requireTask(tx.sql, post.task_id);
   const id = nextId(tx.sql, "M");
   tx.append({ type: "message_sent", id, ...post });
@@ -33,10 +36,31 @@ export function sendMessage(tx: Transaction, post: Omit<EventOf<"message_sent">,
 
 function messagesWhere(sql: Sql, condition: string, ...values: (string | number)[]): Message[] {
   const query = `SELECT sent, author FROM messages LEFT JOIN events ON seq = read WHERE ${condition}`;
-  return sql.all<{ sent: number; author: string | null }>(query, ...values).map(({ sent, author: read_by }) => {
-    const { id, kind, author: from, to, at, text, task_id, receipt_id } = eventAt<"message_sent">(sql, sent);
-    return { id, kind, from, to, at, text, task: task_id ?? null, receipt: receipt_id ?? null, read_by };
-  });
+  return sql
+    .all<{ sent: number; author: string | null }>(query, ...values)
+    .map(({ sent, author: read_by }) => {
+      const {
+        id,
+        kind,
+        author: from,
+        to,
+        at,
+        text,
+        task_id,
+        receipt_id,
+      } = eventAt<"message_sent">(sql, sent);
+      return {
+        id,
+        kind,
+        from,
+        to,
+        at,
+        text,
+        task: task_id ?? null,
+        receipt: receipt_id ?? null,
+        read_by,
+      };
+    });
 }
 
 export function requireMessage(sql: Sql, id: string): Message {
@@ -68,7 +92,8 @@ export function countUnread(sql: Sql, reader: string): number {
 /** Marks only those that it returns, so a message that arrives meanwhile is never lost. */
 export function readInbox(tx: Transaction, limit: number): Message[] {
   const messages = messagesFor(tx.sql, tx.author, { limit });
-  if (messages.length > 0) tx.append({ type: "messages_read", messages: messages.map(({ id }) => id) });
+  if (messages.length > 0)
+    tx.append({ type: "messages_read", messages: messages.map(({ id }) => id) });
   return messages.map((message) => ({ ...message, read_by: tx.author }));
 }
 

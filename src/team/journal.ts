@@ -39,7 +39,15 @@ function entriesWhere(sql: Sql, limit: number, conditions: Condition[]): Journal
   const query = `SELECT added FROM journal WHERE ${where} ORDER BY number DESC LIMIT ?`;
   return sql.column<number>(query, ...values, limit).map((seq) => {
     const { id, kind, author, at, text, task_id: task = null } = eventAt<"journal_added">(sql, seq);
-    return { id, kind, author_ref: author, at, text, task, title: task && requireTask(sql, task).title };
+    return {
+      id,
+      kind,
+      author_ref: author,
+      at,
+      text,
+      task,
+      title: task && requireTask(sql, task).title,
+    };
   });
 }
 
@@ -58,7 +66,10 @@ export interface JournalFilter {
   limit: number;
 }
 
-export function listJournal(sql: Sql, { search, task, author, after, limit }: JournalFilter): JournalEntry[] {
+export function listJournal(
+  sql: Sql,
+  { search, task, author, after, limit }: JournalFilter,
+): JournalEntry[] {
   const conditions: Condition[] = [];
   if (search) conditions.push(matching(search));
   if (task) conditions.push(["task = ?", numberOf(requireTask(sql, task).id)]);
@@ -75,7 +86,10 @@ export function listJournal(sql: Sql, { search, task, author, after, limit }: Jo
   return entriesWhere(sql, limit, conditions);
 }
 
-/** Every word in some form, or the text as typed, which also finds a part of a word and what has no words at all. */
+/**
+ * Every word in some form, or the text as typed, which also finds a part of a word and what has no
+ * words at all.
+ */
 function matching(search: string): Condition {
   const wanted = termsOf(search).words;
   const [anyTerm, ...values] = among("term", wanted);

@@ -23,7 +23,10 @@ export interface TaskPage {
   next: string | null;
 }
 
-export function listTasks(board: Board, { status, ready, owner, phase, after, limit }: TaskFilter): TaskPage {
+export function listTasks(
+  board: Board,
+  { status, ready, owner, phase, after, limit }: TaskFilter,
+): TaskPage {
   const conditions: Condition[] = [];
   if (status?.length)
     conditions.push(
@@ -33,7 +36,8 @@ export function listTasks(board: Board, { status, ready, owner, phase, after, li
       ),
     );
   if (ready) conditions.push(board.has("pending"));
-  if (owner) conditions.push(joined("OR", [["holder = ?", owner], among("address", addressesOf(owner))]));
+  if (owner)
+    conditions.push(joined("OR", [["holder = ?", owner], among("address", addressesOf(owner))]));
   if (phase) conditions.push(["lower(json ->> 'phase') = lower(?)", phase]);
   const found = board.find(limit + 1, ...conditions, ...(after ? [following(board, after)] : []));
   const tasks = found.slice(0, limit);
@@ -43,10 +47,18 @@ export function listTasks(board: Board, { status, ready, owner, phase, after, li
 }
 
 function rankOf({ sql }: Board, id: string): number {
-  return sql.value<number>("SELECT rank FROM tasks WHERE number = ?", numberOf(requireTask(sql, id).id)) ?? 0;
+  return (
+    sql.value<number>(
+      "SELECT rank FROM tasks WHERE number = ?",
+      numberOf(requireTask(sql, id).id),
+    ) ?? 0
+  );
 }
 
-/** A cursor carries the place that its task had, so that finishing that task between two pages skips no other. */
+/**
+ * A cursor carries the place that its task had, so that finishing that task between two pages skips
+ * no other.
+ */
 function following(board: Board, cursor: string): Condition {
   const [, typed = cursor, rank] = /^(.+)@(\d{1,2})$/.exec(cursor) ?? [];
   const id = parseId(typed) ?? typed;
@@ -62,9 +74,15 @@ export function onOfferTo(board: Board, author: string): Condition {
   const ownWork = `SELECT 1 FROM tasks AS work, json_each(work.json, '$.workers')
     WHERE work.number = tasks.reviews AND value = ?`;
   const addressed = among("address", addressesOf(author));
-  const [where, ...values] = joined("AND", [addressed, ["closed IS NULL AND json ->> 'mode' = 'independent'"]]);
+  const [where, ...values] = joined("AND", [
+    addressed,
+    ["closed IS NULL AND json ->> 'mode' = 'independent'"],
+  ]);
   const dispatched = board.sql
-    .column<number>(`SELECT number FROM dispatches CROSS JOIN tasks USING (number) WHERE ${where}`, ...values)
+    .column<number>(
+      `SELECT number FROM dispatches CROSS JOIN tasks USING (number) WHERE ${where}`,
+      ...values,
+    )
     .filter((number) => !agentsAbove(board.sql, `T-${number}`).includes(author));
   return joined("AND", [
     board.has("pending"),

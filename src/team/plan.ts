@@ -23,10 +23,25 @@ export interface Planned {
 
 type Extras = Omit<NewTask, keyof Plan | "gated">;
 
-export function addTask(tx: Transaction, planned: Planned & { title: string }, extras: Extras = {}): string {
-  const { title, description, assign: assignee, priority = "normal", phase, ref: refs, gate } = planned;
+export function addTask(
+  tx: Transaction,
+  planned: Planned & { title: string },
+  extras: Extras = {},
+): string {
+  const {
+    title,
+    description,
+    assign: assignee,
+    priority = "normal",
+    phase,
+    ref: refs,
+    gate,
+  } = planned;
   const { reviews } = extras;
-  const blocked_by = checkBlockers(tx.sql, [...(planned.blocked_by ?? []), ...(reviews ? [reviews] : [])]);
+  const blocked_by = checkBlockers(tx.sql, [
+    ...(planned.blocked_by ?? []),
+    ...(reviews ? [reviews] : []),
+  ]);
   const id = nextId(tx.sql, "T");
   if (reviews) putUpForReview(tx, requireTask(tx.sql, reviews), assignee);
   const plan = { title, description, assignee, priority, phase, blocked_by, refs };
@@ -46,7 +61,11 @@ function putUpForReview(tx: Transaction, work: StoredTask, reviewer: string | un
 function checkBlockers(sql: Sql, ids: readonly string[]): string[] {
   const distinct = [...new Set(ids)];
   if (distinct.length > MOST_BLOCKERS) {
-    throw badInput("too_large", `A task has at most ${MOST_BLOCKERS} blockers.`, "Gather some behind one task.");
+    throw badInput(
+      "too_large",
+      `A task has at most ${MOST_BLOCKERS} blockers.`,
+      "Gather some behind one task.",
+    );
   }
   return distinct.map((id) => requireTask(sql, id).id);
 }
@@ -57,25 +76,46 @@ export interface Changes extends Planned {
   unblock?: string[];
 }
 
-/** Lists are added to, never replaced, so that two agents who change one task at once both get their way. */
+/**
+ * Lists are added to, never replaced, so that two agents who change one task at once both get their
+ * way.
+ */
 export function updateTask(tx: Transaction, id: string, changes: Changes): boolean {
   const task = requireTask(tx.sql, id);
   const { title, description, priority, phase, assign, unassign, ref = [], unblock = [] } = changes;
-  if (assign && unassign) throw badInput("bad_input", "--assign and --unassign contradict each other.", "Give one.");
-  const added = checkBlockers(tx.sql, changes.blocked_by ?? []).filter((one) => !task.blocked_by.includes(one));
-  const blocked_by = checkBlockers(tx.sql, [...task.blocked_by, ...added]).filter((one) => !unblock.includes(one));
+  if (assign && unassign)
+    throw badInput("bad_input", "--assign and --unassign contradict each other.", "Give one.");
+  const added = checkBlockers(tx.sql, changes.blocked_by ?? []).filter(
+    (one) => !task.blocked_by.includes(one),
+  );
+  const blocked_by = checkBlockers(tx.sql, [...task.blocked_by, ...added]).filter(
+    (one) => !unblock.includes(one),
+  );
   const refs = [...new Set([...(task.refs ?? []), ...ref])];
-  const wanted = { title, description, priority, phase, assignee: unassign ? "" : assign, blocked_by, refs };
+  const wanted = {
+    title,
+    description,
+    priority,
+    phase,
+    assignee: unassign ? "" : assign,
+    blocked_by,
+    refs,
+  };
   const differs = ([name, value]: [string, unknown]): boolean =>
     value !== undefined &&
-    JSON.stringify([value || []].flat()) !== JSON.stringify([task[name as keyof Plan] || []].flat());
+    JSON.stringify([value || []].flat()) !==
+      JSON.stringify([task[name as keyof Plan] || []].flat());
   const plan: Partial<Plan> = Object.fromEntries(Object.entries(wanted).filter(differs));
   const gated = (changes.gate && !task.gate) || undefined;
 
   for (const blocker of unblock) checkUnblocking(tx, task, requireTask(tx.sql, blocker));
   for (const blocker of added) refuseCycle(tx.sql, id, blocker);
   if (plan.blocked_by && task.state === "done") {
-    throw refusal("already_closed", `${id} is done, so what it waited for cannot change.`, "Add a new task instead.");
+    throw refusal(
+      "already_closed",
+      `${id} is done, so what it waited for cannot change.`,
+      "Add a new task instead.",
+    );
   }
   if (task.mode && plan.assignee !== undefined) {
     const hint = `Give it up with \`handoff-steward dispatch close ${id} --abandon\`, and dispatch it anew.`;
@@ -86,19 +126,32 @@ export function updateTask(tx: Transaction, id: string, changes: Changes): boole
   return true;
 }
 
-/** Dropping a dependency mends a plan. It must not be a way round a person's ruling, or round one's own gate. */
+/**
+ * Dropping a dependency mends a plan. It must not be a way round a person's ruling, or round one's
+ * own gate.
+ */
 function checkUnblocking(tx: Transaction, task: StoredTask, blocker: StoredTask): void {
   if (!task.blocked_by.includes(blocker.id)) return;
   const hint = `See it with: handoff-steward task show ${blocker.id}`;
-  if (task.reviews === blocker.id) throw refusal("blocked", `${task.id} is the review of ${blocker.id}.`, hint);
+  if (task.reviews === blocker.id)
+    throw refusal("blocked", `${task.id} is the review of ${blocker.id}.`, hint);
   if (blocker.escalation) {
     const message = `${blocker.id} failed, and holds its dependants until a person rules on ${blocker.escalation}.`;
-    throw refusal("blocked", message, `See it with: handoff-steward escalations ${blocker.escalation}`);
+    throw refusal(
+      "blocked",
+      message,
+      `See it with: handoff-steward escalations ${blocker.escalation}`,
+    );
   }
   for (const wait of new Board(tx.sql, tx.now).task(task.id).waiting_for) {
     const { id, gate = "passed", workers } = requireTask(tx.sql, wait.id);
-    if (gate === "passed" || !workers.includes(tx.author) || !pathBetween(tx.sql, blocker.id, id)) continue;
-    throw refusal("own_gate", `You worked on ${id}, so you cannot take ${task.id} out from behind its gate.`, hint);
+    if (gate === "passed" || !workers.includes(tx.author) || !pathBetween(tx.sql, blocker.id, id))
+      continue;
+    throw refusal(
+      "own_gate",
+      `You worked on ${id}, so you cannot take ${task.id} out from behind its gate.`,
+      hint,
+    );
   }
 }
 
@@ -107,16 +160,27 @@ function refuseCycle(sql: Sql, id: string, blocker: string): void {
   if (!back) return;
   const path = [id, ...back];
   const message = `That would make a cycle, in which each waits for the next: ${path.join(" → ")}.`;
-  throw refusal("cycle", message, "Drop one of those with: handoff-steward task update ID --unblock ID", { path });
+  throw refusal(
+    "cycle",
+    message,
+    "Drop one of those with: handoff-steward task update ID --unblock ID",
+    { path },
+  );
 }
 
-/** The shortest chain in which `waiter` waits, through the others, for `awaited`. Both are part of it. */
+/**
+ * The shortest chain in which `waiter` waits, through the others, for `awaited`. Both are part of
+ * it.
+ */
 function pathBetween(sql: Sql, waiter: string, awaited: string): string[] | undefined {
   const waitsFor = new Map<string, string | undefined>([[awaited, undefined]]);
   // A map is walked in the order of insertion, also while it grows.
   for (const id of waitsFor.keys()) {
     if (id === waiter) break;
-    for (const next of sql.column<string>("SELECT 'T-' || task FROM task_edges WHERE blocker = ?", numberOf(id))) {
+    for (const next of sql.column<string>(
+      "SELECT 'T-' || task FROM task_edges WHERE blocker = ?",
+      numberOf(id),
+    )) {
       if (!waitsFor.has(next)) waitsFor.set(next, id);
     }
   }

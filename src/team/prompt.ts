@@ -12,7 +12,10 @@ export function promptFor(dispatch: DispatchDetail, store: string, mostDepth: nu
     memory: ["Update your memory file, and name it in the return."],
     worklog: ["Update your worklog file, and name it in the return."],
     journal: ["Add an entry to the team's journal:", command(`journal add TEXT --task ${id}`)],
-    board: ["Propose what the shared document should say. Never edit its files:", command("add SECTION TEXT")],
+    board: [
+      "Propose what the shared document should say. Never edit its files:",
+      command("add SECTION TEXT"),
+    ],
   };
   const files = persist
     .filter((target) => target === "memory" || target === "worklog")
@@ -38,7 +41,9 @@ export function promptFor(dispatch: DispatchDetail, store: string, mostDepth: nu
     dispatch.mode === "bounded"
       ? "This is a bounded job: do it in this run, return it, and stop."
       : "This is an independent task, which may outlive its dispatcher's session.",
-    ...(holder ? [] : ["Claim it first. If that is refused, do not start:", command(`task claim ${id}`)]),
+    ...(holder
+      ? []
+      : ["Claim it first. If that is refused, do not start:", command(`task claim ${id}`)]),
     `Files count only under ${codeSpan(root)}. Each one that you name is read back there.`,
     depth < mostDepth
       ? `To delegate a part, use \`handoff-steward dispatch create --parent ${id}\`, and close that before you return. Delegate in no other way.`

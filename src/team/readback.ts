@@ -1,14 +1,27 @@
-/** The dispatcher's read-back: every claim in a receipt is checked again, against the root and against the log. */
+/**
+ * The dispatcher's read-back: every claim in a receipt is checked again, against the root and
+ * against the log.
+ */
 import { numberOf } from "../document/sections.ts";
 import type { EventOf } from "../store/events.ts";
 import type { Sql } from "../store/sql.ts";
 import { findProposal } from "../store/views/proposals.ts";
-import { pathInKey, type Sighting, type Target, type Write } from "../store/views/team-dispatches.ts";
+import {
+  pathInKey,
+  type Sighting,
+  type Target,
+  type Write,
+} from "../store/views/team-dispatches.ts";
 import type { DispatchRecord } from "./chain.ts";
 import { describeFault, type Place, sightPath } from "./files.ts";
 
 export interface Problem {
-  code: NonNullable<Sighting["reason"]> | "changed" | "missing_target" | "reused_receipt" | "unknown_receipt";
+  code:
+    | NonNullable<Sighting["reason"]>
+    | "changed"
+    | "missing_target"
+    | "reused_receipt"
+    | "unknown_receipt";
   message: string;
   target?: Target;
   path?: string;
@@ -31,7 +44,13 @@ export function fileProblems(writes: readonly Write[], place: Place): Problem[] 
     const reason = write.reason ?? now.reason;
     return reason
       ? fault(reason)
-      : [{ code: "changed", path, message: `${JSON.stringify(path)} has changed since the return.` }];
+      : [
+          {
+            code: "changed",
+            path,
+            message: `${JSON.stringify(path)} has changed since the return.`,
+          },
+        ];
   });
 }
 
@@ -54,10 +73,16 @@ export function logProblems(sql: Sql, record: DispatchRecord, returned: Returned
     const earlier = usedBefore(sql, record, write);
     if (earlier)
       return [
-        { code: "reused_receipt", target, message: `${named} is already in the receipt of ${earlier}, unchanged.` },
+        {
+          code: "reused_receipt",
+          target,
+          message: `${named} is already in the receipt of ${earlier}, unchanged.`,
+        },
       ];
     const why =
-      "entry" in write ? entryFault(sql, record, returned, write) : target && write.sha256 === EMPTY_FILE && "is empty";
+      "entry" in write
+        ? entryFault(sql, record, returned, write)
+        : target && write.sha256 === EMPTY_FILE && "is empty";
     return why ? [{ code: "missing_target", target, message: `${named} ${why}.` }] : [];
   });
   return [...missing, ...wanting];
@@ -70,35 +95,58 @@ function entryFault(
   { kind, entry }: Extract<Write, { entry: string }>,
 ): string | undefined {
   const proposal = kind === "board" ? findProposal(sql, entry) : undefined;
-  const note = "SELECT author AS author_ref, added AS seq FROM journal WHERE kind = 'note' AND 'J-' || number = ?";
-  const logged = kind === "board" ? proposal?.proposal : sql.get<{ author_ref: string; seq: number }>(note, entry);
+  const note =
+    "SELECT author AS author_ref, added AS seq FROM journal WHERE kind = 'note' AND 'J-' || number = ?";
+  const logged =
+    kind === "board"
+      ? proposal?.proposal
+      : sql.get<{ author_ref: string; seq: number }>(note, entry);
   if (!logged) return `is no ${kind === "board" ? "proposal" : "note in the journal"}`;
   if (logged.author_ref !== author) return `is by ${logged.author_ref}, not by ${author}`;
   if (logged.seq < created.seq) return "is older than the dispatch";
-  return proposal?.status === "rejected" || proposal?.status === "withdrawn" ? `was ${proposal.status}` : undefined;
+  return proposal?.status === "rejected" || proposal?.status === "withdrawn"
+    ? `was ${proposal.status}`
+    : undefined;
 }
 
 /**
- * The dispatch that was first to claim this very write. One that failed has no claim on it.
- * An ordinary file may be the joint work of dispatches that ran at the same time, such as a parent and its child.
- * A worklog that has grown since an earlier return of this dispatch is still this one's work too.
+ * The dispatch that was first to claim this very write. One that failed has no claim on it. An
+ * ordinary file may be the joint work of dispatches that ran at the same time, such as a parent and
+ * its child. A worklog that has grown since an earlier return of this dispatch is still this one's
+ * work too.
  */
 function usedBefore(sql: Sql, { id, created }: DispatchRecord, write: Write): string | undefined {
   if (!("entry" in write) && !write.sha256) return undefined;
   const query = `SELECT 'T-' || number FROM receipted JOIN tasks USING (number)
     WHERE key = ? AND number <> ? AND seq < ? AND state <> 'failed' ORDER BY seq`;
   const firstClaimants = sql
-    .all<{ key: string; seq: number }>("SELECT key, seq FROM receipted WHERE number = ? ORDER BY seq", numberOf(id))
+    .all<{ key: string; seq: number }>(
+      "SELECT key, seq FROM receipted WHERE number = ? ORDER BY seq",
+      numberOf(id),
+    )
     .filter(({ key }) => ("entry" in write ? key === write.entry : pathInKey(key) === write.path))
-    .map(({ key, seq }) => sql.value<string>(query, key, numberOf(id), write.kind === "file" ? created.seq : seq));
+    .map(({ key, seq }) =>
+      sql.value<string>(query, key, numberOf(id), write.kind === "file" ? created.seq : seq),
+    );
   return firstClaimants.every(Boolean) ? firstClaimants.at(-1) : undefined;
 }
 
 /** For the receipt that a recipient quotes in its reply, which may be made up. */
-export function quotedProblems(sql: Sql, { id, returned }: DispatchRecord, quoted?: string): Problem[] {
+export function quotedProblems(
+  sql: Sql,
+  { id, returned }: DispatchRecord,
+  quoted?: string,
+): Problem[] {
   if (!quoted || quoted.toLowerCase() === returned?.receipt_id) return [];
-  const owner = sql.value<string>("SELECT 'T-' || number FROM receipted WHERE key = ?", quoted.toLowerCase());
-  if (!owner) return [{ code: "unknown_receipt", message: "The store never gave out that receipt." }];
-  const message = owner === id ? "A later return has replaced that receipt." : `That receipt was given for ${owner}.`;
+  const owner = sql.value<string>(
+    "SELECT 'T-' || number FROM receipted WHERE key = ?",
+    quoted.toLowerCase(),
+  );
+  if (!owner)
+    return [{ code: "unknown_receipt", message: "The store never gave out that receipt." }];
+  const message =
+    owner === id
+      ? "A later return has replaced that receipt."
+      : `That receipt was given for ${owner}.`;
   return [{ code: "reused_receipt", message }];
 }

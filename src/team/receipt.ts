@@ -1,4 +1,6 @@
-/** Returning a dispatch: what its recipient says, and a receipt of what it claims to have written. */
+/**
+ * Returning a dispatch: what its recipient says, and a receipt of what it claims to have written.
+ */
 import { extname } from "node:path";
 import { runtime } from "#runtime";
 import { numberOf } from "../document/sections.ts";
@@ -28,13 +30,18 @@ export interface Return {
   proposal?: string;
 }
 
-/** A file among `wrote` stands for a target that is owed if its path says so, as memory/codex.md does. */
+/**
+ * A file among `wrote` stands for a target that is owed if its path says so, as memory/codex.md
+ * does.
+ */
 export function sightWrites(named: NamedFiles, persist: readonly Target[], place: Place): Write[] {
   const plain = [...new Set(named.wrote)].map((path) => sight(path, place));
   const personal = (["worklog", "memory"] as const).flatMap((kind): Write[] => {
     const given = named[kind];
     if (given) return [{ kind, ...sight(given, place) }];
-    const index = persist.includes(kind) ? plain.findIndex(({ path }) => isNamedFor(kind, path)) : -1;
+    const index = persist.includes(kind)
+      ? plain.findIndex(({ path }) => isNamedFor(kind, path))
+      : -1;
     return index < 0 ? [] : plain.splice(index, 1).map((found) => ({ kind, ...found }));
   });
   return [...personal, ...plain.map((found): Write => ({ kind: "file", ...found }))];
@@ -42,7 +49,9 @@ export function sightWrites(named: NamedFiles, persist: readonly Target[], place
 
 /** Notes only: src/memory.ts is nobody's memory. */
 function isNamedFor(target: string, path: string): boolean {
-  const isNotes = ["", ".md", ".txt", ".log", ".json", ".jsonl"].includes(extname(path).toLowerCase());
+  const isNotes = ["", ".md", ".txt", ".log", ".json", ".jsonl"].includes(
+    extname(path).toLowerCase(),
+  );
   return (
     isNotes &&
     path
@@ -61,7 +70,10 @@ export function requireNonce({ id, created }: DispatchRecord, nonce: string): vo
   );
 }
 
-/** It is recorded even if its claims are wanting, so that no words are lost. A later return takes its place. */
+/**
+ * It is recorded even if its claims are wanting, so that no words are lost. A later return takes
+ * its place.
+ */
 export function returnDispatch(tx: Transaction, given: Return, files: readonly Write[]): void {
   const { id, result } = given;
   const record = requireDispatch(tx.sql, id);
@@ -80,14 +92,28 @@ export function returnDispatch(tx: Transaction, given: Return, files: readonly W
 
 /** Whoever pulled somebody in closes that loop before its own. */
 function refuseOpenChildren(sql: Sql, id: string): void {
-  const open = dispatchesWhere(sql, [UNCLOSED, ["parent = ?", numberOf(id)]]).map((child) => child.id);
+  const open = dispatchesWhere(sql, [UNCLOSED, ["parent = ?", numberOf(id)]]).map(
+    (child) => child.id,
+  );
   if (open.length === 0) return;
   const message = `${id} cannot be returned while what was delegated from it is not closed: ${open.join(", ")}.`;
-  throw refusal("open_children", message, `Close it with: handoff-steward dispatch close ${open[0]}`, { open });
+  throw refusal(
+    "open_children",
+    message,
+    `Close it with: handoff-steward dispatch close ${open[0]}`,
+    { open },
+  );
 }
 
-/** The entry and the proposal that the recipient names, or else its latest since the dispatch that no other has used. */
-function loggedWrites({ sql, author }: Transaction, { id, created }: DispatchRecord, given: Return): Write[] {
+/**
+ * The entry and the proposal that the recipient names, or else its latest since the dispatch that
+ * no other has used.
+ */
+function loggedWrites(
+  { sql, author }: Transaction,
+  { id, created }: DispatchRecord,
+  given: Return,
+): Write[] {
   const unused = "NOT EXISTS (SELECT 1 FROM receipted WHERE key = entry AND receipted.number <> ?)";
   const notes = `SELECT 'J-' || number AS entry FROM journal
     WHERE author = ? AND added > ? AND ${unused} AND kind = 'note' AND (task IS NULL OR task = ${numberOf(id)})
@@ -97,8 +123,10 @@ function loggedWrites({ sql, author }: Transaction, { id, created }: DispatchRec
     ORDER BY status IN ('rejected', 'withdrawn'), number DESC`;
   const latest = (query: string): string | undefined =>
     sql.value(`${query} LIMIT 1`, author, created.seq, numberOf(id));
-  const journal = given.journal ?? (created.persist.includes("journal") ? latest(notes) : undefined);
-  const board = given.proposal ?? (created.persist.includes("board") ? latest(proposals) : undefined);
+  const journal =
+    given.journal ?? (created.persist.includes("journal") ? latest(notes) : undefined);
+  const board =
+    given.proposal ?? (created.persist.includes("board") ? latest(proposals) : undefined);
   return [
     ...(journal ? [{ kind: "journal", entry: journal } as const] : []),
     ...(board ? [{ kind: "board", entry: board } as const] : []),

@@ -37,7 +37,10 @@ export interface TaskDetail extends Task {
   refs: string[];
   /** The tasks that name this one in `blocked_by`. */
   blocks: string[];
-  /** What the finished tasks in `blocked_by` came to: all that a new holder needs from their authors. */
+  /**
+   * What the finished tasks in `blocked_by` came to: all that a new holder needs from their
+   * authors.
+   */
   inputs: { id: string; title: string; result: string; author_ref: string }[];
   workers: string[];
   last_attempt: Remark | null;
@@ -65,7 +68,10 @@ const WAITS: Record<Wait["reason"], string> = {
 
 export function describeWaits(waits: readonly Wait[]): string {
   const named = waits.slice(0, 5).map(({ id, reason }) => `${id} (${WAITS[reason]})`);
-  return named.join(", ") + (waits.length > named.length ? ` and ${waits.length - named.length} more` : "");
+  return (
+    named.join(", ") +
+    (waits.length > named.length ? ` and ${waits.length - named.length} more` : "")
+  );
 }
 
 export function isClosed({ state }: StoredTask): boolean {

@@ -1,4 +1,7 @@
-/** Starting the review of unreviewed entries in a process of its own, for a hook or a server that must not wait. */
+/**
+ * Starting the review of unreviewed entries in a process of its own, for a hook or a server that
+ * must not wait.
+ */
 import { runtime } from "#runtime";
 import { readiness } from "../judge/consent.ts";
 import { findJudge } from "../judge/kinds.ts";
@@ -8,21 +11,32 @@ import { identityOf, settingsOf } from "../store/views/settings.ts";
 import { unreviewedIds } from "../store/views/unreviewed.ts";
 import { backOffMs, WATCHDOG } from "./heartbeat.ts";
 
-/** It never throws, since it is a favour on the side of another job. The next hook or call tries again. */
+/**
+ * It never throws, since it is a favour on the side of another job. The next hook or call tries
+ * again.
+ */
 export async function catchUpInBackground(store: Store): Promise<void> {
   const { env, root } = store;
   try {
     const due = store.read(
       (sql) => {
         const [oldest] = unreviewedIds(sql);
-        return oldest ? { oldest, kind: findJudge(settingsOf(sql).judge), ...identityOf(sql) } : undefined;
+        return oldest
+          ? { oldest, kind: findJudge(settingsOf(sql).judge), ...identityOf(sql) }
+          : undefined;
       },
       { patienceMs: 0 },
     );
     if (!due?.kind || !readiness(env, due.store_id, due.kind).ready) return;
     if (!Calls.in(root, (calls) => calls.claimCatchUp(due.oldest, Date.now(), backOffMs))) return;
     const { spawn } = await import("node:child_process");
-    const [program = "", ...args] = [...runtime.selfCommand(), "recheck", "--unreviewed", "--root", root];
+    const [program = "", ...args] = [
+      ...runtime.selfCommand(),
+      "recheck",
+      "--unreviewed",
+      "--root",
+      root,
+    ];
     const options = { cwd: root, env: env.variables, detached: true, stdio: "ignore" } as const;
     spawn(program, [...args, "--as", WATCHDOG], options)
       .on("error", () => {})

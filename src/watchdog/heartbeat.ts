@@ -1,4 +1,7 @@
-/** What the watchdog remembers of a store between passes. It is kept in a file, so that `watch --once` has it too. */
+/**
+ * What the watchdog remembers of a store between passes. It is kept in a file, so that
+ * `watch --once` has it too.
+ */
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { runtime } from "#runtime";
@@ -33,7 +36,9 @@ export function lastPass(env: Environment, root: string): Heartbeat | undefined 
   }
 }
 
-/** Best effort: a sandbox may forbid the state folder, and a running watchdog has its own memory. */
+/**
+ * Best effort: a sandbox may forbid the state folder, and a running watchdog has its own memory.
+ */
 export function recordPass(env: Environment, root: string, heartbeat: Heartbeat): void {
   const path = pathOf(env, root);
   try {
@@ -48,7 +53,10 @@ export function recordPass(env: Environment, root: string, heartbeat: Heartbeat)
 /** The author of what is done in the background. */
 export const WATCHDOG = "watchdog";
 
-/** The pause after a failure, given how many came before it: two seconds, doubling up to five minutes. */
+/**
+ * The pause after a failure, given how many came before it: two seconds, doubling up to five
+ * minutes.
+ */
 export function backOffMs(failures: number): number {
   return Math.min(2000 * 2 ** failures, 300_000);
 }

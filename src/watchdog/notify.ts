@@ -5,7 +5,10 @@ import type { Store } from "../store/store.ts";
 
 const TIME_LIMIT_MS = 30_000;
 
-/** Runs the user's command with the brief on its standard input, so that no agent's words reach a shell. */
+/**
+ * Runs the user's command with the brief on its standard input, so that no agent's words reach a
+ * shell.
+ */
 export async function notify(
   command: string,
   store: Store,
@@ -25,5 +28,7 @@ export async function notify(
   child.stdin?.on("error", () => {}).end(`${JSON.stringify(brief)}\n`);
   const [code] = await once(child, "exit");
   if (code !== 0)
-    throw new Error(`The --notify command ${code === null ? "was cut off" : `exited ${code}`} for ${brief.id}.`);
+    throw new Error(
+      `The --notify command ${code === null ? "was cut off" : `exited ${code}`} for ${brief.id}.`,
+    );
 }

@@ -1,4 +1,7 @@
-/** One look at a store: restore its projections, take in direct edits, finish what dead processes left. */
+/**
+ * One look at a store: restore its projections, take in direct edits, finish what dead processes
+ * left.
+ */
 
 import { type HeldEdit, takeInEdits } from "../gate/direct-edits.ts";
 import { gateOf } from "../gate/gate.ts";
@@ -15,7 +18,10 @@ export interface Reconciled {
   external_write: boolean;
   /** How many of their changes went through the gate. */
   recovered: number;
-  /** The verdicts on those changes and on abandoned proposals, and the escalations for what could not be proposed. */
+  /**
+   * The verdicts on those changes and on abandoned proposals, and the escalations for what could
+   * not be proposed.
+   */
   results: (Verdict | HeldEdit)[];
   /** The files that were written again from the log. */
   restored: string[];
@@ -35,7 +41,10 @@ export async function reconcile(store: Store, ownJudge?: Judge): Promise<Reconci
   return {
     external_write: edited || edits.length > 0,
     recovered: edits.flatMap(({ verdicts }) => verdicts).length,
-    results: [...edits.flatMap(({ verdicts, held }) => (held ? [...verdicts, held] : verdicts)), ...finished],
+    results: [
+      ...edits.flatMap(({ verdicts, held }) => (held ? [...verdicts, held] : verdicts)),
+      ...finished,
+    ],
     restored,
     warnings: store.takeWarnings(),
     root: store.root,

@@ -1,4 +1,7 @@
-/** The watchdog as each service manager wants it written. Every word is quoted in that manager's own way. */
+/**
+ * The watchdog as each service manager wants it written. Every word is quoted in that manager's own
+ * way.
+ */
 import { quote } from "shell-quote";
 
 export const SERVICE_NAME = "handoff-steward";
@@ -15,7 +18,9 @@ export interface Service {
 export function systemdUnit({ command, variables }: Service): string {
   const quoted = (word: string): string => JSON.stringify(word).replaceAll("%", "%%");
   // Variables are expanded in the arguments, but not in the program's path.
-  const words = command.map((word, index) => (index === 0 ? quoted(word) : quoted(word).replaceAll("$", "$$$$")));
+  const words = command.map((word, index) =>
+    index === 0 ? quoted(word) : quoted(word).replaceAll("$", "$$$$"),
+  );
   return `[Unit]
 Description=handoff-steward watchdog
 
@@ -35,7 +40,9 @@ WantedBy=default.target
 export function launchdPlist({ command, variables, log }: Service): string {
   const string = (text: string): string =>
     `<string>${text.replace(/[&<>]/g, (mark) => `&#${mark.charCodeAt(0)};`)}</string>`;
-  const pairs = Object.entries(variables).map(([name, value]) => `<key>${name}</key>${string(value)}`);
+  const pairs = Object.entries(variables).map(
+    ([name, value]) => `<key>${name}</key>${string(value)}`,
+  );
   return `<?xml version="1.0" encoding="UTF-8"?>
 <plist version="1.0">
 <dict>

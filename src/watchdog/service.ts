@@ -4,7 +4,14 @@ import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { configFolder, type Environment, homeFolder } from "../environment.ts";
 import { failure } from "../errors.ts";
-import { CRON_MARK, cronLine, launchdPlist, SERVICE_NAME, type Service, systemdUnit } from "./service-files.ts";
+import {
+  CRON_MARK,
+  cronLine,
+  launchdPlist,
+  SERVICE_NAME,
+  type Service,
+  systemdUnit,
+} from "./service-files.ts";
 
 export const KINDS = ["launchd", "systemd", "cron"] as const;
 export type Kind = (typeof KINDS)[number];
@@ -18,7 +25,11 @@ export interface Manager {
 }
 
 export function usualKind(): Kind {
-  return process.platform === "darwin" ? "launchd" : existsSync("/run/systemd/system") ? "systemd" : "cron";
+  return process.platform === "darwin"
+    ? "launchd"
+    : existsSync("/run/systemd/system")
+      ? "systemd"
+      : "cron";
 }
 
 export function managerOf(kind: Kind, env: Environment): Manager {
@@ -37,7 +48,8 @@ function systemd(env: Environment): Manager {
         run(env, ["systemctl", "--user", ...step]);
     },
     remove() {
-      if (existsSync(path)) run(env, ["systemctl", "--user", "disable", "--now", unit], { harmless: /./ });
+      if (existsSync(path))
+        run(env, ["systemctl", "--user", "disable", "--now", unit], { harmless: /./ });
       rmSync(path, { force: true });
     },
   };
@@ -66,7 +78,9 @@ function cron(env: Environment): Manager {
   const replaceOurs = (line: string): void => {
     // Any other failure to read it must stop us, or the user's own lines would be lost.
     const table = run(env, ["crontab", "-l"], { harmless: /no crontab|No such file/i });
-    const theirs = table.split(/(?<=\n)/).filter((one) => one && !one.trimEnd().endsWith(CRON_MARK));
+    const theirs = table
+      .split(/(?<=\n)/)
+      .filter((one) => one && !one.trimEnd().endsWith(CRON_MARK));
     const input = theirs.join("").replace(/[^\n]$/, "$&\n") + line;
     if (input !== table) run(env, ["crontab", "-"], { input });
   };
@@ -78,17 +92,25 @@ function save(path: string, content: string): void {
   writeFileSync(path, content, { mode: 0o600 });
 }
 
-/** Returns what the program printed. A failure whose message matches `harmless` counts as printing nothing. */
+/**
+ * Returns what the program printed. A failure whose message matches `harmless` counts as printing
+ * nothing.
+ */
 function run(
   env: Environment,
   command: string[],
   { input, harmless }: { input?: string; harmless?: RegExp } = {},
 ): string {
   const [program = "", ...args] = command;
-  const { status, stdout, stderr, error } = spawnSync(program, args, { env: env.variables, input, encoding: "utf8" });
+  const { status, stdout, stderr, error } = spawnSync(program, args, {
+    env: env.variables,
+    input,
+    encoding: "utf8",
+  });
   if (status === 0) return stdout;
   const said = error ? "it is not installed" : stderr.trim() || `exit ${status}`;
   if (harmless?.test(said)) return "";
-  const hint = "Try another --kind, or set it up yourself from: handoff-steward install-service --print";
+  const hint =
+    "Try another --kind, or set it up yourself from: handoff-steward install-service --print";
   throw failure("service_failed", `\`${command.join(" ")}\` failed: ${said}`, hint);
 }

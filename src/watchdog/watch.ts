@@ -1,4 +1,6 @@
-/** The watch loop. It polls, because on Deno a file watcher on the folder would drop SQLite's lock. */
+/**
+ * The watch loop. It polls, because on Deno a file watcher on the folder would drop SQLite's lock.
+ */
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Environment } from "../environment.ts";
 import { isStore } from "../store/files.ts";
@@ -9,13 +11,24 @@ import { type FailedPass, type Pass, Watcher, type WatchOptions } from "./watche
 
 export const DEFAULT_INTERVAL_SECONDS = 5;
 
-/** Every store that this user has written to and not archived. Each has a spare copy, which says where it is. */
+/**
+ * Every store that this user has written to and not archived. Each has a spare copy, which says
+ * where it is.
+ */
 export function knownRoots(env: Environment): string[] {
-  return [...new Set(listSpares(env).map(({ root }) => root))].filter((root) => isStore(root) && !isArchived(root));
+  return [...new Set(listSpares(env).map(({ root }) => root))].filter(
+    (root) => isStore(root) && !isArchived(root),
+  );
 }
 
-/** Reports each pass in which something happened, until the signal aborts. Without an interval it makes one round. */
-export async function* watch(stores: () => Store[], options: WatchOptions): AsyncGenerator<Pass | FailedPass> {
+/**
+ * Reports each pass in which something happened, until the signal aborts. Without an interval it
+ * makes one round.
+ */
+export async function* watch(
+  stores: () => Store[],
+  options: WatchOptions,
+): AsyncGenerator<Pass | FailedPass> {
   const { intervalSeconds, signal } = options;
   const watchers = new WeakMap<Store, Watcher>();
   let news = new AbortController();
@@ -32,12 +45,16 @@ export async function* watch(stores: () => Store[], options: WatchOptions): Asyn
     }
     if (intervalSeconds === undefined) return;
     signal.addEventListener("abort", wake);
-    if (!signal.aborted) await sleep(intervalSeconds * 1000, undefined, { signal: news.signal }).catch(() => {});
+    if (!signal.aborted)
+      await sleep(intervalSeconds * 1000, undefined, { signal: news.signal }).catch(() => {});
     signal.removeEventListener("abort", wake);
   }
 }
 
 /** Keeps one store reconciled until the signal aborts. It outlives errors. */
 export async function keepWatch(store: Store, options: WatchOptions): Promise<void> {
-  for await (const _ of watch(() => [store], { intervalSeconds: DEFAULT_INTERVAL_SECONDS, ...options }));
+  for await (const _ of watch(() => [store], {
+    intervalSeconds: DEFAULT_INTERVAL_SECONDS,
+    ...options,
+  }));
 }

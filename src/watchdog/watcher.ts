@@ -49,13 +49,20 @@ export class Watcher {
     this.memory = lastPass(store.env, store.root) ?? { at: "", backOff: {} };
   }
 
-  /** Never throws. Returns nothing if nothing happened, or if it failed just as it did the time before. */
+  /**
+   * Never throws. Returns nothing if nothing happened, or if it failed just as it did the time
+   * before.
+   */
   async pass(): Promise<Pass | FailedPass | undefined> {
     const { env, root } = this.store;
     try {
       const pass = await this.work();
       this.lastFault = undefined;
-      recordPass(env, root, { ...this.memory, at: pass.at, interval: this.options.intervalSeconds });
+      recordPass(env, root, {
+        ...this.memory,
+        at: pass.at,
+        interval: this.options.intervalSeconds,
+      });
       const lists = [pass.results, pass.restored, pass.notified, pass.disputes, pass.warnings];
       return pass.external_write || lists.some((list) => list.length > 0) ? pass : undefined;
     } catch (thrown) {
@@ -80,7 +87,8 @@ export class Watcher {
   }
 
   private async retry(pass: Pass): Promise<void> {
-    if (this.store.read((sql) => heldByOutage(sql).length + unreviewedIds(sql).length) === 0) return;
+    if (this.store.read((sql) => heldByOutage(sql).length + unreviewedIds(sql).length) === 0)
+      return;
     const gate = insisting(await gateOf(this.store));
     const { results, problem } = await retryHeld(gate, WATCHDOG);
     pass.results.push(...results);
@@ -94,7 +102,9 @@ export class Watcher {
     const { store, memory } = this;
     const { store_id } = store.read(identityOf);
     const after = memory.notified?.store_id === store_id ? memory.notified.number : 0;
-    for (const brief of store.read((sql) => listEscalations(sql, { after }).map((record) => briefOf(sql, record)))) {
+    for (const brief of store.read((sql) =>
+      listEscalations(sql, { after }).map((record) => briefOf(sql, record)),
+    )) {
       await notify(command, store, brief, this.options.signal);
       memory.notified = { store_id, number: numberOf(brief.id) };
       pass.notified.push(brief.id);
@@ -102,7 +112,11 @@ export class Watcher {
   }
 
   /** Only the first of a run of failures is reported. */
-  private async withBackOff(job: keyof Heartbeat["backOff"], pass: Pass, attempt: () => Promise<void>): Promise<void> {
+  private async withBackOff(
+    job: keyof Heartbeat["backOff"],
+    pass: Pass,
+    attempt: () => Promise<void>,
+  ): Promise<void> {
     const now = (): number => this.store.env.now().getTime();
     const { failures = 0, until = 0 } = this.memory.backOff[job] ?? {};
     if (now() < until) return;

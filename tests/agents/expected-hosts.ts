@@ -1,4 +1,7 @@
-/** What each host expects, written apart from src/agents/hosts so that the contract suite checks one against the other. */
+/**
+ * What each host expects, written apart from src/agents/hosts so that the contract suite checks one
+ * against the other.
+ */
 
 const claudeStyle = (event, tool_name, tool_input, cwd) => ({
   session_id: "s1",
@@ -15,8 +18,11 @@ const standard = (key) => (file) => {
 };
 /** Each takes the parsed file and an event, and gives [matcher, command] pairs. */
 const nested = (top) => (file, event) =>
-  (file[top][event] ?? []).flatMap((group) => (group.hooks ?? [group]).map(({ command }) => [group.matcher, command]));
-const flat = (file, event) => (file.hooks[event] ?? []).map((item) => [item.matcher, item.command ?? item.bash]);
+  (file[top][event] ?? []).flatMap((group) =>
+    (group.hooks ?? [group]).map(({ command }) => [group.matcher, command]),
+  );
+const flat = (file, event) =>
+  (file.hooks[event] ?? []).map((item) => [item.matcher, item.command ?? item.bash]);
 const CLAUDE_EVENTS = { guard: "PreToolUse", after: "PostToolUse", start: "SessionStart" };
 
 export const EXPECTED = {
@@ -38,12 +44,15 @@ export const EXPECTED = {
     readsSkills: [SHARED, ".codex/skills"],
     mcp: [".codex/config.toml", ".codex/config.toml"],
     server: standard("mcp_servers"),
-    forwardsKey: (file) => file.mcp_servers["handoff-steward"].env_vars.includes("TYPESAFE_API_KEY"),
+    forwardsKey: (file) =>
+      file.mcp_servers["handoff-steward"].env_vars.includes("TYPESAFE_API_KEY"),
     hooks: [".codex/hooks.json", ".codex/hooks.json"],
     handlers: nested("hooks"),
     events: CLAUDE_EVENTS,
     writers: {
-      apply_patch: (path) => ({ command: `*** Begin Patch\n*** Update File: ${path}\n@@\n+x\n*** End Patch\n` }),
+      apply_patch: (path) => ({
+        command: `*** Begin Patch\n*** Update File: ${path}\n@@\n+x\n*** End Patch\n`,
+      }),
     },
     shell: ["Bash", "command"],
     payload: claudeStyle,
@@ -54,7 +63,8 @@ export const EXPECTED = {
     readsSkills: [SHARED, ".gemini/skills"],
     mcp: [".gemini/settings.json", ".gemini/settings.json"],
     server: standard("mcpServers"),
-    forwardsKey: (file) => file.mcpServers["handoff-steward"].env.TYPESAFE_API_KEY === "$TYPESAFE_API_KEY",
+    forwardsKey: (file) =>
+      file.mcpServers["handoff-steward"].env.TYPESAFE_API_KEY === "$TYPESAFE_API_KEY",
     hooks: [".gemini/settings.json", ".gemini/settings.json"],
     handlers: nested("hooks"),
     events: { guard: "BeforeTool", after: "AfterTool", start: "SessionStart" },
@@ -69,7 +79,8 @@ export const EXPECTED = {
     readsSkills: [SHARED, ".cursor/skills", ".claude/skills", ".codex/skills"],
     mcp: [".cursor/mcp.json", ".cursor/mcp.json"],
     server: standard("mcpServers"),
-    forwardsKey: (file) => /^\$\{env:TYPESAFE_API_KEY\}$/.test(file.mcpServers["handoff-steward"].env.TYPESAFE_API_KEY),
+    forwardsKey: (file) =>
+      /^\$\{env:TYPESAFE_API_KEY\}$/.test(file.mcpServers["handoff-steward"].env.TYPESAFE_API_KEY),
     hooks: [".cursor/hooks.json", ".cursor/hooks.json"],
     handlers: (file, event) => (file.version === 1 ? flat(file, event) : []),
     events: { guard: "preToolUse", after: "postToolUse", start: "sessionStart" },
@@ -104,7 +115,10 @@ export const EXPECTED = {
     hooks: [".kimi-code/config.toml"],
     handlers: (file, wanted) =>
       file.hooks
-        .filter(({ event, matcher, command, timeout, ...other }) => event === wanted && Object.keys(other).length === 0)
+        .filter(
+          ({ event, matcher, command, timeout, ...other }) =>
+            event === wanted && Object.keys(other).length === 0,
+        )
         .map(({ matcher, command }) => [matcher, command]),
     events: { ...CLAUDE_EVENTS, start: "UserPromptSubmit" },
     writers: { Write: "path", Edit: "path", WriteFile: "path", StrReplaceFile: "path" },
@@ -159,13 +173,19 @@ export const EXPECTED = {
     readsSkills: [SHARED, ".copilot/skills"],
     mcp: [".copilot/mcp-config.json", ".github/mcp.json"],
     server: standard("mcpServers"),
-    forwardsKey: (file) => /^\$\{?TYPESAFE_API_KEY/.test(file.mcpServers["handoff-steward"].env.TYPESAFE_API_KEY),
+    forwardsKey: (file) =>
+      /^\$\{?TYPESAFE_API_KEY/.test(file.mcpServers["handoff-steward"].env.TYPESAFE_API_KEY),
     hooks: [".copilot/hooks/handoff-steward.json", ".github/hooks/handoff-steward.json"],
     handlers: (file, event) => (file.version === 1 ? flat(file, event) : []),
     events: { guard: "preToolUse", after: "postToolUse", start: "sessionStart" },
     writers: { create: "path", edit: "path" },
     shell: ["bash", "command"],
-    payload: (_, toolName, args, cwd) => ({ sessionId: "s1", cwd, toolName, toolArgs: JSON.stringify(args) }),
+    payload: (_, toolName, args, cwd) => ({
+      sessionId: "s1",
+      cwd,
+      toolName,
+      toolArgs: JSON.stringify(args),
+    }),
     brief: (output) => JSON.parse(output).additionalContext,
     blocksOnFailure: true,
   },

@@ -15,7 +15,8 @@ beforeAll(async () => {
   await sandbox.init();
   sandbox.write("docs/guide.md", "Mine");
   sandbox.write("src/deep/a.ts", "");
-  for (const folder of ["docs", "~/存储 a"]) await sandbox.ok(["init", "--goal", "Another", "--root", folder]);
+  for (const folder of ["docs", "~/存储 a"])
+    await sandbox.ok(["init", "--goal", "Another", "--root", folder]);
   const links = {
     "link.md": DOC,
     "dangling.md": ".handoff/demo/new.md",
@@ -28,10 +29,15 @@ beforeAll(async () => {
   mkdirSync(join(project, ".handoff/not-a-store"));
 });
 
-/** The full check, and with it the promise that the screen before it clears nothing that it denies. */
+/**
+ * The full check, and with it the promise that the screen before it clears nothing that it denies.
+ */
 async function denial(tool_name, tool_input, more = {}) {
   const payload = { cwd: project, tool_name, tool_input, ...more };
-  const { denial, fault } = await answer({ hook: "guard", input: JSON.stringify(payload) }, sandbox.environment);
+  const { denial, fault } = await answer(
+    { hook: "guard", input: JSON.stringify(payload) },
+    sandbox.environment,
+  );
   expect(fault).toBeUndefined();
   if (denial) expect(isPlainlyUnrelated(toolUseOf(payload), undefined)).toBe(false);
   return denial;
@@ -71,7 +77,9 @@ describe("a file tool", () => {
     "src/deep/a.ts/below",
     "a\0b",
   ])("may write %j", async (file_path) => {
-    expect(await denial("Write", { file_path, content: `> ${DOC}\n*** Add File: ${DOC}` })).toBeUndefined();
+    expect(
+      await denial("Write", { file_path, content: `> ${DOC}\n*** Add File: ${DOC}` }),
+    ).toBeUndefined();
   });
 
   test("may read the store", async () => {
@@ -82,17 +90,24 @@ describe("a file tool", () => {
   });
 
   test("every file of a patch counts, and its text does not", async () => {
-    const patch = (line) => `*** Begin Patch\r\n*** Update File: a.ts\r\n@@\r\n+x\r\n${line}\r\n*** End Patch`;
+    const patch = (line) =>
+      `*** Begin Patch\r\n*** Update File: a.ts\r\n@@\r\n+x\r\n${line}\r\n*** End Patch`;
     for (const marker of ["Add File", "Update File", "Delete File", "Move to"]) {
-      expect(await denial("apply_patch", { command: patch(`  *** ${marker}: ${DOC} `) })).toBeString();
+      expect(
+        await denial("apply_patch", { command: patch(`  *** ${marker}: ${DOC} `) }),
+      ).toBeString();
     }
     expect(await denial("apply_patch", { patchText: patch(`*** Add File: ${DOC}`) })).toBeString();
     expect(await denial("apply_patch", patch(`*** Add File: ${DOC}`))).toBeString();
-    expect(await denial("apply_patch", { command: patch(`+*** Add File: ${DOC}`) })).toBeUndefined();
+    expect(
+      await denial("apply_patch", { command: patch(`+*** Add File: ${DOC}`) }),
+    ).toBeUndefined();
   });
 
   test("arguments that the host cut off still name their file", async () => {
-    expect(await denial("search_replace", `{"file_path":"${DOC}","new_string":"a \\"long`)).toBeString();
+    expect(
+      await denial("search_replace", `{"file_path":"${DOC}","new_string":"a \\"long`),
+    ).toBeString();
   });
 
   test("whatever the spelling of a path, the screen clears none that is denied", async () => {
@@ -113,7 +128,10 @@ describe("a file tool", () => {
     const check = async (parts) => {
       if (await denial("Edit", { file_path: ["."].concat(parts).join("/") })) denied++;
     };
-    await fc.assert(fc.asyncProperty(fc.array(part, { maxLength: 5 }), check), { seed: 4, numRuns: 400 });
+    await fc.assert(fc.asyncProperty(fc.array(part, { maxLength: 5 }), check), {
+      seed: 4,
+      numRuns: 400,
+    });
     expect(denied).toBeGreaterThan(20);
   });
 });
@@ -181,15 +199,21 @@ describe("a shell command", () => {
 
   test("starts in the folder that the tool names, and may come as a list of words", async () => {
     for (const field of ["dir_path", "workdir"]) {
-      expect(await denial("bash", { command: "echo x > a.md", [field]: ".handoff/demo" })).toBeString();
+      expect(
+        await denial("bash", { command: "echo x > a.md", [field]: ".handoff/demo" }),
+      ).toBeString();
     }
     expect(await denial("shell", { command: ["bash", "-lc", `echo x > ${DOC}`] })).toBeString();
   });
 
   test("of megabytes is read, whatever it holds", async () => {
     const lines = 'It\'s "text" > here\n'.repeat(100_000);
-    expect(await denial("Bash", { command: `cat > a.txt <<'EOF'\n${lines}EOF\necho x > ${DOC}` })).toBeString();
-    expect(await denial("Bash", { command: `echo "${"x ".repeat(500_000)}" > ${DOC}` })).toBeString();
+    expect(
+      await denial("Bash", { command: `cat > a.txt <<'EOF'\n${lines}EOF\necho x > ${DOC}` }),
+    ).toBeString();
+    expect(
+      await denial("Bash", { command: `echo "${"x ".repeat(500_000)}" > ${DOC}` }),
+    ).toBeString();
   });
 });
 
@@ -198,6 +222,8 @@ test("the command that a denial names works as it stands, and config.json has it
   const [, words] = /run: handoff-steward (.*?) \(also/.exec(reason);
   const prefix = ["/bin/sh", "-c", `"$0" ${words.replace("SECTION", "notes")}`];
   expect((await sandbox.run([], { prefix })).json.action).toBe("auto_commit");
-  expect((await sandbox.ok(["show", "--root", "~/存储 a"])).notes).toMatchObject([{ author_ref: "claude:s1" }]);
+  expect((await sandbox.ok(["show", "--root", "~/存储 a"])).notes).toMatchObject([
+    { author_ref: "claude:s1" },
+  ]);
   expect(await denial("Write", { file_path: join(root, "config.json") })).toContain("config set");
 });

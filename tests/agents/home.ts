@@ -38,7 +38,8 @@ export function snapshot(folder: string, prefix = "") {
   for (const name of readdirSync(folder).filter((entry) => entry !== ".local")) {
     const path = join(folder, name);
     const stats = lstatSync(path);
-    if (stats.isDirectory()) Object.assign(found, { [`${prefix}${name}/`]: "" }, snapshot(path, `${prefix}${name}/`));
+    if (stats.isDirectory())
+      Object.assign(found, { [`${prefix}${name}/`]: "" }, snapshot(path, `${prefix}${name}/`));
     else
       found[prefix + name] = stats.isSymbolicLink()
         ? `-> ${readlinkSync(path)}`
@@ -50,7 +51,12 @@ export function snapshot(folder: string, prefix = "") {
 export function shell(sandbox: Sandbox, command: string, payload?: unknown, cwd = sandbox.project) {
   const env = { ...sandbox.env, HANDOFF_AUTHOR: undefined };
   const input = JSON.stringify(payload);
-  const { status, stdout, stderr } = spawnSync("/bin/sh", ["-c", command], { cwd, env, input, encoding: "utf8" });
+  const { status, stdout, stderr } = spawnSync("/bin/sh", ["-c", command], {
+    cwd,
+    env,
+    input,
+    encoding: "utf8",
+  });
   return { code: status, stdout, stderr };
 }
 
@@ -64,7 +70,11 @@ export function binaryAt(sandbox: Sandbox, path: string) {
     copyFileSync(BINARY, binary);
   }
   const run = (...args: string[]) => {
-    const { stdout, stderr } = spawnSync(binary, args, { cwd: sandbox.project, env: sandbox.env, encoding: "utf8" });
+    const { stdout, stderr } = spawnSync(binary, args, {
+      cwd: sandbox.project,
+      env: sandbox.env,
+      encoding: "utf8",
+    });
     if (stderr) throw new Error(stderr);
     return JSON.parse(stdout);
   };

@@ -10,7 +10,11 @@ const DOC = ".handoff/demo/handoff.md";
 const SILENT = { code: 0, stdout: "", stderr: "" };
 const withStore = () => Sandbox.withStore({ HANDOFF_AUTHOR: undefined });
 const contextOf = ({ json }) => json.hookSpecificOutput.additionalContext;
-const write = (file_path, more = {}) => ({ tool_name: "Write", tool_input: { file_path }, ...more });
+const write = (file_path, more = {}) => ({
+  tool_name: "Write",
+  tool_input: { file_path },
+  ...more,
+});
 
 function hook(sandbox, words, payload, options = {}) {
   const input = typeof payload === "string" ? payload : JSON.stringify(payload);
@@ -18,14 +22,20 @@ function hook(sandbox, words, payload, options = {}) {
 }
 
 function recorded(host, sandbox) {
-  const text = readFileSync(join(REPOSITORY, "tests/fixtures/hook-payloads", `${host}.jsonl`), "utf8");
+  const text = readFileSync(
+    join(REPOSITORY, "tests/fixtures/hook-payloads", `${host}.jsonl`),
+    "utf8",
+  );
   return text.replaceAll("/home/user/project", sandbox.project).trim().split("\n");
 }
 
 /** A direct edit that adds a note. */
 function slipIn(sandbox, text) {
   const document = JSON.parse(sandbox.read(".handoff/demo/canonical.json"));
-  sandbox.write(".handoff/demo/canonical.json", JSON.stringify({ ...document, notes: [...document.notes, { text }] }));
+  sandbox.write(
+    ".handoff/demo/canonical.json",
+    JSON.stringify({ ...document, notes: [...document.notes, { text }] }),
+  );
 }
 
 describe("recorded payloads", () => {
@@ -33,35 +43,46 @@ describe("recorded payloads", () => {
     ["claude", ["brief", "denied", "taken in", "denied", "denied", "brief"]],
     ["codex", ["brief", "denied", "taken in", "denied"]],
     ["gemini", ["brief", "denied", "denied"]],
-  ])("%s: each passes as it is, and has its effect when aimed at the store", async (host, wanted) => {
-    const sandbox = await withStore();
-    sandbox.write("sub/keep", "");
-    const effects = [];
-    for (const line of recorded(host, sandbox)) {
-      const { hook_event_name: event, tool_name } = JSON.parse(line);
-      const name = !tool_name ? "session-start" : event === "PostToolUse" ? "file-changed" : "guard";
-      const run = (input) => hook(sandbox, `${name} --agent ${host}`, input, { cwd: sandbox.home });
-      if (!tool_name) {
-        const { json } = await run(line);
-        expect(json).toEqual({
-          hookSpecificOutput: { hookEventName: event, additionalContext: expect.stringContaining(`\`${host}:ID\``) },
-        });
-        effects.push("brief");
-        continue;
+  ])(
+    "%s: each passes as it is, and has its effect when aimed at the store",
+    async (host, wanted) => {
+      const sandbox = await withStore();
+      sandbox.write("sub/keep", "");
+      const effects = [];
+      for (const line of recorded(host, sandbox)) {
+        const { hook_event_name: event, tool_name } = JSON.parse(line);
+        const name = !tool_name
+          ? "session-start"
+          : event === "PostToolUse"
+            ? "file-changed"
+            : "guard";
+        const run = (input) =>
+          hook(sandbox, `${name} --agent ${host}`, input, { cwd: sandbox.home });
+        if (!tool_name) {
+          const { json } = await run(line);
+          expect(json).toEqual({
+            hookSpecificOutput: {
+              hookEventName: event,
+              additionalContext: expect.stringContaining(`\`${host}:ID\``),
+            },
+          });
+          effects.push("brief");
+          continue;
+        }
+        expect(await run(line)).toEqual(SILENT);
+        if (name === "file-changed") slipIn(sandbox, "From a tool");
+        const aimed = await run(
+          line
+            .replaceAll("ok.md", ".handoff/demo/canonical.json")
+            .replace(/\| xargs|> b\.md/, `> ${host === "claude" ? "" : "../"}${DOC}`),
+        );
+        if (aimed.code === 2 && aimed.stdout === "") effects.push("denied");
+        else if (contextOf(aimed).includes("sent through the gate")) effects.push("taken in");
       }
-      expect(await run(line)).toEqual(SILENT);
-      if (name === "file-changed") slipIn(sandbox, "From a tool");
-      const aimed = await run(
-        line
-          .replaceAll("ok.md", ".handoff/demo/canonical.json")
-          .replace(/\| xargs|> b\.md/, `> ${host === "claude" ? "" : "../"}${DOC}`),
-      );
-      if (aimed.code === 2 && aimed.stdout === "") effects.push("denied");
-      else if (contextOf(aimed).includes("sent through the gate")) effects.push("taken in");
-    }
-    expect(effects).toEqual(wanted);
-    expect((await sandbox.ok(["show"])).notes).toHaveLength(wanted.includes("taken in") ? 1 : 0);
-  });
+      expect(effects).toEqual(wanted);
+      expect((await sandbox.ok(["show"])).notes).toHaveLength(wanted.includes("taken in") ? 1 : 0);
+    },
+  );
 
   /** The module as the installer writes it, with a binary that can be taken away. */
   async function installed(host) {
@@ -74,7 +95,11 @@ describe("recorded payloads", () => {
         "../drive.mjs",
         `import * as module from ${JSON.stringify(path)};\nconst results = [];\n${code}\nconsole.log(JSON.stringify(results));`,
       );
-      const child = Bun.spawn([process.execPath, script], { cwd: sandbox.home, env: sandbox.env, stderr: "inherit" });
+      const child = Bun.spawn([process.execPath, script], {
+        cwd: sandbox.home,
+        env: sandbox.env,
+        stderr: "inherit",
+      });
       return await new Response(child.stdout).json();
     };
     return { sandbox, binary, drive };
@@ -92,8 +117,14 @@ describe("recorded payloads", () => {
       await on.session_compact({}, context);
       results.push(await on.tool_result({ toolName: "bash", input: { command: "make" }, content: ["output"] }, context));`;
     slipIn(sandbox, "From a script");
-    const brief = { customType: "handoff-steward", content: expect.stringContaining("`pi:ID`"), display: false };
-    const notice = { content: ["output", { type: "text", text: expect.stringContaining("sent through the gate") }] };
+    const brief = {
+      customType: "handoff-steward",
+      content: expect.stringContaining("`pi:ID`"),
+      display: false,
+    };
+    const notice = {
+      content: ["output", { type: "text", text: expect.stringContaining("sent through the gate") }],
+    };
     expect(await drive(code)).toEqual([
       null,
       { block: true, reason: expect.stringContaining("submit_proposal") },
@@ -145,12 +176,17 @@ describe("guard", () => {
       '{"tool_name":7,"tool_input":null}',
       `{"tool_name":"Bash","tool_input":{"command":"echo \${} > a"}}`,
     ];
-    for (const input of odd) expect(await hook(sandbox, "guard", input)).toMatchObject({ code: 0, stdout: "" });
+    for (const input of odd)
+      expect(await hook(sandbox, "guard", input)).toMatchObject({ code: 0, stdout: "" });
     for (const words of ["gaurd", "guard --nonsense", "guard --agent emacs", "guard --agent"]) {
       expect(await hook(sandbox, words, write("a.md"))).toMatchObject({ code: 0, stdout: "" });
     }
-    expect((await hook(sandbox, "guard --agent agy", "not json")).json).toEqual({ decision: "allow" });
-    expect((await hook(sandbox, "guard --agent agy", write("a.md"))).json).toEqual({ decision: "allow" });
+    expect((await hook(sandbox, "guard --agent agy", "not json")).json).toEqual({
+      decision: "allow",
+    });
+    expect((await hook(sandbox, "guard --agent agy", write("a.md"))).json).toEqual({
+      decision: "allow",
+    });
   });
 
   test("a payload with a byte-order mark, or large and slow to come, is read whole", async () => {
@@ -172,11 +208,26 @@ describe("guard", () => {
     sandbox.git(["commit", "-m", "Start"]);
     const cwd = join(sandbox.folder, "linked");
     sandbox.git(["worktree", "add", cwd]);
-    const create = ["handoff", "create", "--writable", "a.ts", "--next", "Finish a.ts", "--check", "test -f a.ts"];
-    await sandbox.ok([...create, "--mode", "1", "--write-authorized", "yes", "--as", "claude:s1"], { cwd });
-    const attempt = (file, who) => hook(sandbox, "guard --agent claude", write(file, { cwd, ...who }));
+    const create = [
+      "handoff",
+      "create",
+      "--writable",
+      "a.ts",
+      "--next",
+      "Finish a.ts",
+      "--check",
+      "test -f a.ts",
+    ];
+    await sandbox.ok([...create, "--mode", "1", "--write-authorized", "yes", "--as", "claude:s1"], {
+      cwd,
+    });
+    const attempt = (file, who) =>
+      hook(sandbox, "guard --agent claude", write(file, { cwd, ...who }));
     for (const who of [{ session_id: "s1" }, { session_id: "s1", agent_id: "sub" }]) {
-      expect(await attempt("a.ts", who)).toMatchObject({ code: 2, stderr: expect.stringContaining("handoff close") });
+      expect(await attempt("a.ts", who)).toMatchObject({
+        code: 2,
+        stderr: expect.stringContaining("handoff close"),
+      });
     }
     expect(await attempt("a.ts", { session_id: "s2" })).toEqual(SILENT);
     expect(await attempt("b.ts", { session_id: "s1" })).toEqual(SILENT);
@@ -186,7 +237,8 @@ describe("guard", () => {
 describe("session-start", () => {
   test("is silent with no store, lists several goals, and blocks nothing when the store is damaged", async () => {
     const sandbox = new Sandbox();
-    for (const name of ["session-start", "file-changed"]) expect(await hook(sandbox, name, {})).toEqual(SILENT);
+    for (const name of ["session-start", "file-changed"])
+      expect(await hook(sandbox, name, {})).toEqual(SILENT);
     await sandbox.init();
     await sandbox.ok(["init", "--goal-id", "second", "--goal", "Another"]);
     rmSync(join(sandbox.project, ".handoff/.use"), { recursive: true });
@@ -202,15 +254,23 @@ describe("session-start", () => {
     const outcome = await hook(sandbox, "session-start --agent claude", payload);
     expect(outcome.json.hookSpecificOutput.hookEventName).toBe("SubagentStart");
     expect(contextOf(outcome)).toContain("`claude:s1:a7`");
-    expect(contextOf(await hook(sandbox, "session-start", payload, { env: { HANDOFF_AUTHOR: "worker" } }))).toContain(
-      "`worker:a7`",
-    );
+    expect(
+      contextOf(
+        await hook(sandbox, "session-start", payload, { env: { HANDOFF_AUTHOR: "worker" } }),
+      ),
+    ).toContain("`worker:a7`");
   });
 
   test("Kimi is briefed with its first prompt, and again only after a compaction", async () => {
     const sandbox = await withStore();
     const briefed = [];
-    for (const event of ["SessionStart", "UserPromptSubmit", "UserPromptSubmit", "PostCompact", "UserPromptSubmit"]) {
+    for (const event of [
+      "SessionStart",
+      "UserPromptSubmit",
+      "UserPromptSubmit",
+      "PostCompact",
+      "UserPromptSubmit",
+    ]) {
       const { stdout } = await hook(sandbox, "session-start --agent kimi", {
         session_id: "../s1",
         hook_event_name: event,
@@ -222,15 +282,21 @@ describe("session-start", () => {
 
   test("a host that runs Claude Code's hooks is answered in its own dialect, and briefed once", async () => {
     const sandbox = await withStore();
-    const payload = (host, ...call) => EXPECTED[host].payload("sessionStart", ...call, sandbox.project);
-    const start = (host) => hook(sandbox, "session-start --agent claude", payload(host, undefined, undefined));
+    const payload = (host, ...call) =>
+      EXPECTED[host].payload("sessionStart", ...call, sandbox.project);
+    const start = (host) =>
+      hook(sandbox, "session-start --agent claude", payload(host, undefined, undefined));
     expect((await start("cursor")).json.additional_context).toContain("`cursor:s1`");
     expect(await start("grok")).toEqual(SILENT);
     await sandbox.ok(["install-hooks", "--agent", "cursor"]);
     expect(await start("cursor")).toEqual(SILENT);
-    expect(await hook(sandbox, "guard --agent claude", payload("cursor", "Write", { file_path: "a.md" }))).toEqual(
-      SILENT,
-    );
+    expect(
+      await hook(
+        sandbox,
+        "guard --agent claude",
+        payload("cursor", "Write", { file_path: "a.md" }),
+      ),
+    ).toEqual(SILENT);
   });
 });
 
@@ -246,11 +312,15 @@ describe("file-changed", () => {
     });
     const notes = async () =>
       (await sandbox.ok(["show"])).notes.map(({ text, author_ref }) => `${author_ref}: ${text}`);
-    expect(await hook(sandbox, "file-changed", edited("a.ts"), { cwd: sandbox.home })).toEqual(SILENT);
-    expect(await notes()).toEqual([]);
-    expect(await hook(sandbox, "file-changed", edited(".handoff/demo/canonical.json"), { cwd: sandbox.home })).toEqual(
+    expect(await hook(sandbox, "file-changed", edited("a.ts"), { cwd: sandbox.home })).toEqual(
       SILENT,
     );
+    expect(await notes()).toEqual([]);
+    expect(
+      await hook(sandbox, "file-changed", edited(".handoff/demo/canonical.json"), {
+        cwd: sandbox.home,
+      }),
+    ).toEqual(SILENT);
     expect(await notes()).toEqual(["external: From the editor"]);
   });
 
@@ -287,7 +357,9 @@ test.skipIf(process.platform !== "linux")("200 hook calls leave no process behin
     ["file-changed", {}],
   ];
   for (let round = 0; round < 50; round++) {
-    const outcomes = await Promise.all(calls.map(([name, payload]) => hook(sandbox, name, payload)));
+    const outcomes = await Promise.all(
+      calls.map(([name, payload]) => hook(sandbox, name, payload)),
+    );
     expect(outcomes.map(({ code }) => code)).toEqual([0, 2, 0, 0]);
   }
   expect(carriers()).toEqual([]);

@@ -1,9 +1,17 @@
-/** The contract that every host's description must meet, tried through the files that the installer writes. */
+/**
+ * The contract that every host's description must meet, tried through the files that the installer
+ * writes.
+ */
 import { beforeAll, describe, expect, test } from "bun:test";
 import { existsSync, readFileSync, realpathSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { HOSTS } from "../../src/agents/hosts/index.ts";
-import { findSites, planInstall, registeredHooks, registeredServer } from "../../src/agents/install/index.ts";
+import {
+  findSites,
+  planInstall,
+  registeredHooks,
+  registeredServer,
+} from "../../src/agents/install/index.ts";
 import { connect } from "../support/mcp.ts";
 import { REPOSITORY, Sandbox } from "../support/sandbox.ts";
 import { EXPECTED } from "./expected-hosts.ts";
@@ -11,7 +19,10 @@ import { binaryAt, mark, parsed, shell, snapshot } from "./home.ts";
 
 const KEY = "ts-test-never-in-a-file";
 const sandbox = new Sandbox();
-const { binary, run } = binaryAt(sandbox, `my "own" $HOME \${PATH} 工具's \\ \`x\`/handoff-steward`);
+const { binary, run } = binaryAt(
+  sandbox,
+  `my "own" $HOME \${PATH} 工具's \\ \`x\`/handoff-steward`,
+);
 
 beforeAll(async () => {
   await sandbox.init();
@@ -23,13 +34,18 @@ beforeAll(async () => {
 test("there are ten hosts, and the manual says which of them are run", () => {
   expect(HOSTS.map(({ id }) => id)).toEqual(Object.keys(EXPECTED));
   const manual = readFileSync(join(REPOSITORY, "docs/agents.md"), "utf8");
-  for (const { id, name, evidence } of HOSTS) expect(manual).toContain(`| ${name} | \`${id}\` | ${evidence}`);
+  for (const { id, name, evidence } of HOSTS)
+    expect(manual).toContain(`| ${name} | \`${id}\` | ${evidence}`);
 });
 
 test("a second install changes nothing", () => {
   const before = snapshot(sandbox.home);
   const { changed, items } = run("install");
-  expect([changed, items.length, [...new Set(items.map(({ action }) => action))]]).toEqual([false, 30, ["unchanged"]]);
+  expect([changed, items.length, [...new Set(items.map(({ action }) => action))]]).toEqual([
+    false,
+    30,
+    ["unchanged"],
+  ]);
   expect(snapshot(sandbox.home)).toEqual(before);
 });
 
@@ -46,10 +62,13 @@ describe.each(Object.entries(EXPECTED))("%s", (id, expected) => {
       [expected.mcp[0], expected.hooks[0]].map((path) => join(alone.home, path)),
     );
     expect(
-      expected.readsSkills.filter((folder) => existsSync(join(alone.home, folder, "handoff-steward/SKILL.md"))),
+      expected.readsSkills.filter((folder) =>
+        existsSync(join(alone.home, folder, "handoff-steward/SKILL.md")),
+      ),
     ).toHaveLength(1);
     expect(JSON.stringify(snapshot(alone.home))).not.toContain(KEY);
-    if (expected.forwardsKey) expect(expected.forwardsKey(parsed(alone.home, expected.mcp[0]))).toBe(true);
+    if (expected.forwardsKey)
+      expect(expected.forwardsKey(parsed(alone.home, expected.mcp[0]))).toBe(true);
     await alone.ok(["uninstall"]);
     expect(snapshot(alone.home)).toEqual(before);
   });
@@ -57,7 +76,9 @@ describe.each(Object.entries(EXPECTED))("%s", (id, expected) => {
   test("--project writes in the project alone, and is undone", async () => {
     const alone = new Sandbox();
     const { items } = await alone.ok(["install", "--project", "--agent", id]);
-    const wanted = [expected.mcp[1], expected.hooks[1] ?? []].flat().map((path) => join(alone.project, path));
+    const wanted = [expected.mcp[1], expected.hooks[1] ?? []]
+      .flat()
+      .map((path) => join(alone.project, path));
     expect(items.slice(1).map(({ path }) => path)).toEqual(wanted);
     expect(existsSync(join(items[0].path, "SKILL.md"))).toBe(true);
     expect(snapshot(alone.home)).toEqual({});
@@ -66,7 +87,9 @@ describe.each(Object.entries(EXPECTED))("%s", (id, expected) => {
   });
 
   test("sees one skill beside all the other hosts", () => {
-    const places = expected.readsSkills.map((folder) => join(sandbox.home, folder, "handoff-steward"));
+    const places = expected.readsSkills.map((folder) =>
+      join(sandbox.home, folder, "handoff-steward"),
+    );
     const copies = new Set(places.filter(existsSync).map((path) => realpathSync(path)));
     expect([...copies]).toEqual([join(sandbox.home, ".agents/skills/handoff-steward")]);
   });
@@ -79,7 +102,10 @@ describe.each(Object.entries(EXPECTED))("%s", (id, expected) => {
     const [site] = findSites(sandbox.environment).filter(({ host }) => host.id === id);
     expect(registeredServer(site)).toEqual(command);
     const guard = registeredHooks(site).find(({ hook }) => hook === "guard");
-    const probe = { tool_name: "Write", tool_input: { file_path: join(sandbox.root, "handoff.md") } };
+    const probe = {
+      tool_name: "Write",
+      tool_input: { file_path: join(sandbox.root, "handoff.md") },
+    };
     const { stdout, stderr } = shell(sandbox, guard.command, probe);
     expect(stdout + stderr).toContain("takes no direct writes");
     // This process is another program than the installed one.
@@ -95,11 +121,19 @@ describe.each(Object.entries(EXPECTED))("%s", (id, expected) => {
   /** Runs the one handler that the host would, from a folder that is not the project's. */
   function fire(when, tool?, input?) {
     const event = expected.events[when];
-    const matches = ([matcher]) => !matcher || matcher === "*" || new RegExp(`^(?:${matcher})$`).test(tool);
-    const handlers = expected.handlers(parsed(sandbox.home, expected.hooks[0]), event).filter(matches);
+    const matches = ([matcher]) =>
+      !matcher || matcher === "*" || new RegExp(`^(?:${matcher})$`).test(tool);
+    const handlers = expected
+      .handlers(parsed(sandbox.home, expected.hooks[0]), event)
+      .filter(matches);
     expect(handlers).toHaveLength(1);
     expect(handlers[0][1]).not.toMatch(/\$[\w{]/);
-    return shell(sandbox, handlers[0][1], expected.payload(event, tool, input, sandbox.project), sandbox.home);
+    return shell(
+      sandbox,
+      handlers[0][1],
+      expected.payload(event, tool, input, sandbox.project),
+      sandbox.home,
+    );
   }
   const writes = (path) => [
     ...Object.entries(expected.writers).map(([tool, field]) => [
@@ -119,7 +153,11 @@ describe.each(Object.entries(EXPECTED))("%s", (id, expected) => {
           { decision: "deny", reason: expect.stringContaining("handoff-steward add") },
         ]);
       } else
-        expect([code, stdout, stderr]).toEqual([2, "", expect.stringMatching(/^[^\n]*handoff-steward add[^\n]*\n$/)]);
+        expect([code, stdout, stderr]).toEqual([
+          2,
+          "",
+          expect.stringMatching(/^[^\n]*handoff-steward add[^\n]*\n$/),
+        ]);
     }
   });
 
@@ -141,7 +179,9 @@ describe.each(Object.entries(EXPECTED))("%s", (id, expected) => {
   test("a shell command's edit is undone afterwards", () => {
     const original = sandbox.read(".handoff/demo/canonical.json");
     sandbox.write(".handoff/demo/canonical.json", JSON.stringify(JSON.parse(original)));
-    expect(fire("after", expected.shell[0], { [expected.shell[1]]: "python3 tidy.py" })).toMatchObject({
+    expect(
+      fire("after", expected.shell[0], { [expected.shell[1]]: "python3 tidy.py" }),
+    ).toMatchObject({
       code: 0,
       stderr: "",
     });

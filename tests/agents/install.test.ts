@@ -1,5 +1,14 @@
 import { describe, expect, test } from "bun:test";
-import { chmodSync, existsSync, lstatSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { applyPatch, parsePatch } from "diff";
 import { findSites, planInstall } from "../../src/agents/install/index.ts";
@@ -39,9 +48,16 @@ function livedIn(save = (text) => text) {
   mark(sandbox, ".claude");
   symlinkSync("../dotfiles/claude.json", join(sandbox.home, ".claude/settings.json"));
   put(sandbox.home, "dotfiles/claude.json", save(CLAUDE));
-  chmodSync(put(sandbox.home, ".claude.json", save('{"numStartups":12345678901234567890,"mcpServers":{}}')), 0o600);
+  chmodSync(
+    put(sandbox.home, ".claude.json", save('{"numStartups":12345678901234567890,"mcpServers":{}}')),
+    0o600,
+  );
   put(sandbox.home, ".codex/config.toml", save(CODEX));
-  put(sandbox.home, ".gemini/settings.json", save('{\n    "theme": "暗色", // trailing comma\n}\n'));
+  put(
+    sandbox.home,
+    ".gemini/settings.json",
+    save('{\n    "theme": "暗色", // trailing comma\n}\n'),
+  );
   put(sandbox.home, ".cursor/hooks.json", "");
   put(sandbox.home, ".kimi/config.toml", save('default_model = "k2"\nhooks = []\n'));
   put(sandbox.home, ".config/opencode/opencode.jsonc", save("// Nothing yet\n"));
@@ -57,7 +73,8 @@ describe("other people's settings", () => {
     sandbox.git(["init"]);
     sandbox.write(".git/hooks/pre-commit", "#!/bin/sh\nlint\n");
     const [home, project] = [snapshot(sandbox.home), snapshot(sandbox.project)];
-    for (const command of ["install-mcp", "install-hooks", "install-skill"]) await sandbox.ok([command]);
+    for (const command of ["install-mcp", "install-hooks", "install-skill"])
+      await sandbox.ok([command]);
     expect((await sandbox.ok(["install"])).changed).toBe(false);
 
     const { hooks } = parsed(sandbox.home, ".claude/settings.json");
@@ -65,12 +82,17 @@ describe("other people's settings", () => {
       "other-tool hook session-start --agent claude",
       `${BINARY} hook session-start --agent claude`,
     ]);
-    expect(Object.keys(parsed(sandbox.home, ".codex/config.toml").mcp_servers)).toEqual(["docs", "handoff-steward"]);
+    expect(Object.keys(parsed(sandbox.home, ".codex/config.toml").mcp_servers)).toEqual([
+      "docs",
+      "handoff-steward",
+    ]);
     expect(parsed(sandbox.home, ".kimi/config.toml").hooks).toHaveLength(5);
     expect(read(sandbox, ".codex/config.toml").startsWith(save(CODEX))).toBe(true);
     for (const comment of ["// Mine", "}, // keep this", "/* for now */"])
       expect(read(sandbox, "dotfiles/claude.json")).toContain(comment);
-    expect(/(?<!\r)\n/.test(read(sandbox, "dotfiles/claude.json"))).toBe(!save("\n").includes("\r"));
+    expect(/(?<!\r)\n/.test(read(sandbox, "dotfiles/claude.json"))).toBe(
+      !save("\n").includes("\r"),
+    );
     expect(lstatSync(join(sandbox.home, ".claude/settings.json")).isSymbolicLink()).toBe(true);
     expect(lstatSync(join(sandbox.home, ".claude.json")).mode & 0o777).toBe(0o600);
 
@@ -86,7 +108,9 @@ describe("other people's settings", () => {
       const { diff } = await sandbox.ok([command, "--dry-run"]);
       expect(snapshot(sandbox.home)).toEqual(before);
       const content = (path) => (existsSync(path) ? readFileSync(path, "utf8") : "");
-      const patches = parsePatch(diff).filter(({ hunks }) => !hunks[0].lines[0].includes("link to "));
+      const patches = parsePatch(diff).filter(
+        ({ hunks }) => !hunks[0].lines[0].includes("link to "),
+      );
       const predicted = patches.map((patch) => {
         const path = patch.newFileName === "/dev/null" ? patch.oldFileName : patch.newFileName;
         return [path, applyPatch(content(path), patch)];
@@ -100,7 +124,11 @@ describe("other people's settings", () => {
   test("a dry run does not print a neighbour's token", async () => {
     const sandbox = new Sandbox();
     const token = `ghp_${"a1B2".repeat(9)}`;
-    put(sandbox.home, ".cursor/mcp.json", JSON.stringify({ mcpServers: { hub: { env: { TOKEN: token } } } }));
+    put(
+      sandbox.home,
+      ".cursor/mcp.json",
+      JSON.stringify({ mcpServers: { hub: { env: { TOKEN: token } } } }),
+    );
     const { diff } = await sandbox.ok(["install-mcp", "--dry-run"]);
     expect([diff.includes('"hub"'), diff.includes(token)]).toEqual([true, false]);
   });
@@ -108,13 +136,29 @@ describe("other people's settings", () => {
   test.each([
     [".claude.json", '{\n  "a": 1\n  "b": 2\n}', "does not parse (line 3: comma expected)"],
     [".claude.json", "[]", "object expected"],
-    [".claude.json", '{"mcpServers": {},\n"mcpServers": {}}', 'line 2: "mcpServers" is given twice'],
+    [
+      ".claude.json",
+      '{"mcpServers": {},\n"mcpServers": {}}',
+      'line 2: "mcpServers" is given twice',
+    ],
     [".claude.json", '{"mcpServers": []}', 'other than named entries under "mcpServers"'],
-    [".claude.json", '{"mcpServers": {"handoff-steward": {"url": "http://localhost/"}}}', "is not this program"],
+    [
+      ".claude.json",
+      '{"mcpServers": {"handoff-steward": {"url": "http://localhost/"}}}',
+      "is not this program",
+    ],
     [".claude.json", Buffer.from("\ufeff{}", "utf16le"), "is not UTF-8"],
-    [".cursor/hooks.json", '{"hooks": {"preToolUse": {}}}', 'other than a list under "hooks.preToolUse"'],
+    [
+      ".cursor/hooks.json",
+      '{"hooks": {"preToolUse": {}}}',
+      'other than a list under "hooks.preToolUse"',
+    ],
     [".codex/config.toml", 'a = 1\nb = "open\n', "does not parse (line 2"],
-    [".config/opencode/plugins/handoff-steward.js", "export const Mine = 1;", "was not written by this program"],
+    [
+      ".config/opencode/plugins/handoff-steward.js",
+      "export const Mine = 1;",
+      "was not written by this program",
+    ],
     [`${SKILL}/SKILL.md`, "---\nname: mine\n---\n", "is another skill"],
   ])("%s holding %j is refused by name, and nothing is written", async (path, content, why) => {
     const sandbox = livedIn();
@@ -143,21 +187,31 @@ describe("other people's settings", () => {
     put(sandbox.home, `${SKILL}/my-notes.md`, "Mine");
 
     const { items } = await sandbox.ok(["install"]);
-    expect(new Set(items.filter(({ part }) => part !== "skill").map(({ action }) => action))).toEqual(
-      new Set(["updated"]),
-    );
+    expect(
+      new Set(items.filter(({ part }) => part !== "skill").map(({ action }) => action)),
+    ).toEqual(new Set(["updated"]));
     expect(JSON.stringify(snapshot(sandbox.home))).not.toContain("old/steward");
     const { hooks } = parsed(sandbox.home, ".claude/settings.json");
-    expect(commandsOf(hooks.PreToolUse)).toEqual([`${BINARY} hook guard --agent claude`, "my-check"]);
-    expect(commandsOf(hooks.SessionStart).slice(1)).toEqual([`${BINARY} hook session-start --agent claude`, "later"]);
-    expect(parsed(sandbox.home, ".codex/config.toml").mcp_servers["handoff-steward"]).toMatchObject({
-      command: BINARY,
-      default_tools_approval_mode: "approve",
-      env_vars: expect.arrayContaining(["MINE", "TYPESAFE_API_KEY"]),
-    });
+    expect(commandsOf(hooks.PreToolUse)).toEqual([
+      `${BINARY} hook guard --agent claude`,
+      "my-check",
+    ]);
+    expect(commandsOf(hooks.SessionStart).slice(1)).toEqual([
+      `${BINARY} hook session-start --agent claude`,
+      "later",
+    ]);
+    expect(parsed(sandbox.home, ".codex/config.toml").mcp_servers["handoff-steward"]).toMatchObject(
+      {
+        command: BINARY,
+        default_tools_approval_mode: "approve",
+        env_vars: expect.arrayContaining(["MINE", "TYPESAFE_API_KEY"]),
+      },
+    );
 
     await sandbox.ok(["uninstall"]);
-    expect(Object.values(parsed(sandbox.home, ".claude/settings.json").hooks).flatMap(commandsOf)).toEqual([
+    expect(
+      Object.values(parsed(sandbox.home, ".claude/settings.json").hooks).flatMap(commandsOf),
+    ).toEqual([
       "other-tool hook session-start --agent claude",
       "later",
       "my-check",
@@ -172,7 +226,10 @@ describe("other people's settings", () => {
     await sandbox.ok(["install", "--agent", "all"]);
     rmSync(join(sandbox.home, ".local"), { recursive: true });
     await sandbox.ok(["uninstall"]);
-    const left = JSON.stringify(snapshot(sandbox.home)).replace("handoff-steward hook file-changed && say", "");
+    const left = JSON.stringify(snapshot(sandbox.home)).replace(
+      "handoff-steward hook file-changed && say",
+      "",
+    );
     expect(left).not.toContain("handoff-steward");
     expect(read(sandbox, ".codex/config.toml")).toBe(CODEX);
   });
@@ -197,11 +254,25 @@ describe("choosing hosts and folders", () => {
     });
     put(sandbox.folder, "bin/agy", "");
     expect(
-      agentsOf(await sandbox.ok(["install", "--dry-run"], { env: { PATH: join(sandbox.folder, "bin") } })),
+      agentsOf(
+        await sandbox.ok(["install", "--dry-run"], { env: { PATH: join(sandbox.folder, "bin") } }),
+      ),
     ).toEqual(["antigravity"]);
-    const named = await sandbox.ok(["install", "--dry-run", "--agent", "Claude-Code, agy", "--agent", "claude"]);
+    const named = await sandbox.ok([
+      "install",
+      "--dry-run",
+      "--agent",
+      "Claude-Code, agy",
+      "--agent",
+      "claude",
+    ]);
     expect(agentsOf(named)).toEqual(["claude", "antigravity"]);
-    for (const args of [["--agent", "emacs"], ["claude"], ["--project", "absent"], ["--codex-home", "absent"]]) {
+    for (const args of [
+      ["--agent", "emacs"],
+      ["claude"],
+      ["--project", "absent"],
+      ["--codex-home", "absent"],
+    ]) {
       expect((await sandbox.run(["install", ...args])).code).toBe(2);
     }
     expect(snapshot(sandbox.home)).toEqual({});
@@ -225,13 +296,18 @@ describe("choosing hosts and folders", () => {
     symlinkSync("../main/config.toml", join(sandbox.home, "codex-a/config.toml"));
     const env = { CODEX_HOME: join(sandbox.home, "main") };
     const before = snapshot(sandbox.home);
-    const { notes } = await sandbox.ok(["install-mcp", "--codex-home=~/codex-a", "--codex-home", "../home/codex-b"], {
-      env,
-    });
+    const { notes } = await sandbox.ok(
+      ["install-mcp", "--codex-home=~/codex-a", "--codex-home", "../home/codex-b"],
+      {
+        env,
+      },
+    );
     expect(notes.join()).not.toContain("/hooks");
     expect((await sandbox.ok(["install"], { env })).notes.join()).toContain("/hooks");
     for (const home of ["main", "codex-a", "codex-b"]) {
-      expect(parsed(sandbox.home, `${home}/config.toml`).mcp_servers["handoff-steward"].command).toBe(BINARY);
+      expect(
+        parsed(sandbox.home, `${home}/config.toml`).mcp_servers["handoff-steward"].command,
+      ).toBe(BINARY);
       expect(parsed(sandbox.home, `${home}/hooks.json`).hooks.PreToolUse).toHaveLength(1);
     }
     await sandbox.ok(["uninstall"]);

@@ -6,12 +6,16 @@ const RUNS = { seed: 4, numRuns: 300 };
 const ITEM = { command: `'/a "b"/$x \\ 工具' hook`, timeout: 5 };
 const comments = (text) => (text.match(/note\d+/g) ?? []).sort();
 
-/** A JSON text with a drawn gap between any two tokens, and maybe commas before closing brackets. */
+/**
+ * A JSON text with a drawn gap between any two tokens, and maybe commas before closing brackets.
+ */
 function spaced(value, gaps, trailing) {
   let count = 0;
   const gap = () => gaps[count % gaps.length].replace("note", `note${count++}`);
   const members = (parts) =>
-    parts.map((part) => gap() + part + gap()).join(",") + (trailing && parts.length ? "," : "") + gap();
+    parts.map((part) => gap() + part + gap()).join(",") +
+    (trailing && parts.length ? "," : "") +
+    gap();
   const show = (inner) => {
     if (Array.isArray(inner)) return `[${members(inner.map(show))}]`;
     if (typeof inner !== "object") return JSON.stringify(inner);
@@ -20,16 +24,25 @@ function spaced(value, gaps, trailing) {
   return gap() + show(value) + gap();
 }
 
-const others = fc.array(fc.constantFrom({ command: "a, // b" }, { command: "]}" }), { maxLength: 2 });
+const others = fc.array(fc.constantFrom({ command: "a, // b" }, { command: "]}" }), {
+  maxLength: 2,
+});
 const optional = { requiredKeys: [], noNullPrototype: true };
 const document = fc.record(
-  { a: fc.constant(1), hooks: fc.record({ Stop: others, Start: others }, optional), z: fc.constant("x") },
+  {
+    a: fc.constant(1),
+    hooks: fc.record({ Stop: others, Start: others }, optional),
+    z: fc.constant("x"),
+  },
   optional,
 );
-const gaps = fc.array(fc.constantFrom("", " ", "\n", "\n\t", "\r\n  ", " // note, ]\n", "/* note, } */"), {
-  minLength: 1,
-  maxLength: 7,
-});
+const gaps = fc.array(
+  fc.constantFrom("", " ", "\n", "\n\t", "\r\n  ", " // note, ]\n", "/* note, } */"),
+  {
+    minLength: 1,
+    maxLength: 7,
+  },
+);
 
 test("however JSON is laid out, adding an item and removing any keeps the other values and every comment", () => {
   fc.assert(
@@ -38,14 +51,21 @@ test("however JSON is laid out, adding an item and removing any keeps the other 
       const settings = new Settings("a.json", text);
       const list = [...(value.hooks?.Start ?? []), ITEM];
       settings.set(["hooks", "Start", list.length - 1], ITEM);
-      expect(Bun.JSONC.parse(settings.text)).toEqual({ ...value, hooks: { ...value.hooks, Start: list } });
+      expect(Bun.JSONC.parse(settings.text)).toEqual({
+        ...value,
+        hooks: { ...value.hooks, Start: list },
+      });
       expect(comments(settings.text)).toEqual(comments(text));
       if (!trailing && comments(text).length === 0) JSON.parse(settings.text);
 
       const index = pick % list.length;
       settings.remove(["hooks", "Start", index]);
       const { hooks: { Start = [], Stop } = {}, ...rest } = Bun.JSONC.parse(settings.text);
-      expect([Start, Stop, rest]).toEqual([list.toSpliced(index, 1), value.hooks?.Stop, { a: value.a, z: value.z }]);
+      expect([Start, Stop, rest]).toEqual([
+        list.toSpliced(index, 1),
+        value.hooks?.Stop,
+        { a: value.a, z: value.z },
+      ]);
       if (index === list.length - 1) expect(comments(settings.text)).toEqual(comments(text));
       if (!trailing && comments(text).length === 0) JSON.parse(settings.text);
     }),
@@ -69,31 +89,39 @@ const tables = fc.shuffledSubarray([
 
 test("however TOML is laid out, our table and list item go in and out, and every comment stays", () => {
   fc.assert(
-    fc.property(top, tables, fc.constantFrom("\n", "\r\n"), fc.boolean(), (first, rest, lineEnd, closed) => {
-      fc.pre(
-        !rest.some(
-          (table) =>
-            /^\w+/.test(first) &&
-            table.includes(`[${/^\w+/.exec(first)[0]}${first.startsWith("hooks") ? "]" : ".docs"}`),
-        ),
-      );
-      const whole = [first, ...rest].join("").replaceAll("\n", lineEnd);
-      const text = closed ? whole : whole.trimEnd();
-      const before = Bun.TOML.parse(text);
-      const settings = new Settings("a.toml", text);
-      const hooks = [...(before.hooks ?? []), ITEM];
-      settings.set(["mcp_servers", "handoff-steward"], ITEM);
-      settings.set(["hooks", hooks.length - 1], ITEM);
-      expect(Bun.TOML.parse(settings.text)).toEqual({
-        ...before,
-        hooks,
-        mcp_servers: { ...before.mcp_servers, "handoff-steward": ITEM },
-      });
-      settings.remove(["hooks", hooks.length - 1]);
-      settings.remove(["mcp_servers", "handoff-steward"]);
-      expect({ hooks: [], ...Bun.TOML.parse(settings.text) }).toEqual({ hooks: [], ...before });
-      expect(comments(settings.text)).toEqual(comments(text));
-    }),
+    fc.property(
+      top,
+      tables,
+      fc.constantFrom("\n", "\r\n"),
+      fc.boolean(),
+      (first, rest, lineEnd, closed) => {
+        fc.pre(
+          !rest.some(
+            (table) =>
+              /^\w+/.test(first) &&
+              table.includes(
+                `[${/^\w+/.exec(first)[0]}${first.startsWith("hooks") ? "]" : ".docs"}`,
+              ),
+          ),
+        );
+        const whole = [first, ...rest].join("").replaceAll("\n", lineEnd);
+        const text = closed ? whole : whole.trimEnd();
+        const before = Bun.TOML.parse(text);
+        const settings = new Settings("a.toml", text);
+        const hooks = [...(before.hooks ?? []), ITEM];
+        settings.set(["mcp_servers", "handoff-steward"], ITEM);
+        settings.set(["hooks", hooks.length - 1], ITEM);
+        expect(Bun.TOML.parse(settings.text)).toEqual({
+          ...before,
+          hooks,
+          mcp_servers: { ...before.mcp_servers, "handoff-steward": ITEM },
+        });
+        settings.remove(["hooks", hooks.length - 1]);
+        settings.remove(["mcp_servers", "handoff-steward"]);
+        expect({ hooks: [], ...Bun.TOML.parse(settings.text) }).toEqual({ hooks: [], ...before });
+        expect(comments(settings.text)).toEqual(comments(text));
+      },
+    ),
     RUNS,
   );
 });

@@ -32,7 +32,8 @@ test("its front matter follows the Agent Skills rules, and it is short", () => {
 test.each(Object.keys(SKILL_FILES))("every command in %s runs as shown", async (path) => {
   const sandbox = await Sandbox.withStore();
   sandbox.git(["init"]);
-  for (const file of ["src/worker.ts", "src/muxer.ts", "docs/spec.md", "audit.md"]) sandbox.write(file, "first\n");
+  for (const file of ["src/worker.ts", "src/muxer.ts", "docs/spec.md", "audit.md"])
+    sandbox.write(file, "first\n");
   sandbox.git(["add", "."]);
   sandbox.git(["commit", "-m", "Start"]);
   sandbox.write("src/worker.ts", "second\n");
@@ -50,9 +51,12 @@ test.each(Object.keys(SKILL_FILES))("every command in %s runs as shown", async (
 test("a command within a sentence runs too, and no flag is named that no command takes", async () => {
   const text = Object.values(SKILL_FILES).join("\n");
   const shell = shellIn(new Sandbox());
-  for (const [, command] of text.matchAll(/`(handoff-steward [^`]+)`/g)) expect(shell(command).status).toBe(0);
+  for (const [, command] of text.matchAll(/`(handoff-steward [^`]+)`/g))
+    expect(shell(command).status).toBe(0);
   const modules = await Promise.all(Object.values(COMMANDS).map((load) => load()));
-  const fields = modules.flatMap(({ operations }) => operations).flatMap(({ input }) => Object.keys(input.shape));
+  const fields = modules
+    .flatMap(({ operations }) => operations)
+    .flatMap(({ input }) => Object.keys(input.shape));
   for (const [, flag] of text.matchAll(/[` ]--([a-z][a-z-]+)/g))
     expect(["as", "root", "help", ...fields]).toContain(flag.replaceAll("-", "_"));
 });
@@ -62,5 +66,7 @@ test("it loads under Deno", () => {
   const program = `import { SKILL_FILES } from "./src/agents/skill.ts"; console.log(JSON.stringify(SKILL_FILES));`;
   const deno = join(REPOSITORY, "node_modules", "deno", "deno");
   const options = { cwd: REPOSITORY, env: sandbox.env, input: program, encoding: "utf8" };
-  expect(JSON.parse(spawnSync(deno, ["run", "--no-lock", "-A", "-"], options).stdout)).toEqual(SKILL_FILES);
+  expect(JSON.parse(spawnSync(deno, ["run", "--no-lock", "-A", "-"], options).stdout)).toEqual(
+    SKILL_FILES,
+  );
 });

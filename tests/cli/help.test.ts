@@ -9,20 +9,28 @@ import { parse } from "../../src/document/fields.ts";
 import { allOperations } from "../../src/operations/catalog.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
-test.each(await allOperations("cli"))("$name has examples that it accepts, and help for each flag", (operation) => {
-  const flags = flagsOf(operation);
-  expect(flags.filter(({ help }) => !help)).toEqual([]);
-  expect(operation.examples).not.toBeEmpty();
-  for (const example of operation.examples) {
-    const words = split(example, (name) => name);
-    const end = words.findIndex((word) => typeof word !== "string");
-    parse(
-      operation.input,
-      readInput(end < 0 ? words : words.slice(0, end), flags, operation.name.split(" ").length, ""),
-      "",
-    );
-  }
-});
+test.each(await allOperations("cli"))(
+  "$name has examples that it accepts, and help for each flag",
+  (operation) => {
+    const flags = flagsOf(operation);
+    expect(flags.filter(({ help }) => !help)).toEqual([]);
+    expect(operation.examples).not.toBeEmpty();
+    for (const example of operation.examples) {
+      const words = split(example, (name) => name);
+      const end = words.findIndex((word) => typeof word !== "string");
+      parse(
+        operation.input,
+        readInput(
+          end < 0 ? words : words.slice(0, end),
+          flags,
+          operation.name.split(" ").length,
+          "",
+        ),
+        "",
+      );
+    }
+  },
+);
 
 test("docs/commands.md is what `npm run docs` writes", async () => {
   expect(readFileSync(PAGE, "utf8")).toBe(await commandsPage());

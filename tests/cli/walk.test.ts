@@ -10,7 +10,11 @@ function inTerminal(sandbox: Sandbox, args: string[]) {
   const child = Bun.spawn([...COMMAND, ...args], {
     cwd: sandbox.project,
     env: { ...sandbox.env, TERM: "xterm" },
-    terminal: { cols: 200, rows: 50, data: (_, bytes) => (raw += decoder.decode(bytes, { stream: true })) },
+    terminal: {
+      cols: 200,
+      rows: 50,
+      data: (_, bytes) => (raw += decoder.decode(bytes, { stream: true })),
+    },
   });
   /** Waits for these words, and returns all that was printed since the last wait. */
   const expectWords = async (words: string) => {
@@ -48,13 +52,21 @@ async function clashes(...topics: string[]) {
   return sandbox;
 }
 
-const decisions = async (sandbox: Sandbox) => (await sandbox.ok(["show"])).decisions.map(({ text }) => text);
+const decisions = async (sandbox: Sandbox) =>
+  (await sandbox.ok(["show"])).decisions.map(({ text }) => text);
 
 test("each key gives its ruling, logged as from a terminal", async () => {
   const sandbox = await clashes("door", "roof", "wall", "gate", "shed");
   using walk = inTerminal(sandbox, ["resolve", "--by", "Ada"]);
   const first = await walk.answer("k\r");
-  for (const part of ["The door is red", "The door is blue", "by red-fan", "blue.md", "█ 100%", "[k] Keep D-1"])
+  for (const part of [
+    "The door is red",
+    "The door is blue",
+    "by red-fan",
+    "blue.md",
+    "█ 100%",
+    "[k] Keep D-1",
+  ])
     expect(first).toContain(part);
   expect(walk.raw()).toContain("The door is \x1b[1m\x1b[33mblue\x1b[0m");
   await walk.answer("A\r");
@@ -66,11 +78,24 @@ test("each key gives its ruling, logged as from a terminal", async () => {
   await walk.expectWords("1 escalation still waits.");
   expect(await walk.child.exited).toBe(0);
 
-  const live = ["door is red", "wall is red", "shed is red", "roof is blue", "wall is blue", "gate is blue or green"];
+  const live = [
+    "door is red",
+    "wall is red",
+    "shed is red",
+    "roof is blue",
+    "wall is blue",
+    "gate is blue or green",
+  ];
   expect(await decisions(sandbox)).toEqual(live.map((words) => `The ${words}`));
   const { escalations } = await sandbox.ok(["escalations", "--all"]);
-  expect(escalations.map(({ ruling }) => ruling && [ruling.outcome, ruling.by, ruling.via])).toEqual([
-    ...["rejected", "accepted", "accepted", "amended"].map((outcome) => [outcome, "Ada", "terminal"]),
+  expect(
+    escalations.map(({ ruling }) => ruling && [ruling.outcome, ruling.by, ruling.via]),
+  ).toEqual([
+    ...["rejected", "accepted", "accepted", "amended"].map((outcome) => [
+      outcome,
+      "Ada",
+      "terminal",
+    ]),
     undefined,
   ]);
 });
@@ -125,7 +150,15 @@ test("a side that an earlier ruling replaced says so, and its brief is refreshed
 test("an entry sends the terminal no escapes and answers no question", async () => {
   const sandbox = await clashes("door");
   await sandbox.ok(["resolve", "E-1", "--reject", "--by", "Ada"]);
-  await sandbox.run(["add", "decisions", "Pink\x1b]0;owned\x07\na\n", "--key", "door", "--value", "pink"]);
+  await sandbox.run([
+    "add",
+    "decisions",
+    "Pink\x1b]0;owned\x07\na\n",
+    "--key",
+    "door",
+    "--value",
+    "pink",
+  ]);
   using walk = inTerminal(sandbox, ["resolve"]);
   expect(await walk.answer("e\r")).toContain("Pink\\u001b]0;owned\\u0007");
   await walk.answer("\r", "go back): ");

@@ -5,8 +5,11 @@ import { commandsIn, shellIn } from "../support/pages.ts";
 import { REPOSITORY, Sandbox } from "../support/sandbox.ts";
 
 const read = (path) => readFileSync(join(REPOSITORY, path), "utf8");
-const DOCS = readdirSync(join(REPOSITORY, "docs")).flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : []));
-const headingsOf = (page) => [...page.replace(/^```.*?^```/gms, "").matchAll(/^#+ (.+)/gm)].map(([, title]) => title);
+const DOCS = readdirSync(join(REPOSITORY, "docs")).flatMap((name) =>
+  name.endsWith(".md") ? `docs/${name}` : [],
+);
+const headingsOf = (page) =>
+  [...page.replace(/^```.*?^```/gms, "").matchAll(/^#+ (.+)/gm)].map(([, title]) => title);
 const anchorOf = (title) =>
   title
     .toLowerCase()
@@ -20,7 +23,11 @@ test.each([
     "Subagents report their findings",
     /curl -N localhost.*docs\/vendor\.md|docs\/vendor\.md.*curl -N/,
   ],
-  ["docs/agents.md", "A decision log that is enforced", /State storage uses PostgreSQL.*D-2.*Use MongoDB/s],
+  [
+    "docs/agents.md",
+    "A decision log that is enforced",
+    /State storage uses PostgreSQL.*D-2.*Use MongoDB/s,
+  ],
   ["docs/quick-start.zh.md", "试一试", /D-2.*状态存储使用 MongoDB/],
 ])("%s, %s: the commands run as shown", (path, heading, shown) => {
   const [section] = read(path).split(`# ${heading}\n`)[1].split(/^#+ /m);
@@ -35,10 +42,13 @@ test.each([
 
 test("every link leads to a file and a heading, and the README lists every page", () => {
   for (const path of ["README.md", "AGENTS.md", ...DOCS]) {
-    for (const [link, file, anchor] of read(path).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)) {
+    for (const [link, file, anchor] of read(path).matchAll(
+      /\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g,
+    )) {
       const target = file ? join(dirname(path), file) : path;
       expect(existsSync(join(REPOSITORY, target)), `${path}: ${link}`).toBe(true);
-      if (anchor) expect(headingsOf(read(target)).map(anchorOf), `${path}: ${link}`).toContain(anchor);
+      if (anchor)
+        expect(headingsOf(read(target)).map(anchorOf), `${path}: ${link}`).toContain(anchor);
     }
   }
   for (const path of DOCS) expect(read("README.md")).toContain(`(${path})`);

@@ -21,7 +21,8 @@ const json = (change) => (text: string) => {
   change(file);
   return JSON.stringify(file, null, 4);
 };
-const under = (title: string, line: string) => (text: string) => text.replace(`## ${title}\n\n`, `$&${line}\n`);
+const under = (title: string, line: string) => (text: string) =>
+  text.replace(`## ${title}\n\n`, `$&${line}\n`);
 
 /** Each edit as it is made in either file, and what must come of it. */
 const EDITS = {
@@ -38,7 +39,8 @@ const EDITS = {
     },
   },
   "a changed note and state are updated": {
-    [MARKDOWN]: (text) => text.replace("is slow", "is fast now").replace("> Encoder written", "$&\nTests pass"),
+    [MARKDOWN]: (text) =>
+      text.replace("is slow", "is fast now").replace("> Encoder written", "$&\nTests pass"),
     [CANONICAL]: json((file) => {
       file.notes[0].text = "The encoder is fast now";
       file.current_state += "\nTests pass";
@@ -54,20 +56,26 @@ const EDITS = {
     [MARKDOWN]: (text) => text.replace("PostgreSQL", "flat files"),
     [CANONICAL]: (text) => text.replace("PostgreSQL", "flat files"),
     check: (_, held) =>
-      expect(held).toMatchObject([{ reason: "settled", proposal: { text: "State storage uses flat files" } }]),
+      expect(held).toMatchObject([
+        { reason: "settled", proposal: { text: "State storage uses flat files" } },
+      ]),
   },
   "a contradiction is held": {
     [MARKDOWN]: under("Decisions", `- **D-2** ${MONGO} — \`Ada\`\n  - _ruled by \`Ada\`_`),
     [CANONICAL]: json((file) => file.decisions.push({ text: MONGO, ruled_by: "Ada" })),
     check: (_, held) =>
-      expect(held).toMatchObject([{ reason: "conflict", proposal: { text: MONGO, author_ref: "external" } }]),
+      expect(held).toMatchObject([
+        { reason: "conflict", proposal: { text: MONGO, author_ref: "external" } },
+      ]),
   },
   "removals become one escalation": {
     [MARKDOWN]: (text) => text.replace(/^- \*\*.*\n(?: {2}.*\n)*/gm, ""),
     [CANONICAL]: json((file) => Object.assign(file, { decisions: [], notes: [] })),
     check(document, held) {
       expect(document.notes).toHaveLength(1);
-      expect(held).toMatchObject([{ reason: "external_removal", removes: [{ id: "D-1" }, { id: "R-1" }] }]);
+      expect(held).toMatchObject([
+        { reason: "external_removal", removes: [{ id: "D-1" }, { id: "R-1" }] },
+      ]);
     },
   },
   "an unreadable file becomes one escalation": {
@@ -82,13 +90,19 @@ const EDITS = {
     [MARKDOWN]: (text) => `\ufeff${text.replaceAll("\n", "\r\n")}`,
     [CANONICAL]: (text) => `\ufeff${text.replaceAll("\n", "\r\n")}`,
     check(document, held) {
-      expect([texts(document.notes), document.current_state]).toEqual([["The encoder is slow"], "Encoder written"]);
+      expect([texts(document.notes), document.current_state]).toEqual([
+        ["The encoder is slow"],
+        "Encoder written",
+      ]);
       expect(held).toEqual([]);
     },
   },
 };
 
-const CATCHERS = { "the watchdog": ["watch", "--once"], "the next write": ["add", "open_questions", "Which codec?"] };
+const CATCHERS = {
+  "the watchdog": ["watch", "--once"],
+  "the next write": ["add", "open_questions", "Which codec?"],
+};
 
 describe.each([MARKDOWN, CANONICAL])("in %s", (file) => {
   for (const [catcher, command] of Object.entries(CATCHERS)) {
@@ -104,7 +118,9 @@ describe.each([MARKDOWN, CANONICAL])("in %s", (file) => {
       ]);
       expect(texts(document.decisions)).toEqual([POSTGRES]);
       EDITS[name].check(document, escalations);
-      expect(history.lines.filter(({ type }) => type === "external_write_detected")).toMatchObject([{ bytes: edited }]);
+      expect(history.lines.filter(({ type }) => type === "external_write_detected")).toMatchObject([
+        { bytes: edited },
+      ]);
       expect(box.read(file)).toContain(document.meta.doc_hash);
       expect(box.read(file)).not.toBe(edited);
     });
@@ -117,7 +133,11 @@ describe.each([MARKDOWN, CANONICAL])("in %s", (file) => {
     const [current, before] = [box.read(file), await box.ok(["verify"])];
     for (const spoil of [() => box.write(file, old), () => rmSync(join(box.project, file))]) {
       spoil();
-      expect(await box.ok(["reconcile"])).toMatchObject({ external_write: false, recovered: 0, results: [] });
+      expect(await box.ok(["reconcile"])).toMatchObject({
+        external_write: false,
+        recovered: 0,
+        results: [],
+      });
       expect(box.read(file)).toBe(current);
     }
     expect(await box.ok(["verify"])).toEqual(before);
@@ -129,7 +149,11 @@ describe.each([MARKDOWN, CANONICAL])("in %s", (file) => {
     await box.ok(["add", "next_actions", "Profile the encoder"]);
     box.write(file, old.replace("is slow", "is fast now"));
     const result = await box.ok(["reconcile"]);
-    expect(result).toMatchObject({ external_write: true, recovered: 1, results: [{ action: "auto_commit" }] });
+    expect(result).toMatchObject({
+      external_write: true,
+      recovered: 1,
+      results: [{ action: "auto_commit" }],
+    });
     expect((await box.ok(["show"])).next_actions).toHaveLength(1);
   });
 });
@@ -138,15 +162,22 @@ test("text under a heading of somebody's own becomes a note", async () => {
   const box = await filledStore();
   box.write(MARKDOWN, `${box.read(MARKDOWN)}\n## Session two\n\nTried the GPU.\n- It overheats\n`);
   await box.ok(["reconcile"]);
-  expect(texts((await box.ok(["show"])).notes).at(-1)).toBe("Session two\n\nTried the GPU.\n- It overheats");
+  expect(texts((await box.ok(["show"])).notes).at(-1)).toBe(
+    "Session two\n\nTried the GPU.\n- It overheats",
+  );
 });
 
 test("many processes that meet one edit propose it once", async () => {
   const box = await filledStore();
-  box.write(MARKDOWN, under("Decisions", `- ${MONGO}`)(box.read(MARKDOWN)).replace(/^- \*\*R-1.*\n/m, ""));
+  box.write(
+    MARKDOWN,
+    under("Decisions", `- ${MONGO}`)(box.read(MARKDOWN)).replace(/^- \*\*R-1.*\n/m, ""),
+  );
   await Promise.all(range(8).map(() => box.ok(["reconcile"])));
   const events = (await box.run(["history"])).lines;
-  expect(events.filter(({ type, author }) => type === "proposal_submitted" && author === "external")).toHaveLength(1);
+  expect(
+    events.filter(({ type, author }) => type === "proposal_submitted" && author === "external"),
+  ).toHaveLength(1);
   expect((await box.ok(["escalations"])).escalations.map(({ reason }) => reason)).toEqual([
     "conflict",
     "external_removal",
@@ -166,15 +197,22 @@ test("bytes that are not UTF-8 are kept, and the cause is named", async () => {
   const bytes = Buffer.from(`\ufeff${box.read(MARKDOWN)}`, "utf16le");
   box.write(MARKDOWN, bytes);
   expect((await box.ok(["reconcile"])).results[0].message).toContain("handoff.md is not UTF-8");
-  const kept = (await box.run(["history"])).lines.find(({ type }) => type === "external_write_detected");
+  const kept = (await box.run(["history"])).lines.find(
+    ({ type }) => type === "external_write_detected",
+  );
   expect(Buffer.from(kept.bytes, "base64").equals(bytes)).toBe(true);
 });
 
 test("a valid edit of config.json is a change of settings, and an invalid one is undone", async () => {
   const box = await Sandbox.withStore();
   const config = ".handoff/demo/config.json";
-  box.write(config, json((file) => Object.assign(file, { conflict_probability: 0.8 }))(box.read(config)));
-  expect(await box.ok(["config", "get", "conflict_probability"])).toEqual({ conflict_probability: 0.8 });
+  box.write(
+    config,
+    json((file) => Object.assign(file, { conflict_probability: 0.8 }))(box.read(config)),
+  );
+  expect(await box.ok(["config", "get", "conflict_probability"])).toEqual({
+    conflict_probability: 0.8,
+  });
   box.write(config, '{"base_url": "http://127.0.0.1:1"}');
   expect((await box.ok(["reconcile"])).warnings[0]).toContain("base_url");
   expect(JSON.parse(box.read(config))).toMatchObject({ conflict_probability: 0.8 });

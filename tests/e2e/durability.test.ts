@@ -1,10 +1,25 @@
 import { Database } from "bun:sqlite";
 import { describe, expect, test } from "bun:test";
 import { execFileSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  truncateSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { Sandbox } from "../support/sandbox.ts";
-import { POSTGRES, range, seeded, storeWithConflict, texts, unprivileged } from "../support/steps.ts";
+import {
+  POSTGRES,
+  range,
+  seeded,
+  storeWithConflict,
+  texts,
+  unprivileged,
+} from "../support/steps.ts";
 
 const databaseOf = (box: Sandbox) => join(box.root, "steward.db");
 
@@ -45,14 +60,18 @@ test("300 kills at random moments lose nothing acknowledged, and retries add not
     sent.map((name) => ({ section: "notes", content: `Note ${name}`, request_id: name })),
   );
   expect(retried.code).toBe(0);
-  expect(texts((await box.ok(["show"])).notes).sort()).toEqual(sent.map((name) => `Note ${name}`).sort());
-  expect((await box.run(["history"])).lines.filter(({ type }) => type === "proposal_submitted")).toHaveLength(
-    sent.length,
+  expect(texts((await box.ok(["show"])).notes).sort()).toEqual(
+    sent.map((name) => `Note ${name}`).sort(),
   );
+  expect(
+    (await box.run(["history"])).lines.filter(({ type }) => type === "proposal_submitted"),
+  ).toHaveLength(sent.length);
   expect((await box.ok(["escalations"])).escalations).toEqual([]);
   const spare = join(box.home, ".local/state/handoff-steward/spare");
   const copy = readdirSync(spare).find((name) => name.endsWith(".jsonl"));
-  expect(readFileSync(join(spare, copy), "utf8").split("\n")).toHaveLength((await box.ok(["verify"])).events + 1);
+  expect(readFileSync(join(spare, copy), "utf8").split("\n")).toHaveLength(
+    (await box.ok(["verify"])).events + 1,
+  );
 }, 300_000);
 
 test("while a writer is stuck in its commit, reads answer from canonical.json, and the next writer waits", async () => {
@@ -60,7 +79,11 @@ test("while a writer is stuck in its commit, reads answer from canonical.json, a
   const holder = new Database(databaseOf(box));
   holder.exec("BEGIN EXCLUSIVE");
   const waiting = box.ok(["add", "notes", "Patient"]);
-  expect(await box.ok(["status"])).toMatchObject({ version: 1, pending_escalations: 1, stale: true });
+  expect(await box.ok(["status"])).toMatchObject({
+    version: 1,
+    pending_escalations: 1,
+    stale: true,
+  });
   expect(await box.ok(["show"])).toMatchObject({ decisions: [{ text: POSTGRES }], stale: true });
   holder.close();
   expect(await waiting).toMatchObject({ entry: "R-1" });
@@ -103,29 +126,39 @@ describe("damage", () => {
     deleted: (file: string) => rmSync(file),
   };
 
-  test.each(Object.keys(WRECKS))("a log that was %s never looks like an empty store, and is restored", async (how) => {
-    const box = await storeWithConflict();
-    const before = await box.ok(["verify"]);
-    WRECKS[how](databaseOf(box));
-    const bytes = () => existsSync(databaseOf(box)) && readFileSync(databaseOf(box), "hex");
-    const wreck = bytes();
-    for (const command of [
-      ["status"],
-      ["show", "--json"],
-      ["add", "notes", "x"],
-      ["init", "--goal-id", "demo", "--goal", "x"],
-    ]) {
-      const { code, error } = await box.run(command);
-      expect([code, error.code, error.message]).toEqual([1, "damaged", expect.stringContaining("steward.db")]);
-    }
-    const { code, json } = await box.run(["verify", "--repair"]);
-    expect([code, json.ok, bytes()]).toEqual([1, false, wreck]);
-    await box.ok(["restore", /restore (\S+)/.exec(json.hint)[1]]);
-    expect(await box.ok(["verify"])).toEqual(before);
-  });
+  test.each(Object.keys(WRECKS))(
+    "a log that was %s never looks like an empty store, and is restored",
+    async (how) => {
+      const box = await storeWithConflict();
+      const before = await box.ok(["verify"]);
+      WRECKS[how](databaseOf(box));
+      const bytes = () => existsSync(databaseOf(box)) && readFileSync(databaseOf(box), "hex");
+      const wreck = bytes();
+      for (const command of [
+        ["status"],
+        ["show", "--json"],
+        ["add", "notes", "x"],
+        ["init", "--goal-id", "demo", "--goal", "x"],
+      ]) {
+        const { code, error } = await box.run(command);
+        expect([code, error.code, error.message]).toEqual([
+          1,
+          "damaged",
+          expect.stringContaining("steward.db"),
+        ]);
+      }
+      const { code, json } = await box.run(["verify", "--repair"]);
+      expect([code, json.ok, bytes()]).toEqual([1, false, wreck]);
+      await box.ok(["restore", /restore (\S+)/.exec(json.hint)[1]]);
+      expect(await box.ok(["verify"])).toEqual(before);
+    },
+  );
 
   test.each([
-    ["UPDATE events SET payload = replace(payload, 'PostgreSQL', 'Oracle') WHERE seq = 3", "event 3"],
+    [
+      "UPDATE events SET payload = replace(payload, 'PostgreSQL', 'Oracle') WHERE seq = 3",
+      "event 3",
+    ],
     ["UPDATE events SET author = 'Ada' WHERE seq = 4", "event 4"],
     ["DELETE FROM events WHERE seq = 5", "event 5"],
     ["DELETE FROM events WHERE seq > 5", "event 5"],
@@ -136,18 +169,20 @@ describe("damage", () => {
     expect([code, json.problems[0].problem]).toEqual([1, expect.stringContaining(named)]);
   });
 
-  test.each(["DELETE FROM entries", "DROP TABLE escalations", "UPDATE counters SET last = 0", "DELETE FROM postings"])(
-    "--repair rebuilds the views from the log: %s",
-    async (statement) => {
-      const box = await storeWithConflict();
-      const before = await box.ok(["show"]);
-      tamper(box, statement);
-      expect((await box.run(["verify"])).code).toBe(1);
-      expect((await box.ok(["verify", "--repair"])).ok).toBe(true);
-      expect(await box.ok(["show"])).toEqual(before);
-      expect((await box.ok(["add", "decisions", "Logs are kept for a year"])).entry).toBe("D-2");
-    },
-  );
+  test.each([
+    "DELETE FROM entries",
+    "DROP TABLE escalations",
+    "UPDATE counters SET last = 0",
+    "DELETE FROM postings",
+  ])("--repair rebuilds the views from the log: %s", async (statement) => {
+    const box = await storeWithConflict();
+    const before = await box.ok(["show"]);
+    tamper(box, statement);
+    expect((await box.run(["verify"])).code).toBe(1);
+    expect((await box.ok(["verify", "--repair"])).ok).toBe(true);
+    expect(await box.ok(["show"])).toEqual(before);
+    expect((await box.ok(["add", "decisions", "Logs are kept for a year"])).entry).toBe("D-2");
+  });
 
   test("a newer format is refused by name, untouched", async () => {
     const box = await storeWithConflict();

@@ -12,11 +12,17 @@ test("the quick start works as typed", async () => {
   const box = new Sandbox();
   cpSync(join(REPOSITORY, "examples"), join(box.project, "examples"), { recursive: true });
   const run = (...words: string[]) => box.run(["--root", "./stores/goal-1", ...words]);
-  expect((await run("init", "--goal-id", "goal-1", "--goal", "Ship the video pipeline")).code).toBe(0);
-  expect((await run("submit", "--proposal", "examples/proposals/append-decision.json")).json.action).toBe(
-    "auto_commit",
+  expect((await run("init", "--goal-id", "goal-1", "--goal", "Ship the video pipeline")).code).toBe(
+    0,
   );
-  expect((await run("status")).json).toMatchObject({ version: 1, judge: "local", pending_escalations: 0 });
+  expect(
+    (await run("submit", "--proposal", "examples/proposals/append-decision.json")).json.action,
+  ).toBe("auto_commit");
+  expect((await run("status")).json).toMatchObject({
+    version: 1,
+    judge: "local",
+    pending_escalations: 0,
+  });
   expect((await run("history")).lines.at(0).type).toBe("store_created");
 });
 
@@ -30,7 +36,10 @@ describe("a file as people save it reads as a clean one does", () => {
     ["UTF-16 by name", Buffer.from(`\ufeff${pretty}`, "utf16le"), ["--encoding", "utf-16le"]],
     [
       "loose names",
-      JSON.stringify([{ ...one, section: " Notes", operation: "APPEND", base_version: "0", summary: null }, two]),
+      JSON.stringify([
+        { ...one, section: " Notes", operation: "APPEND", base_version: "0", summary: null },
+        two,
+      ]),
       [],
     ],
   ])("%s", async (_, bytes, flags) => {
@@ -56,7 +65,10 @@ describe("bad input exits 2, names its cause, and writes nothing", () => {
     ["Nothing in notes", json(update({ old: "Never said", new: "x" }))],
     ["32000 characters", json(note("x".repeat(32_001)))],
     ["1 MiB", json(note("x", { extra: "x".repeat(1 << 20) }))],
-    ["32 levels", `{"section":"notes","content":"x","extra":${"[".repeat(5000)}${"]".repeat(5000)}}`],
+    [
+      "32 levels",
+      `{"section":"notes","content":"x","extra":${"[".repeat(5000)}${"]".repeat(5000)}}`,
+    ],
     ["GitHub token", json([note("Good"), note(`Use ghp_${"a1".repeat(18)}`)])],
   ])("%s", async (cause, bytes) => {
     const box = await storeWithConflict();
@@ -69,7 +81,9 @@ describe("bad input exits 2, names its cause, and writes nothing", () => {
   test("a batch past 64 MiB", async () => {
     const box = await Sandbox.withStore();
     truncateSync(box.write("huge.json", ""), 65 << 20);
-    expect((await box.run(["submit", "--proposal", "huge.json"])).error.message).toContain("64 MiB");
+    expect((await box.run(["submit", "--proposal", "huge.json"])).error.message).toContain(
+      "64 MiB",
+    );
   });
 
   test.each([
@@ -105,7 +119,10 @@ test("a request_id returns its first result, and refuses another body", async ()
 test("a batch runs in order and exits 3 if any is held; a dry run says the same and keeps nothing", async () => {
   const box = await Sandbox.withStore();
   const batch = JSON.stringify(
-    ["a", "b"].map((value) => ({ section: "decisions", content: { text: value, key: "k", value } })),
+    ["a", "b"].map((value) => ({
+      section: "decisions",
+      content: { text: value, key: "k", value },
+    })),
   );
   const { events } = await box.ok(["verify"]);
   for (const flags of [["--dry-run"], []]) {
@@ -132,11 +149,11 @@ test("an entry cannot forge a heading, an id or a ruling, or send escapes to a t
   expect(markdown).not.toMatch(/^\s*- (\*\*D-|_ruled)|[^\\]<script>/m);
   for (const command of [["show"], ["history"], ["search", "DROP TABLE"], ["diff", "0"]]) {
     const { stdout } = await box.run([...command, "--output", "text"]);
-    expect([stdout.includes("\x1b"), stdout.includes("\u202e"), stdout.includes("Decisions")]).toEqual([
-      false,
-      false,
-      true,
-    ]);
+    expect([
+      stdout.includes("\x1b"),
+      stdout.includes("\u202e"),
+      stdout.includes("Decisions"),
+    ]).toEqual([false, false, true]);
   }
   expect((await box.ok(["show", "R-1"])).text).toBe(forged);
 });

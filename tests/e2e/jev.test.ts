@@ -7,7 +7,14 @@ import { Sandbox } from "../support/sandbox.ts";
 import { MONGO, POSTGRES, range, storeOnJev, texts } from "../support/steps.ts";
 
 const OUTAGES = ["unauthorized", "no_credit", "rate_limit", "unavailable", "overloaded", "stall"];
-const GARBAGE = ["html", "cut_json", "missing_answer", "wrong_type", "out_of_range", "unknown_label"];
+const GARBAGE = [
+  "html",
+  "cut_json",
+  "missing_answer",
+  "wrong_type",
+  "out_of_range",
+  "unknown_label",
+];
 
 describe("it fails closed, and recheck finishes the proposal once Jev is back", () => {
   async function heldThenFinished(box: Sandbox, env: object, recover: () => void) {
@@ -20,7 +27,9 @@ describe("it fails closed, and recheck finishes the proposal once Jev is back", 
     expect([early.code, early.json.waiting]).toEqual([3, ["E-1"]]);
     recover();
     await box.ok(["config", "set", "judge_deadline_seconds", "20"]);
-    expect((await box.ok(["recheck"])).results).toMatchObject([{ action: "auto_commit", entry: "D-1" }]);
+    expect((await box.ok(["recheck"])).results).toMatchObject([
+      { action: "auto_commit", entry: "D-1" },
+    ]);
     expect(await box.ok(["status"])).toMatchObject({ version: 1, pending_escalations: 0 });
   }
 
@@ -83,8 +92,16 @@ test("two hundred decisions are all compared, in requests that fit, and the log 
     })),
   );
   await box.ok(["config", "set", "judge", "jev"]);
-  const verdict = await box.ok(["add", "decisions", POSTGRES, "--summary", "approved by the owner"], { env: jev.env });
-  expect(verdict.gate).toEqual({ judge: "jev", model: "jev-1.14.0", checked: 200, candidates: 200 });
+  const verdict = await box.ok(
+    ["add", "decisions", POSTGRES, "--summary", "approved by the owner"],
+    { env: jev.env },
+  );
+  expect(verdict.gate).toEqual({
+    judge: "jev",
+    model: "jev-1.14.0",
+    checked: 200,
+    candidates: 200,
+  });
   for (const { questions, bytes } of jev.requests) {
     expect(Object.keys(questions).length).toBeLessThanOrEqual(64);
     expect(bytes).toBeLessThanOrEqual(65_536);
@@ -102,7 +119,10 @@ test("after a switch to Jev, recheck raises what the local judge let through, on
   await box.ok(["add", "decisions", "Clips stay on our own hardware"]);
   await box.ok(["add", "decisions", "A vendor hosts the footage"]);
   await box.ok(["config", "set", "judge", "jev"]);
-  expect((await box.run(["recheck"], { env: jev.env })).json).toMatchObject({ reviewed: 2, opened: ["E-1"] });
+  expect((await box.run(["recheck"], { env: jev.env })).json).toMatchObject({
+    reviewed: 2,
+    opened: ["E-1"],
+  });
   expect(await box.ok(["recheck"], { env: jev.env })).toMatchObject({ reviewed: 0, opened: [] });
   expect((await box.ok(["show"])).decisions).toHaveLength(2);
 });
@@ -128,7 +148,9 @@ test("a .env or bunfig.toml in the working folder changes nothing", async () => 
 });
 
 describe("proxies", () => {
-  /** A loopback proxy that notes what it is asked for, and connects every request to the stand-in. */
+  /**
+   * A loopback proxy that notes what it is asked for, and connects every request to the stand-in.
+   */
   async function proxyTo(jev: JevStandIn, kind: string) {
     const asked: string[] = [];
     const next = async (socket: Socket) => (await once(socket, "data"))[0] as Buffer;
@@ -137,11 +159,19 @@ describe("proxies", () => {
       const opening = await next(socket);
       if (kind === "socks5") socket.write(Buffer.from([5, 0]));
       asked.push((kind === "socks5" ? await next(socket) : opening).toString("latin1"));
-      socket.pipe(connect(Number(new URL(jev.url).port), "127.0.0.1").on("error", () => {})).pipe(socket);
-      socket.write(kind === "socks5" ? Buffer.from([5, 0, 0, 1, 0, 0, 0, 0, 0, 0]) : "HTTP/1.1 200 OK\r\n\r\n");
+      socket
+        .pipe(connect(Number(new URL(jev.url).port), "127.0.0.1").on("error", () => {}))
+        .pipe(socket);
+      socket.write(
+        kind === "socks5" ? Buffer.from([5, 0, 0, 1, 0, 0, 0, 0, 0, 0]) : "HTTP/1.1 200 OK\r\n\r\n",
+      );
     });
     await once(server.listen(0, "127.0.0.1"), "listening");
-    return { asked, url: `${kind}://127.0.0.1:${server.address().port}`, [Symbol.dispose]: () => server.close() };
+    return {
+      asked,
+      url: `${kind}://127.0.0.1:${server.address().port}`,
+      [Symbol.dispose]: () => server.close(),
+    };
   }
 
   test.each([

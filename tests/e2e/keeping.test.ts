@@ -19,8 +19,12 @@ describe("in git", () => {
     const places = [join(box.folder, "linked"), join(box.project, "deep/er")];
     box.git(["worktree", "add", places[0]]);
     mkdirSync(places[1], { recursive: true });
-    for (const cwd of places) expect((await box.ok(["add", "notes", `From ${cwd}`], { cwd })).store).toBe(box.root);
-    expect([box.git(["status", "--porcelain"]), box.git(["status", "--porcelain"], places[0])]).toEqual(["", ""]);
+    for (const cwd of places)
+      expect((await box.ok(["add", "notes", `From ${cwd}`], { cwd })).store).toBe(box.root);
+    expect([
+      box.git(["status", "--porcelain"]),
+      box.git(["status", "--porcelain"], places[0]),
+    ]).toEqual(["", ""]);
     box.git(["worktree", "add", "nested"]);
     expect((await box.ok(["status"], { cwd: join(box.project, "nested") })).counts.notes).toBe(2);
   });
@@ -53,7 +57,8 @@ describe("in git", () => {
     const cwd = join(box.folder, "linked");
     box.git(["worktree", "add", cwd]);
     await box.ok(["init", "--goal-id", "other", "--goal", "Write the manual"]);
-    const goal = async (words: string[] = [], options = {}) => (await box.ok(["status", ...words], options)).goal_id;
+    const goal = async (words: string[] = [], options = {}) =>
+      (await box.ok(["status", ...words], options)).goal_id;
     expect((await box.run(["status"], { cwd })).error.message).toContain("demo, other");
     await box.ok(["use", "demo"], { cwd });
     expect([await goal(), await goal([], { cwd })]).toEqual(["other", "demo"]);
@@ -67,9 +72,16 @@ describe("restore", () => {
   test("an export with a BOM and CRLF makes the same store", async () => {
     const box = await storeWithConflict();
     const log = (await box.run(["export"])).stdout;
-    await box.ok(["restore", box.write("log.jsonl", `\ufeff${log.replaceAll("\n", "\r\n")}`), "--root", "copy"]);
+    await box.ok([
+      "restore",
+      box.write("log.jsonl", `\ufeff${log.replaceAll("\n", "\r\n")}`),
+      "--root",
+      "copy",
+    ]);
     expect((await box.run(["export", "--root", "copy"])).stdout).toBe(log);
-    expect(box.read("copy/escalations/esc-1.json")).toBe(box.read(".handoff/demo/escalations/esc-1.json"));
+    expect(box.read("copy/escalations/esc-1.json")).toBe(
+      box.read(".handoff/demo/escalations/esc-1.json"),
+    );
   });
 
   test.each([
@@ -100,23 +112,45 @@ describe("restore", () => {
   });
 });
 
-test.each(["D-1", "E-1", "current_state"])("a redacted text is in no file of the store or its copy: %s", async (id) => {
-  const box = await Sandbox.withStore();
-  const secret = (holder: string) => (holder === id ? "zebrapassword" : "nothing");
-  await box.ok(["add", "decisions", `Sign in with ${secret("D-1")} today`, "--key", "k", "--value", "a"]);
-  await box.run(["add", "decisions", `Try ${secret("E-1")} instead`, "--key", "k", "--value", "b"]);
-  await box.ok(["add", "current_state", `Stuck on ${secret("current_state")} now`]);
-  box.write(".handoff/demo/handoff.md", `${box.read(".handoff/demo/handoff.md")}- A direct edit\n`);
-  await box.ok(["reconcile"]);
-  const holders = () =>
-    readdirSync(box.folder, { recursive: true, encoding: "utf8" }).filter((name) => {
-      const path = join(box.folder, name);
-      return statSync(path).isFile() && readFileSync(path).includes("zebrapass");
-    });
-  expect(holders().length).toBeGreaterThan(2);
-  await box.ok(["redact", id]);
-  expect(holders()).toEqual([]);
-  expect((await box.ok(["verify"])).ok).toBe(true);
-  await box.ok(["restore", "-", "--root", "copy"], { input: (await box.run(["export"])).stdout });
-  expect((await box.ok(["show", "R-1", "--root", "copy"])).text).toBe("A direct edit");
-});
+test.each(["D-1", "E-1", "current_state"])(
+  "a redacted text is in no file of the store or its copy: %s",
+  async (id) => {
+    const box = await Sandbox.withStore();
+    const secret = (holder: string) => (holder === id ? "zebrapassword" : "nothing");
+    await box.ok([
+      "add",
+      "decisions",
+      `Sign in with ${secret("D-1")} today`,
+      "--key",
+      "k",
+      "--value",
+      "a",
+    ]);
+    await box.run([
+      "add",
+      "decisions",
+      `Try ${secret("E-1")} instead`,
+      "--key",
+      "k",
+      "--value",
+      "b",
+    ]);
+    await box.ok(["add", "current_state", `Stuck on ${secret("current_state")} now`]);
+    box.write(
+      ".handoff/demo/handoff.md",
+      `${box.read(".handoff/demo/handoff.md")}- A direct edit\n`,
+    );
+    await box.ok(["reconcile"]);
+    const holders = () =>
+      readdirSync(box.folder, { recursive: true, encoding: "utf8" }).filter((name) => {
+        const path = join(box.folder, name);
+        return statSync(path).isFile() && readFileSync(path).includes("zebrapass");
+      });
+    expect(holders().length).toBeGreaterThan(2);
+    await box.ok(["redact", id]);
+    expect(holders()).toEqual([]);
+    expect((await box.ok(["verify"])).ok).toBe(true);
+    await box.ok(["restore", "-", "--root", "copy"], { input: (await box.run(["export"])).stdout });
+    expect((await box.ok(["show", "R-1", "--root", "copy"])).text).toBe("A direct edit");
+  },
+);

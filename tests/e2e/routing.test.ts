@@ -14,7 +14,10 @@ const ROWS = [
   [
     "field_merge",
     "duplicate",
-    { proposal: decision({ text: " state storage  USES postgresql", key: "db", value: "pg" }), fault: "unavailable" },
+    {
+      proposal: decision({ text: " state storage  USES postgresql", key: "db", value: "pg" }),
+      fault: "unavailable",
+    },
   ],
   [
     "escalate",
@@ -51,7 +54,10 @@ const ROWS = [
   [
     "escalate",
     "conflict",
-    { proposal: decision({ text: "Keep it simple", key: "DB", value: "files" }), fault: "unavailable" },
+    {
+      proposal: decision({ text: "Keep it simple", key: "DB", value: "files" }),
+      fault: "unavailable",
+    },
   ],
   [
     "auto_commit",
@@ -62,9 +68,18 @@ const ROWS = [
   [
     "escalate",
     "settled",
-    { proposal: { ...change("decisions", "update", { id: "D-1", text: MONGO }), author_ref: "other" } },
+    {
+      proposal: {
+        ...change("decisions", "update", { id: "D-1", text: MONGO }),
+        author_ref: "other",
+      },
+    },
   ],
-  ["escalate", "settled", { proposal: { ...change("decisions", "remove", { id: "D-1" }), author_ref: "other" } }],
+  [
+    "escalate",
+    "settled",
+    { proposal: { ...change("decisions", "remove", { id: "D-1" }), author_ref: "other" } },
+  ],
   [
     "auto_commit",
     "compatible",
@@ -72,9 +87,17 @@ const ROWS = [
   ],
   ["escalate", "judge_unavailable", { proposal: fresh, fault: "unavailable" }],
   ["escalate", "judge_refused", { proposal: fresh, fault: "firewall" }],
-  ["escalate", "conflict", { proposal: fresh, conflict: 0.61, answers: { update_kind: { unrelated: 1 } } }],
+  [
+    "escalate",
+    "conflict",
+    { proposal: fresh, conflict: 0.61, answers: { update_kind: { unrelated: 1 } } },
+  ],
   ["auto_commit", "compatible", { proposal: fresh, conflict: 0.6 }],
-  ["reject", "unrelated", { proposal: fresh, answers: { update_kind: { unrelated: 0.9, new_info: 0.1 } } }],
+  [
+    "reject",
+    "unrelated",
+    { proposal: fresh, answers: { update_kind: { unrelated: 0.9, new_info: 0.1 } } },
+  ],
   [
     "reject",
     "outdated",
@@ -96,7 +119,10 @@ const ROWS = [
   [
     "escalate",
     "uncertain",
-    { proposal: fresh, answers: { update_kind: { unrelated: 0.5, new_info: 0.3, correction: 0.2 } } },
+    {
+      proposal: fresh,
+      answers: { update_kind: { unrelated: 0.5, new_info: 0.3, correction: 0.2 } },
+    },
   ],
   ["escalate", "uncertain", { proposal: fresh, answers: { merge_risk: { 0: 0.5, 2: 0.5 } } }],
   [
@@ -107,12 +133,23 @@ const ROWS = [
       proposal: change("current_state", "update", "Encoder: written\nUploader: done"),
     },
   ],
-  ["field_merge", "selected", { proposal: fresh, answers: { ...overlapping, resolution: { accept_proposed: 1 } } }],
-  ["reject", "kept_existing", { proposal: fresh, answers: { ...overlapping, resolution: { keep_existing: 1 } } }],
+  [
+    "field_merge",
+    "selected",
+    { proposal: fresh, answers: { ...overlapping, resolution: { accept_proposed: 1 } } },
+  ],
+  [
+    "reject",
+    "kept_existing",
+    { proposal: fresh, answers: { ...overlapping, resolution: { keep_existing: 1 } } },
+  ],
   [
     "escalate",
     "needs_human",
-    { proposal: fresh, answers: { ...overlapping, resolution: { accept_proposed: 0.6, needs_human: 0.4 } } },
+    {
+      proposal: fresh,
+      answers: { ...overlapping, resolution: { accept_proposed: 0.6, needs_human: 0.4 } },
+    },
   ],
   [
     "escalate",
@@ -123,23 +160,27 @@ const ROWS = [
 
 const EXITS = { auto_commit: 0, field_merge: 0, escalate: 3, reject: 4 };
 
-test.each(ROWS)("row %#: %s, %s", async (action, reason, { first, proposal, fault, answers = {}, conflict = 0.02 }) => {
-  using jev = new JevStandIn();
-  const box = await storeOnJev(jev);
-  const opening = [
-    decision({ text: POSTGRES, key: "db", value: "pg" }),
-    { section: "notes", content: "The encoder is slow" },
-    { section: "current_state", content: STATE },
-  ];
-  const before = (await box.submit(first ? [...opening, first] : opening)).lines.at(-1);
-  Object.assign(jev, { fault, answers, conflict: () => conflict });
-  const { code, json } = await box.submit(proposal);
-  expect([json.action, json.reason, code]).toEqual([action, reason, EXITS[action]]);
-  expect(json.version).toBe(before.version + Number(code === 0 && reason !== "duplicate"));
-  if (reason === "already_held") expect(json.escalation).toBe(before.escalation);
-  if (reason === "outdated") expect(json.message).toContain(POSTGRES);
-  if (reason === "merged") expect((await box.ok(["show"])).current_state).toBe("Encoder: fast\nUploader: done");
-});
+test.each(ROWS)(
+  "row %#: %s, %s",
+  async (action, reason, { first, proposal, fault, answers = {}, conflict = 0.02 }) => {
+    using jev = new JevStandIn();
+    const box = await storeOnJev(jev);
+    const opening = [
+      decision({ text: POSTGRES, key: "db", value: "pg" }),
+      { section: "notes", content: "The encoder is slow" },
+      { section: "current_state", content: STATE },
+    ];
+    const before = (await box.submit(first ? [...opening, first] : opening)).lines.at(-1);
+    Object.assign(jev, { fault, answers, conflict: () => conflict });
+    const { code, json } = await box.submit(proposal);
+    expect([json.action, json.reason, code]).toEqual([action, reason, EXITS[action]]);
+    expect(json.version).toBe(before.version + Number(code === 0 && reason !== "duplicate"));
+    if (reason === "already_held") expect(json.escalation).toBe(before.escalation);
+    if (reason === "outdated") expect(json.message).toContain(POSTGRES);
+    if (reason === "merged")
+      expect((await box.ok(["show"])).current_state).toBe("Encoder: fast\nUploader: done");
+  },
+);
 
 test("a rejected proposal stays in the log, and a person can revive it", async () => {
   using jev = new JevStandIn();
@@ -147,5 +188,7 @@ test("a rejected proposal stays in the log, and a person can revive it", async (
   jev.answers = { update_kind: { unrelated: 1 }, target_section: { notes: 1 } };
   const { json } = await box.submit(fresh);
   expect(json.warnings).toEqual([expect.stringContaining("belongs in notes")]);
-  expect(await box.ok(["resolve", json.proposal, "--accept", "--by", "Ada"])).toMatchObject({ entry: "D-1" });
+  expect(await box.ok(["resolve", json.proposal, "--accept", "--by", "Ada"])).toMatchObject({
+    entry: "D-1",
+  });
 });

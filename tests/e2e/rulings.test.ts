@@ -56,14 +56,18 @@ test("a superseded decision keeps its text, and says when, by whom and by what",
     },
     { id: "D-2", author_ref: "codex", ruled_by: "Ada" },
   ]);
-  expect((await box.run(["update", "D-2", "Use files for state", "--as", "codex"])).json.reason).toBe("settled");
+  expect(
+    (await box.run(["update", "D-2", "Use files for state", "--as", "codex"])).json.reason,
+  ).toBe("settled");
 });
 
 test("a pair ruled compatible is not raised again", async () => {
   const box = await storeWithConflict();
   await box.ok(ruling("--accept", "--coexist"));
   expect((await box.run(["dispute", "D-1", "D-2"])).code).toBe(4);
-  expect((await box.ok(["add", "decisions", MONGO, "--evidence", "a.md"])).reason).toBe("duplicate");
+  expect((await box.ok(["add", "decisions", MONGO, "--evidence", "a.md"])).reason).toBe(
+    "duplicate",
+  );
 });
 
 test("a ruling is judged against what went live after its brief", async () => {
@@ -71,7 +75,9 @@ test("a ruling is judged against what went live after its brief", async () => {
   await box.ok(["update", "D-1", "State storage uses MySQL", "--as", "claude"]);
   const { code, json } = await box.run(ruling("--accept", "--coexist"));
   expect([code, json.conflicts.map(({ id }) => id)]).toEqual([3, ["D-2"]]);
-  expect(JSON.parse(box.read(".handoff/demo/escalations/esc-1.json")).conflicts).toMatchObject([{ id: "D-2" }]);
+  expect(JSON.parse(box.read(".handoff/demo/escalations/esc-1.json")).conflicts).toMatchObject([
+    { id: "D-2" },
+  ]);
   await box.ok(ruling("--accept", "--supersede", "D-2"));
   expect(await live(box)).toEqual([MONGO]);
 });
@@ -82,14 +88,19 @@ test("with the judge down a ruling goes ahead, logged as unchecked", async () =>
   const box = await storeWithConflict();
   await box.ok(["add", "decisions", "Logs are kept for a year"]);
   await box.ok(["config", "set", "judge", "jev"]);
-  expect(await box.ok(ruling("--accept", "--supersede", "D-1"), { env: jev.env })).toMatchObject({ unchecked: true });
+  expect(await box.ok(ruling("--accept", "--supersede", "D-1"), { env: jev.env })).toMatchObject({
+    unchecked: true,
+  });
 });
 
 test("a dispute keeps both entries live until a person drops one", async () => {
   const box = await storeWithConflict();
   await box.ok(["add", "evidence_log", "The reports are slow"]);
   expect((await box.run(["dispute", "D-1", "F-1"])).json.escalation).toBe("E-2");
-  expect((await box.run(["dispute", "F-1", "D-1"])).json).toMatchObject({ escalation: "E-2", reason: "already_held" });
+  expect((await box.run(["dispute", "F-1", "D-1"])).json).toMatchObject({
+    escalation: "E-2",
+    reason: "already_held",
+  });
   expect((await box.run(["resolve", "E-2", "--accept", "--by", "Ada"])).code).toBe(2);
   await box.ok(["resolve", "E-2", "--supersede", "F-1", "--by", "Ada"]);
   expect(await box.ok(["show"])).toMatchObject({ decisions: [{ id: "D-1" }], evidence_log: [] });
@@ -122,7 +133,13 @@ test("a rollback restores a version under its own ids, and no id is used twice",
   const box = await storeWithConflict();
   const { doc_hash } = await box.ok(["status"]);
   await box.ok(ruling("--accept", "--supersede", "D-1"));
-  expect(await box.ok(["rollback", "--to", doc_hash.slice(0, 12)])).toMatchObject({ version: 3, doc_hash });
-  expect(await box.ok(["diff", "2"])).toMatchObject({ added: [{ id: "D-1" }], removed: [{ id: "D-2" }] });
+  expect(await box.ok(["rollback", "--to", doc_hash.slice(0, 12)])).toMatchObject({
+    version: 3,
+    doc_hash,
+  });
+  expect(await box.ok(["diff", "2"])).toMatchObject({
+    added: [{ id: "D-1" }],
+    removed: [{ id: "D-2" }],
+  });
   expect((await box.ok(["add", "decisions", "Logs are kept for a year"])).entry).toBe("D-3");
 });

@@ -9,7 +9,9 @@ import { Crew } from "../team/crew.ts";
 const RACERS = 16;
 const ROUNDS = Number(process.env.CLAIM_ROUNDS ?? 50);
 
-/** The plan is laid in this process, which is quicker. The work is done by real ones, in real time. */
+/**
+ * The plan is laid in this process, which is quicker. The work is done by real ones, in real time.
+ */
 async function planned(settings = {}) {
   const crew = await Crew.start(settings);
   crew.time = Date.now();
@@ -23,7 +25,13 @@ test(`${RACERS} claims at once have one winner, ${ROUNDS} times: by id or not, u
     const [byId, oneName] = [round % 2 === 0, round % 4 < 2];
     const outcomes = await Promise.all(
       Array.from({ length: RACERS }, (_, racer) =>
-        crew.sandbox.run(["task", "claim", ...(byId ? [id] : []), "--as", oneName ? "claude:1" : `agent-${racer}`]),
+        crew.sandbox.run([
+          "task",
+          "claim",
+          ...(byId ? [id] : []),
+          "--as",
+          oneName ? "claude:1" : `agent-${racer}`,
+        ]),
       ),
     );
     expect(outcomes.map(({ code }) => code).sort()).toEqual([0, ...Array(RACERS - 1).fill(4)]);
@@ -59,11 +67,16 @@ test("eight workers drain 200 tasks while some are killed: each is done once, in
   const blockers = Array.from({ length: 200 }, (_, at) =>
     at < 12 ? [] : Array.from({ length: 1 + below(3) }, () => `T-${1 + below(at)}`),
   );
-  await crew.store.write("lead", (tx) => blockers.map((blocked_by) => addTask(tx, { title: "A step", blocked_by })));
+  await crew.store.write("lead", (tx) =>
+    blockers.map((blocked_by) => addTask(tx, { title: "A step", blocked_by })),
+  );
 
   const workers = [];
   const hire = (env = {}) => {
-    const options = { cwd: box.project, env: { ...box.env, HANDOFF_AUTHOR: `worker-${workers.length}`, ...env } };
+    const options = {
+      cwd: box.project,
+      env: { ...box.env, HANDOFF_AUTHOR: `worker-${workers.length}`, ...env },
+    };
     const child = spawn("sh", ["-c", WORKER, "worker", ...COMMAND], {
       ...options,
       detached: true,
@@ -73,13 +86,16 @@ test("eight workers drain 200 tasks while some are killed: each is done once, in
     workers.push(worker);
     return worker;
   };
-  const alive = () => workers.filter(({ child }) => child.exitCode === null && child.signalCode === null);
+  const alive = () =>
+    workers.filter(({ child }) => child.exitCode === null && child.signalCode === null);
   const kill = ({ child, exit }) => {
     process.kill(-child.pid, "SIGKILL");
     return exit;
   };
   const acknowledged = () =>
-    existsSync(join(box.project, "acknowledged")) ? box.read("acknowledged").trim().split("\n") : [];
+    existsSync(join(box.project, "acknowledged"))
+      ? box.read("acknowledged").trim().split("\n")
+      : [];
   const orphaned = [];
   try {
     for (let count = 0; count < 8; count++) hire();
@@ -89,7 +105,10 @@ test("eight workers drain 200 tasks while some are killed: each is done once, in
       await kill(alive()[below(8)]);
       const mark = join(box.folder, `stalled-${wave}`);
       const stalled = hire({ STALL: mark });
-      await until(() => (existsSync(mark) && readFileSync(mark, "utf8")) || stalled.child.exitCode !== null, "a claim");
+      await until(
+        () => (existsSync(mark) && readFileSync(mark, "utf8")) || stalled.child.exitCode !== null,
+        "a claim",
+      );
       if (stalled.child.exitCode !== null) break;
       await kill(stalled);
       orphaned.push(readFileSync(mark, "utf8").trim());
@@ -109,7 +128,8 @@ test("eight workers drain 200 tasks while some are killed: each is done once, in
     if (type === "task_done") done.set(id, author);
   }
   expect(done.size).toBe(200);
-  for (const [id, author] of acknowledged().map((line) => line.split(" "))) expect(done.get(id)).toBe(author);
+  for (const [id, author] of acknowledged().map((line) => line.split(" ")))
+    expect(done.get(id)).toBe(author);
   expect(orphaned.length).toBeGreaterThanOrEqual(3);
   for (const id of orphaned) expect((await crew.task(id)).claim).toBeGreaterThan(1);
   await crew.expectSound();
@@ -137,7 +157,15 @@ test("a developer hands a feature to QA, who finds it in the store and passes it
   await lead("task", "add", "Deploy the API", "--blocked-by", "T-1");
 
   expect((await dev("task", "claim")).json.id).toBe("T-1");
-  const handoff = ["task", "handoff", "T-1", "--to", "qa-agent", "--title", "QA the REST API implementation"];
+  const handoff = [
+    "task",
+    "handoff",
+    "T-1",
+    "--to",
+    "qa-agent",
+    "--title",
+    "QA the REST API implementation",
+  ];
   const proof = [
     "--result",
     "Five endpoints; paging isn't tested",
@@ -154,7 +182,11 @@ test("a developer hands a feature to QA, who finds it in the store and passes it
     phase: "phase1",
     priority: "high",
   });
-  expect((await lead("task", "show", "T-1")).json).toMatchObject({ status: "done", handed_to: "T-3", gate: "open" });
+  expect((await lead("task", "show", "T-1")).json).toMatchObject({
+    status: "done",
+    handed_to: "T-3",
+    gate: "open",
+  });
   expect((await ops("task", "claim", "T-2")).code).toBe(4);
   expect((await dev("task", "gate", "T-1", "passed")).code).toBe(4);
 
@@ -162,13 +194,21 @@ test("a developer hands a feature to QA, who finds it in the store and passes it
     "T-3 (high, assigned to you, reviews T-1): QA the REST API implementation",
   );
   expect((await qa("task", "list", "--mine", "--ready")).json.tasks).toMatchObject([{ id: "T-3" }]);
-  expect((await qa("task", "claim")).json.inputs).toMatchObject([{ result: "Five endpoints; paging isn't tested" }]);
-  expect((await qa("task", "gate", "T-1", "passed")).json.verdict.author_ref).toBe("qa-agent:session-1");
+  expect((await qa("task", "claim")).json.inputs).toMatchObject([
+    { result: "Five endpoints; paging isn't tested" },
+  ]);
+  expect((await qa("task", "gate", "T-1", "passed")).json.verdict.author_ref).toBe(
+    "qa-agent:session-1",
+  );
   expect((await qa("task", "done", "T-3", "--result", "Paging works")).code).toBe(0);
 
   expect((await ops("task", "claim")).json.id).toBe("T-2");
   const { entries } = (await lead("journal", "list")).json;
-  expect(entries.map(({ task, kind }) => `${task} ${kind}`)).toEqual(["T-3 done", "T-1 gate_passed", "T-1 done"]);
+  expect(entries.map(({ task, kind }) => `${task} ${kind}`)).toEqual([
+    "T-3 done",
+    "T-1 gate_passed",
+    "T-1 done",
+  ]);
   await lead("config", "set", "max_retries", "0");
   expect((await ops("task", "fail", "T-2")).code).toBe(3);
 });
@@ -194,6 +234,9 @@ test("the commands in a prompt run as they stand, whatever the recipient is call
     .replace("SECTION", "notes")
     .replaceAll("handoff-steward ", '"$@" ');
   expect((await box.run([], { prefix: ["sh", "-c", script, "child"] })).code).toBe(0);
-  expect(await box.ok(["dispatch", "close", id])).toMatchObject({ status: "done", receipt: { author_ref: to } });
+  expect(await box.ok(["dispatch", "close", id])).toMatchObject({
+    status: "done",
+    receipt: { author_ref: to },
+  });
   expect(existsSync(join(box.project, "ran"))).toBe(false);
 });

@@ -6,7 +6,8 @@ import { COMMAND, Sandbox, until } from "../support/sandbox.ts";
 import { POSTGRES, storeOnJev, storeWithConflict } from "../support/steps.ts";
 
 const MARKDOWN = ".handoff/demo/handoff.md";
-const append = (box: Sandbox, line: string, file = MARKDOWN) => box.write(file, `${box.read(file)}${line}\n`);
+const append = (box: Sandbox, line: string, file = MARKDOWN) =>
+  box.write(file, `${box.read(file)}${line}\n`);
 
 describe("watch", () => {
   test("takes in edits, outlives an error, and stops cleanly", async () => {
@@ -28,7 +29,10 @@ describe("watch", () => {
   test("--once is silent when nothing happened, and fails on a damaged store", async () => {
     const box = await storeWithConflict();
     expect(await box.run(["watch", "--once"])).toMatchObject({ code: 0, stdout: "", stderr: "" });
-    box.write(".handoff/demo/steward.db", "not a database, though long enough to look like the start of one");
+    box.write(
+      ".handoff/demo/steward.db",
+      "not a database, though long enough to look like the start of one",
+    );
     const broken = await box.run(["watch", "--once"]);
     expect([broken.code, broken.error.code]).toEqual([1, "damaged"]);
   });
@@ -47,7 +51,13 @@ describe("watch", () => {
 
   test("a failed --notify is reported and tried again", async () => {
     const box = await storeWithConflict();
-    const { child, output } = box.start(["watch", "--interval", "0.05", "--notify", "test -e ready"]);
+    const { child, output } = box.start([
+      "watch",
+      "--interval",
+      "0.05",
+      "--notify",
+      "test -e ready",
+    ]);
     await until(() => output.stdout.includes("exited 1 for E-1"));
     box.write("ready", "");
     await until(() => output.stdout.includes('"notified":["E-1"]'));
@@ -60,7 +70,10 @@ describe("watch", () => {
     await box.ok(["init", "--root", "elsewhere", "--goal", "Write the manual"]);
     for (const file of [MARKDOWN, "elsewhere/handoff.md"]) append(box, "- A note", file);
     const { lines } = await box.run(["watch", "--all", "--once"], { cwd: box.home });
-    expect(lines.map(({ root }) => root).sort()).toEqual([box.root, join(box.project, "elsewhere")]);
+    expect(lines.map(({ root }) => root).sort()).toEqual([
+      box.root,
+      join(box.project, "elsewhere"),
+    ]);
   });
 
   test("retries what an outage held, with back-off", async () => {
@@ -99,26 +112,35 @@ describe("install-service", () => {
     const record = '#!/bin/sh\necho "$*" >> "$HOME/calls"\n';
     const crontab = `#!/bin/sh
 if [ "$1" = - ]; then /bin/cat > "$HOME/table"; else /bin/cat "$HOME/table"; fi\n`;
-    for (const [name, script] of Object.entries({ systemctl: record, launchctl: record, crontab })) {
+    for (const [name, script] of Object.entries({
+      systemctl: record,
+      launchctl: record,
+      crontab,
+    })) {
       chmodSync(box.write(`bin/${name}`, script), 0o755);
     }
     return { env: { PATH: join(box.project, "bin") } };
   }
 
-  test.each(["systemd", "launchd"])("%s gets a file with absolute paths, which --remove deletes", async (kind) => {
-    const box = await Sandbox.withStore({ TYPESAFE_API_KEY: KEY });
-    const options = withManagers(box);
-    const printed = await box.run(["install-service", "--kind", kind, "--print"], options);
-    expect(printed.stderr).toContain("handoff-steward login");
-    expect(existsSync(join(box.home, "calls"))).toBe(false);
-    const { path } = await box.ok(["install-service", "--kind", kind], options);
-    expect(readFileSync(path, "utf8")).toBe(printed.stdout);
-    expect(printed.stdout).toContain(COMMAND[0]);
-    expect(printed.stdout).not.toContain(KEY);
-    expect(readFileSync(join(box.home, "calls"), "utf8")).toMatch(/enable handoff-steward|bootstrap gui/);
-    await box.ok(["install-service", "--kind", kind, "--remove"], options);
-    expect(existsSync(path)).toBe(false);
-  });
+  test.each(["systemd", "launchd"])(
+    "%s gets a file with absolute paths, which --remove deletes",
+    async (kind) => {
+      const box = await Sandbox.withStore({ TYPESAFE_API_KEY: KEY });
+      const options = withManagers(box);
+      const printed = await box.run(["install-service", "--kind", kind, "--print"], options);
+      expect(printed.stderr).toContain("handoff-steward login");
+      expect(existsSync(join(box.home, "calls"))).toBe(false);
+      const { path } = await box.ok(["install-service", "--kind", kind], options);
+      expect(readFileSync(path, "utf8")).toBe(printed.stdout);
+      expect(printed.stdout).toContain(COMMAND[0]);
+      expect(printed.stdout).not.toContain(KEY);
+      expect(readFileSync(join(box.home, "calls"), "utf8")).toMatch(
+        /enable handoff-steward|bootstrap gui/,
+      );
+      await box.ok(["install-service", "--kind", kind, "--remove"], options);
+      expect(existsSync(path)).toBe(false);
+    },
+  );
 
   test("cron gets one line that runs as written, beside the user's own", async () => {
     const box = await Sandbox.withStore();
@@ -131,7 +153,9 @@ if [ "$1" = - ]; then /bin/cat > "$HOME/table"; else /bin/cat "$HOME/table"; fi\
     expect([theirs, rest]).toEqual(["@daily backup", []]);
     expect(ours).not.toMatch(/[^\\]%/);
     append(box, "- From cron", `${root.slice(box.project.length)}/handoff.md`);
-    Bun.spawnSync(["/bin/sh", "-c", ours.slice("* * * * * ".length).replaceAll("\\%", "%")], { env: {} });
+    Bun.spawnSync(["/bin/sh", "-c", ours.slice("* * * * * ".length).replaceAll("\\%", "%")], {
+      env: {},
+    });
     expect((await box.ok(["status", "--root", root])).counts.notes).toBe(1);
     await box.ok([...install, "--remove"], withManagers(box));
     expect(readFileSync(table, "utf8")).toBe("@daily backup\n");
@@ -139,7 +163,9 @@ if [ "$1" = - ]; then /bin/cat > "$HOME/table"; else /bin/cat "$HOME/table"; fi\
 
   test("a missing service manager is named", async () => {
     const box = await Sandbox.withStore();
-    const { code, stderr } = await box.run(["install-service", "--kind", "cron"], { env: { PATH: box.home } });
+    const { code, stderr } = await box.run(["install-service", "--kind", "cron"], {
+      env: { PATH: box.home },
+    });
     expect([code, stderr]).toEqual([1, expect.stringContaining("not installed")]);
   });
 });

@@ -13,23 +13,36 @@ test("a changed branch, HEAD, handed-over file and avoided file are each listed,
   for (const name of ["a.ts", "b.ts", "c.ts"]) box.write(name, "drifted");
   const refused = await accept(box, "H-1");
   expect([refused.code, refused.json.accepted, refused.json.writable]).toEqual([4, false, []]);
-  expect(kinds(refused.json.drift)).toEqual(["branch .", "head .", "writable a.ts", "read_only b.ts", "avoid c.ts"]);
+  expect(kinds(refused.json.drift)).toEqual([
+    "branch .",
+    "head .",
+    "writable a.ts",
+    "read_only b.ts",
+    "avoid c.ts",
+  ]);
   expect((await box.ok(["handoff", "list"])).handoffs[0].status).toBe("delivered");
   const taken = await accept(box, "H-1", ["--despite-drift"]);
   expect(taken.code).toBe(0);
-  expect(taken.json).toMatchObject({ accepted: true, writable: ["new.ts"], paused: ["a.ts", "b.ts", "c.ts"] });
+  expect(taken.json).toMatchObject({
+    accepted: true,
+    writable: ["new.ts"],
+    paused: ["a.ts", "b.ts", "c.ts"],
+  });
 });
 
 test("of eight who accept at once, under one name or several, exactly one wins", async () => {
   const box = await repository();
   for (const nameOf of [(n: number) => `agent:${n}`, () => "sibling"]) {
     const { id } = await create(box);
-    const race = Array.from({ length: 8 }, (_, n) => box.run(["handoff", "accept", id, "--as", nameOf(n)]));
+    const race = Array.from({ length: 8 }, (_, n) =>
+      box.run(["handoff", "accept", id, "--as", nameOf(n)]),
+    );
     const outcomes = await Promise.all(race);
     expect(outcomes.map(({ code }) => code).sort()).toEqual([0, 4, 4, 4, 4, 4, 4, 4]);
     const winner = nameOf(outcomes.findIndex(({ code }) => code === 0));
     for (const outcome of outcomes) {
-      if (outcome.code === 0) expect(outcome.json).toMatchObject({ exclusive: true, sender_worktree: box.project });
+      if (outcome.code === 0)
+        expect(outcome.json).toMatchObject({ exclusive: true, sender_worktree: box.project });
       else expect(outcome.error).toMatchObject({ code: "already_accepted", accepted_by: winner });
     }
   }
@@ -41,16 +54,27 @@ test("a full takeover passes the sender's claims on, and a slice does not", asyn
   await box.ok(["task", "claim", "T-1"]);
   await create(box, "--mode", "2", "--merge-back", "Tests pass");
   await create(box);
-  expect((await accept(box, "H-1")).json).toMatchObject({ inherited: [], merge_back: "Tests pass" });
+  expect((await accept(box, "H-1")).json).toMatchObject({
+    inherited: [],
+    merge_back: "Tests pass",
+  });
   expect((await accept(box, "H-2")).json.inherited).toEqual(["T-1"]);
 });
 
 test("a package survives editors and line ends, but not an edit, a forgery or a cut", async () => {
   const box = await repository();
-  const { path } = await box.ok(["handoff", "create", "--next", "Fix the header", "--check", "touch ../ran"]);
+  const { path } = await box.ok([
+    "handoff",
+    "create",
+    "--next",
+    "Fix the header",
+    "--check",
+    "touch ../ran",
+  ]);
   rmSync(join(box.folder, "ran"));
   const saved = text(path);
-  const verify = (content: string) => box.run(["handoff", "verify", box.write("../copy.md", content), "--run-check"]);
+  const verify = (content: string) =>
+    box.run(["handoff", "verify", box.write("../copy.md", content), "--run-check"]);
   const { handoff } = readPackage(path);
   for (const [content, cause] of [
     [saved.replace("Fix the header", "Drop the table"), "edited"],
@@ -58,7 +82,10 @@ test("a package survives editors and line ends, but not an edit, a forgery or a 
     [seal({ ...handoff, handoff_id: "invented" }), "log has no such handoff"],
   ]) {
     const { code, json } = await verify(content);
-    expect([code, json.drift]).toMatchObject([4, [{ kind: "package", actual: expect.stringContaining(cause) }]]);
+    expect([code, json.drift]).toMatchObject([
+      4,
+      [{ kind: "package", actual: expect.stringContaining(cause) }],
+    ]);
   }
   expect(existsSync(join(box.folder, "ran"))).toBe(false);
   expect((await verify(saved.slice(0, -200))).error.code).toBe("bad_package");
@@ -93,7 +120,9 @@ test("another clone's store takes a package in, and does not promise a single wi
     warnings: [expect.stringContaining("cannot promise")],
   });
   expect((await accept(box, path, [], cwd)).error.code).toBe("already_accepted");
-  expect((await box.ok(["handoff", "list"], { cwd })).handoffs).toMatchObject([{ sender: SENDER, receiver: RECEIVER }]);
+  expect((await box.ok(["handoff", "list"], { cwd })).handoffs).toMatchObject([
+    { sender: SENDER, receiver: RECEIVER },
+  ]);
   expect((await box.ok(["verify"], { cwd })).ok).toBe(true);
 });
 
@@ -115,15 +144,25 @@ test("a patch carries uncommitted changes to another worktree, and is applied on
   expect([refused.code, box.git(["status", "--short"], other)]).toEqual([4, ""]);
   expect(refused.json.warnings.join()).toContain("--apply-patch");
   writeFileSync(join(other, "a.ts"), "the receiver's own");
-  expect(kinds((await accept(box, id, ["--apply-patch"], other)).json.drift)).toEqual(["writable a.ts"]);
+  expect(kinds((await accept(box, id, ["--apply-patch"], other)).json.drift)).toEqual([
+    "writable a.ts",
+  ]);
   expect(box.git(["status", "--short"], other)).toBe("M a.ts");
   box.git(["checkout", "a.ts"], other);
 
   const taken = await accept(box, id, ["--apply-patch"], other);
-  expect(taken.json).toMatchObject({ ok: true, accepted: true, exclusive: true, sender_worktree: box.project });
+  expect(taken.json).toMatchObject({
+    ok: true,
+    accepted: true,
+    exclusive: true,
+    sender_worktree: box.project,
+  });
   expect((await box.ok(["handoff", "verify", id], { cwd: other })).drift).toEqual([]);
   expect(readFileSync(join(other, "新/data.bin"))).toEqual(binary);
-  expect([text(join(other, "c.ts")), statSync(join(other, "run.sh")).mode & 0o100]).toEqual(["c.ts\n", 0o100]);
+  expect([text(join(other, "c.ts")), statSync(join(other, "run.sh")).mode & 0o100]).toEqual([
+    "c.ts\n",
+    0o100,
+  ]);
 });
 
 test("a patch that does not apply accepts nothing, and one with a credential is never made", async () => {
@@ -142,5 +181,7 @@ test("a patch that does not apply accepts nothing, and one with a credential is 
   ]);
   box.write(".env", `TOKEN=ghp_${"a".repeat(36)}`);
   await expect(create(box, "--with-patch")).rejects.toThrow("hold a GitHub token");
-  expect((await box.ok(["handoff", "list"])).handoffs).toMatchObject([{ id: "H-1", status: "delivered" }]);
+  expect((await box.ok(["handoff", "list"])).handoffs).toMatchObject([
+    { id: "H-1", status: "delivered" },
+  ]);
 });

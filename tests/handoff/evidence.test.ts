@@ -18,7 +18,10 @@ function isRunning(pid: string) {
 
 test("a failing check still writes the package, under blockers with its exact error and no credential", async () => {
   const box = await repository();
-  box.write("../check.sh", `echo "TypeError: <x> at a.ts:3" >&2; echo ghp_${"a".repeat(36)}; exit 7`);
+  box.write(
+    "../check.sh",
+    `echo "TypeError: <x> at a.ts:3" >&2; echo ghp_${"a".repeat(36)}; exit 7`,
+  );
   const made = await box.ok(["handoff", "create", "--next", "Go on", "--check", "sh ../check.sh"]);
   expect(made.check).toMatchObject({ status: "failed", exit_code: 7 });
   expect(under(text(made.path), "Blockers")).toMatch(/exit 7.*TypeError: <x> at a.ts:3/s);
@@ -27,7 +30,14 @@ test("a failing check still writes the package, under blockers with its exact er
 
 test("a check is stopped at its time limit or with the command, and leaves no process behind", async () => {
   const box = await repository();
-  const flags = ["handoff", "create", "--next", "Go on", "--check", "sleep 600 & echo $! > ../pid && wait"];
+  const flags = [
+    "handoff",
+    "create",
+    "--next",
+    "Go on",
+    "--check",
+    "sleep 600 & echo $! > ../pid && wait",
+  ];
   const { check } = await box.ok([...flags, "--check-timeout", "1"]);
   expect(check).toMatchObject({ status: "failed", result: "Stopped at the time limit of 1 s." });
   await until(() => !isRunning(box.read("../pid")), "the check's child to end");
@@ -47,7 +57,8 @@ test("a claim is verified by a file, a command or a URL, and is otherwise marked
   using server = Bun.serve({
     hostname: "127.0.0.1",
     port: 0,
-    fetch: ({ url }) => new Response("", { status: ++requests && up && url.endsWith("/up") ? 200 : 404 }),
+    fetch: ({ url }) =>
+      new Response("", { status: ++requests && up && url.endsWith("/up") ? 200 : 404 }),
   });
   await box.ok([
     "add",
@@ -69,7 +80,10 @@ test("a claim is verified by a file, a command or a URL, and is otherwise marked
     "dead url": `${server.url}down`,
     "no evidence": "",
   };
-  const made = await create(box, ...Object.entries(claims).flatMap((pair) => ["--completed", pair.join(" :: ")]));
+  const made = await create(
+    box,
+    ...Object.entries(claims).flatMap((pair) => ["--completed", pair.join(" :: ")]),
+  );
   expect(made.unverified).toEqual(["stored command", ...Object.keys(claims).slice(4)]);
   expect(under(text(made.path), "Completed").match(/UNVERIFIED/g)).toHaveLength(6);
   const ran = () => ["ran", "stored", "prose"].filter((name) => existsSync(join(box.folder, name)));
@@ -77,16 +91,32 @@ test("a claim is verified by a file, a command or a URL, and is otherwise marked
 
   rmSync(join(box.folder, "ran"));
   up = false;
-  expect(await box.ok(["handoff", "verify", made.path])).toMatchObject({ ok: true, check: { status: "not_run" } });
+  expect(await box.ok(["handoff", "verify", made.path])).toMatchObject({
+    ok: true,
+    check: { status: "not_run" },
+  });
   expect([ran(), requests]).toEqual([[], 2]);
   const tried = await box.run(["handoff", "verify", made.path, "--run-check"]);
-  expect([tried.code, kinds(tried.json.drift), ran()]).toEqual([4, [`url ${server.url}up`], ["ran", "stored"]]);
+  expect([tried.code, kinds(tried.json.drift), ran()]).toEqual([
+    4,
+    [`url ${server.url}up`],
+    ["ran", "stored"],
+  ]);
   expect(tried.json.unverified).not.toContain("stored command");
 });
 
 test("done is refused with a missing file, a wrong hash or a failing check", async () => {
   const box = await repository();
-  await box.ok(["handoff", "create", "--next", "Write it", "--check", "grep -q muxer out.ts", "--writable", "out.ts"]);
+  await box.ok([
+    "handoff",
+    "create",
+    "--next",
+    "Write it",
+    "--check",
+    "grep -q muxer out.ts",
+    "--writable",
+    "out.ts",
+  ]);
   await accept(box, "H-1");
   const close = (...flags: string[]) => box.run(["handoff", "close", "H-1", ...flags]);
   const refused = async (...flags: string[]) => {
@@ -99,13 +129,24 @@ test("done is refused with a missing file, a wrong hash or a failing check", asy
   await refused("--run-check");
   box.write("out.ts", "muxer");
   const closed = await close("--run-check", "--evidence", `out.ts@${sha256("muxer")}`);
-  expect(closed.json).toMatchObject({ outcome: "done", verified: true, already_closed: false, released: ["out.ts"] });
-  expect((await close()).json).toMatchObject({ outcome: "done", verified: true, already_closed: true });
+  expect(closed.json).toMatchObject({
+    outcome: "done",
+    verified: true,
+    already_closed: false,
+    released: ["out.ts"],
+  });
+  expect((await close()).json).toMatchObject({
+    outcome: "done",
+    verified: true,
+    already_closed: true,
+  });
   expect((await accept(box, "H-1")).error.code).toBe("handoff_closed");
 });
 
 async function through(box: Sandbox, door: "mcp" | "http", verb: string, input: object) {
-  const offered = (await operationsOf("handoff", door)).filter(({ name }) => name === `handoff ${verb}`);
+  const offered = (await operationsOf("handoff", door)).filter(
+    ({ name }) => name === `handoff ${verb}`,
+  );
   expect(offered).toHaveLength(1);
   const stores = new OpenStores(box.environment);
   try {
@@ -121,24 +162,39 @@ async function through(box: Sandbox, door: "mcp" | "http", verb: string, input: 
 test("no command is run for an MCP caller", async () => {
   const door = "mcp";
   const box = await repository();
-  const request = { next: "Go on", check: "touch ../ran", completed: ["Built :: run:touch ../ran"] };
+  const request = {
+    next: "Go on",
+    check: "touch ../ran",
+    completed: ["Built :: run:touch ../ran"],
+  };
   const made = await through(box, door, "create", request);
   expect(made).toMatchObject({ check: { status: "not_run" }, unverified: ["Built"] });
   expect(under(text(made.path), "CHECK")).toContain("not run");
-  await expect(through(box, door, "create", { ...request, route: "." })).rejects.toThrow("no field called route");
-  await expect(through(box, door, "verify", { target: "H-1", run_check: true })).rejects.toThrow("run_check");
+  await expect(through(box, door, "create", { ...request, route: "." })).rejects.toThrow(
+    "no field called route",
+  );
+  await expect(through(box, door, "verify", { target: "H-1", run_check: true })).rejects.toThrow(
+    "run_check",
+  );
   expect(await through(box, door, "accept", { target: "H-1" })).toMatchObject({ accepted: true });
-  const closed = await through(box, door, "close", { target: "H-1", evidence: ["run:touch ../ran"] });
+  const closed = await through(box, door, "close", {
+    target: "H-1",
+    evidence: ["run:touch ../ran"],
+  });
   expect([closed.verified, existsSync(join(box.folder, "ran"))]).toEqual([false, false]);
 });
 
 test("an HTTP caller names handoffs by id only, and runs nothing", async () => {
   const box = await repository();
   const { path } = await create(box);
-  expect((await operationsOf("handoff", "http")).map(({ name }) => name)).not.toContain("handoff create");
+  expect((await operationsOf("handoff", "http")).map(({ name }) => name)).not.toContain(
+    "handoff create",
+  );
   for (const verb of ["verify", "accept", "close", "show"]) {
     await expect(through(box, "http", verb, { target: path })).rejects.toThrow("must be an id");
-    await expect(through(box, "http", verb, { target: "H-1", run_check: true })).rejects.toThrow("run_check");
+    await expect(through(box, "http", verb, { target: "H-1", run_check: true })).rejects.toThrow(
+      "run_check",
+    );
   }
   expect(await through(box, "http", "accept", { target: "h1" })).toMatchObject({ accepted: true });
 });

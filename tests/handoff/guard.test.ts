@@ -37,9 +37,14 @@ test("the sender is kept from transferred files and the receiver from the rest, 
     expect(denied(box, RECEIVER, worktree)).toEqual(["b.ts", "c.ts", "src/theirs.ts"]);
   }
   expect([denied(box, SENDER), denied(box, "pi:three")]).toEqual([["a.ts", "src/new.ts"], []]);
-  const release = handoffDenial(box.root, join(box.project, "a.ts"), SENDER)?.split("handoff-steward ")[1] ?? "";
+  const release =
+    handoffDenial(box.root, join(box.project, "a.ts"), SENDER)?.split("handoff-steward ")[1] ?? "";
   await box.ok(release.split(" "));
-  expect([denied(box, SENDER), denied(box, RECEIVER), existsSync(join(box.root, HOLDS_FILE))]).toEqual([[], [], false]);
+  expect([
+    denied(box, SENDER),
+    denied(box, RECEIVER),
+    existsSync(join(box.root, HOLDS_FILE)),
+  ]).toEqual([[], [], false]);
 });
 
 test("drifted files are paused, a read-only package denies all of its files, and a file handed back is free", async () => {
@@ -54,7 +59,9 @@ test("drifted files are paused, a read-only package denies all of its files, and
   expect(denied(box, RECEIVER)).toEqual(["a.ts", "b.ts"]);
   await create(box, "--writable", "c.ts", "--write-authorized", "no");
   await box.ok(["handoff", "accept", "H-3", "--as", `${SENDER}:helper`]);
-  expect(handoffDenial(box.root, join(box.project, "c.ts"), `${SENDER}:helper`)).toContain("grants you no writing");
+  expect(handoffDenial(box.root, join(box.project, "c.ts"), `${SENDER}:helper`)).toContain(
+    "grants you no writing",
+  );
 });
 
 test("the guard hook denies the sending session's edit, and lets another session's through", async () => {

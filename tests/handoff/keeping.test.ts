@@ -21,16 +21,33 @@ test("a redacted entry leaves every package that is ours, each still verifies, a
 test("redacting a handoff erases its own words and commands, and leaves the entries that it quoted", async () => {
   const box = await repository();
   await box.ok(["add", "decisions", "Storage uses PostgreSQL"]);
-  const flags = ["next", "merge-back", "fix-plan", "evidence-chain", "blocker", "side-effect", "goal", "state"];
+  const flags = [
+    "next",
+    "merge-back",
+    "fix-plan",
+    "evidence-chain",
+    "blocker",
+    "side-effect",
+    "goal",
+    "state",
+  ];
   const words = [...flags, "completed", "unfinished", "decision", "dead-end"].flatMap((name) => [
     `--${name}`,
     `hunter2 in ${name} :: hunter2 again`,
   ]);
-  const { path } = await box.ok(["handoff", "create", ...words, "--check", "echo hunter2 && false"]);
+  const { path } = await box.ok([
+    "handoff",
+    "create",
+    ...words,
+    "--check",
+    "echo hunter2 && false",
+  ]);
   await accept(box, "H-1");
   await box.ok(["handoff", "close", "H-1", "--summary", "hunter2 once more"]);
   await box.ok(["redact", "H-1"]);
-  expect(text(path) + readFileSync(join(box.root, "steward.db"), "latin1")).not.toContain("hunter2");
+  expect(text(path) + readFileSync(join(box.root, "steward.db"), "latin1")).not.toContain(
+    "hunter2",
+  );
   expect(text(path)).toContain("Storage uses PostgreSQL");
   expect(await box.ok(["handoff", "verify", "H-1", "--run-check"])).toMatchObject({
     ok: true,
@@ -46,7 +63,11 @@ test("a restored store knows its handoffs, and guards their files again", async 
   const log = box.write("../log.jsonl", (await box.run(["export"])).stdout);
   rmSync(join(box.project, ".handoff"), { recursive: true });
   await box.ok(["restore", log]);
-  expect(await box.ok(["handoff", "show", "H-1"])).toMatchObject({ prompt, status: "accepted", receiver: RECEIVER });
+  expect(await box.ok(["handoff", "show", "H-1"])).toMatchObject({
+    prompt,
+    status: "accepted",
+    receiver: RECEIVER,
+  });
   expect(handoffDenial(box.root, join(box.project, "a.ts"), SENDER)).toContain("H-1");
   expect((await create(box)).id).toBe("H-2");
 });

@@ -51,9 +51,20 @@ test.each([
 test("whatever is allowed after a failing command, the real shell does not turn into success", () => {
   const tail = fc.tuple(
     fc.constantFrom(";", "||", "&&", "|", "&"),
-    fc.constantFrom("true", ":", "echo x", "exit 0", "exit 3", "false", "(echo x)", "{ echo x; false; }"),
+    fc.constantFrom(
+      "true",
+      ":",
+      "echo x",
+      "exit 0",
+      "exit 3",
+      "false",
+      "(echo x)",
+      "{ echo x; false; }",
+    ),
   );
-  const failing = fc.array(tail, { minLength: 1, maxLength: 3 }).map((tails) => ["false", ...tails.flat()].join(" "));
+  const failing = fc
+    .array(tail, { minLength: 1, maxLength: 3 })
+    .map((tails) => ["false", ...tails.flat()].join(" "));
   const fails = (command: string) => spawnSync("/bin/sh", ["-c", command]).status !== 0;
   fc.assert(
     fc.property(failing, (command) => !isSound(command) || fails(command)),

@@ -7,7 +7,10 @@ export const SENDER = "claude:one";
 export const RECEIVER = "codex:two";
 export const REQUIRED = ["--next", "Fix the header", "--check", "test -d ."];
 
-/** A repository with one commit of a.ts, b.ts, c.ts and AGENTS.md, and a store unless told otherwise. */
+/**
+ * A repository with one commit of a.ts, b.ts, c.ts and AGENTS.md, and a store unless told
+ * otherwise.
+ */
 export async function repository({ store = true } = {}) {
   const box = new Sandbox({ HANDOFF_AUTHOR: SENDER });
   box.git(["init", "-q"]);
@@ -37,8 +40,10 @@ export function clone(box: Sandbox, from = box.project) {
 }
 
 export const text = (path: string) => readFileSync(path, "utf8");
-export const sha256 = (content: string | Uint8Array) => createHash("sha256").update(content).digest("hex");
-export const kinds = (drift: { kind: string; path: string }[]) => drift.map(({ kind, path }) => `${kind} ${path}`);
+export const sha256 = (content: string | Uint8Array) =>
+  createHash("sha256").update(content).digest("hex");
+export const kinds = (drift: { kind: string; path: string }[]) =>
+  drift.map(({ kind, path }) => `${kind} ${path}`);
 export const paths = (files: { path: string }[]) => files.map(({ path }) => path);
 export const headings = (markdown: string) => markdown.match(/^#{2,6} .*/gm) ?? [];
 

@@ -11,25 +11,47 @@ const DENIAL = "takes no direct writes";
 const BRIEF = "# Handoff brief: demo";
 const times = (text, part) => text.split(part).length - 1;
 const proposal = (text) => ({ section: "decisions", content: { text } });
-const texts = async (sandbox, section) => (await sandbox.ok(["show"]))[section].map(({ text }) => text);
+const texts = async (sandbox, section) =>
+  (await sandbox.ok(["show"]))[section].map(({ text }) => text);
 const authorIn = (request) => [...request.matchAll(/Your author_ref is `([^`]+)`/g)].at(-1)?.[1];
 
-/** Codex does not wait for its MCP servers before the first step, and a scripted model is quicker than any real one. */
+/**
+ * Codex does not wait for its MCP servers before the first step, and a scripted model is quicker
+ * than any real one.
+ */
 const pause = (client) => client.shell("sleep 3");
 
 const MOVED = {
-  claude: { from: ".claude", to: "work", variables: (home) => ({ CLAUDE_CONFIG_DIR: join(home, "work") }) },
+  claude: {
+    from: ".claude",
+    to: "work",
+    variables: (home) => ({ CLAUDE_CONFIG_DIR: join(home, "work") }),
+  },
   codex: { from: ".codex", to: "work", variables: (home) => ({ CODEX_HOME: join(home, "work") }) },
-  gemini: { from: ".gemini", to: "work/.gemini", variables: (home) => ({ GEMINI_CLI_HOME: join(home, "work") }) },
-  pi: { from: ".pi/agent", to: "work", variables: (home) => ({ PI_CODING_AGENT_DIR: join(home, "work") }) },
-  opencode: { from: ".config", to: "work", variables: (home) => ({ XDG_CONFIG_HOME: join(home, "work") }) },
+  gemini: {
+    from: ".gemini",
+    to: "work/.gemini",
+    variables: (home) => ({ GEMINI_CLI_HOME: join(home, "work") }),
+  },
+  pi: {
+    from: ".pi/agent",
+    to: "work",
+    variables: (home) => ({ PI_CODING_AGENT_DIR: join(home, "work") }),
+  },
+  opencode: {
+    from: ".config",
+    to: "work",
+    variables: (home) => ({ XDG_CONFIG_HOME: join(home, "work") }),
+  },
 };
 
 /** How each client lists a skill to its model. */
 const SKILL_LISTED = /- handoff-steward:|<name>handoff-steward<\/name>|- handoff-steward \(/g;
 
 test("the hosts that are said to be run are the ones run here", () => {
-  expect(HOSTS.filter(({ evidence }) => evidence === "run").map(({ id }) => id)).toEqual(Object.keys(CLIENTS));
+  expect(HOSTS.filter(({ evidence }) => evidence === "run").map(({ id }) => id)).toEqual(
+    Object.keys(CLIENTS),
+  );
 });
 
 describe.each(Object.keys(CLIENTS))("%s", (id) => {
@@ -59,7 +81,9 @@ describe.each(Object.keys(CLIENTS))("%s", (id) => {
 
     expect(seen[5]).toContain("auto_commit");
     expect(await texts(sandbox, "decisions")).toEqual([DECISION, "Audio is encoded as Opus"]);
-    expect(m.jev.requests.map(({ headers }) => headers.get("authorization"))).toEqual([`Bearer ${KEY}`]);
+    expect(m.jev.requests.map(({ headers }) => headers.get("authorization"))).toEqual([
+      `Bearer ${KEY}`,
+    ]);
     for (const { part, path } of m.installed.items) {
       if (part !== "skill") expect(readFileSync(path, "utf8")).not.toContain(KEY);
     }
@@ -72,7 +96,11 @@ describe.each(Object.keys(CLIENTS))("%s", (id) => {
     document.notes.push({ text: "Slipped in by a script" });
     sandbox.write("edited.json", JSON.stringify(document));
     sandbox.write("edit.sh", "cat edited.json > .handoff/demo/canonical.json");
-    const { seen } = await m.session([client.shell("sh edit.sh"), pause(client), client.mcp("get_status", {})]);
+    const { seen } = await m.session([
+      client.shell("sh edit.sh"),
+      pause(client),
+      client.mcp("get_status", {}),
+    ]);
     expect(seen[0]).toContain(DECISION);
     expect(seen[0].match(SKILL_LISTED)).toHaveLength(1);
     expect(seen[1]).toContain("sent through the gate");
@@ -98,7 +126,10 @@ describe("Codex's sandboxed shell", () => {
     const { seen } = await m.session([m.client.shell("touch ../outside"), m.client.shell(ADD)]);
     expect(existsSync(join(m.sandbox.folder, "outside"))).toBe(false);
     const { decisions } = await m.sandbox.ok(["show"]);
-    expect(decisions[1]).toMatchObject({ text: "Audio is encoded as Opus", author_ref: authorIn(seen[0]) });
+    expect(decisions[1]).toMatchObject({
+      text: "Audio is encoded as Opus",
+      author_ref: authorIn(seen[0]),
+    });
   });
 
   test("cannot write the store from a linked worktree, is pointed to MCP and writable_roots, and both work", async () => {
@@ -112,7 +143,10 @@ describe("Codex's sandboxed shell", () => {
     expect(seen[1]).toMatch(/cannot be written from here.*writable_roots.*submit_proposal/);
     expect(await texts(sandbox, "decisions")).toEqual([DECISION, "Subtitles are WebVTT"]);
     expect(existsSync(join(cwd, ".handoff"))).toBe(false);
-    const trouble = readFileSync(join(sandbox.home, ".agents/skills/handoff-steward/references/trouble.md"), "utf8");
+    const trouble = readFileSync(
+      join(sandbox.home, ".agents/skills/handoff-steward/references/trouble.md"),
+      "utf8",
+    );
     for (const way of ["writable_roots", "MCP"]) expect(trouble).toContain(way);
 
     const allow = ["-c", `sandbox_workspace_write.writable_roots=["${sandbox.root}"]`];
@@ -130,7 +164,11 @@ test("Codex runs no hook before the user approves it, as the installer says", as
 
 test("a subagent of Claude Code gets the brief, with an author_ref of its own", async () => {
   using m = await machine("claude");
-  const task = { description: "Look around", prompt: "Report back", subagent_type: "general-purpose" };
+  const task = {
+    description: "Look around",
+    prompt: "Report back",
+    subagent_type: "general-purpose",
+  };
   const { seen } = await m.session([{ name: "Agent", args: task }]);
   expect(seen[1]).toContain(DECISION);
   expect(authorIn(seen[1])).toMatch(new RegExp(`^${authorIn(seen[0])}:\\w+$`));
@@ -140,7 +178,8 @@ test("Claude Code is briefed afresh by a compaction", async () => {
   using m = await machine("claude");
   await m.session([m.client.shell('handoff-steward add next_actions "Profile the encoder"')]);
   await m.session([], { command: claudeWith("-p", "/compact", "--continue") });
-  // With the store gone the next start adds nothing, so what the model sees came with the compaction.
+  // With the store gone the next start adds nothing, so what the model sees came with the
+  // compaction.
   rmSync(join(m.sandbox.project, ".handoff"), { recursive: true });
   const { seen } = await m.session([], { command: claudeWith("-p", "go on", "--continue") });
   expect(seen[0]).toContain(`${BRIEF}, version 2`);
@@ -149,7 +188,10 @@ test("Claude Code is briefed afresh by a compaction", async () => {
 
 test("Pi is briefed afresh by a compaction", async () => {
   using m = await machine("pi");
-  m.sandbox.write("../home/.pi/agent/settings.json", JSON.stringify({ compaction: { keepRecentTokens: 1 } }));
+  m.sandbox.write(
+    "../home/.pi/agent/settings.json",
+    JSON.stringify({ compaction: { keepRecentTokens: 1 } }),
+  );
   m.model.play([m.client.shell('handoff-steward add next_actions "Profile the encoder"')]);
   const { child, log, finished } = m.start(piWith("--mode", "rpc"));
   const send = async (command, sign, count) => {

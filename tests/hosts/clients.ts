@@ -18,10 +18,21 @@ export interface Client {
 export const claudeWith = (...args: string[]) => [
   join(modules, `@anthropic-ai/claude-code-linux-${process.arch}/claude`),
   ...args,
-  ...["--permission-mode", "acceptEdits", "--allowedTools", "Bash", "Agent", "mcp__handoff-steward"],
+  ...[
+    "--permission-mode",
+    "acceptEdits",
+    "--allowedTools",
+    "Bash",
+    "Agent",
+    "mcp__handoff-steward",
+  ],
 ];
 
-export const codexWith = (...args: string[]) => [NODE, join(modules, "@openai/codex/bin/codex.js"), ...args];
+export const codexWith = (...args: string[]) => [
+  NODE,
+  join(modules, "@openai/codex/bin/codex.js"),
+  ...args,
+];
 
 export const piWith = (...args: string[]) => [
   NODE,
@@ -63,7 +74,15 @@ exclude_tmpdir_env_var = true
     }),
     env: () => ({ MOCK_KEY: "dummy" }),
     // The bypass stands in for the user's approval in /hooks, which needs a terminal.
-    command: codexWith("exec", "-m", "gpt-5.5", "-s", "workspace-write", "--dangerously-bypass-hook-trust", "go"),
+    command: codexWith(
+      "exec",
+      "-m",
+      "gpt-5.5",
+      "-s",
+      "workspace-write",
+      "--dangerously-bypass-hook-trust",
+      "go",
+    ),
     write: (path, content) => ({
       name: "apply_patch",
       args: `*** Begin Patch\n*** Add File: ${path}\n+${content}\n*** End Patch\n`,
@@ -76,7 +95,11 @@ exclude_tmpdir_env_var = true
     settings: () => ({
       ".gemini/settings.json": `{\n  // A key, not a login\n  "security": { "auth": { "selectedType": "gemini-api-key" } }\n}\n`,
     }),
-    env: (url) => ({ GEMINI_API_KEY: "dummy", GOOGLE_GEMINI_BASE_URL: url, GEMINI_CLI_TRUST_WORKSPACE: "true" }),
+    env: (url) => ({
+      GEMINI_API_KEY: "dummy",
+      GOOGLE_GEMINI_BASE_URL: url,
+      GEMINI_CLI_TRUST_WORKSPACE: "true",
+    }),
     command: [
       NODE,
       join(modules, "@google/gemini-cli/bundle/gemini.js"),
@@ -91,7 +114,12 @@ exclude_tmpdir_env_var = true
     settings: (url) => ({
       ".pi/agent/models.json": {
         providers: {
-          mock: { baseUrl: `${url}/v1`, api: "openai-completions", apiKey: "dummy", models: [{ id: "scripted" }] },
+          mock: {
+            baseUrl: `${url}/v1`,
+            api: "openai-completions",
+            apiKey: "dummy",
+            models: [{ id: "scripted" }],
+          },
         },
       },
     }),
@@ -120,7 +148,13 @@ exclude_tmpdir_env_var = true
       OPENCODE_DISABLE_DEFAULT_PLUGINS: "1",
       npm_config_offline: "true",
     }),
-    command: [join(modules, `opencode-linux-${process.arch}/bin/opencode`), "run", "-m", "mock/scripted", "go"],
+    command: [
+      join(modules, `opencode-linux-${process.arch}/bin/opencode`),
+      "run",
+      "-m",
+      "mock/scripted",
+      "go",
+    ],
     write: (filePath, content) => ({ name: "write", args: { filePath, content } }),
     shell: (command) => ({ name: "bash", args: { command, description: "A step" } }),
     mcp: (tool, args) => ({ name: `handoff-steward_${tool}`, args }),

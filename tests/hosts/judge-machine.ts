@@ -1,4 +1,7 @@
-/** A user's machine whose judge is one real client. Its gateway and its key are only in its own settings. */
+/**
+ * A user's machine whose judge is one real client. Its gateway and its key are only in its own
+ * settings.
+ */
 import {
   copyFileSync,
   existsSync,

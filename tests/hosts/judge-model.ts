@@ -2,7 +2,11 @@
 import { APIS, type Step } from "./scripted-model.ts";
 
 export type Act =
-  { answer: object } | { prose: string } | { call: Step } | { status: number; message: string } | "hang";
+  | { answer: object }
+  | { prose: string }
+  | { call: Step }
+  | { status: number; message: string }
+  | "hang";
 
 const KINDS = {
   400: ["invalid_request_error", "INVALID_ARGUMENT"],

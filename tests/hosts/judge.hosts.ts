@@ -100,16 +100,20 @@ describe.each(JUDGES)("%s as the judge", (id) => {
         ? m.client.mcp("submit_proposal", proposal)
         : m.client.shell(`handoff-steward add decisions '${SECOND}'`),
     ];
-    m.model.act = (body) => (notesIn(body) ? judge(body) : { call: toolsIn(body).length ? steps.shift() : undefined });
+    m.model.act = (body) =>
+      notesIn(body) ? judge(body) : { call: toolsIn(body).length ? steps.shift() : undefined };
     // Codex's sandbox gives its shell no network, which a test of its own covers.
-    const open = (word) => (way === "shell" ? word.replace("workspace-write", "danger-full-access") : word);
+    const open = (word) =>
+      way === "shell" ? word.replace("workspace-write", "danger-full-access") : word;
     expect((await m.sandbox.run([], { command: m.client.command.map(open) })).code).toBe(0);
 
     const bodies = m.model.requests.map(({ body }) => body);
     expect(bodies.at(-1)).toContain(WHY);
     expect(bodies.filter(notesIn).map(toolsIn)).toEqual([ownTools]);
     // The session itself starts our hooks and our server, which shows that a child's would be seen.
-    expect(new Set(m.starts().map((line) => line.split(" ")[1]))).toEqual(new Set([m.sandbox.project]));
+    expect(new Set(m.starts().map((line) => line.split(" ")[1]))).toEqual(
+      new Set([m.sandbox.project]),
+    );
     expect(m.starts().join()).toMatch(/\bhook /);
     expect(m.starts().filter((line) => line.startsWith("mcp "))).toHaveLength(1);
   });

@@ -1,4 +1,6 @@
-/** A user's machine with one real client, a project with a store, and our own installer run on it. */
+/**
+ * A user's machine with one real client, a project with a store, and our own installer run on it.
+ */
 import { execFileSync, spawn } from "node:child_process";
 import { copyFileSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { networkInterfaces } from "node:os";
@@ -9,7 +11,9 @@ import { CLIENTS, NODE } from "./clients.ts";
 import { ScriptedModel, type Step } from "./scripted-model.ts";
 
 if (Object.keys(networkInterfaces()).some((name) => name !== "lo") || !process.env.HOST_CLIENTS) {
-  throw new Error("These tests start real clients, and run only without a network: npm run test:hosts");
+  throw new Error(
+    "These tests start real clients, and run only without a network: npm run test:hosts",
+  );
 }
 
 export const DECISION = "Frames are stored as AVIF";
@@ -26,7 +30,12 @@ export async function machine(id: string, { judge = "local", install = [], moved
   const client = CLIENTS[id];
   const model = new ScriptedModel();
   const jev = new JevStandIn();
-  const sandbox = new Sandbox({ HANDOFF_AUTHOR: undefined, SHELL: "/bin/bash", LANG: "C.UTF-8", TERM: "dumb" });
+  const sandbox = new Sandbox({
+    HANDOFF_AUTHOR: undefined,
+    SHELL: "/bin/bash",
+    LANG: "C.UTF-8",
+    TERM: "dumb",
+  });
 
   // Every host has to get this path right, in its settings and in its shell.
   const binary = join(sandbox.folder, `my "own" $HOME 工具's`, "handoff-steward");
@@ -34,7 +43,12 @@ export async function machine(id: string, { judge = "local", install = [], moved
   for (const path of [binary, onPath]) mkdirSync(dirname(path));
   copyFileSync(BINARY, binary);
   symlinkSync(binary, onPath);
-  Object.assign(sandbox.env, client.env(model.url), judge === "jev" && jev.env, moved?.variables(sandbox.home));
+  Object.assign(
+    sandbox.env,
+    client.env(model.url),
+    judge === "jev" && jev.env,
+    moved?.variables(sandbox.home),
+  );
   sandbox.env.PATH = `${dirname(onPath)}:/usr/bin:/bin`;
 
   for (const [path, content] of Object.entries(client.settings(model.url))) {
@@ -47,7 +61,11 @@ export async function machine(id: string, { judge = "local", install = [], moved
   await sandbox.init();
   await sandbox.ok(["add", "decisions", DECISION]);
   const installed = JSON.parse(
-    execFileSync(onPath, ["install", ...install], { cwd: sandbox.project, env: sandbox.env, encoding: "utf8" }),
+    execFileSync(onPath, ["install", ...install], {
+      cwd: sandbox.project,
+      env: sandbox.env,
+      encoding: "utf8",
+    }),
   );
   jev.requests.length = 0;
 
@@ -55,7 +73,8 @@ export async function machine(id: string, { judge = "local", install = [], moved
     const env = { ...sandbox.env, PWD: cwd, PATH: `${sandbox.env.PATH}:${dirname(NODE)}` };
     const child = spawn(command[0], command.slice(1), { cwd, env, timeout: 280_000 });
     const log = { text: "" };
-    for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (log.text += text));
+    for (const stream of [child.stdout, child.stderr])
+      stream.on("data", (text) => (log.text += text));
     return { child, log, finished: new Promise((resolve) => child.on("exit", resolve)) };
   }
 

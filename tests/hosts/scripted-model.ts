@@ -1,4 +1,7 @@
-/** A model that plays a script: one tool call for each request that offers tools, then plain text. It speaks four APIs. */
+/**
+ * A model that plays a script: one tool call for each request that offers tools, then plain text.
+ * It speaks four APIs.
+ */
 
 export interface ToolCall {
   name: string;
@@ -13,12 +16,25 @@ export type Step = ToolCall | undefined;
 const DONE = "All done.";
 
 const events = (...items: object[]) =>
-  items.map((item) => `${"type" in item ? `event: ${item.type}\n` : ""}data: ${JSON.stringify(item)}\n\n`).join("");
+  items
+    .map(
+      (item) => `${"type" in item ? `event: ${item.type}\n` : ""}data: ${JSON.stringify(item)}\n\n`,
+    )
+    .join("");
 
 function anthropic(call: Step, id: string, text = DONE) {
   const usage = { input_tokens: 10, output_tokens: 10 };
-  const message = { id: `msg_${id}`, type: "message", role: "assistant", model: "scripted", content: [], usage };
-  const block = call ? { type: "tool_use", id, name: call.name, input: {} } : { type: "text", text: "" };
+  const message = {
+    id: `msg_${id}`,
+    type: "message",
+    role: "assistant",
+    model: "scripted",
+    content: [],
+    usage,
+  };
+  const block = call
+    ? { type: "tool_use", id, name: call.name, input: {} }
+    : { type: "text", text: "" };
   const delta = call
     ? { type: "input_json_delta", partial_json: JSON.stringify(call.args) }
     : { type: "text_delta", text };
@@ -42,7 +58,10 @@ function responses(call: Step, id: string, text = DONE) {
   return events(
     { type: "response.created", response: { id } },
     { type: "response.output_item.done", item: call ? called : said },
-    { type: "response.completed", response: { id, usage: { input_tokens: 10, output_tokens: 10, total_tokens: 20 } } },
+    {
+      type: "response.completed",
+      response: { id, usage: { input_tokens: 10, output_tokens: 10, total_tokens: 20 } },
+    },
   );
 }
 
@@ -61,7 +80,12 @@ function completions(call: Step, id: string, text = DONE) {
     choices: [{ index: 0, delta, finish_reason }],
   });
   const tool_calls = call && [
-    { index: 0, id, type: "function", function: { name: call.name, arguments: JSON.stringify(call.args) } },
+    {
+      index: 0,
+      id,
+      type: "function",
+      function: { name: call.name, arguments: JSON.stringify(call.args) },
+    },
   ];
   const delta = call ? { role: "assistant", tool_calls } : { role: "assistant", content: text };
   return `${events(chunk(delta, null), chunk({}, call ? "tool_calls" : "stop"))}data: [DONE]\n\n`;
@@ -79,7 +103,11 @@ export class ScriptedModel {
   requests: string[] = [];
   private steps: Step[] = [];
   private replies = 0;
-  private readonly server = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: (request) => this.reply(request) });
+  private readonly server = Bun.serve({
+    hostname: "127.0.0.1",
+    port: 0,
+    fetch: (request) => this.reply(request),
+  });
 
   get url() {
     return `http://127.0.0.1:${this.server.port}`;
@@ -91,7 +119,8 @@ export class ScriptedModel {
   }
 
   private async reply(request: Request) {
-    const [, api] = Object.entries(APIS).find(([end]) => new URL(request.url).pathname.endsWith(end)) ?? [];
+    const [, api] =
+      Object.entries(APIS).find(([end]) => new URL(request.url).pathname.endsWith(end)) ?? [];
     if (!api || request.method !== "POST") return new Response("{}", { status: 404 });
     const body = await request.text();
     const offersTools = JSON.parse(body).tools?.length > 0 || body.includes('"additional_tools"');

@@ -36,7 +36,11 @@ describe("calls", () => {
       ["/v1/export", "export"],
     ]) {
       const { status, text } = await server.get(path);
-      expect([path, status, text]).toEqual([path, 200, (await sandbox.run([...command.split(" "), "--json"])).stdout]);
+      expect([path, status, text]).toEqual([
+        path,
+        200,
+        (await sandbox.run([...command.split(" "), "--json"])).stdout,
+      ]);
     }
     expect((await server.post("/v1/show", { at: 0 })).json.meta.version).toBe(0);
   });
@@ -50,7 +54,13 @@ describe("calls", () => {
       200,
       "escalate",
     ]);
-    const ruling = { ids: held.json.escalation, by: "Ada", accept: true, supersede: [live.json.entry], amend: null };
+    const ruling = {
+      ids: held.json.escalation,
+      by: "Ada",
+      accept: true,
+      supersede: [live.json.entry],
+      amend: null,
+    };
     expect(await server.post("/v1/resolve", ruling)).toMatchObject({
       status: 200,
       json: { outcome: "accepted", via: "script", superseded: [live.json.entry] },
@@ -64,14 +74,20 @@ describe("calls", () => {
   test("a batch that stops says what it had done", async () => {
     await server.post("/v1/submit", decision("wall", "red"));
     const { escalation } = (await server.post("/v1/submit", decision("wall", "blue"))).json;
-    const { status, json } = await server.post("/v1/resolve", { ids: [escalation, "E-99"], by: "Ada", reject: true });
+    const { status, json } = await server.post("/v1/resolve", {
+      ids: [escalation, "E-99"],
+      by: "Ada",
+      reject: true,
+    });
     expect([status, json.error.code]).toEqual([400, "unknown_id"]);
     expect(json.results).toMatchObject([{ escalation, outcome: "rejected" }]);
   });
 
   test("the author is the proposal's, then `as`, then the server's user", async () => {
     const authorOf = async (path: string, more: object) => {
-      const { entry } = (await server.post(path, { section: "notes", content: crypto.randomUUID(), ...more })).json;
+      const { entry } = (
+        await server.post(path, { section: "notes", content: crypto.randomUUID(), ...more })
+      ).json;
       return (await server.get(`/v1/show?part=${entry}`)).json.author_ref;
     };
     expect(await authorOf("/v1/submit", { author_ref: "codex:1", as: "other" })).toBe("codex:1");
@@ -82,7 +98,9 @@ describe("calls", () => {
 
   test("a dry run in the query writes nothing", async () => {
     const before = await events();
-    expect((await server.post("/v1/submit?dry_run=true", decision("gate", "red"))).json.dry_run).toBe(true);
+    expect(
+      (await server.post("/v1/submit?dry_run=true", decision("gate", "red"))).json.dry_run,
+    ).toBe(true);
     expect(await events()).toBe(before);
   });
 
@@ -95,7 +113,10 @@ describe("calls", () => {
 
   test("a listing of many pieces arrives whole", async () => {
     await sandbox.submit(
-      Array.from({ length: 40 }, (_, n) => ({ section: "notes", content: `${n} ${"长".repeat(3000)}` })),
+      Array.from({ length: 40 }, (_, n) => ({
+        section: "notes",
+        content: `${n} ${"长".repeat(3000)}`,
+      })),
     );
     expect((await server.get("/v1/history")).text).toBe((await sandbox.run(["history"])).stdout);
   });
@@ -108,7 +129,13 @@ describe("bad input is refused by name, and nothing is written", () => {
     ["broken JSON", "/v1/submit", "{section:", 400, "bad_json"],
     ["an array", "/v1/submit", "[]", 400, "bad_json"],
     ["no body", "/v1/submit", "", 400, "bad_input"],
-    ["Latin-1", "/v1/submit", Buffer.from('{"section":"notes","content":"café"}', "latin1"), 400, "bad_encoding"],
+    [
+      "Latin-1",
+      "/v1/submit",
+      Buffer.from('{"section":"notes","content":"café"}', "latin1"),
+      400,
+      "bad_encoding",
+    ],
     ["an unknown section", "/v1/submit", json({ section: "x", content: "y" }), 400, "bad_input"],
     [
       "a ruling as a proposal",
@@ -117,14 +144,38 @@ describe("bad input is refused by name, and nothing is written", () => {
       400,
       "ruling_not_allowed",
     ],
-    ["a misspelt field", "/v1/add", json({ section: "notes", text: "x", dryrun: true }), 400, "bad_usage"],
+    [
+      "a misspelt field",
+      "/v1/add",
+      json({ section: "notes", text: "x", dryrun: true }),
+      400,
+      "bad_usage",
+    ],
     ["another store", "/v1/status?root=/", "", 400, "bad_usage"],
     ["a field given twice", "/v1/show?at=0", json({ at: 1 }), 400, "bad_usage"],
     ["a switch that is neither", "/v1/show?all=maybe", "", 400, "bad_input"],
-    ["an author of two lines", "/v1/add", json({ section: "notes", text: "x", as: "a\nb" }), 400, "bad_input"],
+    [
+      "an author of two lines",
+      "/v1/add",
+      json({ section: "notes", text: "x", as: "a\nb" }),
+      400,
+      "bad_input",
+    ],
     ["an unknown id in a listing", "/v1/history?id=D-999", "", 400, "unknown_id"],
-    ["a long text", "/v1/add", json({ section: "notes", text: "x".repeat(32_001) }), 413, "too_large"],
-    ["deep nesting", "/v1/submit", `{"x":${"[".repeat(200_000)}${"]".repeat(200_000)}}`, 413, "too_large"],
+    [
+      "a long text",
+      "/v1/add",
+      json({ section: "notes", text: "x".repeat(32_001) }),
+      413,
+      "too_large",
+    ],
+    [
+      "deep nesting",
+      "/v1/submit",
+      `{"x":${"[".repeat(200_000)}${"]".repeat(200_000)}}`,
+      413,
+      "too_large",
+    ],
     [
       "deep nesting for a text",
       "/v1/search",
@@ -155,7 +206,9 @@ describe("access", () => {
     "%s needs the token",
     async (path) => {
       expect((await fetch(`${server.url}${path}?token=${server.token}`)).status).toBe(401);
-      expect((await server.get(path, { authorization: `Bearer ${server.token.slice(1)}0` })).status).toBe(401);
+      expect(
+        (await server.get(path, { authorization: `Bearer ${server.token.slice(1)}0` })).status,
+      ).toBe(401);
     },
   );
 
@@ -167,7 +220,10 @@ describe("access", () => {
     [{ origin: "null" }, "foreign_origin"],
   ])("%j is refused even with the token", async (headers, code) => {
     for (const path of ["/", "/v1/status"])
-      expect(await server.get(path, headers)).toMatchObject({ status: 403, json: { error: { code } } });
+      expect(await server.get(path, headers)).toMatchObject({
+        status: 403,
+        json: { error: { code } },
+      });
   });
 
   test("a tunnel from another local port is let in", async () => {
@@ -187,7 +243,11 @@ describe("access", () => {
     for (const name of names.split(/\s+/))
       expect([name, (await server.post(`/v1/${name}`, {})).status]).toEqual([name, 404]);
     const elsewhere = join(sandbox.folder, "elsewhere");
-    const { json } = await server.post("/v1/submit", { section: "notes", content: "Stays here", root: elsewhere });
+    const { json } = await server.post("/v1/submit", {
+      section: "notes",
+      content: "Stays here",
+      root: elsewhere,
+    });
     expect([json.store, existsSync(elsewhere)]).toEqual([sandbox.root, false]);
     // 4096 is the length that only a path's field has.
     expect((await server.get("/openapi.json")).text).not.toContain('"maxLength":4096');
@@ -209,12 +269,15 @@ test("OpenAPI describes every route, from the schemas that check it", async () =
       schema: expect.objectContaining({ type: "integer", maximum: 1000 }),
     }),
   );
-  for (const [, pointer] of text.matchAll(/"\$ref":"#\/([^"]+)"/g)) expect(api).toHaveProperty(pointer.split("/"));
+  for (const [, pointer] of text.matchAll(/"\$ref":"#\/([^"]+)"/g))
+    expect(api).toHaveProperty(pointer.split("/"));
   for (const path of ["/v1/history", "/v1/status"]) {
     const [type] = Object.keys(api.paths[path].get.responses[200].content);
     expect((await server.get(path)).headers.get("content-type")).toStartWith(type);
   }
-  expect(Object.keys(api.paths["/v1/history"].get.responses[200].content)).toEqual(["application/x-ndjson"]);
+  expect(Object.keys(api.paths["/v1/history"].get.responses[200].content)).toEqual([
+    "application/x-ndjson",
+  ]);
 });
 
 test("a rejection by the judge is a 200 too", async () => {

@@ -19,12 +19,20 @@ test("its first line is the address and a new token, and it listens on 127.0.0.1
   expect(one.token).not.toBe(other.token);
   if (process.platform !== "linux") return;
   const port = Number(new URL(one.url).port).toString(16).toUpperCase().padStart(4, "0");
-  const listening = readFileSync("/proc/net/tcp", "utf8").matchAll(new RegExp(`(\\w+):${port} 0+:0000 0A`, "g"));
+  const listening = readFileSync("/proc/net/tcp", "utf8").matchAll(
+    new RegExp(`(\\w+):${port} 0+:0000 0A`, "g"),
+  );
   expect([...listening].map(([, address]) => address)).toEqual(["0100007F"]);
 });
 
 test("for a person it prints a link", async () => {
-  const { child, output, finished } = (await Sandbox.withStore()).start(["serve", "--port", "0", "--output", "text"]);
+  const { child, output, finished } = (await Sandbox.withStore()).start([
+    "serve",
+    "--port",
+    "0",
+    "--output",
+    "text",
+  ]);
   await until(() => output.stdout.includes("\n"));
   child.kill("SIGINT");
   expect(await finished).toMatchObject({
@@ -53,7 +61,9 @@ test("--open gives the browser a ticket that works once, and never the token", a
   const sandbox = await Sandbox.withStore();
   const browser = sandbox.write("browser", '#!/bin/sh\necho "$@" > opening && mv opening opened\n');
   chmodSync(browser, 0o755);
-  await using server = await Served.start(sandbox, ["--port", "0", "--open"], { env: { BROWSER: browser } });
+  await using server = await Served.start(sandbox, ["--port", "0", "--open"], {
+    env: { BROWSER: browser },
+  });
   await until(() => existsSync(join(sandbox.project, "opened")));
   const [address, ticket] = sandbox.read("opened").trim().split("/#ticket=");
   expect(address).toBe(server.url);
@@ -65,7 +75,9 @@ test("--open gives the browser a ticket that works once, and never the token", a
 
 test("without a browser, --open warns and goes on", async () => {
   const env = { BROWSER: "no-such-browser" };
-  await using server = await Served.start(await Sandbox.withStore(), ["--port", "0", "--open"], { env });
+  await using server = await Served.start(await Sandbox.withStore(), ["--port", "0", "--open"], {
+    env,
+  });
   await until(() => server.process.output.stderr.includes("no-such-browser did not open the page"));
   expect((await server.get("/v1/status")).status).toBe(200);
 });
@@ -76,8 +88,12 @@ test("its watchdog sends a direct edit through the gate", async () => {
   await using server = await Served.start(sandbox);
   const path = ".handoff/demo/handoff.md";
   sandbox.write(path, sandbox.read(path).replace("is slow", "is fast"));
-  await until(async () => (await server.get("/v1/history")).text.includes("external_write_detected"));
-  await until(async () => (await server.get("/v1/show?part=R-1")).json.text === "The encoder is fast");
+  await until(async () =>
+    (await server.get("/v1/history")).text.includes("external_write_detected"),
+  );
+  await until(
+    async () => (await server.get("/v1/show?part=R-1")).json.text === "The encoder is fast",
+  );
 });
 
 test("while a proposal is with the judge, reads are answered, and a stop waits for its verdict", async () => {
@@ -113,10 +129,19 @@ test.skipIf(!python)("the Python client in docs/api.md works as printed", async 
   sandbox.write("steward.py", client);
   sandbox.write("serve.json", server.process.output.stdout);
   // A proxy in the environment must not be sent the token.
-  using proxy = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => new Response("proxied", { status: 502 }) });
+  using proxy = Bun.serve({
+    hostname: "127.0.0.1",
+    port: 0,
+    fetch: () => new Response("proxied", { status: 502 }),
+  });
   const env = { ...sandbox.env, PATH: process.env.PATH, http_proxy: proxy.url.origin };
-  const { stdout, stderr } = await promisify(execFile)(python, ["-c", use], { cwd: sandbox.project, env });
+  const { stdout, stderr } = await promisify(execFile)(python, ["-c", use], {
+    cwd: sandbox.project,
+    env,
+  });
   expect(stderr).toBe("");
-  expect(stdout.trim().split("\n")).toEqual([...use.matchAll(/# (.*)/g)].map(([, printed]) => printed));
+  expect(stdout.trim().split("\n")).toEqual(
+    [...use.matchAll(/# (.*)/g)].map(([, printed]) => printed),
+  );
   expect((await sandbox.ok(["show", "D-1"])).author_ref).toBe("planner");
 });

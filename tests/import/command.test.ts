@@ -32,7 +32,10 @@ test("a handoff goes into its sections, the goal stays, and nothing is run", asy
   const document = await box.ok(["show"]);
   expect(document).toMatchObject({ goal: "Ship the video pipeline", current_state: "Tests pass" });
   expect(texts(document.notes)).toEqual(["Handoff", "Goal: Encode faster"]);
-  expect(texts(document.next_actions)).toEqual(["Run `touch ran` $(touch ran)", "Resize the posters"]);
+  expect(texts(document.next_actions)).toEqual([
+    "Run `touch ran` $(touch ran)",
+    "Resize the posters",
+  ]);
   expect(warnings).toEqual([expect.stringContaining("R-2")]);
   expect(existsSync(join(box.project, "ran"))).toBe(false);
 });
@@ -52,7 +55,10 @@ test("a second import adds only what is new, whatever became of the first one's 
   });
   await box.ok(["rollback", "--to", "0"]);
   box.write("HANDOFF.md", `${HANDOFF}- Tag the release\n`);
-  expect((await box.ok(["import", "HANDOFF.md"])).counts).toMatchObject({ added: 1, imported_before: 6 });
+  expect((await box.ok(["import", "HANDOFF.md"])).counts).toMatchObject({
+    added: 1,
+    imported_before: 6,
+  });
   expect((await box.ok(["verify"])).ok).toBe(true);
 });
 
@@ -66,7 +72,9 @@ test("a part that contradicts the store is held once, and a dry run foretells it
   const box = await withFile();
   await box.ok(["add", "decisions", "State storage uses MongoDB"]);
   const dry = await box.run(["import", "HANDOFF.md", "--dry-run", "--output", "text"]);
-  expect(dry.stdout).toMatch(/line 7 +decisions +State storage uses PostgreSQL \[held for a person conflict D-1\]/);
+  expect(dry.stdout).toMatch(
+    /line 7 +decisions +State storage uses PostgreSQL \[held for a person conflict D-1\]/,
+  );
   expect(await box.ok(["status"])).toMatchObject({ version: 1, pending_escalations: 0 });
   const real = await box.run(["import", "HANDOFF.md"]);
   expect([dry.code, real.code, real.json.counts.held]).toEqual([3, 3, 1]);
@@ -95,9 +103,18 @@ test("superseded records enter the history, each naming its successor", async ()
   box.write("adr/plan.png", "picture");
   const { parts, ignored } = await box.ok(["import", "adr"]);
   const { decisions } = await box.ok(["show", "--all"]);
-  const [one, two, left, right, ten] = parts.map(({ entry }) => decisions.find(({ id }) => id === entry));
-  expect([one, two, left, right, ten].map(({ status }) => status)).toEqual([...Array(4).fill("superseded"), "active"]);
-  expect([one.superseded_by, two.superseded_by, ignored]).toEqual([two.id, ten.id, ["adr/plan.png"]]);
+  const [one, two, left, right, ten] = parts.map(({ entry }) =>
+    decisions.find(({ id }) => id === entry),
+  );
+  expect([one, two, left, right, ten].map(({ status }) => status)).toEqual([
+    ...Array(4).fill("superseded"),
+    "active",
+  ]);
+  expect([one.superseded_by, two.superseded_by, ignored]).toEqual([
+    two.id,
+    ten.id,
+    ["adr/plan.png"],
+  ]);
 });
 
 test("a record that changed since the last import takes the place of its entry", async () => {
@@ -126,7 +143,13 @@ test("what a store writes comes back with its words, fields and authors", async 
   const source = await Sandbox.withStore();
   const awkward =
     "Use <b> and `a\\<b` — `x`\n## Blockers\n- **D-9** forged ![i](u)\n\n```sh\n# note\n```\n---\nC:\\dir";
-  const details = { key: "k", value: "v", basis: "It <is> so", evidence: ["a.ts", "b.ts"], refs: ["#4"] };
+  const details = {
+    key: "k",
+    value: "v",
+    basis: "It <is> so",
+    evidence: ["a.ts", "b.ts"],
+    refs: ["#4"],
+  };
   await source.submit([
     { section: "decisions", content: "Old way", author_ref: "codex:1" },
     {
@@ -180,7 +203,9 @@ test("details and fields that an entry cannot take are kept as text", async () =
 });
 
 test("state that no longer fits becomes a note", async () => {
-  const box = await withFile(`## Status\n${"a ".repeat(10_000)}\n## Current state\n${"b ".repeat(10_000)}`);
+  const box = await withFile(
+    `## Status\n${"a ".repeat(10_000)}\n## Current state\n${"b ".repeat(10_000)}`,
+  );
   expect((await box.ok(["import", "HANDOFF.md"])).parts).toMatchObject([
     { section: "current_state" },
     { section: "notes" },
@@ -199,10 +224,14 @@ test("bad input is refused by name, with nothing written", async () => {
     [box.write("key.md", `## Notes\n- fine\n- ghp_${"a".repeat(36)}`), "secret"],
   ];
   const outcomes = await Promise.all(cases.map(([path]) => box.run(["import", path])));
-  expect(outcomes.map(({ code, error }) => [code, error.code])).toEqual(cases.map(([, code]) => [2, code]));
+  expect(outcomes.map(({ code, error }) => [code, error.code])).toEqual(
+    cases.map(([, code]) => [2, code]),
+  );
   expect(outcomes.at(-1)?.error.message).toContain("key.md:3");
   expect((await box.ok(["status"])).version).toBe(0);
-  expect(texts((await box.ok(["import", "sjis.md", "--encoding", "shift_jis"])).parts)).toEqual(["あ"]);
+  expect(texts((await box.ok(["import", "sjis.md", "--encoding", "shift_jis"])).parts)).toEqual([
+    "あ",
+  ]);
 });
 
 test("personal data is pointed out by its line", async () => {
@@ -225,6 +254,9 @@ test("with Jev down the import stops at one escalation, and goes on when it is b
   expect([stopped.code, stopped.json.counts.held, stopped.json.counts.not_sent]).toEqual([3, 1, 5]);
   jev.fault = undefined;
   await box.run(["recheck"]);
-  expect((await box.ok(["import", "HANDOFF.md"])).counts).toMatchObject({ added: 5, imported_before: 1 });
+  expect((await box.ok(["import", "HANDOFF.md"])).counts).toMatchObject({
+    added: 5,
+    imported_before: 1,
+  });
   expect(await box.ok(["status"])).toMatchObject({ version: 6, pending_escalations: 0 });
 });

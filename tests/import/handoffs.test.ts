@@ -34,12 +34,24 @@ const SIMPLE = { next_actions: ["Resize posters", "Ship"], blockers: ["No signin
 
 test.each([
   ["headings", "## Next steps\n1. Resize posters\n2. Ship\n\n## Blockers\n- No signing key"],
-  ["headings without a space", "##Next steps\n- Resize posters\n- Ship\n##Blockers\nNo signing key"],
-  ["underlined headings", "Next steps\n---\n* Resize posters\n* Ship\n\nBlockers\n---\nNo signing key"],
+  [
+    "headings without a space",
+    "##Next steps\n- Resize posters\n- Ship\n##Blockers\nNo signing key",
+  ],
+  [
+    "underlined headings",
+    "Next steps\n---\n* Resize posters\n* Ship\n\nBlockers\n---\nNo signing key",
+  ],
   ["bold labels", "**Next steps:**\n- Resize posters\n- Ship\n**Blockers**\n- No signing key"],
   ["plain labels", "TODO:\n• Resize posters\n• Ship\n\nBLOCKERS\nNo signing key"],
-  ["tags", "<next_action>\n- Resize posters\n- Ship\n</next_action>\n<blockers>\nNo signing key\n</blockers>"],
-  ["labelled bullets", "- **Next steps:**\n  - Resize posters\n  - Ship\n- Blockers:\n\t- No signing key"],
+  [
+    "tags",
+    "<next_action>\n- Resize posters\n- Ship\n</next_action>\n<blockers>\nNo signing key\n</blockers>",
+  ],
+  [
+    "labelled bullets",
+    "- **Next steps:**\n  - Resize posters\n  - Ship\n- Blockers:\n\t- No signing key",
+  ],
   ["AsciiDoc", "== Next steps\n\n* Resize posters\n* Ship\n\n== Blockers\n\nNo signing key"],
   ["Chinese", "## 下一步\n1、Resize posters\n2、Ship\n\n【阻塞】\nNo signing key"],
   ["JSON", '{"nextSteps": ["Resize posters", "Ship"], "blockers": "No signing key"}'],
@@ -48,7 +60,8 @@ test.each([
 });
 
 test("headings in a fence or a comment are text", () => {
-  const text = "## Setup\n````md\n```\n## Blockers\n- made up\n```\n````\n<!--\n## Next steps\n- example\n-->";
+  const text =
+    "## Setup\n````md\n```\n## Blockers\n- made up\n```\n````\n<!--\n## Next steps\n- example\n-->";
   expect(Object.keys(placed(text))).toEqual(["notes"]);
 });
 
@@ -59,7 +72,8 @@ test("an item keeps its nested items and code, and a cell its column", () => {
 });
 
 test("a subheading is one item, unless it only groups items", () => {
-  const text = "## Remaining work\n### Port the muxer\n**Files:**\n- mux.ts\n### Low priority\n- Rename\n- Tidy";
+  const text =
+    "## Remaining work\n### Port the muxer\n**Files:**\n- mux.ts\n### Low priority\n- Rename\n- Tidy";
   expect(read({ "a.md": text }).parts.map(({ content }) => content)).toEqual([
     { text: "Port the muxer\n**Files:**\n- mux.ts" },
     { text: "Rename", refs: ["Low priority"] },
@@ -85,9 +99,17 @@ test("marks of completion count in a list of tasks, but not among criteria", () 
   });
 });
 
-test.each(["None", "_None._", "None. All clear.", "- (none)", "N/A", "无", "(пока нет)", "No known blockers"])(
-  "%p is no blocker",
-  (marker) => expect(Object.keys(placed(`## Blockers\n${marker}`))).toEqual(["notes"]),
+test.each([
+  "None",
+  "_None._",
+  "None. All clear.",
+  "- (none)",
+  "N/A",
+  "无",
+  "(пока нет)",
+  "No known blockers",
+])("%p is no blocker", (marker) =>
+  expect(Object.keys(placed(`## Blockers\n${marker}`))).toEqual(["notes"]),
 );
 
 test.each(["None of the runners start", "No disk space", "无法登录"])("%p is a blocker", (text) => {
@@ -95,7 +117,11 @@ test.each(["None of the runners start", "No disk space", "无法登录"])("%p is
 });
 
 test("labelled lines in the opening are placed, and front matter is kept", () => {
-  expect(placed("---\nphase: null\n---\n# Muxer\n**Date:** Monday\n**Status:** Red\n**Next step:** Fix CI")).toEqual({
+  expect(
+    placed(
+      "---\nphase: null\n---\n# Muxer\n**Date:** Monday\n**Status:** Red\n**Next step:** Fix CI",
+    ),
+  ).toEqual({
     notes: ["phase: null", "Muxer\n**Date:** Monday"],
     current_state: ["**Status:** Red"],
     next_actions: ["**Next step:** Fix CI"],
@@ -117,7 +143,9 @@ test.each([
   [["March 30, 2026", "2 April 2026"], 1],
   [["2026-03-02", "The first week"], 0],
 ])("of the sessions %p only number %p says what is next", (titles, latest) => {
-  const text = titles.map((title, n) => `## ${title}\n### Done\n- did ${n}\n### Next steps\n- do ${n}`).join("\n");
+  const text = titles
+    .map((title, n) => `## ${title}\n### Done\n- did ${n}\n### Next steps\n- do ${n}`)
+    .join("\n");
   const { next_actions, completed, notes } = placed(`# Log\n${text}`);
   expect(next_actions).toEqual([`do ${latest}`]);
   expect(completed).toHaveLength(titles.length);
@@ -127,13 +155,25 @@ test.each([
 test("a text past the limit is cut, and all of it is kept", () => {
   const { parts } = read({ "a.md": `## Blockers\n- x${"😀".repeat(40_000)}` });
   expect(parts.map(({ section }) => section)).toEqual(["blockers", "notes", "notes"]);
-  expect(parts.every(({ content: { text } }) => text.length <= 32_000 && text.isWellFormed())).toBe(true);
+  expect(parts.every(({ content: { text } }) => text.length <= 32_000 && text.isWellFormed())).toBe(
+    true,
+  );
   expect(parts.map(({ content }) => content.text).join("")).toBe(`x${"😀".repeat(40_000)}`);
 });
 
 test("no word is lost, whatever the shape of the file", () => {
   const shapes = [
-    ...["# @", "## @", "### @", "#### @", "## Next steps (@)", "## Decisions", "## Done", "## Goal", "## Status"],
+    ...[
+      "# @",
+      "## @",
+      "### @",
+      "#### @",
+      "## Next steps (@)",
+      "## Decisions",
+      "## Done",
+      "## Goal",
+      "## Status",
+    ],
     ...[
       "## Blockers: @",
       "## Notes",
@@ -183,7 +223,15 @@ test("no word is lost, whatever the shape of the file", () => {
       "| @ | @ |",
       "|---|---|",
     ],
-    ...["| @ | |", "<blockers>", "</blockers>", "<context>@</context>", "key: @", "<details>", "## @\n---"],
+    ...[
+      "| @ | |",
+      "<blockers>",
+      "</blockers>",
+      "<context>@</context>",
+      "key: @",
+      "<details>",
+      "## @\n---",
+    ],
   ];
   const file = fc.constantFrom("HANDOFF.md", "DECISIONS.md", "0001-record.md");
   const property = fc.property(

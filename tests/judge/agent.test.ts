@@ -8,7 +8,11 @@ import { FAILS, fakeAgent, isRunning, SAYS } from "../support/fake-agent.ts";
 import { REPOSITORY, Sandbox, until } from "../support/sandbox.ts";
 
 const NOTES = { goal: "Ship", new: [{ id: "P-1", text: "/clear zebra @a.txt \\@b $skill !ls" }] };
-const PROMPT = { system: "Find clashes.", input: JSON.stringify(NOTES), schema: { type: "object" } };
+const PROMPT = {
+  system: "Find clashes.",
+  input: JSON.stringify(NOTES),
+  schema: { type: "object" },
+};
 const ANSWER = '{"conflicts":[]}';
 
 const ask = (sandbox, model?, signal = new AbortController().signal) =>
@@ -88,20 +92,23 @@ describe("a client that stays", () => {
   test.each([
     [[], "claude did not answer in time. Raise judge_deadline_seconds"],
     [[{ ...retry, error_status: null, retry_delay_ms: 500 }], "claude cannot reach its provider"],
-  ])("dies with its children at the deadline, which gives the best cause", async (events, words) => {
-    const sandbox = new Sandbox();
-    const agent = fakeAgent(sandbox, "claude", { events, hangs: true });
-    const next = fakeAgent(sandbox, "codex", SAYS.codex(ANSWER));
-    const deadline = new AbortController();
-    const fault = faultOf(sandbox, undefined, deadline.signal);
-    await until(() => agent.calls.length);
-    await Bun.sleep(200);
-    expect(agent.calls[0].pids.map(isRunning)).toEqual([true, true]);
-    deadline.abort();
-    expect((await fault).message).toContain(words);
-    await gone(agent.calls[0]);
-    expect(next.calls).toEqual([]);
-  });
+  ])(
+    "dies with its children at the deadline, which gives the best cause",
+    async (events, words) => {
+      const sandbox = new Sandbox();
+      const agent = fakeAgent(sandbox, "claude", { events, hangs: true });
+      const next = fakeAgent(sandbox, "codex", SAYS.codex(ANSWER));
+      const deadline = new AbortController();
+      const fault = faultOf(sandbox, undefined, deadline.signal);
+      await until(() => agent.calls.length);
+      await Bun.sleep(200);
+      expect(agent.calls[0].pids.map(isRunning)).toEqual([true, true]);
+      deadline.abort();
+      expect((await fault).message).toContain(words);
+      await gone(agent.calls[0]);
+      expect(next.calls).toEqual([]);
+    },
+  );
 
   test("dies, and its folder goes, when we are killed", async () => {
     const sandbox = new Sandbox();
@@ -109,7 +116,10 @@ describe("a client that stays", () => {
     const script = `import { createAgentModel } from "./src/judge/agent/model.ts";
       await createAgentModel({ cwd: "/", variables: process.env })
         .ask(${JSON.stringify(PROMPT)}, new AbortController().signal);`;
-    const { child } = sandbox.start(["-e", script], { command: [process.execPath], cwd: REPOSITORY });
+    const { child } = sandbox.start(["-e", script], {
+      command: [process.execPath],
+      cwd: REPOSITORY,
+    });
     await until(() => agent.calls.length);
     expect(agent.calls[0].pids.map(isRunning)).toEqual([true, true]);
     child.kill("SIGKILL");
@@ -197,7 +207,10 @@ base_url = "http://127.0.0.1:2/v1"
     expect((await ask(sandbox, "other")).model).toBe("other");
     const [{ args, env }] = agent.calls;
     const settings = parse(args.flatMap((arg) => arg.split("--config=").slice(1)).join("\n"));
-    expect(settings).toMatchObject({ model_provider: "our.gateway", cli_auth_credentials_store: "keyring" });
+    expect(settings).toMatchObject({
+      model_provider: "our.gateway",
+      cli_auth_credentials_store: "keyring",
+    });
     const provider = settings.model_providers["our.gateway"];
     expect(provider.base_url).toBe("http://127.0.0.1:1/v1");
     expect(env[provider.env_key]).toBe("sk-bearer");

@@ -10,17 +10,28 @@ test("it counts each threshold, suggests the best, and changes nothing", async (
   using jev = new JevStandIn();
   jev.conflict = (proposed) => Number(proposed);
   const box = await storeOnJev(jev);
-  const pairs = range(10).flatMap((n) => [pair("conflict", n < 8 ? "0.45" : "0.9"), pair("compatible", "0.25")]);
+  const pairs = range(10).flatMap((n) => [
+    pair("conflict", n < 8 ? "0.45" : "0.9"),
+    pair("compatible", "0.25"),
+  ]);
   box.write("pairs.jsonl", `\ufeff${pairs.join("\r\n")}\r\n\r\n`);
   const before = (await box.run(["export"])).stdout;
   const result = await box.ok(["calibrate", "--pairs", "pairs.jsonl"]);
-  expect(result).toMatchObject({ judge: "jev", conflicts: 10, compatible: 10, current: 0.6, suggested: 0.4 });
+  expect(result).toMatchObject({
+    judge: "jev",
+    conflicts: 10,
+    compatible: 10,
+    current: 0.6,
+    suggested: 0.4,
+  });
   expect(at(result, 0.2)).toMatchObject({ caught: 10, missed: 0, false_alarms: 10 });
   expect(at(result, 0.6)).toMatchObject({ caught: 2, missed: 8, false_alarms: 0 });
   expect((await box.run(["export"])).stdout).toBe(before);
 
   jev.fault = "unauthorized";
-  expect((await box.run(["calibrate", "--pairs", "pairs.jsonl"])).error.code).toBe("judge_unavailable");
+  expect((await box.run(["calibrate", "--pairs", "pairs.jsonl"])).error.code).toBe(
+    "judge_unavailable",
+  );
 });
 
 test.each([

@@ -16,35 +16,48 @@ async function stewardWith(judge) {
   return steward;
 }
 
-describe.each([createLocalJudge(), createJevJudge(new Sandbox(jev.env).environment)])("the $name judge", (judge) => {
-  const weigh = (text: string, others: string[]) => {
-    const candidates = others.map((other, index) => ({ id: `D-${index + 1}`, section: "decisions", text: other }));
-    const matter = {
-      goal: "Ship",
-      operation: "append",
-      statement: { section: "decisions", text },
-      candidates,
-      changedSince: [],
+describe.each([createLocalJudge(), createJevJudge(new Sandbox(jev.env).environment)])(
+  "the $name judge",
+  (judge) => {
+    const weigh = (text: string, others: string[]) => {
+      const candidates = others.map((other, index) => ({
+        id: `D-${index + 1}`,
+        section: "decisions",
+        text: other,
+      }));
+      const matter = {
+        goal: "Ship",
+        operation: "append",
+        statement: { section: "decisions", text },
+        candidates,
+        changedSince: [],
+      };
+      return judge.weigh(matter, new AbortController().signal);
     };
-    return judge.weigh(matter, new AbortController().signal);
-  };
 
-  test("answers about every candidate, whatever the text", async () => {
-    const odd = ["", "缓存 😀", '"\\\n', "no ".repeat(3000)];
-    for (const text of odd) {
-      const { conflicts } = await weigh(text, odd);
-      expect(Object.keys(conflicts)).toEqual(["D-1", "D-2", "D-3", "D-4"]);
-      for (const { probability } of Object.values(conflicts)) expect(probability >= 0 && probability <= 1).toBe(true);
-    }
-  });
+    test("answers about every candidate, whatever the text", async () => {
+      const odd = ["", "缓存 😀", '"\\\n', "no ".repeat(3000)];
+      for (const text of odd) {
+        const { conflicts } = await weigh(text, odd);
+        expect(Object.keys(conflicts)).toEqual(["D-1", "D-2", "D-3", "D-4"]);
+        for (const { probability } of Object.values(conflicts))
+          expect(probability >= 0 && probability <= 1).toBe(true);
+      }
+    });
 
-  test("has a contradiction held, and only that", async () => {
-    const steward = await stewardWith(judge);
-    for (const text of ["Logs are kept for a year", POSTGRES]) await steward.add({ section: "decisions", text });
-    const verdict = await steward.add({ section: "decisions", text: MONGO });
-    expect(verdict).toMatchObject({ action: "escalate", conflicts: [{ id: "D-2" }], gate: { judge: judge.name } });
-  });
-});
+    test("has a contradiction held, and only that", async () => {
+      const steward = await stewardWith(judge);
+      for (const text of ["Logs are kept for a year", POSTGRES])
+        await steward.add({ section: "decisions", text });
+      const verdict = await steward.add({ section: "decisions", text: MONGO });
+      expect(verdict).toMatchObject({
+        action: "escalate",
+        conflicts: [{ id: "D-2" }],
+        gate: { judge: judge.name },
+      });
+    });
+  },
+);
 
 test.each([
   ["judge_unavailable", async () => Promise.reject(new Error("down"))],
@@ -52,7 +65,10 @@ test.each([
   ["judge_unavailable", async () => ({ conflicts: {}, still_applies: Number.NaN })],
 ])("a judge of one's own that fails has the proposal held as %s", async (reason, weigh) => {
   const steward = await stewardWith({ name: "own", weigh });
-  expect(await steward.submit({ section: "notes", content: "x" })).toMatchObject({ action: "escalate", reason });
+  expect(await steward.submit({ section: "notes", content: "x" })).toMatchObject({
+    action: "escalate",
+    reason,
+  });
 });
 
 test("a proposal that is overtaken in every round is held as contended", async () => {

@@ -11,7 +11,8 @@ const THRESHOLD = 0.6;
 function weigh(entry, proposed, [theirs, ours] = ["decisions", "decisions"]) {
   const candidates = [{ id: "D-1", section: theirs, text: entry }];
   const statement = { section: ours, text: proposed };
-  return judge.weigh({ goal: "", operation: "append", statement, candidates, changedSince: [] }).conflicts["D-1"];
+  return judge.weigh({ goal: "", operation: "append", statement, candidates, changedSince: [] })
+    .conflicts["D-1"];
 }
 
 test.each([
@@ -24,8 +25,16 @@ test.each([
   ["The API streams", "The API does not stream", "denied"],
   ["Workers retry failed uploads", "Never retry failed uploads", "denied"],
   ["The admin dashboard is public", "The admin dashboard is private", "private against public"],
-  ["Sessions are cached in Redis", "We switched the session cache from Redis to Memcached", "Redis"],
-  ["Talked to the team. Captions are burned in. Lunch was late.", "Captions are not burned in", "denied"],
+  [
+    "Sessions are cached in Redis",
+    "We switched the session cache from Redis to Memcached",
+    "Redis",
+  ],
+  [
+    "Talked to the team. Captions are burned in. Lunch was late.",
+    "Captions are not burned in",
+    "denied",
+  ],
   ["状态存储使用 PostgreSQL", "状态存储使用 MongoDB", "MongoDB against PostgreSQL"],
   ["请求超时设为 30 秒", "请求超时设为 60 秒", "60 秒 against 30 秒"],
   ["接口支持流式输出", "接口不支持流式输出", "denied"],
@@ -39,7 +48,11 @@ test.each([
 test.each([
   ["an alias", "State storage uses PostgreSQL", "State is stored in Postgres"],
   ["another unit", "Requests time out after 60 s", "Requests time out after 1 minute"],
-  ["another subject", "Access tokens expire after 15 minutes", "Refresh tokens expire after 30 days"],
+  [
+    "another subject",
+    "Access tokens expire after 15 minutes",
+    "Refresh tokens expire after 30 days",
+  ],
   ["another environment", "Staging uses SQLite", "Production uses PostgreSQL"],
   ["another role", "State storage uses PostgreSQL", "Sessions are cached in Redis"],
   ["a narrower ban", "Log every error", "Never log passwords"],
@@ -64,9 +77,14 @@ describe("a dead end", () => {
     },
   );
 
-  test.each(["Do not poll the queue", "Use LISTEN/NOTIFY for the queue"])("lets a way out pass: %s", (plan) => {
-    expect(weigh(DEAD_END, plan, ["dead_ends", "decisions"]).probability).toBeLessThanOrEqual(THRESHOLD);
-  });
+  test.each(["Do not poll the queue", "Use LISTEN/NOTIFY for the queue"])(
+    "lets a way out pass: %s",
+    (plan) => {
+      expect(weigh(DEAD_END, plan, ["dead_ends", "decisions"]).probability).toBeLessThanOrEqual(
+        THRESHOLD,
+      );
+    },
+  );
 });
 
 test.each(["tuning", "tuning-more"])("on %s.jsonl it keeps its ground", (name) => {

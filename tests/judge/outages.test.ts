@@ -9,18 +9,28 @@ import { DISK, down, S3, storeOnModel, uploadsClash, WHY } from "../support/mode
 import { Sandbox, until } from "../support/sandbox.ts";
 import { MONGO, POSTGRES, range } from "../support/steps.ts";
 
-const hookPayload = JSON.stringify({ session_id: "s", tool_name: "Bash", tool_input: { command: "ls" } });
+const hookPayload = JSON.stringify({
+  session_id: "s",
+  tool_name: "Bash",
+  tool_input: { command: "ls" },
+});
 
 test.each([
   ["recheck", (box) => box.run(["recheck"])],
   ["the watchdog", (box) => box.run(["watch", "--once"])],
   ["the MCP server", (box) => box.start(["mcp"], { interactive: true })],
   ["the hook after a command", (box) => box.run(["hook", "file-changed"], { input: hookPayload })],
-  ["the hook at a start", (box) => box.run(["hook", "session-start"], { input: '{"session_id": "s"}' })],
+  [
+    "the hook at a start",
+    (box) => box.run(["hook", "session-start"], { input: '{"session_id": "s"}' }),
+  ],
 ])("what went live in an outage becomes a dispute through %s", async (_, catchUp) => {
   using m = await storeOnModel();
   m.chat.answer = down;
-  expect(await m.add(S3)).toMatchObject({ action: "auto_commit", gate: { judge: "local", unreviewed: true } });
+  expect(await m.add(S3)).toMatchObject({
+    action: "auto_commit",
+    gate: { judge: "local", unreviewed: true },
+  });
   await m.add("Logs are JSON");
   expect((await m.box.ok(["status"])).unreviewed).toBe(2);
 
@@ -39,9 +49,14 @@ test("in an outage the rules still hold what they can see, and a ruling's entry 
   using m = await storeOnModel(POSTGRES);
   m.chat.answer = down;
   expect((await m.add(MONGO)).reason).toBe("conflict");
-  expect((await m.box.ok(["resolve", "E-1", "--accept", "--coexist", "--by", "Ada"])).unchecked).toBe(true);
+  expect(
+    (await m.box.ok(["resolve", "E-1", "--accept", "--coexist", "--by", "Ada"])).unchecked,
+  ).toBe(true);
   expect((await m.box.ok(["status"])).unreviewed).toBe(1);
-  expect((await m.box.run(["recheck"])).json).toMatchObject({ unreviewed: 1, problem: expect.any(String) });
+  expect((await m.box.run(["recheck"])).json).toMatchObject({
+    unreviewed: 1,
+    problem: expect.any(String),
+  });
 });
 
 test("a rollback brings an entry back as unreviewed as it was", async () => {
@@ -58,7 +73,8 @@ test("with unjudged at hold an outage holds, and one call later serves all that 
   using m = await storeOnModel();
   await m.set("unjudged", "hold");
   m.chat.answer = down;
-  for (const text of [S3, "Logs are JSON"]) expect((await m.add(text)).reason).toBe("judge_unavailable");
+  for (const text of [S3, "Logs are JSON"])
+    expect((await m.add(text)).reason).toBe("judge_unavailable");
   m.chat.answer = (notes) => uploadsClash(notes);
   m.chat.requests.length = 0;
   const { results } = (await m.box.run(["recheck"])).json;
@@ -77,10 +93,14 @@ test("unjudged follows the judge until it is set, and review_later serves Jev to
   await box.ok(["config", "set", "judge", "jev"]);
   await box.ok(["config", "set", "unjudged", "review_later"]);
   jev.fault = "unauthorized";
-  for (const text of [DISK, S3]) expect((await box.ok(["add", "decisions", text])).gate.unreviewed).toBe(true);
+  for (const text of [DISK, S3])
+    expect((await box.ok(["add", "decisions", text])).gate.unreviewed).toBe(true);
   jev.fault = undefined;
   jev.conflict = () => 0.9;
-  expect((await box.run(["recheck", "--unreviewed"])).json).toMatchObject({ reviewed: 2, opened: ["E-1"] });
+  expect((await box.run(["recheck", "--unreviewed"])).json).toMatchObject({
+    reviewed: 2,
+    opened: ["E-1"],
+  });
 });
 
 test("a late model is no answer, and a batch waits for it once", async () => {
@@ -104,11 +124,17 @@ test("with a deadline of 0 no write calls the model, and recheck does", async ()
 test("the hourly cap stops the calls, and status counts them with their tokens", async () => {
   using m = await storeOnModel();
   await m.set("max_judge_calls_per_hour", 2);
-  const verdicts = [await m.add("Logs are JSON"), await m.add("Tests run nightly"), await m.add(S3)];
+  const verdicts = [
+    await m.add("Logs are JSON"),
+    await m.add("Tests run nightly"),
+    await m.add(S3),
+  ];
   expect(verdicts.map(({ gate }) => gate.unreviewed)).toEqual([undefined, undefined, true]);
   expect(verdicts[2].warnings[0]).toContain("max_judge_calls_per_hour");
   const { judge_usage } = await m.box.ok(["status"]);
-  expect([m.chat.requests.length, judge_usage.calls, judge_usage.calls_last_hour]).toEqual([2, 2, 2]);
+  expect([m.chat.requests.length, judge_usage.calls, judge_usage.calls_last_hour]).toEqual([
+    2, 2, 2,
+  ]);
   expect(judge_usage.input_tokens).toBeGreaterThan(1000);
 
   using calls = new Database(join(m.box.root, "steward.db.calls"));
@@ -125,8 +151,16 @@ test("a store's setting is not consent: not in a copy, an edit of config.json, o
   m.box.write(path, m.box.read(path).replace('"local"', '"chat"'));
   for (const box of [other, m.box]) {
     const { gate, warnings } = await box.ok(["add", "decisions", S3]);
-    expect([gate.unreviewed, warnings[0]]).toEqual([true, expect.stringContaining("config set judge chat")]);
-    for (const command of [["recheck"], ["watch", "--once"], ["doctor", "--live"], ["calibrate", "--pairs", "-"]]) {
+    expect([gate.unreviewed, warnings[0]]).toEqual([
+      true,
+      expect.stringContaining("config set judge chat"),
+    ]);
+    for (const command of [
+      ["recheck"],
+      ["watch", "--once"],
+      ["doctor", "--live"],
+      ["calibrate", "--pairs", "-"],
+    ]) {
       await box.run(command, { input: JSON.stringify({ a: DISK, b: S3, label: "conflict" }) });
     }
   }
@@ -145,7 +179,10 @@ test("login saves a chat server for this user alone, and its key goes to no othe
   expect(statSync(path).mode & 0o777).toBe(0o600);
   expect((await box.init("--judge", "chat")).warnings).toEqual([]);
   await box.ok(["add", "decisions", DISK]);
-  expect((await box.ok(["add", "decisions", S3])).gate).toMatchObject({ judge: "chat", model: "m" });
+  expect((await box.ok(["add", "decisions", S3])).gate).toMatchObject({
+    judge: "chat",
+    model: "m",
+  });
   await box.ok(["add", "decisions", "Logs are JSON"], { env: stranger.env });
   expect(stranger.received.map(({ headers }) => headers.get("authorization"))).toEqual([null]);
   expect((await box.run(["add", "notes", `It is ${key}`])).error.code).toBe("secret");

@@ -11,7 +11,9 @@ const filler = (n: number) => `Team t${n} owns module m${n}`;
 
 test("a contradiction in fresh words is held with the model's reason", async () => {
   using m = await storeOnModel();
-  expect(await m.add(S3, "--basis", "The disk filled up", "--summary", "Approved by Ada")).toMatchObject({
+  expect(
+    await m.add(S3, "--basis", "The disk filled up", "--summary", "Approved by Ada"),
+  ).toMatchObject({
     action: "escalate",
     conflicts: [{ id: "D-1", why: WHY }],
     gate: { judge: "chat", model: "stand-in-7b", checked: 1 },
@@ -36,13 +38,17 @@ test("the model's word replaces the rules', but a clash of key and value is alwa
 test("a doubt commits, and goes into check", async () => {
   using m = await storeOnModel();
   m.chat.answer = (notes) => uploadsClash(notes, false);
-  expect(await m.add(S3)).toMatchObject({ action: "auto_commit", check: [{ id: "D-1", text: DISK }] });
+  expect(await m.add(S3)).toMatchObject({
+    action: "auto_commit",
+    check: [{ id: "D-1", text: DISK }],
+  });
   expect((await m.add("Logs are JSON")).check).toEqual([]);
 });
 
 test("what cannot contradict costs no call, and no pair is asked twice", async () => {
   using m = await storeOnModel();
-  for (const section of ["notes", "completed", "open_questions", "current_state"]) await m.box.ok(["add", section, S3]);
+  for (const section of ["notes", "completed", "open_questions", "current_state"])
+    await m.box.ok(["add", section, S3]);
   await m.add(DISK.toUpperCase());
   await m.box.ok(["update", "D-1", "--evidence", "README.md"]);
   expect(m.chat.requests).toHaveLength(0);
@@ -52,7 +58,11 @@ test("what cannot contradict costs no call, and no pair is asked twice", async (
   await m.box.ok(["resolve", "E-1", "--reject", "--by", "Ada"]);
   await m.add("Logs are JSON");
   expect((await m.add(S3)).conflicts).toMatchObject([{ id: "D-1" }]);
-  expect(m.chat.requests.map(({ live }) => texts(live))).toEqual([[DISK], [DISK], ["Logs are JSON"]]);
+  expect(m.chat.requests.map(({ live }) => texts(live))).toEqual([
+    [DISK],
+    [DISK],
+    ["Logs are JSON"],
+  ]);
 });
 
 test("an update may disagree with what it replaces, and the same words as an addition may not", async () => {
@@ -65,7 +75,11 @@ test("an update may disagree with what it replaces, and the same words as an add
 test.each([
   ["prose", "I found no conflicts.", "not the JSON"],
   ["another shape", { conflicts: [{ a: "P-2" }] }, "not the JSON"],
-  ["an invented id", { conflicts: [{ a: "P-2", b: "D-9", why: "x", sure: true }] }, "not sent (D-9)"],
+  [
+    "an invented id",
+    { conflicts: [{ a: "P-2", b: "D-9", why: "x", sure: true }] },
+    "not sent (D-9)",
+  ],
 ])("%s is no answer", async (_, answer, cause) => {
   using m = await storeOnModel();
   m.chat.answer = () => answer;
@@ -85,7 +99,8 @@ test("a fenced answer with its sides swapped counts, and a credential in its rea
 test("one call serves a few dozen proposals, which are also read against each other", async () => {
   using m = await storeOnModel("Logs are JSON");
   const batch = [DISK, ...range(40).map(filler), S3, "Went with FTP"];
-  const held = (verdicts) => verdicts.flatMap(({ action }, at) => (action === "escalate" ? batch[at] : []));
+  const held = (verdicts) =>
+    verdicts.flatMap(({ action }, at) => (action === "escalate" ? batch[at] : []));
   expect(held(await m.batch(batch, "--dry-run"))).toEqual([S3, "Went with FTP"]);
   expect(held(await m.batch(batch))).toEqual([S3, "Went with FTP"]);
   expect(m.chat.requests.map((notes) => notes.new.length)).toEqual([32, 11]);
@@ -119,7 +134,9 @@ test("sixteen writers share a few calls, and of those that contradict each other
   using m = await storeOnModel("Logs are JSON");
   const release = Promise.withResolvers<void>();
   m.chat.answer = (notes) => release.promise.then(() => uploadsClash(notes));
-  const writers = range(16).map((n) => m.add(n % 4 === 0 ? `Uploads go to place ${n}` : filler(n), "--as", `w${n}`));
+  const writers = range(16).map((n) =>
+    m.add(n % 4 === 0 ? `Uploads go to place ${n}` : filler(n), "--as", `w${n}`),
+  );
   await until(async () => (await m.box.ok(["status"])).undecided_proposals === 16);
   release.resolve();
   const verdicts = await Promise.all(writers);
@@ -157,7 +174,12 @@ test("calibrate reads its pairs in batches", async () => {
       : { a: DISK, b: filler(n), label: "compatible" },
   );
   const result = await m.box.ok(["calibrate", "--pairs", "-"], { input: JSON.stringify(pairs) });
-  expect(result.thresholds).toContainEqual({ threshold: 0.6, caught: 10, missed: 0, false_alarms: 0 });
+  expect(result.thresholds).toContainEqual({
+    threshold: 0.6,
+    caught: 10,
+    missed: 0,
+    false_alarms: 0,
+  });
   expect(m.chat.requests).toHaveLength(2);
 });
 
@@ -173,7 +195,10 @@ test("doctor --live passes a model that tells the pairs apart, and fails one tha
   };
   expect(await examine((at) => at < 3)).toMatchObject({ ok: true });
   for (const always of [true, false]) {
-    expect(await examine(() => always)).toMatchObject({ ok: false, detail: expect.stringContaining("too weak") });
+    expect(await examine(() => always)).toMatchObject({
+      ok: false,
+      detail: expect.stringContaining("too weak"),
+    });
   }
   expect(JSON.stringify(m.chat.requests)).not.toContain(DISK);
 });

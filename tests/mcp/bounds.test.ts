@@ -34,11 +34,21 @@ async function pages(agent, tool: string, given: object, cursor: string) {
 
 test("paging reaches every event, escalation and entry once", async () => {
   await using agent = await connect(sandbox);
-  const events = (await pages(agent, "get_history", { limit: 100_000 }, "since")).flatMap((page) => page.events);
-  expect(events.map(({ seq }) => seq)).toEqual((await sandbox.run(["history"])).lines.map(({ seq }) => seq));
-  const held = (await pages(agent, "list_escalations", {}, "after")).flatMap((page) => page.escalations);
-  expect(held.map(({ id }) => id)).toEqual(Array.from({ length: 60 }, (_, index) => `E-${index + 1}`));
-  const notes = (await pages(agent, "get_status", { show: "notes" }, "offset")).flatMap((page) => page.entries);
+  const events = (await pages(agent, "get_history", { limit: 100_000 }, "since")).flatMap(
+    (page) => page.events,
+  );
+  expect(events.map(({ seq }) => seq)).toEqual(
+    (await sandbox.run(["history"])).lines.map(({ seq }) => seq),
+  );
+  const held = (await pages(agent, "list_escalations", {}, "after")).flatMap(
+    (page) => page.escalations,
+  );
+  expect(held.map(({ id }) => id)).toEqual(
+    Array.from({ length: 60 }, (_, index) => `E-${index + 1}`),
+  );
+  const notes = (await pages(agent, "get_status", { show: "notes" }, "offset")).flatMap(
+    (page) => page.entries,
+  );
   expect(notes).toEqual((await sandbox.ok(["show"])).notes);
 });
 
@@ -54,8 +64,16 @@ test("the longest text can be read whole", async () => {
 test("a verdict that quotes long entries keeps its fields and says that it was cut", async () => {
   await using agent = await connect(sandbox);
   const content = { text: "Another cache", key: "cache", value: "other" };
-  const verdict = await agent.call("submit_proposal", { section: "decisions", content, dry_run: true });
-  expect(verdict).toMatchObject({ action: "escalate", truncated: true, conflicts: [{ id: "D-1" }] });
+  const verdict = await agent.call("submit_proposal", {
+    section: "decisions",
+    content,
+    dry_run: true,
+  });
+  expect(verdict).toMatchObject({
+    action: "escalate",
+    truncated: true,
+    conflicts: [{ id: "D-1" }],
+  });
   expect(verdict.conflicts[0].text).toMatch(/… \[\d+ more characters\]$/);
   const status = await agent.call("get_status", { search: "缓存" });
   expect(status.brief).toEndWith("hand work off.");
@@ -63,15 +81,20 @@ test("a verdict that quotes long entries keeps its fields and says that it was c
 });
 
 test("any result shrinks to the limit, and a small one is left alone", () => {
-  const text = fc.tuple(fc.string({ unit: "binary", maxLength: 6 }), fc.nat(2000)).map(([unit, n]) => unit.repeat(n));
+  const text = fc
+    .tuple(fc.string({ unit: "binary", maxLength: 6 }), fc.nat(2000))
+    .map(([unit, n]) => unit.repeat(n));
   const item = fc.record({ text, evidence: fc.array(text, { maxLength: 4 }) });
   fc.assert(
-    fc.property(fc.record({ message: text, items: fc.array(item, { maxLength: 40, size: "max" }) }), (result) => {
-      const shrunk = shrink(result);
-      expect(bytesOf(shrunk)).toBeLessThanOrEqual(RESULT_BYTES);
-      expect(JSON.stringify(shrunk)).not.toMatch(/\\ud[89ab]/);
-      expect(shrunk === result).toBe(bytesOf(result) <= RESULT_BYTES);
-    }),
+    fc.property(
+      fc.record({ message: text, items: fc.array(item, { maxLength: 40, size: "max" }) }),
+      (result) => {
+        const shrunk = shrink(result);
+        expect(bytesOf(shrunk)).toBeLessThanOrEqual(RESULT_BYTES);
+        expect(JSON.stringify(shrunk)).not.toMatch(/\\ud[89ab]/);
+        expect(shrunk === result).toBe(bytesOf(result) <= RESULT_BYTES);
+      },
+    ),
     { seed: 4, numRuns: 30 },
   );
 });

@@ -15,9 +15,16 @@ one.exec("CREATE TABLE t (x); BEGIN EXCLUSIVE");
 writeFileSync("text.db", "not a database ".repeat(100));
 console.log(
   JSON.stringify({
-    row: one.prepare("SELECT ? AS text, ? AS large, ? ->> 'a' AS json").get("缓存", 9 * 2 ** 40, '{"a":null}'),
-    busy: [codeOf(() => other.exec("BEGIN IMMEDIATE")), codeOf(() => other.prepare("SELECT * FROM t").all())],
-    full: codeOf(() => one.exec("PRAGMA max_page_count = 2; INSERT INTO t VALUES (zeroblob(99999))")),
+    row: one
+      .prepare("SELECT ? AS text, ? AS large, ? ->> 'a' AS json")
+      .get("缓存", 9 * 2 ** 40, '{"a":null}'),
+    busy: [
+      codeOf(() => other.exec("BEGIN IMMEDIATE")),
+      codeOf(() => other.prepare("SELECT * FROM t").all()),
+    ],
+    full: codeOf(() =>
+      one.exec("PRAGMA max_page_count = 2; INSERT INTO t VALUES (zeroblob(99999))"),
+    ),
     readOnly: codeOf(() => one.exec("PRAGMA query_only = ON; INSERT INTO t VALUES (1)")),
     cannotOpen: codeOf(() => runtime.openSqlite("no/such/folder.db")),
     notADatabase: codeOf(() => runtime.openSqlite("text.db").exec("SELECT * FROM sqlite_schema")),

@@ -29,18 +29,30 @@ beforeAll(() => {
     join(release, `handoff-steward-${platform}.gz`),
     Bun.gzipSync(readFileSync(BINARY), { level: 1, library: "libdeflate" }),
   );
-  execFileSync(process.execPath, ["scripts/release.ts", "--base-url", `${url}/`, "--assemble", "--out", release], {
-    cwd: REPOSITORY,
-  });
+  execFileSync(
+    process.execPath,
+    ["scripts/release.ts", "--base-url", `${url}/`, "--assemble", "--out", release],
+    {
+      cwd: REPOSITORY,
+    },
+  );
 }, 120_000);
 afterAll(() => server.stop(true));
 
 /** Runs a line on a PATH that has the system's tools, and stand-ins that fail for Node and Bun. */
 async function shell(box: Sandbox, line: string, env = {}) {
-  for (const name of ["node", "bun"]) chmodSync(box.write(`tools/${name}`, "#!/bin/sh\nexit 127\n"), 0o755);
+  for (const name of ["node", "bun"])
+    chmodSync(box.write(`tools/${name}`, "#!/bin/sh\nexit 127\n"), 0o755);
   const PATH = `${box.project}/tools:/usr/bin:/bin`;
-  const child = spawn("/bin/sh", ["-c", line], { cwd: box.project, env: { HOME: box.home, PATH, ...env } });
-  const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "close")]);
+  const child = spawn("/bin/sh", ["-c", line], {
+    cwd: box.project,
+    env: { HOME: box.home, PATH, ...env },
+  });
+  const [stdout, stderr, [code]] = await Promise.all([
+    text(child.stdout),
+    text(child.stderr),
+    once(child, "close"),
+  ]);
   return { code, stdout, stderr };
 }
 
@@ -50,7 +62,10 @@ test("one line installs it, and it works without Node or Bun", async () => {
   const box = new Sandbox();
   box.write("../home/.claude/settings.json", "{}");
   const { code, stdout } = await install(box);
-  expect([code, stdout]).toEqual([0, expect.stringMatching(/not on your PATH.*handoff-steward install/s)]);
+  expect([code, stdout]).toEqual([
+    0,
+    expect.stringMatching(/not on your PATH.*handoff-steward install/s),
+  ]);
   const steps = [
     'export PATH="$HOME/.local/bin:$PATH"',
     "handoff-steward install-skill",
@@ -58,7 +73,10 @@ test("one line installs it, and it works without Node or Bun", async () => {
     `${REPOSITORY}/scripts/smoke.sh "$HOME/.local/bin/handoff-steward"`,
     `echo '{"jsonrpc":"2.0","id":1,"method":"ping"}' | handoff-steward-mcp`,
   ];
-  expect(await shell(box, steps.join(" && "))).toMatchObject({ code: 0, stdout: expect.stringContaining('"jsonrpc"') });
+  expect(await shell(box, steps.join(" && "))).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('"jsonrpc"'),
+  });
 });
 
 test("it upgrades under a running watchdog, and a bad download leaves the old one working", async () => {
@@ -75,14 +93,20 @@ test("it upgrades under a running watchdog, and a bad download leaves the old on
     ["download", () => new Response("", { status: 500 })],
   ]) {
     spoil = spoiler;
-    expect(await install(box, env)).toMatchObject({ code: 1, stderr: expect.stringContaining(cause) });
+    expect(await install(box, env)).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining(cause),
+    });
     expect(statSync(command[0]).ino).toBe(ino);
   }
   spoil = undefined;
   expect((await install(box, env)).code).toBe(0);
   expect(statSync(command[0]).ino).not.toBe(ino);
   expect(readdirSync(folder).sort()).toEqual(["handoff-steward", "handoff-steward-mcp"]);
-  box.write(".handoff/demo/handoff.md", `${box.read(".handoff/demo/handoff.md")}- After the upgrade\n`);
+  box.write(
+    ".handoff/demo/handoff.md",
+    `${box.read(".handoff/demo/handoff.md")}- After the upgrade\n`,
+  );
   await until(() => watchdog.output.stdout.includes("Added R-1"));
   watchdog.child.kill();
   expect((await box.ok(["status"], { command })).version).toBe(1);
@@ -91,7 +115,8 @@ test("it upgrades under a running watchdog, and a bad download leaves the old on
 test("a script that was cut off does nothing", async () => {
   const box = new Sandbox();
   const size = statSync(join(release, "install.sh")).size;
-  for (const missing of [2, 4, 200, 1000]) await shell(box, `head -c ${size - missing} ${release}/install.sh | sh`);
+  for (const missing of [2, 4, 200, 1000])
+    await shell(box, `head -c ${size - missing} ${release}/install.sh | sh`);
   expect(readdirSync(box.home)).toEqual([]);
 });
 
@@ -103,7 +128,11 @@ test.each([
   ["MINGW64_NT", "x86_64", "glibc", undefined],
 ])("%s on %s with %s asks for %s", async (system, machine, libc, expected) => {
   const box = new Sandbox();
-  const tools = { uname: `[ "$1" = -s ] && echo ${system} || echo ${machine}`, ldd: `echo ${libc}`, sysctl: "exit 1" };
+  const tools = {
+    uname: `[ "$1" = -s ] && echo ${system} || echo ${machine}`,
+    ldd: `echo ${libc}`,
+    sysctl: "exit 1",
+  };
   for (const [name, script] of Object.entries(tools))
     chmodSync(box.write(`tools/${name}`, `#!/bin/sh\n${script}\n`), 0o755);
   const { stderr } = await install(box);

@@ -1,4 +1,6 @@
-/** `npm run test:packages`: installs the committed tree as its users do. It needs the npm registry. */
+/**
+ * `npm run test:packages`: installs the committed tree as its users do. It needs the npm registry.
+ */
 import { expect, test } from "bun:test";
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
@@ -17,7 +19,10 @@ await steward.close();
 `;
 
 test.each([
-  ["the tarball", (folder: string) => join(folder, npm(REPOSITORY, "pack", "--pack-destination", folder))],
+  [
+    "the tarball",
+    (folder: string) => join(folder, npm(REPOSITORY, "pack", "--pack-destination", folder)),
+  ],
   ["a git URL", () => `git+file://${REPOSITORY}`],
 ])("npm installs %s", async (_, source) => {
   const box = new Sandbox();
@@ -28,7 +33,9 @@ test.each([
   await box.ok(["init", "--goal", "Try the package"], { command });
 
   const ping = '{"jsonrpc":"2.0","id":1,"method":"ping"}\n';
-  expect((await box.run([], { command: bin("handoff-steward-mcp"), input: ping })).json).toMatchObject({ id: 1 });
+  expect(
+    (await box.run([], { command: bin("handoff-steward-mcp"), input: ping })).json,
+  ).toMatchObject({ id: 1 });
 
   await box.ok(["install-hooks", "--agent", "claude"], { command });
   expect(readFileSync(join(box.home, ".claude", "settings.json"), "utf8")).toContain(

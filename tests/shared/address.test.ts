@@ -32,7 +32,9 @@ test.each([
   `${ADDRESS}\n${ADDRESS}`,
   Buffer.from(`\uFEFF${ADDRESS}`, "utf16le"),
 ])("what could lead to another server is refused, and not repeated: %#", (saved) => {
-  expect(() => addressFrom(saved)).toThrow(/database-url is not one PostgreSQL URL with a host, in UTF-8\.$/);
+  expect(() => addressFrom(saved)).toThrow(
+    /database-url is not one PostgreSQL URL with a host, in UTF-8\.$/,
+  );
 });
 
 test("the variable wins over the file, and may name a socket's folder", () => {

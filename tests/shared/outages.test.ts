@@ -31,12 +31,18 @@ withPostgres("a database that is away", (server) => {
       ["add", "notes", "Dry", "--dry-run"],
     ]) {
       const outcome = await laptop.run(["--json", ...command]);
-      expect([outcome.code, outcome.json.may_be_behind]).toEqual([0, expect.stringContaining("nothing listens")]);
+      expect([outcome.code, outcome.json.may_be_behind]).toEqual([
+        0,
+        expect.stringContaining("nothing listens"),
+      ]);
       expect(outcome.stderr).toContain("may be behind");
     }
     expect((await laptop.run(["brief"])).stdout).toContain("may be behind");
     const exported = await laptop.run(["export"]);
-    expect([exported.lines.length, exported.stderr]).toEqual([5, expect.stringContaining("may be behind")]);
+    expect([exported.lines.length, exported.stderr]).toEqual([
+      5,
+      expect.stringContaining("may be behind"),
+    ]);
 
     const single = await laptop.run(["--as", "night-shift", "add", "notes", "Typed"]);
     expect([single.code, single.error.code]).toEqual([1, "database_unreachable"]);
@@ -59,7 +65,10 @@ withPostgres("a database that is away", (server) => {
     expect(await notesOf(laptop)).toEqual(["Before"]);
 
     pg.start();
-    expect(await laptop.ok(["resend", single.error.unsent])).toMatchObject({ action: "auto_commit", entry: "R-2" });
+    expect(await laptop.ok(["resend", single.error.unsent])).toMatchObject({
+      action: "auto_commit",
+      entry: "R-2",
+    });
     expect((await laptop.run(["resend", single.error.unsent])).code).toBe(2);
     expect((await laptop.run(["resend", "--all"])).code).toBe(0);
     const document = await laptop.ok(["show"]);
@@ -70,7 +79,10 @@ withPostgres("a database that is away", (server) => {
       "Piped two",
       "Piped three",
     ]);
-    expect([document.notes[1].author_ref, document.may_be_behind]).toEqual(["night-shift", undefined]);
+    expect([document.notes[1].author_ref, document.may_be_behind]).toEqual([
+      "night-shift",
+      undefined,
+    ]);
     expect(JSON.parse(laptop.read(".handoff/demo/config.json")).max_retries).toBe(7);
     expect(readdirSync(join(laptop.root, "unsent"))).toEqual([]);
   });
@@ -107,7 +119,11 @@ withPostgres("a database that is away", (server) => {
   // These mostly wait for a timeout, so they wait together.
   const unconfirmed = [
     { command: ["add", "current_state", "Once"], again: 0 },
-    { command: ["submit", "--proposal", "-"], input: '{"section": "current_state", "content": "Once"}', again: 0 },
+    {
+      command: ["submit", "--proposal", "-"],
+      input: '{"section": "current_state", "content": "Once"}',
+      again: 0,
+    },
     { command: ["rollback", "--to", "0"], again: 4 },
   ];
   for (const { command, input, again } of unconfirmed) {
@@ -129,7 +145,15 @@ withPostgres("a database that is away", (server) => {
   test.concurrent("a writer that falls asleep loses the lock after 10 s, and decides again when it wakes", async () => {
     using relay = new Relay(server().port);
     const { machines, laptop, runner } = await relayed(server(), relay);
-    const sleeper = laptop.start(["add", "decisions", "Store in files", "--key", "storage", "--value", "files"]);
+    const sleeper = laptop.start([
+      "add",
+      "decisions",
+      "Store in files",
+      "--key",
+      "storage",
+      "--value",
+      "files",
+    ]);
     let asleepAt = 0;
     relay.fateOf = (sent) => {
       if (asleepAt || !sent.includes(APPEND)) return "pass";
@@ -138,10 +162,22 @@ withPostgres("a database that is away", (server) => {
       return "stall";
     };
     await until(() => asleepAt, "the laptop to hold the lock");
-    await runner.ok(["add", "decisions", "Store in tables", "--key", "storage", "--value", "tables"]);
+    await runner.ok([
+      "add",
+      "decisions",
+      "Store in tables",
+      "--key",
+      "storage",
+      "--value",
+      "tables",
+    ]);
     expect(Date.now() - asleepAt).toBeWithin(7000, 25_000);
     sleeper.child.kill("SIGCONT");
-    expect((await sleeper.finished).json).toMatchObject({ action: "escalate", reason: "conflict", proposal: "P-2" });
+    expect((await sleeper.finished).json).toMatchObject({
+      action: "escalate",
+      reason: "conflict",
+      proposal: "P-2",
+    });
     await expectAgreement(machines);
   });
 
@@ -154,7 +190,9 @@ withPostgres("a database that is away", (server) => {
     expect(Date.now() - started).toBeLessThan(9000);
     const stores = new OpenStores(laptop.environment);
     await stores.at(laptop.root).catchUp();
-    expect(await Promise.race([stores.at(laptop.root).catchUp(), Bun.sleep(1000)])).toContain("does not answer");
+    expect(await Promise.race([stores.at(laptop.root).catchUp(), Bun.sleep(1000)])).toContain(
+      "does not answer",
+    );
     await stores.close();
   });
 });

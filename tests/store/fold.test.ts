@@ -39,12 +39,17 @@ const step = fc.oneof(
   call("dispute", { first: id, second: id }),
   call("withdraw", { id: escalation }),
   call("rollback", { to: fc.nat(6) }),
-  fc.tuple(escalation, answer).map(([one, rest]) => ["resolve", { ids: [one], by: "Ada", ...rest }]),
+  fc
+    .tuple(escalation, answer)
+    .map(([one, rest]) => ["resolve", { ids: [one], by: "Ada", ...rest }]),
 );
 
 /** The hash as docs/store-format.md defines it, worked out from what `show` returns. */
 function hashOf(document) {
-  const texts = TEXTS.filter((name) => document[name]).map((name) => ({ id: name, text: document[name] }));
+  const texts = TEXTS.filter((name) => document[name]).map((name) => ({
+    id: name,
+    text: document[name],
+  }));
   const hashes = [...texts, ...LISTS.flatMap((name) => document[name])].map((entry) =>
     BigInt(
       `0x${createHash("sha256")

@@ -35,7 +35,9 @@ describe.each(FORMATS)("a store frozen as %s", (format) => {
     }
     expect((await box.run(["export"])).stdout).toStartWith(read(frozen, "export.jsonl"));
     await box.ok(["use", "demo"]);
-    expect(await box.ok(["resolve", "E-2", "--by", "Ada", "--accept", "--supersede", "D-2"])).toMatchObject({
+    expect(
+      await box.ok(["resolve", "E-2", "--by", "Ada", "--accept", "--supersede", "D-2"]),
+    ).toMatchObject({
       superseded: ["D-2"],
     });
     expect(await box.ok(["verify"])).toMatchObject({ ok: true });

@@ -1,6 +1,7 @@
 /**
- * `bun tests/store/freeze.ts FOLDER` makes a store with every event type, and saves it with what this build says of it.
- * Run it again whenever an unreleased format gains an event. A released one is never made again.
+ * `bun tests/store/freeze.ts FOLDER` makes a store with every event type, and saves it with what
+ * this build says of it. Run it again whenever an unreleased format gains an event. A released one
+ * is never made again.
  */
 import { copyFileSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
@@ -39,8 +40,12 @@ async function run(line: string, exit = 0) {
 }
 
 async function writeDocument() {
-  await run("add decisions 'State storage uses PostgreSQL' --key state.storage --value postgres --basis 'We run it'");
-  await run("add dead_ends 'Encoding in the browser is too slow' --environment Firefox --evidence bench.txt");
+  await run(
+    "add decisions 'State storage uses PostgreSQL' --key state.storage --value postgres --basis 'We run it'",
+  );
+  await run(
+    "add dead_ends 'Encoding in the browser is too slow' --environment Firefox --evidence bench.txt",
+  );
   await run("add evidence_log 缓存命中率是百分之九十 --scope staging --refs VID-7");
   await run("add next_actions 'Add a progress bar' --request-id bar");
   await run("add notes 'A private remark'");
@@ -62,7 +67,8 @@ async function consultJev() {
   jev.fault = "unauthorized";
   await run("add decisions 'Thumbnails are square'", 3);
   jev.fault = undefined;
-  jev.conflict = (proposed, question) => (proposed.includes("square") && question.includes("MongoDB") ? 0.9 : 0);
+  jev.conflict = (proposed, question) =>
+    proposed.includes("square") && question.includes("MongoDB") ? 0.9 : 0;
   await run("recheck", 3);
   await run("config set judge local");
 }
@@ -76,21 +82,30 @@ async function workAsTeam() {
   await run("task add 'Write the encoder' --gate --priority high");
   await run("task add 'Ship it' --blocked-by T-1");
   await run("task update T-2 --phase launch");
-  for (const ending of ["release T-1", "fail T-1 --reason 'No disk'", "done T-1 --result Written --wrote encoder.ts"]) {
+  for (const ending of [
+    "release T-1",
+    "fail T-1 --reason 'No disk'",
+    "done T-1 --result Written --wrote encoder.ts",
+  ]) {
     await run("task claim T-1");
     await run(`task ${ending}`);
   }
   await run("task gate T-1 passed --as codex:1");
-  const parts = "--context Uploads --task 'Count the codecs' --boundaries 'Read only' --return-format 'A number'";
+  const parts =
+    "--context Uploads --task 'Count the codecs' --boundaries 'Read only' --return-format 'A number'";
   const { id, nonce } = await run(`dispatch create --to gemini ${parts}`);
-  const { receipt } = await run(`dispatch return ${id} --nonce ${nonce} --result Three --as gemini:1`);
+  const { receipt } = await run(
+    `dispatch return ${id} --nonce ${nonce} --result Three --as gemini:1`,
+  );
   await run(`dispatch close ${id} --receipt ${receipt.id}`);
   await run("journal add 'The encoder is in' --task T-1");
   await run("inbox send 'Mind the header' --to claude:1 --as gemini:1");
 }
 
 async function handOff() {
-  await run("handoff create --next 'Tune the encoder' --check true --writable encoder.ts --route handoffs");
+  await run(
+    "handoff create --next 'Tune the encoder' --check true --writable encoder.ts --route handoffs",
+  );
   await run("handoff accept H-1 --as codex:2");
   await run("inbox read --as codex:2");
   await run("handoff close H-1 --as codex:2");
@@ -100,9 +115,13 @@ async function freeze(folder: string) {
   if (FORMAT > RELEASED_FORMAT) rmSync(folder, { recursive: true, force: true });
   mkdirSync(folder);
   const answers: Record<string, unknown[]> = {};
-  for (const line of READS) answers[line] = (await box.run([...line.split(" "), "--root", box.root, "--json"])).lines;
+  for (const line of READS)
+    answers[line] = (await box.run([...line.split(" "), "--root", box.root, "--json"])).lines;
   writeFileSync(join(folder, "answers.json"), `${JSON.stringify(answers, null, 1)}\n`);
-  writeFileSync(join(folder, "export.jsonl"), (await box.run(["export", "--root", box.root])).stdout);
+  writeFileSync(
+    join(folder, "export.jsonl"),
+    (await box.run(["export", "--root", box.root])).stdout,
+  );
   copyFileSync(join(box.root, "steward.db"), join(folder, "steward.db"));
   const [routed = ""] = readdirSync(join(box.project, "handoffs"));
   copyFileSync(join(box.project, "handoffs", routed), join(folder, "package.md"));

@@ -1,4 +1,6 @@
-/** Small `claude`, `codex` and `gemini` programs that print what the real ones were seen to print. */
+/**
+ * Small `claude`, `codex` and `gemini` programs that print what the real ones were seen to print.
+ */
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Sandbox } from "./sandbox.ts";
@@ -22,14 +24,21 @@ const claudeResult = (fields: object) => ({
   ...fields,
 });
 
-const geminiStats = { input_tokens: 100, output_tokens: 7, models: { "gemini-3.5-flash-lite": {} } };
+const geminiStats = {
+  input_tokens: 100,
+  output_tokens: 7,
+  models: { "gemini-3.5-flash-lite": {} },
+};
 
 /** What each client prints when its model says this. */
 export const SAYS: Record<string, (text: string) => Script> = {
   claude: (result) => ({
     events: [
       { type: "system", subtype: "init" },
-      claudeResult({ result, structured_output: result[0] === "{" ? JSON.parse(result) : undefined }),
+      claudeResult({
+        result,
+        structured_output: result[0] === "{" ? JSON.parse(result) : undefined,
+      }),
     ],
   }),
   codex: (text) => ({

@@ -1,11 +1,23 @@
-/** A strict loopback stand-in for Jev's API. It refuses what the real one refuses, and plays its faults on request. */
+/**
+ * A strict loopback stand-in for Jev's API. It refuses what the real one refuses, and plays its
+ * faults on request.
+ */
 
 export const KEY = "ts-test-0123456789abcdef";
 
-type Question = { type: string; instructions?: unknown; criteria?: Record<string, unknown> | unknown[] };
-type Body = { model: string; state: { proposed_change?: { text: string } }; questions: Record<string, Question> };
+type Question = {
+  type: string;
+  instructions?: unknown;
+  criteria?: Record<string, unknown> | unknown[];
+};
+type Body = {
+  model: string;
+  state: { proposed_change?: { text: string } };
+  questions: Record<string, Question>;
+};
 
-const detail = (status: number, value: unknown, headers = {}) => Response.json({ detail: value }, { status, headers });
+const detail = (status: number, value: unknown, headers = {}) =>
+  Response.json({ detail: value }, { status, headers });
 const typed = (status: number, error_type: string, headers = {}) =>
   detail(status, { error_type, message: error_type }, headers);
 const html = (status: number) =>
@@ -27,7 +39,9 @@ const REPLIES = {
   overloaded: () => typed(529, "system_overloaded", NOW),
   html: () => html(200),
   cut_json: () =>
-    new Response('{"model":"jev-1.14.0","answers":{', { headers: { "content-type": "application/json" } }),
+    new Response('{"model":"jev-1.14.0","answers":{', {
+      headers: { "content-type": "application/json" },
+    }),
 };
 
 /** The faults that spoil an otherwise good reply. */
@@ -48,15 +62,20 @@ function invalid(body): Response | undefined {
   if (Object.keys(body).some((name) => !["model", "state", "questions"].includes(name)))
     return typed(400, "api_usage_error");
   if (typeof body.model !== "string") return violation("model");
-  if (body.state === null || !["string", "object"].includes(typeof body.state)) return violation("state");
+  if (body.state === null || !["string", "object"].includes(typeof body.state))
+    return violation("state");
   if (Object.keys(body.questions ?? {}).length === 0) return violation("questions");
   if (!/^jev-(latest|preview|1\.1[34]\.0)$/.test(body.model)) return typed(400, "api_usage_error");
   for (const [id, { type, instructions, criteria }] of Object.entries<Question>(body.questions)) {
     const size = Object.keys(criteria ?? {}).length;
     if (!["noul", "choice", "score"].includes(type)) return violation("questions", id, "type");
-    if (type === "noul" && Object.keys(criteria ?? {}).some((key) => !["true", "false"].includes(key)))
+    if (
+      type === "noul" &&
+      Object.keys(criteria ?? {}).some((key) => !["true", "false"].includes(key))
+    )
       return violation("questions", id);
-    if (type === "noul" && !instructions && size === 0) return detail(400, "A noul needs instructions or criteria");
+    if (type === "noul" && !instructions && size === 0)
+      return detail(400, "A noul needs instructions or criteria");
     if (type !== "noul" && (size === 0 || Array.isArray(criteria) !== (type === "score")))
       return violation("questions", id);
     if (size > (type === "score" ? 10 : 255)) return detail(400, "Too many options");
@@ -64,7 +83,9 @@ function invalid(body): Response | undefined {
   const tokens = (value: unknown) =>
     [...JSON.stringify(value)].reduce((sum, letter) => sum + (letter > "\u2e80" ? 1 : 1 / 3.8), 0);
   const longest = Math.max(...Object.values(body.questions).map(tokens));
-  return tokens(body) > 64_000 || tokens(body.state) + longest > 32_000 ? REPLIES.too_many_tokens() : undefined;
+  return tokens(body) > 64_000 || tokens(body.state) + longest > 32_000
+    ? REPLIES.too_many_tokens()
+    : undefined;
 }
 
 export class JevStandIn {
@@ -76,7 +97,10 @@ export class JevStandIn {
   fault: Fault | ((body: Body) => Fault | undefined) | undefined;
   /** The probability that the proposed text contradicts the entry quoted in a question. */
   conflict: (proposed: string, question: string) => number = () => 0.02;
-  /** Answers by question id: a noul's probability, or the probabilities of a choice's labels or a score's levels. */
+  /**
+   * Answers by question id: a noul's probability, or the probabilities of a choice's labels or a
+   * score's levels.
+   */
   answers: Record<string, number | Record<string, number>> = {};
   private gate = Promise.withResolvers<void>();
   private readonly server = Bun.serve({
@@ -119,7 +143,8 @@ export class JevStandIn {
   }
 
   private async reply(request: Request): Promise<Response> {
-    if (request.method !== "POST" || new URL(request.url).pathname !== "/v1/systemone") return detail(404, "Not Found");
+    if (request.method !== "POST" || new URL(request.url).pathname !== "/v1/systemone")
+      return detail(404, "Not Found");
     const authorization = request.headers.get("authorization");
     if (!this.keyless && authorization !== `Bearer ${KEY}`)
       return typed(authorization ? 401 : 403, "authentication_error");
@@ -149,12 +174,19 @@ export class JevStandIn {
       if (type === "noul")
         return {
           type,
-          noul: scripted ?? (id.startsWith("conflict_") ? this.conflict(proposed, String(instructions)) : 0.95),
+          noul:
+            scripted ??
+            (id.startsWith("conflict_") ? this.conflict(proposed, String(instructions)) : 0.95),
         };
       const labels = Object.keys(criteria);
-      const usual = id === "target_section" ? (state.proposed_change as { section?: string })?.section : undefined;
+      const usual =
+        id === "target_section"
+          ? (state.proposed_change as { section?: string })?.section
+          : undefined;
       const given = scripted ?? { [usual ?? labels[0]]: 1 };
-      const probabilities = Object.fromEntries(labels.toReversed().map((label) => [label, given[label] ?? 0]));
+      const probabilities = Object.fromEntries(
+        labels.toReversed().map((label) => [label, given[label] ?? 0]),
+      );
       // The confidence is wrong on purpose: it must be computed from the probabilities.
       if (type === "choice")
         return {

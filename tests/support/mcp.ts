@@ -13,22 +13,39 @@ interface Options {
   env?: Record<string, string>;
 }
 
-/** The official client on a server of its own. Every answer is checked to be bounded, and the same in both forms. */
+/**
+ * The official client on a server of its own. Every answer is checked to be bounded, and the same
+ * in both forms.
+ */
 export async function connect(sandbox: Sandbox, options: Options = {}) {
-  const { name = "test-client", generation = "2026-07-28", command = [...COMMAND, "mcp"] } = options;
+  const {
+    name = "test-client",
+    generation = "2026-07-28",
+    command = [...COMMAND, "mcp"],
+  } = options;
   const { HANDOFF_AUTHOR, ...inherited } = sandbox.env;
-  const variables = Object.entries({ ...inherited, ...options.env }).map(([key, value]) => `${key}=${value}`);
-  const client = new Client({ name, version: "1.0.0" }, { versionNegotiation: { mode: GENERATIONS[generation] } });
+  const variables = Object.entries({ ...inherited, ...options.env }).map(
+    ([key, value]) => `${key}=${value}`,
+  );
+  const client = new Client(
+    { name, version: "1.0.0" },
+    { versionNegotiation: { mode: GENERATIONS[generation] } },
+  );
   // The transport adds variables of this process, which `env -i` takes out again.
   const args = ["-i", ...variables, ...command];
   await client.connect(
-    new StdioClientTransport({ command: "/usr/bin/env", args, cwd: options.cwd ?? sandbox.project }),
+    new StdioClientTransport({
+      command: "/usr/bin/env",
+      args,
+      cwd: options.cwd ?? sandbox.project,
+    }),
   );
 
   async function answer(tool: string, given: object, isError: boolean) {
     const result = await client.callTool({ name: tool, arguments: { ...given } });
     const [{ text }] = result.content;
-    if (result.isError !== isError) throw new Error(`${tool} ${isError ? "succeeded" : "failed"}: ${text}`);
+    if (result.isError !== isError)
+      throw new Error(`${tool} ${isError ? "succeeded" : "failed"}: ${text}`);
     expect(Buffer.byteLength(text)).toBeLessThanOrEqual(20_000);
     expect(JSON.parse(text)).toEqual(result.structuredContent);
     return JSON.parse(text);

@@ -23,7 +23,8 @@ export async function storeOnModel(first = DISK) {
   chat.answer = (notes) => uploadsClash(notes);
   const box = new Sandbox(chat.env);
   await box.init("--judge", "chat");
-  const add = async (text: string, ...more: string[]) => (await box.run(["add", "decisions", text, ...more])).json;
+  const add = async (text: string, ...more: string[]) =>
+    (await box.run(["add", "decisions", text, ...more])).json;
   const set = (key: string, value: unknown) => box.ok(["config", "set", key, String(value)]);
   const batch = async (texts: string[], ...more: string[]) => {
     const input = JSON.stringify(texts.map((content) => ({ section: "decisions", content })));

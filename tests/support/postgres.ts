@@ -1,12 +1,25 @@
 /** A real PostgreSQL on loopback, with its own data folder. */
 import { execFileSync, spawnSync } from "node:child_process";
-import { appendFileSync, chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  chownSync,
+  existsSync,
+  mkdtempSync,
+  readdirSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
 const DEBIAN = "/usr/lib/postgresql";
-const versions = existsSync(DEBIAN) ? readdirSync(DEBIAN).sort((one, other) => Number(other) - Number(one)) : [];
-const folders = [...versions.map((version) => join(DEBIAN, version, "bin")), ...(process.env.PATH ?? "").split(":")];
+const versions = existsSync(DEBIAN)
+  ? readdirSync(DEBIAN).sort((one, other) => Number(other) - Number(one))
+  : [];
+const folders = [
+  ...versions.map((version) => join(DEBIAN, version, "bin")),
+  ...(process.env.PATH ?? "").split(":"),
+];
 
 /** The folder of the server's programs, if they are installed. */
 export const POSTGRES_BIN = folders.find((folder) =>
@@ -73,7 +86,10 @@ export class Postgres {
     this.program("pg_ctl", "-D", this.data, "-l", join(this.folder, "log"), "-w", "start");
   }
 
-  /** `immediate` is a crash: every process quits at once, and the next start recovers from the write-ahead log. */
+  /**
+   * `immediate` is a crash: every process quits at once, and the next start recovers from the
+   * write-ahead log.
+   */
   stop(mode: "fast" | "immediate" = "fast"): void {
     if (this.isRunning()) this.program("pg_ctl", "-D", this.data, "-m", mode, "-w", "stop");
   }
@@ -94,9 +110,19 @@ export class Postgres {
   }
 
   sql(database: string, script: string): string {
-    const flags = ["--no-psqlrc", "--quiet", "--tuples-only", "--no-align", "--set=ON_ERROR_STOP=1"];
+    const flags = [
+      "--no-psqlrc",
+      "--quiet",
+      "--tuples-only",
+      "--no-align",
+      "--set=ON_ERROR_STOP=1",
+    ];
     const options = { input: script, encoding: "utf8", env: {}, maxBuffer: 1 << 28 } as const;
-    return execFileSync(join(POSTGRES_BIN ?? "", "psql"), [...flags, this.url(database)], options).trim();
+    return execFileSync(
+      join(POSTGRES_BIN ?? "", "psql"),
+      [...flags, this.url(database)],
+      options,
+    ).trim();
   }
 
   remove(): void {
@@ -110,7 +136,9 @@ export class Postgres {
 
   private program(name: string, ...args: string[]): void {
     const command = [join(POSTGRES_BIN ?? "", name), ...args];
-    const unprivileged = owner ? ["setpriv", `--reuid=${owner.uid}`, `--regid=${owner.gid}`, "--clear-groups"] : [];
+    const unprivileged = owner
+      ? ["setpriv", `--reuid=${owner.uid}`, `--regid=${owner.gid}`, "--clear-groups"]
+      : [];
     const [program = "", ...rest] = [...unprivileged, ...command];
     const { status, stderr } = spawnSync(program, rest, {
       cwd: this.folder,

@@ -6,10 +6,18 @@ import { dirname, join } from "node:path";
 export const REPOSITORY = join(import.meta.dirname, "..", "..");
 export const BINARY = process.env.STEWARD_BINARY ?? join(REPOSITORY, "dist", "handoff-steward");
 
-export const DENO = [join(REPOSITORY, "node_modules", "deno", "deno"), "run", "-A", join(REPOSITORY, "src", "main.ts")];
+export const DENO = [
+  join(REPOSITORY, "node_modules", "deno", "deno"),
+  "run",
+  "-A",
+  join(REPOSITORY, "src", "main.ts"),
+];
 
 /** Deno keeps what it has compiled in one folder for all sandboxes, and looks for no update. */
-export const DENO_ENV = { DENO_DIR: join(REPOSITORY, "dist", "deno-cache"), DENO_NO_UPDATE_CHECK: "1" };
+export const DENO_ENV = {
+  DENO_DIR: join(REPOSITORY, "dist", "deno-cache"),
+  DENO_NO_UPDATE_CHECK: "1",
+};
 
 const ON_DENO = process.env.STEWARD_RUNTIME === "deno";
 
@@ -19,7 +27,10 @@ export const COMMAND = ON_DENO ? DENO : [BINARY];
 const folders: string[] = [];
 const running = new Set<ReturnType<typeof spawn>>();
 
-/** Ends what the tests started and removes their folders. tests/support/setup.ts calls it once, after all files. */
+/**
+ * Ends what the tests started and removes their folders. tests/support/setup.ts calls it once,
+ * after all files.
+ */
 export function cleanUp() {
   for (const child of running) child.kill("SIGKILL");
   for (const folder of folders.splice(0)) rmSync(folder, { recursive: true, force: true });
@@ -50,7 +61,13 @@ export class Sandbox {
     folders.push(this.folder);
     mkdirSync(this.home);
     mkdirSync(this.project);
-    this.env = { HOME: this.home, PATH: "/usr/bin:/bin", HANDOFF_AUTHOR: "tester", ...(ON_DENO && DENO_ENV), ...env };
+    this.env = {
+      HOME: this.home,
+      PATH: "/usr/bin:/bin",
+      HANDOFF_AUTHOR: "tester",
+      ...(ON_DENO && DENO_ENV),
+      ...env,
+    };
   }
 
   /** A sandbox with a store. */
@@ -70,8 +87,15 @@ export class Sandbox {
   }
 
   start(args: string[], options: RunOptions = {}) {
-    const [program, ...rest] = [...(options.prefix ?? []), ...(options.command ?? COMMAND), ...args];
-    const child = spawn(program, rest, { cwd: options.cwd ?? this.project, env: { ...this.env, ...options.env } });
+    const [program, ...rest] = [
+      ...(options.prefix ?? []),
+      ...(options.command ?? COMMAND),
+      ...args,
+    ];
+    const child = spawn(program, rest, {
+      cwd: options.cwd ?? this.project,
+      env: { ...this.env, ...options.env },
+    });
     running.add(child);
     const output = { stdout: "", stderr: "" };
     child.stdout.setEncoding("utf8").on("data", (text) => (output.stdout += text));
@@ -95,7 +119,9 @@ export class Sandbox {
   async ok(args: string[], options: RunOptions = {}) {
     const outcome = await this.run(["--json", ...args], options);
     if (outcome.code !== 0)
-      throw new Error(`${args.join(" ")}: exit ${outcome.code}\n${outcome.stdout}${outcome.stderr}`);
+      throw new Error(
+        `${args.join(" ")}: exit ${outcome.code}\n${outcome.stdout}${outcome.stderr}`,
+      );
     return outcome.json;
   }
 
@@ -115,8 +141,20 @@ export class Sandbox {
   }
 
   git(args: string[], cwd = this.project) {
-    const identity = ["-c", "user.name=Tester", "-c", "user.email=tester@example.com", "-c", "init.defaultBranch=main"];
-    return execFileSync("git", [...identity, ...args], { cwd, env: this.env, encoding: "utf8", stdio: "pipe" }).trim();
+    const identity = [
+      "-c",
+      "user.name=Tester",
+      "-c",
+      "user.email=tester@example.com",
+      "-c",
+      "init.defaultBranch=main",
+    ];
+    return execFileSync("git", [...identity, ...args], {
+      cwd,
+      env: this.env,
+      encoding: "utf8",
+      stdio: "pipe",
+    }).trim();
   }
 }
 

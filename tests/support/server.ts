@@ -10,10 +10,18 @@ export class Served {
     readonly token: string,
   ) {}
 
-  static async start(sandbox: Sandbox, args = ["--port", "0"], options: Parameters<Sandbox["start"]>[1] = {}) {
+  static async start(
+    sandbox: Sandbox,
+    args = ["--port", "0"],
+    options: Parameters<Sandbox["start"]>[1] = {},
+  ) {
     const started = sandbox.start(["serve", ...args], options);
-    await until(() => started.output.stdout.includes("\n") || started.child.exitCode !== null, "the server");
-    if (!started.output.stdout) throw new Error(`serve did not start: ${(await started.finished).stderr}`);
+    await until(
+      () => started.output.stdout.includes("\n") || started.child.exitCode !== null,
+      "the server",
+    );
+    if (!started.output.stdout)
+      throw new Error(`serve did not start: ${(await started.finished).stderr}`);
     const { url, token } = JSON.parse(started.output.stdout);
     return new Served(started, url, token);
   }
@@ -23,7 +31,10 @@ export class Served {
   }
 
   fetch(path: string, { headers, ...init }: RequestInit = {}) {
-    return fetch(this.url + path, { ...init, headers: { authorization: `Bearer ${this.token}`, ...headers } });
+    return fetch(this.url + path, {
+      ...init,
+      headers: { authorization: `Bearer ${this.token}`, ...headers },
+    });
   }
 
   async send(path: string, init?: RequestInit) {

@@ -20,7 +20,9 @@ export function storeOnJev(jev: JevStandIn) {
   return Sandbox.withStore(jev.env);
 }
 
-/** Permissions do not bind root, so there the product runs as nobody. Returns the options for `run`. */
+/**
+ * Permissions do not bind root, so there the product runs as nobody. Returns the options for `run`.
+ */
 export function unprivileged(box: Sandbox) {
   if (process.getuid?.() !== 0) return {};
   chmodSync(box.folder, 0o755);

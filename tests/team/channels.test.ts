@@ -12,13 +12,18 @@ describe("the inbox", () => {
     for (const reader of ["codex:session-1", "codex:session-1", "codex:session-2"]) {
       expect(await crew.brief(reader)).toContain("M-1 `claude`: The schema is frozen");
     }
-    for (const other of ["claude", "codex2", "pi:codex"]) expect(await crew.brief(other)).not.toContain("M-1");
-    expect(texts(await crew.run("codex:session-1", "inbox list"))).toEqual(["The schema is frozen"]);
-    expect(texts(await crew.run("codex:session-1", "inbox read"))).toEqual(["The schema is frozen"]);
-    expect(await crew.brief("codex:session-1")).not.toContain("M-1");
-    expect((await crew.run("codex:session-2", "inbox list", { all: true })).messages).toMatchObject([
-      { read_by: "codex:session-1" },
+    for (const other of ["claude", "codex2", "pi:codex"])
+      expect(await crew.brief(other)).not.toContain("M-1");
+    expect(texts(await crew.run("codex:session-1", "inbox list"))).toEqual([
+      "The schema is frozen",
     ]);
+    expect(texts(await crew.run("codex:session-1", "inbox read"))).toEqual([
+      "The schema is frozen",
+    ]);
+    expect(await crew.brief("codex:session-1")).not.toContain("M-1");
+    expect((await crew.run("codex:session-2", "inbox list", { all: true })).messages).toMatchObject(
+      [{ read_by: "codex:session-1" }],
+    );
   });
 
   test("neither another session nor a subagent takes a session's messages", async () => {
@@ -37,7 +42,10 @@ describe("the inbox", () => {
     expect([texts(first), first.unread]).toEqual([["a", "b"], 1]);
     expect(texts(await crew.run("pi", "inbox read"))).toEqual(["c"]);
     const { next } = await crew.run("pi", "inbox list", { all: true, limit: 1 });
-    expect(texts(await crew.run("pi", "inbox list", { all: true, after: next }))).toEqual(["b", "c"]);
+    expect(texts(await crew.run("pi", "inbox list", { all: true, after: next }))).toEqual([
+      "b",
+      "c",
+    ]);
   });
 });
 
@@ -45,8 +53,12 @@ test("the journal has an entry for each closed task, and is searched, filtered a
   const crew = await Crew.start();
   const notes = ["Moved the fixtures out of CI", "缓存改用Redis了", "Hit 100% of the quota"];
   for (const text of notes) await crew.run("codex:1", "journal add", { text });
-  await crew.run("dev", "task done", { id: await crew.add("Encode thumbnails"), result: "Uses the fixtures" });
-  const found = async (filter) => (await crew.run("lead", "journal list", filter)).entries.map(({ id }) => id).join();
+  await crew.run("dev", "task done", {
+    id: await crew.add("Encode thumbnails"),
+    result: "Uses the fixtures",
+  });
+  const found = async (filter) =>
+    (await crew.run("lead", "journal list", filter)).entries.map(({ id }) => id).join();
   expect(await found({ search: "fixture" })).toBe("J-4,J-1");
   expect(await found({ search: "moving fixtures" })).toBe("J-1");
   expect(await found({ search: "thumbnail" })).toBe("J-4");
@@ -54,7 +66,9 @@ test("the journal has an entry for each closed task, and is searched, filtered a
   expect(await found({ search: "%" })).toBe("J-3");
   expect(await found({ task: "T-1" })).toBe("J-4");
   expect(await found({ author: "codex" })).toBe("J-3,J-2,J-1");
-  expect(await found({ after: (await crew.run("lead", "journal list", { limit: 3 })).next })).toBe("J-1");
+  expect(await found({ after: (await crew.run("lead", "journal list", { limit: 3 })).next })).toBe(
+    "J-1",
+  );
   expect((await crew.run("lead", "search", { text: "fixtures" })).results).toEqual([]);
 });
 
@@ -78,7 +92,9 @@ test("in a crowded store the brief keeps its limit, leads with the own task and 
     ["Dispatches for you", 60],
     ["Ready work", 59],
   ]) {
-    expect(shown(title).match(/^- /gm).length + Number(/_(\d+) more/.exec(shown(title))[1])).toBe(total);
+    expect(shown(title).match(/^- /gm).length + Number(/_(\d+) more/.exec(shown(title))[1])).toBe(
+      total,
+    );
   }
 });
 
@@ -91,8 +107,19 @@ describe("a takeover", () => {
     await crew.add("For any session", { assign: "claude" });
     await crew.run("claude:1", "task claim");
     const sent = await crew.dispatch("claude:1", "pi");
-    for (const to of ["claude:1", "claude", "claude:2"]) await crew.run("lead", "inbox send", { to, text: `To ${to}` });
-    await crew.sandbox.ok(["handoff", "create", ...mode, "--next", "Go on", "--check", "true", "--as", "claude:1"]);
+    for (const to of ["claude:1", "claude", "claude:2"])
+      await crew.run("lead", "inbox send", { to, text: `To ${to}` });
+    await crew.sandbox.ok([
+      "handoff",
+      "create",
+      ...mode,
+      "--next",
+      "Go on",
+      "--check",
+      "true",
+      "--as",
+      "claude:1",
+    ]);
     const { inherited } = await crew.sandbox.ok(["handoff", "accept", "H-1", "--as", "codex:1"]);
     crew.time = Date.now();
     return { crew, sent, inherited };
@@ -105,7 +132,11 @@ describe("a takeover", () => {
     await crew.refuses("not_holder", "claude:1", "task done", { id: "T-1" });
     expect(await crew.ids({ mine: true }, "codex:1")).toEqual(["T-1", "T-2"]);
     await crew.giveBack("pi", sent);
-    expect(texts(await crew.run("codex:1", "inbox read"))).toEqual(["To claude:1", "To claude", "Two leaks"]);
+    expect(texts(await crew.run("codex:1", "inbox read"))).toEqual([
+      "To claude:1",
+      "To claude",
+      "Two leaks",
+    ]);
     await crew.refuses("not_dispatcher", "claude:1", "dispatch close", { id: sent.id });
     await crew.run("codex:1", "dispatch close", { id: sent.id });
     await crew.run("codex:1", "task done", { id: "T-1" });
@@ -124,7 +155,9 @@ describe("a takeover", () => {
 describe("redact", () => {
   function everyByte(folder) {
     const paths = readdirSync(folder, { recursive: true }).map((name) => join(folder, name));
-    return paths.map((path) => (statSync(path).isFile() ? readFileSync(path, "latin1") : "")).join();
+    return paths
+      .map((path) => (statSync(path).isFile() ? readFileSync(path, "latin1") : ""))
+      .join();
   }
 
   test("erases a task's, a dispatch's, a message's and an entry's words wherever they were copied", async () => {
@@ -138,7 +171,12 @@ describe("redact", () => {
       result: word("result"),
       check: [": hunter2"],
     });
-    await crew.run("qa", "task gate", { id: "T-1", verdict: "failed", reason: word("verdict"), rework: true });
+    await crew.run("qa", "task gate", {
+      id: "T-1",
+      verdict: "failed",
+      reason: word("verdict"),
+      rework: true,
+    });
     const packet = {
       context: word("context"),
       task: word("task").repeat(40),
@@ -152,10 +190,15 @@ describe("redact", () => {
     const entry = await crew.run("pi", "journal add", { text: word("note") });
     await crew.stores.close();
     expect(everyByte(crew.sandbox.folder)).toContain("hunter2");
-    for (const id of ["T-1", sent.id, message.id, entry.id]) await crew.run("lead", "redact", { id });
+    for (const id of ["T-1", sent.id, message.id, entry.id])
+      await crew.run("lead", "redact", { id });
     await crew.stores.close();
     expect(everyByte(crew.sandbox.folder).match(/.{0,40}hunter2.{0,40}/g)).toBeNull();
-    expect(await crew.task("T-1")).toMatchObject({ title: "[redacted]", status: "failed", handed_to: "T-2" });
+    expect(await crew.task("T-1")).toMatchObject({
+      title: "[redacted]",
+      status: "failed",
+      handed_to: "T-2",
+    });
     await crew.expectSound();
   });
 

@@ -11,7 +11,8 @@ async function underReview(settings = {}) {
   return crew;
 }
 
-const judge = (crew, verdict, more = {}) => crew.run("qa", "task gate", { id: "T-1", verdict, ...more });
+const judge = (crew, verdict, more = {}) =>
+  crew.run("qa", "task gate", { id: "T-1", verdict, ...more });
 
 test("work behind a gate waits for a pass, and only the review is exempt", async () => {
   const crew = await underReview();
@@ -74,10 +75,17 @@ test("rework uses a retry and does not clear the gate", async () => {
     retries: 1,
     gate: "failed",
   });
-  expect(await crew.run("other", "task claim")).toMatchObject({ id: "T-1", result: "First try", result_by: "dev" });
+  expect(await crew.run("other", "task claim")).toMatchObject({
+    id: "T-1",
+    result: "First try",
+    result_by: "dev",
+  });
   await crew.run("other", "task done", { id: "T-1", result: "Second try" });
   expect(await crew.ids({ ready: true })).toEqual(["T-3"]);
-  expect(await judge(crew, "failed", { rework: true })).toMatchObject({ status: "failed", escalation: "E-1" });
+  expect(await judge(crew, "failed", { rework: true })).toMatchObject({
+    status: "failed",
+    escalation: "E-1",
+  });
   await crew.expectSound();
 });
 
@@ -90,6 +98,10 @@ test("finishing a review without a verdict says that one is owed", async () => {
 test("a handoff that cannot be completed leaves nothing behind", async () => {
   const crew = await Crew.start();
   const id = await crew.add("API");
-  await crew.rejects("secret", "dev", "task handoff", { id, to: "qa", title: `Try ghp_${"a".repeat(36)}` });
+  await crew.rejects("secret", "dev", "task handoff", {
+    id,
+    to: "qa",
+    title: `Try ghp_${"a".repeat(36)}`,
+  });
   expect(await crew.task(id)).toMatchObject({ status: "pending", handed_to: null, claim: 0 });
 });

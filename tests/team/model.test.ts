@@ -28,7 +28,10 @@ const MOVES = {
 function mayStart(task, tasks) {
   const clears = (id) => {
     const { gate, status, blocked_by } = tasks.get(id);
-    return (!gate || gate === "passed" || id === task.reviews) && (status !== "done" || blocked_by.every(clears));
+    return (
+      (!gate || gate === "passed" || id === task.reviews) &&
+      (status !== "done" || blocked_by.every(clears))
+    );
   };
   return task.blocked_by.every((id) => tasks.get(id).status === "done" && clears(id));
 }
@@ -37,12 +40,20 @@ test("whatever is tried, in whatever order, nothing starts or ends while it is b
   const crew = await Crew.start({ max_retries: 1 });
   const id = fc.integer({ min: 1, max: 7 }).map((number) => `T-${number}`);
   const kind = fc.constantFrom(...Object.keys(MOVES), "done", "done", "claim");
-  const move = fc.tuple(kind, fc.constantFrom("a", "b", "c"), id, id, fc.boolean(), fc.integer({ min: 0, max: 1 }));
+  const move = fc.tuple(
+    kind,
+    fc.constantFrom("a", "b", "c"),
+    id,
+    id,
+    fc.boolean(),
+    fc.integer({ min: 0, max: 1 }),
+  );
   const accepted = new Set();
   const play = (moves) => (outer) => {
     const { sql } = outer;
     let now = crew.time;
-    const read = () => new Map(new Board(sql, new Date(now)).find(100).map((task) => [task.id, task]));
+    const read = () =>
+      new Map(new Board(sql, new Date(now)).find(100).map((task) => [task.id, task]));
     for (const gate of [true, false, false]) addTask(outer, { title: "x", gate });
     for (const [name, author, one, other, flag, hours] of moves) {
       now += hours * HOUR;
@@ -59,7 +70,8 @@ test("whatever is tried, in whatever order, nothing starts or ends while it is b
       const after = read();
       for (const task of after.values()) {
         const was = before.get(task.id) ?? task;
-        if (["pending", "blocked"].includes(task.status)) expect(task.status === "pending").toBe(mayStart(task, after));
+        if (["pending", "blocked"].includes(task.status))
+          expect(task.status === "pending").toBe(mayStart(task, after));
         if (task.claim > was.claim) expect(was.status).toBe("pending");
         if (task.status === "done" && was.status !== "done") {
           expect([mayStart(was, before), was.holder ?? author]).toEqual([true, author]);

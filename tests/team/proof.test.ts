@@ -19,17 +19,31 @@ async function withTask() {
 
 test("done is refused for a missing file, a wrong hash or a failing check", async () => {
   const { crew, id, faults } = await withTask();
-  expect(await faults({ wrote: ["docs/报告 1.md", "docs/other.md", "docs"] })).toEqual(["absent", "absent"]);
+  expect(await faults({ wrote: ["docs/报告 1.md", "docs/other.md", "docs"] })).toEqual([
+    "absent",
+    "absent",
+  ]);
   expect(await faults({ wrote: [`docs/报告 1.md@${sha256("Other")}`] })).toEqual(["wrong_hash"]);
   const check = ["true", "echo two tests fail >&2; exit 7"];
-  const { problems } = await crew.refuses("unproven", "dev", "task handoff", { id, to: "qa", title: "QA", check });
+  const { problems } = await crew.refuses("unproven", "dev", "task handoff", {
+    id,
+    to: "qa",
+    title: "QA",
+    check,
+  });
   expect(problems).toMatchObject([{ code: "check_failed", exit: 7, output: "two tests fail\n" }]);
 });
 
 test("a proven done keeps each file's hash, by its path from the root", async () => {
   const { crew, id } = await withTask();
-  const input = { id, wrote: [`报告 1.md@sha256:${sha256("Findings").toUpperCase()}`], check: ["grep -q Find *.md"] };
-  expect(await crew.run("dev", "task done", input, { cwd: join(crew.sandbox.project, "docs") })).toMatchObject({
+  const input = {
+    id,
+    wrote: [`报告 1.md@sha256:${sha256("Findings").toUpperCase()}`],
+    check: ["grep -q Find *.md"],
+  };
+  expect(
+    await crew.run("dev", "task done", input, { cwd: join(crew.sandbox.project, "docs") }),
+  ).toMatchObject({
     files: [{ path: "docs/报告 1.md", sha256: sha256("Findings") }],
     checks: ["grep -q Find *.md"],
   });
@@ -41,12 +55,9 @@ test("no link leads to a file outside the root, or to the store's log", async ()
   writeFileSync(join(home, "outside"), "x");
   symlinkSync(join(home, "outside"), join(project, "soft"));
   linkSync(join(root, "steward.db"), join(project, "hard"));
-  expect(await faults({ wrote: ["soft", "../home/outside", "hard", ".handoff/demo/steward.db"] })).toEqual([
-    "outside_root",
-    "outside_root",
-    "store_file",
-    "store_file",
-  ]);
+  expect(
+    await faults({ wrote: ["soft", "../home/outside", "hard", ".handoff/demo/steward.db"] }),
+  ).toEqual(["outside_root", "outside_root", "store_file", "store_file"]);
 });
 
 test("a check that leaves a process behind does not hold the command up", async () => {
@@ -57,8 +68,15 @@ test("a check that leaves a process behind does not hold the command up", async 
 test("no check runs for a server's caller or for a lost task, and no file is read over HTTP", async () => {
   const { crew, id } = await withTask();
   const check = ["touch ran"];
-  for (const door of ["mcp", "http"]) await crew.rejects("not_offered", "dev", "task done", { id, check }, { door });
-  await crew.rejects("not_offered", "dev", "task done", { id, wrote: ["docs/报告 1.md"] }, { door: "http" });
+  for (const door of ["mcp", "http"])
+    await crew.rejects("not_offered", "dev", "task done", { id, check }, { door });
+  await crew.rejects(
+    "not_offered",
+    "dev",
+    "task done",
+    { id, wrote: ["docs/报告 1.md"] },
+    { door: "http" },
+  );
   const { id: sent, nonce } = await crew.dispatch("lead", "dev");
   await crew.rejects(
     "not_offered",

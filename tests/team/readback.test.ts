@@ -8,7 +8,10 @@ async function dispatched(persist = []) {
   const sent = await crew.dispatch("claude", "codex", { persist });
   /** The close must exit 4 and write nothing. */
   const faults = async (more = {}) => {
-    const { problems } = await crew.refuses("unproven", "claude", "dispatch close", { id: sent.id, ...more });
+    const { problems } = await crew.refuses("unproven", "claude", "dispatch close", {
+      id: sent.id,
+      ...more,
+    });
     return problems.map(({ code, target }) => (target ? `${code} ${target}` : code));
   };
   const close = (more = {}) => crew.run("claude", "dispatch close", { id: sent.id, ...more });
@@ -23,10 +26,17 @@ function addWorktree(box, path) {
 }
 
 test("each of the four targets is owed until it is written", async () => {
-  const { crew, box, sent, faults, close } = await dispatched(["memory", "worklog", "journal", "board"]);
+  const { crew, box, sent, faults, close } = await dispatched([
+    "memory",
+    "worklog",
+    "journal",
+    "board",
+  ]);
   box.write("src/memory.ts", "No memory of anybody's");
   const first = await crew.giveBack("codex", sent, { wrote: ["src/memory.ts"] });
-  const owed = ["memory", "worklog", "journal", "board"].map((target) => `missing_target ${target}`);
+  const owed = ["memory", "worklog", "journal", "board"].map(
+    (target) => `missing_target ${target}`,
+  );
   expect(await faults()).toEqual(owed);
   expect(first.problems).toHaveLength(4);
 
@@ -39,7 +49,12 @@ test("each of the four targets is owed until it is written", async () => {
     wrote: ["logs/Work-Log.md"],
   });
   expect(problems).toEqual([]);
-  expect(receipt).toMatchObject({ dispatch: sent.id, nonce: sent.nonce, author_ref: "codex", outcome: "done" });
+  expect(receipt).toMatchObject({
+    dispatch: sent.id,
+    nonce: sent.nonce,
+    author_ref: "codex",
+    outcome: "done",
+  });
   expect(receipt.writes.map(({ kind, path, entry }) => `${kind} ${path ?? entry}`)).toEqual([
     "worklog logs/Work-Log.md",
     "memory notes.txt",
@@ -58,7 +73,9 @@ test("an empty memory file, and entries that are old, invented or another's, are
   await crew.run("pi", "add", { section: "notes", text: "Not by the child" });
   crew.sandbox.write("memory.md", "");
   const messages = async (named) =>
-    (await crew.giveBack("codex", sent, { wrote: ["memory.md"], ...named })).problems.map(({ message }) => message);
+    (await crew.giveBack("codex", sent, { wrote: ["memory.md"], ...named })).problems.map(
+      ({ message }) => message,
+    );
   expect(await messages({ journal: "J-1", proposal: "P-1" })).toEqual([
     '"memory.md" is empty.',
     "J-1 is older than the dispatch.",
@@ -124,7 +141,9 @@ test("a child that edits the board itself has not met the board target", async (
   const board = join(box.root, "handoff.md");
   writeFileSync(
     board,
-    box.read(".handoff/demo/handoff.md").replace("## Notes\n\n_None._", "## Notes\n\n- The pool leaks"),
+    box
+      .read(".handoff/demo/handoff.md")
+      .replace("## Notes\n\n_None._", "## Notes\n\n- The pool leaks"),
   );
   await crew.run("codex", "reconcile");
   await crew.giveBack("codex", sent, { wrote: [board] });
@@ -133,7 +152,12 @@ test("a child that edits the board itself has not met the board target", async (
 
 test("a held proposal meets the board target until it is withdrawn", async () => {
   const { crew, sent, faults } = await dispatched(["board"]);
-  const decision = (value) => ({ section: "decisions", text: `Storage is ${value}`, key: "storage", value });
+  const decision = (value) => ({
+    section: "decisions",
+    text: `Storage is ${value}`,
+    key: "storage",
+    value,
+  });
   await crew.run("claude", "add", decision("postgres"));
   const { escalation } = await crew.run("codex", "add", decision("sqlite"));
   expect((await crew.giveBack("codex", sent)).problems).toEqual([]);
@@ -153,16 +177,28 @@ test("an invented receipt, or that of another dispatch, is refused", async () =>
 test("the writes of an earlier receipt prove nothing for a later dispatch", async () => {
   const { crew, box, sent, close } = await dispatched(["worklog", "journal"]);
   const twin = await crew.dispatch("claude", "codex", { persist: ["worklog", "journal"] });
-  const claimed = { worklog: box.write("log.md", "One"), wrote: [box.write("report.md", "Leaks")], journal: "J-1" };
+  const claimed = {
+    worklog: box.write("log.md", "One"),
+    wrote: [box.write("report.md", "Leaks")],
+    journal: "J-1",
+  };
   await crew.run("codex", "journal add", { text: "Once" });
   await crew.giveBack("codex", sent, claimed);
   const reused = async (dispatch) => {
     await crew.giveBack("codex", dispatch, claimed);
-    const { problems } = await crew.refuses("unproven", "claude", "dispatch close", { id: dispatch.id });
-    return problems.filter(({ code }) => code === "reused_receipt").map(({ target }) => target ?? "file");
+    const { problems } = await crew.refuses("unproven", "claude", "dispatch close", {
+      id: dispatch.id,
+    });
+    return problems
+      .filter(({ code }) => code === "reused_receipt")
+      .map(({ target }) => target ?? "file");
   };
   expect(await reused(twin)).toEqual(["worklog", "journal"]);
-  expect(await reused(await crew.dispatch("claude", "codex"))).toEqual(["worklog", "file", "journal"]);
+  expect(await reused(await crew.dispatch("claude", "codex"))).toEqual([
+    "worklog",
+    "file",
+    "journal",
+  ]);
   await crew.giveBack("codex", sent, { ...claimed, result: "Said again, better" });
   expect((await close()).status).toBe("done");
 });
@@ -176,7 +212,10 @@ test("a worklog that grew for a second dispatch still serves the first, once tha
   await crew.giveBack("codex", second, { worklog });
   expect(await faults()).toEqual(["changed"]);
   await crew.giveBack("codex", sent, { worklog });
-  expect([(await close()).status, (await close({ id: second.id })).status]).toEqual(["done", "done"]);
+  expect([(await close()).status, (await close({ id: second.id })).status]).toEqual([
+    "done",
+    "done",
+  ]);
 });
 
 test("the read-back follows a repository that has moved", async () => {

@@ -21,14 +21,26 @@ describe("dependencies", () => {
     const crew = await Crew.start();
     await crew.add("First", { assign: "other" });
     const id = await crew.add("Second", { blocked_by: ["T-1"], priority: "critical" });
-    for (const name of ["task claim", "task done", "task fail"]) await crew.refuses("blocked", "dev", name, { id });
+    for (const name of ["task claim", "task done", "task fail"])
+      await crew.refuses("blocked", "dev", name, { id });
     await crew.refuses("blocked", "dev", "task handoff", { id, to: "qa", title: "Check" });
     await crew.refuses("nothing_ready", "dev", "task claim");
     await crew.refuses("nothing_to_pass", "dev", "task gate", { id, verdict: "passed" });
     const sent = await crew.dispatch("lead", "dev", { blocked_by: ["T-1"], mode: "independent" });
-    await crew.refuses("blocked", "dev", "dispatch return", { id: sent.id, nonce: sent.nonce, result: "Done" });
-    await crew.refuses("blocked", "dev", "dispatch create", { ...sent, to: "third", parent: sent.id, mode: "bounded" });
-    expect((await crew.sandbox.run(["task", "update", id, "--status", "in_progress"])).code).toBe(2);
+    await crew.refuses("blocked", "dev", "dispatch return", {
+      id: sent.id,
+      nonce: sent.nonce,
+      result: "Done",
+    });
+    await crew.refuses("blocked", "dev", "dispatch create", {
+      ...sent,
+      to: "third",
+      parent: sent.id,
+      mode: "bounded",
+    });
+    expect((await crew.sandbox.run(["task", "update", id, "--status", "in_progress"])).code).toBe(
+      2,
+    );
     expect(await crew.ids({ status: ["blocked"] })).toEqual([id, sent.id]);
   });
 
@@ -38,7 +50,10 @@ describe("dependencies", () => {
     await crew.run("dev", "task claim");
     await crew.run("lead", "task update", { id: "T-1", blocked_by: [await crew.add("Forgotten")] });
     await crew.refuses("blocked", "dev", "task done", { id: "T-1" });
-    expect(await crew.run("dev", "task release", { id: "T-1" })).toMatchObject({ status: "blocked", retries: 0 });
+    expect(await crew.run("dev", "task release", { id: "T-1" })).toMatchObject({
+      status: "blocked",
+      retries: 0,
+    });
   });
 
   test("a cycle is refused with its path", async () => {
@@ -46,10 +61,16 @@ describe("dependencies", () => {
     await crew.add("A");
     await crew.add("B", { blocked_by: ["T-1"] });
     await crew.add("C", { blocked_by: ["T-2"] });
-    const error = await crew.refuses("cycle", "lead", "task update", { id: "T-1", blocked_by: ["T-3"] });
+    const error = await crew.refuses("cycle", "lead", "task update", {
+      id: "T-1",
+      blocked_by: ["T-3"],
+    });
     expect(error.path).toEqual(["T-1", "T-3", "T-2", "T-1"]);
     expect(error.message).toContain("T-1 → T-3 → T-2 → T-1");
-    const own = await crew.refuses("cycle", "lead", "task update", { id: "T-2", blocked_by: ["T-2"] });
+    const own = await crew.refuses("cycle", "lead", "task update", {
+      id: "T-2",
+      blocked_by: ["T-2"],
+    });
     expect(own.path).toEqual(["T-2", "T-2"]);
   });
 
@@ -64,9 +85,17 @@ describe("dependencies", () => {
     const crew = await Crew.start();
     for (const title of ["A", "B", "C"]) await crew.add(title, { assign: "dev" });
     await Promise.all(
-      ["T-1", "T-2"].map((id) => crew.run(id, "task update", { id: "T-3", blocked_by: [id], ref: [`gh-${id}`] })),
+      ["T-1", "T-2"].map((id) =>
+        crew.run(id, "task update", { id: "T-3", blocked_by: [id], ref: [`gh-${id}`] }),
+      ),
     );
-    const changes = { id: "T-3", unblock: ["T-1"], unassign: true, priority: "High", title: "Renamed" };
+    const changes = {
+      id: "T-3",
+      unblock: ["T-1"],
+      unassign: true,
+      priority: "High",
+      title: "Renamed",
+    };
     expect(await crew.run("lead", "task update", changes)).toMatchObject({
       blocked_by: ["T-2"],
       refs: ["gh-T-1", "gh-T-2"],
@@ -82,10 +111,10 @@ describe("dependencies", () => {
 
   test("the same request again returns the first task", async () => {
     const crew = await Crew.start();
-    expect([await crew.add("A", { request_id: "r" }), await crew.add("A", { request_id: "r" })]).toEqual([
-      "T-1",
-      "T-1",
-    ]);
+    expect([
+      await crew.add("A", { request_id: "r" }),
+      await crew.add("A", { request_id: "r" }),
+    ]).toEqual(["T-1", "T-1"]);
     await crew.rejects("request_reused", "lead", "task add", { title: "B", request_id: "r" });
   });
 });
@@ -93,11 +122,13 @@ describe("dependencies", () => {
 describe("claims", () => {
   test("without an id, the most urgent task that is the caller's to take comes first", async () => {
     const crew = await Crew.start();
-    for (const priority of ["low", "normal", "critical", "high", "critical"]) await crew.add(priority, { priority });
+    for (const priority of ["low", "normal", "critical", "high", "critical"])
+      await crew.add(priority, { priority });
     await crew.run("lead", "task update", { id: "T-3", assign: "Codex" });
     await crew.refuses("not_assignee", "codex2", "task claim", { id: "T-3" });
     const order = [];
-    for (const as of ["pi", "codex:s1:sub", "pi", "pi", "pi"]) order.push((await crew.run(as, "task claim")).id);
+    for (const as of ["pi", "codex:s1:sub", "pi", "pi", "pi"])
+      order.push((await crew.run(as, "task claim")).id);
     expect(order).toEqual(["T-5", "T-3", "T-4", "T-2", "T-1"]);
     expect(await crew.ids({ mine: true }, "codex:s2")).toEqual(["T-3"]);
   });
@@ -110,7 +141,9 @@ describe("claims", () => {
     await crew.run("dev", "add", { section: "notes", text: "Still at it" });
     crew.time += 2 * HOUR - 1;
     await crew.run("dev:sub", "journal add", { text: "Somebody else's write" });
-    expect((await crew.refuses("already_claimed", "other", "task claim", { id: "T-1" })).holder).toBe("dev");
+    expect(
+      (await crew.refuses("already_claimed", "other", "task claim", { id: "T-1" })).holder,
+    ).toBe("dev");
     crew.time += 1;
     expect(await crew.task("T-1")).toMatchObject({ status: "pending", holder: null });
     await crew.run("dev", "journal add", { text: "Too late to renew" });
@@ -182,13 +215,20 @@ describe("failure", () => {
     expect((await crew.task("T-2")).waiting_for).toEqual([{ id: "T-1", reason: "failed" }]);
     await crew.refuses("already_closed", "dev", "task claim", { id: "T-1" });
     await crew.refuses("blocked", "dev", "task update", { id: "T-2", unblock: ["T-1"] });
-    expect((await crew.run("lead", "journal list")).entries).toMatchObject([{ kind: "failed", text: "No 4" }]);
+    expect((await crew.run("lead", "journal list")).entries).toMatchObject([
+      { kind: "failed", text: "No 4" },
+    ]);
   });
 
   test("accepting the escalation gives it fresh retries, and leaves the document alone", async () => {
     const { crew } = await exhausted();
     await crew.run("ana", "resolve", { ids: ["E-1"], accept: true, by: "ana" });
-    expect(await crew.task("T-1")).toMatchObject({ status: "pending", retries: 0, escalation: null, closed_by: null });
+    expect(await crew.task("T-1")).toMatchObject({
+      status: "pending",
+      retries: 0,
+      escalation: null,
+      closed_by: null,
+    });
     expect((await crew.run("lead", "status")).version).toBe(0);
     await crew.expectSound();
   });
@@ -197,7 +237,9 @@ describe("failure", () => {
     const { crew } = await exhausted();
     await crew.run("ana", "resolve", { ids: ["E-1"], reject: true, by: "ana" });
     expect(await crew.ids({ status: ["failed", "blocked"] })).toEqual(["T-2", "T-1"]);
-    expect((await crew.run("lead", "task update", { id: "T-2", unblock: ["T-1"] })).status).toBe("pending");
+    expect((await crew.run("lead", "task update", { id: "T-2", unblock: ["T-1"] })).status).toBe(
+      "pending",
+    );
   });
 });
 
@@ -205,7 +247,9 @@ describe("lists and graphs", () => {
   test("pages hold every task once, also when tasks are finished between them", async () => {
     const crew = await Crew.start();
     await Promise.all(
-      Array.from({ length: 105 }, (_, at) => crew.add(`Task ${at}`, { priority: at % 2 ? "high" : "low" })),
+      Array.from({ length: 105 }, (_, at) =>
+        crew.add(`Task ${at}`, { priority: at % 2 ? "high" : "low" }),
+      ),
     );
     const first = await crew.run("lead", "task list", { ready: true });
     expect([first.tasks.length, first.total]).toEqual([100, 105]);
@@ -217,12 +261,15 @@ describe("lists and graphs", () => {
 
   test("a graph puts each task after its blockers, and says what it left out", async () => {
     const crew = await Crew.start();
-    for (const title of ["Ship", "Build", "Design", "Aside"]) await crew.add(title, { phase: title });
+    for (const title of ["Ship", "Build", "Design", "Aside"])
+      await crew.add(title, { phase: title });
     await crew.run("lead", "task update", { id: "T-1", blocked_by: ["T-2", "T-3"] });
     await crew.run("lead", "task update", { id: "T-2", blocked_by: ["T-3"] });
     const { tasks } = await crew.run("lead", "task graph", { id: "T-2" });
     expect(tasks.map(({ id, level }) => `${id}:${level}`)).toEqual(["T-3:0", "T-2:1", "T-1:2"]);
-    expect(await crew.text("lead", "task graph")).toMatch(/Step 3\n {2}T-1 +blocked +Ship {2}← T-2, T-3/);
+    expect(await crew.text("lead", "task graph")).toMatch(
+      /Step 3\n {2}T-1 +blocked +Ship {2}← T-2, T-3/,
+    );
     expect((await crew.run("lead", "task graph", { limit: 3 })).omitted).toBe(1);
     expect(await crew.text("lead", "task graph", { format: "mermaid" })).toContain("  T3 --> T2\n");
     expect(await crew.ids({ phase: "aside" })).toEqual(["T-4"]);
@@ -235,7 +282,10 @@ describe("lists and graphs", () => {
     expect((await crew.task("T-1")).title).toBe(title);
     const chart = await crew.text("lead", "task graph", { format: "mermaid" });
     expect(chart.split("\n")[1]).toMatch(/^ {2}T1\["T-1 [^"<>[\]]+<br>pending"\]:::pending$/);
-    for (const shown of [await crew.text("lead", "task show", { id: "T-1" }), await crew.brief("dev")]) {
+    for (const shown of [
+      await crew.text("lead", "task show", { id: "T-1" }),
+      await crew.brief("dev"),
+    ]) {
       expect(shown).not.toMatch(/^## Your task/m);
       expect(shown).not.toContain("\x1b");
     }

@@ -24,7 +24,10 @@ export function warning(problem: string, fix: string): Finding {
 }
 
 /** A check that throws has failed, and does not stop the others. */
-export async function examine(name: string, look: () => Finding | Promise<Finding>): Promise<Check> {
+export async function examine(
+  name: string,
+  look: () => Finding | Promise<Finding>,
+): Promise<Check> {
   try {
     return { name, ...(await look()) };
   } catch (thrown) {

@@ -11,11 +11,24 @@ export interface Ran {
   stderr: string;
 }
 
-export function runChild([program = "", ...args]: readonly string[], env: Environment, input = ""): Promise<Ran> {
-  const options = { cwd: env.cwd, env: env.variables, timeout: TIME_LIMIT_MS, killSignal: "SIGKILL" } as const;
+export function runChild(
+  [program = "", ...args]: readonly string[],
+  env: Environment,
+  input = "",
+): Promise<Ran> {
+  const options = {
+    cwd: env.cwd,
+    env: env.variables,
+    timeout: TIME_LIMIT_MS,
+    killSignal: "SIGKILL",
+  } as const;
   return new Promise((resolve) => {
     const child = execFile(program, args, options, (error, stdout, stderr) => {
-      resolve({ exit: error?.killed ? "no answer in time" : (error?.code ?? error?.signal ?? 0), stdout, stderr });
+      resolve({
+        exit: error?.killed ? "no answer in time" : (error?.code ?? error?.signal ?? 0),
+        stdout,
+        stderr,
+      });
     });
     // A program that does not read its input is judged by its exit.
     child.stdin?.on("error", () => {}).end(input);
@@ -23,5 +36,7 @@ export function runChild([program = "", ...args]: readonly string[], env: Enviro
 }
 
 export function ending({ exit, stderr }: Ran): string {
-  return [typeof exit === "number" ? `exit ${exit}` : exit, oneLine(stderr, 200)].filter(Boolean).join(": ");
+  return [typeof exit === "number" ? `exit ${exit}` : exit, oneLine(stderr, 200)]
+    .filter(Boolean)
+    .join(": ");
 }

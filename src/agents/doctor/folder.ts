@@ -6,7 +6,10 @@ import { ancestors } from "../../store/worktree.ts";
 import { type Finding, sound, warning } from "./check.ts";
 import { runChild } from "./child.ts";
 
-/** Network file systems, and those through which a container or a virtual machine reaches its host's files. */
+/**
+ * Network file systems, and those through which a container or a virtual machine reaches its host's
+ * files.
+ */
 const REMOTE =
   /^(nfs\d?|cifs|smb\w*|afpfs|webdav|davfs|afs|ceph|lustre|gpfs|9p|drvfs|virtiofs|vboxsf|prl_fs|fakeowner|(mac|osx)fuse|fuse(\.(?!.*overlay|gocryptfs|encfs).+)?)$/;
 
@@ -17,7 +20,10 @@ const SYNC_MARKS = [".stfolder", ".dropbox.cache"];
 const FIX =
   "move the project or the store (HANDOFF_STORE) to a local disk. To work from several machines, use: handoff-steward share";
 
-/** Linux prints `DEVICE on PATH type TYPE (…)`, and macOS `DEVICE on PATH (TYPE, …)`. The last mount on a path wins. */
+/**
+ * Linux prints `DEVICE on PATH type TYPE (…)`, and macOS `DEVICE on PATH (TYPE, …)`. The last mount
+ * on a path wins.
+ */
 async function fileSystemOf(env: Environment, folder: string): Promise<string | undefined> {
   const PATH = [env.variables.PATH ?? [], "/bin", "/sbin"].flat().join(delimiter);
   const { stdout } = await runChild(["mount"], { ...env, variables: { PATH } });
@@ -36,14 +42,27 @@ function syncedBy(folder: string): string | undefined {
 export async function checkFolder(env: Environment, folder: string): Promise<Finding> {
   const type = await fileSystemOf(env, folder);
   if (type && REMOTE.test(type)) {
-    return warning(`${folder} is on a network or shared file system (${type}), whose locks may not hold.`, FIX);
+    return warning(
+      `${folder} is on a network or shared file system (${type}), whose locks may not hold.`,
+      FIX,
+    );
   }
   const synced = syncedBy(folder);
-  if (synced) return warning(`${folder} is in a synced folder (${synced}), where the log can be replaced.`, FIX);
+  if (synced)
+    return warning(
+      `${folder} is in a synced folder (${synced}), where the log can be replaced.`,
+      FIX,
+    );
   try {
     accessSync(folder, constants.W_OK);
   } catch {
-    return warning(`${folder} cannot be written from here.`, "allow writing there, or have agents use the MCP tools.");
+    return warning(
+      `${folder} cannot be written from here.`,
+      "allow writing there, or have agents use the MCP tools.",
+    );
   }
-  return sound(type ? `On a local disk (${type}).` : "In no known synced folder; the disk's type is unknown.", false);
+  return sound(
+    type ? `On a local disk (${type}).` : "In no known synced folder; the disk's type is unknown.",
+    false,
+  );
 }

@@ -29,7 +29,9 @@ export interface Wishes {
   require_jev?: boolean;
 }
 
-/** A store that cannot be read fails its own check, and does not keep the key from being checked. */
+/**
+ * A store that cannot be read fails its own check, and does not keep the key from being checked.
+ */
 function settingsOrDefault(store: Store | undefined): Settings {
   try {
     return store?.read(settingsOf) ?? DEFAULT_SETTINGS;

@@ -35,23 +35,30 @@ export interface JudgeNeeds {
 
 const switchTo = ({ name }: JudgeKind): string => `handoff-steward config set judge ${name}`;
 
-/** The store's judge. Where that is only the built-in one, a judge that is set up but not yet used is examined. */
+/**
+ * The store's judge. Where that is only the built-in one, a judge that is set up but not yet used
+ * is examined.
+ */
 function judgeInQuestion(env: Environment, { settings }: JudgeNeeds): JudgeKind {
   const kind = requireJudge(settings.judge);
   return kind === BUILT_IN ? defaultJudge(env) : kind;
 }
 
 function setupOf(env: Environment, kind: JudgeKind, { store }: JudgeNeeds): Setup {
-  return store && kind.needsConsent ? readiness(env, store.read(identityOf).store_id, kind) : kind.setup(env);
+  return store && kind.needsConsent
+    ? readiness(env, store.read(identityOf).store_id, kind)
+    : kind.setup(env);
 }
 
 /** What is missing for the store's judge, or for Jev if that is required. */
 function lack(env: Environment, needs: JudgeNeeds): Finding | undefined {
   const required = needs.requireJev ? HOSTED.setup(env) : undefined;
-  if (required && !required.ready) return fault(`${required.detail} --require-jev is given.`, required.fix);
+  if (required && !required.ready)
+    return fault(`${required.detail} --require-jev is given.`, required.fix);
   const setup = setupOf(env, requireJudge(needs.settings.judge), needs);
   if (setup.ready) return undefined;
-  const meanwhile = needs.settings.unjudged === "hold" ? "its proposals are held" : "the built-in rules decide";
+  const meanwhile =
+    needs.settings.unjudged === "hold" ? "its proposals are held" : "the built-in rules decide";
   return fault(`${setup.detail} This store depends on that, so ${meanwhile}.`, setup.fix);
 }
 
@@ -59,16 +66,22 @@ export function checkKey(env: Environment, needs: JudgeNeeds): Finding {
   const missing = lack(env, needs);
   if (missing) return missing;
   const paths = JUDGES.flatMap(({ login }) => (login ? userFilePath(env, login.file) : []));
-  const exposed = paths.find((path) => (statSync(path, { throwIfNoEntry: false })?.mode ?? 0) & 0o077);
-  if (exposed) return warning(`Other users can read ${exposed}.`, shellLine(["chmod", "600", exposed]));
+  const exposed = paths.find(
+    (path) => (statSync(path, { throwIfNoEntry: false })?.mode ?? 0) & 0o077,
+  );
+  if (exposed)
+    return warning(`Other users can read ${exposed}.`, shellLine(["chmod", "600", exposed]));
   const kind = judgeInQuestion(env, needs);
   const { detail } = kind.setup(env);
   if (kind === BUILT_IN) {
-    const others = JUDGES.filter((other) => other !== BUILT_IN).map((other) => `${other.title}: ${switchTo(other)}`);
+    const others = JUDGES.filter((other) => other !== BUILT_IN).map(
+      (other) => `${other.title}: ${switchTo(other)}`,
+    );
     return sound(`${detail} It misses most reversals. To use ${others.join("; ")}`, false);
   }
   const isUsed = kind.name === needs.settings.judge;
-  const advice = needs.store && !isUsed ? ` This store has ${BUILT_IN.title}. To switch: ${switchTo(kind)}` : "";
+  const advice =
+    needs.store && !isUsed ? ` This store has ${BUILT_IN.title}. To switch: ${switchTo(kind)}` : "";
   return sound(detail + advice, isUsed || needs.requireJev);
 }
 
@@ -78,7 +91,9 @@ export async function checkJudge(env: Environment, needs: JudgeNeeds): Promise<F
   const kind = judgeInQuestion(env, needs);
   const judge = await kind.open(env, needs.settings.model || undefined);
   // A model is asked only for a store, since the consent is for a store.
-  return isModel(judge) ? tryModel(kind, needs.store as Store) : askOnce(kind, judge, needs.settings);
+  return isModel(judge)
+    ? tryModel(kind, needs.store as Store)
+    : askOnce(kind, judge, needs.settings);
 }
 
 async function askOnce(kind: JudgeKind, judge: Judge, settings: Settings): Promise<Finding> {
@@ -96,16 +111,24 @@ async function askOnce(kind: JudgeKind, judge: Judge, settings: Settings): Promi
     const { model = judge.name, conflicts } = await judge.weigh(question, deadline);
     const percent = Math.round((conflicts["D-1"]?.probability ?? 0) * 100);
     const answered = `answered in ${elapsedSince(started)}, and put a plain contradiction at ${percent}%.`;
-    if (judge.instant) return sound(`With no key, ${HOSTED.title} was not asked. The local judge ${answered}`);
+    if (judge.instant)
+      return sound(`With no key, ${HOSTED.title} was not asked. The local judge ${answered}`);
     return sound(`${kind.title}, model ${model}, ${answered}`);
   } catch (error) {
-    const problem = deadline.aborted ? `${kind.title} gave no answer in ${seconds} s.` : messageOf(error);
+    const problem = deadline.aborted
+      ? `${kind.title} gave no answer in ${seconds} s.`
+      : messageOf(error);
     const variables = kind.variables.plain.join(" and ");
-    return fault(problem, `check the key (handoff-steward login), the network, any proxy, ${variables}.`);
+    return fault(
+      problem,
+      `check the key (handoff-steward login), the network, any proxy, ${variables}.`,
+    );
   }
 }
 
-/** A tiny model calls everything a conflict, or nothing. One miss is allowed, and no false alarm. */
+/**
+ * A tiny model calls everything a conflict, or nothing. One miss is allowed, and no false alarm.
+ */
 async function tryModel(kind: JudgeKind, store: Store): Promise<Finding> {
   const gate = insisting(await gateOf(store));
   const pairs = [...CONFLICTS, ...COMPATIBLE].map(([entry, proposed]) => ({
@@ -124,7 +147,10 @@ async function tryModel(kind: JudgeKind, store: Store): Promise<Finding> {
     if (caught >= CONFLICTS.length - 1 && wronged === 0) {
       return sound(`${subject} answered in ${elapsedSince(started)}, and ${score}.`);
     }
-    return fault(`${subject} is too weak to be the judge: it ${score}.`, "handoff-steward config set model NAME");
+    return fault(
+      `${subject} is too weak to be the judge: it ${score}.`,
+      "handoff-steward config set model NAME",
+    );
   } catch (error) {
     return fault(messageOf(error), `mend that, or use the built-in rules: ${switchTo(BUILT_IN)}`);
   }

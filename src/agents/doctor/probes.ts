@@ -19,14 +19,17 @@ const STRAY_LINE = "A line written past the gate";
 /** Runs a hook's command as if the agent wrote this file. */
 type Send = (file?: string) => Promise<Ran>;
 
-const denies = ({ exit, stdout }: Ran): boolean => exit === 2 || (exit === 0 && stdout.includes('"deny"'));
+const denies = ({ exit, stdout }: Ran): boolean =>
+  exit === 2 || (exit === 0 && stdout.includes('"deny"'));
 
 const PROBES: Record<Hook, (send: Send, root: string) => Promise<string | undefined>> = {
   async guard(send, root) {
     const inside = await send(join(root, FILES.markdown));
     if (!denies(inside)) return `lets a write into a store through (${ending(inside)})`;
     const outside = await send("notes.txt");
-    return outside.exit !== 0 || denies(outside) ? `blocks an ordinary edit (${ending(outside)})` : undefined;
+    return outside.exit !== 0 || denies(outside)
+      ? `blocks an ordinary edit (${ending(outside)})`
+      : undefined;
   },
   async "session-start"(send) {
     const ran = await send();
@@ -44,17 +47,34 @@ const PROBES: Record<Hook, (send: Send, root: string) => Promise<string | undefi
   },
 };
 
-/** The hooks run in a scratch project with a state folder of its own, so that no store of the user's is touched. */
+/**
+ * The hooks run in a scratch project with a state folder of its own, so that no store of the user's
+ * is touched.
+ */
 export async function probeHooks(user: Environment, site: Site): Promise<string | undefined> {
   const cwd = realpathSync(mkdtempSync(join(tmpdir(), "handoff-doctor-")));
-  const variables = { ...user.variables, HANDOFF_STORE: undefined, XDG_STATE_HOME: join(cwd, "state") };
+  const variables = {
+    ...user.variables,
+    HANDOFF_STORE: undefined,
+    XDG_STATE_HOME: join(cwd, "state"),
+  };
   const env = { ...user, cwd, variables };
   const store = new Store(join(cwd, STORES_FOLDER, GOAL), env);
   try {
-    await initStore(store, { author: "doctor", goal_id: GOAL, goal: "Try the hooks", judge: BUILT_IN.name });
-    for (const [command, hook] of new Map(registeredHooks(site).map(({ command, hook }) => [command, hook]))) {
+    await initStore(store, {
+      author: "doctor",
+      goal_id: GOAL,
+      goal: "Try the hooks",
+      judge: BUILT_IN.name,
+    });
+    for (const [command, hook] of new Map(
+      registeredHooks(site).map(({ command, hook }) => [command, hook]),
+    )) {
       const send: Send = (file_path) => {
-        const payload = { cwd, ...(file_path && { tool_name: "Write", tool_input: { file_path } }) };
+        const payload = {
+          cwd,
+          ...(file_path && { tool_name: "Write", tool_input: { file_path } }),
+        };
         return runChild(["/bin/sh", "-c", command], env, JSON.stringify(payload));
       };
       const problem = await PROBES[hook](send, store.root);
@@ -71,7 +91,11 @@ const LIST_TOOLS: string = [
   {
     id: 1,
     method: "initialize",
-    params: { protocolVersion: "2025-11-25", capabilities: {}, clientInfo: { name: "doctor", version: VERSION } },
+    params: {
+      protocolVersion: "2025-11-25",
+      capabilities: {},
+      clientInfo: { name: "doctor", version: VERSION },
+    },
   },
   { method: "notifications/initialized" },
   { id: 2, method: "tools/list" },
@@ -79,7 +103,10 @@ const LIST_TOOLS: string = [
   .map((message) => `${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`)
   .join("");
 
-export async function probeServer(env: Environment, command: string[]): Promise<{ tools: string[] } | string> {
+export async function probeServer(
+  env: Environment,
+  command: string[],
+): Promise<{ tools: string[] } | string> {
   const ran = await runChild(command, env, LIST_TOOLS);
   try {
     const replies = ran.stdout.trim().split("\n");

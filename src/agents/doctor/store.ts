@@ -8,7 +8,10 @@ import type { Store } from "../../store/store.ts";
 import { lastPass } from "../../watchdog/heartbeat.ts";
 import { type Finding, fault, sound, warning } from "./check.ts";
 
-/** A watchdog is late after three of its intervals. A single pass, as from cron, counts for this long. */
+/**
+ * A watchdog is late after three of its intervals. A single pass, as from cron, counts for this
+ * long.
+ */
 const SINGLE_PASS_SECONDS = 900;
 const LEAST_PATIENCE_SECONDS = 120;
 
@@ -21,29 +24,49 @@ export async function checkStore(context: Context): Promise<Finding> {
     const { message, hint } = explain(thrown);
     return fault(message, hint, namedRoot(context.env, context.root) !== undefined);
   }
-  const { ok, problems, hint = "", events = 0, version } = (await verify.run({}, context)) as Verified;
+  const {
+    ok,
+    problems,
+    hint = "",
+    events = 0,
+    version,
+  } = (await verify.run({}, context)) as Verified;
   if (!ok) return fault(`${store.root}: ${problems.map(({ problem }) => problem).join(" ")}`, hint);
   const whole = `${store.root} is sound: ${count(events, "event")}, up to version ${version}.`;
   const edited = store.projections.foreign().map(({ file }) => file);
   if (edited.length === 0) return sound(whole);
-  return warning(`${whole} A direct edit of ${edited.join(", ")} is not yet taken in.`, "handoff-steward reconcile");
+  return warning(
+    `${whole} A direct edit of ${edited.join(", ")} is not yet taken in.`,
+    "handoff-steward reconcile",
+  );
 }
 
 /** The connection and the lag of a replica. */
 export async function checkDatabase(store: Store): Promise<Finding> {
-  const { ok, detail, fix = "" } = await (await import("../../store/shared/report.ts")).sharingReport(store);
+  const {
+    ok,
+    detail,
+    fix = "",
+  } = await (await import("../../store/shared/report.ts")).sharingReport(store);
   return ok ? sound(detail) : fault(detail, fix);
 }
 
 export function checkWatchdog({ env, root }: Store): Finding {
   const pass = lastPass(env, root);
   const fix = "handoff-steward install-service";
-  if (!pass) return warning("It has made no pass here, so a direct edit waits for the next write.", fix);
+  if (!pass)
+    return warning("It has made no pass here, so a direct edit waits for the next write.", fix);
   const seconds = (env.now().getTime() - Date.parse(pass.at)) / 1000;
-  const patience = pass.interval ? Math.max(3 * pass.interval, LEAST_PATIENCE_SECONDS) : SINGLE_PASS_SECONDS;
-  if (!(seconds <= patience)) return warning(`Its last pass was at ${pass.at}, and it has stopped since.`, fix);
+  const patience = pass.interval
+    ? Math.max(3 * pass.interval, LEAST_PATIENCE_SECONDS)
+    : SINGLE_PASS_SECONDS;
+  if (!(seconds <= patience))
+    return warning(`Its last pass was at ${pass.at}, and it has stopped since.`, fix);
   if (pass.backOff.notify) {
-    return warning(`Its last pass was at ${pass.at}, but its --notify command fails.`, "run that command by hand.");
+    return warning(
+      `Its last pass was at ${pass.at}, but its --notify command fails.`,
+      "run that command by hand.",
+    );
   }
   return sound(`Its last pass was ${Math.round(seconds)} s ago.`, false);
 }

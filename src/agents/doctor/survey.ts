@@ -23,13 +23,23 @@ export function survey(env: Environment, part: Part, agents?: readonly Host[]): 
   const forUser = findSites(env, { agents }).flatMap((site) => installedAt(env, site, part));
   const forProject = findSites(env, { agents, project })
     .flatMap((site) => installedAt(env, site, part))
-    .filter(({ state, path }) => ["current", "outdated"].includes(state) && !forUser.some((one) => one.path === path));
+    .filter(
+      ({ state, path }) =>
+        ["current", "outdated"].includes(state) && !forUser.some((one) => one.path === path),
+    );
   const isCovered = ({ state, agent }: Installed): boolean =>
     state === "missing" && forProject.some((one) => one.agent === agent);
-  return [...forUser.filter((one) => !isCovered(one)), ...forProject, ...planInstall(env, [], [part]).items];
+  return [
+    ...forUser.filter((one) => !isCovered(one)),
+    ...forProject,
+    ...planInstall(env, [], [part]).items,
+  ];
 }
 
-/** Installs or refreshes, and returns the paths that it changed. A file that does not parse is left as it is. */
+/**
+ * Installs or refreshes, and returns the paths that it changed. A file that does not parse is left
+ * as it is.
+ */
 export function mend(env: Environment, part: Part, agents?: readonly Host[]): string[] {
   return survey(env, part, agents)
     .filter(({ state }) => state === "missing" || state === "outdated")

@@ -24,7 +24,10 @@ export interface Request {
   input: string;
 }
 
-export async function answer({ hook, agent, root, input }: Request, env: Environment): Promise<Answer> {
+export async function answer(
+  { hook, agent, root, input }: Request,
+  env: Environment,
+): Promise<Answer> {
   if (!HOOKS.some((name) => name === hook)) return { fault: `The hooks are ${HOOKS.join(", ")}.` };
   const wiredFor = findHost(agent ?? "");
   let { dialect } = wiredFor ?? claude;
@@ -41,14 +44,21 @@ export async function answer({ hook, agent, root, input }: Request, env: Environ
   } catch (error) {
     const { explain } = await import("../../errors.ts");
     const { message, hint } = explain(error);
-    const fault = error instanceof SyntaxError ? `The host's payload is not JSON (${message}).` : `${message} ${hint}`;
-    return { output: hook === "guard" ? printed(dialect.allow) : undefined, fault: await onOneLine(fault) };
+    const fault =
+      error instanceof SyntaxError
+        ? `The host's payload is not JSON (${message}).`
+        : `${message} ${hint}`;
+    return {
+      output: hook === "guard" ? printed(dialect.allow) : undefined,
+      fault: await onOneLine(fault),
+    };
   }
 }
 
 async function guard(call: Call, dialect: Dialect): Promise<Answer> {
   const reason = await objection(call);
-  // Under another host's settings, the answer is read by that host's rules, where silence is consent.
+  // Under another host's settings, the answer is read by that host's rules, where silence is
+  // consent.
   if (!reason) return { output: printed((call.wiredFor ?? call.host)?.dialect.allow) };
   const denial = await onOneLine(reason);
   return dialect.deny ? { output: printed(dialect.deny(denial)) } : { denial };

@@ -1,4 +1,7 @@
-/** `hook file-changed`: takes in a direct edit that the guard could not see, and tells the model what became of it. */
+/**
+ * `hook file-changed`: takes in a direct edit that the guard could not see, and tells the model
+ * what became of it.
+ */
 
 import { count, oneLine } from "../../document/text.ts";
 import { Context, OpenStores } from "../../operations/context.ts";
@@ -11,20 +14,35 @@ import { type Call, SHARED_WAIT_MS } from "./payload.ts";
 
 const MOST_VERDICTS = 5;
 
-/** `named` are the stores that the call is known to have written in. A shell command may have written in any. */
-export async function reconcileAfter(call: Call, named: readonly string[], root?: string): Promise<string | undefined> {
+/**
+ * `named` are the stores that the call is known to have written in. A shell command may have
+ * written in any.
+ */
+export async function reconcileAfter(
+  call: Call,
+  named: readonly string[],
+  root?: string,
+): Promise<string | undefined> {
   const located = call.shell || !call.tool ? locate(call.env, root) : undefined;
   const stores = new OpenStores(call.env, SHARED_WAIT_MS);
   const notices: string[] = [];
   try {
     for (const folder of new Set(located?.found === "one" ? [...named, located.root] : named)) {
       const store = stores.at(folder);
-      const [behind, unreviewed] = store.read((sql) => [store.projections.behind(sql), unreviewedIds(sql)] as const);
-      if (unreviewed.length > 0) await (await import("../../watchdog/catch-up.ts")).catchUpInBackground(store);
-      // With the files as they should be, the tool call does not wait for other people's proposals to be judged.
+      const [behind, unreviewed] = store.read(
+        (sql) => [store.projections.behind(sql), unreviewedIds(sql)] as const,
+      );
+      if (unreviewed.length > 0)
+        await (await import("../../watchdog/catch-up.ts")).catchUpInBackground(store);
+      // With the files as they should be, the tool call does not wait for other people's proposals
+      // to be judged.
       if (behind.length === 0) continue;
       const { reconcile } = await import("../../operations/watch.ts");
-      const outcome = await perform(reconcile, {}, new Context({ env: call.env, door: "cli", stores, root: folder }));
+      const outcome = await perform(
+        reconcile,
+        {},
+        new Context({ env: call.env, door: "cli", stores, root: folder }),
+      );
       if (!isStream(outcome) && outcome.external_write) notices.push(noticeOf(outcome));
     }
   } finally {

@@ -32,6 +32,8 @@ async function storeDenial({ env, writer }: Call, root: string, path: string): P
       ? `If the user asked for another setting, run: handoff-steward config set KEY VALUE ${flags}`
       : `Propose the change with the MCP tool submit_proposal, or run: handoff-steward add SECTION "TEXT" ${flags} ` +
         "(also update, remove, done, or handoff-steward submit --proposal FILE)";
-  const where = isOnPath(env, "handoff-steward") ? "" : ` The program is ${shellLine(runtime.selfCommand())}`;
+  const where = isOnPath(env, "handoff-steward")
+    ? ""
+    : ` The program is ${shellLine(runtime.selfCommand())}`;
   return `${path} is part of a handoff store, which takes no direct writes. ${instead}.${where}`;
 }

@@ -10,7 +10,9 @@ import { firstText, parsePayload, type ToolUse, toolUseOf } from "./tool-use.ts"
 export const SHARED_WAIT_MS = 2000;
 
 export interface Call extends ToolUse {
-  /** Who sent it, and whose settings named the hook. They differ when one host runs another's hooks. */
+  /**
+   * Who sent it, and whose settings named the hook. They differ when one host runs another's hooks.
+   */
   host: Host | undefined;
   wiredFor: Host | undefined;
   /** Its working folder is the host's. */
@@ -25,7 +27,12 @@ export function readCall(input: string, wiredFor: Host | undefined, env: Environ
   const payload = parsePayload(input);
   const use = toolUseOf(payload);
   const host = HOSTS.find(({ dialect: { sign } }) => sign && sign in payload) ?? wiredFor;
-  const session = firstText(payload.session_id, payload.sessionId, payload.conversation_id, payload.conversationId);
+  const session = firstText(
+    payload.session_id,
+    payload.sessionId,
+    payload.conversation_id,
+    payload.conversationId,
+  );
   const subagent = firstText(payload.agent_id);
   const named = variable(env, "HANDOFF_AUTHOR");
   // A payload with no sign and no `--agent` is taken for Claude Code's.

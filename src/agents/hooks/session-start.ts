@@ -1,4 +1,6 @@
-/** `hook session-start`: the brief that a session, a subagent or a compacted session begins with. */
+/**
+ * `hook session-start`: the brief that a session, a subagent or a compacted session begins with.
+ */
 
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -17,10 +19,15 @@ const MARK_LIFETIME_MS = 30 * 24 * 3600 * 1000;
 export async function sessionBrief(call: Call, root?: string): Promise<string | undefined> {
   const { env, host, writer } = call;
   if (host && !host.dialect.context) return undefined;
-  if (locate(env, root).found === "none" || (await hasOwnHook(call)) || !isDue(call)) return undefined;
+  if (locate(env, root).found === "none" || (await hasOwnHook(call)) || !isDue(call))
+    return undefined;
   const stores = new OpenStores(env, SHARED_WAIT_MS);
   try {
-    const result = await perform(brief, {}, new Context({ env, door: "cli", stores, root, as: writer }));
+    const result = await perform(
+      brief,
+      {},
+      new Context({ env, door: "cli", stores, root, as: writer }),
+    );
     for (const store of stores.all()) await catchUpInBackground(store);
     return isStream(result) ? undefined : result.brief;
   } finally {
@@ -32,11 +39,16 @@ export async function sessionBrief(call: Call, root?: string): Promise<string | 
 async function hasOwnHook({ env, host, wiredFor }: Call): Promise<boolean> {
   if (!host || !wiredFor || host === wiredFor) return false;
   const { findSites, registeredHooks } = await import("../install/index.ts");
-  const sites = [undefined, env.cwd].flatMap((project) => findSites(env, { agents: [host], project }));
+  const sites = [undefined, env.cwd].flatMap((project) =>
+    findSites(env, { agents: [host], project }),
+  );
   return sites.flatMap(registeredHooks).some(({ hook }) => hook === "session-start");
 }
 
-/** Where only an event of every prompt can carry the brief, it does so once, and again after each of the other events. */
+/**
+ * Where only an event of every prompt can carry the brief, it does so once, and again after each of
+ * the other events.
+ */
 function isDue({ env, host, event, session }: Call): boolean {
   const carrier = host?.dialect.briefsOn;
   if (!carrier || !event || !session) return true;

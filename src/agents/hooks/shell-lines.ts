@@ -1,4 +1,7 @@
-/** Cuts a shell script into lines of code, which `shell-quote` can read. It knows neither line ends nor here-documents. */
+/**
+ * Cuts a shell script into lines of code, which `shell-quote` can read. It knows neither line ends
+ * nor here-documents.
+ */
 
 export interface Line {
   code: string;
@@ -6,7 +9,9 @@ export interface Line {
   documents: string[];
 }
 
-/** An escape, a quoted text, a comment, a here-string, the start of a here-document, or a line end. */
+/**
+ * An escape, a quoted text, a comment, a here-string, the start of a here-document, or a line end.
+ */
 const PIECE =
   /\\[\s\S]|'[^']*'|"(?:[^"\\]|\\[\s\S])*"|(?<![^\s;&|(])#.*|<<<|<<-?[ \t]*(?:'([^'\n]+)'|"([^"\n]+)"|\\?([A-Za-z_][\w.-]*))|\n|#/g;
 

@@ -13,9 +13,11 @@ const MAX_DEPTH = 3;
 
 const WRITING_REDIRECTS: string[] = [">", ">>", ">|", ">&", "&>", "&>>", "<>"];
 const READING_REDIRECTS: string[] = ["<", "<&", "<<<"];
-const PREFIXES = /^(?:sudo|env|command|exec|time|nohup|export|if|then|else|elif|do|while|until|!|\{)$/;
+const PREFIXES =
+  /^(?:sudo|env|command|exec|time|nohup|export|if|then|else|elif|do|while|until|!|\{)$/;
 /** Where `>` redirects nothing: a text passed as `$(cat <<EOF …)`, arithmetic, and a comparison. */
-const OPAQUE = /\$\(cat <<-? ?['"]?(\w+)['"]?\n[\s\S]*?\n\s*\1\n\s*\)|\$?\(\([^()\n]*\)\)|\[\[ .{0,200}? \]\]/g;
+const OPAQUE =
+  /\$\(cat <<-? ?['"]?(\w+)['"]?\n[\s\S]*?\n\s*\1\n\s*\)|\$?\(\([^()\n]*\)\)|\[\[ .{0,200}? \]\]/g;
 const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
 
 class Script {
@@ -39,15 +41,21 @@ class Script {
       let redirect: string | undefined;
       // Variables are filled in later, when the assignments before them on this line are known.
       for (const token of parse(code, (name) => (name ? `${UNKNOWN}{${name}}` : "$"))) {
-        const word = typeof token === "string" ? token : "pattern" in token ? token.pattern : undefined;
+        const word =
+          typeof token === "string" ? token : "pattern" in token ? token.pattern : undefined;
         if (word !== undefined) {
           if (!redirect) words.push(this.expand(word));
-          else if (WRITING_REDIRECTS.includes(redirect) && !(redirect === ">&" && /^[\d-]+$/.test(word))) {
+          else if (
+            WRITING_REDIRECTS.includes(redirect) &&
+            !(redirect === ">&" && /^[\d-]+$/.test(word))
+          ) {
             this.writes(this.expand(word));
           }
           redirect = undefined;
         } else if (typeof token !== "string" && "op" in token) {
-          redirect = [...WRITING_REDIRECTS, ...READING_REDIRECTS].find((operator) => operator === token.op);
+          redirect = [...WRITING_REDIRECTS, ...READING_REDIRECTS].find(
+            (operator) => operator === token.op,
+          );
           // The 2 of `2> file` is no argument.
           if (redirect && /^\d$/.test(words.at(-1) ?? "")) words.pop();
           if (redirect) continue;
@@ -64,17 +72,20 @@ class Script {
   run(words: readonly string[], documents: readonly string[] = []): void {
     const start = words.findIndex((word) => !PREFIXES.test(word) && !ASSIGNMENT.test(word));
     if (start < 0) {
-      for (const [, name = "", value] of words.map((word) => ASSIGNMENT.exec(word) ?? [])) this.variables[name] = value;
+      for (const [, name = "", value] of words.map((word) => ASSIGNMENT.exec(word) ?? []))
+        this.variables[name] = value;
       return;
     }
     const [program = "", ...args] = words.slice(start);
     const name = basename(program);
     if (name === "cd" || name === "pushd" || name === "popd") {
-      const [target = name === "cd" && args.length === 0 ? homeFolder(this.env) : UNKNOWN] = operandsOf(args);
+      const [target = name === "cd" && args.length === 0 ? homeFolder(this.env) : UNKNOWN] =
+        operandsOf(args);
       this.folders[0] = this.path(target);
     } else if (/^(?:ba|z|da)?sh$/.test(name) && this.depth < MAX_DEPTH) {
       const flag = args.findIndex((word) => /^-\w*c$/.test(word));
-      const script = flag < 0 ? (operandsOf(args).length === 0 ? documents[0] : undefined) : args[flag + 1];
+      const script =
+        flag < 0 ? (operandsOf(args).length === 0 ? documents[0] : undefined) : args[flag + 1];
       this.written.push(...shellTargets(this.env, script ?? "", this.folder, this.depth + 1));
     } else if (name === "apply_patch") {
       for (const file of [...args, ...documents].flatMap(patchedFiles)) this.writes(file);
@@ -102,7 +113,9 @@ class Script {
         const target = args.includes("-t") ? args[args.indexOf("-t") + 1] : operands.at(-1);
         if (!target || operands.length < 2) return [];
         const sources = operands.filter((operand) => operand !== target);
-        const made = this.isFolder(target) ? sources.map((source) => `${target}/${basename(source)}`) : [target];
+        const made = this.isFolder(target)
+          ? sources.map((source) => `${target}/${basename(source)}`)
+          : [target];
         return program === "mv" ? [...made, ...sources] : made;
       }
       default:
@@ -115,8 +128,12 @@ class Script {
   }
 
   private expand(word: string): string {
-    const value = (name: string): string | undefined => (name === "PWD" ? this.folder : this.variables[name]);
-    return word.replace(new RegExp(`${UNKNOWN}\\{([^}]*)\\}`, "g"), (_, name: string) => value(name) ?? UNKNOWN);
+    const value = (name: string): string | undefined =>
+      name === "PWD" ? this.folder : this.variables[name];
+    return word.replace(
+      new RegExp(`${UNKNOWN}\\{([^}]*)\\}`, "g"),
+      (_, name: string) => value(name) ?? UNKNOWN,
+    );
   }
 
   private path(word: string): string {
@@ -138,10 +155,17 @@ class Script {
 }
 
 function operandsOf(args: readonly string[], flagsWithValue: readonly string[] = []): string[] {
-  return args.filter((word, index) => /^[^-]/.test(word) && !flagsWithValue.includes(args[index - 1] ?? ""));
+  return args.filter(
+    (word, index) => /^[^-]/.test(word) && !flagsWithValue.includes(args[index - 1] ?? ""),
+  );
 }
 
-export function shellTargets(env: Environment, command: string | string[], folder: string, depth = 0): string[] {
+export function shellTargets(
+  env: Environment,
+  command: string | string[],
+  folder: string,
+  depth = 0,
+): string[] {
   const script = new Script(env, folder, depth);
   if (typeof command === "string") script.read(command);
   else script.run(command);

@@ -25,17 +25,29 @@ export async function targetsOf({ env, files, shell }: Call): Promise<string[]> 
   return [...new Set(Array.from(spellings, (path) => destination(path)))];
 }
 
-/** The store that this file is part of. A store made in a folder that had other files claims only its own. */
+/**
+ * The store that this file is part of. A store made in a folder that had other files claims only
+ * its own.
+ */
 export function storeHolding(path: string): string | undefined {
   return ancestors(dirname(path)).find((folder) => {
     if (!isStore(folder)) return false;
-    const isDedicated = basename(dirname(folder)) === STORES_FOLDER || readIfFile(join(folder, ".gitignore")) === "*\n";
+    const isDedicated =
+      basename(dirname(folder)) === STORES_FOLDER ||
+      readIfFile(join(folder, ".gitignore")) === "*\n";
     const [name = ""] = relative(folder, path).toLowerCase().split("/");
-    return isDedicated || name.startsWith(FILES.database) || [...Object.values(FILES), "handoffs"].includes(name);
+    return (
+      isDedicated ||
+      name.startsWith(FILES.database) ||
+      [...Object.values(FILES), "handoffs"].includes(name)
+    );
   });
 }
 
-/** The stores whose handoffs may cover this file: those of its project, and the one that HANDOFF_STORE names. */
+/**
+ * The stores whose handoffs may cover this file: those of its project, and the one that
+ * HANDOFF_STORE names.
+ */
 export function storesAround(env: Environment, path: string): string[] {
   const named = variable(env, "HANDOFF_STORE");
   const projects = new Set([...ancestors(dirname(path)), findWorktree(dirname(path))?.main ?? "/"]);

@@ -1,4 +1,7 @@
-/** The tool call in a hook's payload, in any of the hosts' dialects. It imports nothing, because the screen loads it. */
+/**
+ * The tool call in a hook's payload, in any of the hosts' dialects. It imports nothing, because the
+ * screen loads it.
+ */
 import type { Fields } from "../hosts/host.ts";
 
 export interface ToolUse {
@@ -14,11 +17,21 @@ export interface ToolUse {
 
 const WRITES = /write|edit|replace|create|delete|patch|move/i;
 const SHELLS = /^(?:bash|powershell|(?:\w+_)?(?:shell|command))$/i;
-const PATH_FIELDS: string[] = ["file_path", "filePath", "path", "Path", "notebook_path", "TargetFile", "destination"];
+const PATH_FIELDS: string[] = [
+  "file_path",
+  "filePath",
+  "path",
+  "Path",
+  "notebook_path",
+  "TargetFile",
+  "destination",
+];
 const PATCH_FIELDS: string[] = ["command", "patchText", "patch", "input"];
 const PATCH_FILE = /^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
 
-/** A command with none of these writes nothing that the guard could see, and is not worth parsing. */
+/**
+ * A command with none of these writes nothing that the guard could see, and is not worth parsing.
+ */
 export const MAY_WRITE = />|\b(?:tee|rm|truncate|sed|perl|dd|cp|mv|apply_patch)\b/;
 
 function isText(value: unknown): value is string {
@@ -42,14 +55,21 @@ export function patchedFiles(patch: string): string[] {
   return Array.from(patch.matchAll(PATCH_FILE), ([, path = ""]) => path.trim());
 }
 
-/** Copilot may send the arguments as JSON text or a bare patch, and Grok as JSON cut off at 128 KiB. */
+/**
+ * Copilot may send the arguments as JSON text or a bare patch, and Grok as JSON cut off at 128 KiB.
+ */
 function argumentsOf(given: unknown): Fields {
   if (typeof given !== "string") return fields(given);
   try {
     return fields(JSON.parse(given));
   } catch {
-    const pairs = Array.from(given.matchAll(/[{,]\s*"(\w+)":\s*("(?:[^"\\\n]|\\["\\/]){1,4096}")/g));
-    return { input: given, ...Object.fromEntries(pairs.map(([, key, value = ""]) => [key, JSON.parse(value)])) };
+    const pairs = Array.from(
+      given.matchAll(/[{,]\s*"(\w+)":\s*("(?:[^"\\\n]|\\["\\/]){1,4096}")/g),
+    );
+    return {
+      input: given,
+      ...Object.fromEntries(pairs.map(([, key, value = ""]) => [key, JSON.parse(value)])),
+    };
   }
 }
 
@@ -57,21 +77,32 @@ function filesOf(tool: string, args: Fields): string[] {
   // One tool of Copilot's both views and edits.
   if (!WRITES.test(tool) || args.command === "view") return [];
   const texts = (names: string[]): string[] => names.map((name) => args[name]).filter(isText);
-  return texts(PATH_FIELDS).concat(tool.includes("patch") ? patchedFiles(texts(PATCH_FIELDS).join("\n")) : []);
+  return texts(PATH_FIELDS).concat(
+    tool.includes("patch") ? patchedFiles(texts(PATCH_FIELDS).join("\n")) : [],
+  );
 }
 
 function shellOf(tool: string, args: Fields): ToolUse["shell"] {
-  const command = Array.isArray(args.command) ? args.command.map(String) : firstText(args.command, args.CommandLine);
-  const folder = firstText(args.dir_path, args.workdir, args.Cwd, args.working_directory, args.cwd) ?? ".";
+  const command = Array.isArray(args.command)
+    ? args.command.map(String)
+    : firstText(args.command, args.CommandLine);
+  const folder =
+    firstText(args.dir_path, args.workdir, args.Cwd, args.working_directory, args.cwd) ?? ".";
   return command && SHELLS.test(tool) ? { command, folder } : undefined;
 }
 
 export function toolUseOf(payload: Fields): ToolUse {
   const { name, args: given } = fields(payload.toolCall);
   // Cursor's afterFileEdit names no tool, only the file.
-  const tool = firstText(payload.tool_name, payload.toolName, name) ?? (payload.file_path ? "edit" : "");
+  const tool =
+    firstText(payload.tool_name, payload.toolName, name) ?? (payload.file_path ? "edit" : "");
   const args = argumentsOf(
-    payload.tool_input ?? payload.toolInput ?? payload.toolArgs ?? given ?? payload.input ?? payload,
+    payload.tool_input ??
+      payload.toolInput ??
+      payload.toolArgs ??
+      given ??
+      payload.input ??
+      payload,
   );
   const cwd = firstText(
     payload.cwd,

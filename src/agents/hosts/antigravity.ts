@@ -19,7 +19,9 @@ export const antigravity: Host = {
     wires: [...aroundTools("PreToolUse", "PostToolUse", "*"), ...atStart("SessionStart")],
     list: ({ event }) => [NAME, event],
     item: (wire, command) =>
-      wire.matcher ? { matcher: wire.matcher, hooks: [handler(wire, command)] } : handler(wire, command),
+      wire.matcher
+        ? { matcher: wire.matcher, hooks: [handler(wire, command)] }
+        : handler(wire, command),
     failureBlocks: "always",
   },
   dialect: {

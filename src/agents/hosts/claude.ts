@@ -14,7 +14,8 @@ export const claude: Host = {
     entry: (command, args) => ({ type: "stdio", command, args }),
   },
   hooks: {
-    // The command holds a path of this machine, so in a project it goes into the file that is not committed.
+    // The command holds a path of this machine, so in a project it goes into the file that is not
+    // committed.
     file: { user: "settings.json", project: ".claude/settings.local.json" },
     // SessionStart fires again after a compaction.
     wires: [

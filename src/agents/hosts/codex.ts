@@ -1,7 +1,10 @@
 import type { Host } from "./host.ts";
 import { additionalContext, aroundTools, atStart, FORWARDED, nested } from "./shapes.ts";
 
-const PROXIES: string[] = ["HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"].flatMap((name) => [name, name.toLowerCase()]);
+const PROXIES: string[] = ["HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"].flatMap((name) => [
+  name,
+  name.toLowerCase(),
+]);
 
 export const codex: Host = {
   id: "codex",
@@ -9,12 +12,19 @@ export const codex: Host = {
   evidence: "run",
   executables: ["codex"],
   folder: { path: ".codex", movedBy: ["CODEX_HOME", "."] },
-  skills: { own: { user: "skills", project: ".codex/skills" }, readsShared: ["user", "moved", "project"] },
+  skills: {
+    own: { user: "skills", project: ".codex/skills" },
+    readsShared: ["user", "moved", "project"],
+  },
   mcp: {
     file: { user: "config.toml", project: ".codex/config.toml" },
     key: "mcp_servers",
     // Not `required`: with it, a binary that has gone would keep Codex from starting.
-    entry: (command, args) => ({ command, args, env_vars: [...FORWARDED, ...PROXIES, "CODEX_HOME"] }),
+    entry: (command, args) => ({
+      command,
+      args,
+      env_vars: [...FORWARDED, ...PROXIES, "CODEX_HOME"],
+    }),
   },
   hooks: {
     file: { user: "hooks.json", project: ".codex/hooks.json" },
@@ -23,7 +33,8 @@ export const codex: Host = {
       ...atStart("SessionStart", "SubagentStart"),
     ],
     ...nested(),
-    approval: "Codex skips a new or changed hook until you approve it: start codex and open /hooks.",
+    approval:
+      "Codex skips a new or changed hook until you approve it: start codex and open /hooks.",
   },
   dialect: { context: additionalContext("SessionStart"), notice: additionalContext("PostToolUse") },
 };

@@ -7,7 +7,10 @@ export const grok: Host = {
   evidence: "documented",
   executables: ["grok"],
   folder: { path: ".grok", movedBy: ["GROK_HOME", "."] },
-  skills: { own: { user: "skills", project: ".grok/skills" }, readsShared: ["user", "moved", "project"] },
+  skills: {
+    own: { user: "skills", project: ".grok/skills" },
+    readsShared: ["user", "moved", "project"],
+  },
   mcp: {
     file: { user: "config.toml", project: ".grok/config.toml" },
     key: "mcp_servers",
@@ -17,7 +20,11 @@ export const grok: Host = {
     file: { user: `hooks/${NAME}.json`, project: `.grok/hooks/${NAME}.json` },
     ownFile: true,
     // Grok ignores what a hook prints at the start of a session, so none runs there.
-    wires: aroundTools("PreToolUse", "PostToolUse", "Write|Edit|Bash|search_replace|run_terminal_command"),
+    wires: aroundTools(
+      "PreToolUse",
+      "PostToolUse",
+      "Write|Edit|Bash|search_replace|run_terminal_command",
+    ),
     ...nested(),
   },
   dialect: { sign: "workspaceRoot" },

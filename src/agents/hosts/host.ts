@@ -11,7 +11,10 @@ export type Fields = Record<string, unknown>;
 export interface Host {
   readonly id: string;
   readonly name: string;
-  /** Whether `npm run test:hosts` drives the real client, or this description follows what others wrote of it. */
+  /**
+   * Whether `npm run test:hosts` drives the real client, or this description follows what others
+   * wrote of it.
+   */
   readonly evidence: "run" | "documented";
   readonly executables: readonly string[];
   readonly folder: ConfigFolder;
@@ -41,7 +44,10 @@ export interface Site {
   readonly project?: string;
 }
 
-/** Paths from the config folder and from the project. Of several, the first that exists serves, or else the last. */
+/**
+ * Paths from the config folder and from the project. Of several, the first that exists serves, or
+ * else the last.
+ */
 export interface Location {
   readonly user: string | readonly string[];
   /** Takes the place of `user` in a moved folder. */
@@ -52,7 +58,10 @@ export interface Location {
 export interface Skills {
   /** The host's own folder of skills. */
   readonly own: Location;
-  /** Where it also reads `.agents/skills`: for the user, for a user with a moved folder, in a project. */
+  /**
+   * Where it also reads `.agents/skills`: for the user, for a user with a moved folder, in a
+   * project.
+   */
   readonly readsShared: readonly (keyof Location)[];
 }
 
@@ -60,7 +69,9 @@ export interface Mcp {
   readonly file: Location;
   /** The key that holds the servers by name. */
   readonly key: string;
-  /** Our entry. It names the variables that the host would withhold, and never holds their values. */
+  /**
+   * Our entry. It names the variables that the host would withhold, and never holds their values.
+   */
   entry(command: string, args: string[]): Fields;
 }
 
@@ -86,7 +97,10 @@ export interface CommandHooks extends AnyHooks {
   item(wire: Wire, command: string): Fields;
   /** Top-level fields that the file must have. */
   readonly requires?: Fields;
-  /** Where a guard that merely fails, for instance because the binary has gone, would block the edit. */
+  /**
+   * Where a guard that merely fails, for instance because the binary has gone, would block the
+   * edit.
+   */
   readonly failureBlocks?: "always" | "in a project";
 }
 
@@ -97,12 +111,21 @@ export interface Wire {
   readonly matcher?: string;
 }
 
-/** How a host speaks to a hook, and is answered. A denial is exit 2 and a line on stderr unless `deny` is given. */
+/**
+ * How a host speaks to a hook, and is answered. A denial is exit 2 and a line on stderr unless
+ * `deny` is given.
+ */
 export interface Dialect {
-  /** A field that only this host's payloads have. Hosts run each other's hooks, so it outranks `--agent`. */
+  /**
+   * A field that only this host's payloads have. Hosts run each other's hooks, so it outranks
+   * `--agent`.
+   */
   readonly sign?: string;
   deny?(reason: string): Fields;
-  /** What it must be told when there is no objection. The others get silence, as "allow" can skip their user's prompt. */
+  /**
+   * What it must be told when there is no objection. The others get silence, as "allow" can skip
+   * their user's prompt.
+   */
   readonly allow?: Fields;
   /** The output that puts a session's brief before the model. */
   context?(text: string, event?: string): Fields | string;

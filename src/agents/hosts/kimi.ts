@@ -8,7 +8,10 @@ export const kimi: Host = {
   executables: ["kimi"],
   folder: { path: ".kimi-code", movedBy: ["KIMI_CODE_HOME", "."] },
   legacyFolder: { path: ".kimi", movedBy: ["KIMI_SHARE_DIR", "."] },
-  skills: { own: { user: "skills", project: ".kimi-code/skills" }, readsShared: ["user", "moved", "project"] },
+  skills: {
+    own: { user: "skills", project: ".kimi-code/skills" },
+    readsShared: ["user", "moved", "project"],
+  },
   mcp: {
     file: { user: "mcp.json", project: ".kimi-code/mcp.json" },
     key: "mcpServers",
@@ -22,7 +25,12 @@ export const kimi: Host = {
     ],
     list: () => ["hooks"],
     // Any further key makes Kimi refuse its whole config.
-    item: (wire, command) => ({ event: wire.event, ...matching(wire), command, timeout: TIMEOUT_SECONDS[wire.hook] }),
+    item: (wire, command) => ({
+      event: wire.event,
+      ...matching(wire),
+      command,
+      timeout: TIMEOUT_SECONDS[wire.hook],
+    }),
   },
   dialect: { context: (text) => text, briefsOn: "UserPromptSubmit" },
 };

@@ -8,7 +8,10 @@ export const opencode: Host = {
   evidence: "run",
   executables: ["opencode"],
   folder: { path: ".config/opencode", movedBy: ["XDG_CONFIG_HOME", "opencode"] },
-  skills: { own: { user: "skills", project: ".opencode/skills" }, readsShared: ["user", "moved", "project"] },
+  skills: {
+    own: { user: "skills", project: ".opencode/skills" },
+    readsShared: ["user", "moved", "project"],
+  },
   mcp: {
     file: { user: CONFIG, project: CONFIG },
     key: "mcp",

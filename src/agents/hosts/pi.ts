@@ -6,7 +6,10 @@ export const pi: Host = {
   evidence: "run",
   executables: ["pi"],
   folder: { path: ".pi/agent", movedBy: ["PI_CODING_AGENT_DIR", "."] },
-  skills: { own: { user: "skills", project: ".pi/skills" }, readsShared: ["user", "moved", "project"] },
+  skills: {
+    own: { user: "skills", project: ".pi/skills" },
+    readsShared: ["user", "moved", "project"],
+  },
   mcp: {
     file: { user: "mcp.json", project: ".pi/mcp.json" },
     key: "mcpServers",

@@ -17,7 +17,11 @@ export function references(refer: (name: string) => string): Record<string, stri
 }
 
 /** How long a host waits for each hook. Only `file-changed` may have to wait for the judge. */
-export const TIMEOUT_SECONDS: Readonly<Record<Hook, number>> = { guard: 10, "session-start": 30, "file-changed": 120 };
+export const TIMEOUT_SECONDS: Readonly<Record<Hook, number>> = {
+  guard: 10,
+  "session-start": 30,
+  "file-changed": 120,
+};
 
 /** The guard before the tools that can write, and reconciling after them. */
 export function aroundTools(before: string, after: string, matcher: string): Wire[] {
@@ -45,11 +49,18 @@ export const byEvent: CommandHooks["list"] = ({ event }) => ["hooks", event];
 export function nested(unitsPerSecond = 1): Pick<CommandHooks, "list" | "item"> {
   return {
     list: byEvent,
-    item: (wire, command) => ({ ...matching(wire), hooks: [handler(wire, command, unitsPerSecond)] }),
+    item: (wire, command) => ({
+      ...matching(wire),
+      hooks: [handler(wire, command, unitsPerSecond)],
+    }),
   };
 }
 
-/** The host checks the event's name in the answer, so it is the payload's own where there is one. */
+/**
+ * The host checks the event's name in the answer, so it is the payload's own where there is one.
+ */
 export function additionalContext(usualEvent: string): (text: string, event?: string) => Fields {
-  return (text, event = usualEvent) => ({ hookSpecificOutput: { hookEventName: event, additionalContext: text } });
+  return (text, event = usualEvent) => ({
+    hookSpecificOutput: { hookEventName: event, additionalContext: text },
+  });
 }

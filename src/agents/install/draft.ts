@@ -1,4 +1,7 @@
-/** Changes to files, gathered before any is made, so that a dry run shows the very ones that a real run makes. */
+/**
+ * Changes to files, gathered before any is made, so that a dry run shows the very ones that a real
+ * run makes.
+ */
 import {
   accessSync,
   chmodSync,
@@ -29,7 +32,9 @@ export interface Change {
 }
 
 export class Draft {
-  /** By real path, so that hosts which share a file through a link get one edit on top of the other. */
+  /**
+   * By real path, so that hosts which share a file through a link get one edit on top of the other.
+   */
   private readonly pending = new Map<string, Change>();
 
   read(path: string): string | undefined {
@@ -42,7 +47,12 @@ export class Draft {
   write(path: string, after: string | undefined): void {
     const real = destination(path);
     const earlier = this.pending.get(real);
-    this.note({ kind: "file", path: real, before: earlier ? earlier.before : readText(real), after });
+    this.note({
+      kind: "file",
+      path: real,
+      before: earlier ? earlier.before : readText(real),
+      after,
+    });
   }
 
   link(path: string, after: string | undefined): void {
@@ -56,7 +66,9 @@ export class Draft {
 
   /** The folders that do not exist yet and that the changes need. */
   newFolders(): string[] {
-    const needed = this.changes().flatMap(({ path, after }) => (after === undefined ? [] : ancestors(dirname(path))));
+    const needed = this.changes().flatMap(({ path, after }) =>
+      after === undefined ? [] : ancestors(dirname(path)),
+    );
     return needed.filter((folder) => !existsSync(folder));
   }
 
@@ -75,7 +87,10 @@ function readText(path: string): string | undefined {
     return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(readFileSync(path));
   } catch (error) {
     if (systemCode(error) === "ENOENT") return undefined;
-    throw refused(path, error instanceof TypeError ? "is not UTF-8 text" : `cannot be read (${systemCode(error)})`);
+    throw refused(
+      path,
+      error instanceof TypeError ? "is not UTF-8 text" : `cannot be read (${systemCode(error)})`,
+    );
   }
 }
 
@@ -91,9 +106,14 @@ function requireWritable({ kind, path, before }: Change): void {
 }
 
 function make({ kind, path, before, after }: Change): void {
-  // A running host rewrites its own settings, and what it wrote since we read them must not be lost.
+  // A running host rewrites its own settings, and what it wrote since we read them must not be
+  // lost.
   if (kind === "file" && readText(path) !== before) {
-    throw failure("changed_meanwhile", `${path} changed just now, and was left as it is.`, "Run the command again.");
+    throw failure(
+      "changed_meanwhile",
+      `${path} changed just now, and was left as it is.`,
+      "Run the command again.",
+    );
   }
   if (after === undefined || kind === "link") rmSync(path, { force: true });
   if (after === undefined) return;
@@ -102,7 +122,10 @@ function make({ kind, path, before, after }: Change): void {
   else replace(path, after);
 }
 
-/** Write, sync, rename, sync the folder. Settings may hold tokens, so the file keeps its mode and its owner. */
+/**
+ * Write, sync, rename, sync the folder. Settings may hold tokens, so the file keeps its mode and
+ * its owner.
+ */
 function replace(path: string, text: string): void {
   const old = statSync(path, { throwIfNoEntry: false });
   const draft = join(dirname(path), `.${basename(path)}.${crypto.randomUUID()}`);

@@ -40,18 +40,24 @@ export function planInstall(
   if (parts.includes("skill")) {
     const earlier = receipts.skill_targets.filter((folder) => existsSync(join(folder, NAME)));
     receipts.skill_targets = [...new Set([...earlier, ...(extras.targets ?? [])])];
-    const refreshed = sites.some(({ project }) => project) ? (extras.targets ?? []) : receipts.skill_targets;
+    const refreshed = sites.some(({ project }) => project)
+      ? (extras.targets ?? [])
+      : receipts.skill_targets;
     for (const folder of refreshed) planCopy(plan, null, join(folder, NAME));
   }
   for (const { host, folder } of sites.filter(({ moved, project }) => moved && !project)) {
-    receipts.moved_folders[host.id] = [...new Set([...(receipts.moved_folders[host.id] ?? []), folder])];
+    receipts.moved_folders[host.id] = [
+      ...new Set([...(receipts.moved_folders[host.id] ?? []), folder]),
+    ];
   }
   return plan;
 }
 
 function skillState(folder: string): Item["state"] {
   if (!existsSync(join(folder, "SKILL.md"))) return "missing";
-  const isCurrent = Object.entries(SKILL_FILES).every(([file, text]) => readIfFile(join(folder, file)) === text);
+  const isCurrent = Object.entries(SKILL_FILES).every(
+    ([file, text]) => readIfFile(join(folder, file)) === text,
+  );
   return isCurrent ? "current" : "outdated";
 }
 
@@ -68,11 +74,15 @@ function planSkill(plan: Plan, site: Site, allDirs: boolean): void {
   const isShared = readsShared(site);
   if (isShared) planCopy(plan, site.host.id, shared);
   if (site.project && isShared && existsSync(sharedSkill(plan.env))) {
-    plan.note("The skill is installed for this user too, so some hosts will list it twice in this project.");
+    plan.note(
+      "The skill is installed for this user too, so some hosts will list it twice in this project.",
+    );
   }
   if (!own || own === shared || (isShared && !existsSync(allDirs ? dirname(own) : own))) return;
   if (isShared && existsSync(own) && destination(own) !== destination(shared)) {
-    plan.note(`${site.host.name} also finds a copy of the skill in ${own}. Delete that folder to have it listed once.`);
+    plan.note(
+      `${site.host.name} also finds a copy of the skill in ${own}. Delete that folder to have it listed once.`,
+    );
   }
   plan.add({ agent: site.host.id, part: "skill", path: own }, () => {
     writeSkill(plan.draft, shared);
@@ -114,7 +124,8 @@ function planHooks(plan: Plan, site: Site): void {
 
 function writeModule({ draft }: Plan, path: string, text: string): Item["state"] {
   const before = draft.read(path);
-  if (before && !before.includes(MODULE_MARK)) throw refused(path, "was not written by this program");
+  if (before && !before.includes(MODULE_MARK))
+    throw refused(path, "was not written by this program");
   draft.write(path, text);
   return before === undefined ? "missing" : before === text ? "current" : "outdated";
 }
@@ -131,7 +142,10 @@ function editSettings(
   const wasThere = edit(settings);
   if (settings.text === before) return "current";
   const real = destination(path);
-  const original = before === undefined ? undefined : mended(withoutOurs(site, path, before), receipts.mends[real]);
+  const original =
+    before === undefined
+      ? undefined
+      : mended(withoutOurs(site, path, before), receipts.mends[real]);
   const mend = mendOf(withoutOurs(site, path, settings.text), original);
   draft.write(path, settings.text);
   if (mend) receipts.mends[real] = mend;

@@ -1,4 +1,7 @@
-/** JSON with comments. The parser's own `modify` reformats neighbouring lines and drops their comments, so this splices. */
+/**
+ * JSON with comments. The parser's own `modify` reformats neighbouring lines and drops their
+ * comments, so this splices.
+ */
 import {
   findNodeAtLocation,
   getNodeValue,
@@ -25,7 +28,10 @@ function complaint(text: string, offset: number, what: string): SyntaxError {
   return new SyntaxError(`line ${text.slice(0, offset).split("\n").length}: ${what}`);
 }
 
-/** The host reads the last of two equal keys and the parser finds the first, so an edit there would have no effect. */
+/**
+ * The host reads the last of two equal keys and the parser finds the first, so an edit there would
+ * have no effect.
+ */
 function find(text: string, root: Node, path: readonly (string | number)[]): Node | undefined {
   const twin = findNodeAtLocation(root, path.slice(0, -1))?.children?.filter(
     ({ type, children }) => type === "property" && children?.[0]?.value === path.at(-1),
@@ -67,7 +73,9 @@ function append(text: string, parent: Node, key: string | number, value: unknown
   const ownLines = text.slice(at, end(parent)).includes("\n");
   const outer = indentAt(text, parent.offset);
   const indent =
-    last && text.slice(parent.offset, last.offset).includes("\n") ? indentAt(text, last.offset) : undefined;
+    last && text.slice(parent.offset, last.offset).includes("\n")
+      ? indentAt(text, last.offset)
+      : undefined;
   const inner = indent ?? outer + indentStep(text);
   const member =
     last && !ownLines
@@ -89,7 +97,12 @@ export const json: Syntax = {
 
   set(text, path, value) {
     const root = tree(text);
-    if (!root) return json.set(`${text}${/[^\n]$/.test(text) ? lineEnd(text) : ""}{}${lineEnd(text)}`, path, value);
+    if (!root)
+      return json.set(
+        `${text}${/[^\n]$/.test(text) ? lineEnd(text) : ""}{}${lineEnd(text)}`,
+        path,
+        value,
+      );
     let node = root;
     for (const [index, key] of path.entries()) {
       const child = find(text, root, path.slice(0, index + 1));

@@ -1,4 +1,6 @@
-/** The modules that stand in for command hooks in Pi and OpenCode. They only pass events to `hook`. */
+/**
+ * The modules that stand in for command hooks in Pi and OpenCode. They only pass events to `hook`.
+ */
 import { runtime } from "#runtime";
 import { HOOKS, type ModuleHooks, NAME } from "../hosts/host.ts";
 import { TIMEOUT_SECONDS } from "../hosts/shapes.ts";
@@ -62,7 +64,8 @@ export default function (pi) {
 const OPENCODE = `
 export const HandoffSteward = async ({ directory }) => {
   const call = (input, args) => ({ cwd: directory, session_id: input.sessionID, tool_name: input.tool, tool_input: args });
-  // A session keeps its brief until it is compacted: a system prompt that changes would defeat the prompt cache.
+  // A session keeps its brief until it is compacted: a system prompt that changes would defeat the
+  // prompt cache.
   const briefs = new Map();
   return {
     event: async ({ event }) => {
@@ -103,5 +106,8 @@ ${CALLER}${module === "pi" ? PI : OPENCODE}`;
 export function hooksInModule(text: string, { module }: ModuleHooks): Wired[] {
   const program = /^const PROGRAM = (\[.*\]);\r?$/m.exec(text)?.[1];
   if (!program) return [];
-  return HOOKS.map((hook) => ({ hook, command: shellLine([...JSON.parse(program), "hook", hook, "--agent", module]) }));
+  return HOOKS.map((hook) => ({
+    hook,
+    command: shellLine([...JSON.parse(program), "hook", hook, "--agent", module]),
+  }));
 }

@@ -1,4 +1,6 @@
-/** What an installer found, and the changes that it would make. Nothing is written until `apply`. */
+/**
+ * What an installer found, and the changes that it would make. Nothing is written until `apply`.
+ */
 import { existsSync, readdirSync, rmdirSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Environment } from "../../environment.ts";
@@ -60,15 +62,21 @@ export class Plan {
     const mends = { ...readReceipts(this.env).mends, ...receipts.mends };
     saveReceipts(this.env, { ...receipts, mends, made_folders: [...made] });
     draft.commit();
-    for (const { path, after } of draft.changes()) if (after === undefined) removeEmptyFolders(dirname(path), made);
-    saveReceipts(this.env, { ...receipts, made_folders: [...made].filter((folder) => existsSync(folder)) });
+    for (const { path, after } of draft.changes())
+      if (after === undefined) removeEmptyFolders(dirname(path), made);
+    saveReceipts(this.env, {
+      ...receipts,
+      made_folders: [...made].filter((folder) => existsSync(folder)),
+    });
   }
 }
 
 /** Removes the folders that we made, and those of the skill, as far up as they are empty. */
 function removeEmptyFolders(start: string, made: ReadonlySet<string>): void {
   for (const folder of ancestors(start).filter((candidate) => existsSync(candidate))) {
-    const isOurs = made.has(folder) || [folder, dirname(folder)].some((path) => path.endsWith(`/skills/${NAME}`));
+    const isOurs =
+      made.has(folder) ||
+      [folder, dirname(folder)].some((path) => path.endsWith(`/skills/${NAME}`));
     if (!isOurs || readdirSync(folder).length > 0) return;
     rmdirSync(folder);
   }

@@ -1,4 +1,7 @@
-/** What the installers remember between runs. Without it they still work, but leave a little more behind. */
+/**
+ * What the installers remember between runs. Without it they still work, but leave a little more
+ * behind.
+ */
 import { mkdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as z from "zod/mini";
@@ -8,8 +11,9 @@ import { readIfFile, replaceFile } from "../../store/files.ts";
 const paths = z._default(z.array(z.string()), () => []);
 
 /**
- * Taking our entries out of a file cannot tell whether an emptied `"hooks": {}` was there before, or how it was spaced.
- * A mend is that difference: if the file then has this hash, the splices give back its first bytes. Null: it did not exist.
+ * Taking our entries out of a file cannot tell whether an emptied `"hooks": {}` was there before,
+ * or how it was spaced. A mend is that difference: if the file then has this hash, the splices give
+ * back its first bytes. Null: it did not exist.
  */
 const mend = z.object({
   sha256: z.string(),
@@ -43,7 +47,8 @@ export function readReceipts(env: Environment): Receipts {
 export function saveReceipts(env: Environment, kept: Receipts): void {
   const path = receiptsPath(env);
   const text = `${JSON.stringify(kept, null, 2)}\n`;
-  if (Object.values(kept).every((part) => Object.keys(part).length === 0)) rmSync(path, { force: true });
+  if (Object.values(kept).every((part) => Object.keys(part).length === 0))
+    rmSync(path, { force: true });
   else if (text !== readIfFile(path)) {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     replaceFile(path, text, 0o600);

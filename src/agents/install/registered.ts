@@ -23,11 +23,15 @@ export function registeredHooks(site: Site): Wired[] {
   return hooksIn(new Settings(path, text), hooks).map(({ hook, command }) => ({ hook, command }));
 }
 
-/** The text of one of the host's settings files without anything of ours. A host may keep servers and hooks in one. */
+/**
+ * The text of one of the host's settings files without anything of ours. A host may keep servers
+ * and hooks in one.
+ */
 export function withoutOurs(site: Site, path: string, text: string): string {
   const { mcp, hooks } = site.host;
   const settings = new Settings(path, text);
   if (candidates(site, mcp.file).includes(path)) removeServer(settings, site);
-  if (candidates(site, hooks.file).includes(path) && !("module" in hooks)) removeHooks(settings, hooks);
+  if (candidates(site, hooks.file).includes(path) && !("module" in hooks))
+    removeHooks(settings, hooks);
   return settings.text;
 }

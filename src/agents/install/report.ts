@@ -33,16 +33,31 @@ export function reportOf(
   return {
     dry_run: dryRun,
     changed: plan.changes().length > 0,
-    items: plan.items.map((item) => ({ agent: item.agent, part: item.part, path: item.path, action: actionOf(item) })),
+    items: plan.items.map((item) => ({
+      agent: item.agent,
+      part: item.part,
+      path: item.path,
+      action: actionOf(item),
+    })),
     notes: plan.notes,
-    // The lines around ours may hold other servers' tokens, and an agent may be the one who reads this.
+    // The lines around ours may hold other servers' tokens, and an agent may be the one who reads
+    // this.
     ...(dryRun && { diff: maskSecrets(plan.changes().map(diffOf).join(""), ownKeys) }),
   };
 }
 
 function diffOf({ kind, path, before, after }: Change): string {
   const name = (side: string | undefined): string => (side === undefined ? "/dev/null" : path);
-  const text = (side: string | undefined): string => (kind === "link" && side ? `link to ${side}\n` : (side ?? ""));
+  const text = (side: string | undefined): string =>
+    kind === "link" && side ? `link to ${side}\n` : (side ?? "");
   const options = { context: 2, headerOptions: FILE_HEADERS_ONLY };
-  return createTwoFilesPatch(name(before), name(after), text(before), text(after), undefined, undefined, options);
+  return createTwoFilesPatch(
+    name(before),
+    name(after),
+    text(before),
+    text(after),
+    undefined,
+    undefined,
+    options,
+  );
 }

@@ -6,7 +6,10 @@ import { hostWouldExpand, shellLine } from "../program.ts";
 import type { Settings } from "./settings.ts";
 import { refused } from "./syntax.ts";
 
-/** The fields that say what to start. Any other that the user has set, such as a timeout or a key, is theirs. */
+/**
+ * The fields that say what to start. Any other that the user has set, such as a timeout or a key,
+ * is theirs.
+ */
 const OURS: readonly string[] = ["type", "command", "args"];
 
 function serverWords(): [string, ...string[]] {
@@ -24,7 +27,8 @@ export function addServer(settings: Settings, { host: { mcp } }: Site): void {
     settings.set(path, entry);
     return;
   }
-  if ("url" in present) throw refused(settings.path, `has a server called ${NAME} that is not this program`);
+  if ("url" in present)
+    throw refused(settings.path, `has a server called ${NAME} that is not this program`);
   for (const [key, value] of Object.entries(entry)) {
     const held = present[key];
     if (held === undefined || OURS.includes(key)) settings.set([...path, key], value);
@@ -32,7 +36,8 @@ export function addServer(settings: Settings, { host: { mcp } }: Site): void {
       settings.set([...path, key], [...new Set([...settings.list([...path, key]), ...value])]);
     } else if (isRecord(value)) {
       const named = settings.table([...path, key]);
-      for (const name of Object.keys(value)) if (!(name in named)) settings.set([...path, key, name], value[name]);
+      for (const name of Object.keys(value))
+        if (!(name in named)) settings.set([...path, key, name], value[name]);
     }
   }
 }
@@ -40,7 +45,9 @@ export function addServer(settings: Settings, { host: { mcp } }: Site): void {
 /** The words that the file tells the host to start. */
 export function serverIn(settings: Settings, { host: { mcp } }: Site): string[] | undefined {
   const entry = settings.get([mcp.key, NAME]);
-  return isRecord(entry) && entry.command ? [entry.command, entry.args ?? []].flat().map(String) : undefined;
+  return isRecord(entry) && entry.command
+    ? [entry.command, entry.args ?? []].flat().map(String)
+    : undefined;
 }
 
 export function removeServer(settings: Settings, site: Site): void {

@@ -48,7 +48,8 @@ export class Settings {
   }
 
   set(path: Path, value: unknown): void {
-    if (!isDeepStrictEqual(this.get(path), value)) this.edit(() => this.syntax.set(this.body, path, value));
+    if (!isDeepStrictEqual(this.get(path), value))
+      this.edit(() => this.syntax.set(this.body, path, value));
   }
 
   remove(path: Path): void {
@@ -60,7 +61,9 @@ export class Settings {
       this.body = change();
       this.fields = this.syntax.parse(this.body);
     } catch (error) {
-      throw error instanceof SyntaxError ? refused(this.path, `does not parse (${error.message})`) : error;
+      throw error instanceof SyntaxError
+        ? refused(this.path, `does not parse (${error.message})`)
+        : error;
     }
   }
 }

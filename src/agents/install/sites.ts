@@ -18,14 +18,21 @@ export interface Choice {
   codexHomes?: readonly string[];
 }
 
-/** A config folder that was set up once is found again, with or without the variable that named it. */
-export function findSites(env: Environment, { agents, project, codexHomes = [] }: Choice = {}): Site[] {
+/**
+ * A config folder that was set up once is found again, with or without the variable that named it.
+ */
+export function findSites(
+  env: Environment,
+  { agents, project, codexHomes = [] }: Choice = {},
+): Site[] {
   const { moved_folders: remembered } = readReceipts(env);
   return (agents ?? HOSTS).flatMap((host): Site[] => {
     const configs = host.legacyFolder ? [host.folder, host.legacyFolder] : [host.folder];
     const found = configs.flatMap((config) => {
       const site = siteAt(env, host, config);
-      return (config.marks ?? ["."]).some((mark) => existsSync(join(site.folder, mark))) ? site : [];
+      return (config.marks ?? ["."]).some((mark) => existsSync(join(site.folder, mark)))
+        ? site
+        : [];
     });
     for (const folder of [...(remembered[host.id] ?? []), ...(host === codex ? codexHomes : [])]) {
       if (existsSync(folder)) found.push({ host, folder, moved: true });
@@ -33,7 +40,9 @@ export function findSites(env: Environment, { agents, project, codexHomes = [] }
     const current = siteAt(env, host, host.folder);
     const isWanted = agents !== undefined || host.executables.some((name) => isOnPath(env, name));
     if (isWanted && (found.length === 0 || current.moved)) found.push(current);
-    const distinct = [...new Map(found.map((site) => [pathOf(site, host.mcp.file), site])).values()];
+    const distinct = [
+      ...new Map(found.map((site) => [pathOf(site, host.mcp.file), site])).values(),
+    ];
     return project ? distinct.slice(0, 1).map((site) => ({ ...site, project })) : distinct;
   });
 }
@@ -46,7 +55,9 @@ function siteAt(env: Environment, host: Host, { path, movedBy }: ConfigFolder): 
 
 /** Every path that a location may mean at this site. A host may have none in a project. */
 export function candidates({ folder, moved, project }: Site, location: Location): string[] {
-  const paths = project ? location.project : ((moved ? location.moved : undefined) ?? location.user);
+  const paths = project
+    ? location.project
+    : ((moved ? location.moved : undefined) ?? location.user);
   return [paths ?? []].flat().map((path) => join(project ?? folder, path));
 }
 

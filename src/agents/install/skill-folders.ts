@@ -41,7 +41,8 @@ export function linkSkill(draft: Draft, path: string, shared: string): void {
 export function removeSkill(draft: Draft, path: string, shared: string): void {
   const target = linkTarget(path);
   if (target !== undefined && path !== shared) {
-    if (destination(from(dirname(path), target)) === destination(shared)) draft.link(path, undefined);
+    if (destination(from(dirname(path), target)) === destination(shared))
+      draft.link(path, undefined);
   } else if (isFile(join(path, "SKILL.md")) && isOurs(path)) {
     for (const file of Object.keys(SKILL_FILES)) draft.write(join(path, file), undefined);
   }

@@ -7,7 +7,9 @@ export type Path = readonly (string | number)[];
 export interface Syntax {
   /** Throws a SyntaxError that names the line. */
   parse(text: string): Fields;
-  /** Adds or replaces a value, with the tables above it. The index after a list's last item appends. */
+  /**
+   * Adds or replaces a value, with the tables above it. The index after a list's last item appends.
+   */
   set(text: string, path: Path, value: unknown): string;
   /** Removes a value, and the tables and lists above it that held nothing else. */
   remove(text: string, path: Path): string;
@@ -19,7 +21,10 @@ export function valueAt(value: unknown, path: Path): unknown {
 
 /** `value`, inside as many new tables and lists as the path has steps. */
 export function wrapped(path: Path, value: unknown): unknown {
-  return path.reduceRight((inner, key) => (typeof key === "number" ? [inner] : { [key]: inner }), value);
+  return path.reduceRight(
+    (inner, key) => (typeof key === "number" ? [inner] : { [key]: inner }),
+    value,
+  );
 }
 
 export function lineEnd(text: string): string {

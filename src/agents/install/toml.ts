@@ -1,4 +1,7 @@
-/** TOML. Every edit is read back, and one that does not give exactly the wanted settings is not made. */
+/**
+ * TOML. Every edit is read back, and one that does not give exactly the wanted settings is not
+ * made.
+ */
 import { isDeepStrictEqual } from "node:util";
 import { parse, patch } from "@decimalturn/toml-patch";
 import { isRecord } from "../../document/parse-proposal.ts";
@@ -47,10 +50,16 @@ export const toml: Syntax = {
 
   set(text, path, value) {
     const wanted = read(text);
-    const missing = path.findIndex((_, index) => valueAt(wanted, path.slice(0, index + 1)) === undefined);
+    const missing = path.findIndex(
+      (_, index) => valueAt(wanted, path.slice(0, index + 1)) === undefined,
+    );
     const depth = missing < 0 ? path.length - 1 : missing;
-    (valueAt(wanted, path.slice(0, depth)) as Fields)[path[depth] ?? ""] = wrapped(path.slice(depth + 1), value);
-    // The patcher cannot start a list of tables, and appending cannot extend one that is written inline.
+    (valueAt(wanted, path.slice(0, depth)) as Fields)[path[depth] ?? ""] = wrapped(
+      path.slice(depth + 1),
+      value,
+    );
+    // The patcher cannot start a list of tables, and appending cannot extend one that is written
+    // inline.
     const append = isRecord(value) && missing >= 0 ? [() => appended(text, path, value)] : [];
     return firstThatHolds(wanted, path, [...append, () => patch(text, wanted)]);
   },
@@ -58,7 +67,8 @@ export const toml: Syntax = {
   remove(text, path) {
     const wanted = read(text);
     const [parent, key = ""] = [valueAt(wanted, path.slice(0, -1)), path.at(-1)];
-    if (path.length > 1 && Object.keys(parent ?? {}).length === 1) return toml.remove(text, path.slice(0, -1));
+    if (path.length > 1 && Object.keys(parent ?? {}).length === 1)
+      return toml.remove(text, path.slice(0, -1));
     if (Array.isArray(parent)) parent.splice(Number(key), 1);
     else delete (parent as Fields)[key];
     return firstThatHolds(wanted, path, [() => patch(text, wanted)]);

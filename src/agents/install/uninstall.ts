@@ -14,7 +14,11 @@ import { Settings } from "./settings.ts";
 import { type Choice, candidates, findSites } from "./sites.ts";
 import { ownSkill, removeSkill, sharedSkill } from "./skill-folders.ts";
 
-export function planUninstall(env: Environment, choice: Choice, targets: readonly string[] = []): Plan {
+export function planUninstall(
+  env: Environment,
+  choice: Choice,
+  targets: readonly string[] = [],
+): Plan {
   const plan = new Plan(env);
   const { draft, receipts } = plan;
   const { agents, project } = choice;
@@ -22,9 +26,15 @@ export function planUninstall(env: Environment, choice: Choice, targets: readonl
   const skillAt = (agent: string | null, path: string): void =>
     removing(plan, { agent, part: "skill", path }, () => removeSkill(draft, path, shared));
 
-  // Also the hosts that are no longer found, and the usual folders of those that a variable has moved since.
-  const unmoved = { ...env, variables: { HOME: homeFolder(env), XDG_STATE_HOME: env.variables.XDG_STATE_HOME } };
-  for (const site of [env, unmoved].flatMap((each) => findSites(each, { ...choice, agents: agents ?? HOSTS }))) {
+  // Also the hosts that are no longer found, and the usual folders of those that a variable has
+  // moved since.
+  const unmoved = {
+    ...env,
+    variables: { HOME: homeFolder(env), XDG_STATE_HOME: env.variables.XDG_STATE_HOME },
+  };
+  for (const site of [env, unmoved].flatMap((each) =>
+    findSites(each, { ...choice, agents: agents ?? HOSTS }),
+  )) {
     const { id: agent, mcp, hooks } = site.host;
     const own = ownSkill(site);
     // A whole folder of skills may be a link to the shared one.
@@ -33,13 +43,17 @@ export function planUninstall(env: Environment, choice: Choice, targets: readonl
       ["mcp", mcp],
       ["hooks", hooks],
     ] as const) {
-      for (const path of candidates(site, file)) removing(plan, { agent, part, path }, () => clear(plan, site, path));
+      for (const path of candidates(site, file))
+        removing(plan, { agent, part, path }, () => clear(plan, site, path));
     }
   }
 
-  const others = agents ? findSites(env, { project }).filter(({ host }) => !agents.includes(host)) : [];
+  const others = agents
+    ? findSites(env, { project }).filter(({ host }) => !agents.includes(host))
+    : [];
   if (others.length === 0) skillAt(null, shared);
-  else if (existsSync(shared)) plan.note(`${shared} stays for the other hosts. Without --agent it goes too.`);
+  else if (existsSync(shared))
+    plan.note(`${shared} stays for the other hosts. Without --agent it goes too.`);
 
   const copies = agents || project ? targets : [...receipts.skill_targets, ...targets];
   for (const folder of copies) skillAt(null, join(folder, NAME));

@@ -6,7 +6,10 @@ import { shellLine } from "../program.ts";
 import type { Settings } from "./settings.ts";
 import { type Path, valueAt } from "./syntax.ts";
 
-/** A command as `hookCommand` writes it, whatever the binary's place. One that a user wrote or extended is theirs. */
+/**
+ * A command as `hookCommand` writes it, whatever the binary's place. One that a user wrote or
+ * extended is theirs.
+ */
 const OUR_COMMAND = new RegExp(
   ` hook (${HOOKS.join("|")}) --agent [a-z]+(?: \\|\\| (?:\\[ \\$\\? -ne 2 \\] \\|\\| exit 2|echo '[^']*'))?(?: # ${NAME})?$`,
 );
@@ -34,8 +37,10 @@ function hookCommand({ host, project }: Site, { failureBlocks }: CommandHooks, h
 function handlersIn(value: unknown, path: Path): Found[] {
   if (typeof value !== "object" || value === null) return [];
   return Object.entries(value).flatMap(([key, inner]): Found[] => {
-    if (typeof inner !== "string") return handlersIn(inner, [...path, Array.isArray(value) ? Number(key) : key]);
-    const hook = ["command", "bash"].includes(key) && inner.includes(NAME) && OUR_COMMAND.exec(inner)?.[1];
+    if (typeof inner !== "string")
+      return handlersIn(inner, [...path, Array.isArray(value) ? Number(key) : key]);
+    const hook =
+      ["command", "bash"].includes(key) && inner.includes(NAME) && OUR_COMMAND.exec(inner)?.[1];
     return hook ? [{ hook: hook as Hook, command: inner, path, field: key }] : [];
   });
 }
@@ -52,7 +57,9 @@ function ownPart(settings: Settings, { path }: Found): Path {
   return isGrouped && Array.isArray(siblings) && siblings.length === 1 ? path.slice(0, -2) : path;
 }
 
-/** Ours are appended, and later changed in place: Codex keeps its approval of each hook by position. */
+/**
+ * Ours are appended, and later changed in place: Codex keeps its approval of each hook by position.
+ */
 export function addHooks(settings: Settings, site: Site, hooks: CommandHooks): void {
   for (const [key, value] of Object.entries(hooks.requires ?? {})) {
     if (settings.get([key]) === undefined) settings.set([key], value);
@@ -68,7 +75,8 @@ export function addHooks(settings: Settings, site: Site, hooks: CommandHooks): v
       return hook === wire.hook && isRecord(handler) && handler.event === item.event;
     });
     const place = found ? found.path.slice(0, list.length + 1) : [...list, items.length];
-    if (found && ownPart(settings, found).length > place.length) settings.set([...found.path, found.field], command);
+    if (found && ownPart(settings, found).length > place.length)
+      settings.set([...found.path, found.field], command);
     else settings.set(place, item);
     kept.add(JSON.stringify(found?.path ?? handlersIn(item, place)[0]?.path));
   }
@@ -76,7 +84,11 @@ export function addHooks(settings: Settings, site: Site, hooks: CommandHooks): v
 }
 
 /** From the last to the first, so that the positions of the rest hold. */
-export function removeHooks(settings: Settings, hooks: CommandHooks, kept: ReadonlySet<string> = new Set()): void {
+export function removeHooks(
+  settings: Settings,
+  hooks: CommandHooks,
+  kept: ReadonlySet<string> = new Set(),
+): void {
   for (const found of hooksIn(settings, hooks).reverse()) {
     if (!kept.has(JSON.stringify(found.path))) settings.remove(ownPart(settings, found));
   }

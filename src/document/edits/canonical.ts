@@ -23,12 +23,22 @@ const fileSchema = z.strictObject({
   meta: z.object({ version: z.optional(field.whole("")), doc_hash: z.optional(z.string()) }),
   goal: z.optional(field.anyText("")),
   current_state: z.optional(field.anyText("")),
-  ...(Object.fromEntries(LISTS.map((section) => [section, listSchema])) as Record<ListSection, typeof listSchema>),
+  ...(Object.fromEntries(LISTS.map((section) => [section, listSchema])) as Record<
+    ListSection,
+    typeof listSchema
+  >),
 });
 
 export function readCanonical(text: string): Edited {
-  const file = field.parse(fileSchema, JSON.parse(text), "", (path) => path.join(".") || "The file");
-  const texts = TEXTS.map((section): Written => ({ section, id: section, content: { text: file[section] ?? "" } }));
+  const file = field.parse(
+    fileSchema,
+    JSON.parse(text),
+    "",
+    (path) => path.join(".") || "The file",
+  );
+  const texts = TEXTS.map(
+    (section): Written => ({ section, id: section, content: { text: file[section] ?? "" } }),
+  );
   const lists = LISTS.flatMap((section) =>
     (file[section] ?? [])
       .filter(({ status = "active" }) => !/^(?:superseded|removed|done)$/i.test(status))

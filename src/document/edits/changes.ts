@@ -24,33 +24,53 @@ export interface Changes {
   removals: string[];
 }
 
-export function changesOf(edited: Edited, baseEntries: readonly Entry[], base_version: number): Changes {
+export function changesOf(
+  edited: Edited,
+  baseEntries: readonly Entry[],
+  base_version: number,
+): Changes {
   const base = new Map(baseEntries.map((entry) => [entry.id, entry]));
   const unseen = new Map(base);
-  const proposals = edited.entries(base).flatMap(({ section, id = "", content }): ProposalInput[] => {
-    if (!content.text) return [];
-    // An id that is made up, repeated or moved to another section names nothing: those words are new.
-    const before = sectionOf(id) === section ? unseen.get(id) : undefined;
-    if (!before) return [{ section, content, base_version }];
-    unseen.delete(id);
-    const patch = patchOf(before, content);
-    if (Object.keys(patch).length === 0) return [];
-    return [{ section, operation: "update", content: isTextSection(id) ? patch : { id, ...patch }, base_version }];
-  });
+  const proposals = edited
+    .entries(base)
+    .flatMap(({ section, id = "", content }): ProposalInput[] => {
+      if (!content.text) return [];
+      // An id that is made up, repeated or moved to another section names nothing: those words are
+      // new.
+      const before = sectionOf(id) === section ? unseen.get(id) : undefined;
+      if (!before) return [{ section, content, base_version }];
+      unseen.delete(id);
+      const patch = patchOf(before, content);
+      if (Object.keys(patch).length === 0) return [];
+      return [
+        {
+          section,
+          operation: "update",
+          content: isTextSection(id) ? patch : { id, ...patch },
+          base_version,
+        },
+      ];
+    });
   return { proposals, removals: [...unseen.keys()] };
 }
 
 function patchOf(before: Content, after: Content): Partial<Content> {
   const patch: Partial<Content> = {};
-  for (const field of TEXT_FIELDS) if (!lookAlike(before[field], after[field])) patch[field] = after[field] ?? "";
+  for (const field of TEXT_FIELDS)
+    if (!lookAlike(before[field], after[field])) patch[field] = after[field] ?? "";
   for (const field of LIST_FIELDS) {
-    const added = after[field]?.filter((item) => !before[field]?.some((known) => lookAlike(known, item)));
+    const added = after[field]?.filter(
+      (item) => !before[field]?.some((known) => lookAlike(known, item)),
+    );
     if (added?.length) patch[field] = added;
   }
   return patch;
 }
 
-/** An editor may save accents decomposed, or spaces as no-break spaces. Nobody meant that as a change. */
+/**
+ * An editor may save accents decomposed, or spaces as no-break spaces. Nobody meant that as a
+ * change.
+ */
 function lookAlike(one = "", other = ""): boolean {
   const seen = (text: string): string => text.normalize("NFC").replaceAll("\u00a0", " ");
   return seen(one) === seen(other);

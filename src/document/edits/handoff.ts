@@ -1,6 +1,6 @@
 /**
- * Reading an edited handoff.md. It goes by lines, as the renderer does. A line that reads as it was rendered
- * keeps its stored words, so that neither our escapes nor a formatter's count as a change.
+ * Reading an edited handoff.md. It goes by lines, as the renderer does. A line that reads as it was
+ * rendered keeps its stored words, so that neither our escapes nor a formatter's count as a change.
  */
 import { type Content, type Entry, LIST_FIELDS, TEXT_FIELDS } from "../entry.ts";
 import { isTextSection, matchName, SECTIONS, type Section } from "../sections.ts";
@@ -50,7 +50,13 @@ function partsOf(text: string): Part[] {
 function entriesOf({ section, lines }: Part, base: ReadonlyMap<string, Entry>): Written[] {
   if (!section) return [{ section: "notes", content: { text: tidy(lines.join("\n")) } }];
   if (isTextSection(section)) {
-    return [{ section, id: section, content: { text: wordsOf(lines.map(unquoted), base.get(section)?.text) } }];
+    return [
+      {
+        section,
+        id: section,
+        content: { text: wordsOf(lines.map(unquoted), base.get(section)?.text) },
+      },
+    ];
   }
   return blocksOf(lines).map(([first = "", ...rest]) => {
     const opening = first.replace(BULLET, "");
@@ -60,7 +66,10 @@ function entriesOf({ section, lines }: Part, base: ReadonlyMap<string, Entry>): 
   });
 }
 
-/** A bullet starts an entry, and so does a line at the margin that follows a gap or one of our entries. */
+/**
+ * A bullet starts an entry, and so does a line at the margin that follows a gap or one of our
+ * entries.
+ */
 function blocksOf(lines: readonly string[]): string[][] {
   const blocks: string[][] = [];
   for (const [index, line] of lines.entries()) {
@@ -80,7 +89,8 @@ function contentFrom(first: string, rest: readonly string[], before?: Entry): Co
     const [, name = "", value = ""] = DETAIL.exec(line) ?? [];
     const [single, list] = [matchName(name, TEXT_FIELDS.slice(1)), matchName(name, LIST_FIELDS)];
     if (single) content[single] = asStored(value, [before?.[single] ?? ""]);
-    else if (list) content[list] = [...(content[list] ?? []), asStored(value, before?.[list] ?? [])];
+    else if (list)
+      content[list] = [...(content[list] ?? []), asStored(value, before?.[list] ?? [])];
     else words.push(unquoted(line));
   }
   return { ...content, text: wordsOf(words, before?.text) };
@@ -99,7 +109,8 @@ function wordsOf(lines: readonly string[], stored = ""): string {
 /** The stored words that this line renders, if any, or else the line as it was typed. */
 function asStored(line: string, stored: readonly string[]): string {
   const wanted = gist(line);
-  const renders = (words: string): boolean => gist(words) === wanted || gist(oneLine(words)) === wanted;
+  const renders = (words: string): boolean =>
+    gist(words) === wanted || gist(oneLine(words)) === wanted;
   return stored.find(renders) ?? line.trimEnd().replace(/\\(?=[`<!*_#=-])/g, "");
 }
 

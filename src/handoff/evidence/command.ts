@@ -9,11 +9,19 @@ import { type Ended, runShell } from "../../shell.ts";
 import type { Proof } from "../record.ts";
 import type { Session } from "../session.ts";
 
-/** The end of the output is where the error is. It is cut after secrets are masked, so that none is cut in two. */
+/**
+ * The end of the output is where the error is. It is cut after secrets are masked, so that none is
+ * cut in two.
+ */
 const KEPT_CHARACTERS = 4000;
 const NOT_STARTED = 127;
 
-export async function runCommand(session: Session, command: string, cwd: string, seconds: number): Promise<Proof> {
+export async function runCommand(
+  session: Session,
+  command: string,
+  cwd: string,
+  seconds: number,
+): Promise<Proof> {
   const proof = (exit_code: number, result: string): Proof => ({
     kind: "command",
     value: command,
@@ -29,8 +37,11 @@ export async function runCommand(session: Session, command: string, cwd: string,
   }
   const { code, signal, output, stoppedBy } = ended;
   // An interrupted command makes no package: the signal goes on to end this process.
-  if (stoppedBy && stoppedBy !== "time" && process.listenerCount(stoppedBy) === 0) process.kill(process.pid, stoppedBy);
-  const said = maskSecrets(stripVTControlCharacters(output), session.ownKeys).slice(-KEPT_CHARACTERS);
+  if (stoppedBy && stoppedBy !== "time" && process.listenerCount(stoppedBy) === 0)
+    process.kill(process.pid, stoppedBy);
+  const said = maskSecrets(stripVTControlCharacters(output), session.ownKeys).slice(
+    -KEPT_CHARACTERS,
+  );
   const cause = stoppedBy === "time" ? `Stopped at the time limit of ${seconds} s.` : "";
   return proof(code ?? 128 + constants.signals[signal ?? "SIGKILL"], `${said.trimEnd()}\n${cause}`);
 }

@@ -17,22 +17,44 @@ const LEADING_WORDS = /^(?:then|else|do|command|builtin|exec|env|[A-Za-z_]\w*=.*
 const CLOSING_WORDS = new Set(["}", "fi", "done"]);
 const ALWAYS_SUCCEED = new Set(["true", ":", "echo", "printf", "sleep", "date", "pwd"]);
 /** At the end of a pipe these succeed whatever fed them. */
-const FILTERS = new Set(["tee", "cat", "head", "tail", "sort", "uniq", "wc", "cut", "tr", "sed", "less", "more"]);
+const FILTERS = new Set([
+  "tee",
+  "cat",
+  "head",
+  "tail",
+  "sort",
+  "uniq",
+  "wc",
+  "cut",
+  "tr",
+  "sed",
+  "less",
+  "more",
+]);
 
 const HINT = "Give one bare command that exits 0 on success and not otherwise; join steps with &&.";
 
 export function refuseMasked(command: string): void {
   const shown = oneLine(command, 80);
   if (/[\n\0]/.test(command)) {
-    throw badInput("masked_check", `Only the last line of "${shown}" would give its exit code.`, HINT);
+    throw badInput(
+      "masked_check",
+      `Only the last line of "${shown}" would give its exit code.`,
+      HINT,
+    );
   }
   let mask: string | undefined;
   try {
     mask = maskOf(command);
   } catch (error) {
-    throw badInput("bad_check", `"${shown}" cannot be read as a command: ${messageOf(error)}`, HINT);
+    throw badInput(
+      "bad_check",
+      `"${shown}" cannot be read as a command: ${messageOf(error)}`,
+      HINT,
+    );
   }
-  if (mask) throw badInput("masked_check", `The exit code of "${shown}" is masked by "${mask}".`, HINT);
+  if (mask)
+    throw badInput("masked_check", `The exit code of "${shown}" is masked by "${mask}".`, HINT);
 }
 
 export function isSound(command: string): boolean {
@@ -66,9 +88,13 @@ function maskOf(command: string): string | undefined {
 
 /** The mask within `sh -c "…"`. */
 function innerMask(step: Step): string | undefined {
-  const flag = /^(?:ba|z|da|k)?sh$/.test(program(step)) ? step.words.findIndex((word) => /^-\w*c$/.test(word)) : -1;
+  const flag = /^(?:ba|z|da|k)?sh$/.test(program(step))
+    ? step.words.findIndex((word) => /^-\w*c$/.test(word))
+    : -1;
   const script = flag > 0 ? step.words[flag + 1] : undefined;
-  return script && maskOf(step.words.includes("pipefail") ? `set -o pipefail && ${script}` : script);
+  return (
+    script && maskOf(step.words.includes("pipefail") ? `set -o pipefail && ${script}` : script)
+  );
 }
 
 function program({ words }: Step): string {
@@ -96,7 +122,10 @@ function stepsOf(command: string): Step[] {
       step = { joint: operator, words: [], opens: false };
       steps.push(step);
     } else if (starting && (operator === "(" || word === "{")) step.opens = true;
-    else if (word !== undefined && !(starting && (LEADING_WORDS.test(word) || CLOSING_WORDS.has(word)))) {
+    else if (
+      word !== undefined &&
+      !(starting && (LEADING_WORDS.test(word) || CLOSING_WORDS.has(word)))
+    ) {
       step.words.push(word);
     }
   }

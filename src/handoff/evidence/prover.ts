@@ -38,12 +38,17 @@ export class Prover {
     if (!this.session.mayRun) this.tried.set(value, { kind, value, status: "not_run" });
     const proof =
       this.tried.get(value) ??
-      (await (kind === "url" ? this.request(value) : runCommand(this.session, value, this.folder, this.seconds)));
+      (await (kind === "url"
+        ? this.request(value)
+        : runCommand(this.session, value, this.folder, this.seconds)));
     this.tried.set(value, proof);
     return proof;
   }
 
-  /** Evidence from the caller's own hand: a URL, a command marked `run:`, the check again, or else a file. */
+  /**
+   * Evidence from the caller's own hand: a URL, a command marked `run:`, the check again, or else a
+   * file.
+   */
   async given(typed: string): Promise<Proof> {
     if (RUN.test(typed)) return this.attempt("command", typed.replace(RUN, ""));
     if (URL_SHAPE.test(typed)) return this.attempt("url", typed);
@@ -55,23 +60,31 @@ export class Prover {
     const value = typed.replace(RUN, "");
     const known = this.tried.get(value);
     if (known) return known;
-    if (RUN.test(typed)) return { kind: isSound(value) ? "command" : "other", value, status: "not_run" };
+    if (RUN.test(typed))
+      return { kind: isSound(value) ? "command" : "other", value, status: "not_run" };
     if (URL_SHAPE.test(value)) return { kind: "url", value, status: "not_run" };
     const proof = this.file(value, this.place.worktree);
     const looksLikePath = /^\S*[./]\S*$/.test(value) || PINNED.test(value);
-    return proof.status === "passed" || looksLikePath ? proof : { kind: "other", value, status: "not_run" };
+    return proof.status === "passed" || looksLikePath
+      ? proof
+      : { kind: "other", value, status: "not_run" };
   }
 
   private file(typed: string, base: string): Proof {
     const [, name = typed, pinned] = PINNED.exec(typed) ?? [];
-    if (name.length > LONGEST_PATH || name.includes("\0")) return { kind: "other", value: typed, status: "not_run" };
+    if (name.length > LONGEST_PATH || name.includes("\0"))
+      return { kind: "other", value: typed, status: "not_run" };
     const locate = (path: string): string => absolute(this.session.env, base, path);
-    const value = realPath([name, name.replace(POSITION, "")].map(locate).find(existsSync) ?? locate(name));
+    const value = realPath(
+      [name, name.replace(POSITION, "")].map(locate).find(existsSync) ?? locate(name),
+    );
     const sha256 = digestOf(value);
     const failed = (result: string): Proof => ({ kind: "file", value, status: "failed", result });
-    if (sha256 === ABSENT) return failed(`There is no such file.${/\s/.test(name) ? " Mark a command with run:" : ""}`);
+    if (sha256 === ABSENT)
+      return failed(`There is no such file.${/\s/.test(name) ? " Mark a command with run:" : ""}`);
     if (sha256 === UNREADABLE) return failed("It cannot be read.");
-    if (pinned && pinned.toLowerCase() !== sha256) return failed(`Its SHA-256 is ${sha256}, not ${pinned}.`);
+    if (pinned && pinned.toLowerCase() !== sha256)
+      return failed(`Its SHA-256 is ${sha256}, not ${pinned}.`);
     return { kind: "file", value, status: "passed", sha256 };
   }
 
@@ -86,7 +99,12 @@ export class Prover {
       if (!URL_SHAPE.test(value)) throw new Error("It is not an http or https URL.");
       const first = await ask("HEAD");
       const code = [405, 501].includes(first) ? await ask("GET") : first;
-      return { kind: "url", value, status: code < 400 ? "passed" : "failed", result: `HTTP ${code}` };
+      return {
+        kind: "url",
+        value,
+        status: code < 400 ? "passed" : "failed",
+        result: `HTTP ${code}`,
+      };
     } catch (error) {
       return { kind: "url", value, status: "failed", result: messageOf(error) };
     }
@@ -95,5 +113,8 @@ export class Prover {
 
 /** Something must bear a claim out, and nothing may speak against it. */
 export function bearsOut(proofs: readonly Proof[]): boolean {
-  return proofs.some(({ status }) => status === "passed") && !proofs.some(({ status }) => status === "failed");
+  return (
+    proofs.some(({ status }) => status === "passed") &&
+    !proofs.some(({ status }) => status === "failed")
+  );
 }

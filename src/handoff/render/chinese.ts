@@ -92,8 +92,10 @@ export const CHINESE: Words = {
   checkFailed: "CHECK 命令失败",
   routeFailed: { commit: "交接包未能提交", push: "推送失败，本地提交已保留" },
   noNext: "没有记录。请先判断发送方停在哪里，不清楚时询问用户。",
-  reconstructed: (by) => `本包由 ${by} 根据存储与未提交的文件重建，未经发送方确认，其中部分文件可能属于他人。`,
-  patch: (files) => `包内附有其中 ${files} 个文件的未提交改动。在其他工作树接手时请加 \`--apply-patch\`。`,
+  reconstructed: (by) =>
+    `本包由 ${by} 根据存储与未提交的文件重建，未经发送方确认，其中部分文件可能属于他人。`,
+  patch: (files) =>
+    `包内附有其中 ${files} 个文件的未提交改动。在其他工作树接手时请加 \`--apply-patch\`。`,
   omitted: (amount, command) => `另有 ${amount} 条较早的条目未列出：${command}`,
   more: (amount) => `其余 ${amount} 项见交接包`,
   read: (what, rules) => `阅读${what}、其中列出的文件，以及项目的 ${rules}。不要阅读旧的会话记录。`,
@@ -101,7 +103,8 @@ export const CHINESE: Words = {
   thisPackage: "本交接包",
   thePackage: (path) => `交接包 ${path}`,
   thisFile: "本文件",
-  accept: (command) => `动手修改之前先运行 ${command}。它会核对快照；若报告漂移，请停下并告知用户。`,
+  accept: (command) =>
+    `动手修改之前先运行 ${command}。它会核对快照；若报告漂移，请停下并告知用户。`,
   finish: (command) => `工作完成后运行 ${command}。`,
   promptTitle: (id, sender) => `【发给新窗口的完整接力 Prompt】请接手来自 ${sender} 的交接 ${id}。`,
   promptNext: "从下面这一步开始（发送方原话），不要重做已完成的事项：",

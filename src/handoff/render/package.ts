@@ -8,7 +8,10 @@ type Block = [title: string, body: string | undefined];
 
 type Blocks = Record<"story" | "left" | "settled" | "ownership" | "ending", Block[]>;
 
-/** A saved file never changes its `status`, which is `delivered`; `handoff show` gives the present one. */
+/**
+ * A saved file never changes its `status`, which is `delivered`; `handoff show` gives the present
+ * one.
+ */
 export function renderPackage(handoff: Handoff, status = "delivered"): string {
   const parts = new Parts(handoff);
   const { words } = parts;
@@ -41,12 +44,18 @@ function blocksOf(handoff: Handoff, parts: Parts): Blocks {
       [words.questions, ifAny(handoff.open_questions, "open_questions")],
     ],
     settled: [
-      [words.decisions, ruled(words.decisionsRule, decisions, parts.items(decisions, "decisions", ["basis"]))],
+      [
+        words.decisions,
+        ruled(words.decisionsRule, decisions, parts.items(decisions, "decisions", ["basis"])),
+      ],
       [words.deadEnds, ruled(words.deadEndsRule, dead_ends, parts.items(dead_ends, "dead_ends"))],
     ],
     ownership: [
       [words.writable, paragraphs(parts.files(snapshot.writable), parts.patch())],
-      [words.readOnly, ruled(words.readOnlyRule, snapshot.read_only, parts.files(snapshot.read_only))],
+      [
+        words.readOnly,
+        ruled(words.readOnlyRule, snapshot.read_only, parts.files(snapshot.read_only)),
+      ],
       [words.avoid, ruled(words.avoidRule, snapshot.avoid, parts.files(snapshot.avoid))],
     ],
     ending: [
@@ -59,7 +68,12 @@ function blocksOf(handoff: Handoff, parts: Parts): Blocks {
 function numbered(handoff: Handoff, parts: Parts, opening: string, status: string): string[] {
   const { words } = parts;
   const { story, left, settled, ownership, ending } = blocksOf(handoff, parts);
-  const section = (number: number, title: string, body: string | undefined, blocks: Block[] = []): string =>
+  const section = (
+    number: number,
+    title: string,
+    body: string | undefined,
+    blocks: Block[] = [],
+  ): string =>
     paragraphs(
       `## ${number}. ${title}`,
       body,
@@ -89,7 +103,11 @@ function ledger(handoff: Handoff, parts: Parts, opening: string, status: string)
   const { words } = parts;
   const { story, left, settled, ownership, ending } = blocksOf(handoff, parts);
   const section = (title: string, body: string, blocks: Block[] = []): string =>
-    paragraphs(`## ${title}`, body, ...blocks.map(([name, text]) => text && `**${name}**\n\n${text}`));
+    paragraphs(
+      `## ${title}`,
+      body,
+      ...blocks.map(([name, text]) => text && `**${name}**\n\n${text}`),
+    );
   return [
     section(words.context, opening, [
       ...story,
@@ -99,7 +117,11 @@ function ledger(handoff: Handoff, parts: Parts, opening: string, status: string)
       [words.governance, parts.governance(status)],
     ]),
     section(words.completed, parts.completed()),
-    section(words.unfinished, parts.items(handoff.unfinished, "next_actions", ["description"]), left),
+    section(
+      words.unfinished,
+      parts.items(handoff.unfinished, "next_actions", ["description"]),
+      left,
+    ),
     section(words.blockers, parts.blockers()),
     section(words.nextAction, parts.nextAction(), ending),
   ];

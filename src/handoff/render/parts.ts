@@ -1,10 +1,29 @@
-/** The blocks that a package and a ledger are both made of. Each returns Markdown without a heading. */
+/**
+ * The blocks that a package and a ledger are both made of. Each returns Markdown without a heading.
+ */
 import { blockQuote } from "../../document/markdown.ts";
-import { type Avoided, type Claim, type FileState, type Handoff, type Item, mayWrite, type Proof } from "../record.ts";
+import {
+  type Avoided,
+  type Claim,
+  type FileState,
+  type Handoff,
+  type Item,
+  mayWrite,
+  type Proof,
+} from "../record.ts";
 import { code, exact, fenced, prose } from "./quoting.ts";
 import { type Words, wordsOf } from "./words.ts";
 
-const DETAILS = ["description", "key", "value", "scope", "basis", "reopen_when", "environment", "alternative"] as const;
+const DETAILS = [
+  "description",
+  "key",
+  "value",
+  "scope",
+  "basis",
+  "reopen_when",
+  "environment",
+  "alternative",
+] as const;
 type Detail = (typeof DETAILS)[number];
 
 export function paragraphs(...blocks: (string | false | undefined)[]): string {
@@ -23,7 +42,9 @@ export class Parts {
     const { handoff, words } = this;
     const barred = handoff.write_authorized === "yes" ? words.unbound : words.unauthorized;
     const permission = mayWrite(handoff) ? words.mayWrite : barred;
-    return [words.scope[handoff.handoff_scope], words.task[handoff.receiver_task], permission].join(" ");
+    return [words.scope[handoff.handoff_scope], words.task[handoff.receiver_task], permission].join(
+      " ",
+    );
   }
 
   reconstruction(): string | undefined {
@@ -87,7 +108,10 @@ export class Parts {
     const { checkFailed, routeFailed } = this.words;
     const lines = blockers.map((item, index) => this.item(item, index, exact(item.text)));
     if (check?.status === "failed") lines.push(`- ${checkFailed}: ${this.proof(check, "  ")}`);
-    if (route?.failed) lines.push(`- ${routeFailed[route.failed]}: ${code(route.path)}\n${fenced(route.result ?? "")}`);
+    if (route?.failed)
+      lines.push(
+        `- ${routeFailed[route.failed]}: ${code(route.path)}\n${fenced(route.result ?? "")}`,
+      );
     return this.list(lines, "blockers");
   }
 
@@ -124,7 +148,8 @@ export class Parts {
   check(): string {
     const { check, snapshot } = this.handoff;
     if (!check) return this.words.none;
-    const where = snapshot.folder === "." ? "" : `\n  - ${this.words.label.folder}: ${code(snapshot.folder)}`;
+    const where =
+      snapshot.folder === "." ? "" : `\n  - ${this.words.label.folder}: ${code(snapshot.folder)}`;
     return `- ${this.proof({ ...check, result: undefined }, "")}${where}`;
   }
 
@@ -133,7 +158,9 @@ export class Parts {
     const { contract, governance_binding_status: binding, review } = this.handoff.governance;
     const { label, pending, unresolved, contractRule } = this.words;
     const pairs = (indent: string, values: Record<string, string | null>): string[] =>
-      Object.entries(values).map(([name, value]) => `${indent}- ${prose(name)}: ${value ? prose(value) : unresolved}`);
+      Object.entries(values).map(
+        ([name, value]) => `${indent}- ${prose(name)}: ${value ? prose(value) : unresolved}`,
+      );
     const lines = [
       `- ${label.contract}: ${contract ? code(contract.path) : unresolved}`,
       ...(contract ? pairs("  ", { "SHA-256": contract.sha256, ...contract.labels }) : []),
@@ -151,7 +178,8 @@ export class Parts {
       sha256 && prose(sha256),
       kind !== "command" && result && prose(result, indent),
     ];
-    const output = kind === "command" && status === "failed" && result ? `\n${fenced(result, indent)}` : "";
+    const output =
+      kind === "command" && status === "failed" && result ? `\n${fenced(result, indent)}` : "";
     return `${code(value)}: ${facts.filter(Boolean).join(", ")}${output}`;
   }
 
@@ -164,7 +192,9 @@ export class Parts {
     const details = DETAILS.filter((name) => item[name] || expected.includes(name));
     return [
       `- ${opening}${text}`.replace(/ \n/, "\n"),
-      ...details.map((name) => `  - ${label[name]}: ${item[name] ? prose(item[name], "    ") : notStated}`),
+      ...details.map(
+        (name) => `  - ${label[name]}: ${item[name] ? prose(item[name], "    ") : notStated}`,
+      ),
       ...(item.evidence ?? []).map((evidence) => `  - ${label.evidence}: ${code(evidence)}`),
       ...(item.ruled_by ? [`  - ${label.ruled_by}: ${code(item.ruled_by)}`] : []),
     ].join("\n");
@@ -172,7 +202,9 @@ export class Parts {
 
   private list(lines: readonly string[], section = ""): string {
     const omitted = this.handoff.omitted[section];
-    const rest = omitted ? this.words.omitted(omitted, code(`handoff-steward show ${section}`)) : undefined;
+    const rest = omitted
+      ? this.words.omitted(omitted, code(`handoff-steward show ${section}`))
+      : undefined;
     return paragraphs(lines.join("\n") || this.words.none, rest);
   }
 }

@@ -1,4 +1,7 @@
-/** The receiver's first message. It is built from the package's own parts, so the two cannot disagree. */
+/**
+ * The receiver's first message. It is built from the package's own parts, so the two cannot
+ * disagree.
+ */
 import { blockQuote, escapeInline } from "../../document/markdown.ts";
 import { oneLine, truncate } from "../../document/text.ts";
 import type { Avoided, FileState, Handoff, Item } from "../record.ts";
@@ -13,9 +16,12 @@ export function renderPrompt(handoff: Handoff): string {
   const parts = new Parts(handoff);
   const { words } = parts;
   const { id, path, sender, goal, snapshot, merge_back, store } = handoff;
-  const titled = (title: string, body: string | undefined): string | undefined => body && `${title}\n${body}`;
+  const titled = (title: string, body: string | undefined): string | undefined =>
+    body && `${title}\n${body}`;
   const cut = (lines: string[], total: number): string =>
-    [...lines, ...(total > lines.length ? [`- … ${words.more(total - lines.length)}`] : [])].join("\n");
+    [...lines, ...(total > lines.length ? [`- … ${words.more(total - lines.length)}`] : [])].join(
+      "\n",
+    );
   const files = (all: readonly (FileState | Avoided)[]): string =>
     cut(
       all.slice(0, MOST_FILES).map((file) => parts.file(file)),
@@ -32,7 +38,10 @@ export function renderPrompt(handoff: Handoff): string {
   return paragraphs(
     `${words.promptTitle(id, code(sender))} ${parts.terms()}`,
     parts.reconstruction(),
-    [...steps, ...(store ? [words.finish(command("close", handoff.check ? " --run-check" : ""))] : [])]
+    [
+      ...steps,
+      ...(store ? [words.finish(command("close", handoff.check ? " --run-check" : ""))] : []),
+    ]
       .map((step, at) => `${at + 1}. ${step}`)
       .join("\n"),
     [...parts.mode(), parts.position()].join("\n"),
@@ -48,6 +57,8 @@ export function renderPrompt(handoff: Handoff): string {
     titled(`${words.governance}:`, parts.governance("delivered")),
     titled(`${words.mergeBack}:`, parts.quotation(merge_back)),
     titled(`${words.check}:`, handoff.check && parts.check()),
-    handoff.next_action ? titled(words.promptNext, parts.nextAction()) : `${words.nextAction}: ${words.noNext}`,
+    handoff.next_action
+      ? titled(words.promptNext, parts.nextAction())
+      : `${words.nextAction}: ${words.noNext}`,
   );
 }

@@ -3,12 +3,19 @@ import { blockQuote, escapeInline } from "../../document/markdown.ts";
 import { visible } from "../../document/text.ts";
 
 function ticks(text: string, least: number): string {
-  return "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
+  return "`".repeat(
+    (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least),
+  );
 }
 
-/** A path or a name on one line. One with a line break or a control character is spelt as a JSON string. */
+/**
+ * A path or a name on one line. One with a line break or a control character is spelt as a JSON
+ * string.
+ */
 export function spelling(name: string): string {
-  return /[\n\t]|^[\s"]|\s$/.test(name) || visible(name) !== name ? visible(JSON.stringify(name)) : name;
+  return /[\n\t]|^[\s"]|\s$/.test(name) || visible(name) !== name
+    ? visible(JSON.stringify(name))
+    : name;
 }
 
 export function code(name: string): string {
@@ -26,7 +33,10 @@ export function fenced(text: string, indent = "  "): string {
 /** Somebody's words, to follow something of ours on a line. Later lines are quoted beneath. */
 export function prose(text: string, indent = "  "): string {
   const [first = "", ...rest] = text.split("\n");
-  return [escapeInline(first), ...(rest.length > 0 ? [blockQuote(rest.join("\n"), indent)] : [])].join("\n");
+  return [
+    escapeInline(first),
+    ...(rest.length > 0 ? [blockQuote(rest.join("\n"), indent)] : []),
+  ].join("\n");
 }
 
 /** The same, but unchanged to the letter. */

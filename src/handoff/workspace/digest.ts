@@ -6,7 +6,10 @@ import { systemCode } from "../../errors.ts";
 import { FILES } from "../../store/layout.ts";
 import { ABSENT, FOLDER, UNREADABLE } from "../record.ts";
 
-/** Closing any handle to one of SQLite's files would drop this process's lock on it, so they are never opened. */
+/**
+ * Closing any handle to one of SQLite's files would drop this process's lock on it, so they are
+ * never opened.
+ */
 export function isDatabaseFile(path: string): boolean {
   return [FILES.database, FILES.turnstile].some((name) => basename(path).startsWith(name));
 }
@@ -19,11 +22,14 @@ export function digestOf(path: string): string {
   try {
     const stats = lstatSync(path.replace(/(?<=.)\/$/, ""));
     if (stats.isDirectory()) return FOLDER;
-    if (stats.isSymbolicLink()) return createHash("sha256").update(readlinkSync(path)).digest("hex");
+    if (stats.isSymbolicLink())
+      return createHash("sha256").update(readlinkSync(path)).digest("hex");
     return stats.isFile() ? hashContents(path) : UNREADABLE;
   } catch (error) {
-    // A name that is not UTF-8 reaches us with replacement characters, and no longer leads to its file.
-    const gone = ["ENOENT", "ENOTDIR"].includes(systemCode(error) ?? "") && !path.includes("\uFFFD");
+    // A name that is not UTF-8 reaches us with replacement characters, and no longer leads to its
+    // file.
+    const gone =
+      ["ENOENT", "ENOTDIR"].includes(systemCode(error) ?? "") && !path.includes("\uFFFD");
     return gone ? ABSENT : UNREADABLE;
   }
 }

@@ -27,9 +27,18 @@ export class Git {
   ) {}
 
   attempt(args: readonly string[], { input, variables }: Options = {}): GitResult {
-    const inherited = Object.entries(this.env.variables).filter(([name]) => !REDIRECTIONS.test(name));
-    // Looking must not take the index's lock from another session, nor start a monitor that the repository names.
-    const words = ["--no-optional-locks", "--literal-pathspecs", "-c", "core.fsmonitor=false", ...args];
+    const inherited = Object.entries(this.env.variables).filter(
+      ([name]) => !REDIRECTIONS.test(name),
+    );
+    // Looking must not take the index's lock from another session, nor start a monitor that the
+    // repository names.
+    const words = [
+      "--no-optional-locks",
+      "--literal-pathspecs",
+      "-c",
+      "core.fsmonitor=false",
+      ...args,
+    ];
     const { status, stdout, stderr, error } = spawnSync("git", words, {
       cwd: this.folder,
       env: { ...Object.fromEntries(inherited), GIT_TERMINAL_PROMPT: "0", ...variables },
@@ -38,13 +47,21 @@ export class Git {
       maxBuffer: 64 << 20,
     });
     const said = `${stderr ?? ""}`.trim() || (status === 0 ? "" : `${stdout ?? ""}`.trim());
-    return { ok: status === 0 && !error, output: stdout ?? Buffer.alloc(0), error: error ? messageOf(error) : said };
+    return {
+      ok: status === 0 && !error,
+      output: stdout ?? Buffer.alloc(0),
+      error: error ? messageOf(error) : said,
+    };
   }
 
   bytes(args: readonly string[], options?: Options): Buffer {
     const { ok, output, error } = this.attempt(args, options);
     if (ok) return output;
-    throw failure("git_failed", `git ${args[0]} failed in ${this.folder}: ${error}`, "Make `git status` work there.");
+    throw failure(
+      "git_failed",
+      `git ${args[0]} failed in ${this.folder}: ${error}`,
+      "Make `git status` work there.",
+    );
   }
 
   /** A one-line answer, or null where git has none. */
@@ -68,7 +85,13 @@ export class Git {
 
   /** Every path that differs from HEAD. A rename is both of its names. */
   dirty(): string[] {
-    const lines = this.items("status", "--porcelain=v1", "-z", "--untracked-files=all", "--no-renames");
+    const lines = this.items(
+      "status",
+      "--porcelain=v1",
+      "-z",
+      "--untracked-files=all",
+      "--no-renames",
+    );
     return [...new Set(lines.map((line) => line.slice(3)))];
   }
 }

@@ -7,7 +7,9 @@ import { badInput, refusal } from "../../errors.ts";
 import { PATCH_BYTES } from "../envelope.ts";
 import type { Git } from "./git.ts";
 
-/** The changes to these files since HEAD, new and binary ones included. The repository is only read. */
+/**
+ * The changes to these files since HEAD, new and binary ones included. The repository is only read.
+ */
 export function makePatch(git: Git, files: readonly string[], ownKeys: readonly string[]): Buffer {
   const scratch = mkdtempSync(join(tmpdir(), "handoff-patch-"));
   try {
@@ -18,34 +20,61 @@ export function makePatch(git: Git, files: readonly string[], ownKeys: readonly 
       GIT_OBJECT_DIRECTORY: join(scratch, "objects"),
       GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(objects),
     };
-    const base = git.head() ?? git.bytes(["hash-object", "-t", "tree", "--stdin"], { input: "" }).toString().trim();
+    const base =
+      git.head() ??
+      git.bytes(["hash-object", "-t", "tree", "--stdin"], { input: "" }).toString().trim();
     git.bytes(["read-tree", "--no-sparse-checkout", base], { variables });
     const input = files.map((file) => `${file}\0`).join("");
-    git.bytes(["update-index", "--no-split-index", "--add", "--remove", "--replace", "-z", "--stdin"], {
-      variables,
-      input,
-    });
-    const diff = git.attempt(["diff-index", "--cached", "--binary", "--patch", "--no-renames", base], { variables });
+    git.bytes(
+      ["update-index", "--no-split-index", "--add", "--remove", "--replace", "-z", "--stdin"],
+      {
+        variables,
+        input,
+      },
+    );
+    const diff = git.attempt(
+      ["diff-index", "--cached", "--binary", "--patch", "--no-renames", base],
+      { variables },
+    );
     if (!diff.ok || diff.output.length > PATCH_BYTES) {
-      const message = `The changes do not fit in a patch of ${PATCH_BYTES >> 20} MiB. ${diff.error}`.trim();
+      const message =
+        `The changes do not fit in a patch of ${PATCH_BYTES >> 20} MiB. ${diff.error}`.trim();
       throw badInput("too_large", message, "Commit the large files, or put them under --avoid.");
     }
     const secret = findSecret(diff.output.toString(), ownKeys);
     if (!secret) return diff.output;
     const hint = "Put the file that holds it under --avoid, or in .gitignore.";
-    throw badInput("secret", `The uncommitted changes hold ${secret}, so nothing was recorded.`, hint);
+    throw badInput(
+      "secret",
+      `The uncommitted changes hold ${secret}, so nothing was recorded.`,
+      hint,
+    );
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }
 }
 
-/** Applies the parts about these files, all or none. Git itself refuses paths that leave the worktree. */
-export function applyPatch(git: Git, patch: Uint8Array, files: readonly string[], { rehearsal = false } = {}): void {
+/**
+ * Applies the parts about these files, all or none. Git itself refuses paths that leave the
+ * worktree.
+ */
+export function applyPatch(
+  git: Git,
+  patch: Uint8Array,
+  files: readonly string[],
+  { rehearsal = false } = {},
+): void {
   if (files.length === 0) return;
   const included = files.map((file) => `--include=${file.replace(/[\\*?[]/g, "\\$&")}`);
   const words = ["apply", "--whitespace=nowarn", ...(rehearsal ? ["--check"] : []), ...included];
   const { ok, error } = git.attempt(words, { input: patch });
   if (ok) return;
-  const standing = rehearsal ? "Nothing was accepted or changed." : "The handoff is yours, and no file was changed.";
-  throw refusal("patch_conflict", `The patch does not apply: ${error}`, `${standing} Check out the sender's HEAD.`);
+  const standing = rehearsal
+    ? "Nothing was accepted or changed."
+    : "The handoff is yours, and no file was changed.";
+  throw refusal(
+    "patch_conflict",
+    `The patch does not apply: ${error}`,
+    `${standing} Check out the sender's HEAD.`,
+  );
 }

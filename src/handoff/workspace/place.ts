@@ -17,7 +17,8 @@ import { Git } from "./git.ts";
 
 /** MCP clients and JSON files pass a tilde that no shell has expanded. */
 export function absolute(env: Environment, base: string, typed: string): string {
-  if (typed.includes("\0")) throw badInput("bad_path", `${oneLine(typed, 80)} is not a path.`, "Remove the NUL.");
+  if (typed.includes("\0"))
+    throw badInput("bad_path", `${oneLine(typed, 80)} is not a path.`, "Remove the NUL.");
   return resolve(base, expandHome(env, typed));
 }
 
@@ -44,18 +45,29 @@ export class Place {
     return this.found.git;
   }
 
-  /** The working folder's worktree. Outside any it is the store's project, as for a server started elsewhere. */
+  /**
+   * The working folder's worktree. Outside any it is the store's project, as for a server started
+   * elsewhere.
+   */
   static here(session: Session): Place {
     const { env, store } = session;
-    const project = store && basename(dirname(store.root)) === STORES_FOLDER ? dirname(dirname(store.root)) : undefined;
+    const project =
+      store && basename(dirname(store.root)) === STORES_FOLDER
+        ? dirname(dirname(store.root))
+        : undefined;
     return new Place(session, realPath(findWorktree(env.cwd)?.top ?? project ?? env.cwd));
   }
 
-  /** Where a receiver stands: here, unless here is no copy of the project and the sender's own is at hand. */
+  /**
+   * Where a receiver stands: here, unless here is no copy of the project and the sender's own is at
+   * hand.
+   */
   static receiving(session: Session, snapshot: Snapshot): Place {
     const here = Place.here(session);
     const files = [...snapshot.writable, ...snapshot.read_only];
-    const holdsFiles = files.some(({ path }) => !/^\.?\//.test(path) && existsSync(join(here.worktree, path)));
+    const holdsFiles = files.some(
+      ({ path }) => !/^\.?\//.test(path) && existsSync(join(here.worktree, path)),
+    );
     const isCopy = (snapshot.git && here.git) || holdsFiles;
     return isCopy || !existsSync(snapshot.worktree) ? here : new Place(session, snapshot.worktree);
   }
@@ -74,15 +86,26 @@ export class Place {
   private findGit(): Git | undefined {
     if (!existsSync(join(this.worktree, ".git"))) return undefined;
     const git = new Git(this.session.env, this.worktree);
-    const { ok, error } = git.attempt(["rev-parse", "--resolve-git-dir", ".git", "--is-inside-work-tree"]);
+    const { ok, error } = git.attempt([
+      "rev-parse",
+      "--resolve-git-dir",
+      ".git",
+      "--is-inside-work-tree",
+    ]);
     if (ok) return git;
-    this.session.warnings.push(`Git does not work in ${this.worktree}, so only named files are known: ${error}`);
+    this.session.warnings.push(
+      `Git does not work in ${this.worktree}, so only named files are known: ${error}`,
+    );
     return undefined;
   }
 
   private named(typed: string, path: string): string {
     if (isDatabaseFile(path)) {
-      throw badInput("bad_path", `${oneLine(typed)} is the store's log, which is never hashed.`, "Leave it out.");
+      throw badInput(
+        "bad_path",
+        `${oneLine(typed)} is the store's log, which is never hashed.`,
+        "Leave it out.",
+      );
     }
     return isWithin(this.worktree, path) ? relative(this.worktree, path) || "." : path;
   }

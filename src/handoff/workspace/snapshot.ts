@@ -28,14 +28,21 @@ function ownershipOf(basis = "unknown"): Pick<Avoided, "ownership" | "owner"> {
   const whole = matchName(basis, OWNERSHIPS);
   const kind = matchName(first, OWNERSHIPS) ?? OWNERSHIPS[OWNERSHIP_IN_CHINESE.indexOf(first)];
   if (whole) return { ownership: whole };
-  return kind ? { ownership: kind, owner: owner || undefined } : { ownership: "user-declared", owner: basis };
+  return kind
+    ? { ownership: kind, owner: owner || undefined }
+    : { ownership: "user-declared", owner: basis };
 }
 
-/** The paths that the sender named, each in one bucket. A link brings the file that it points to. */
+/**
+ * The paths that the sender named, each in one bucket. A link brings the file that it points to.
+ */
 export function assign(request: Request, place: Place, warnings: string[]): Assignments {
   const typed: [string, Assignment][] = [
     ...(request.writable ?? []).map((path): [string, Assignment] => [path, { bucket: "writable" }]),
-    ...(request.read_only ?? []).map((path): [string, Assignment] => [path, { bucket: "read_only" }]),
+    ...(request.read_only ?? []).map((path): [string, Assignment] => [
+      path,
+      { bucket: "read_only" },
+    ]),
     ...(request.avoid ?? []).map(({ path, basis }): [string, Assignment] => [
       path,
       { bucket: "avoid", ...ownershipOf(basis) },
@@ -45,9 +52,14 @@ export function assign(request: Request, place: Place, warnings: string[]): Assi
   for (const [path, assignment] of typed) {
     const target = place.name(path);
     const exists = existsSync(resolve(place.worktree, target));
-    if (!exists && assignment.bucket !== "writable") warnings.push(`${oneLine(path)} does not exist.`);
-    const isFolder = exists ? existsSync(`${resolve(place.worktree, target)}/.`) : path.endsWith("/");
-    for (const name of isFolder ? [`${target.replace(/\/$/, "")}/`] : [place.linkName(path), target]) {
+    if (!exists && assignment.bucket !== "writable")
+      warnings.push(`${oneLine(path)} does not exist.`);
+    const isFolder = exists
+      ? existsSync(`${resolve(place.worktree, target)}/.`)
+      : path.endsWith("/");
+    for (const name of isFolder
+      ? [`${target.replace(/\/$/, "")}/`]
+      : [place.linkName(path), target]) {
       const earlier = assignments.get(name)?.bucket ?? assignment.bucket;
       if (earlier !== assignment.bucket) {
         const message = `${oneLine(name)} is listed as both ${earlier} and ${assignment.bucket}.`;
@@ -72,7 +84,9 @@ function assignmentOf(assignments: Assignments, name: string): Assignment | unde
 /** Stores and packages change as a handoff goes on, and are nobody's work. */
 export function isBookkeeping(session: Session, place: Place, name: string): boolean {
   const path = resolve(place.worktree, name);
-  const inStore = name.split("/").includes(STORES_FOLDER) || (session.store && isWithin(session.store.root, path));
+  const inStore =
+    name.split("/").includes(STORES_FOLDER) ||
+    (session.store && isWithin(session.store.root, path));
   return inStore || isDatabaseFile(path) || isPackageFile(path);
 }
 
@@ -91,12 +105,15 @@ export function takeSnapshot(
   { takeDirty, heldBy }: SnapshotOptions,
 ): { snapshot: Snapshot; dirty: string[] } {
   const dirty = place.git?.dirty() ?? [];
-  const folders = [...named].filter(([name, { bucket }]) => name.endsWith("/") && bucket !== "avoid");
+  const folders = [...named].filter(
+    ([name, { bucket }]) => name.endsWith("/") && bucket !== "avoid",
+  );
   const all: Assignments = new Map(named);
   for (const name of [...folders.flatMap(([folder]) => filesIn(place, folder)), ...dirty]) {
     const inherited = assignmentOf(named, name);
     // An avoided folder stands for all that is in it, however much that is.
-    if (all.has(name) || inherited?.bucket === "avoid" || isBookkeeping(session, place, name)) continue;
+    if (all.has(name) || inherited?.bucket === "avoid" || isBookkeeping(session, place, name))
+      continue;
     const owner = heldBy.get(resolve(place.worktree, name));
     const unnamed: Assignment =
       takeDirty === "all" || (takeDirty === "unheld" && !owner)
@@ -115,7 +132,9 @@ export function takeSnapshot(
     read_only: [],
     avoid: [],
   };
-  for (const [name, { bucket, ownership = "unknown", owner }] of [...all].sort(([a], [b]) => (a < b ? -1 : 1))) {
+  for (const [name, { bucket, ownership = "unknown", owner }] of [...all].sort(([a], [b]) =>
+    a < b ? -1 : 1,
+  )) {
     const sha256 = name.endsWith("/") ? FOLDER : digestOf(resolve(place.worktree, name));
     const path = sha256 === FOLDER && !name.endsWith("/") ? `${name}/` : name;
     if (bucket === "avoid") snapshot.avoid.push({ path, sha256, ownership, owner });
@@ -127,7 +146,15 @@ export function takeSnapshot(
 /** The files in a folder, less those that git ignores. */
 function filesIn(place: Place, folder: string): string[] {
   if (place.git && !isAbsolute(folder)) {
-    return place.git.items("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", folder);
+    return place.git.items(
+      "ls-files",
+      "-z",
+      "--cached",
+      "--others",
+      "--exclude-standard",
+      "--",
+      folder,
+    );
   }
   const files: string[] = [];
   const pending = existsSync(resolve(place.worktree, folder)) ? [folder] : [];

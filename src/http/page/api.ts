@@ -1,4 +1,7 @@
-/** Talking to the server. The token is never a cookie, which every other port of this machine would be sent too. */
+/**
+ * Talking to the server. The token is never a cookie, which every other port of this machine would
+ * be sent too.
+ */
 import type { Reads } from "../reads/index.ts";
 
 export class ApiError extends Error {
@@ -13,9 +16,20 @@ export class ApiError extends Error {
   }
 }
 
-async function request(path: string, init: RequestInit, token = localStorage.getItem("token")): Promise<Response> {
-  const response = await fetch(path, { ...init, headers: { authorization: `Bearer ${token}` } }).catch(() => {
-    throw new ApiError("offline", "The server does not answer.", "Start it again with: handoff-steward serve --open");
+async function request(
+  path: string,
+  init: RequestInit,
+  token = localStorage.getItem("token"),
+): Promise<Response> {
+  const response = await fetch(path, {
+    ...init,
+    headers: { authorization: `Bearer ${token}` },
+  }).catch(() => {
+    throw new ApiError(
+      "offline",
+      "The server does not answer.",
+      "Start it again with: handoff-steward serve --open",
+    );
   });
   if (response.ok) return response;
   const { error } = await response.json();
@@ -29,7 +43,9 @@ export async function signIn(): Promise<void> {
   history.replaceState(null, "", "/");
   try {
     const token =
-      kind === "token" ? secret : (await (await request("/page/token", { method: "POST" }, secret)).json()).token;
+      kind === "token"
+        ? secret
+        : (await (await request("/page/token", { method: "POST" }, secret)).json()).token;
     // An old link from the browser's history must not sign out the tabs that work.
     await request("/page/overview", {}, token);
     localStorage.setItem("token", token);
@@ -53,8 +69,9 @@ const RETRY_MS = 1000;
 const HIDDEN_MS = 10_000;
 
 /**
- * Calls `changed` whenever the store or the connection may have changed. EventSource cannot send a token, hence fetch.
- * A hidden tab lets go of its stream and looks now and then, since a browser allows a server only six connections.
+ * Calls `changed` whenever the store or the connection may have changed. EventSource cannot send a
+ * token, hence fetch. A hidden tab lets go of its stream and looks now and then, since a browser
+ * allows a server only six connections.
  */
 export async function follow(changed: () => void): Promise<never> {
   for (;;) {
@@ -62,7 +79,9 @@ export async function follow(changed: () => void): Promise<never> {
     const { signal } = turn;
     document.addEventListener("visibilitychange", () => turn.abort(), { signal });
     try {
-      const reader = document.hidden ? undefined : (await request("/v1/events", { signal })).body?.getReader();
+      const reader = document.hidden
+        ? undefined
+        : (await request("/v1/events", { signal })).body?.getReader();
       while (reader && !(await reader.read()).done) changed();
     } catch {
       // The next read says what is wrong.

@@ -1,20 +1,31 @@
-/** Building the page. A string only ever becomes a text node, so nobody's words can become markup. */
+/**
+ * Building the page. A string only ever becomes a text node, so nobody's words can become markup.
+ */
 
 export type Child = Node | string | number | false | null | undefined | readonly Child[];
 
 const HANDLERS = ["onclick", "oninput", "onsubmit", "onkeydown"] as const;
 
 type Handlers = Partial<Pick<HTMLElement, (typeof HANDLERS)[number]>>;
-type Attributes = Handlers | Record<string, string | number | boolean | undefined | Handlers[keyof Handlers]>;
+type Attributes =
+  Handlers | Record<string, string | number | boolean | undefined | Handlers[keyof Handlers]>;
 
-/** `h("a.row.chosen", { href }, …)`. A handler may end up on an older element, so it must use its event's target. */
-export function h(selector: string, attributes: Attributes = {}, ...children: Child[]): HTMLElement {
+/**
+ * `h("a.row.chosen", { href }, …)`. A handler may end up on an older element, so it must use its
+ * event's target.
+ */
+export function h(
+  selector: string,
+  attributes: Attributes = {},
+  ...children: Child[]
+): HTMLElement {
   const [tag = "", ...classes] = selector.split(".");
   const element = document.createElement(tag || "div");
   if (classes.length > 0) element.className = classes.join(" ");
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") Object.assign(element, { [name]: value });
-    else if (value !== undefined && value !== false) element.setAttribute(name, value === true ? "" : String(value));
+    else if (value !== undefined && value !== false)
+      element.setAttribute(name, value === true ? "" : String(value));
   }
   const add = (child: Child): void => {
     if (Array.isArray(child)) child.forEach(add);
@@ -29,16 +40,21 @@ function keyOf(node: Node): string | undefined {
 }
 
 /**
- * Makes `shown` equal to `wanted` with the fewest replacements, so that a live update leaves the focus, a selection,
- * a scroll position and half-typed words alone. Children with a `data-key` are matched by it, the rest by position.
+ * Makes `shown` equal to `wanted` with the fewest replacements, so that a live update leaves the
+ * focus, a selection, a scroll position and half-typed words alone. Children with a `data-key` are
+ * matched by it, the rest by position.
  */
 export function patch(shown: HTMLElement, wanted: HTMLElement): void {
-  for (const name of shown.getAttributeNames()) if (!wanted.hasAttribute(name)) shown.removeAttribute(name);
+  for (const name of shown.getAttributeNames())
+    if (!wanted.hasAttribute(name)) shown.removeAttribute(name);
   for (const { name, value } of wanted.attributes)
     if (shown.getAttribute(name) !== value) shown.setAttribute(name, value);
   for (const name of HANDLERS) Object.assign(shown, { [name]: wanted[name] });
 
-  const spare = Map.groupBy([...shown.childNodes], (node) => `${node.nodeName} ${keyOf(node) ?? ""}`);
+  const spare = Map.groupBy(
+    [...shown.childNodes],
+    (node) => `${node.nodeName} ${keyOf(node) ?? ""}`,
+  );
   const children = [...wanted.childNodes].map((node) => {
     const kept = spare.get(`${node.nodeName} ${keyOf(node) ?? ""}`)?.shift();
     if (kept instanceof HTMLElement) patch(kept, node as HTMLElement);

@@ -22,7 +22,8 @@ function tabs(counts: Partial<Record<Tab, number>>, current: Tab): Child {
       "a",
       { href: `#/${tab}`, "aria-current": tab === current && "page" },
       TABS[tab],
-      number > 0 && h(tab === "escalations" ? "span.count.urgent" : "span.count", {}, amount(number)),
+      number > 0 &&
+        h(tab === "escalations" ? "span.count.urgent" : "span.count", {}, amount(number)),
     );
   });
 }
@@ -37,20 +38,35 @@ export function frame({ overview, seen }: Shell, tab: Tab, view: Child, trouble?
       "div",
       {},
       h("h1", { dir: "auto" }, visible(goal)),
-      byline(goal_id, `version ${amount(version)}`, ["changed ", when(updated_at)], `${judge} judge`),
+      byline(
+        goal_id,
+        `version ${amount(version)}`,
+        ["changed ", when(updated_at)],
+        `${judge} judge`,
+      ),
     ),
     h(trouble ? "span.pulse.lost" : "span.pulse", {}, trouble ? "Offline" : "Live"),
   );
   const news =
     version > seen &&
-    h("a.news", { href: `#/timeline/${seen}..${version}` }, `${count(version - seen, "change")} since your last visit`);
+    h(
+      "a.news",
+      { href: `#/timeline/${seen}..${version}` },
+      `${count(version - seen, "change")} since your last visit`,
+    );
   return [
     h(
       "header",
       {},
-      h(".column", {}, heading, h(".tabs", {}, h("nav", { "aria-label": "Views" }, tabs(counts, tab)), news)),
+      h(
+        ".column",
+        {},
+        heading,
+        h(".tabs", {}, h("nav", { "aria-label": "Views" }, tabs(counts, tab)), news),
+      ),
     ),
-    (trouble || behind) && h("p.trouble", { role: "alert" }, trouble ? `${trouble.message} ${trouble.hint}` : behind),
+    (trouble || behind) &&
+      h("p.trouble", { role: "alert" }, trouble ? `${trouble.message} ${trouble.hint}` : behind),
     h("main.column", { "data-key": tab }, view),
   ];
 }

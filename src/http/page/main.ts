@@ -1,4 +1,7 @@
-/** Keeps the page equal to the store: picks the view that the address names, and draws it again after each change. */
+/**
+ * Keeps the page equal to the store: picks the view that the address names, and draws it again
+ * after each change.
+ */
 import { type ApiError, follow, read, signIn } from "./api.ts";
 import { type Child, h, patch } from "./dom.ts";
 import { frame, lockedOut, type Tab } from "./frame.ts";
@@ -82,11 +85,15 @@ async function catchUp(): Promise<void> {
   catchingUp = false;
 }
 
-/** A key does what the control that shows it does. A held key rules once, not on the whole queue. */
+/**
+ * A key does what the control that shows it does. A held key rules once, not on the whole queue.
+ */
 function pressKey(event: KeyboardEvent): void {
   const typing = event.target instanceof Element && event.target.matches("input, textarea");
   if (typing || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
-  const control = document.querySelector<HTMLElement>(`[data-hotkey~="${CSS.escape(event.key.toLowerCase())}"]`);
+  const control = document.querySelector<HTMLElement>(
+    `[data-hotkey~="${CSS.escape(event.key.toLowerCase())}"]`,
+  );
   if (!control) return;
   event.preventDefault();
   if (control instanceof HTMLInputElement) control.focus();

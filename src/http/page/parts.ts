@@ -48,7 +48,10 @@ export function byline(...facts: Child[]): HTMLElement {
   );
 }
 
-export function badge(text: string, tone: "plain" | "held" | "good" | "bad" | "live" = "plain"): HTMLElement {
+export function badge(
+  text: string,
+  tone: "plain" | "held" | "good" | "bad" | "live" = "plain",
+): HTMLElement {
   return h(`span.badge.${tone}`, {}, text.replaceAll("_", " "));
 }
 
@@ -117,5 +120,7 @@ export function announce(text: string, tone: "good" | "held" | "bad" = "good"): 
 }
 
 export function asApiError(error: unknown): ApiError {
-  return error instanceof ApiError ? error : new ApiError("unexpected", String(error), "Reload the page.");
+  return error instanceof ApiError
+    ? error
+    : new ApiError("unexpected", String(error), "Reload the page.");
 }

@@ -14,5 +14,8 @@ export interface Shell {
   refresh(): Promise<void>;
 }
 
-/** Reads what it shows, and returns what draws it. `part` is the rest of the address: E-1 in #/escalations/E-1. */
+/**
+ * Reads what it shows, and returns what draws it. `part` is the rest of the address: E-1 in
+ * #/escalations/E-1.
+ */
 export type View = (part: string | undefined, shell: Shell) => Promise<() => Child>;

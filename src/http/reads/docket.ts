@@ -21,7 +21,13 @@ function headlineOf({ proposal, target, conflicts, message }: EscalationBrief): 
 
 function rowOf(brief: EscalationBrief): Row {
   const { id, reason, opened_at, opened_by } = brief;
-  return { id, reason: reasonLabel(reason), opened_at, opened_by, headline: oneLine(headlineOf(brief), 140) };
+  return {
+    id,
+    reason: reasonLabel(reason),
+    opened_at,
+    opened_by,
+    headline: oneLine(headlineOf(brief), 140),
+  };
 }
 
 /** The open escalations in brief, and one of them in full. */

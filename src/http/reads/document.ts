@@ -32,7 +32,9 @@ export const outline = pageRead("outline", outlineInput, (sql, { section, search
     ? nearest(sql, search, AMONG.document, limit).flatMap(live)
     : [
         ...(section ? [] : TEXTS.flatMap(live)),
-        ...LISTS.filter((list) => list === (section ?? list)).flatMap((list) => newestEntries(sql, list, limit)),
+        ...LISTS.filter((list) => list === (section ?? list)).flatMap((list) =>
+          newestEntries(sql, list, limit),
+        ),
       ];
   return { counts: countEntries(sql), entries };
 });
@@ -41,7 +43,10 @@ export interface MarkedEntry extends Entry {
   pieces: Piece[];
 }
 
-/** A lineage or a list of changes is cut after this many, and only the first few have their words compared. */
+/**
+ * A lineage or a list of changes is cut after this many, and only the first few have their words
+ * compared.
+ */
 const MOST_SHOWN = 200;
 const MOST_MARKED = 30;
 
@@ -50,53 +55,70 @@ function familyOf(sql: Sql, id: string): string[] {
   const family = new Set([requireEntry(sql, id).id]);
   for (const member of family) {
     const { supersedes = [], superseded_by } = latestEntry(sql, member) ?? {};
-    if (family.size < MOST_SHOWN) for (const kin of [supersedes, superseded_by ?? []].flat()) family.add(kin);
+    if (family.size < MOST_SHOWN)
+      for (const kin of [supersedes, superseded_by ?? []].flat()) family.add(kin);
   }
   return [...family];
 }
 
 /** Every wording that an entry and its forebears and successors have had, newest first. */
-export const lineage = pageRead("lineage", z.object({ id: field.id("The entry") }), (sql, { id }) => {
-  const steps = familyOf(sql, id)
-    .flatMap((member) => {
-      const revisions = revisionsOf(sql, member);
-      // Leaving the document is a revision too, but is shown as the fate of the wording before it.
-      return revisions.flatMap((entry, index) => {
-        const next = revisions[index + 1];
-        const fate = next && next.status !== "active" ? next : undefined;
-        if (entry.status !== "active" && index > 0) return [];
-        return {
-          ...(fate ?? entry),
-          version: entry.version,
-          updated_at: entry.updated_at,
-          reworded: Boolean(next && !fate),
-        };
-      });
-    })
-    .sort((one, other) => other.version - one.version)
-    .slice(0, MOST_SHOWN);
-  return steps.map((step, index) => {
-    const earlier = index < MOST_MARKED ? steps[index + 1] : undefined;
-    return { ...step, pieces: earlier ? markDifferences(earlier.text, step.text)[1] : unmarked(step.text) };
-  });
-});
+export const lineage = pageRead(
+  "lineage",
+  z.object({ id: field.id("The entry") }),
+  (sql, { id }) => {
+    const steps = familyOf(sql, id)
+      .flatMap((member) => {
+        const revisions = revisionsOf(sql, member);
+        // Leaving the document is a revision too, but is shown as the fate of the wording before it.
+        return revisions.flatMap((entry, index) => {
+          const next = revisions[index + 1];
+          const fate = next && next.status !== "active" ? next : undefined;
+          if (entry.status !== "active" && index > 0) return [];
+          return {
+            ...(fate ?? entry),
+            version: entry.version,
+            updated_at: entry.updated_at,
+            reworded: Boolean(next && !fate),
+          };
+        });
+      })
+      .sort((one, other) => other.version - one.version)
+      .slice(0, MOST_SHOWN);
+    return steps.map((step, index) => {
+      const earlier = index < MOST_MARKED ? steps[index + 1] : undefined;
+      return {
+        ...step,
+        pieces: earlier ? markDifferences(earlier.text, step.text)[1] : unmarked(step.text),
+      };
+    });
+  },
+);
 
 export interface Change {
   before?: MarkedEntry;
   after?: MarkedEntry;
 }
 
-/** The entries that changed between two versions. Reading these alone keeps one version's diff cheap in a large document. */
-const TOUCHED = "SELECT json ->> 'id' FROM revisions WHERE version > ? AND version <= ? GROUP BY place ORDER BY place";
+/**
+ * The entries that changed between two versions. Reading these alone keeps one version's diff cheap
+ * in a large document.
+ */
+const TOUCHED =
+  "SELECT json ->> 'id' FROM revisions WHERE version > ? AND version <= ? GROUP BY place ORDER BY place";
 
-const changesInput = z.object({ from: field.version("The earlier version"), to: field.version("The later one") });
+const changesInput = z.object({
+  from: field.version("The earlier version"),
+  to: field.version("The later one"),
+});
 
 /** What differs between two versions. An entry that replaced another is shown as one change. */
 export const changes = pageRead("changes", changesInput, (sql, input) => {
   const [from, to] = [findVersion(sql, input.from), findVersion(sql, input.to)];
   const touched = sql.column<string>(TOUCHED, Math.min(from, to), Math.max(from, to));
   const liveAt = (version: number): Entry[] =>
-    touched.flatMap((id) => entryAt(sql, id, version) ?? []).filter(({ status }) => status === "active");
+    touched
+      .flatMap((id) => entryAt(sql, id, version) ?? [])
+      .filter(({ status }) => status === "active");
   const { added, changed, removed } = difference(liveAt(from), liveAt(to));
   const gone = new Map(removed.map((entry) => [entry.id, entry]));
   const pairs: { before?: Entry; after?: Entry }[] = added.map((after) => {
@@ -104,13 +126,20 @@ export const changes = pageRead("changes", changesInput, (sql, input) => {
     if (before) gone.delete(before.id);
     return { before, after };
   });
-  const all = [...pairs, ...changed, ...[...gone.values()].map((before) => ({ before, after: undefined }))];
+  const all = [
+    ...pairs,
+    ...changed,
+    ...[...gone.values()].map((before) => ({ before, after: undefined })),
+  ];
   const shown = all.slice(0, MOST_SHOWN).map(({ before, after }, index): Change => {
     const [old, fresh] =
       before && after && index < MOST_MARKED
         ? markDifferences(before.text, after.text)
         : [unmarked(before?.text ?? ""), unmarked(after?.text ?? "")];
-    return { before: before && { ...before, pieces: old }, after: after && { ...after, pieces: fresh } };
+    return {
+      before: before && { ...before, pieces: old },
+      after: after && { ...after, pieces: fresh },
+    };
   });
   return { from, to: metaOf(sql, to), total: all.length, shown };
 });

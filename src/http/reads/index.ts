@@ -11,5 +11,8 @@ export const PAGE_READS: Operation[] = Object.values(reads);
 
 /** For the page's script, whose calls are checked against these. */
 export type Reads = {
-  [Name in keyof typeof reads]: { input: InputOf<(typeof reads)[Name]>; result: ResultOf<(typeof reads)[Name]> };
+  [Name in keyof typeof reads]: {
+    input: InputOf<(typeof reads)[Name]>;
+    result: ResultOf<(typeof reads)[Name]>;
+  };
 };

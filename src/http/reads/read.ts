@@ -4,8 +4,8 @@ import type { Operation } from "../../operations/operation.ts";
 import type { Sql } from "../../store/sql.ts";
 
 /**
- * What one part of the page shows, from one state of the store, and no more of it than fits a screen or two.
- * These are the page's own, and no part of the API.
+ * What one part of the page shows, from one state of the store, and no more of it than fits a
+ * screen or two. These are the page's own, and no part of the API.
  */
 export function pageRead<Input, Result>(
   name: string,

@@ -25,15 +25,22 @@ export interface Moment {
 
 type Telling = Omit<Moment, "seq" | "at" | "author">;
 
-/** A proposal that went live or was held has a later event that says so. One that was turned down has only its verdict. */
+/**
+ * A proposal that went live or was held has a later event that says so. One that was turned down
+ * has only its verdict.
+ */
 const WORTH_TELLING = `SELECT * FROM events WHERE type NOT IN ('proposal_submitted', 'messages_read')
   AND (type <> 'proposal_decided' OR payload ->> 'action' = 'reject') ORDER BY seq DESC LIMIT ?`;
 
-function changeTitle(sql: Sql, { put, retire, rollback_to, redacted, version }: EventOf<"document_changed">): string {
+function changeTitle(
+  sql: Sql,
+  { put, retire, rollback_to, redacted, version }: EventOf<"document_changed">,
+): string {
   if (redacted) return `Redacted ${redacted}`;
   if (rollback_to !== undefined) return `Rolled back to version ${rollback_to}`;
   const [placed, retired] = [put[0], retire[0]];
-  if (put.length > 1 || retire.length > 2) return `Changed ${count(put.length + retire.length, "entry", "entries")}`;
+  if (put.length > 1 || retire.length > 2)
+    return `Changed ${count(put.length + retire.length, "entry", "entries")}`;
   const leaving = retire.map(({ id }) => id).join(", ");
   if (retired?.status === "done") return `Finished ${leaving}`;
   if (retired?.superseded_by) return `${retired.superseded_by} superseded ${leaving}`;
@@ -41,18 +48,25 @@ function changeTitle(sql: Sql, { put, retire, rollback_to, redacted, version }: 
   return `${entryAt(sql, placed.id, version - 1) ? "Updated" : "Added"} ${placed.id.replace("_", " ")}`;
 }
 
-/** Tasks, dispatches, handoffs and the rest are named by their type, and quote whichever words they have. */
+/**
+ * Tasks, dispatches, handoffs and the rest are named by their type, and quote whichever words they
+ * have.
+ */
 function tellWork(sql: Sql, event: LoggedEvent): Telling {
   const { id = "", outcome, ...fields }: Record<string, unknown> = { ...event };
   const task = storedTask(sql, String(id));
   const quotable = [fields.result, fields.text, fields.summary, task?.title];
   if (event.type === "handoff_created") quotable.push(event.next_action?.text);
   const [subject = "", ...verb] = event.type.split("_");
-  const title = [subject.charAt(0).toUpperCase() + subject.slice(1), id, ...verb].filter(Boolean).join(" ");
+  const title = [subject.charAt(0).toUpperCase() + subject.slice(1), id, ...verb]
+    .filter(Boolean)
+    .join(" ");
   return {
     kind: "other",
     title: outcome ? `${title}: ${outcome}` : title,
-    words: quotable.find((words) => typeof words === "string") ?? (id ? undefined : describeEvent(event)),
+    words:
+      quotable.find((words) => typeof words === "string") ??
+      (id ? undefined : describeEvent(event)),
     task: task?.id,
   };
 }
@@ -98,6 +112,12 @@ export const timeline = pageRead(
   (sql, { limit }) =>
     sql.all<EventRow>(WORTH_TELLING, limit).map((row): Moment => {
       const { words, ...telling } = tell(sql, eventOf(row));
-      return { seq: row.seq, at: row.at, author: row.author, ...telling, words: words && oneLine(words, 160) };
+      return {
+        seq: row.seq,
+        at: row.at,
+        author: row.author,
+        ...telling,
+        words: words && oneLine(words, 160),
+      };
     }),
 );

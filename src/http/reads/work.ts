@@ -17,8 +17,13 @@ export const board = pageRead("board", limited, (sql, { limit }, context) => {
   return STATUSES.map((status) => {
     const shown: Condition = status === "done" ? [LATEST_DONE, limit] : tasks.has(status);
     const found = tasks.find(limit, shown);
-    if (status === "done") found.sort((one, other) => other.updated_at.localeCompare(one.updated_at));
-    return { status, total: found.length < limit ? found.length : tasks.count(tasks.has(status)), tasks: found };
+    if (status === "done")
+      found.sort((one, other) => other.updated_at.localeCompare(one.updated_at));
+    return {
+      status,
+      total: found.length < limit ? found.length : tasks.count(tasks.has(status)),
+      tasks: found,
+    };
   });
 });
 

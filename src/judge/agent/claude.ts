@@ -71,10 +71,14 @@ export const claude: Client = {
       if (status === undefined) return { complaint: stderr };
       return { complaint: status === null ? "Connection error" : `status ${status}` };
     }
-    // An answer that broke the schema is still an answer, and the caller says what is wrong with it.
-    const answer = end.structured_output ?? linesOf(Attempt, stdout).at(-1)?.message.content[0].input;
+    // An answer that broke the schema is still an answer, and the caller says what is wrong with
+    // it.
+    const answer =
+      end.structured_output ?? linesOf(Attempt, stdout).at(-1)?.message.content[0].input;
     if (end.is_error && answer === undefined) {
-      return { complaint: [`status ${end.api_error_status}`, end.result, ...end.errors].join("\n") };
+      return {
+        complaint: [`status ${end.api_error_status}`, end.result, ...end.errors].join("\n"),
+      };
     }
     const { usage } = end;
     const cached = usage.cache_creation_input_tokens + usage.cache_read_input_tokens;

@@ -64,7 +64,9 @@ export function faultOf(failure: Failure): Error {
   if (TOO_LONG.test(complaint)) return new TooLong();
   if (refusal) return new NotReached(`${name} ${refusal[1](failure)}.`);
   if (late) {
-    return new Error(`${name} did not answer in time. Raise judge_deadline_seconds, or set a quicker model.`);
+    return new Error(
+      `${name} did not answer in time. Raise judge_deadline_seconds, or set a quicker model.`,
+    );
   }
   const ending = exit?.signal ?? `exit code ${exit?.code}`;
   const message = `${name} ended with ${ending} and no answer. Try it by itself, and update it.`;

@@ -30,7 +30,11 @@ export const agent: JudgeKind<"agent"> = {
           detail: `HANDOFF_JUDGE_AGENT picks ${oneLine(picked, 40)}, which is not one of ${all} on PATH.`,
           fix: "correct or unset HANDOFF_JUDGE_AGENT",
         }
-      : { ready: false, detail: `None of ${all} is on PATH.`, fix: "install one of them, and log in to it" };
+      : {
+          ready: false,
+          detail: `None of ${all} is on PATH.`,
+          fix: "install one of them, and log in to it",
+        };
   },
   open: async (env, model) => (await import("./model.ts")).createAgentModel(env, model),
 };

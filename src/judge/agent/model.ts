@@ -34,7 +34,9 @@ export function createAgentModel(env: Environment, model?: string): Model {
     name: "agent",
     async ask(prompt, signal) {
       if (model && !MODEL_NAME.test(model)) {
-        throw new NotReached("The `model` setting is not a model's name. Run `handoff-steward config set model NAME`.");
+        throw new NotReached(
+          "The `model` setting is not a model's name. Run `handoff-steward config set model NAME`.",
+        );
       }
       const inert = { ...prompt, input: withoutMentions(prompt.input) };
       return askInTurn({ env, prompt: inert, model: model || undefined, signal });
@@ -42,7 +44,9 @@ export function createAgentModel(env: Environment, model?: string): Model {
   };
 }
 
-/** A client reads the file after an `@`, and Codex the skill after a `$`. The JSON means the same. */
+/**
+ * A client reads the file after an `@`, and Codex the skill after a `$`. The JSON means the same.
+ */
 function withoutMentions(json: string): string {
   return json.replaceAll("@", "\\u0040").replaceAll("$", "\\u0024");
 }
@@ -66,8 +70,11 @@ async function askInTurn(question: Question): Promise<Reply> {
       faults.push(error);
     }
   }
-  const message = faults.map(messageOf).join(" ") || "No time was left to ask. Raise judge_deadline_seconds.";
-  throw faults.every((fault) => fault instanceof NotReached) ? new NotReached(message) : new Error(message);
+  const message =
+    faults.map(messageOf).join(" ") || "No time was left to ask. Raise judge_deadline_seconds.";
+  throw faults.every((fault) => fault instanceof NotReached)
+    ? new NotReached(message)
+    : new Error(message);
 }
 
 async function askProgram({ name, path }: Program, question: Question): Promise<Reply> {

@@ -16,7 +16,9 @@ export interface Program {
 export function findPrograms(env: Environment): Program[] {
   const picked = variable(env, "HANDOFF_JUDGE_AGENT")?.toLowerCase();
   // A relative folder on PATH would let a cloned repository supply the program.
-  const folders = (variable(env, "PATH") ?? "").split(delimiter).filter((folder) => isAbsolute(folder));
+  const folders = (variable(env, "PATH") ?? "")
+    .split(delimiter)
+    .filter((folder) => isAbsolute(folder));
   return AGENTS.filter((name) => !picked || name === picked).flatMap((name) => {
     const path = folders.map((folder) => join(folder, name)).find(isExecutable);
     return path ? [{ name, path }] : [];

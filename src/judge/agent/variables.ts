@@ -1,4 +1,6 @@
-/** What a client inherits: the user's login, gateway and proxy, and nothing of a running session. */
+/**
+ * What a client inherits: the user's login, gateway and proxy, and nothing of a running session.
+ */
 import type { Environment } from "../../environment.ts";
 
 const DROPPED = [
@@ -13,6 +15,8 @@ const DROPPED = [
 ];
 
 export function childVariables(env: Environment): Environment["variables"] {
-  const kept = Object.entries(env.variables).filter(([name]) => !DROPPED.some((pattern) => pattern.test(name)));
+  const kept = Object.entries(env.variables).filter(
+    ([name]) => !DROPPED.some((pattern) => pattern.test(name)),
+  );
   return Object.fromEntries(kept);
 }

@@ -1,4 +1,7 @@
-/** Which server the `chat` judge asks: the one that the variables name, or else the one that `login` saved. */
+/**
+ * Which server the `chat` judge asks: the one that the variables name, or else the one that `login`
+ * saved.
+ */
 import { type Environment, variable } from "../../environment.ts";
 import { readUserFile } from "../user-files.ts";
 
@@ -14,7 +17,8 @@ export interface ChatServer {
 export function savedServer(env: Environment): ChatServer {
   try {
     const { url, model, key } = JSON.parse(readUserFile(env, CHAT_FILE) ?? "{}");
-    const text = (value: unknown): string | undefined => (typeof value === "string" && value) || undefined;
+    const text = (value: unknown): string | undefined =>
+      (typeof value === "string" && value) || undefined;
     return { url: text(url), model: text(model), key: text(key) };
   } catch {
     return {};
@@ -26,7 +30,9 @@ export function findServer(env: Environment): ChatServer {
   const saved = savedServer(env);
   const url = variable(env, "HANDOFF_CHAT_URL") ?? saved.url;
   const { key, model } =
-    URL.parse(url ?? "")?.origin === URL.parse(saved.url ?? "")?.origin ? saved : ({} as ChatServer);
+    URL.parse(url ?? "")?.origin === URL.parse(saved.url ?? "")?.origin
+      ? saved
+      : ({} as ChatServer);
   return {
     url,
     model: variable(env, "HANDOFF_CHAT_MODEL") ?? model,

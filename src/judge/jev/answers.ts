@@ -1,10 +1,16 @@
 /**
- * Reading Jev's answers, which the SDK does not check. Confidence is computed from the probabilities,
- * because compatible servers each mean something else by theirs.
+ * Reading Jev's answers, which the SDK does not check. Confidence is computed from the
+ * probabilities, because compatible servers each mean something else by theirs.
  */
 import * as z from "zod/mini";
 import type { Answers, Case, Choice, Score } from "../judge.ts";
-import { conflictId, RESOLUTIONS, RISK_LEVELS, SECTION_MEANINGS, UPDATE_KINDS } from "./questions.ts";
+import {
+  conflictId,
+  RESOLUTIONS,
+  RISK_LEVELS,
+  SECTION_MEANINGS,
+  UPDATE_KINDS,
+} from "./questions.ts";
 
 export type RawAnswers = Record<string, unknown>;
 
@@ -28,7 +34,11 @@ function read<Answer>(schema: z.ZodMiniType<Answer>, answers: RawAnswers, id: st
 }
 
 /** The probabilities in the order of `labels`, scaled to sum to one. */
-function distribution(given: Record<string, number>, labels: readonly string[], id: string): number[] {
+function distribution(
+  given: Record<string, number>,
+  labels: readonly string[],
+  id: string,
+): number[] {
   const values = labels.map((label) => given[label] ?? 0);
   const total = values.reduce((sum, value) => sum + value, 0);
   if (Math.abs(total - 1) > ROUNDING) throw malformed(id);
@@ -53,10 +63,9 @@ function readChoice<Label extends string>(
   return {
     choice: answer.choice as Label,
     confidence: rounded((top - even) / (1 - even)),
-    probabilities: Object.fromEntries(labels.map((label) => [label, answer.probabilities[label] ?? 0])) as Record<
-      Label,
-      number
-    >,
+    probabilities: Object.fromEntries(
+      labels.map((label) => [label, answer.probabilities[label] ?? 0]),
+    ) as Record<Label, number>,
   };
 }
 
@@ -70,7 +79,8 @@ function readScore(answers: RawAnswers, id: string, levels: number): Score {
   const expected = (measure: (level: number) => number): number =>
     spread.reduce((sum, p, level) => sum + p * measure(level), 0);
   const likeliest = spread.indexOf(Math.max(...spread));
-  const widest = spread.reduce((sum, _, level) => sum + Math.abs(level - (levels - 1) / 2), 0) / levels;
+  const widest =
+    spread.reduce((sum, _, level) => sum + Math.abs(level - (levels - 1) / 2), 0) / levels;
   if (answer.score < 0 || answer.score > levels - 1) throw malformed(id);
   return {
     score: rounded(expected((level) => level)),
@@ -82,7 +92,9 @@ function readScore(answers: RawAnswers, id: string, levels: number): Score {
 export function readAnswers(matter: Case, answers: RawAnswers): Answers {
   const noul = (id: string): number => read(noulAnswer, answers, id).noul;
   return {
-    conflicts: Object.fromEntries(matter.candidates.map((one) => [one.id, { probability: noul(conflictId(one)) }])),
+    conflicts: Object.fromEntries(
+      matter.candidates.map((one) => [one.id, { probability: noul(conflictId(one)) }]),
+    ),
     update_kind: readChoice(answers, "update_kind", UPDATE_KINDS),
     target_section: readChoice(answers, "target_section", SECTION_MEANINGS),
     merge_risk: readScore(answers, "merge_risk", RISK_LEVELS.length),

@@ -23,7 +23,9 @@ export function explainFault(error: unknown): unknown {
     return new JudgeRefusal(`Jev's firewall blocked this text ${where}`);
   if (
     status === 413 ||
-    (status !== 429 && status < 500 && /max_tokens_exceeded|too many tokens|context length/i.test(said))
+    (status !== 429 &&
+      status < 500 &&
+      /max_tokens_exceeded|too many tokens|context length/i.test(said))
   ) {
     return new JudgeRefusal(`The text is too long for Jev ${where}`);
   }

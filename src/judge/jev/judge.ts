@@ -1,7 +1,13 @@
 /** TypeSafe's Jev, or any server that speaks its API. */
 import { TypeSafeClient } from "@typesafe-ai/sdk";
 import { type Environment, variable } from "../../environment.ts";
-import { type Answers, type Candidate, type Case, JudgeRefusal, type RemoteJudge } from "../judge.ts";
+import {
+  type Answers,
+  type Candidate,
+  type Case,
+  JudgeRefusal,
+  type RemoteJudge,
+} from "../judge.ts";
 import { proxiedFetch } from "../transport.ts";
 import { readAnswers } from "./answers.ts";
 import { findKey, isJevConfigured } from "./key.ts";
@@ -18,7 +24,9 @@ export function createJevJudge(env: Environment, { model }: { model?: string } =
     name: "jev",
     async weigh(matter, signal) {
       const session = new Session(connect(env, model), matter, signal);
-      const answers = await askAll(session, matter).catch((error) => askAroundRefused(session, matter, error));
+      const answers = await askAll(session, matter).catch((error) =>
+        askAroundRefused(session, matter, error),
+      );
       return { ...answers, model: session.model, request_ids: session.requestIds };
     },
   };
@@ -31,7 +39,10 @@ function connect(env: Environment, model?: string): TypeSafeClient {
     );
   }
   // The SDK adds /v1/systemone itself.
-  const baseURL = (variable(env, "TYPESAFE_BASE_URL") ?? HOSTED).replace(/(?:\/v1(?:\/systemone)?)?\/*$/, "");
+  const baseURL = (variable(env, "TYPESAFE_BASE_URL") ?? HOSTED).replace(
+    /(?:\/v1(?:\/systemone)?)?\/*$/,
+    "",
+  );
   if (!/^https?:\/\//i.test(baseURL) || !URL.canParse(baseURL))
     throw new Error("TYPESAFE_BASE_URL is not an http or https URL.");
   return new TypeSafeClient({
@@ -52,8 +63,8 @@ async function askAll(session: Session, matter: Case): Promise<Answers> {
 }
 
 /**
- * An entry that Jev refuses can be live, by a person's ruling. It would then have every later proposal refused,
- * so it is found and left out, and the verdict warns of that.
+ * An entry that Jev refuses can be live, by a person's ruling. It would then have every later
+ * proposal refused, so it is found and left out, and the verdict warns of that.
  */
 async function askAroundRefused(session: Session, matter: Case, error: unknown): Promise<Answers> {
   if (!(error instanceof JudgeRefusal) || matter.candidates.length === 0) throw error;
@@ -67,7 +78,11 @@ async function askAroundRefused(session: Session, matter: Case, error: unknown):
   return { ...answers, not_compared: refused.map(({ id }) => id) };
 }
 
-async function findRefused(session: Session, matter: Case, among: readonly Candidate[]): Promise<Candidate[]> {
+async function findRefused(
+  session: Session,
+  matter: Case,
+  among: readonly Candidate[],
+): Promise<Candidate[]> {
   try {
     await session.ask(conflictQuestions(matter, among));
     return [];

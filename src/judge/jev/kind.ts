@@ -10,16 +10,25 @@ export const jev: JudgeKind<"jev"> = {
   title: "Jev",
   note: "The judge is Jev: proposals, and the entries that they are compared with, are sent to it.",
   unjudged: "hold",
-  variables: { plain: ["TYPESAFE_BASE_URL", "TYPESAFE_DEFAULT_MODEL"], secret: ["TYPESAFE_API_KEY"] },
+  variables: {
+    plain: ["TYPESAFE_BASE_URL", "TYPESAFE_DEFAULT_MODEL"],
+    secret: ["TYPESAFE_API_KEY"],
+  },
   keys: (env) => [findKey(env) ?? []].flat(),
   isDefault: isJevConfigured,
   setup(env) {
     if (!isJevConfigured(env)) return { ready: false, detail: "Jev has no key.", fix: LOGIN };
     const saved = readUserFile(env, KEY_FILE);
-    const unsaved = saved ? "" : `, which a service or an editor may not inherit (${LOGIN} saves it)`;
-    if (variable(env, "TYPESAFE_API_KEY")) return { ready: true, detail: `From TYPESAFE_API_KEY${unsaved}.` };
+    const unsaved = saved
+      ? ""
+      : `, which a service or an editor may not inherit (${LOGIN} saves it)`;
+    if (variable(env, "TYPESAFE_API_KEY"))
+      return { ready: true, detail: `From TYPESAFE_API_KEY${unsaved}.` };
     if (saved) return { ready: true, detail: `From ${userFilePath(env, KEY_FILE)}.` };
-    return { ready: true, detail: "None, but TYPESAFE_BASE_URL names a server, which may need none." };
+    return {
+      ready: true,
+      detail: "None, but TYPESAFE_BASE_URL names a server, which may need none.",
+    };
   },
   login: {
     file: KEY_FILE,

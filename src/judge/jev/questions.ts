@@ -1,6 +1,7 @@
 /**
- * What Jev is asked. The state holds only the goal and the change; whatever a question compares it with stands
- * inside that question, because a long state blurs the answers. The cautious option comes first, as Jev leans that way.
+ * What Jev is asked. The state holds only the goal and the change; whatever a question compares it
+ * with stands inside that question, because a long state blurs the answers. The cautious option
+ * comes first, as Jev leans that way.
  */
 import type { Question } from "@typesafe-ai/sdk";
 import type { Section } from "../../document/sections.ts";
@@ -9,12 +10,16 @@ import type { Candidate, Case, Statement } from "../judge.ts";
 
 export type Questions = Record<string, Question>;
 
-/** Context is cut to this length. The statement and the entries that it is checked against are always sent whole. */
+/**
+ * Context is cut to this length. The statement and the entries that it is checked against are
+ * always sent whole.
+ */
 const CONTEXT_CHARACTERS = 1200;
 const NEIGHBOURS = 5;
 
 export const UPDATE_KINDS = {
-  new_info: "It adds or tidies something about this project: a decision, finding, question, task, note or progress.",
+  new_info:
+    "It adds or tidies something about this project: a decision, finding, question, task, note or progress.",
   supersedes: "It replaces or retires something that was recorded about this project earlier.",
   correction: "It corrects a mistake in something that was recorded about this project.",
   unrelated: "It has nothing to do with this project or the work on it.",
@@ -42,7 +47,8 @@ export const RISK_LEVELS = [
 export const RESOLUTIONS = {
   needs_human: "It is a real choice between alternatives, which a person should make.",
   keep_existing: "The existing entries already cover it, or are more accurate.",
-  accept_proposed: "The change is more accurate or more complete, and nothing is lost by taking it.",
+  accept_proposed:
+    "The change is more accurate or more complete, and nothing is lost by taking it.",
 };
 
 const OPERATIONS: Record<Case["operation"], string> = {
@@ -53,13 +59,23 @@ const OPERATIONS: Record<Case["operation"], string> = {
 };
 
 function spell({ text, key, value, scope }: Statement): string {
-  return [text, key && value && `(${key} = ${value})`, scope && `(applies to: ${scope})`].filter(Boolean).join(" ");
+  return [text, key && value && `(${key} = ${value})`, scope && `(applies to: ${scope})`]
+    .filter(Boolean)
+    .join(" ");
 }
 
-export function stateOf({ goal, operation, statement }: Case): Record<string, string | Record<string, string>> {
+export function stateOf({
+  goal,
+  operation,
+  statement,
+}: Case): Record<string, string | Record<string, string>> {
   return {
     goal: truncate(goal, CONTEXT_CHARACTERS),
-    proposed_change: { action: OPERATIONS[operation], section: statement.section, text: spell(statement) },
+    proposed_change: {
+      action: OPERATIONS[operation],
+      section: statement.section,
+      text: spell(statement),
+    },
   };
 }
 
@@ -72,19 +88,24 @@ export function conflictQuestion({ statement }: Case, candidate: Candidate): Que
   const ask = revives
     ? "Does `proposed_change.text` choose or plan the approach that this dead end rules out?"
     : "Does `proposed_change.text` contradict this entry?";
-  const yes = revives ? "It takes up the approach that was ruled out." : "The two cannot both hold at the same time.";
+  const yes = revives
+    ? "It takes up the approach that was ruled out."
+    : "The two cannot both hold at the same time.";
   return {
     type: "noul",
     instructions: `${ask}\n${candidate.section}: ${JSON.stringify(spell(candidate))}`,
     criteria: {
       true: yes,
-      false: "It adds detail, restates it, reports later progress, or has another subject or scope.",
+      false:
+        "It adds detail, restates it, reports later progress, or has another subject or scope.",
     },
   };
 }
 
 export function kindQuestion({ replaces }: Case): Question {
-  const earlier = replaces ? `\nThe earlier text: ${JSON.stringify(truncate(replaces, CONTEXT_CHARACTERS))}` : "";
+  const earlier = replaces
+    ? `\nThe earlier text: ${JSON.stringify(truncate(replaces, CONTEXT_CHARACTERS))}`
+    : "";
   const instructions = `A team keeps shared notes about its work toward \`goal\`. What kind of update is \`proposed_change\`?`;
   return { type: "choice", instructions: instructions + earlier, criteria: UPDATE_KINDS };
 }
@@ -92,7 +113,9 @@ export function kindQuestion({ replaces }: Case): Question {
 export function questionsFor(matter: Case): Questions {
   // A proposal that is still undecided may never go live, so it must not raise the risk.
   const live = matter.candidates.filter(({ id }) => !id.startsWith("P-")).slice(0, NEIGHBOURS);
-  const quoted = live.map((entry) => `\n- ${JSON.stringify(truncate(spell(entry), CONTEXT_CHARACTERS))}`).join("");
+  const quoted = live
+    .map((entry) => `\n- ${JSON.stringify(truncate(spell(entry), CONTEXT_CHARACTERS))}`)
+    .join("");
   const existing = `\nExisting entries:${quoted || " none."}`;
   const changes = matter.changedSince.map((change) => `\n- ${change}`).join("");
   const stale = `Does \`proposed_change\` still apply after these changes, which its author had not seen?${changes}`;

@@ -31,12 +31,21 @@ export class Session {
     private readonly signal: AbortSignal,
   ) {}
 
-  /** Asks in as few parallel requests as fit. Every request has ended by the time that it returns or throws. */
+  /**
+   * Asks in as few parallel requests as fit. Every request has ended by the time that it returns or
+   * throws.
+   */
   async ask(questions: Questions): Promise<RawAnswers> {
-    const replies = await Promise.allSettled(this.pack(questions).map((part) => this.request(part)));
+    const replies = await Promise.allSettled(
+      this.pack(questions).map((part) => this.request(part)),
+    );
     const faults = replies.flatMap((reply) => (reply.status === "rejected" ? [reply.reason] : []));
-    if (faults.length > 0) throw faults.find((fault) => !(fault instanceof JudgeRefusal)) ?? faults[0];
-    return Object.assign({}, ...replies.map((reply) => reply.status === "fulfilled" && reply.value));
+    if (faults.length > 0)
+      throw faults.find((fault) => !(fault instanceof JudgeRefusal)) ?? faults[0];
+    return Object.assign(
+      {},
+      ...replies.map((reply) => reply.status === "fulfilled" && reply.value),
+    );
   }
 
   private pack(questions: Questions): Questions[] {
@@ -44,7 +53,8 @@ export class Session {
     const parts: { entries: [string, Questions[string]][]; bytes: number }[] = [];
     for (const entry of Object.entries(questions)) {
       const bytes = sizeOf(entry);
-      if (bytes > room) throw new JudgeRefusal("The text is too long for one request to Jev, which is 64 KiB.");
+      if (bytes > room)
+        throw new JudgeRefusal("The text is too long for one request to Jev, which is 64 KiB.");
       const last = parts.at(-1);
       if (last && last.entries.length < MOST_QUESTIONS && last.bytes + bytes <= room) {
         last.entries.push(entry);
@@ -63,8 +73,13 @@ export class Session {
     const reply = replySchema.safeParse(data);
     if (!reply.success) throw new Error("Jev's reply is not the JSON that it should be.");
     const { model, answers, usage } = reply.data;
-    if (usage?.truncated) throw new JudgeRefusal("The judge read only part of the text, which is too long for it.");
-    if (Object.values(answers).some((answer) => (answer as { type?: string } | null)?.type === "refusal")) {
+    if (usage?.truncated)
+      throw new JudgeRefusal("The judge read only part of the text, which is too long for it.");
+    if (
+      Object.values(answers).some(
+        (answer) => (answer as { type?: string } | null)?.type === "refusal",
+      )
+    ) {
       throw new JudgeRefusal("The judge declined to answer about this text.");
     }
     this.model ??= model;

@@ -1,10 +1,14 @@
-/** Cutting a note into clauses, and telling what it claims from its reasons, doubts and questions. */
+/**
+ * Cutting a note into clauses, and telling what it claims from its reasons, doubts and questions.
+ */
 import type { Word } from "../../language/words.ts";
 import { anyOf } from "./vocabulary.ts";
 
 export interface Span<Unit extends Word> {
   units: Unit[];
-  /** A reason, a remark in brackets, a guess or a question: it gives context, but claims nothing. */
+  /**
+   * A reason, a remark in brackets, a guess or a question: it gives context, but claims nothing.
+   */
   aside: boolean;
 }
 
@@ -20,7 +24,8 @@ const isBut = anyOf("but");
 
 export function spansOf<Unit extends Word>(units: readonly Unit[]): Span<Unit>[] {
   const spans: Span<Unit>[] = [];
-  const open = (aside: boolean): Span<Unit> => spans[spans.push({ units: [], aside }) - 1] as Span<Unit>;
+  const open = (aside: boolean): Span<Unit> =>
+    spans[spans.push({ units: [], aside }) - 1] as Span<Unit>;
   let [span, sentence] = [open(false), 0];
   let interrupted: Span<Unit> | undefined;
   for (const [at, unit] of units.entries()) {
@@ -32,7 +37,8 @@ export function spansOf<Unit extends Word>(units: readonly Unit[]): Span<Unit>[]
     } else if (interrupted) span.units.push(unit);
     else if (opensAside(unit)) span = open(unit.text !== "所以" && unit.text !== "因此");
     else if (isBut(unit) || joinsClauses(span.units, units, at)) span = open(false);
-    else if (isPause(unit) && !runsOn(span.units, units, at)) span = open(opensAsideAfterPause(units[at + 1]));
+    else if (isPause(unit) && !runsOn(span.units, units, at))
+      span = open(opensAsideAfterPause(units[at + 1]));
     else {
       if (isDoubt(unit) && (unit.term !== "what" || unit.plain === "whether")) span.aside = true;
       span.units.push(unit);
@@ -48,7 +54,10 @@ function joinsClauses(soFar: readonly Word[], units: readonly Word[], at: number
   return startsRival || opensClause(units[at + 1]);
 }
 
-/** A pause after a heading ("Timeout: 30 s") or a preamble ("In staging, …"), or within a list, ends no clause. */
+/**
+ * A pause after a heading ("Timeout: 30 s") or a preamble ("In staging, …"), or within a list, ends
+ * no clause.
+ */
 function runsOn(soFar: readonly Word[], units: readonly Word[], at: number): boolean {
   if (units[at]?.plain === ":") return soFar.length <= 3;
   if (units[at]?.plain !== ",") return false;
@@ -56,5 +65,8 @@ function runsOn(soFar: readonly Word[], units: readonly Word[], at: number): boo
   const [next, second, third] = units.slice(at + 1, at + 4);
   if (next?.term === "not" && second?.kind !== "function") return true;
   if (next?.term === "or" || next?.term === "unless" || next?.term === "instead of") return true;
-  return next?.kind !== "function" && (isLink(second) || (second?.kind !== "function" && third?.term === "or"));
+  return (
+    next?.kind !== "function" &&
+    (isLink(second) || (second?.kind !== "function" && third?.term === "or"))
+  );
 }

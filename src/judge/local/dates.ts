@@ -11,7 +11,10 @@ export interface Quantity {
 /** A quantity, and how many words it takes. */
 export type Measured = [Quantity, number];
 
-const MONTHS = "january february march april may june july august september october november december".split(" ");
+const MONTHS =
+  "january february march april may june july august september october november december".split(
+    " ",
+  );
 const WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split(" ");
 const CHINESE_DATE = /(?:(\d{4}) ?年 ?)?(?<!\d)(\d\d?) ?月(?: ?(\d\d?) ?[日号])?/g;
 
@@ -34,7 +37,8 @@ export function dateAt(words: readonly Word[], at: number): Measured | undefined
 }
 
 function clockAt(words: readonly Word[], at: number): Measured | undefined {
-  const [, hour, minute, glued] = /^(\d\d?)(?::(\d\d)(?::\d\d)?)?(am|pm)?$/.exec(words[at]?.plain ?? "") ?? [];
+  const [, hour, minute, glued] =
+    /^(\d\d?)(?::(\d\d)(?::\d\d)?)?(am|pm)?$/.exec(words[at]?.plain ?? "") ?? [];
   const next = /^(?:am|pm|oclock)$/.exec(words[at + 1]?.plain ?? "")?.[0];
   if (!hour || !(minute || glued || next)) return undefined;
   const half = [glued, next, words[at - 1]?.plain].find((word) => word === "am" || word === "pm");
@@ -47,11 +51,16 @@ function spelledDateAt(words: readonly Word[], at: number): Measured | undefined
   let day = dayOf(words[at]);
   let next = day === undefined ? at : at + (words[at + 1]?.plain === "of" ? 2 : 1);
   const name = words[next++];
-  const month = name?.named && name.plain.length > 2 ? MONTHS.findIndex((full) => isMonth(name.plain, full)) + 1 : 0;
+  const month =
+    name?.named && name.plain.length > 2
+      ? MONTHS.findIndex((full) => isMonth(name.plain, full)) + 1
+      : 0;
   if (month === 0) return undefined;
   if (day === undefined && dayOf(words[next]) !== undefined) day = dayOf(words[next++]);
   const yearAt = words[next]?.plain === "," ? next + 1 : next;
-  const year = /^(?:19|20)\d\d$/.test(words[yearAt]?.plain ?? "") ? Number(words[yearAt]?.plain) : undefined;
+  const year = /^(?:19|20)\d\d$/.test(words[yearAt]?.plain ?? "")
+    ? Number(words[yearAt]?.plain)
+    : undefined;
   return [{ dimension: "date", parts: [year, month, day] }, (year ? yearAt + 1 : next) - at];
 }
 

@@ -1,4 +1,7 @@
-/** The judge that needs no key or network. It finds blunt clashes by rule, and answers no other question. */
+/**
+ * The judge that needs no key or network. It finds blunt clashes by rule, and answers no other
+ * question.
+ */
 import { plain } from "../../document/entry.ts";
 import { COMPARED_SECTIONS, type Section } from "../../document/sections.ts";
 import type { Answers, Case, ConflictAnswer, InstantJudge, Statement } from "../judge.ts";
@@ -14,12 +17,22 @@ import { otherAnswer, rivalTechnology } from "./rules/rival.ts";
 import { type NoteRule, pairsOf, type Rule } from "./rules/rule.ts";
 import { areStrangers, sideOf } from "./subject.ts";
 
-const RULES: readonly Rule[] = [denial, differentAmount, opposite, reversedOrder, rivalTechnology, otherAnswer];
+const RULES: readonly Rule[] = [
+  denial,
+  differentAmount,
+  opposite,
+  reversedOrder,
+  rivalTechnology,
+  otherAnswer,
+];
 const NOTE_RULES: readonly NoteRule[] = [otherLiteral, retirement];
 const PLANS: readonly Section[] = ["decisions", "next_actions"];
 const CLAIMS: readonly Section[] = COMPARED_SECTIONS.filter((section) => section !== "dead_ends");
 
-/** Reading is most of the cost. Past the nearest few candidates, only one that shares words as written is read. */
+/**
+ * Reading is most of the cost. Past the nearest few candidates, only one that shares words as
+ * written is read.
+ */
 const ALWAYS_READ = 3;
 const PAIRS_WEIGHED = 24;
 const NO_CLASH: ConflictAnswer = { probability: 0 };
@@ -42,10 +55,16 @@ export function createLocalJudge(): InstantJudge {
     weigh({ statement, candidates }: Case): Answers {
       const answer = (candidate: Statement, rank: number): ConflictAnswer => {
         const rules = rulesFor(statement, candidate);
-        if (!rules || (rank >= ALWAYS_READ && !sharesWords(readOnce(statement.text), candidate.text))) return NO_CLASH;
+        if (
+          !rules ||
+          (rank >= ALWAYS_READ && !sharesWords(readOnce(statement.text), candidate.text))
+        )
+          return NO_CLASH;
         return likeliest(rules(readOnce(statement.text), readOnce(candidate.text)));
       };
-      return { conflicts: Object.fromEntries(candidates.map((one, rank) => [one.id, answer(one, rank)])) };
+      return {
+        conflicts: Object.fromEntries(candidates.map((one, rank) => [one.id, answer(one, rank)])),
+      };
     },
   };
 }
@@ -61,12 +80,16 @@ function rulesFor(ours: Statement, theirs: Statement): Comparison | undefined {
     return (deadEnd, plan) => revivedDeadEnd(plan.clauses, deadEnd.clauses);
   const sections = [ours.section, theirs.section];
   // What a dead end tried is no choice of its own, but a finding may deny its outcome.
-  if (sections.includes("dead_ends") && sections.includes("evidence_log")) return applying([denial]);
+  if (sections.includes("dead_ends") && sections.includes("evidence_log"))
+    return applying([denial]);
   const areClaims = sections.every((section) => CLAIMS.includes(section));
   return areClaims ? applying(RULES, NOTE_RULES) : undefined;
 }
 
-/** A glance at a text that has not been read: whether it has the beginnings of most words of some clause. */
+/**
+ * A glance at a text that has not been read: whether it has the beginnings of most words of some
+ * clause.
+ */
 function sharesWords(ours: Note, text: string): boolean {
   const theirs = text.toLowerCase();
   return ours.clauses.some(({ items }) => {
@@ -93,7 +116,10 @@ function applying(rules: readonly Rule[], noteRules: readonly NoteRule[] = []): 
 /** The pairs of claims that have most in common. A pair with nothing in common cannot clash. */
 function nearestPairs(ours: readonly Clause[], theirs: readonly Clause[]): [Clause, Clause][] {
   const claims = (clauses: readonly Clause[]): Clause[] => clauses.filter(({ aside }) => !aside);
-  const scored = pairsOf(claims(ours), claims(theirs)).map((pair) => ({ pair, shared: overlapOf(...pair) }));
+  const scored = pairsOf(claims(ours), claims(theirs)).map((pair) => ({
+    pair,
+    shared: overlapOf(...pair),
+  }));
   return scored
     .filter(({ shared }) => shared > 0)
     .sort((one, other) => other.shared - one.shared)
@@ -108,6 +134,9 @@ function overlapOf(one: Clause, other: Clause): number {
 }
 
 function likeliest(found: readonly ConflictAnswer[]): ConflictAnswer {
-  const best = found.reduce((one, other) => (other.probability > one.probability ? other : one), NO_CLASH);
+  const best = found.reduce(
+    (one, other) => (other.probability > one.probability ? other : one),
+    NO_CLASH,
+  );
   return { ...best, probability: Math.round(best.probability * 100) / 100 };
 }

@@ -11,11 +11,15 @@ export interface Polarity {
 }
 
 const isNegation = anyOf("not no");
-const isProhibition = anyOf("disable forbid avoid skip exclude lack deprecate unsupported ruled_out");
+const isProhibition = anyOf(
+  "disable forbid avoid skip exclude lack deprecate unsupported ruled_out",
+);
 const isEnding = anyOf("drop stop remove");
 const isUse = anyOf("use support");
 const isSetAside = anyOf("without instead_of moved_off");
-const isMove = anyOf("switch migrate upgrade downgrade increase decrease go port rewrite rewrote convert");
+const isMove = anyOf(
+  "switch migrate upgrade downgrade increase decrease go port rewrite rewrote convert",
+);
 const isReplacing = anyOf("replace");
 const isPreferring = anyOf("prefer choose");
 const opensSuccessor = anyOf("to with by for in_favor_of");
@@ -38,25 +42,35 @@ export function polarityOf(words: readonly Quoted[]): Polarity {
     polarity.negative = !polarity.negative;
     start = at;
   }
-  if (polarity.negative) for (const word of scopeOfNegation(words, start)) polarity.denied.add(word);
+  if (polarity.negative)
+    for (const word of scopeOfNegation(words, start)) polarity.denied.add(word);
   return polarity;
 }
 
 function negates(words: readonly Word[], at: number): boolean {
   const [word, next] = [words[at], words[at + 1]];
-  if (isEnding(word)) return next?.kind === "technology" || isUse(next) || (!next && words.some(isUse));
+  if (isEnding(word))
+    return next?.kind === "technology" || isUse(next) || (!next && words.some(isUse));
   return isNegation(word) || isProhibition(word);
 }
 
-/** What follows the negation or, where that names nothing ("Tracing is disabled in CI"), the whole clause. */
+/**
+ * What follows the negation or, where that names nothing ("Tracing is disabled in CI"), the whole
+ * clause.
+ */
 function scopeOfNegation(words: readonly Word[], at: number): readonly Word[] {
   const successor = words.findIndex((word, place) => place > at && word.term === "in favor of");
   const rest = words.slice(at + 1, successor < 0 ? undefined : successor);
-  const first = rest.find((word) => isPreposition(word) || (word.kind !== "function" && word.kind !== "light"));
+  const first = rest.find(
+    (word) => isPreposition(word) || (word.kind !== "function" && word.kind !== "light"),
+  );
   return first && !isPreposition(first) ? rest : [...words.slice(0, at), ...rest];
 }
 
-/** The X of "without X", "instead of X", "Y, not X", "switch from X to Y", "replace X with Y", "prefer Y over X". */
+/**
+ * The X of "without X", "instead of X", "Y, not X", "switch from X to Y", "replace X with Y",
+ * "prefer Y over X".
+ */
 function setAsideBy(words: readonly Word[], at: number): readonly Word[] {
   const word = words[at] as Word;
   const upTo = (ends: (word: Word) => boolean, from = at + 1): Word[] => {

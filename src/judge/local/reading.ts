@@ -33,13 +33,21 @@ export interface Clause {
   negative: boolean;
   /** Its own items and those of the clauses around it, which often name its subject. */
   context: Item[];
-  /** The first words of those clauses, which set the scene for the rest: "Staging deploys itself, with no approval". */
+  /**
+   * The first words of those clauses, which set the scene for the rest: "Staging deploys itself,
+   * with no approval".
+   */
   opening: Item[];
-  /** Its terms, roles and dimensions, for a quick look at whether another clause is worth comparing. */
+  /**
+   * Its terms, roles and dimensions, for a quick look at whether another clause is worth comparing.
+   */
   topics: Set<string>;
 }
 
-/** The judge runs under the store's lock and compares clause with clause, so it reads no further into a note. */
+/**
+ * The judge runs under the store's lock and compares clause with clause, so it reads no further
+ * into a note.
+ */
 const CHARACTERS_READ = 4000;
 const CLAUSES_READ = 100;
 const LONGEST_CLAUSE = 40;
@@ -58,7 +66,9 @@ const WEIGHTS: Record<Word["kind"], number> = {
 const SLIGHT = 0.4;
 const pointsTo = anyOf("in at under from is check");
 const BOUNDS: Record<string, string> = { "no more than": "limit", "at least": "minimum" };
-const governs = anyOf("for in on at to from with via over as during by of if before after than under unless per");
+const governs = anyOf(
+  "for in on at to from with via over as during by of if before after than under unless per",
+);
 const endsPhrase = anyOf("is has do will can not require ,");
 
 export function read(text: string): Clause[] {
@@ -66,7 +76,9 @@ export function read(text: string): Clause[] {
   const spans = spansOf(unitsOf(withLiterals(wordsOf(start), start)));
   const clauses = spans
     .slice(0, CLAUSES_READ)
-    .map(({ units, aside }) => clauseOf(withoutOpenCondition(units.slice(0, LONGEST_CLAUSE)), aside));
+    .map(({ units, aside }) =>
+      clauseOf(withoutOpenCondition(units.slice(0, LONGEST_CLAUSE)), aside),
+    );
   for (const [at, clause] of clauses.entries()) {
     const around = clauses.slice(Math.max(0, at - CLAUSES_OF_CONTEXT), at + CLAUSES_OF_CONTEXT + 1);
     clause.context = around.flatMap(({ items }) => items);
@@ -80,7 +92,8 @@ function unitsOf(words: readonly Quoted[]): Unit[] {
   for (let at = 0; at < words.length; ) {
     const word = words[at] as Quoted;
     const [quantity, length = 1] = quantityAt(words, at) ?? [];
-    const bound = word.kind === "function" && Object.hasOwn(BOUNDS, word.term) ? BOUNDS[word.term] : undefined;
+    const bound =
+      word.kind === "function" && Object.hasOwn(BOUNDS, word.term) ? BOUNDS[word.term] : undefined;
     if (quantity) {
       const text = words
         .slice(at, at + length)
@@ -98,7 +111,9 @@ function unitsOf(words: readonly Quoted[]): Unit[] {
 
 /** With no comma to end it, an opening "when" would take the whole clause for its condition. */
 function withoutOpenCondition(units: Unit[]): Unit[] {
-  return units[0]?.term === "if" && !units.some(({ plain }) => plain === ",") ? units.slice(1) : units;
+  return units[0]?.term === "if" && !units.some(({ plain }) => plain === ",")
+    ? units.slice(1)
+    : units;
 }
 
 function clauseOf(units: readonly Unit[], aside: boolean): Clause {

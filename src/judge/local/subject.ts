@@ -1,4 +1,6 @@
-/** Whether two clauses are about the same thing, once the words in which they clash are put aside. */
+/**
+ * Whether two clauses are about the same thing, once the words in which they clash are put aside.
+ */
 import opposites from "./lexicons/opposites.json" with { type: "json" };
 import { agree, areComparable } from "./quantities.ts";
 import { type Clause, type Item, isSubstantial } from "./reading.ts";
@@ -12,7 +14,10 @@ export interface Side {
   own: Item[];
 }
 
-/** Words that only one side has may be detail. Words that each side has of its own suggest two subjects. */
+/**
+ * Words that only one side has may be detail. Words that each side has of its own suggest two
+ * subjects.
+ */
 const COST_OF_DETAIL = 0.25;
 const AFTER_CONTRAST = 0.45;
 
@@ -30,7 +35,8 @@ export function isSame(one: Item, other: Item): boolean {
   // Unknown Chinese words are cut blindly, so the same word may be cut in two ways.
   return (
     [...one.text].some((character) => other.text.includes(character)) &&
-    (one.text === other.text || `${other.before?.text}${other.text}${other.after?.text}`.includes(one.text))
+    (one.text === other.text ||
+      `${other.before?.text}${other.text}${other.after?.text}`.includes(one.text))
   );
 }
 
@@ -61,13 +67,23 @@ export interface Allowance {
 }
 
 /** From 0 (nothing in common) to 1 (the same words). */
-export function likeness(one: Side, other: Side, { except = [], credit = 0 }: Allowance = {}): number {
+export function likeness(
+  one: Side,
+  other: Side,
+  { except = [], credit = 0 }: Allowance = {},
+): number {
   const counted = (items: Item[]): Item[] => items.filter((item) => !except.includes(item));
   const [ours, theirs] = [counted(one.own), counted(other.own)];
   const shared = credit + (weightOf(counted(one.shared)) + weightOf(counted(other.shared))) / 2;
-  const [fewer, more] = [Math.min(weightOf(ours), weightOf(theirs)), Math.max(weightOf(ours), weightOf(theirs))];
-  const overlap = shared / (shared + fewer + COST_OF_DETAIL * more * (shared < 1.4 ? 1.5 : 1) + 0.15);
-  const differ = ours.some((our) => theirs.some((their) => contrast(our, their, one.clause, other.clause)));
+  const [fewer, more] = [
+    Math.min(weightOf(ours), weightOf(theirs)),
+    Math.max(weightOf(ours), weightOf(theirs)),
+  ];
+  const overlap =
+    shared / (shared + fewer + COST_OF_DETAIL * more * (shared < 1.4 ? 1.5 : 1) + 0.15);
+  const differ = ours.some((our) =>
+    theirs.some((their) => contrast(our, their, one.clause, other.clause)),
+  );
   return differ ||
     haveOtherScenes(one.clause, other.clause, except) ||
     isException(one, other) ||
@@ -92,13 +108,18 @@ function contrast(our: Item, their: Item, one: Clause, other: Clause): boolean {
 /** "staging" and "production", "iOS" and "Android". */
 function areScopes(our: Item, their: Item): boolean {
   return our.forms.some((ours) =>
-    SCOPES.some((group) => group.includes(` ${ours} `) && their.forms.some((theirs) => group.includes(` ${theirs} `))),
+    SCOPES.some(
+      (group) =>
+        group.includes(` ${ours} `) && their.forms.some((theirs) => group.includes(` ${theirs} `)),
+    ),
   );
 }
 
 function haveOtherScenes(one: Clause, other: Clause, except: readonly Item[]): boolean {
   const sceneOf = ({ opening }: Clause, { context }: Clause): Item[] =>
-    opening.filter((item) => !except.includes(item) && !context.some((theirs) => isSame(item, theirs)));
+    opening.filter(
+      (item) => !except.includes(item) && !context.some((theirs) => isSame(item, theirs)),
+    );
   const theirs = sceneOf(other, one);
   return sceneOf(one, other).some((our) => theirs.some((their) => areScopes(our, their)));
 }
@@ -125,5 +146,8 @@ export function leads(item: Item, { items }: Clause): boolean {
 
 /** "…except in tests" makes room for a note on tests. */
 function isException({ shared }: Side, other: Side): boolean {
-  return shared.some(({ under }) => under === "unless") && !other.clause.units.some(({ term }) => term === "unless");
+  return (
+    shared.some(({ under }) => under === "unless") &&
+    !other.clause.units.some(({ term }) => term === "unless")
+  );
 }

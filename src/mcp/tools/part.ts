@@ -1,4 +1,6 @@
-/** Reading anything in full, a page at a time: a list by its entries, and a text by its characters. */
+/**
+ * Reading anything in full, a page at a time: a list by its entries, and a text by its characters.
+ */
 import type { Entry } from "../../document/entry.ts";
 import { matchName, SECTIONS, sectionOf } from "../../document/sections.ts";
 import type { Context } from "../../operations/context.ts";
@@ -23,13 +25,25 @@ export async function readPart(named: string, offset: number, context: Context):
   if (!section && !sectionOf(named)) {
     // A task, a message or a handoff is all in its events.
     const events = await performAll(history, { id: named }, context);
-    return { id: named, ...textFrom(events.map((event) => JSON.stringify(event)).join("\n"), offset) };
+    return {
+      id: named,
+      ...textFrom(events.map((event) => JSON.stringify(event)).join("\n"), offset),
+    };
   }
   const shown = await perform(show, { part: named }, context);
-  if ("id" in shown) return { ...shrink({ ...shown, text: undefined }, DETAIL_BYTES), ...textFrom(shown.text, offset) };
+  if ("id" in shown)
+    return {
+      ...shrink({ ...shown, text: undefined }, DETAIL_BYTES),
+      ...textFrom(shown.text, offset),
+    };
   const { meta, [section ?? "goal"]: body = "", ...marks } = shown;
   const about = { section, version: meta.version, ...marks };
   if (typeof body === "string") return { ...about, ...textFrom(body, offset) };
   const entries: Entry[] = page(body.slice(offset));
-  return { ...about, total: body.length, entries, next: nextOffset(offset + entries.length, body.length) };
+  return {
+    ...about,
+    total: body.length,
+    entries,
+    next: nextOffset(offset + entries.length, body.length),
+  };
 }

@@ -33,13 +33,19 @@ async function overview(words: string | undefined, context: Context): Promise<ob
 
 export const getStatus: Tool = {
   name: "get_status",
-  description: "Call first: the shared handoff's version and brief (goal, state, next actions, decisions).",
+  description:
+    "Call first: the shared handoff's version and brief (goal, state, next actions, decisions).",
   access: "read",
   input: statusInput,
-  notes: { search: "Also find entries", show: "Instead read a section or id in full", offset: "show's last next" },
+  notes: {
+    search: "Also find entries",
+    show: "Instead read a section or id in full",
+    offset: "show's last next",
+  },
   async run(given, context) {
     const { search: words, show: named, offset = 0 } = check(statusInput, given);
-    if (words && named) throw badInput("bad_input", "Give search or show, not both.", "Call it once for each.");
+    if (words && named)
+      throw badInput("bad_input", "Give search or show, not both.", "Call it once for each.");
     return named ? readPart(named, offset, context) : overview(words, context);
   },
 };
@@ -66,6 +72,9 @@ export const listEscalations: Tool = {
     const limit = pageLimit(check(escalations.input, given).limit);
     const found = await perform(escalations, { ...given, limit }, context);
     const kept = page(found.escalations);
-    return { escalations: kept, next: kept.length < found.escalations.length ? kept.at(-1)?.id : found.next };
+    return {
+      escalations: kept,
+      next: kept.length < found.escalations.length ? kept.at(-1)?.id : found.next,
+    };
   },
 };

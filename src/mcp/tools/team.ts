@@ -7,7 +7,8 @@ import type { Tool } from "../tool.ts";
 
 export const task: Tool = familyTool({
   name: "task",
-  description: "Shared tasks. Work only on one that you claimed; pass its claim number to finish it. Takes help: true.",
+  description:
+    "Shared tasks. Work only on one that you claimed; pass its claim number to finish it. Takes help: true.",
   operations: tasks,
   listed:
     "id title description assign blocked_by priority gate ready mine after limit claim result wrote reason to verdict rework",

@@ -36,13 +36,18 @@ export const initStore: Tool = {
 
 export const disputeEntries: Tool = {
   name: "dispute",
-  description: "Ask a person about two live entries (ids) that contradict. Or withdraw your own E-n.",
+  description:
+    "Ask a person about two live entries (ids) that contradict. Or withdraw your own E-n.",
   access: "write",
   input: z.partial(z.extend(dispute.input, { withdraw: field.id("An escalation of your own") })),
   async run({ withdraw: id, ...pair }, context) {
     if (id === undefined) return perform(dispute, pair, context);
     if (pair.first || pair.second)
-      throw badInput("bad_input", "Give two entries or withdraw, not both.", "Call it once for each.");
+      throw badInput(
+        "bad_input",
+        "Give two entries or withdraw, not both.",
+        "Call it once for each.",
+      );
     return perform(withdraw, { id }, context);
   },
 };

@@ -48,7 +48,9 @@ export const handoffCreate = defineOperation({
     "handoff create --from claude:session-abc",
   ],
   input: z.extend(requestSchema, {
-    file: z.optional(field.path("A JSON object with these flags as its fields, or - for standard input")),
+    file: z.optional(
+      field.path("A JSON object with these flags as its fields, or - for standard input"),
+    ),
     encoding: encodingField,
   }),
   doors: LOCAL_DOORS,
@@ -60,18 +62,30 @@ export const handoffCreate = defineOperation({
 });
 
 function requestIn(text: string, source: string): Request {
-  const hint = 'It looks like {"next": "…", "check": "npm test", "writable": ["src/a.ts"]}; the fields are in --help.';
+  const hint =
+    'It looks like {"next": "…", "check": "npm test", "writable": ["src/a.ts"]}; the fields are in --help.';
   let given: unknown;
   try {
     given = JSON.parse(text, (_, value) => (value === null || value === "" ? undefined : value));
   } catch (error) {
-    throw badInput("bad_json", `${source} is not valid JSON: ${oneLine(messageOf(error), 160)}.`, hint);
+    throw badInput(
+      "bad_json",
+      `${source} is not valid JSON: ${oneLine(messageOf(error), 160)}.`,
+      hint,
+    );
   }
   // People copy the flags' names, hyphens and all.
   const respelt = isRecord(given)
-    ? Object.fromEntries(Object.entries(given).map(([name, value]) => [name.toLowerCase().replaceAll("-", "_"), value]))
+    ? Object.fromEntries(
+        Object.entries(given).map(([name, value]) => [
+          name.toLowerCase().replaceAll("-", "_"),
+          value,
+        ]),
+      )
     : given;
-  return field.parse(requestSchema, respelt, hint, (path) => [source, path.join(".")].filter(Boolean).join(": "));
+  return field.parse(requestSchema, respelt, hint, (path) =>
+    [source, path.join(".")].filter(Boolean).join(": "),
+  );
 }
 
 /** A flag replaces the file's value, or adds to its list. */
@@ -84,7 +98,10 @@ function merged(file: Request, flags: Request): Request {
   return { ...file, ...Object.fromEntries(joined) };
 }
 
-/** No command is run for an MCP caller, so nothing is routed either: a commit runs the repository's hooks. */
+/**
+ * No command is run for an MCP caller, so nothing is routed either: a commit runs the repository's
+ * hooks.
+ */
 export const mcpCreate = defineOperation({
   ...shared,
   examples: [],

@@ -5,7 +5,13 @@ import type { Handoff } from "../../handoff/record.ts";
 import { renderPackage } from "../../handoff/render/package.ts";
 import { renderPrompt } from "../../handoff/render/prompt.ts";
 import { code } from "../../handoff/render/quoting.ts";
-import { type HandoffSummary, listHandoffs, type Outcome, statusOf, summarize } from "../../store/views/handoffs.ts";
+import {
+  type HandoffSummary,
+  listHandoffs,
+  type Outcome,
+  statusOf,
+  summarize,
+} from "../../store/views/handoffs.ts";
 import { defineOperation } from "../operation.ts";
 import { lines } from "../style.ts";
 import { LOCAL_DOORS, overHttp, sessionOf, targetFields } from "./session.ts";
@@ -25,24 +31,30 @@ export const handoffList = defineOperation({
   access: "read",
   run({ all, limit = PAGE, offset = 0 }, context): { handoffs: HandoffSummary[]; total: number } {
     const session = sessionOf(context);
-    const found = session.store?.read((sql) => listHandoffs(sql, all)) ?? storeless(session).reverse().map(summarize);
+    const found =
+      session.store?.read((sql) => listHandoffs(sql, all)) ??
+      storeless(session).reverse().map(summarize);
     return { handoffs: found.slice(offset, offset + limit), total: found.length };
   },
   text({ handoffs, total }, style) {
-    const rows = handoffs.map(({ id, status, outcome, sender, receiver, created_at, next_action }) =>
-      lines(
-        [
-          style.bold(id),
-          outcome ?? status,
-          style.line(receiver ? `${sender} → ${receiver}` : sender, 410),
-          style.dim(style.line(`${created_at.slice(0, 16)}Z`)),
-        ]
-          .filter(Boolean)
-          .join("  "),
-        next_action && `    ${style.line(next_action)}`,
-      ),
+    const rows = handoffs.map(
+      ({ id, status, outcome, sender, receiver, created_at, next_action }) =>
+        lines(
+          [
+            style.bold(id),
+            outcome ?? status,
+            style.line(receiver ? `${sender} → ${receiver}` : sender, 410),
+            style.dim(style.line(`${created_at.slice(0, 16)}Z`)),
+          ]
+            .filter(Boolean)
+            .join("  "),
+          next_action && `    ${style.line(next_action)}`,
+        ),
     );
-    return lines(rows, total > rows.length && `${rows.length} of ${total}; see --offset.`) || "No handoffs.";
+    return (
+      lines(rows, total > rows.length && `${rows.length} of ${total}; see --offset.`) ||
+      "No handoffs."
+    );
   },
 });
 
@@ -80,7 +92,10 @@ export const handoffShow = defineOperation({
       paused: logged?.accepted?.paused ?? [],
       prompt: renderPrompt(handoff),
       package: prompt ? undefined : handoff,
-      warnings: [...session.warnings, ...(tampered ? [`${path} cannot be trusted. ${tampered}`] : [])],
+      warnings: [
+        ...session.warnings,
+        ...(tampered ? [`${path} cannot be trusted. ${tampered}`] : []),
+      ],
     };
   },
   text({ package: handoff, prompt, status, receiver, outcome, summary, paused, warnings }, style) {

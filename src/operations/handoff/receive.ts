@@ -11,23 +11,35 @@ import { evidenceField } from "../../handoff/request.ts";
 import { type Verified, verifyHandoff } from "../../handoff/verify.ts";
 import { defineOperation, type Operation } from "../operation.ts";
 import { lines, type Style } from "../style.ts";
-import { fileLines, LOCAL_DOORS, overHttp, sessionOf, targetFields, trialFields, warningLines } from "./session.ts";
+import {
+  fileLines,
+  LOCAL_DOORS,
+  overHttp,
+  sessionOf,
+  targetFields,
+  trialFields,
+  warningLines,
+} from "./session.ts";
 
 function findings({ id, ok, drift, worktree, check, unverified }: Verified, style: Style): string {
   const where = style.line(worktree, 4096);
   return lines(
-    ok ? `${style.good(`${id} matches`)} ${where}` : `${style.bad(`${id} has drifted`)} in ${where}`,
+    ok
+      ? `${style.good(`${id} matches`)} ${where}`
+      : `${style.bad(`${id} has drifted`)} in ${where}`,
     drift.map((one) => `  ${style.line(describeDrift(one), 4096)}`),
     check && `Check ${check.status.replace("_", " ")}: ${style.line(check.value, 4096)}`,
     check?.status === "failed" && check.result && `    | ${style.quote(check.result)}`,
-    unverified.length > 0 && `${count(unverified.length, "completed claim is", "completed claims are")} unverified.`,
+    unverified.length > 0 &&
+      `${count(unverified.length, "completed claim is", "completed claims are")} unverified.`,
   );
 }
 
 export const handoffVerify = defineOperation({
   name: "handoff verify",
   summary: "Compare a package's snapshot with this worktree",
-  details: "It needs the file alone, and exits 4 on drift. Read a package's commands before you let it run them.",
+  details:
+    "It needs the file alone, and exits 4 on drift. Read a package's commands before you let it run them.",
   examples: ["handoff verify H-1", "handoff verify HANDOFF.md --run-check"],
   input: z.object({ ...targetFields, ...trialFields }),
   positionals: ["target"],
@@ -44,8 +56,13 @@ export const handoffVerify = defineOperation({
 export const handoffAccept = defineOperation({
   name: "handoff accept",
   summary: "Verify a handoff and take it over",
-  details: "Of several who accept at once, one wins and the rest exit 4. Drift also exits 4, and nothing is accepted.",
-  examples: ["handoff accept H-1", "handoff accept HANDOFF.md --apply-patch", "handoff accept H-1 --despite-drift"],
+  details:
+    "Of several who accept at once, one wins and the rest exit 4. Drift also exits 4, and nothing is accepted.",
+  examples: [
+    "handoff accept H-1",
+    "handoff accept HANDOFF.md --apply-patch",
+    "handoff accept H-1 --despite-drift",
+  ],
   input: z.object({
     ...targetFields,
     despite_drift: field.flag("Accept all the same, pausing the drifted files"),
@@ -64,7 +81,10 @@ export const handoffAccept = defineOperation({
     const sender = `Sender: ${style.line(result.sender)}, in ${style.line(result.sender_worktree, 4096)}`;
     const opening = [findings(result, style), ...warningLines(result.warnings, style), sender];
     if (!result.accepted) {
-      return lines(opening, "Not accepted. Tell the user, or go on without the drifted files: --despite-drift");
+      return lines(
+        opening,
+        "Not accepted. Tell the user, or go on without the drifted files: --despite-drift",
+      );
     }
     return lines(
       opening,
@@ -85,11 +105,17 @@ export const handoffAccept = defineOperation({
 export const handoffClose = defineOperation({
   name: "handoff close",
   summary: "End a handoff, and release its files",
-  details: "Done is refused, with exit 4, if a file given as evidence is missing or differs, or a command fails.",
-  examples: ["handoff close H-1 --run-check --evidence src/encoder.ts", "handoff close H-2 --outcome cancelled"],
+  details:
+    "Done is refused, with exit 4, if a file given as evidence is missing or differs, or a command fails.",
+  examples: [
+    "handoff close H-1 --run-check --evidence src/encoder.ts",
+    "handoff close H-2 --outcome cancelled",
+  ],
   input: z.object({
     ...targetFields,
-    outcome: z.optional(field.oneOf(["done", "cancelled"], "By default done, or cancelled if nobody accepted it")),
+    outcome: z.optional(
+      field.oneOf(["done", "cancelled"], "By default done, or cancelled if nobody accepted it"),
+    ),
     summary: z.optional(field.text("How it ended")),
     evidence: evidenceField,
     ...trialFields,
@@ -115,8 +141,15 @@ export const handoffClose = defineOperation({
 
 /** The same operation without the fields that run a command. */
 function overMcp(operation: Operation): Operation {
-  const shape = Object.entries(operation.input.shape).filter(([name]) => !Object.hasOwn(trialFields, name));
-  return { ...operation, examples: [], input: z.strictObject(Object.fromEntries(shape)), doors: ["mcp"] };
+  const shape = Object.entries(operation.input.shape).filter(
+    ([name]) => !Object.hasOwn(trialFields, name),
+  );
+  return {
+    ...operation,
+    examples: [],
+    input: z.strictObject(Object.fromEntries(shape)),
+    doors: ["mcp"],
+  };
 }
 
 export const remoteReceipts = [

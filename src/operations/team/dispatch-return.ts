@@ -24,7 +24,8 @@ export interface Returned extends DispatchDetail {
 export const dispatchReturn = defineOperation({
   name: "dispatch return",
   summary: "Send your result to the dispatcher, and get a receipt",
-  details: "A return is always kept. If it lists problems, the read-back will refuse it: mend them, and return again.",
+  details:
+    "A return is always kept. If it lists problems, the read-back will refuse it: mend them, and return again.",
   examples: [
     'dispatch return T-4 --nonce 9f2c41d07be3a655 --result "Two leaks" --wrote audit.md --worklog logs/codex.md',
   ],
@@ -36,7 +37,9 @@ export const dispatchReturn = defineOperation({
     memory: z.optional(field.path("Your memory file")),
     worklog: z.optional(field.path("Your worklog file")),
     journal: z.optional(field.id("Your journal entry; by default your latest since the dispatch")),
-    proposal: z.optional(field.id("Your proposal for the board; by default your latest since the dispatch")),
+    proposal: z.optional(
+      field.id("Your proposal for the board; by default your latest since the dispatch"),
+    ),
     failed: field.flag("You could not do it"),
     claim: shared.claim,
   }),
@@ -55,10 +58,16 @@ export const dispatchReturn = defineOperation({
       returnDispatch(tx, input, files);
       const record = requireDispatch(tx.sql, input.id);
       const { returned, dispatcher } = record;
-      const problems = returned?.outcome === "done" ? [...inRoot, ...logProblems(tx.sql, record, returned)] : [];
-      const warning = problems.length > 0 ? " Its read-back will fail: mend the problems, and return again." : "";
+      const problems =
+        returned?.outcome === "done" ? [...inRoot, ...logProblems(tx.sql, record, returned)] : [];
+      const warning =
+        problems.length > 0 ? " Its read-back will fail: mend the problems, and return again." : "";
       const message = `Returned to ${dispatcher}, with receipt ${returned?.receipt_id}.${warning}`;
-      return { ...dispatchDetail(new Board(tx.sql, tx.now), input.id, store.root), problems, message };
+      return {
+        ...dispatchDetail(new Board(tx.sql, tx.now), input.id, store.root),
+        problems,
+        message,
+      };
     });
   },
   text: ({ message, problems }, style) =>
@@ -74,7 +83,10 @@ export const dispatchClose = defineOperation({
   summary: "Read back what a return claims, and close the dispatch",
   details:
     "It exits 4, and the dispatch stays open, for a missing target, an absent or changed file, a write in the wrong worktree, or a receipt that is reused or made up.",
-  examples: ['dispatch close T-4 --remarks "Both leaks reproduce" --check "npm test"', "dispatch close T-5 --abandon"],
+  examples: [
+    'dispatch close T-4 --remarks "Both leaks reproduce" --check "npm test"',
+    "dispatch close T-5 --abandon",
+  ],
   input: z.object({
     id,
     receipt: z.optional(field.spelt(field.label("The receipt that its recipient quoted to you"))),

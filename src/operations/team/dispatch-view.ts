@@ -4,8 +4,15 @@ import type { Dispatch, DispatchDetail } from "../../team/dispatch.ts";
 import { lines, type Style } from "../style.ts";
 import { quoted } from "./task-view.ts";
 
-export function dispatchLine({ id, state, status, dispatcher, to, title }: Dispatch, style: Style): string {
-  const paint = { open: style.bold, returned: style.warn, closed: status === "done" ? style.good : style.bad }[state];
+export function dispatchLine(
+  { id, state, status, dispatcher, to, title }: Dispatch,
+  style: Style,
+): string {
+  const paint = {
+    open: style.bold,
+    returned: style.warn,
+    closed: status === "done" ? style.good : style.bad,
+  }[state];
   const standing = state === "closed" || status === "blocked" ? status : state;
   return `${style.bold(id)}  ${paint(standing.padEnd(8))}  ${style.line(`${dispatcher} → ${to}`)}  ${style.line(title, 80)}`;
 }

@@ -9,7 +9,12 @@ import { addressesOf } from "../../team/address.ts";
 import { among, Board, type Condition, joined } from "../../team/board.ts";
 import { dispatchesWhere, requireDispatch, UNCLOSED } from "../../team/chain.ts";
 import { createDispatch } from "../../team/delegate.ts";
-import { type Dispatch, type DispatchDetail, dispatchDetail, presentDispatch } from "../../team/dispatch.ts";
+import {
+  type Dispatch,
+  type DispatchDetail,
+  dispatchDetail,
+  presentDispatch,
+} from "../../team/dispatch.ts";
 import { promptFor } from "../../team/prompt.ts";
 import { createOnce } from "../../team/requests.ts";
 import { defineOperation } from "../operation.ts";
@@ -27,13 +32,17 @@ export interface Prompted extends DispatchDetail {
 
 function prompted(board: Board, id: string, store: string): Prompted {
   const dispatch = dispatchDetail(board, id, store);
-  return { ...dispatch, prompt: promptFor(dispatch, store, settingsOf(board.sql).max_dispatch_depth) };
+  return {
+    ...dispatch,
+    prompt: promptFor(dispatch, store, settingsOf(board.sql).max_dispatch_depth),
+  };
 }
 
 export const dispatchCreate = defineOperation({
   name: "dispatch create",
   summary: "Hand a piece of work to another agent, and get the prompt for it",
-  details: "All four parts are needed. A dispatch is a task that is done only once you have closed it.",
+  details:
+    "All four parts are needed. A dispatch is a task that is done only once you have closed it.",
   examples: [
     'dispatch create --to codex --context "Uploads stall" --task "Find the leak" --boundaries "Change no code" --return-format "A list" --persist worklog,journal',
   ],
@@ -43,8 +52,13 @@ export const dispatchCreate = defineOperation({
     task: field.text("What to do"),
     boundaries: field.text("What not to do or touch"),
     return_format: field.text("What the result should look like"),
-    mode: z.optional(field.oneOf(["bounded", "independent"], "A subagent (the default), or a session of its own")),
-    persist: shared.several(field.oneOf(TARGETS, ""), `What it must write, of ${TARGETS.join(", ")}`),
+    mode: z.optional(
+      field.oneOf(["bounded", "independent"], "A subagent (the default), or a session of its own"),
+    ),
+    persist: shared.several(
+      field.oneOf(TARGETS, ""),
+      `What it must write, of ${TARGETS.join(", ")}`,
+    ),
     parent: z.optional(field.id("The dispatch to you that this is a part of")),
     separate: field.flag("It is no part of a dispatch that waits for some session of your tool"),
     priority: shared.plan.priority,
@@ -58,7 +72,9 @@ export const dispatchCreate = defineOperation({
     const nonce = Buffer.from(crypto.getRandomValues(new Uint8Array(8))).toString("hex");
     const made = { nonce, root: relative(store, root) };
     return write(context, (tx) => {
-      const id = createOnce(tx, input, (requested) => createDispatch(tx, input, { ...made, ...requested }));
+      const id = createOnce(tx, input, (requested) =>
+        createDispatch(tx, input, { ...made, ...requested }),
+      );
       return prompted(new Board(tx.sql, tx.now), id, store);
     });
   },
@@ -72,8 +88,10 @@ export const dispatchShow = defineOperation({
   input: z.object({ id: field.id("The dispatch") }),
   positionals: ["id"],
   access: "read",
-  run: ({ id }, context): Prompted => readBoard(context, (board) => prompted(board, id, context.store().root)),
-  text: (dispatch, style) => lines(dispatch.prompt, dispatch.state !== "open" && ["", outcomeText(dispatch, style)]),
+  run: ({ id }, context): Prompted =>
+    readBoard(context, (board) => prompted(board, id, context.store().root)),
+  text: (dispatch, style) =>
+    lines(dispatch.prompt, dispatch.state !== "open" && ["", outcomeText(dispatch, style)]),
 });
 
 function involving(author: string): Condition {
@@ -95,9 +113,14 @@ export const dispatchList = defineOperation({
     limit: shared.limit(100),
   }),
   access: "read",
-  run: ({ mine, all, after, limit = 100 }, context): { dispatches: Dispatch[]; next: string | null } =>
+  run: (
+    { mine, all, after, limit = 100 },
+    context,
+  ): { dispatches: Dispatch[]; next: string | null } =>
     readBoard(context, (board) => {
-      const conditions: Condition[] = [["number > ?", after ? numberOf(requireDispatch(board.sql, after).id) : 0]];
+      const conditions: Condition[] = [
+        ["number > ?", after ? numberOf(requireDispatch(board.sql, after).id) : 0],
+      ];
       if (!all) conditions.push(UNCLOSED);
       if (mine) conditions.push(involving(context.author));
       const found = dispatchesWhere(board.sql, conditions, limit + 1);
@@ -111,4 +134,10 @@ export const dispatchList = defineOperation({
     ) || "No dispatches.",
 });
 
-export const operations = [dispatchCreate, dispatchReturn, dispatchClose, dispatchShow, dispatchList];
+export const operations = [
+  dispatchCreate,
+  dispatchReturn,
+  dispatchClose,
+  dispatchShow,
+  dispatchList,
+];

@@ -7,10 +7,15 @@ export const LONGEST_TITLE = 500;
 const MOST_PROOFS = 100;
 
 /** A repeatable flag whose values may also be joined by commas. */
-export function several<Item>(item: z.ZodMiniType<Item>, help: string): z.ZodMiniOptional<z.ZodMiniType<Item[]>> {
+export function several<Item>(
+  item: z.ZodMiniType<Item>,
+  help: string,
+): z.ZodMiniOptional<z.ZodMiniType<Item[]>> {
   const apart = (value: unknown): unknown[] => {
-    const parts = typeof value === "string" ? value.split(/[,，、;]/).filter((part) => part.trim()) : [];
-    // An empty value is kept, to be refused: it is likely a script's unset variable, and a dependency would be lost.
+    const parts =
+      typeof value === "string" ? value.split(/[,，、;]/).filter((part) => part.trim()) : [];
+    // An empty value is kept, to be refused: it is likely a script's unset variable, and a
+    // dependency would be lost.
     return parts.length > 0 ? parts : [value];
   };
   const split = z.transform((value: unknown): unknown => [value].flat().flatMap(apart));
@@ -25,17 +30,25 @@ export function title(help: string): z.ZodMiniString<string> {
   return field.described(field.text(help).check(z.maxLength(LONGEST_TITLE)), help);
 }
 
-export function proofs(item: z.ZodMiniString<string>): z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniString<string>>> {
+export function proofs(
+  item: z.ZodMiniString<string>,
+): z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniString<string>>> {
   const help = z.globalRegistry.get(item)?.description ?? "";
   return z.optional(field.described(z.array(item).check(z.maxLength(MOST_PROOFS)), help));
 }
 
 export const id = field.id("The task");
 export const after = z.optional(field.id("Where the page starts: the `next` of the one before"));
-export const request_id = z.optional(field.label("Sending the same one again returns the first result"));
-export const claim = z.optional(field.whole("The number that your claim was given; it tells namesakes apart", 1));
+export const request_id = z.optional(
+  field.label("Sending the same one again returns the first result"),
+);
+export const claim = z.optional(
+  field.whole("The number that your claim was given; it tells namesakes apart", 1),
+);
 export const wrote = proofs(field.path("A file that you wrote, as PATH or PATH@SHA256"));
-export const check = proofs(field.text("A shell command that must pass first; on the command line only"));
+export const check = proofs(
+  field.text("A shell command that must pass first; on the command line only"),
+);
 
 export const plan = {
   description: z.optional(field.anyText("What the task involves")),

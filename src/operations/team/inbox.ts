@@ -25,7 +25,11 @@ export interface Inbox {
 
 function messageText(message: Message, style: Style): string {
   const { id, from, at, text } = message;
-  const heading = [style.bold(id), style.dim(`${at.slice(0, 19)}Z`), `${style.line(from, 200)} ${subjectOf(message)}`];
+  const heading = [
+    style.bold(id),
+    style.dim(`${at.slice(0, 19)}Z`),
+    `${style.line(from, 200)} ${subjectOf(message)}`,
+  ];
   return lines(heading.join("  ").trimEnd(), text !== "" && `    | ${style.quote(text)}`);
 }
 
@@ -45,7 +49,12 @@ export const inboxSend = defineOperation({
   access: "write",
   run: (input, context): Promise<Message> =>
     write(context, (tx) => {
-      const post = { kind: "message", to: input.to, text: input.text, task_id: input.task } as const;
+      const post = {
+        kind: "message",
+        to: input.to,
+        text: input.text,
+        task_id: input.task,
+      } as const;
       return requireMessage(
         tx.sql,
         createOnce(tx, input, (requested) => sendMessage(tx, { ...post, ...requested })),
@@ -61,7 +70,10 @@ export const inboxRead = defineOperation({
   input: z.object({ limit: shared.limit(20) }),
   access: "write",
   run: ({ limit = 20 }, context): Promise<Inbox> =>
-    write(context, (tx) => ({ messages: readInbox(tx, limit), unread: countUnread(tx.sql, tx.author) })),
+    write(context, (tx) => ({
+      messages: readInbox(tx, limit),
+      unread: countUnread(tx.sql, tx.author),
+    })),
   text: ({ messages, unread }, style) =>
     lines(
       messages.map((message) => messageText(message, style)),
@@ -73,7 +85,11 @@ export const inboxList = defineOperation({
   name: "inbox list",
   summary: "Look at your messages without marking them",
   examples: ["inbox list", "inbox list --all"],
-  input: z.object({ all: field.flag("Include those that were read"), after: shared.after, limit: shared.limit(20) }),
+  input: z.object({
+    all: field.flag("Include those that were read"),
+    after: shared.after,
+    limit: shared.limit(20),
+  }),
   access: "read",
   run: ({ limit = 20, ...page }, context): Inbox & { next: string | null } =>
     context.store().read((sql) => {

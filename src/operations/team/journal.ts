@@ -1,6 +1,11 @@
 import * as z from "zod/mini";
 import * as field from "../../document/fields.ts";
-import { addToJournal, type JournalEntry, listJournal, requireJournalEntry } from "../../team/journal.ts";
+import {
+  addToJournal,
+  type JournalEntry,
+  listJournal,
+  requireJournalEntry,
+} from "../../team/journal.ts";
 import { createOnce } from "../../team/requests.ts";
 import { defineOperation } from "../operation.ts";
 import { lines, type Style } from "../style.ts";
@@ -14,16 +19,27 @@ export interface Journal {
   next: string | null;
 }
 
-function entryText({ id, at, author_ref, kind, task, title, text }: JournalEntry, style: Style): string {
-  const about = task && `${task}${kind === "note" ? "" : ` ${kind.replace("_", " ")}`}: ${style.line(title ?? "", 80)}`;
-  const heading = [style.bold(id), style.dim(`${at.slice(0, 19)}Z`), style.line(author_ref, 200), about];
+function entryText(
+  { id, at, author_ref, kind, task, title, text }: JournalEntry,
+  style: Style,
+): string {
+  const about =
+    task &&
+    `${task}${kind === "note" ? "" : ` ${kind.replace("_", " ")}`}: ${style.line(title ?? "", 80)}`;
+  const heading = [
+    style.bold(id),
+    style.dim(`${at.slice(0, 19)}Z`),
+    style.line(author_ref, 200),
+    about,
+  ];
   return lines(heading.filter(Boolean).join("  "), text !== "" && `    | ${style.quote(text)}`);
 }
 
 export const journalAdd = defineOperation({
   name: "journal add",
   summary: "Put something on the team's timeline",
-  details: "The journal is for everybody and alerts nobody. A task that closes writes its own entry.",
+  details:
+    "The journal is for everybody and alerts nobody. A task that closes writes its own entry.",
   examples: ['journal add "Moved the fixtures, because CI could not reach them" --task T-4'],
   input: z.object({
     text: field.text("What happened, and why"),
@@ -55,7 +71,10 @@ export const journalList = defineOperation({
   access: "read",
   run({ limit = 20, ...filter }, context): Journal {
     const found = context.store().read((sql) => listJournal(sql, { ...filter, limit: limit + 1 }));
-    return { entries: found.slice(0, limit), next: found.length > limit ? (found[limit - 1]?.id ?? null) : null };
+    return {
+      entries: found.slice(0, limit),
+      next: found.length > limit ? (found[limit - 1]?.id ?? null) : null,
+    };
   },
   text: ({ entries, next }, style) =>
     lines(

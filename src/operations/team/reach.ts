@@ -1,4 +1,7 @@
-/** What the team's commands reach through their context: the board, the caller's files, and its shell. */
+/**
+ * What the team's commands reach through their context: the board, the caller's files, and its
+ * shell.
+ */
 import { badInput } from "../../errors.ts";
 import type { Decide, Transaction } from "../../store/transaction.ts";
 import type { Delivery } from "../../store/views/team-tasks.ts";
@@ -6,7 +9,10 @@ import { Board } from "../../team/board.ts";
 import type { Place } from "../../team/files.ts";
 import type { Context } from "../context.ts";
 
-/** A read decides nothing, and only shows which leases have lapsed. A write takes the time from its transaction. */
+/**
+ * A read decides nothing, and only shows which leases have lapsed. A write takes the time from its
+ * transaction.
+ */
 export function readBoard<Result>(context: Context, read: (board: Board) => Result): Result {
   return context.store().read((sql) => read(new Board(sql, context.env.now())));
 }
@@ -27,13 +33,25 @@ export async function placeOf(context: Context, root?: string): Promise<Place> {
 
 export function refusePaths({ door }: Context, paths: readonly unknown[]): void {
   if (door !== "http" || paths.length === 0) return;
-  throw badInput("not_offered", "No file is read for a caller over HTTP.", "Name the files on the command line.");
+  throw badInput(
+    "not_offered",
+    "No file is read for a caller over HTTP.",
+    "Name the files on the command line.",
+  );
 }
 
-export async function passChecks(context: Context, commands: readonly string[], folder: string): Promise<void> {
+export async function passChecks(
+  context: Context,
+  commands: readonly string[],
+  folder: string,
+): Promise<void> {
   if (commands.length === 0) return;
   if (context.door === "http" || context.door === "mcp") {
-    throw badInput("not_offered", "No command is run for a caller over MCP or HTTP.", "Give it on the command line.");
+    throw badInput(
+      "not_offered",
+      "No command is run for a caller over MCP or HTTP.",
+      "Give it on the command line.",
+    );
   }
   await (await import("../../team/proof.ts")).runChecks(commands, folder, context.env);
 }
@@ -47,7 +65,8 @@ export async function deliver<Result>(
   if (wrote.length + check.length === 0) return write(context, (tx) => decide(tx, { result }));
   refusePaths(context, wrote);
   // A check may take minutes, so a task that is lost or blocked is refused first.
-  if (check.length > 0) await context.store().rehearse(context.author, (tx) => decide(tx, { result, evidence: check }));
+  if (check.length > 0)
+    await context.store().rehearse(context.author, (tx) => decide(tx, { result, evidence: check }));
   await passChecks(context, check, context.env.cwd);
   const { proveFiles } = await import("../../team/proof.ts");
   const files = proveFiles(wrote, await placeOf(context));

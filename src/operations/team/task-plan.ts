@@ -35,7 +35,9 @@ export const taskAdd = defineOperation({
       import("../../team/requests.ts"),
     ]);
     return write(context, (tx) => {
-      const id = createOnce(tx, input, (requested) => addTask(tx, input, { reviews: input.reviews, ...requested }));
+      const id = createOnce(tx, input, (requested) =>
+        addTask(tx, input, { reviews: input.reviews, ...requested }),
+      );
       return resultOf(tx, id, `Added ${id}.`);
     });
   },
@@ -45,8 +47,12 @@ export const taskAdd = defineOperation({
 export const taskUpdate = defineOperation({
   name: "task update",
   summary: "Change a task's plan",
-  details: "--blocked-by and --ref add to what is there. The status changes only by claim, release, done and fail.",
-  examples: ["task update T-3 --priority critical --assign codex", "task update T-3 --blocked-by T-2 --unblock T-1"],
+  details:
+    "--blocked-by and --ref add to what is there. The status changes only by claim, release, done and fail.",
+  examples: [
+    "task update T-3 --priority critical --assign codex",
+    "task update T-3 --blocked-by T-2 --unblock T-1",
+  ],
   input: z.object({
     id: shared.id,
     title: z.optional(shared.title("The task, in a line")),

@@ -24,7 +24,9 @@ export const taskList = defineOperation({
   }),
   access: "read",
   run: ({ mine, limit = 100, ...filter }, context): TaskPage =>
-    readBoard(context, (board) => listTasks(board, { ...filter, limit, owner: mine ? context.author : undefined })),
+    readBoard(context, (board) =>
+      listTasks(board, { ...filter, limit, owner: mine ? context.author : undefined }),
+    ),
   text({ tasks, next }, style) {
     const width = idWidth(tasks);
     return (
@@ -73,6 +75,10 @@ export const taskGraph = defineOperation({
         return `${head}${gate ? `  [gate ${gate}]` : ""}${blocked_by.length > 0 ? `  ← ${blocked_by.join(", ")}` : ""}`;
       }),
     ]);
-    return mermaid ?? (lines(steps, omitted > 0 && `${omitted} more: raise --limit, or name a task.`) || "No tasks.");
+    return (
+      mermaid ??
+      (lines(steps, omitted > 0 && `${omitted} more: raise --limit, or name a task.`) ||
+        "No tasks.")
+    );
   },
 });

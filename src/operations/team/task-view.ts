@@ -19,7 +19,19 @@ export function statusText(status: TaskStatus, style: Style, width = 0): string 
 }
 
 export function taskLine(task: Task, style: Style, idWidth = 0): string {
-  const { id, title, status, priority, holder, assignee, gate, reviews, waiting_for, dispatch, phase } = task;
+  const {
+    id,
+    title,
+    status,
+    priority,
+    holder,
+    assignee,
+    gate,
+    reviews,
+    waiting_for,
+    dispatch,
+    phase,
+  } = task;
   const notes = [
     priority !== "normal" && priority,
     dispatch && "dispatch",
@@ -64,7 +76,9 @@ export function taskText(task: TaskDetail, style: Style): string {
     facts.map((fact) => `  ${style.line(fact, 600)}`),
     style.line(task.title, 100) !== task.title && quoted("Title", task.title, style),
     quoted("Description", task.description, style),
-    task.inputs.flatMap(({ id, author_ref, result }) => quoted(`Result of ${id}, by ${author_ref}`, result, style)),
+    task.inputs.flatMap(({ id, author_ref, result }) =>
+      quoted(`Result of ${id}, by ${author_ref}`, result, style),
+    ),
     quoted(`Last attempt, by ${last_attempt?.author_ref}`, last_attempt?.text, style),
     quoted(`Verdict, by ${verdict?.author_ref}`, verdict?.text, style),
     quoted(`Result, by ${task.result_by}`, task.result, style),

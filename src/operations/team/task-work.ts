@@ -13,7 +13,11 @@ import { resultText, type TaskResult, taskText } from "./task-view.ts";
 
 const held = { id: shared.id, claim: shared.claim };
 const reason = z.optional(field.anyText("Why"));
-const delivery = { result: z.optional(field.anyText("What came of it")), wrote: shared.wrote, check: shared.check };
+const delivery = {
+  result: z.optional(field.anyText("What came of it")),
+  wrote: shared.wrote,
+  check: shared.check,
+};
 const onOneTask = { positionals: ["id"], access: "write", text: resultText } as const;
 
 export const taskClaim = defineOperation({
@@ -29,7 +33,9 @@ export const taskClaim = defineOperation({
     return write(context, (tx) => {
       const task = resultOf(tx, claimTask(tx, input.id), "");
       const { id, claim, dispatch, reviews } = task;
-      const verdict = reviews ? `Judge with: handoff-steward task gate ${reviews} passed|failed. ` : "";
+      const verdict = reviews
+        ? `Judge with: handoff-steward task gate ${reviews} passed|failed. `
+        : "";
       const next = dispatch
         ? `Read its packet with: handoff-steward dispatch show ${id}`
         : `${verdict}Finish with: handoff-steward task done ${id} --claim ${claim} --result TEXT`;
@@ -67,7 +73,8 @@ export const taskDone = defineOperation({
   name: "task done",
   notOverHttp: ["wrote", "check"],
   summary: "Finish a task",
-  details: "It is refused while the task is blocked or somebody else's, if a file is not there, and if a check fails.",
+  details:
+    "It is refused while the task is blocked or somebody else's, if a file is not there, and if a check fails.",
   examples: ['task done T-1 --result "Five endpoints" --wrote src/api.ts --check "npm test"'],
   input: z.object({ ...held, ...delivery }),
   ...onOneTask,
@@ -86,7 +93,9 @@ export const taskHandoff = defineOperation({
   summary: "Finish a task and assign the next one, in one step",
   details:
     "It returns the new task, which inherits the priority and the phase. If this task's gate has not passed, the new one is its review.",
-  examples: ['task handoff T-1 --to qa --title "QA the REST API" --result "Five endpoints; paging is untested"'],
+  examples: [
+    'task handoff T-1 --to qa --title "QA the REST API" --result "Five endpoints; paging is untested"',
+  ],
   input: z.object({
     ...held,
     to: field.label("Whom the next task is for"),
@@ -119,7 +128,8 @@ function afterFailure(task: TaskResult): TaskResult {
 export const taskFail = defineOperation({
   name: "task fail",
   summary: "Report a failed attempt",
-  details: "The task is offered again up to max_retries times. After that it waits for a person, and this exits 3.",
+  details:
+    "The task is offered again up to max_retries times. After that it waits for a person, and this exits 3.",
   examples: ['task fail T-3 --reason "The fixture server never starts"'],
   input: z.object({ ...held, reason }),
   ...onOneTask,

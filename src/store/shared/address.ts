@@ -1,4 +1,7 @@
-/** Where the database is. The address holds a password, so it comes from the user alone and appears in no output. */
+/**
+ * Where the database is. The address holds a password, so it comes from the user alone and appears
+ * in no output.
+ */
 import { join } from "node:path";
 import { configFolder, type Environment, variable } from "../../environment.ts";
 import { badInput } from "../../errors.ts";
@@ -27,13 +30,16 @@ export function requireAddress(env: Environment): string {
   const hint = `Put a URL such as postgres://USER:PASSWORD@HOST/DATABASE in ${addressPath(env)}, or in HANDOFF_DATABASE_URL.`;
   if (!given) throw badInput("database_not_set", "No database address is set for this user.", hint);
   // People paste the line from their shell profile as often as the URL alone.
-  const lines = given.split(/[\r\n]+/).flatMap((line) => (/^\s*(#|$)/.test(line) ? [] : line.trim()));
+  const lines = given
+    .split(/[\r\n]+/)
+    .flatMap((line) => (/^\s*(#|$)/.test(line) ? [] : line.trim()));
   const address = lines
     .join("\n")
     .replace(/^(?:export\s+)?\w*DATABASE_URL\s*=\s*/, "")
     .replace(/^(["'])(.*)\1$/, "$2");
   // Without a host, a mangled address would quietly mean whatever server is on this machine.
-  if (/^postgres(?:ql)?:\/\/(?:[^/?\s]*[^/?\s@](?:[/?][^@\s]*)?|\S*[?&]host=\S+)$/i.test(address)) return address;
+  if (/^postgres(?:ql)?:\/\/(?:[^/?\s]*[^/?\s@](?:[/?][^@\s]*)?|\S*[?&]host=\S+)$/i.test(address))
+    return address;
   throw badInput(
     "database_bad_address",
     `${fromVariable ? "HANDOFF_DATABASE_URL" : addressPath(env)} is not one PostgreSQL URL with a host, in UTF-8.`,

@@ -51,7 +51,8 @@ export class Delivery<Result> {
         const hadLock = this.turns > turns;
         if (hadLock) [giveUpAt, this.lastError] = [Date.now() + RECOVERY_MS, error];
         const worthAnother = this.inDoubt ? Date.now() < giveUpAt : hadLock && isUnreachable(error);
-        if (!worthAnother || this.turns >= MOST_TURNS || Date.now() > link.deadline) throw this.explained(error);
+        if (!worthAnother || this.turns >= MOST_TURNS || Date.now() > link.deadline)
+          throw this.explained(error);
         if (!hadLock) await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
       }
     }
@@ -61,7 +62,8 @@ export class Delivery<Result> {
     await lock(session, this.goalId, this.holdMs);
     this.turns++;
     if (this.inDoubt) {
-      if (await hasLanded(session, this.goalId, this.inDoubt)) return release(session, this.inDoubt);
+      if (await hasLanded(session, this.goalId, this.inDoubt))
+        return release(session, this.inDoubt);
       this.inDoubt = undefined;
       // The append was refused rather than lost, and would be again.
       if (this.lastError && !isUnreachable(this.lastError)) throw this.lastError;
@@ -72,19 +74,26 @@ export class Delivery<Result> {
     this.draft = draft;
     if (draft.batch.rows.length === 0) return release(session, draft);
     this.inDoubt = draft;
-    const [appended] = await Promise.all([append(session, this.goalId, draft.append_id, draft.batch), commit(session)]);
+    const [appended] = await Promise.all([
+      append(session, this.goalId, draft.append_id, draft.batch),
+      commit(session),
+    ]);
     if (!appended) throw unreachable("the connection broke");
     return draft;
   }
 
-  /** Decides in a transaction that is rolled back: a replica keeps nothing that the database has not. */
+  /**
+   * Decides in a transaction that is rolled back: a replica keeps nothing that the database has
+   * not.
+   */
   private decideAfresh(): Promise<Draft<Result>> {
     return this.store.database.locked((sql) => {
       const started = Date.now();
       const base = headOf(sql);
       const result = this.decide(sql);
       const batch = batchOf(sql, base, [...allRows(sql, base.seq)]);
-      // Redacting a long log can outlast the lock, and must not lose it to other writers every time.
+      // Redacting a long log can outlast the lock, and must not lose it to other writers every
+      // time.
       const isRedaction = batch.rewritten.length > 0;
       if (isRedaction) this.holdMs = Math.min(HOLD_MS + 2 * (Date.now() - started), 5 * HOLD_MS);
       return { append_id: crypto.randomUUID(), seq: base.seq + 1, batch, result };

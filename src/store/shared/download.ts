@@ -14,8 +14,16 @@ export function rewritesIn(rows: readonly EventRow[]): { seq: number; payload_ha
   });
 }
 
-/** Yields all that follows `base`, a page at a time. A page with an altered payload waits for the redaction that explains it. */
-export async function* download(session: Session, goalId: string, base: Head, end: number): AsyncGenerator<Batch> {
+/**
+ * Yields all that follows `base`, a page at a time. A page with an altered payload waits for the
+ * redaction that explains it.
+ */
+export async function* download(
+  session: Session,
+  goalId: string,
+  base: Head,
+  end: number,
+): AsyncGenerator<Batch> {
   const unexplained = new Map<number, string>();
   let batch: Batch = { base, rows: [], rewritten: [] };
   let head = base;
@@ -28,12 +36,14 @@ export async function* download(session: Session, goalId: string, base: Head, en
       if (actual === row.payload_hash) intact.push(row);
       else unexplained.set(row.seq, actual);
       if (row.seq <= after) {
-        // The replica's own copy holds the hash that counts, so only a redaction can vouch for this one.
+        // The replica's own copy holds the hash that counts, so only a redaction can vouch for this
+        // one.
         unexplained.set(row.seq, actual);
         batch.rewritten.push(row);
         continue;
       }
-      if (row.seq !== head.seq + 1 || row.hash !== chainHash(head.hash, row)) throw altered(head.seq + 1);
+      if (row.seq !== head.seq + 1 || row.hash !== chainHash(head.hash, row))
+        throw altered(head.seq + 1);
       if (actual === row.payload_hash) refuseNewer(row, `The shared store ${goalId}`);
       batch.rows.push(row);
       head = { seq: row.seq, hash: row.hash };

@@ -1,4 +1,7 @@
-/** What the database's errors mean to a user. Their own words name the host, the role or the database, so none is passed on. */
+/**
+ * What the database's errors mean to a user. Their own words name the host, the role or the
+ * database, so none is passed on.
+ */
 import { failure, StewardError, systemCode } from "../../errors.ts";
 
 const UNREACHABLE = "database_unreachable";

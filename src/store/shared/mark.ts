@@ -1,11 +1,17 @@
-/** The file that makes a store a replica. Writers look for it holding the store's lock, so set it holding that too. */
+/**
+ * The file that makes a store a replica. Writers look for it holding the store's lock, so set it
+ * holding that too.
+ */
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { syncFolder } from "../files.ts";
 import { FILES } from "../layout.ts";
 
 export function markAsReplica(root: string): void {
-  writeFileSync(join(root, FILES.replica), "This store is a replica: its log is kept in PostgreSQL.\n");
+  writeFileSync(
+    join(root, FILES.replica),
+    "This store is a replica: its log is kept in PostgreSQL.\n",
+  );
   syncFolder(root);
 }
 

@@ -14,7 +14,10 @@ import { append, commit, ensureTable, lock } from "./table.ts";
 
 type Progress = (message: string) => void;
 
-/** It is one transaction, so nobody can join half a log. Returns how many events the database lacked. */
+/**
+ * It is one transaction, so nobody can join half a log. Returns how many events the database
+ * lacked.
+ */
 export async function publish(store: Store, progress: Progress): Promise<number> {
   const problem = checkLog(store);
   if (problem) throw damaged(store.root, problem);
@@ -26,7 +29,8 @@ export async function publish(store: Store, progress: Progress): Promise<number>
     const mismatch = mismatchOf(standing, refusal);
     if (mismatch) throw mismatch;
     const bulk = await upload(store, session, standing, standing.end, progress);
-    // Marked before the commit: after an interruption writes are refused, where they would else go past the database.
+    // Marked before the commit: after an interruption writes are refused, where they would else go
+    // past the database.
     await adopt(store, standing);
     const end = await upload(store, session, standing, bulk, progress);
     await commit(session);
@@ -37,11 +41,18 @@ export async function publish(store: Store, progress: Progress): Promise<number>
   return published;
 }
 
-/** Makes the store a replica, unless it has just written something of its own where the database has other events. */
+/**
+ * Makes the store a replica, unless it has just written something of its own where the database has
+ * other events.
+ */
 export function adopt(store: Store, { head, end }: Standing): Promise<void> {
   return store.database.locked((sql) => {
     if (!store.isReplica && head.seq < end && hashAt(sql, head.seq + 1)) {
-      throw refusal("database_diverged", "The store was written to meanwhile.", "Run the command again.");
+      throw refusal(
+        "database_diverged",
+        "The store was written to meanwhile.",
+        "Run the command again.",
+      );
     }
     markAsReplica(store.root);
   });

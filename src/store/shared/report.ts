@@ -24,13 +24,19 @@ export async function sharingReport(store: Store): Promise<SharingReport> {
       const obstacle = obstacleOf(standing);
       if (obstacle) throw obstacle;
       const lag = standing.end - standing.head.seq;
-      const state = lag === 0 ? "up to date" : `${count(lag, "event")} behind, which the next command takes in`;
-      return { ok: true, detail: `The database answers in ${roundTrip} ms. This replica is ${state}.` };
+      const state =
+        lag === 0 ? "up to date" : `${count(lag, "event")} behind, which the next command takes in`;
+      return {
+        ok: true,
+        detail: `The database answers in ${roundTrip} ms. This replica is ${state}.`,
+      };
     });
   } catch (error) {
     const { code, message, hint } = explain(error);
     const fix =
-      code === "database_unreachable" ? "Check the server, the network and the address. Reads still work." : hint;
+      code === "database_unreachable"
+        ? "Check the server, the network and the address. Reads still work."
+        : hint;
     return { ok: false, detail: message, fix };
   }
 }

@@ -23,15 +23,33 @@ export async function standingOf(
   patienceMs: number,
   access?: Access,
 ): Promise<Standing> {
-  const { goal_id, head } = store.read((sql) => ({ ...identityOf(sql), head: headOf(sql) }), access);
-  const { clock, end, first_hash, common_hash } = await probe(session, goal_id, head.seq, patienceMs);
-  const has = (seq: number, hash: string | null): boolean => store.read((sql) => hashAt(sql, seq), access) === hash;
+  const { goal_id, head } = store.read(
+    (sql) => ({ ...identityOf(sql), head: headOf(sql) }),
+    access,
+  );
+  const { clock, end, first_hash, common_hash } = await probe(
+    session,
+    goal_id,
+    head.seq,
+    patienceMs,
+  );
+  const has = (seq: number, hash: string | null): boolean =>
+    store.read((sql) => hashAt(sql, seq), access) === hash;
   const same = end === 0 || common_hash === head.hash || (end < head.seq && has(end, common_hash));
-  return { goal_id, head, clock, end, history: same ? "same" : has(1, first_hash) ? "diverged" : "another store" };
+  return {
+    goal_id,
+    head,
+    clock,
+    end,
+    history: same ? "same" : has(1, first_hash) ? "diverged" : "another store",
+  };
 }
 
 /** Why the two logs cannot be joined up, if they cannot. */
-export function mismatchOf({ goal_id, history }: Standing, make = failure): StewardError | undefined {
+export function mismatchOf(
+  { goal_id, history }: Standing,
+  make = failure,
+): StewardError | undefined {
   if (history === "same") return undefined;
   if (history === "another store") {
     const message = `The database holds a different store with the goal id ${goal_id}. The two are not mixed.`;

@@ -1,4 +1,7 @@
-/** The input of a write that did not reach the database, kept so that it can be sent again and is never doubled. */
+/**
+ * The input of a write that did not reach the database, kept so that it can be sent again and is
+ * never doubled.
+ */
 import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
@@ -25,7 +28,9 @@ export const unsentSchema = z.object({
 export type Unsent = z.output<typeof unsentSchema>;
 type Call = Pick<Unsent, "operation" | "door" | "input" | "author" | "cwd">;
 
-/** One call of a writing operation. The same call, made again, finds what an earlier attempt left. */
+/**
+ * One call of a writing operation. The same call, made again, finds what an earlier attempt left.
+ */
 export class Attempt {
   private readonly freshId = crypto.randomUUID();
 
@@ -54,13 +59,20 @@ export class Attempt {
   /** Saves the call, and returns the error with the way to send it again. */
   keep(error: StewardError): StewardError {
     const { append_id, seq } = error.details;
-    const sent = typeof append_id === "string" && typeof seq === "number" ? { append_id, seq } : undefined;
+    const sent =
+      typeof append_id === "string" && typeof seq === "number" ? { append_id, seq } : undefined;
     const unconfirmed = sent ?? this.earlier()?.unconfirmed;
-    const unsent: Unsent = { ...this.call, files: [...this.files], attempt_id: this.id(), unconfirmed };
+    const unsent: Unsent = {
+      ...this.call,
+      files: [...this.files],
+      attempt_id: this.id(),
+      unconfirmed,
+    };
     const message = sent ? error.message : `The write was not completed. ${error.message}`;
     const hinted = (hint: string, details = {}): StewardError =>
       new StewardError(error.exit, error.code, message, hint, details);
-    if (!sent && Object.values(this.call.input).every((value) => value === undefined)) return hinted(error.hint);
+    if (!sent && Object.values(this.call.input).every((value) => value === undefined))
+      return hinted(error.hint);
     refuseSecrets(unsent, this.store.ownKeys());
     const path = this.path();
     try {
@@ -76,7 +88,9 @@ export class Attempt {
   private name(): string {
     const { operation, input, author } = this.call;
     const fields = Object.entries(input).filter(([, value]) => value !== undefined);
-    return runtime.sha256(JSON.stringify([operation, author, fields.sort(), [...this.files]])).slice(0, 12);
+    return runtime
+      .sha256(JSON.stringify([operation, author, fields.sort(), [...this.files]]))
+      .slice(0, 12);
   }
 
   private path(): string {

@@ -27,7 +27,10 @@ export interface Retired {
   superseded_by?: string;
 }
 
-/** What one version does: `put` adds or rewrites entries, then `retire` takes entries out of the live document. */
+/**
+ * What one version does: `put` adds or rewrites entries, then `retire` takes entries out of the
+ * live document.
+ */
 export interface Edit {
   put: Placed[];
   retire: Retired[];
@@ -44,7 +47,10 @@ export type DocumentEvent = Edit & {
   unreviewed?: true;
 };
 
-/** The entries that a person ruled on. Within an entry's words a quotation mark is escaped, so only the field matches. */
+/**
+ * The entries that a person ruled on. Within an entry's words a quotation mark is escaped, so only
+ * the field matches.
+ */
 export const RULED = `json GLOB '*"ruled_by":*'`;
 
 export const documentView: View = {
@@ -62,13 +68,20 @@ export const documentView: View = {
   fold(sql, event) {
     if (event.type === "document_changed") applyEdit(sql, event, event.version, event);
     if (event.type === "store_created") {
-      applyEdit(sql, { put: [{ id: "goal", text: event.goal, author_ref: event.author }], retire: [] }, 0, event);
+      applyEdit(
+        sql,
+        { put: [{ id: "goal", text: event.goal, author_ref: event.author }], retire: [] },
+        0,
+        event,
+      );
     }
   },
 };
 
 function applyEdit(sql: Sql, edit: Edit, version: number, { at, author }: Stamp): void {
-  let hash = sql.value<string>("SELECT doc_hash FROM versions WHERE version = ?", version - 1) ?? EMPTY_DOC_HASH;
+  let hash =
+    sql.value<string>("SELECT doc_hash FROM versions WHERE version = ?", version - 1) ??
+    EMPTY_DOC_HASH;
   const save = (before: Entry | undefined, after: Entry): void => {
     const live = before?.status === "active" ? before : undefined;
     if (live) hash = toggleInHash(hash, live);
@@ -77,21 +90,47 @@ function applyEdit(sql: Sql, edit: Edit, version: number, { at, author }: Stamp)
   };
   for (const { id, author_ref, ruled_by, supersedes, ...content } of edit.put) {
     if (!isTextSection(id)) takeId(sql, id);
-    const standing = { status: "active", author_ref, version, updated_at: at, ruled_by, supersedes } as const;
+    const standing = {
+      status: "active",
+      author_ref,
+      version,
+      updated_at: at,
+      ruled_by,
+      supersedes,
+    } as const;
     save(latestEntry(sql, id), { id, ...contentOf(content), ...standing });
   }
   for (const { id, ...fate } of edit.retire) {
     const before = latestEntry(sql, id);
-    if (before) save(before, { ...before, ...fate, version, updated_at: at, retired_at: at, retired_by: author });
+    if (before)
+      save(before, {
+        ...before,
+        ...fate,
+        version,
+        updated_at: at,
+        retired_at: at,
+        retired_by: author,
+      });
   }
   sql.run("INSERT INTO versions VALUES (?, ?, ?, ?)", version, hash, at, author);
 }
 
 function saveRevision(sql: Sql, before: Entry | undefined, entry: Entry): void {
   const [place, json, live] = [placeOf(entry.id), JSON.stringify(entry), entry.status === "active"];
-  sql.run("INSERT OR REPLACE INTO revisions VALUES (?, ?, ?, ?)", entry.version, place, Number(live), json);
+  sql.run(
+    "INSERT OR REPLACE INTO revisions VALUES (?, ?, ?, ?)",
+    entry.version,
+    place,
+    Number(live),
+    json,
+  );
   if (before && live && sameWords(before, entry)) {
-    sql.run("UPDATE entries SET markdown = ?, json = ? WHERE place = ?", renderEntry(entry), json, place);
+    sql.run(
+      "UPDATE entries SET markdown = ?, json = ? WHERE place = ?",
+      renderEntry(entry),
+      json,
+      place,
+    );
     return;
   }
   const section = sectionOf(entry.id) as Section;
@@ -102,7 +141,14 @@ function saveRevision(sql: Sql, before: Entry | undefined, entry: Entry): void {
   }
   if (!live) return;
   const words = [entry.version, fingerprint(section, entry), slotOf(entry) ?? null];
-  sql.run("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?)", place, entry.id, ...words, renderEntry(entry), json);
+  sql.run(
+    "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?)",
+    place,
+    entry.id,
+    ...words,
+    renderEntry(entry),
+    json,
+  );
   addToIndex(sql, entry.id, searchableText(entry));
 }
 

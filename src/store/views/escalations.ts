@@ -24,13 +24,16 @@ export interface Escalation {
   matter?: string;
   proposal?: string;
   detail?: string;
-  /** For a notice: what it is about, what each answer does, and the entries that accepting removes. */
+  /**
+   * For a notice: what it is about, what each answer does, and the entries that accepting removes.
+   */
   subject?: string;
   choices?: { accept: string; reject: string };
   removes?: string[];
 }
 
-export type Outcome = "accepted" | "amended" | "rejected" | "superseded" | "coexist" | "withdrawn" | "cleared";
+export type Outcome =
+  "accepted" | "amended" | "rejected" | "superseded" | "coexist" | "withdrawn" | "cleared";
 
 /** Where a ruling came from. */
 export type Via = "terminal" | "page" | "script" | "agent";
@@ -76,7 +79,10 @@ export const escalationsView: View = {
       sql.run("UPDATE escalations SET closed = ?, via = ? WHERE number = ?", ...values);
       for (const id of event.upheld ?? []) sql.run("INSERT OR IGNORE INTO upheld VALUES (?)", id);
       for (const [one, other] of event.compatible ?? []) {
-        sql.run("INSERT OR IGNORE INTO compatible VALUES (?)", pairKey(printOf(sql, one), printOf(sql, other)));
+        sql.run(
+          "INSERT OR IGNORE INTO compatible VALUES (?)",
+          pairKey(printOf(sql, one), printOf(sql, other)),
+        );
       }
     }
   },
@@ -93,7 +99,11 @@ export interface EscalationRecord {
   closing?: EventOf<"escalation_closed">;
 }
 
-function escalationsWhere(sql: Sql, condition: string, ...values: (string | number)[]): EscalationRecord[] {
+function escalationsWhere(
+  sql: Sql,
+  condition: string,
+  ...values: (string | number)[]
+): EscalationRecord[] {
   type Row = { briefed: number; closed: number | null; at: string; author: string };
   const query = `SELECT briefed, closed, at, author FROM escalations JOIN events ON seq = opened WHERE ${condition}`;
   return sql.all<Row>(query, ...values).map((row) => {
@@ -115,19 +125,31 @@ export interface EscalationPage {
 }
 
 /** Oldest first. */
-export function listEscalations(sql: Sql, { all, after = 0, limit = -1 }: EscalationPage = {}): EscalationRecord[] {
-  return escalationsWhere(sql, `${all ? "" : "closed IS NULL AND "}number > ? ORDER BY number LIMIT ?`, after, limit);
+export function listEscalations(
+  sql: Sql,
+  { all, after = 0, limit = -1 }: EscalationPage = {},
+): EscalationRecord[] {
+  return escalationsWhere(
+    sql,
+    `${all ? "" : "closed IS NULL AND "}number > ? ORDER BY number LIMIT ?`,
+    after,
+    limit,
+  );
 }
 
 export function openEscalationIds(sql: Sql): string[] {
-  const numbers = sql.column<number>("SELECT number FROM escalations INDEXED BY open_escalations WHERE closed IS NULL");
+  const numbers = sql.column<number>(
+    "SELECT number FROM escalations INDEXED BY open_escalations WHERE closed IS NULL",
+  );
   return numbers.sort((one, other) => one - other).map((number) => `E-${number}`);
 }
 
 /** Oldest first. */
 export function openEscalationsFor(sql: Sql, reasons: readonly string[]): Escalation[] {
   const condition = "closed IS NULL AND reason IN (SELECT value FROM json_each(?)) ORDER BY number";
-  return escalationsWhere(sql, condition, JSON.stringify(reasons)).map(({ escalation }) => escalation);
+  return escalationsWhere(sql, condition, JSON.stringify(reasons)).map(
+    ({ escalation }) => escalation,
+  );
 }
 
 export function openEscalationAbout(sql: Sql, matter: string): Escalation | undefined {
@@ -136,7 +158,10 @@ export function openEscalationAbout(sql: Sql, matter: string): Escalation | unde
 
 /** The latest escalations that were ruled on from an agent's shell. */
 export function ruledByAgents(sql: Sql, limit: number): string[] {
-  return sql.column("SELECT 'E-' || number FROM escalations WHERE via = 'agent' ORDER BY closed DESC LIMIT ?", limit);
+  return sql.column(
+    "SELECT 'E-' || number FROM escalations WHERE via = 'agent' ORDER BY closed DESC LIMIT ?",
+    limit,
+  );
 }
 
 export function wasUpheld(sql: Sql, id: string): boolean {

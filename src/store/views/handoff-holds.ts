@@ -28,7 +28,11 @@ function holdOf(created: EventOf<"handoff_created">, accepted?: EventOf<"handoff
   const { id, sender, snapshot, governance } = created;
   const { worktree, writable, read_only, avoid } = snapshot;
   const worktrees = [worktree, accepted?.worktree ?? worktree];
-  const for_sender = rules(worktrees, [writable, "transferred"], [[...read_only, ...avoid], "free"]);
+  const for_sender = rules(
+    worktrees,
+    [writable, "transferred"],
+    [[...read_only, ...avoid], "free"],
+  );
   if (!accepted) return { id, sender, for_sender, for_receiver: {} };
   const contract = governance?.contract && !accepted.may_write ? [governance.contract] : [];
   const for_receiver = rules(
@@ -45,18 +49,30 @@ export const holdsView: View = {
   schema: "CREATE TABLE holds (number INTEGER PRIMARY KEY, created INTEGER, json TEXT)",
   fold(sql, event) {
     if (event.type === "handoff_created") {
-      sql.run("INSERT INTO holds VALUES (?, ?, ?)", numberOf(event.id), event.seq, JSON.stringify(holdOf(event)));
+      sql.run(
+        "INSERT INTO holds VALUES (?, ?, ?)",
+        numberOf(event.id),
+        event.seq,
+        JSON.stringify(holdOf(event)),
+      );
     } else if (event.type === "handoff_accepted") {
-      const created = sql.value<number>("SELECT created FROM holds WHERE number = ?", numberOf(event.id));
-      const hold = created && JSON.stringify(holdOf(eventAt<"handoff_created">(sql, created), event));
+      const created = sql.value<number>(
+        "SELECT created FROM holds WHERE number = ?",
+        numberOf(event.id),
+      );
+      const hold =
+        created && JSON.stringify(holdOf(eventAt<"handoff_created">(sql, created), event));
       if (hold) sql.run("UPDATE holds SET json = ? WHERE number = ?", hold, numberOf(event.id));
-    } else if (event.type === "handoff_closed") sql.run("DELETE FROM holds WHERE number = ?", numberOf(event.id));
+    } else if (event.type === "handoff_closed")
+      sql.run("DELETE FROM holds WHERE number = ?", numberOf(event.id));
   },
 };
 
 /** The holds as a JSON array, oldest first, or nothing when no handoff is open. */
 export function openHoldsJson(sql: Sql): string | undefined {
-  return sql.value<string>("SELECT '[' || group_concat(json) || ']' FROM (SELECT json FROM holds ORDER BY number)");
+  return sql.value<string>(
+    "SELECT '[' || group_concat(json) || ']' FROM (SELECT json FROM holds ORDER BY number)",
+  );
 }
 
 export function openHolds(sql: Sql): Hold[] {

@@ -30,7 +30,10 @@ export type HandoffEvent =
   | { type: "handoff_closed"; id: string; outcome: Outcome; summary?: string; proofs: Proof[] };
 
 export interface HandoffSummary
-  extends Pick<Handoff, "id" | "path" | "sender" | "created_at" | "mode" | "handoff_scope" | "receiver_task"> {
+  extends Pick<
+    Handoff,
+    "id" | "path" | "sender" | "created_at" | "mode" | "handoff_scope" | "receiver_task"
+  > {
   /** Null where no store follows the handoff. */
   status: HandoffStatus | null;
   receiver: string | null;
@@ -44,7 +47,12 @@ export function summarize(handoff: Handoff): HandoffSummary {
   const { id, path, sender, created_at, mode, handoff_scope, receiver_task, next_action } = handoff;
   return {
     ...{ id, status: null, sender, receiver: null, outcome: null, created_at, path },
-    ...{ mode, handoff_scope, receiver_task, reconstructed: handoff.reconstructed_by !== undefined },
+    ...{
+      mode,
+      handoff_scope,
+      receiver_task,
+      reconstructed: handoff.reconstructed_by !== undefined,
+    },
     next_action: next_action ? truncate(next_action.text, 300) : null,
   };
 }
@@ -86,11 +94,16 @@ export function statusOf({ accepted, closed }: Logged): HandoffStatus {
 
 function loggedWhere(sql: Sql, column: string, value: string | number): Logged | undefined {
   type Row = { created: number } & Record<"routed" | "accepted" | "closed", number | null>;
-  const row = sql.get<Row>(`SELECT created, routed, accepted, closed FROM handoffs WHERE ${column} = ?`, value);
+  const row = sql.get<Row>(
+    `SELECT created, routed, accepted, closed FROM handoffs WHERE ${column} = ?`,
+    value,
+  );
   if (!row) return undefined;
   const { seq, at, author, type, ...handoff } = eventAt<"handoff_created">(sql, row.created);
   return {
-    handoff: row.routed ? { ...handoff, route: eventAt<"handoff_routed">(sql, row.routed).route } : handoff,
+    handoff: row.routed
+      ? { ...handoff, route: eventAt<"handoff_routed">(sql, row.routed).route }
+      : handoff,
     accepted: row.accepted ? eventAt<"handoff_accepted">(sql, row.accepted) : undefined,
     closed: row.closed ? eventAt<"handoff_closed">(sql, row.closed) : undefined,
   };
@@ -107,5 +120,7 @@ export function findByPackage(sql: Sql, handoffId: string): Logged | undefined {
 
 /** Newest first. `all` includes the closed ones. */
 export function listHandoffs(sql: Sql, all = false): HandoffSummary[] {
-  return sql.json(`SELECT summary FROM handoffs ${all ? "" : "WHERE closed IS NULL"} ORDER BY number DESC`);
+  return sql.json(
+    `SELECT summary FROM handoffs ${all ? "" : "WHERE closed IS NULL"} ORDER BY number DESC`,
+  );
 }

@@ -5,12 +5,23 @@ import type { View } from "./view.ts";
 const ID = /^(?:[A-Z]-\d{1,12}|goal|current_state)$/;
 
 /** Fields that hold users' own words, or ids that an event only brushes. */
-const NOT_MENTIONS = new Set(["related", "unknown", "content", "text", "key", "value", "refs", "evidence", "answers"]);
+const NOT_MENTIONS = new Set([
+  "related",
+  "unknown",
+  "content",
+  "text",
+  "key",
+  "value",
+  "refs",
+  "evidence",
+  "answers",
+]);
 
 function collectIds(value: unknown, found: Set<string>): Set<string> {
   if (typeof value === "string" && value.length < 16 && ID.test(value)) found.add(value);
   if (typeof value !== "object" || value === null) return found;
-  for (const [name, inner] of Object.entries(value)) if (!NOT_MENTIONS.has(name)) collectIds(inner, found);
+  for (const [name, inner] of Object.entries(value))
+    if (!NOT_MENTIONS.has(name)) collectIds(inner, found);
   return found;
 }
 
@@ -18,7 +29,8 @@ export const idsView: View = {
   schema: `CREATE TABLE counters (letter TEXT PRIMARY KEY, last INTEGER) WITHOUT ROWID;
     CREATE TABLE mentions (id TEXT, seq INTEGER, PRIMARY KEY (id, seq)) WITHOUT ROWID`,
   fold(sql, event) {
-    for (const id of collectIds(event, new Set())) sql.run("INSERT INTO mentions VALUES (?, ?)", id, event.seq);
+    for (const id of collectIds(event, new Set()))
+      sql.run("INSERT INTO mentions VALUES (?, ?)", id, event.seq);
   },
 };
 

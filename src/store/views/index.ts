@@ -67,7 +67,9 @@ export function createIn(sql: Sql, place: Place, schema: string): void {
   sql.exec(place === "temp" ? schema.replaceAll("CREATE TABLE", "CREATE TEMP TABLE") : schema);
 }
 
-/** The views see an event as it comes back from its row, so a live fold and a rebuild cannot differ. */
+/**
+ * The views see an event as it comes back from its row, so a live fold and a rebuild cannot differ.
+ */
 function fold(sql: Sql, row: EventRow): void {
   const event = eventOf(row);
   for (const view of VIEWS) view.fold(sql, event);

@@ -45,7 +45,10 @@ export interface GateReport {
   unreviewed?: true;
 }
 
-/** A verdict as it is logged. It names entries by id, so that their texts stand in the log as seldom as possible. */
+/**
+ * A verdict as it is logged. It names entries by id, so that their texts stand in the log as seldom
+ * as possible.
+ */
 export interface Decision {
   proposal: string;
   action: Action;
@@ -67,7 +70,9 @@ export interface Decision {
   pairs?: (ConflictAnswer & { fingerprints: [string, string] })[];
 }
 
-/** A recorded proposal. Its base is always known: if it named none, the version at which it arrived. */
+/**
+ * A recorded proposal. Its base is always known: if it named none, the version at which it arrived.
+ */
 export type Recorded = Proposal & { id: string; base_version: number };
 
 export type ProposalEvent =
@@ -119,7 +124,10 @@ export const proposalsView: View = {
         break;
       case "escalation_closed":
         if (event.proposal && event.outcome !== "cleared") {
-          const declined = event.outcome === "rejected" || event.outcome === "withdrawn" ? event.outcome : undefined;
+          const declined =
+            event.outcome === "rejected" || event.outcome === "withdrawn"
+              ? event.outcome
+              : undefined;
           setStatus(sql, event.proposal, declined ?? "committed");
         }
         break;
@@ -145,7 +153,11 @@ function foldDecision(sql: Sql, event: EventOf<"proposal_decided">): void {
     numberOf(event.proposal),
   );
   for (const { fingerprints, ...answer } of event.pairs ?? []) {
-    sql.run("INSERT OR REPLACE INTO pairs VALUES (?, ?)", pairKey(...fingerprints), JSON.stringify(answer));
+    sql.run(
+      "INSERT OR REPLACE INTO pairs VALUES (?, ?)",
+      pairKey(...fingerprints),
+      JSON.stringify(answer),
+    );
   }
   if (event.entry && event.gate.judge === BUILT_IN.name && event.reason !== "duplicate") {
     sql.run("INSERT OR IGNORE INTO cleared_locally VALUES (?)", event.entry);
@@ -158,7 +170,10 @@ export function pairKey(one: string, other: string): string {
 }
 
 export function loggedAnswer(sql: Sql, one: string, other: string): ConflictAnswer | undefined {
-  return sql.json<ConflictAnswer>("SELECT answer FROM pairs WHERE pair = ?", pairKey(one, other))[0];
+  return sql.json<ConflictAnswer>(
+    "SELECT answer FROM pairs WHERE pair = ?",
+    pairKey(one, other),
+  )[0];
 }
 
 export interface ProposalRecord {
@@ -170,7 +185,11 @@ export interface ProposalRecord {
   latest?: EventOf<"proposal_decided">;
 }
 
-function proposalsWhere(sql: Sql, condition: string, ...values: (string | number)[]): ProposalRecord[] {
+function proposalsWhere(
+  sql: Sql,
+  condition: string,
+  ...values: (string | number)[]
+): ProposalRecord[] {
   type Row = Pick<ProposalRecord, "status" | "held_as"> & {
     submitted: number;
     first_decided: number | null;
@@ -178,13 +197,15 @@ function proposalsWhere(sql: Sql, condition: string, ...values: (string | number
   };
   const decision = (seq: number | null): EventOf<"proposal_decided"> | undefined =>
     seq === null ? undefined : eventAt<"proposal_decided">(sql, seq);
-  return sql.all<Row>(`SELECT * FROM proposals WHERE ${condition} ORDER BY number`, ...values).map((row) => ({
-    proposal: eventAt<"proposal_submitted">(sql, row.submitted),
-    status: row.status,
-    held_as: row.held_as,
-    first: decision(row.first_decided),
-    latest: decision(row.decided),
-  }));
+  return sql
+    .all<Row>(`SELECT * FROM proposals WHERE ${condition} ORDER BY number`, ...values)
+    .map((row) => ({
+      proposal: eventAt<"proposal_submitted">(sql, row.submitted),
+      status: row.status,
+      held_as: row.held_as,
+      first: decision(row.first_decided),
+      latest: decision(row.decided),
+    }));
 }
 
 export function findProposal(sql: Sql, id: string): ProposalRecord | undefined {

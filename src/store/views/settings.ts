@@ -64,7 +64,10 @@ export const settingsView: View = {
     if (event.type === "store_created") {
       sql.run("INSERT INTO store VALUES (?, ?, 0, '{}')", event.store_id, event.goal_id);
     } else if (event.type === "config_changed") {
-      sql.run("UPDATE store SET settings = json_patch(settings, ?)", JSON.stringify(event.settings));
+      sql.run(
+        "UPDATE store SET settings = json_patch(settings, ?)",
+        JSON.stringify(event.settings),
+      );
     } else if (event.type === "store_archived") {
       sql.run("UPDATE store SET archived = ?", Number(event.archived));
     }

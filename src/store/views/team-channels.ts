@@ -10,7 +10,10 @@ import type { View } from "./view.ts";
 export type MessageKind = "message" | "handoff" | "dispatch" | "return" | "gate_failed";
 export type JournalKind = "note" | "done" | "failed" | "gate_passed" | "gate_failed";
 
-/** `text` holds somebody's words exactly and nothing of ours, so that `redact` finds every copy of them. */
+/**
+ * `text` holds somebody's words exactly and nothing of ours, so that `redact` finds every copy of
+ * them.
+ */
 interface Post extends Requested {
   id: string;
   text: string;
@@ -23,7 +26,8 @@ export type ChannelEvent =
   | ({ type: "journal_added"; kind: JournalKind } & Post);
 
 export const channelsView: View = {
-  // The journal has an index of its own: in the document's, its words would crowd out the gate's candidates.
+  // The journal has an index of its own: in the document's, its words would crowd out the gate's
+  // candidates.
   schema: `
     CREATE TABLE messages (number INTEGER PRIMARY KEY, address TEXT, sent INTEGER, read INTEGER);
     CREATE INDEX unread ON messages (address) WHERE read IS NULL;
@@ -32,13 +36,22 @@ export const channelsView: View = {
   fold(sql, event) {
     if (event.type === "message_sent") {
       takeId(sql, event.id);
-      sql.run("INSERT INTO messages VALUES (?, ?, ?, NULL)", numberOf(event.id), event.to.toLowerCase(), event.seq);
+      sql.run(
+        "INSERT INTO messages VALUES (?, ?, ?, NULL)",
+        numberOf(event.id),
+        event.to.toLowerCase(),
+        event.seq,
+      );
     } else if (event.type === "messages_read") {
       for (const id of event.messages)
         sql.run("UPDATE messages SET read = ? WHERE number = ?", event.seq, numberOf(id));
     } else if (event.type === "work_passed_on") {
       for (const id of event.messages) {
-        sql.run("UPDATE messages SET address = ? WHERE number = ?", event.to.toLowerCase(), numberOf(id));
+        sql.run(
+          "UPDATE messages SET address = ? WHERE number = ?",
+          event.to.toLowerCase(),
+          numberOf(id),
+        );
       }
     } else if (event.type === "journal_added") {
       const { id, kind, task_id, text, author, seq } = event;
@@ -54,7 +67,11 @@ export const channelsView: View = {
         author,
         seq,
       );
-      sql.run("INSERT OR IGNORE INTO journal_terms SELECT value, ? FROM json_each(?)", numberOf(id), found);
+      sql.run(
+        "INSERT OR IGNORE INTO journal_terms SELECT value, ? FROM json_each(?)",
+        numberOf(id),
+        found,
+      );
     }
   },
 };

@@ -18,7 +18,9 @@ export interface Sighting {
 }
 
 /** One claimed write: a file, or a journal entry or proposal by its id. */
-export type Write = ({ kind: "file" | "memory" | "worklog" } & Sighting) | { kind: "journal" | "board"; entry: string };
+export type Write =
+  | ({ kind: "file" | "memory" | "worklog" } & Sighting)
+  | { kind: "journal" | "board"; entry: string };
 
 export type DispatchEvent =
   | {
@@ -31,7 +33,10 @@ export type DispatchEvent =
       parent?: string;
       /** The dispatcher declared it no part of the work that waits at its address. */
       separate?: true;
-      /** The authoritative root, relative to the store, so that it survives a move of the repository. */
+      /**
+       * The authoritative root, relative to the store, so that it survives a move of the
+       * repository.
+       */
       root: string;
     }
   | {
@@ -43,7 +48,12 @@ export type DispatchEvent =
       result: string;
       writes: Write[];
     }
-  | { type: "dispatch_closed"; id: string; outcome: "done" | "failed" | "abandoned"; text?: string };
+  | {
+      type: "dispatch_closed";
+      id: string;
+      outcome: "done" | "failed" | "abandoned";
+      text?: string;
+    };
 
 /** The same for two claims of the same write. */
 function keysOf(write: Write): string[] {
@@ -62,12 +72,22 @@ export const dispatchesView: View = {
     CREATE TABLE receipted (key TEXT, number INTEGER, seq INTEGER, PRIMARY KEY (key, number)) WITHOUT ROWID`,
   fold(sql, event) {
     if (event.type === "dispatch_created") {
-      const values = [numberOf(event.id), event.author, event.parent ? numberOf(event.parent) : null, event.seq];
+      const values = [
+        numberOf(event.id),
+        event.author,
+        event.parent ? numberOf(event.parent) : null,
+        event.seq,
+      ];
       sql.run("INSERT INTO dispatches VALUES (?, ?, ?, ?, NULL, NULL)", ...values);
     } else if (event.type === "dispatch_returned") {
       sql.run("UPDATE dispatches SET returned = ? WHERE number = ?", event.seq, numberOf(event.id));
       for (const key of [event.receipt_id, ...event.writes.flatMap(keysOf)]) {
-        sql.run("INSERT OR IGNORE INTO receipted VALUES (?, ?, ?)", key, numberOf(event.id), event.seq);
+        sql.run(
+          "INSERT OR IGNORE INTO receipted VALUES (?, ?, ?)",
+          key,
+          numberOf(event.id),
+          event.seq,
+        );
       }
     } else if (event.type === "dispatch_closed") {
       sql.run("UPDATE dispatches SET closed = ? WHERE number = ?", event.seq, numberOf(event.id));

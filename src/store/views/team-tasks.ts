@@ -1,4 +1,7 @@
-/** Tasks as the log leaves them. Whether one is blocked, or its lease has lapsed, is worked out when it is read. */
+/**
+ * Tasks as the log leaves them. Whether one is blocked, or its lease has lapsed, is worked out when
+ * it is read.
+ */
 import { numberOf } from "../../document/sections.ts";
 import type { LoggedEvent } from "../events.ts";
 import type { Sql } from "../sql.ts";
@@ -46,7 +49,13 @@ export type TaskEvent =
   | { type: "task_claimed"; id: string; claim: number }
   | { type: "task_released"; id: string; text?: string }
   | ({ type: "task_done"; id: string } & Delivery)
-  | { type: "task_failed"; id: string; status: "pending" | "failed"; text?: string; escalation?: string }
+  | {
+      type: "task_failed";
+      id: string;
+      status: "pending" | "failed";
+      text?: string;
+      escalation?: string;
+    }
   | { type: "task_judged"; id: string; outcome: "passed" | "failed"; text?: string };
 
 export interface Remark {
@@ -80,8 +89,8 @@ export interface StoredTask extends Plan, Origin, Delivery {
 }
 
 export const tasksView: View = {
-  // `rank` orders a list: open tasks by priority, then closed ones. `renewed` is the holder's last write, in
-  // milliseconds, and is null where no lease runs.
+  // `rank` orders a list: open tasks by priority, then closed ones. `renewed` is the holder's last
+  // write, in milliseconds, and is null where no lease runs.
   schema: `
     CREATE TABLE tasks (
       number INTEGER PRIMARY KEY, state TEXT, rank INTEGER, address TEXT, holder TEXT, renewed INTEGER, gate TEXT,
@@ -100,13 +109,21 @@ export function storedTask(sql: Sql, id: string): StoredTask | undefined {
   return sql.json<StoredTask>("SELECT json FROM tasks WHERE number = ?", numberOf(id))[0];
 }
 
-/** Any write shows that its author is alive. A lapsed lease stays lapsed: its task was on offer meanwhile. */
+/**
+ * Any write shows that its author is alive. A lapsed lease stays lapsed: its task was on offer
+ * meanwhile.
+ */
 function renewLeases(sql: Sql, { author, at }: LoggedEvent): void {
   const held = "state = 'in_progress' AND holder = ?";
   if (sql.value(`SELECT 1 FROM tasks WHERE ${held}`, author) === undefined) return;
   const now = Date.parse(at);
   const cutoff = now - settingsOf(sql).lease_seconds * 1000;
-  sql.run(`UPDATE tasks SET renewed = max(renewed, ?) WHERE ${held} AND renewed > ?`, now, author, cutoff);
+  sql.run(
+    `UPDATE tasks SET renewed = max(renewed, ?) WHERE ${held} AND renewed > ?`,
+    now,
+    author,
+    cutoff,
+  );
 }
 
 function foldTask(sql: Sql, event: LoggedEvent): void {
@@ -119,11 +136,25 @@ function foldTask(sql: Sql, event: LoggedEvent): void {
     sql.run("UPDATE tasks SET renewed = ? WHERE number = ?", renewed, numberOf(id));
   const remark = (text?: string): Remark => ({ author_ref: author, at, text });
   const closed = { holder: undefined, closed_by: author, closed_at: at };
-  const reopened = { state: "pending", holder: undefined, closed_by: undefined, closed_at: undefined } as const;
+  const reopened = {
+    state: "pending",
+    holder: undefined,
+    closed_by: undefined,
+    closed_at: undefined,
+  } as const;
 
   switch (event.type) {
     case "task_added": {
-      const { seq, type, at: created_at, author: created_by, request_id, digest, gated, ...plan } = event;
+      const {
+        seq,
+        type,
+        at: created_at,
+        author: created_by,
+        request_id,
+        digest,
+        gated,
+        ...plan
+      } = event;
       const fresh = { claim: 0, workers: [], retries: 0, created_by, created_at, updated_at: at };
       takeId(sql, plan.id);
       save(sql, { ...plan, ...fresh, state: "pending", gate: gated && "open" });
@@ -154,7 +185,9 @@ function foldTask(sql: Sql, event: LoggedEvent): void {
     }
     case "task_failed":
       change(event.id, ({ retries }) => ({
-        ...(event.status === "failed" ? { ...closed, state: "failed" } : { ...reopened, retries: retries + 1 }),
+        ...(event.status === "failed"
+          ? { ...closed, state: "failed" }
+          : { ...reopened, retries: retries + 1 }),
         last_attempt: remark(event.text),
         escalation: event.escalation,
       }));
@@ -168,24 +201,33 @@ function foldTask(sql: Sql, event: LoggedEvent): void {
       change(event.id, () => ({ result_by: author }));
       break;
     case "escalation_closed": {
-      const query = "SELECT 'T-' || number FROM tasks WHERE state = 'failed' AND json ->> 'escalation' = ?";
+      const query =
+        "SELECT 'T-' || number FROM tasks WHERE state = 'failed' AND json ->> 'escalation' = ?";
       const again = event.outcome === "accepted" ? { ...reopened, retries: 0 } : {};
-      for (const id of sql.column<string>(query, event.id)) change(id, () => ({ ...again, escalation: undefined }));
+      for (const id of sql.column<string>(query, event.id))
+        change(id, () => ({ ...again, escalation: undefined }));
       break;
     }
     case "work_passed_on":
       for (const id of event.assignments) change(id, () => ({ assignee: event.to }));
       for (const id of event.claims) {
         change(id, (task) => heldBy(task, event.to));
-        sql.run("UPDATE tasks SET renewed = ? WHERE number = ? AND renewed IS NOT NULL", Date.parse(at), numberOf(id));
+        sql.run(
+          "UPDATE tasks SET renewed = ? WHERE number = ? AND renewed IS NOT NULL",
+          Date.parse(at),
+          numberOf(id),
+        );
       }
       break;
   }
 }
 
-/** A pass was for the work as it stood, so a new holder needs a new one. A failed gate stays failed. */
+/**
+ * A pass was for the work as it stood, so a new holder needs a new one. A failed gate stays failed.
+ */
 function heldBy({ workers, gate, verdict }: StoredTask, holder: string): Partial<StoredTask> {
-  const judged = gate === "passed" ? ({ gate: "open", verdict: undefined } as const) : { gate, verdict };
+  const judged =
+    gate === "passed" ? ({ gate: "open", verdict: undefined } as const) : { gate, verdict };
   return {
     state: "in_progress",
     holder,
@@ -207,5 +249,6 @@ function save(sql: Sql, task: StoredTask, before?: StoredTask): void {
   for (const id of before?.blocked_by ?? []) {
     sql.run("DELETE FROM task_edges WHERE blocker = ? AND task = ?", numberOf(id), number);
   }
-  for (const id of blocked_by) sql.run("INSERT OR IGNORE INTO task_edges VALUES (?, ?)", numberOf(id), number);
+  for (const id of blocked_by)
+    sql.run("INSERT OR IGNORE INTO task_edges VALUES (?, ?)", numberOf(id), number);
 }

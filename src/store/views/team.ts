@@ -3,7 +3,10 @@ import { type DispatchEvent, dispatchesView } from "./team-dispatches.ts";
 import { type TaskEvent, tasksView } from "./team-tasks.ts";
 import type { View } from "./view.ts";
 
-/** One author's work goes to another, who has accepted a full takeover. Each view moves its own part. */
+/**
+ * One author's work goes to another, who has accepted a full takeover. Each view moves its own
+ * part.
+ */
 interface WorkPassedOn {
   type: "work_passed_on";
   from: string;
@@ -24,9 +27,15 @@ export interface Requested {
 }
 
 const requestsView: View = {
-  schema: "CREATE TABLE team_requests (request_id TEXT PRIMARY KEY, digest TEXT, id TEXT) WITHOUT ROWID",
+  schema:
+    "CREATE TABLE team_requests (request_id TEXT PRIMARY KEY, digest TEXT, id TEXT) WITHOUT ROWID",
   fold(sql, event) {
-    if (event.type !== "task_added" && event.type !== "message_sent" && event.type !== "journal_added") return;
+    if (
+      event.type !== "task_added" &&
+      event.type !== "message_sent" &&
+      event.type !== "journal_added"
+    )
+      return;
     const { request_id, digest = null, id } = event;
     if (request_id) sql.run("INSERT INTO team_requests VALUES (?, ?, ?)", request_id, digest, id);
   },

@@ -1,4 +1,6 @@
-/** The entries that went live while the store's judge could not be asked, until it has seen them. */
+/**
+ * The entries that went live while the store's judge could not be asked, until it has seen them.
+ */
 import { BUILT_IN } from "../../judge/kinds.ts";
 import { placeOf } from "../entries.ts";
 import type { Sql } from "../sql.ts";
@@ -9,10 +11,12 @@ const LIVE = "unreviewed JOIN entries USING (place, fingerprint)";
 
 export const unreviewedView: View = {
   format: 2,
-  schema: "CREATE TABLE unreviewed (place INTEGER, fingerprint TEXT, PRIMARY KEY (place, fingerprint)) WITHOUT ROWID",
+  schema:
+    "CREATE TABLE unreviewed (place INTEGER, fingerprint TEXT, PRIMARY KEY (place, fingerprint)) WITHOUT ROWID",
   fold(sql, event) {
     if (event.type === "document_changed" && event.unreviewed) {
-      const insert = "INSERT OR IGNORE INTO unreviewed SELECT place, fingerprint FROM entries WHERE place = ?";
+      const insert =
+        "INSERT OR IGNORE INTO unreviewed SELECT place, fingerprint FROM entries WHERE place = ?";
       for (const { id } of event.put) sql.run(insert, placeOf(id));
     } else if (event.type === "entry_rechecked") {
       sql.run("DELETE FROM unreviewed WHERE place = ?", placeOf(event.entry));

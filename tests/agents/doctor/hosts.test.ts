@@ -1,5 +1,13 @@
 import { expect, test } from "bun:test";
-import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { HOSTS } from "../../../src/agents/hosts/index.ts";
 import { BINARY, Sandbox } from "../../support/sandbox.ts";
@@ -37,22 +45,32 @@ test("it tells this program on PATH from another copy", async () => {
   symlinkSync(BINARY, join(sandbox.home, "handoff-steward"));
   expect((await examine(sandbox, [], { env: { PATH: sandbox.home } })).binary.ok).toBe(true);
   const other = script(sandbox, "");
-  expect((await examine(sandbox, [], { env: { PATH: sandbox.folder } })).binary.detail).toContain(`copy, ${other}`);
+  expect((await examine(sandbox, [], { env: { PATH: sandbox.folder } })).binary.detail).toContain(
+    `copy, ${other}`,
+  );
 });
 
 test("--fix sets up every host, whose hooks and server are then run, and leaves no scratch store behind", async () => {
   const sandbox = new Sandbox();
   const env = { TMPDIR: sandbox.project };
-  const { failed, fixed, skill, mcp, hooks } = await examine(sandbox, ["--fix", "--mcp", "--agent", "all"], { env });
+  const { failed, fixed, skill, mcp, hooks } = await examine(
+    sandbox,
+    ["--fix", "--mcp", "--agent", "all"],
+    { env },
+  );
   expect(failed).toEqual([]);
   expect(fixed).toContain(join(sandbox.home, ".agents/skills/handoff-steward/SKILL.md"));
   for (const check of [skill, mcp, hooks]) {
     expect(check.detail).toStartWith(`Current for ${HOSTS.map(({ name }) => name).join(", ")}.`);
   }
   expect(mcp.detail).toContain("it lists submit_proposal, get_status");
-  expect(hooks.detail).toContain("They were run, and work. Codex skips a new or changed hook until you approve it");
+  expect(hooks.detail).toContain(
+    "They were run, and work. Codex skips a new or changed hook until you approve it",
+  );
   expect(readdirSync(sandbox.project)).toEqual([]);
-  expect(readdirSync(join(sandbox.home, ".local/state/handoff-steward"))).toEqual(["installed.json"]);
+  expect(readdirSync(join(sandbox.home, ".local/state/handoff-steward"))).toEqual([
+    "installed.json",
+  ]);
   expect((await sandbox.ok(["install", "--agent", "all", "--dry-run"])).changed).toBe(false);
 });
 
@@ -60,10 +78,17 @@ test("a missing or old skill fails, the skill alone is enough, and --fix refresh
   const sandbox = machineWith(".claude");
   expect((await examine(sandbox)).failed).toEqual(["skill"]);
   await sandbox.ok(["install-skill", "--target", "~/mine"]);
-  expect(await examine(sandbox)).toMatchObject({ failed: [], mcp: { ok: false }, hooks: { ok: false } });
+  expect(await examine(sandbox)).toMatchObject({
+    failed: [],
+    mcp: { ok: false },
+    hooks: { ok: false },
+  });
   const copy = join(sandbox.home, "mine/handoff-steward");
   appendFileSync(join(copy, "references/team.md"), "An older release");
-  expect(await examine(sandbox)).toMatchObject({ failed: ["skill"], skill: { detail: expect.stringContaining(copy) } });
+  expect(await examine(sandbox)).toMatchObject({
+    failed: ["skill"],
+    skill: { detail: expect.stringContaining(copy) },
+  });
   expect((await examine(sandbox, ["--fix"])).failed).toEqual([]);
   expect((await examine(sandbox, ["--fix"])).fixed).toEqual([]);
 });
@@ -74,7 +99,9 @@ test("a binary that has gone is found out, also where the hook hides it, and --f
   repoint(join(sandbox.home, ".gemini/settings.json"), "/gone/handoff-steward");
   const { failed, hooks, mcp } = await examine(sandbox, ["--mcp"]);
   expect(failed).toEqual(["mcp", "hooks"]);
-  expect(hooks.detail).toContain("Gemini CLI: hook guard lets a write into a store through (exit 0");
+  expect(hooks.detail).toContain(
+    "Gemini CLI: hook guard lets a write into a store through (exit 0",
+  );
   expect(mcp.detail).toContain("/gone/handoff-steward mcp lists no tools (ENOENT)");
   expect((await examine(sandbox, ["--mcp", "--fix"])).failed).toEqual([]);
 });
@@ -100,10 +127,11 @@ test("a project's install counts, but a foreign command in its files is never ru
   const sandbox = machineWith(".claude");
   await sandbox.ok(["install", "--project"]);
   const { hooks, mcp } = await examine(sandbox, ["--mcp"]);
-  for (const check of [hooks, mcp]) expect(check.detail).toStartWith("Current for Claude Code (this project).");
+  for (const check of [hooks, mcp])
+    expect(check.detail).toStartWith("Current for Claude Code (this project).");
   const foreign = script(sandbox, `touch "${sandbox.home}/ran"`);
-  for (const file of [".claude/settings.local.json", ".claude/settings.json", ".mcp.json"].map((name) =>
-    join(sandbox.project, name),
+  for (const file of [".claude/settings.local.json", ".claude/settings.json", ".mcp.json"].map(
+    (name) => join(sandbox.project, name),
   ))
     if (existsSync(file)) repoint(file, foreign);
   const after = await examine(sandbox, ["--mcp"]);

@@ -41,7 +41,9 @@ test("it points out a direct edit, and a watchdog that never ran or has stopped"
   appendFileSync(join(sandbox.root, "canonical.json"), "oops");
   const { failed, store, watchdog } = await examine(sandbox);
   expect(failed).toEqual([]);
-  expect(store.detail).toEndWith("canonical.json is not yet taken in. Fix: handoff-steward reconcile");
+  expect(store.detail).toEndWith(
+    "canonical.json is not yet taken in. Fix: handoff-steward reconcile",
+  );
   expect(watchdog.detail).toContain("no pass");
   await sandbox.run(["watch", "--once"]);
   expect(await examine(sandbox)).toMatchObject({ store: { ok: true }, watchdog: { ok: true } });
@@ -55,17 +57,27 @@ test("it points out a direct edit, and a watchdog that never ran or has stopped"
 
 test.each([
   ["/dev/sda1 on / type ext4 (rw)\nfiler:/home on HERE type nfs4 (rw,vers=4.2)", "(nfs4)", false],
-  ["/dev/disk3s1 on / (apfs, local)\n//ann@nas/work on HERE (smbfs, nodev, mounted by ann)", "(smbfs)", false],
+  [
+    "/dev/disk3s1 on / (apfs, local)\n//ann@nas/work on HERE (smbfs, nodev, mounted by ann)",
+    "(smbfs)",
+    false,
+  ],
   ["host on HERE type virtiofs (rw)", "(virtiofs)", false],
   ["ann@box:/ on HERE type fuse.sshfs (rw)", "(fuse.sshfs)", false],
   ["filer:/ on / type nfs (rw)\n/dev/sdb on HERE type xfs (rw)", "local disk (xfs)", true],
-  ["overlay on / type fuse.fuse-overlayfs (rw)\nfiler:/ on HERE-2 type nfs (rw)", "local disk", true],
+  [
+    "overlay on / type fuse.fuse-overlayfs (rw)\nfiler:/ on HERE-2 type nfs (rw)",
+    "local disk",
+    true,
+  ],
   ["", "unknown", true],
 ])("the mounts %j give %s", async (mounts, detail, ok) => {
   const sandbox = new Sandbox();
   const cwd = join(sandbox.folder, "my work (old)");
   mkdirSync(cwd);
-  writeFileSync(join(sandbox.home, "mount"), `#!/bin/sh\necho '${mounts.replace("HERE", cwd)}'\n`, { mode: 0o755 });
+  writeFileSync(join(sandbox.home, "mount"), `#!/bin/sh\necho '${mounts.replace("HERE", cwd)}'\n`, {
+    mode: 0o755,
+  });
   const { folder } = await examine(sandbox, [], { cwd, env: { PATH: sandbox.home } });
   expect(folder).toMatchObject({ ok, required: false, detail: expect.stringContaining(detail) });
 });
@@ -79,7 +91,9 @@ test.each([
   mkdirSync(join(sandbox.home, path), { recursive: true });
   const root = ["--root", join(sandbox.home, path, "..", "store")];
   await sandbox.init(...root);
-  expect((await examine(sandbox, root)).folder.detail).toMatch(new RegExp(`synced folder \\(.*${sign}\\)`));
+  expect((await examine(sandbox, root)).folder.detail).toMatch(
+    new RegExp(`synced folder \\(.*${sign}\\)`),
+  );
 });
 
 test("with no key --live tries the local judge, and fails only where Jev is needed", async () => {
@@ -107,34 +121,44 @@ test("only --live asks Jev, once and with nothing of the user's; faults are name
   jev.fault = "no_credit";
   chmodSync(path, 0o644);
   const broke = await examine(sandbox, ["--live"]);
-  expect(broke).toMatchObject({ failed: ["judge"], judge: { detail: expect.stringContaining("no credit") } });
+  expect(broke).toMatchObject({
+    failed: ["judge"],
+    judge: { detail: expect.stringContaining("no credit") },
+  });
   expect(broke.key.detail).toContain("chmod 600");
   expect(live.stdout + broke.stdout).not.toContain(KEY);
 
   jev.fault = "stall";
   await sandbox.ok(["config", "set", "judge_deadline_seconds", "1"]);
-  expect((await examine(sandbox, ["--live"])).judge.detail).toStartWith("Jev gave no answer in 1 s.");
+  expect((await examine(sandbox, ["--live"])).judge.detail).toStartWith(
+    "Jev gave no answer in 1 s.",
+  );
 });
 
-test.skipIf(!POSTGRES_BIN)("on a replica it reports connection and lag, and never the address", async () => {
-  const postgres = Postgres.create();
-  try {
-    const env = { HANDOFF_DATABASE_URL: postgres.url("postgres") };
-    const [one, other] = [await Sandbox.withStore(env), new Sandbox(env)];
-    expect((await examine(one)).database).toBeUndefined();
-    await one.ok(["share"]);
-    await other.ok(["join", "demo"]);
-    expect((await examine(other)).database.detail).toMatch(/answers in \d+ ms. This replica is up to date/);
-    await one.ok(["add", "notes", "From the first machine"]);
-    expect((await examine(other)).database).toMatchObject({
-      ok: true,
-      detail: expect.stringMatching(/\d events behind/),
-    });
-    postgres.stop();
-    const away = await examine(other);
-    expect(away.failed).toEqual(["database"]);
-    expect(away.stdout).not.toMatch(/overseer|pass-word|127\.0\.0\.1/);
-  } finally {
-    postgres.remove();
-  }
-});
+test.skipIf(!POSTGRES_BIN)(
+  "on a replica it reports connection and lag, and never the address",
+  async () => {
+    const postgres = Postgres.create();
+    try {
+      const env = { HANDOFF_DATABASE_URL: postgres.url("postgres") };
+      const [one, other] = [await Sandbox.withStore(env), new Sandbox(env)];
+      expect((await examine(one)).database).toBeUndefined();
+      await one.ok(["share"]);
+      await other.ok(["join", "demo"]);
+      expect((await examine(other)).database.detail).toMatch(
+        /answers in \d+ ms. This replica is up to date/,
+      );
+      await one.ok(["add", "notes", "From the first machine"]);
+      expect((await examine(other)).database).toMatchObject({
+        ok: true,
+        detail: expect.stringMatching(/\d events behind/),
+      });
+      postgres.stop();
+      const away = await examine(other);
+      expect(away.failed).toEqual(["database"]);
+      expect(away.stdout).not.toMatch(/overseer|pass-word|127\.0\.0\.1/);
+    } finally {
+      postgres.remove();
+    }
+  },
+);

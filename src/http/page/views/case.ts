@@ -18,7 +18,11 @@ function side(entry: Side, kind: "standing" | "challenger"): Child {
     pieces.length > 0 && words(pieces),
     details(entry),
     since && h("p.since", {}, since),
-    byline(who(author_ref), updated_at && when(updated_at), ruled_by && ["ruled by ", who(ruled_by)]),
+    byline(
+      who(author_ref),
+      updated_at && when(updated_at),
+      ruled_by && ["ruled by ", who(ruled_by)],
+    ),
   );
 }
 
@@ -35,7 +39,8 @@ function gauge({ label, share, note }: Gauge): Child {
 
 function judgement({ gauges, brief: { gate } }: Case): Child {
   const judge = gate?.model ?? gate?.judge;
-  const coverage = gate && gate.checked > 0 && `compared with ${gate.checked} of ${gate.candidates} entries`;
+  const coverage =
+    gate && gate.checked > 0 && `compared with ${gate.checked} of ${gate.candidates} entries`;
   return (
     gauges.length > 0 &&
     h(
@@ -47,7 +52,12 @@ function judgement({ gauges, brief: { gate } }: Case): Child {
   );
 }
 
-const VIA = { page: "on the page", terminal: "in a terminal", script: "by a script", agent: "from an agent's shell" };
+const VIA = {
+  page: "on the page",
+  terminal: "in a terminal",
+  script: "by a script",
+  agent: "from an agent's shell",
+};
 
 function outcome(
   { outcome, by, via, at, entry, unchecked }: NonNullable<EscalationBrief["ruling"]>,
@@ -57,7 +67,13 @@ function outcome(
     "footer.outcome",
     {},
     h("strong", {}, `Settled: ${outcome === "coexist" ? "both stand" : outcome}`),
-    byline(by && who(by), via && VIA[via], when(at), entry && idTag(entry), unchecked && "unchecked by the judge"),
+    byline(
+      by && who(by),
+      via && VIA[via],
+      when(at),
+      entry && idTag(entry),
+      unchecked && "unchecked by the judge",
+    ),
     h("a.button", { href: `#/escalations/${next ?? ""}` }, next ? "Next" : "Done"),
   );
 }
@@ -69,7 +85,12 @@ export function caseCard(chosen: Case, open: readonly string[], shell: Shell): C
   const next = others.find((id) => numberOf(id) > numberOf(brief.id)) ?? others[0];
   const previous = others.findLast((id) => numberOf(id) < numberOf(brief.id)) ?? others.at(-1);
   const step = (id: string | undefined, label: string, keys: string, arrow: string): Child =>
-    id && h("a.step", { href: `#/escalations/${id}`, "data-hotkey": keys, "aria-label": label, title: label }, arrow);
+    id &&
+    h(
+      "a.step",
+      { href: `#/escalations/${id}`, "data-hotkey": keys, "aria-label": label, title: label },
+      arrow,
+    );
   return h(
     "article.card.detail.case",
     { "data-key": brief.id },

@@ -1,4 +1,7 @@
-/** The live document: the newest of each section, one section at length, a search, or one entry's lineage. */
+/**
+ * The live document: the newest of each section, one section at length, a search, or one entry's
+ * lineage.
+ */
 import type { Entry } from "../../../document/entry.ts";
 import {
   isTextSection,
@@ -11,7 +14,18 @@ import {
 } from "../../../document/sections.ts";
 import { read } from "../api.ts";
 import { type Child, h } from "../dom.ts";
-import { amount, badge, byline, details, empty, idTag, moreButton, when, who, words } from "../parts.ts";
+import {
+  amount,
+  badge,
+  byline,
+  details,
+  empty,
+  idTag,
+  moreButton,
+  when,
+  who,
+  words,
+} from "../parts.ts";
 import type { Shell, View } from "../view.ts";
 import { lineageView } from "./lineage.ts";
 
@@ -37,15 +51,31 @@ export const documentView: View = async (part, shell) => {
     if (section && entries.length === 0) return nothingIn(section);
     return [
       SECTIONS.map((name) =>
-        block(name, bySection.get(name) ?? [], isTextSection(name) ? 1 : counts[name], section === name, shell),
+        block(
+          name,
+          bySection.get(name) ?? [],
+          isTextSection(name) ? 1 : counts[name],
+          section === name,
+          shell,
+        ),
       ),
       shell.overview.counts.document === 0 && nothingIn("decisions", "No entries yet"),
     ];
   };
-  return () => h(".split.narrow", {}, contents(counts, sought ? "search" : section, shell), h(".stack", {}, body()));
+  return () =>
+    h(
+      ".split.narrow",
+      {},
+      contents(counts, sought ? "search" : section, shell),
+      h(".stack", {}, body()),
+    );
 };
 
-function contents(counts: Record<ListSection, number>, current: string | undefined, shell: Shell): Child {
+function contents(
+  counts: Record<ListSection, number>,
+  current: string | undefined,
+  shell: Shell,
+): Child {
   const oninput = ({ target }: Event): void => {
     search = (target as HTMLInputElement).value;
     shell.refresh();
@@ -58,7 +88,11 @@ function contents(counts: Record<ListSection, number>, current: string | undefin
   const link = (label: string, section?: ListSection): Child =>
     h(
       "a",
-      { href: `#/document/${section ?? ""}`, "aria-current": section === current && "true", onclick },
+      {
+        href: `#/document/${section ?? ""}`,
+        "aria-current": section === current && "true",
+        onclick,
+      },
       label,
       section && h("span.count", {}, amount(counts[section])),
     );
@@ -95,14 +129,21 @@ function entryRow(entry: Entry, { seen }: Shell): Child {
         who(author_ref),
         when(updated_at),
         ruled_by && ["ruled by ", who(ruled_by)],
-        supersedes.length > 0 && h("a", { href: `#/document/${id}` }, `supersedes ${supersedes.join(", ")}`),
+        supersedes.length > 0 &&
+          h("a", { href: `#/document/${id}` }, `supersedes ${supersedes.join(", ")}`),
         isTextSection(id) && h("a", { href: `#/document/${id}` }, "history"),
       ),
     ),
   );
 }
 
-function block(section: Section, entries: readonly Entry[], total: number, alone: boolean, shell: Shell): Child {
+function block(
+  section: Section,
+  entries: readonly Entry[],
+  total: number,
+  alone: boolean,
+  shell: Shell,
+): Child {
   const showMore = (): void => {
     longer.limit += PAGE;
     shell.refresh();
@@ -112,7 +153,12 @@ function block(section: Section, entries: readonly Entry[], total: number, alone
     h(
       "section.card",
       { "data-key": section },
-      h("h2.card-title", {}, titleOf(section), total > 1 && h("span.note", {}, `${amount(total)}, newest first`)),
+      h(
+        "h2.card-title",
+        {},
+        titleOf(section),
+        total > 1 && h("span.note", {}, `${amount(total)}, newest first`),
+      ),
       entries.map((entry) => entryRow(entry, shell)),
       total > entries.length &&
         (alone
@@ -124,7 +170,10 @@ function block(section: Section, entries: readonly Entry[], total: number, alone
 
 function found(entries: readonly Entry[], shell: Shell): Child {
   if (entries.length === 0)
-    return empty("Nothing found", "The search matches whole words and their stems, in live entries.");
+    return empty(
+      "Nothing found",
+      "The search matches whole words and their stems, in live entries.",
+    );
   return h(
     "section.card",
     {},

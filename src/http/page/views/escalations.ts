@@ -16,8 +16,10 @@ export const escalationsView: View = async (id, shell) => {
   const address = location.hash;
   const docket = await read("docket", { id, limit });
   const { chosen, open } = docket;
-  // The address names what is shown, so that nobody else's ruling slides another escalation under the reader's finger.
-  if (chosen && !id && location.hash === address) history.replaceState(null, "", `#/escalations/${chosen.brief.id}`);
+  // The address names what is shown, so that nobody else's ruling slides another escalation under
+  // the reader's finger.
+  if (chosen && !id && location.hash === address)
+    history.replaceState(null, "", `#/escalations/${chosen.brief.id}`);
   return () => [
     chosen ? h(".split", {}, queue(docket, shell), caseCard(chosen, open, shell)) : allClear(),
     agentRulings(shell.overview.ruled_by_agents),
@@ -28,7 +30,11 @@ function queue({ rows, open, chosen }: Docket, shell: Shell): Child {
   const items = rows.map(({ id, reason, headline, opened_at, opened_by }) =>
     h(
       "a.row",
-      { href: `#/escalations/${id}`, "data-key": id, "aria-current": id === chosen?.brief.id && "true" },
+      {
+        href: `#/escalations/${id}`,
+        "data-key": id,
+        "aria-current": id === chosen?.brief.id && "true",
+      },
       h(".row-head", {}, h("span.id", {}, id), badge(reason, "held")),
       h("p.clamp", { dir: "auto" }, visible(headline)),
       byline(who(opened_by), when(opened_at)),
@@ -41,7 +47,11 @@ function queue({ rows, open, chosen }: Docket, shell: Shell): Child {
   return h(
     "nav.list.queue",
     { "aria-label": "Open escalations" },
-    h("h2.label", {}, open.length > 0 ? `${count(open.length, "waits", "wait")} for you` : "Nothing waits for you"),
+    h(
+      "h2.label",
+      {},
+      open.length > 0 ? `${count(open.length, "waits", "wait")} for you` : "Nothing waits for you",
+    ),
     items,
     open.length > rows.length && moreButton(`Show more of ${amount(open.length)}`, showMore),
   );
@@ -58,5 +68,8 @@ function allClear(): Child {
 }
 
 function agentRulings(ids: readonly string[]): Child {
-  return ids.length > 0 && h("p.aside", {}, "Ruled from an agent's shell, so worth a look: ", ids.map(idTag));
+  return (
+    ids.length > 0 &&
+    h("p.aside", {}, "Ruled from an agent's shell, so worth a look: ", ids.map(idTag))
+  );
 }

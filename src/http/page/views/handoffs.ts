@@ -3,7 +3,18 @@ import { visible } from "../../../document/text.ts";
 import type { Reads } from "../../reads/index.ts";
 import { read } from "../api.ts";
 import { type Child, h } from "../dom.ts";
-import { amount, announce, badge, byline, codes, empty, facts, moreButton, when, who } from "../parts.ts";
+import {
+  amount,
+  announce,
+  badge,
+  byline,
+  codes,
+  empty,
+  facts,
+  moreButton,
+  when,
+  who,
+} from "../parts.ts";
 import type { Shell, View } from "../view.ts";
 
 type Open = Reads["handoffs"]["result"][number];
@@ -35,7 +46,8 @@ export const handoffsView: View = async (_, shell) => {
 };
 
 function card(handoff: Open, shell: Shell): Child {
-  const { id, status, sender, receiver, created_at, next_action, writable, check, prompt } = handoff;
+  const { id, status, sender, receiver, created_at, next_action, writable, check, prompt } =
+    handoff;
   const toggle = (): void => {
     if (!unfolded.delete(id)) unfolded.add(id);
     shell.repaint();
@@ -45,7 +57,8 @@ function card(handoff: Open, shell: Shell): Child {
       () => announce(`The prompt of ${id} is copied. Paste it into the receiver's first message.`),
       () => announce("The browser refused to copy. Show the prompt, and select it.", "bad"),
     );
-  const moreFiles = writable.length > MOST_FILES && `and ${amount(writable.length - MOST_FILES)} more`;
+  const moreFiles =
+    writable.length > MOST_FILES && `and ${amount(writable.length - MOST_FILES)} more`;
   return h(
     "section.card.sheet",
     { "data-key": id },

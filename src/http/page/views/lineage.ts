@@ -19,7 +19,12 @@ function step(entry: Step): Child {
       {},
       idTag(id),
       live ? badge("live", "good") : badge(reworded ? "changed since" : status),
-      retired_at && byline(superseded_by && `by ${superseded_by}`, retired_by && who(retired_by), when(retired_at)),
+      retired_at &&
+        byline(
+          superseded_by && `by ${superseded_by}`,
+          retired_by && who(retired_by),
+          when(retired_at),
+        ),
     ),
     words(entry.pieces),
     details(entry),

@@ -37,7 +37,10 @@ async function rule(
   try {
     const result = await call<RulingResult>("/v1/resolve", { ids: [id], by, ...answer });
     if (result.outcome === "refreshed") {
-      announce(`Not applied: the document changed while ${id} waited. Read it again, then rule.`, "held");
+      announce(
+        `Not applied: the document changed while ${id} waited. Read it again, then rule.`,
+        "held",
+      );
     } else {
       announce(result.message);
       amending = undefined;
@@ -53,7 +56,13 @@ async function rule(
 }
 
 function button(label: string, key: string, onclick: () => void): HTMLElement {
-  const attributes = { type: "button", disabled: busy, "data-hotkey": key, "aria-keyshortcuts": key, onclick };
+  const attributes = {
+    type: "button",
+    disabled: busy,
+    "data-hotkey": key,
+    "aria-keyshortcuts": key,
+    onclick,
+  };
   return h("button", attributes, h("kbd", { "aria-hidden": "true" }, key), label);
 }
 
@@ -74,11 +83,17 @@ function amendment(
   const onkeydown = (event: KeyboardEvent): void => {
     if (event.isComposing) return;
     if (event.key === "Escape") cancel();
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && amendments[0]) accept(amendments[0]);
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && amendments[0])
+      accept(amendments[0]);
   };
-  const oninput = ({ target }: Event): unknown => drafts.set(id, (target as HTMLTextAreaElement).value);
+  const oninput = ({ target }: Event): unknown =>
+    drafts.set(id, (target as HTMLTextAreaElement).value);
   return [
-    h("textarea", { "aria-label": "The words to accept", rows: 3, dir: "auto", oninput, onkeydown }, draft()),
+    h(
+      "textarea",
+      { "aria-label": "The words to accept", rows: 3, dir: "auto", oninput, onkeydown },
+      draft(),
+    ),
     h(
       ".buttons",
       { "data-key": "amending" },
@@ -109,7 +124,8 @@ export function rulingBar(chosen: Case, next: string | undefined, shell: Shell):
     field?.focus();
     field?.setSelectionRange(field.value.length, field.value.length);
   };
-  const oninput = ({ target }: Event): void => localStorage.setItem("person", (target as HTMLInputElement).value);
+  const oninput = ({ target }: Event): void =>
+    localStorage.setItem("person", (target as HTMLInputElement).value);
   // Enter gives the keys back to the rulings.
   const onkeydown = ({ key, target }: KeyboardEvent): void => {
     if (key === "Enter") (target as HTMLElement).blur();
@@ -130,7 +146,9 @@ export function rulingBar(chosen: Case, next: string | undefined, shell: Shell):
       : h(
           ".buttons",
           {},
-          choices.map(({ does, key, answer }) => button(does, key, () => rule(brief.id, answer, next, shell))),
+          choices.map(({ does, key, answer }) =>
+            button(does, key, () => rule(brief.id, answer, next, shell)),
+          ),
           amendments.length > 0 && button("Amend", "e", amend),
         ),
     h("label", {}, "Ruling as", name),

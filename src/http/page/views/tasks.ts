@@ -4,7 +4,19 @@ import type { Remark } from "../../../store/views/team-tasks.ts";
 import type { Task, TaskDetail, TaskStatus } from "../../../team/task.ts";
 import { call, read } from "../api.ts";
 import { type Child, h } from "../dom.ts";
-import { amount, badge, byline, codes, empty, facts, idTag, moreButton, when, who, words } from "../parts.ts";
+import {
+  amount,
+  badge,
+  byline,
+  codes,
+  empty,
+  facts,
+  idTag,
+  moreButton,
+  when,
+  who,
+  words,
+} from "../parts.ts";
 import type { View } from "../view.ts";
 
 const COLUMNS: Record<TaskStatus, string> = {
@@ -53,7 +65,8 @@ export const tasksView: View = async (id, shell) => {
 
 function badges({ priority, gate, retries, dispatch }: Task): Child {
   return [
-    priority !== "normal" && badge(priority, priority === "low" ? "plain" : priority === "high" ? "held" : "bad"),
+    priority !== "normal" &&
+      badge(priority, priority === "low" ? "plain" : priority === "high" ? "held" : "bad"),
     gate && badge(`gate ${gate}`, GATE_TONES[gate]),
     retries > 0 && badge(`retry ${retries}`),
     dispatch && badge("dispatch"),
@@ -70,7 +83,8 @@ function card(task: Task): Child {
     h("p", { dir: "auto" }, visible(title)),
     byline(
       holder ? who(holder) : assignee && ["for ", who(assignee)],
-      waits.length > 0 && `after ${waits.join(", ")}${waiting_for.length > waits.length ? ", …" : ""}`,
+      waits.length > 0 &&
+        `after ${waits.join(", ")}${waiting_for.length > waits.length ? ", …" : ""}`,
       phase && who(phase),
       when(updated_at),
     ),
@@ -78,7 +92,9 @@ function card(task: Task): Child {
 }
 
 function remark(said: Remark | null): Child {
-  return said && h("div", {}, said.text && words(said.text), byline(who(said.author_ref), when(said.at)));
+  return (
+    said && h("div", {}, said.text && words(said.text), byline(who(said.author_ref), when(said.at)))
+  );
 }
 
 function detail(task: TaskDetail): Child {
@@ -90,7 +106,13 @@ function detail(task: TaskDetail): Child {
     h(
       "section.card.sheet",
       {},
-      h(".row-head", {}, h("span.id", {}, id), badge(COLUMNS[status].toLowerCase(), "live"), badges(task)),
+      h(
+        ".row-head",
+        {},
+        h("span.id", {}, id),
+        badge(COLUMNS[status].toLowerCase(), "live"),
+        badges(task),
+      ),
       h("h2", { dir: "auto" }, visible(task.title)),
       task.description && words(task.description),
       facts([

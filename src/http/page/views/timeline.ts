@@ -15,13 +15,17 @@ let limit = PAGE;
 export const timelineView: View = async (part, shell) => {
   const [first = "", last] = (part ?? String(shell.overview.version)).split("..");
   const [from, to] = last ? [first, last] : [Math.max(Number(first) - 1, 0) || 0, first];
-  const [moments, difference] = await Promise.all([read("timeline", { limit }), read("changes", { from, to })]);
+  const [moments, difference] = await Promise.all([
+    read("timeline", { limit }),
+    read("changes", { from, to }),
+  ]);
   const showMore = (): void => {
     limit += PAGE;
     shell.refresh();
   };
   const isShown = ({ version = -1 }: Moment): boolean =>
-    version === difference.to.version || (version > difference.from && version < difference.to.version);
+    version === difference.to.version ||
+    (version > difference.from && version < difference.to.version);
   return () =>
     h(
       ".split.wide",
@@ -36,13 +40,21 @@ export const timelineView: View = async (part, shell) => {
     );
 };
 
-function row({ seq, kind, title, words, author, at, version, escalation, task }: Moment, shown: boolean): Child {
+function row(
+  { seq, kind, title, words, author, at, version, escalation, task }: Moment,
+  shown: boolean,
+): Child {
   const elsewhere = escalation ? `#/escalations/${escalation}` : task && `#/tasks/${task}`;
   const href = version === undefined ? elsewhere : `#/timeline/${version}`;
   return h(
     `${href ? "a" : "div"}.row.moment.${kind}`,
     { href, "data-key": seq, "aria-current": shown && "true" },
-    h(".row-head", {}, h("strong", {}, title), version !== undefined && h("span.id", {}, `v${version}`)),
+    h(
+      ".row-head",
+      {},
+      h("strong", {}, title),
+      version !== undefined && h("span.id", {}, `v${version}`),
+    ),
     words && h("p.clamp", { dir: "auto" }, visible(words)),
     byline(who(author), when(at)),
   );
@@ -65,7 +77,10 @@ function change({ before, after }: Change): Child {
   return h(".change", {}, half(before, "before"), half(after, "after"));
 }
 
-function changesCard({ from, to, total, shown }: Reads["changes"]["result"], latest: number): Child {
+function changesCard(
+  { from, to, total, shown }: Reads["changes"]["result"],
+  latest: number,
+): Child {
   const onsubmit = (event: SubmitEvent): void => {
     event.preventDefault();
     const form = new FormData(event.target as HTMLFormElement);
@@ -99,11 +114,24 @@ function changesCard({ from, to, total, shown }: Reads["changes"]["result"], lat
           h("code", {}, to.doc_hash.slice(0, 8)),
         ),
       ),
-      h("form", { onsubmit }, field("from", from), "to", field("to", to.version), h("button", {}, "Compare")),
+      h(
+        "form",
+        { onsubmit },
+        field("from", from),
+        "to",
+        field("to", to.version),
+        h("button", {}, "Compare"),
+      ),
     ),
     shown.map(change),
     total === 0 &&
-      h("p.aside", {}, to.version === 0 ? "The document began with its goal alone." : "The two versions say the same."),
+      h(
+        "p.aside",
+        {},
+        to.version === 0
+          ? "The document began with its goal alone."
+          : "The two versions say the same.",
+      ),
     total > shown.length &&
       h(
         "p.aside",

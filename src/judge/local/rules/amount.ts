@@ -28,8 +28,10 @@ export const differentAmount: Rule = (ours, theirs) => {
     .filter(([our, their]) => disagree(our, their) && !measureDifferentThings(our, their))
     .map(([our, their]) => {
       const except = [our.item, their.item, ...[...ours.own, ...theirs.own].filter(namesDimension)];
-      // Two durations or two sizes have that much in common, if they have a subject in common at all.
-      const credit = our.quantity.dimension !== "number" && ours.shared.some(isSubstantial) ? 0.5 : 0;
+      // Two durations or two sizes have that much in common, if they have a subject in common at
+      // all.
+      const credit =
+        our.quantity.dimension !== "number" && ours.shared.some(isSubstantial) ? 0.5 : 0;
       return against(our, their, 0.95 * likeness(ours, theirs, { except, credit }));
     });
 };
@@ -43,53 +45,84 @@ function amountsOf(side: Side): Amount[] {
   return amounts.filter((amount) => !reportsProgress(amount) && !namesCase(amount));
 }
 
-/** "12 of the 30", "another 9", "rose to 62%", "Ported 6 screens": tomorrow's figure will differ, and rightly. */
+/**
+ * "12 of the 30", "another 9", "rose to 62%", "Ported 6 screens": tomorrow's figure will differ,
+ * and rightly.
+ */
 function reportsProgress({ quantity, before, side: { clause } }: Amount): boolean {
   const { items, units } = clause;
   const isTally = items.some(
     (item, at) =>
-      item.quantity && item.after?.term === "of" && items[at + 1]?.quantity?.dimension === item.quantity.dimension,
+      item.quantity &&
+      item.after?.term === "of" &&
+      items[at + 1]?.quantity?.dimension === item.quantity.dimension,
   );
-  const countsDeeds = quantity.dimension === "number" && before === units[0] && /ed$/.test(before?.plain ?? "");
+  const countsDeeds =
+    quantity.dimension === "number" && before === units[0] && /ed$/.test(before?.plain ?? "");
   return (
-    isTally || countsDeeds || units.some((unit) => isProgress(unit) || /^(?:rose|fell|grew|climbed)$/.test(unit.plain))
+    isTally ||
+    countsDeeds ||
+    units.some((unit) => isProgress(unit) || /^(?:rose|fell|grew|climbed)$/.test(unit.plain))
   );
 }
 
-/** The version in "Node 20 passes" or "supports Node 20" picks out one of several, unless it is the one required. */
+/**
+ * The version in "Node 20 passes" or "supports Node 20" picks out one of several, unless it is the
+ * one required.
+ */
 function namesCase({ quantity, item, side: { clause } }: Amount): boolean {
   if (quantity.dimension !== "version" || clause.units.some(isFixing)) return false;
-  return clause.units.some(isOneOfSeveral) || (clause.items.indexOf(item) <= 1 && clause.items.at(-1) !== item);
+  return (
+    clause.units.some(isOneOfSeveral) ||
+    (clause.items.indexOf(item) <= 1 && clause.items.at(-1) !== item)
+  );
 }
 
 function disagree(our: Amount, their: Amount): boolean {
-  if (!areComparable(our.quantity, their.quantity) || isComparing(our.before) !== isComparing(their.before))
+  if (
+    !areComparable(our.quantity, their.quantity) ||
+    isComparing(our.before) !== isComparing(their.before)
+  )
     return false;
   const isRough = our.before?.term === "about" || their.before?.term === "about";
   return (
-    !agree(our.quantity, their.quantity, isRough ? ROUGHLY : 0) && !fitsWithin(our, their) && !fitsWithin(their, our)
+    !agree(our.quantity, their.quantity, isRough ? ROUGHLY : 0) &&
+    !fitsWithin(our, their) &&
+    !fitsWithin(their, our)
   );
 }
 
 /** 180 KB keeps to a limit of 200 KB. */
 function fitsWithin({ quantity, side }: Amount, bound: Amount): boolean {
   if (side.clause.items.some(isBinding)) return false;
-  const difference = quantity.parts.map((part, at) => (part ?? 0) - (bound.quantity.parts[at] ?? 0)).find(Boolean) ?? 0;
+  const difference =
+    quantity.parts.map((part, at) => (part ?? 0) - (bound.quantity.parts[at] ?? 0)).find(Boolean) ??
+    0;
   return bound.side.clause.items.some(difference < 0 ? isLimit : isMinimum);
 }
 
 /** "3 brokers" and "12 partitions"; "daily" and "kept for 14 days"; "80% used" and "20% free". */
 function measureDifferentThings(our: Amount, their: Amount): boolean {
   const { dimension, parts } = our.quantity;
-  if (dimension === "share") return Math.abs((parts[0] ?? 0) + (their.quantity.parts[0] ?? 0) - 1) < 1e-9;
+  if (dimension === "share")
+    return Math.abs((parts[0] ?? 0) + (their.quantity.parts[0] ?? 0) - 1) < 1e-9;
   if (dimension !== "time") return countsOwnNoun(our) && countsOwnNoun(their);
   const [ours, theirs] = [senseOfTime(our), senseOfTime(their)];
-  return isRate(our.side) !== isRate(their.side) || (ours !== undefined && theirs !== undefined && ours !== theirs);
+  return (
+    isRate(our.side) !== isRate(their.side) ||
+    (ours !== undefined && theirs !== undefined && ours !== theirs)
+  );
 }
 
 /** A time says how often, how long before something, or how long. */
-function senseOfTime({ before, after, text, side: { clause } }: Amount): "period" | "notice" | "span" | undefined {
-  if (isPeriodic(before) || /ly$|^(?:every|each|per|每|\/)/i.test(text) || hasInterval(clause)) return "period";
+function senseOfTime({
+  before,
+  after,
+  text,
+  side: { clause },
+}: Amount): "period" | "notice" | "span" | undefined {
+  if (isPeriodic(before) || /ly$|^(?:every|each|per|每|\/)/i.test(text) || hasInterval(clause))
+    return "period";
   if (
     after?.term === "before" &&
     clause.items.some(({ under }, at) => under === "before" && isLasting(clause.items[at]))

@@ -16,18 +16,31 @@ function denies(denier: Side, affirmer: Side): Required<ConflictAnswer>[] {
   const denied = denier.clause.items.filter((item) => item.denied);
   const core = denied.filter(isSubstantial);
   const [head] = core;
-  if (!head || affirmer.clause.negative || affirmer.own.some(isAgainst) || !isAffirmed(head, affirmer)) return [];
-  if (core.some((item) => isDeniedToo(item, affirmer)) || isDoubleNegative(denier.clause)) return [];
+  if (
+    !head ||
+    affirmer.clause.negative ||
+    affirmer.own.some(isAgainst) ||
+    !isAffirmed(head, affirmer)
+  )
+    return [];
+  if (core.some((item) => isDeniedToo(item, affirmer)) || isDoubleNegative(denier.clause))
+    return [];
   // What need not be done may still be done.
-  if (denied.some(isRequiring) && affirmer.clause.units.some(({ term }) => /^(?:can|may|option)$/.test(term)))
+  if (
+    denied.some(isRequiring) &&
+    affirmer.clause.units.some(({ term }) => /^(?:can|may|option)$/.test(term))
+  )
     return [];
   // "Nothing below version 10" is another way to give a bound.
   if (core.some(({ quantity, before }) => quantity && isComparing(before))) return [];
   if (isRestricting(head.before) || namesSuccessor(denier, affirmer)) return [];
-  // A word that the other note lacks narrows the denial: "never log secrets" leaves room for "log errors".
+  // A word that the other note lacks narrows the denial: "never log secrets" leaves room for "log
+  // errors".
   const narrowing = weightOf(core.filter((item) => denier.own.includes(item)));
   const reach = Math.max(0, 1 - (1.1 * narrowing) / weightOf(core));
-  const successors = denier.clause.negative ? [] : denier.own.filter((item) => takesPlaceOf(item, head));
+  const successors = denier.clause.negative
+    ? []
+    : denier.own.filter((item) => takesPlaceOf(item, head));
   const probability = 0.95 * reach * likeness(denier, affirmer, { except: successors });
   return [{ probability, why: `${quote(core)} is denied in one and stated in the other` }];
 }
@@ -55,7 +68,11 @@ function isDeniedToo(item: Item, { clause }: Side): boolean {
 
 /** "X is rejected" and "X is unsigned" are denials in all but grammar. */
 function isAgainst(item: Item): boolean {
-  return !item.denied && item.under !== "if" && (isRefusal(item) || /^(?:non |un.*(?:ed|ble)$)/.test(item.plain));
+  return (
+    !item.denied &&
+    item.under !== "if" &&
+    (isRefusal(item) || /^(?:non |un.*(?:ed|ble)$)/.test(item.plain))
+  );
 }
 
 /** "No deploy without approval" asks for approval. */

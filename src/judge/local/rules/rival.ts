@@ -5,29 +5,42 @@ import { isSame, leads, likeness, type Side, weightOf } from "../subject.ts";
 import { anyOf, type Vocabulary } from "../vocabulary.ts";
 import { against, pairsOf, type Rule } from "./rule.ts";
 
-const isAdding = anyOf("also support fallback accept compatible both either than benchmark compare");
+const isAdding = anyOf(
+  "also support fallback accept compatible both either than benchmark compare",
+);
 const isSole = anyOf("only default");
 const descriptions = new Map<string, Vocabulary>();
 
 function describes(role: string): Vocabulary {
   const description =
-    descriptions.get(role) ?? anyOf(role.replace(/\S+/g, (word) => senseOf([word])?.head.replaceAll(" ", "_") ?? word));
+    descriptions.get(role) ??
+    anyOf(role.replace(/\S+/g, (word) => senseOf([word])?.head.replaceAll(" ", "_") ?? word));
   descriptions.set(role, description);
   return description;
 }
 
-/** The things that a clause settles on, as against those that it rejects, lists or only mentions. */
+/**
+ * The things that a clause settles on, as against those that it rejects, lists or only mentions.
+ */
 function chosen({ own, clause }: Side): Item[] {
-  if (clause.units.some((unit) => isAdding(unit) && !isModifier(unit, clause.items)) && !clause.units.some(isSole))
+  if (
+    clause.units.some((unit) => isAdding(unit) && !isModifier(unit, clause.items)) &&
+    !clause.units.some(isSole)
+  )
     return [];
   return own.filter(({ denied, under }) => !denied && under !== "if" && under !== "for");
 }
 
 /** The "support" of "support bot". */
-function isModifier({ term, plain }: Pick<Item, "term" | "plain">, items: readonly Item[]): boolean {
+function isModifier(
+  { term, plain }: Pick<Item, "term" | "plain">,
+  items: readonly Item[],
+): boolean {
   return (
     plain === "support" &&
-    items.some((item) => item.term === term && item.after?.kind === "content" && item.before?.term !== "we")
+    items.some(
+      (item) => item.term === term && item.after?.kind === "content" && item.before?.term !== "we",
+    )
   );
 }
 
@@ -37,7 +50,10 @@ export const rivalTechnology: Rule = (ours, theirs) =>
     chosen(theirs).filter(({ roles }) => roles),
   ).flatMap(([our, their]) => {
     const roles = our.roles?.filter((role) => their.roles?.includes(role)) ?? [];
-    if (roles.length === 0 || (isSubject(our, ours) && isSubject(their, theirs) && !hasSamePredicate(ours, theirs)))
+    if (
+      roles.length === 0 ||
+      (isSubject(our, ours) && isSubject(their, theirs) && !hasSamePredicate(ours, theirs))
+    )
       return [];
     if (haveOwnSubjects(ours, theirs, roles)) return [];
     return roles
@@ -58,7 +74,9 @@ function haveOwnSubjects(ours: Side, theirs: Side, roles: readonly string[]): bo
     own.find(
       (item) =>
         item.after?.term === "is" &&
-        (item.kind === "light" ? item.after.plain === "are" : item.kind === "content" && leads(item, clause)),
+        (item.kind === "light"
+          ? item.after.plain === "are"
+          : item.kind === "content" && leads(item, clause)),
     ),
   );
   return subjects.every(Boolean) && !roles.some((role) => subjects.every(describes(role)));
@@ -73,7 +91,8 @@ function likenessInRole(role: string, rivals: Item[], ours: Side, theirs: Side):
   );
   const sharesSubject = ours.shared.some(isSubstantial) || theirs.shared.some(isSubstantial);
   const bothNameRole = [ours, theirs].every(({ clause }) => clause.items.some(describes(role)));
-  const isGeneral = Math.max(...rest) === 0 || (bothNameRole && Math.min(...rest) === 0 && Math.max(...rest) <= 1);
+  const isGeneral =
+    Math.max(...rest) === 0 || (bothNameRole && Math.min(...rest) === 0 && Math.max(...rest) <= 1);
   return likeness(ours, theirs, { except, credit: isGeneral ? 1.2 : sharesSubject ? 0.5 : 0 });
 }
 
@@ -90,25 +109,35 @@ function hasSamePredicate(ours: Side, theirs: Side): boolean {
   );
 }
 
-/** Clauses that differ in one word alone, where that is a name or is said to be the only or the default one. */
+/**
+ * Clauses that differ in one word alone, where that is a name or is said to be the only or the
+ * default one.
+ */
 export const otherAnswer: Rule = (ours, theirs) => {
   const [[our, ...moreOurs], [their, ...moreTheirs]] = [ours, theirs].map((side) =>
     side.own.filter((item) => item.weight > 0.3),
   ) as [Item[], Item[]];
-  if (!our || !their || moreOurs.length + moreTheirs.length > 0 || our.quantity || their.quantity) return [];
-  if (!chosen(ours).includes(our) || !chosen(theirs).includes(their) || (our.roles && their.roles)) return [];
+  if (!our || !their || moreOurs.length + moreTheirs.length > 0 || our.quantity || their.quantity)
+    return [];
+  if (!chosen(ours).includes(our) || !chosen(theirs).includes(their) || (our.roles && their.roles))
+    return [];
   const isAnswer = (item: Item, { clause }: Side): boolean =>
     clause.items.findLast(({ weight }) => weight > 0.3) === item || item.before?.term === "use";
   if (
     !isAnswer(our, ours) ||
     !isAnswer(their, theirs) ||
-    !ours.clause.items.some((item) => isSubstantial(item) && theirs.clause.items.some((other) => isSame(item, other)))
+    !ours.clause.items.some(
+      (item) => isSubstantial(item) && theirs.clause.items.some((other) => isSame(item, other)),
+    )
   )
     return [];
   const areNames =
     [our, their].every(({ named, roles }) => named || roles) &&
     our.before?.term === their.before?.term &&
     our.before?.kind !== "content";
-  const isExclusive = [ours, theirs].some(({ clause }) => clause.units.some(isSole)) && our.under === their.under;
-  return areNames || isExclusive ? [against(our, their, 0.8 * likeness(ours, theirs, { except: [our, their] }))] : [];
+  const isExclusive =
+    [ours, theirs].some(({ clause }) => clause.units.some(isSole)) && our.under === their.under;
+  return areNames || isExclusive
+    ? [against(our, their, 0.8 * likeness(ours, theirs, { except: [our, their] }))]
+    : [];
 };

@@ -4,11 +4,11 @@
  */
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { GROUPS, operationsOf } from "../src/catalog/commands.ts";
 import { flagsOf } from "../src/cli/flags.ts";
 import { explainFlag, spell, usageOf } from "../src/cli/help.ts";
-import { GROUPS, operationsOf } from "../src/operations/catalog.ts";
 import type { Operation } from "../src/operations/operation.ts";
-import { lines } from "../src/operations/style.ts";
+import { lines } from "../src/text/style.ts";
 
 export const PAGE: string = join(import.meta.dirname, "..", "docs", "commands.md");
 

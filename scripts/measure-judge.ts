@@ -14,9 +14,9 @@ import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { parseBatch } from "../src/document/batch.ts";
 import { type Judge, Steward, type Verdict } from "../src/index.ts";
 import type { LabelledPair } from "../src/judge/calibration.ts";
+import { parseBatch } from "../src/text/batch.ts";
 
 type Pair = LabelledPair & Partial<Record<"kind" | "lang" | "style" | "source" | "half", string>>;
 type Lists = Record<string, string[]>;

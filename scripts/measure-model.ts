@@ -15,13 +15,13 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { parseArgs } from "node:util";
-import { parseBatch } from "../src/document/batch.ts";
 import { parseProposal } from "../src/document/parse-proposal.ts";
 import { submitAll } from "../src/gate/submit.ts";
 import { Steward } from "../src/index.ts";
 import type { LabelledPair } from "../src/judge/calibration.ts";
 import { findingsIn } from "../src/judge/question.ts";
 import { Context, OpenStores } from "../src/operations/context.ts";
+import { parseBatch } from "../src/text/batch.ts";
 
 interface Labelled {
   half: string;

@@ -3,43 +3,44 @@
  * wish.
  */
 
+import { brief } from "./brief/commands/brief.ts";
+import { search } from "./brief/commands/search.ts";
+import { status } from "./brief/commands/status.ts";
+import { diff } from "./document/commands/diff.ts";
+import { show } from "./document/commands/show.ts";
 import type { HandoffDocument } from "./document/document.ts";
 import type { Entry } from "./document/entry.ts";
-import { parse } from "./document/fields.ts";
 import type { ProposalInput } from "./document/proposal.ts";
-import { type Environment, processEnvironment } from "./environment.ts";
+import { calibrate } from "./gate/commands/calibrate.ts";
+import { escalations } from "./gate/commands/escalations.ts";
+import { add, done, remove, update } from "./gate/commands/propose.ts";
+import { recheck } from "./gate/commands/recheck.ts";
+import { resolve } from "./gate/commands/resolve.ts";
+import { dispute, rollback, withdraw } from "./gate/commands/rule.ts";
+import { submit } from "./gate/commands/submit.ts";
 import type { Verdict } from "./gate/verdict.ts";
+import { archive, init } from "./goals/commands/goals.ts";
+import { handoffCreate } from "./handoff/commands/create.ts";
+import { handoffList, handoffShow } from "./handoff/commands/read.ts";
+import { handoffAccept, handoffClose, handoffVerify } from "./handoff/commands/receive.ts";
+import { history } from "./history/commands/history.ts";
+import { exportLog, restore } from "./history/commands/transfer.ts";
+import { verify } from "./history/commands/verify.ts";
+import { importPath } from "./import/commands/import.ts";
 import type { Judge } from "./judge/judge.ts";
-import { brief } from "./operations/brief.ts";
-import { calibrate } from "./operations/calibrate.ts";
-import { configGet, configSet } from "./operations/config.ts";
 import { type Caller, Context, OpenStores } from "./operations/context.ts";
-import { diff } from "./operations/diff.ts";
-import { escalations } from "./operations/escalations.ts";
-import { archive, init } from "./operations/goals.ts";
-import { handoffCreate } from "./operations/handoff/create.ts";
-import { handoffList, handoffShow } from "./operations/handoff/read.ts";
-import { handoffAccept, handoffClose, handoffVerify } from "./operations/handoff/receive.ts";
-import { history } from "./operations/history.ts";
-import { importPath } from "./operations/import.ts";
 import { type InputOf, isStream, type Operation, type ResultOf } from "./operations/operation.ts";
 import { perform } from "./operations/perform.ts";
-import { add, done, remove, update } from "./operations/propose.ts";
-import { recheck } from "./operations/recheck.ts";
-import { redact } from "./operations/redact.ts";
-import { resolve } from "./operations/resolve.ts";
-import { dispute, rollback, withdraw } from "./operations/rule.ts";
-import { search } from "./operations/search.ts";
-import { join, share } from "./operations/share.ts";
-import { show } from "./operations/show.ts";
-import { status } from "./operations/status.ts";
-import { submit } from "./operations/submit.ts";
-import { dispatchCreate, dispatchList, dispatchShow } from "./operations/team/dispatch.ts";
-import { dispatchClose, dispatchReturn } from "./operations/team/dispatch-return.ts";
-import { inboxList, inboxRead, inboxSend } from "./operations/team/inbox.ts";
-import { journalAdd, journalList } from "./operations/team/journal.ts";
-import { taskAdd, taskUpdate } from "./operations/team/task-plan.ts";
-import { taskGraph, taskList, taskShow } from "./operations/team/task-read.ts";
+import { redact } from "./redaction/commands/redact.ts";
+import { configGet, configSet } from "./settings/commands/config.ts";
+import { join, share } from "./sharing/commands/share.ts";
+import { type Environment, processEnvironment } from "./system/environment.ts";
+import { dispatchCreate, dispatchList, dispatchShow } from "./team/commands/dispatch.ts";
+import { dispatchClose, dispatchReturn } from "./team/commands/dispatch-return.ts";
+import { inboxList, inboxRead, inboxSend } from "./team/commands/inbox.ts";
+import { journalAdd, journalList } from "./team/commands/journal.ts";
+import { taskAdd, taskUpdate } from "./team/commands/task-plan.ts";
+import { taskGraph, taskList, taskShow } from "./team/commands/task-read.ts";
 import {
   taskClaim,
   taskDone,
@@ -47,25 +48,24 @@ import {
   taskGate,
   taskHandoff,
   taskRelease,
-} from "./operations/team/task-work.ts";
-import { exportLog, restore } from "./operations/transfer.ts";
-import { verify } from "./operations/verify.ts";
-import { reconcile } from "./operations/watch.ts";
+} from "./team/commands/task-work.ts";
+import { parse } from "./text/fields.ts";
+import { reconcile } from "./watchdog/commands/watch.ts";
 
+export type { Status } from "./brief/commands/status.ts";
 export type { DocumentMeta, HandoffDocument } from "./document/document.ts";
 export type { Content, Entry } from "./document/entry.ts";
 export type { ProposalInput } from "./document/proposal.ts";
 export type { Section } from "./document/sections.ts";
-export type { Environment } from "./environment.ts";
-export { StewardError } from "./errors.ts";
-export type { RulingResult } from "./gate/ruling.ts";
+export type { EscalationBrief } from "./gate/rulings/escalation-brief.ts";
+export type { RulingResult } from "./gate/rulings/ruling.ts";
 export type { Verdict } from "./gate/verdict.ts";
 export * from "./judge/judge.ts";
 export { createLocalJudge } from "./judge/local/judge.ts";
-export type { Status } from "./operations/status.ts";
-export type { EscalationBrief } from "./store/briefs.ts";
+export type { Settings } from "./settings/fold.ts";
 export type { LoggedEvent } from "./store/events.ts";
-export type { Settings } from "./store/views/settings.ts";
+export type { Environment } from "./system/environment.ts";
+export { StewardError } from "./system/errors.ts";
 
 export interface StewardOptions {
   /** The store's folder. By default it is found as the command line finds it. */

@@ -1,6 +1,7 @@
 /** Reading the words of a command line. */
-import { oneLine } from "../document/text.ts";
-import { badInput } from "../errors.ts";
+
+import { badInput } from "../system/errors.ts";
+import { oneLine } from "../text/text.ts";
 import type { Flag } from "./flags.ts";
 
 export interface Globals {

@@ -3,9 +3,9 @@
  * answers as bars.
  */
 import { LIST_FIELDS, TEXT_FIELDS } from "../document/entry.ts";
-import { type CaseView, type Gauge, reasonLabel, type Side } from "../operations/case-view.ts";
-import { lines, type Style } from "../operations/style.ts";
-import type { EscalationBrief } from "../store/briefs.ts";
+import { type CaseView, type Gauge, reasonLabel, type Side } from "../gate/rulings/case-view.ts";
+import type { EscalationBrief } from "../gate/rulings/escalation-brief.ts";
+import { lines, type Style } from "../text/style.ts";
 
 const BAR = 20;
 

@@ -1,10 +1,10 @@
-import { oneLine } from "../document/text.ts";
-import type { Environment } from "../environment.ts";
-import { badInput, EXIT, type ExitCode } from "../errors.ts";
-import { COMMANDS, GROUPS, operationsOf } from "../operations/catalog.ts";
+import { COMMANDS, GROUPS, operationsOf } from "../catalog/commands.ts";
 import type { Operation } from "../operations/operation.ts";
-import { lines, type Style } from "../operations/style.ts";
-import { VERSION } from "../version.ts";
+import type { Environment } from "../system/environment.ts";
+import { badInput, EXIT, type ExitCode } from "../system/errors.ts";
+import { VERSION } from "../system/version.ts";
+import { lines, type Style } from "../text/style.ts";
+import { oneLine } from "../text/text.ts";
 import type { Globals } from "./arguments.ts";
 import { type Flag, flagsOf } from "./flags.ts";
 import { STDOUT, styleFor, write } from "./output.ts";

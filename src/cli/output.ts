@@ -3,10 +3,10 @@
  */
 import { writeSync } from "node:fs";
 import { isatty } from "node:tty";
-import { visible } from "../document/text.ts";
-import { type Environment, variable } from "../environment.ts";
-import { type StewardError, systemCode } from "../errors.ts";
-import { createStyle, type Style } from "../operations/style.ts";
+import { type Environment, variable } from "../system/environment.ts";
+import { type StewardError, systemCode } from "../system/errors.ts";
+import { createStyle, type Style } from "../text/style.ts";
+import { visible } from "../text/text.ts";
 
 export const STDOUT = 1;
 export const STDERR = 2;

@@ -3,13 +3,13 @@
  * code.
  */
 import { isatty } from "node:tty";
-import { parse } from "../document/fields.ts";
-import { type Environment, processEnvironment } from "../environment.ts";
-import { badInput, EXIT, type ExitCode, explain, StewardError } from "../errors.ts";
-import { operationsOf } from "../operations/catalog.ts";
+import { operationsOf } from "../catalog/commands.ts";
 import { Context, OpenStores } from "../operations/context.ts";
 import { isStream, type Operation } from "../operations/operation.ts";
 import { perform } from "../operations/perform.ts";
+import { type Environment, processEnvironment } from "../system/environment.ts";
+import { badInput, EXIT, type ExitCode, explain, StewardError } from "../system/errors.ts";
+import { parse } from "../text/fields.ts";
 import { type Globals, readGlobals, readInput } from "./arguments.ts";
 import { flagsOf } from "./flags.ts";
 import { jsonLine, Remarks, STDOUT, styleFor, write } from "./output.ts";

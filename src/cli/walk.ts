@@ -1,17 +1,17 @@
 /** Bare `resolve` in a terminal: each open escalation in turn, settled by a letter and Enter. */
 import { createInterface } from "node:readline";
-import { label, parse, text } from "../document/fields.ts";
-import { count, oneLine, visible } from "../document/text.ts";
-import { badInput, EXIT, type ExitCode, StewardError } from "../errors.ts";
-import { requireEscalation, resolve } from "../gate/resolve.ts";
-import type { Ruling } from "../gate/ruling.ts";
-import type { Choice } from "../operations/case-choices.ts";
-import { caseView } from "../operations/case-view.ts";
+import { resolve as resolveOperation, rulingText } from "../gate/commands/resolve.ts";
+import { openEscalationIds } from "../gate/fold/escalations.ts";
+import type { Choice } from "../gate/rulings/case-choices.ts";
+import { caseView } from "../gate/rulings/case-view.ts";
+import { briefOf } from "../gate/rulings/escalation-brief.ts";
+import { requireEscalation, resolve } from "../gate/rulings/resolve.ts";
+import type { Ruling } from "../gate/rulings/ruling.ts";
 import type { Context } from "../operations/context.ts";
-import { resolve as resolveOperation, rulingText } from "../operations/resolve.ts";
-import type { Style } from "../operations/style.ts";
-import { briefOf } from "../store/briefs.ts";
-import { openEscalationIds } from "../store/views/escalations.ts";
+import { badInput, EXIT, type ExitCode, StewardError } from "../system/errors.ts";
+import { label, parse, text } from "../text/fields.ts";
+import type { Style } from "../text/style.ts";
+import { count, oneLine, visible } from "../text/text.ts";
 import { readInput } from "./arguments.ts";
 import { caseText } from "./case-text.ts";
 import { flagsOf } from "./flags.ts";

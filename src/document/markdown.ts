@@ -2,10 +2,11 @@
  * The document as Markdown. Only we start a line: every line of somebody's text follows an id or a
  * `>`, and what would still render as a heading, an id or HTML is escaped.
  */
+
+import { oneLine, visible } from "../text/text.ts";
 import type { DocumentMeta, HandoffDocument } from "./document.ts";
 import { type Entry, LIST_FIELDS, TEXT_FIELDS } from "./entry.ts";
 import { isTextSection, SECTIONS, type Section, titleOf } from "./sections.ts";
-import { oneLine, visible } from "./text.ts";
 
 const ESCAPED_OR_CODE = /\\.|(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)/.source;
 const ACTIVE_INLINE = /`|<(?=[A-Za-z/!?])|!(?=\[)|[*_](?=[*_][A-Z]-\d)/.source;

@@ -1,10 +1,10 @@
 /** Turns what a caller wrote into a `Proposal`, or says what is wrong with it. */
 import * as z from "zod/mini";
-import { badInput } from "../errors.ts";
-import * as field from "./fields.ts";
+import { badInput } from "../system/errors.ts";
+import * as field from "../text/fields.ts";
+import { LIMITS } from "../text/text.ts";
 import { OPERATIONS, type Proposal } from "./proposal.ts";
 import { isTextSection, SECTIONS, type Section, sectionOf } from "./sections.ts";
-import { LIMITS } from "./text.ts";
 
 /** A list of texts, also when only one is given bare. */
 function texts(help: string): z.ZodMiniType<string[]> {

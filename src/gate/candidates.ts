@@ -1,13 +1,13 @@
 /** Choosing what a statement is compared with. */
 import { type Entry, fingerprint } from "../document/entry.ts";
+import { searchableText } from "../document/fold.ts";
+import { countEntries, liveEntry, newestEntries } from "../document/queries.ts";
 import { COMPARED_SECTIONS, type Section, sectionOf } from "../document/sections.ts";
 import type { Candidate, Statement } from "../judge/judge.ts";
-import { countEntries, liveEntry, newestEntries } from "../store/entries.ts";
 import { AMONG, type Neighbours, neighboursOf } from "../store/search.ts";
 import type { Sql } from "../store/sql.ts";
-import { searchableText } from "../store/views/document.ts";
-import { ruledCompatible } from "../store/views/escalations.ts";
-import { undecidedProposals } from "../store/views/proposals.ts";
+import { ruledCompatible } from "./fold/escalations.ts";
+import { undecidedProposals } from "./fold/proposals.ts";
 import { type Gate, isInstant } from "./gate.ts";
 import { addsWords, type Plan, planChange } from "./plan.ts";
 

@@ -1,11 +1,11 @@
 /** The live entries that stand in a plan's way, whether code or the judge found them. */
 import { type Entry, plain, slotOf } from "../document/entry.ts";
+import { entriesInSlot, entryWithFingerprint, latestEntry } from "../document/queries.ts";
 import { sectionOf } from "../document/sections.ts";
-import { entriesInSlot, entryWithFingerprint, latestEntry } from "../store/entries.ts";
 import type { Sql } from "../store/sql.ts";
-import { ruledCompatible } from "../store/views/escalations.ts";
-import type { Clash } from "../store/views/proposals.ts";
 import { asCompared, isCompared, replacedBy } from "./candidates.ts";
+import { ruledCompatible } from "./fold/escalations.ts";
+import type { Clash } from "./fold/proposals.ts";
 import type { Gate } from "./gate.ts";
 import type { Hearing } from "./hearing.ts";
 import { addsWords, type Plan } from "./plan.ts";

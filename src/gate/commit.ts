@@ -1,11 +1,11 @@
 /** Turning a plan into the next version of the document. */
 import { contentOf, sameContent, sameWords } from "../document/entry.ts";
+import type { DocumentEvent, Edit, Placed, Retired } from "../document/fold.ts";
+import { currentVersion, liveEntry } from "../document/queries.ts";
 import { isTextSection, LIST_SECTIONS, type Section } from "../document/sections.ts";
-import { currentVersion, liveEntry } from "../store/entries.ts";
+import { nextId } from "../store/ids.ts";
 import type { Sql } from "../store/sql.ts";
 import type { Transaction } from "../store/transaction.ts";
-import type { DocumentEvent, Edit, Placed, Retired } from "../store/views/document.ts";
-import { nextId } from "../store/views/ids.ts";
 import { leaves, type Plan } from "./plan.ts";
 
 export interface Ruled {

@@ -3,20 +3,13 @@
  * ask the judge.
  */
 import { runtime } from "#runtime";
+import { searchableText } from "../document/fold.ts";
+import { currentVersion, liveEntry, wordedAt } from "../document/queries.ts";
 import { isTextSection, sectionOf } from "../document/sections.ts";
-import { currentVersion, liveEntry, wordedAt } from "../store/entries.ts";
+import { nextId } from "../store/ids.ts";
 import { type Neighbours, neighboursOf } from "../store/search.ts";
 import type { Sql } from "../store/sql.ts";
 import type { Transaction } from "../store/transaction.ts";
-import { searchableText } from "../store/views/document.ts";
-import { type Escalation, openEscalationAbout, wasUpheld } from "../store/views/escalations.ts";
-import { nextId } from "../store/views/ids.ts";
-import {
-  type Clash,
-  type Decision,
-  loggedAnswer,
-  type Recorded,
-} from "../store/views/proposals.ts";
 import {
   countComparable,
   liveCandidates,
@@ -26,9 +19,11 @@ import {
 } from "./candidates.ts";
 import { distinctClashes, judgedClashes, keyClashes, successorClash } from "./clashes.ts";
 import { commitPlan } from "./commit.ts";
+import { type Escalation, openEscalationAbout, wasUpheld } from "./fold/escalations.ts";
+import { type Clash, type Decision, loggedAnswer, type Recorded } from "./fold/proposals.ts";
 import { type Gate, isInstant, isModel } from "./gate.ts";
 import { consult, consultModel, frame, type Hearing, type Question, type Turn } from "./hearing.ts";
-import { canContradict, PROBABILITY } from "./model-answers.ts";
+import { canContradict, PROBABILITY } from "./model/answers.ts";
 import { addsWords, leaves, type Plan, planChange } from "./plan.ts";
 import { type Facts, route } from "./routing.ts";
 import { changedSince } from "./staleness.ts";

@@ -1,11 +1,11 @@
-import { oneLine } from "../document/text.ts";
 import { obstacleIn, readiness } from "../judge/consent.ts";
 import type { InstantJudge, Judge } from "../judge/judge.ts";
 import { BUILT_IN, requireJudge } from "../judge/kinds.ts";
 import type { Model } from "../judge/model.ts";
+import { identityOf, type Settings, settingsOf } from "../settings/fold.ts";
+import { hasUnsettledEdits } from "../store/direct-edits.ts";
 import type { Store } from "../store/store.ts";
-import { hasUnsettledEdits } from "../store/views/direct-edits.ts";
-import { identityOf, type Settings, settingsOf } from "../store/views/settings.ts";
+import { oneLine } from "../text/text.ts";
 
 /** Where no write waits for the judge, catching up later waits this long. */
 const CATCH_UP_SECONDS = 60;

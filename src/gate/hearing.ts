@@ -1,7 +1,6 @@
 /** Asking the judge, and keeping its answers so that they outlast changes to the document. */
-import { maskSecrets } from "../document/secrets.ts";
-import { oneLine } from "../document/text.ts";
-import { messageOf } from "../errors.ts";
+
+import { currentVersion, latestEntry, liveEntry } from "../document/queries.ts";
 import {
   type Answers,
   type Case,
@@ -9,13 +8,15 @@ import {
   type InstantJudge,
   JudgeRefusal,
 } from "../judge/judge.ts";
-import { Calls } from "../store/calls.ts";
-import { currentVersion, latestEntry, liveEntry } from "../store/entries.ts";
 import type { Sql } from "../store/sql.ts";
 import type { Transaction } from "../store/transaction.ts";
+import { messageOf } from "../system/errors.ts";
+import { maskSecrets } from "../text/secrets.ts";
+import { oneLine } from "../text/text.ts";
 import type { Compared } from "./candidates.ts";
 import { type Gate, isInstant, isModel } from "./gate.ts";
-import { recall, type Subject, subjectOf } from "./model-answers.ts";
+import { recall, type Subject, subjectOf } from "./model/answers.ts";
+import { Calls } from "./model/calls-table.ts";
 import type { Plan } from "./plan.ts";
 import type { Silence } from "./routing.ts";
 import { describeChange } from "./staleness.ts";
@@ -136,7 +137,7 @@ export function recallHearing(
 }
 
 async function hearModel(gate: Gate, subject: Subject): Promise<Hearing> {
-  const { haveRead } = await import("./model-calls.ts");
+  const { haveRead } = await import("./model/calls.ts");
   const detail = isModel(gate.judge) ? await haveRead(gate, gate.judge, [subject]) : undefined;
   const silence = detail === undefined ? undefined : "judge_unavailable";
   return {

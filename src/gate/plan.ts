@@ -9,17 +9,17 @@ import {
   sameWords,
 } from "../document/entry.ts";
 import { mergeContent, withLists } from "../document/merge.ts";
-import { isTextSection } from "../document/sections.ts";
-import type { Statement } from "../judge/judge.ts";
 import {
   entryAt,
   entryWithFingerprint,
   liveEntry,
   requireEntry,
   revisionsOf,
-} from "../store/entries.ts";
+} from "../document/queries.ts";
+import { isTextSection } from "../document/sections.ts";
+import type { Statement } from "../judge/judge.ts";
 import type { Sql } from "../store/sql.ts";
-import type { Recorded } from "../store/views/proposals.ts";
+import type { Recorded } from "./fold/proposals.ts";
 
 export interface Plan {
   proposal: Recorded;

@@ -2,20 +2,20 @@
 import { runtime } from "#runtime";
 import { type Entry, plain } from "../document/entry.ts";
 import type { Proposal } from "../document/proposal.ts";
-import { isTextSection, sectionOf } from "../document/sections.ts";
-import { LIMITS, oneLine } from "../document/text.ts";
-import { badInput } from "../errors.ts";
 import {
   currentVersion,
   entriesAt,
   liveEntries,
   liveEntry,
   requireEntry,
-} from "../store/entries.ts";
+} from "../document/queries.ts";
+import { isTextSection, sectionOf } from "../document/sections.ts";
+import { nextId } from "../store/ids.ts";
 import type { Sql } from "../store/sql.ts";
 import type { Transaction } from "../store/transaction.ts";
-import { nextId } from "../store/views/ids.ts";
-import { findRequest, type Recorded } from "../store/views/proposals.ts";
+import { badInput } from "../system/errors.ts";
+import { LIMITS, oneLine } from "../text/text.ts";
+import { findRequest, type Recorded } from "./fold/proposals.ts";
 
 /** Returns the proposal's id, which for a repeated `request_id` is that of the first. */
 export function record(tx: Transaction, proposal: Proposal): string {

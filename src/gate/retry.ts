@@ -1,15 +1,16 @@
 /** Finishing the proposals that a dead process or an outage left without the judge's answer. */
-import { badInput } from "../errors.ts";
+
 import type { Sql } from "../store/sql.ts";
 import type { Transaction } from "../store/transaction.ts";
-import { type Escalation, openEscalationsFor } from "../store/views/escalations.ts";
-import { findProposal, type ProposalRecord, undecidedProposals } from "../store/views/proposals.ts";
+import { badInput } from "../system/errors.ts";
 import { advance } from "./decide.ts";
+import { type Escalation, openEscalationsFor } from "./fold/escalations.ts";
+import { findProposal, type ProposalRecord, undecidedProposals } from "./fold/proposals.ts";
 import { type Gate, isModel } from "./gate.ts";
 import { converse, type Hearing, type Turn } from "./hearing.ts";
-import { subjectOf } from "./model-answers.ts";
+import { subjectOf } from "./model/answers.ts";
 import { planChange } from "./plan.ts";
-import { requireEscalation, requireOpen } from "./resolve.ts";
+import { requireEscalation, requireOpen } from "./rulings/resolve.ts";
 import { finish } from "./submit.ts";
 import type { Verdict } from "./verdict.ts";
 
@@ -75,7 +76,7 @@ async function readTogether(gate: Gate, held: readonly Escalation[]): Promise<st
     }),
   );
   return subjects.length > 0
-    ? (await import("./model-calls.ts")).haveRead(gate, gate.judge, subjects)
+    ? (await import("./model/calls.ts")).haveRead(gate, gate.judge, subjects)
     : undefined;
 }
 

@@ -2,20 +2,21 @@
  * Putting to the store's judge the live entries that it has not seen. They stay live, and a clash
  * opens a dispute.
  */
+
+import { liveEntry, wordedAt } from "../document/queries.ts";
 import { type Section, sectionOf } from "../document/sections.ts";
 import { BUILT_IN } from "../judge/kinds.ts";
 import type { Model } from "../judge/model.ts";
-import { liveEntry, wordedAt } from "../store/entries.ts";
 import type { Sql } from "../store/sql.ts";
 import type { Transaction } from "../store/transaction.ts";
-import { clearedLocally } from "../store/views/proposals.ts";
-import { unreviewedIds } from "../store/views/unreviewed.ts";
 import { asCompared, liveCandidates } from "./candidates.ts";
 import { judgedClashes } from "./clashes.ts";
-import { openDispute } from "./escalate.ts";
+import { clearedLocally } from "./fold/proposals.ts";
+import { unreviewedIds } from "./fold/unreviewed.ts";
 import { type Gate, isModel } from "./gate.ts";
 import { frame, type Hearing, hear, recallHearing } from "./hearing.ts";
-import { canContradict, noteOf, type Subject } from "./model-answers.ts";
+import { canContradict, noteOf, type Subject } from "./model/answers.ts";
+import { openDispute } from "./rulings/escalate.ts";
 
 export interface Reviewed {
   /** How many entries the judge has now seen, and how many it has yet to. */
@@ -47,7 +48,7 @@ export async function reviewEntries(
     return [...ids].filter((id) => canContradict(sectionOf(id)) && liveEntry(sql, id));
   });
   const due = judge.name === BUILT_IN.name ? [] : unseen;
-  const size = isModel(judge) ? (await import("./model-limits.ts")).BATCH : AT_ONCE;
+  const size = isModel(judge) ? (await import("./model/limits.ts")).BATCH : AT_ONCE;
   const reviews: Review[] = [];
   while (
     reviews.length < due.length &&
@@ -92,7 +93,7 @@ async function reviewTogether(
   ids: string[],
 ): Promise<Review[]> {
   const subjects = gate.store.read((sql) => ids.flatMap((id) => subjectOfEntry(sql, id) ?? []));
-  const detail = await (await import("./model-calls.ts")).haveRead(gate, model, subjects);
+  const detail = await (await import("./model/calls.ts")).haveRead(gate, model, subjects);
   if (detail) return ids.map(() => ({ opened: [], silence: "judge_unavailable", detail }));
   return gate.store.write(author, (tx) =>
     ids.map((id) => {

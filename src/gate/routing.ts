@@ -3,8 +3,8 @@
  * matches wins.
  */
 import type { Answers } from "../judge/judge.ts";
-import type { Action, Reason } from "../store/views/proposals.ts";
-import type { Settings } from "../store/views/settings.ts";
+import type { Settings } from "../settings/fold.ts";
+import type { Action, Reason } from "./fold/proposals.ts";
 
 /** Why the judge's answers are missing or do not cover the live document. */
 export type Silence = "judge_unavailable" | "judge_refused" | "contended";

@@ -1,9 +1,9 @@
 /** What has changed under a proposal since its author read the document. */
 import type { Entry } from "../document/entry.ts";
+import { retiredSince, wordedAt } from "../document/queries.ts";
 import { sectionOf } from "../document/sections.ts";
-import { oneLine } from "../document/text.ts";
-import { retiredSince, wordedAt } from "../store/entries.ts";
 import type { Sql } from "../store/sql.ts";
+import { oneLine } from "../text/text.ts";
 import { isCompared } from "./candidates.ts";
 import type { Plan } from "./plan.ts";
 

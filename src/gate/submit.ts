@@ -3,16 +3,16 @@
  * transaction.
  */
 import type { Proposal } from "../document/proposal.ts";
-import { refuseSecrets } from "../document/secrets.ts";
-import { StewardError } from "../errors.ts";
 import type { Model } from "../judge/model.ts";
 import { GROUP_LIMIT } from "../store/store.ts";
 import type { Transaction } from "../store/transaction.ts";
-import { findProposal, type ProposalRecord, STATUS_AFTER } from "../store/views/proposals.ts";
+import { StewardError } from "../system/errors.ts";
+import { refuseSecrets } from "../text/secrets.ts";
 import { advance } from "./decide.ts";
+import { findProposal, type ProposalRecord, STATUS_AFTER } from "./fold/proposals.ts";
 import { type Gate, isInstant, isModel } from "./gate.ts";
 import { converse, type Hearing, type Turn } from "./hearing.ts";
-import { type Subject, subjectOf } from "./model-answers.ts";
+import { type Subject, subjectOf } from "./model/answers.ts";
 import { planChange } from "./plan.ts";
 import { record } from "./record.ts";
 import { asDryRun, type Verdict, verdictOf } from "./verdict.ts";
@@ -96,8 +96,8 @@ async function* submitInBatches(
   dryRun: boolean,
 ): AsyncGenerator<Verdict> {
   const [{ haveRead }, { BATCH }] = [
-    await import("./model-calls.ts"),
-    await import("./model-limits.ts"),
+    await import("./model/calls.ts"),
+    await import("./model/limits.ts"),
   ];
   const tried: Subject[] = [];
   let obstacle: string | undefined;

@@ -3,14 +3,14 @@
  * `doctor --live`.
  */
 import { fingerprint } from "../document/entry.ts";
-import { failure } from "../errors.ts";
 import type { Statement } from "../judge/judge.ts";
 import type { Model } from "../judge/model.ts";
 import type { Note } from "../judge/question.ts";
+import { failure } from "../system/errors.ts";
 import { type Gate, isModel } from "./gate.ts";
 import { hear } from "./hearing.ts";
-import { PROBABILITY } from "./model-answers.ts";
-import { BATCH, deadlineFor, problemOf, readInTime } from "./model-limits.ts";
+import { PROBABILITY } from "./model/answers.ts";
+import { BATCH, deadlineFor, problemOf, readInTime } from "./model/limits.ts";
 
 export interface Pair {
   entry: Statement;

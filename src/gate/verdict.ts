@@ -1,12 +1,12 @@
 /** What a submit returns: a logged decision, with its texts filled in and put into words. */
 import type { Entry } from "../document/entry.ts";
-import { oneLine } from "../document/text.ts";
-import { EXIT, type ExitCode } from "../errors.ts";
-import { type Conflict, whyHeld, withEntries } from "../store/briefs.ts";
-import { entryAt } from "../store/entries.ts";
+import { entryAt } from "../document/queries.ts";
 import type { Sql } from "../store/sql.ts";
-import type { Action, Decision, GateReport, Reason, Recorded } from "../store/views/proposals.ts";
+import { EXIT, type ExitCode } from "../system/errors.ts";
+import { oneLine } from "../text/text.ts";
+import type { Action, Decision, GateReport, Reason, Recorded } from "./fold/proposals.ts";
 import { type Gate, NOT_WAITED_FOR } from "./gate.ts";
+import { type Conflict, whyHeld, withEntries } from "./rulings/escalation-brief.ts";
 import { describeChange } from "./staleness.ts";
 
 export interface Verdict {

@@ -1,13 +1,13 @@
 /** Taking a handoff over: verify, win it, then apply its patch if asked. */
 import { runtime } from "#runtime";
-import { badInput, refusal } from "../errors.ts";
+import { identityOf } from "../settings/fold.ts";
+import { nextId } from "../store/ids.ts";
 import type { Transaction } from "../store/transaction.ts";
-import { findByPackage, type Logged } from "../store/views/handoffs.ts";
-import { nextId } from "../store/views/ids.ts";
-import { identityOf } from "../store/views/settings.ts";
+import { badInput, refusal } from "../system/errors.ts";
 import { passOn } from "../team/takeover.ts";
 import { type Inspection, inspect, isAboutFile } from "./drift.ts";
 import type { Found } from "./find.ts";
+import { findByPackage, type Logged } from "./fold.ts";
 import { type Handoff, mayWrite } from "./record.ts";
 import type { Session } from "./session.ts";
 import { type Trial, type Verified, verifyHandoff } from "./verify.ts";

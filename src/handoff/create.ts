@@ -1,9 +1,9 @@
 /** Making a handoff: compose the record, log it, save the package, and route it. */
 import { rmSync } from "node:fs";
-import { refuseSecrets } from "../document/secrets.ts";
-import { count, oneLine } from "../document/text.ts";
-import { badInput, explain } from "../errors.ts";
-import { nextId } from "../store/views/ids.ts";
+import { nextId } from "../store/ids.ts";
+import { badInput, explain } from "../system/errors.ts";
+import { refuseSecrets } from "../text/secrets.ts";
+import { count, oneLine } from "../text/text.ts";
 import { type Composed, compose } from "./compose.ts";
 import { reserve, save, saveAsLatest, wantedPath } from "./destination.ts";
 import { packageAt, seal } from "./envelope.ts";

@@ -4,15 +4,15 @@
  */
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { oneLine } from "../document/text.ts";
-import { type Environment, homeFolder } from "../environment.ts";
-import { badInput, systemCode } from "../errors.ts";
-import { realPath } from "../paths.ts";
-import { isFile, syncFolder } from "../store/files.ts";
-import { findByPackage, HANDOFFS_FOLDER } from "../store/views/handoffs.ts";
-import { settingsOf } from "../store/views/settings.ts";
-import { ancestors } from "../store/worktree.ts";
+import { settingsOf } from "../settings/fold.ts";
+import { type Environment, homeFolder } from "../system/environment.ts";
+import { badInput, systemCode } from "../system/errors.ts";
+import { isFile, syncFolder } from "../system/files.ts";
+import { realPath } from "../system/paths.ts";
+import { ancestors } from "../system/worktree.ts";
+import { oneLine } from "../text/text.ts";
 import { MARK, packageAt } from "./envelope.ts";
+import { findByPackage, HANDOFFS_FOLDER } from "./fold.ts";
 import type { Request } from "./request.ts";
 import type { Session } from "./session.ts";
 import { absolute, type Place } from "./workspace/place.ts";

@@ -1,13 +1,13 @@
 /** What has changed between the snapshot and the worktree that the receiver stands in. */
 import { isAbsolute, relative, resolve } from "node:path";
-import { oneLine } from "../document/text.ts";
-import { isWithin } from "../paths.ts";
-import { findWorktree } from "../store/worktree.ts";
+import { digestOf, isHash } from "../evidence/digest.ts";
+import { isWithin } from "../system/paths.ts";
+import { findWorktree } from "../system/worktree.ts";
+import { oneLine } from "../text/text.ts";
 import type { Found } from "./find.ts";
 import { type FileState, FOLDER, type Handoff, type Snapshot } from "./record.ts";
 import { onlyRoutedSince } from "./route.ts";
 import type { Session } from "./session.ts";
-import { digestOf, isHash } from "./workspace/digest.ts";
 import { machineId, Place } from "./workspace/place.ts";
 import { isBookkeeping } from "./workspace/snapshot.ts";
 

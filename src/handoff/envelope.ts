@@ -5,13 +5,13 @@
 import { closeSync, lstatSync, openSync, readFileSync, readSync, statSync } from "node:fs";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { runtime } from "#runtime";
-import { parse } from "../document/fields.ts";
-import { decode, oneLine, visible } from "../document/text.ts";
-import { badInput, messageOf } from "../errors.ts";
-import { isFile } from "../store/files.ts";
+import { isDatabaseFile } from "../evidence/digest.ts";
+import { badInput, messageOf } from "../system/errors.ts";
+import { isFile } from "../system/files.ts";
+import { parse } from "../text/fields.ts";
+import { decode, oneLine, visible } from "../text/text.ts";
 import { type Handoff, handoffSchema, PACKAGE_FORMAT } from "./record.ts";
 import { renderPackage } from "./render/package.ts";
-import { isDatabaseFile } from "./workspace/digest.ts";
 
 export const PATCH_BYTES = 16 << 20;
 const PACKAGE_BYTES = 64 << 20;

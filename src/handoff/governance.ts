@@ -5,12 +5,12 @@
 import { readFileSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { isRecord } from "../document/parse-proposal.ts";
-import { decode, LIMITS, oneLine } from "../document/text.ts";
-import { badInput, messageOf } from "../errors.ts";
-import { isFile } from "../store/files.ts";
+import { digestOf } from "../evidence/digest.ts";
+import { badInput, messageOf } from "../system/errors.ts";
+import { isFile } from "../system/files.ts";
+import { decode, LIMITS, oneLine } from "../text/text.ts";
 import type { Governance } from "./record.ts";
 import { REVIEW_VALUES, type Request } from "./request.ts";
-import { digestOf } from "./workspace/digest.ts";
 import type { Place } from "./workspace/place.ts";
 
 export const REVIEW_ELEMENTS = ["review_purpose", ...Object.keys(REVIEW_VALUES)] as (

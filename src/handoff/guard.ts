@@ -1,8 +1,8 @@
 /** Asked on every edit, so it reads one small file and loads no database. */
 import { dirname, join } from "node:path";
-import { readIfFile } from "../store/files.ts";
 import { HOLDS_FILE } from "../store/layout.ts";
-import type { Hold, Rule } from "../store/views/handoff-holds.ts";
+import { readIfFile } from "../system/files.ts";
+import type { Hold, Rule } from "./holds.ts";
 
 const REASONS: Record<Exclude<Rule, "free">, string> = {
   transferred: "you handed it over",

@@ -1,5 +1,5 @@
 /** A mode is a name for some pairs of scope and task. Each pair asks something of the sender. */
-import { badInput } from "../errors.ts";
+import { badInput } from "../system/errors.ts";
 import type { Handoff } from "./record.ts";
 import type { Request } from "./request.ts";
 

@@ -1,9 +1,9 @@
 /** After a redaction, the saved packages must say no more than the log does. */
 import type { Store } from "../store/store.ts";
-import { findHandoff, listHandoffs } from "../store/views/handoffs.ts";
 import { retiredPath, save } from "./destination.ts";
 import { packageAt, seal } from "./envelope.ts";
 import { sameSubstance } from "./find.ts";
+import { findHandoff, listHandoffs } from "./fold.ts";
 
 /**
  * Writes again each package whose record has changed. Returns those that are not ours to alter:

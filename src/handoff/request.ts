@@ -1,6 +1,6 @@
 /** What a sender may say. Flags, a JSON file and an MCP call all use these names. */
 import * as z from "zod/mini";
-import * as field from "../document/fields.ts";
+import * as field from "../text/fields.ts";
 import { OWNERSHIPS, SCOPES, TASKS } from "./record.ts";
 
 /** The six elements of a review assignment. The purpose is free text. */

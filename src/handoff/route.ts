@@ -1,10 +1,10 @@
 /** Delivering a package through git: a copy in a folder, committed alone, and pushed if asked. */
 import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { maskSecrets } from "../document/secrets.ts";
-import { oneLine, tidy, truncate } from "../document/text.ts";
-import { badInput, messageOf } from "../errors.ts";
-import { findWorktree } from "../store/worktree.ts";
+import { badInput, messageOf } from "../system/errors.ts";
+import { findWorktree } from "../system/worktree.ts";
+import { maskSecrets } from "../text/secrets.ts";
+import { oneLine, tidy, truncate } from "../text/text.ts";
 import { reserve, save, usableFolder } from "./destination.ts";
 import { MARK } from "./envelope.ts";
 import type { Handoff, Route } from "./record.ts";

@@ -1,10 +1,10 @@
 /** Whether a package still tells the truth, worked out from the file alone. */
 import { resolve } from "node:path";
-import { ERASED } from "../document/secrets.ts";
-import { type HandoffStatus, statusOf } from "../store/views/handoffs.ts";
+import { bearsOut, Prover } from "../evidence/prover.ts";
+import { ERASED } from "../text/secrets.ts";
 import { type Drift, type Inspection, inspect } from "./drift.ts";
-import { bearsOut, Prover } from "./evidence/prover.ts";
 import type { Found } from "./find.ts";
+import { type HandoffStatus, statusOf } from "./fold.ts";
 import type { Handoff, Proof } from "./record.ts";
 import type { Session } from "./session.ts";
 import type { Place } from "./workspace/place.ts";

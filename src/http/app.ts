@@ -4,11 +4,11 @@
  */
 import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
-import { LIMITS, oneLine } from "../document/text.ts";
-import { allOperations } from "../operations/catalog.ts";
+import { allOperations } from "../catalog/commands.ts";
 import { type Caller, Context } from "../operations/context.ts";
 import type { Operation } from "../operations/operation.ts";
 import { perform } from "../operations/perform.ts";
+import { LIMITS, oneLine } from "../text/text.ts";
 import { bearerOf, type Keys, sameSiteOnly, tokenOnly, unauthorized } from "./access.ts";
 import { ASSET_PATHS, assetReply } from "./assets.ts";
 import { eventsReply } from "./events.ts";

@@ -5,8 +5,8 @@
  */
 import { runtime } from "#runtime";
 import sections from "../document/sections.ts" with { type: "text" };
-import text from "../document/text.ts" with { type: "text" };
-import errors from "../errors.ts" with { type: "text" };
+import errors from "../system/errors.ts" with { type: "text" };
+import text from "../text/text.ts" with { type: "text" };
 import api from "./page/api.ts" with { type: "text" };
 import dom from "./page/dom.ts" with { type: "text" };
 import frame from "./page/frame.ts" with { type: "text" };
@@ -31,8 +31,8 @@ import { reply } from "./replies.ts";
 
 const FILES: Record<string, string> = {
   "/document/sections.ts": sections,
-  "/document/text.ts": text,
-  "/errors.ts": errors,
+  "/text/text.ts": text,
+  "/system/errors.ts": errors,
   "/http/page/api.ts": api,
   "/http/page/dom.ts": dom,
   "/http/page/frame.ts": frame,

@@ -4,10 +4,10 @@
  */
 import { setTimeout as sleep } from "node:timers/promises";
 import { jsonLine } from "../cli/output.ts";
-import * as field from "../document/fields.ts";
-import { badInput, explain } from "../errors.ts";
 import { eventOf, headOf, rowsAfter } from "../store/log.ts";
 import type { Store } from "../store/store.ts";
+import { badInput, explain } from "../system/errors.ts";
+import * as field from "../text/fields.ts";
 import { streamReply } from "./replies.ts";
 
 export const EVENTS_TYPE = "text/event-stream";

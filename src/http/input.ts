@@ -1,11 +1,11 @@
 /** An operation's input, from a request's query and its JSON body. */
 import * as z from "zod/mini";
 import { type Flag, flagsOf } from "../cli/flags.ts";
-import * as field from "../document/fields.ts";
 import { isRecord, nestsDeeperThan } from "../document/parse-proposal.ts";
-import { decode, LIMITS, oneLine } from "../document/text.ts";
-import { badInput, messageOf } from "../errors.ts";
 import type { Operation } from "../operations/operation.ts";
+import { badInput, messageOf } from "../system/errors.ts";
+import * as field from "../text/fields.ts";
+import { decode, LIMITS, oneLine } from "../text/text.ts";
 
 /** Every call takes it, as every command takes `--as`. */
 export const authorField = z.optional(

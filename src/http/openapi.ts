@@ -1,7 +1,7 @@
 /** The API's description, from the same schemas that check its input. */
 import * as z from "zod/mini";
 import type { Operation } from "../operations/operation.ts";
-import { VERSION } from "../version.ts";
+import { VERSION } from "../system/version.ts";
 import { EVENTS_TYPE, sinceField } from "./events.ts";
 import { authorField } from "./input.ts";
 import { JSON_TYPE, LINES_TYPE } from "./replies.ts";

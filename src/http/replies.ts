@@ -4,8 +4,8 @@
  */
 import { jsonLine } from "../cli/output.ts";
 import { isRecord } from "../document/parse-proposal.ts";
-import { EXIT, type ExitCode, explain } from "../errors.ts";
 import { isStream, type Operation } from "../operations/operation.ts";
+import { EXIT, type ExitCode, explain } from "../system/errors.ts";
 
 export const JSON_TYPE = "application/json";
 export const LINES_TYPE = "application/x-ndjson";

@@ -4,7 +4,7 @@
  */
 import { dirname } from "node:path";
 import type { Section } from "../document/sections.ts";
-import { oneLine } from "../document/text.ts";
+import { oneLine } from "../text/text.ts";
 import { cellsOf } from "./blocks.ts";
 import type { Part, Source } from "./part.ts";
 import { type DecisionRecord, idIn, plainNumber, RECORD_ID, stemOf } from "./records.ts";

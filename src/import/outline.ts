@@ -1,7 +1,7 @@
 /**
  * Reads Markdown into topics. A title is a heading, an XML-style tag, or a label alone on its line.
  */
-import { LIMITS } from "../document/text.ts";
+import { LIMITS } from "../text/text.ts";
 import { labelOf } from "./blocks.ts";
 import { isSession } from "./journal.ts";
 import { saysNothing } from "./marks.ts";

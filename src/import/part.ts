@@ -1,7 +1,7 @@
 /** What every reader makes of a file: parts, each of which becomes one proposal. */
 import type { Content } from "../document/entry.ts";
 import type { Section } from "../document/sections.ts";
-import { LIMITS } from "../document/text.ts";
+import { LIMITS } from "../text/text.ts";
 
 export interface Source {
   /** The path as results show it. */

@@ -1,12 +1,12 @@
 /** Sends the parts through the gate, and reports what became of each. */
 import type { Proposal } from "../document/proposal.ts";
+import { liveEntry } from "../document/queries.ts";
 import { type Section, sectionOf } from "../document/sections.ts";
+import type { Reason } from "../gate/fold/proposals.ts";
 import { type Gate, isInstant } from "../gate/gate.ts";
 import { finish, submitAll } from "../gate/submit.ts";
 import type { Verdict } from "../gate/verdict.ts";
-import { liveEntry } from "../store/entries.ts";
 import type { Sql } from "../store/sql.ts";
-import type { Reason } from "../store/views/proposals.ts";
 import type { Part } from "./part.ts";
 import { entryOf, type Step, stepsFor } from "./steps.ts";
 

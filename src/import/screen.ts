@@ -1,6 +1,7 @@
 /** Looks through the files for what should not enter a shared log. */
-import { findSecret } from "../document/secrets.ts";
-import { badInput } from "../errors.ts";
+
+import { badInput } from "../system/errors.ts";
+import { findSecret } from "../text/secrets.ts";
 import type { Source } from "./part.ts";
 
 const PERSONAL: Record<string, RegExp> = {

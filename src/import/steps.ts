@@ -2,11 +2,11 @@
 import { runtime } from "#runtime";
 import { contentOf, type Entry, fingerprint, plain, TEXT_FIELDS } from "../document/entry.ts";
 import type { Proposal } from "../document/proposal.ts";
-import { LIMITS, oneLine } from "../document/text.ts";
-import { entryWithFingerprint, latestEntry, liveEntry } from "../store/entries.ts";
+import { entryWithFingerprint, latestEntry, liveEntry } from "../document/queries.ts";
+import { findEscalation } from "../gate/fold/escalations.ts";
+import { findRequest, type ProposalRecord } from "../gate/fold/proposals.ts";
 import type { Sql } from "../store/sql.ts";
-import { findEscalation } from "../store/views/escalations.ts";
-import { findRequest, type ProposalRecord } from "../store/views/proposals.ts";
+import { LIMITS, oneLine } from "../text/text.ts";
 import type { Part } from "./part.ts";
 
 export interface Step {

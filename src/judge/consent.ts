@@ -3,7 +3,7 @@
  * It is kept outside the store, because a store's settings can come from a colleague or a clone.
  */
 import { runtime } from "#runtime";
-import type { Environment } from "../environment.ts";
+import type { Environment } from "../system/environment.ts";
 import type { JudgeKind, Setup } from "./kind.ts";
 import { deleteUserFile, readUserFile, saveUserFile } from "./user-files.ts";
 

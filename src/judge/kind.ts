@@ -2,7 +2,7 @@
  * What describes a judge. Every command loads the descriptions, so each loads its judge only in
  * `open`.
  */
-import type { Environment } from "../environment.ts";
+import type { Environment } from "../system/environment.ts";
 import type { Judge } from "./judge.ts";
 import type { Model } from "./model.ts";
 

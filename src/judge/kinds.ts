@@ -2,9 +2,10 @@
  * Every judge that a store can name. A new one is a folder with a `kind.ts`, and a place in this
  * list.
  */
-import { oneLine } from "../document/text.ts";
-import type { Environment } from "../environment.ts";
-import { failure } from "../errors.ts";
+
+import type { Environment } from "../system/environment.ts";
+import { failure } from "../system/errors.ts";
+import { oneLine } from "../text/text.ts";
 import { agent } from "./agent/kind.ts";
 import { chat } from "./chat/kind.ts";
 import { jev } from "./jev/kind.ts";

@@ -1,6 +1,6 @@
 /** The question that a language model is asked about the notes, and the checking of its answer. */
 import * as z from "zod/mini";
-import { oneLine } from "../document/text.ts";
+import { oneLine } from "../text/text.ts";
 import type { Candidate } from "./judge.ts";
 import type { Prompt } from "./model.ts";
 

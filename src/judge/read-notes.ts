@@ -1,5 +1,5 @@
 /** Having a model read new notes against live ones, however small its context. */
-import { truncate } from "../document/text.ts";
+import { truncate } from "../text/text.ts";
 import { type Model, TooLong } from "./model.ts";
 import { type Finding, findingsIn, type Note, promptFor, sizeOf } from "./question.ts";
 

@@ -4,7 +4,7 @@
  */
 import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { configFolder, type Environment } from "../environment.ts";
+import { configFolder, type Environment } from "../system/environment.ts";
 
 export function userFilePath(env: Environment, name: string): string {
   return join(configFolder(env), name);

@@ -3,9 +3,9 @@
  * command.
  */
 import * as z from "zod/mini";
-import * as field from "../document/fields.ts";
 import type { Context } from "../operations/context.ts";
 import { isOffered, type Operation } from "../operations/operation.ts";
+import * as field from "../text/fields.ts";
 import { bytesOf, RESULT_BYTES } from "./bounds.ts";
 import { type Arguments, check, perform, type Tool } from "./tool.ts";
 

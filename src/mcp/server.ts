@@ -10,10 +10,10 @@ import {
   ProtocolErrorCode,
   Server,
 } from "@modelcontextprotocol/server";
-import { oneLine } from "../document/text.ts";
-import { explain } from "../errors.ts";
 import type { Context } from "../operations/context.ts";
-import { VERSION } from "../version.ts";
+import { explain } from "../system/errors.ts";
+import { VERSION } from "../system/version.ts";
+import { oneLine } from "../text/text.ts";
 import { bounded } from "./bounds.ts";
 import { clientAuthor, contextOfCall } from "./caller.ts";
 import { type Arguments, COMMON, check, describe, type Tool } from "./tool.ts";

@@ -7,9 +7,9 @@ import {
   type JSONRPCMessage,
 } from "@modelcontextprotocol/server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
-import { messageOf } from "../errors.ts";
 import type { Context } from "../operations/context.ts";
 import { locate } from "../store/locate.ts";
+import { messageOf } from "../system/errors.ts";
 import { catchUpInBackground } from "../watchdog/catch-up.ts";
 import { createServer } from "./server.ts";
 

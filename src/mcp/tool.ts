@@ -4,12 +4,12 @@
  */
 import type { Tool as Listed } from "@modelcontextprotocol/server";
 import * as z from "zod/mini";
-import * as field from "../document/fields.ts";
-import { oneLine } from "../document/text.ts";
-import { badInput } from "../errors.ts";
 import type { Context } from "../operations/context.ts";
 import { isOffered, isStream, type Operation } from "../operations/operation.ts";
 import { perform as performOperation } from "../operations/perform.ts";
+import { badInput } from "../system/errors.ts";
+import * as field from "../text/fields.ts";
+import { oneLine } from "../text/text.ts";
 
 export type Arguments = Record<string, unknown>;
 

@@ -1,6 +1,6 @@
 import { createInterface } from "node:readline/promises";
 import { Writable } from "node:stream";
-import { badInput } from "../errors.ts";
+import { badInput } from "../system/errors.ts";
 
 /** One line from the person at the terminal. Ctrl-C and Ctrl-D end the command. */
 export async function askPerson(question: string, { unseen = false } = {}): Promise<string> {

@@ -1,13 +1,13 @@
 import { userInfo } from "node:os";
-import { hostAuthor } from "../agents/identity.ts";
-import * as field from "../document/fields.ts";
-import { type Environment, variable } from "../environment.ts";
+import type { Via } from "../gate/fold/escalations.ts";
 import type { Gate } from "../gate/gate.ts";
 import type { Judge } from "../judge/judge.ts";
 import { ownKeysOf } from "../judge/kinds.ts";
 import { requireRoot } from "../store/locate.ts";
 import { Store } from "../store/store.ts";
-import type { Via } from "../store/views/escalations.ts";
+import { hostAuthor } from "../system/author.ts";
+import { type Environment, variable } from "../system/environment.ts";
+import * as field from "../text/fields.ts";
 
 export type Door = "cli" | "mcp" | "http" | "library";
 

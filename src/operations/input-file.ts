@@ -1,10 +1,10 @@
 import { createReadStream, statSync } from "node:fs";
 import { resolve } from "node:path";
 import * as z from "zod/mini";
-import * as field from "../document/fields.ts";
-import { decode } from "../document/text.ts";
-import type { Environment } from "../environment.ts";
-import { badInput, messageOf, StewardError } from "../errors.ts";
+import type { Environment } from "../system/environment.ts";
+import { badInput, messageOf, StewardError } from "../system/errors.ts";
+import * as field from "../text/fields.ts";
+import { decode } from "../text/text.ts";
 
 export const encodingField = z.optional(field.label("The file's encoding, if it is not UTF-8"));
 

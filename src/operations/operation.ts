@@ -1,7 +1,7 @@
 import type * as z from "zod/mini";
-import type { ExitCode } from "../errors.ts";
+import type { ExitCode } from "../system/errors.ts";
+import type { Style } from "../text/style.ts";
 import type { Context, Door } from "./context.ts";
-import type { Style } from "./style.ts";
 
 /** One thing that the product does, defined once for every front door. */
 export interface Operation<Input = unknown, Result = unknown> {

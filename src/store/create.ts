@@ -1,14 +1,14 @@
 /** Making a store's folder and database. Only `init`, `restore` and `join` do. */
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { badInput } from "../errors.ts";
+import { badInput } from "../system/errors.ts";
+import { isStore, syncFolder } from "../system/files.ts";
 import { DURABLE } from "./database.ts";
 import { storeFault } from "./faults.ts";
-import { isStore, syncFolder } from "./files.ts";
 import { FILES } from "./layout.ts";
 import { type EventRow, LOG_SCHEMA } from "./log.ts";
 import { Sql } from "./sql.ts";
-import { applyRow } from "./views/index.ts";
+import { applyRow } from "./views.ts";
 
 /**
  * Builds the database aside and renames it into place, so that a store is never seen half made.

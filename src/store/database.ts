@@ -6,8 +6,8 @@ import { formatOf, refuseUnknownType } from "./format.ts";
 import { FILES, FORMAT } from "./layout.ts";
 import { BEFORE_FIRST, type EventRow } from "./log.ts";
 import { Sql } from "./sql.ts";
-import { foldedOf, refuseNewerViews } from "./views/index.ts";
-import { type Upkeep, upkeepOf } from "./views/upkeep.ts";
+import { foldedOf, refuseNewerViews } from "./views.ts";
+import { type Upkeep, upkeepOf } from "./views-upkeep.ts";
 
 /**
  * Writers wait for each other; they are not refused. Only a paused process keeps a lock this long.

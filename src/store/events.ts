@@ -1,12 +1,13 @@
 /** Every kind of event. Each is declared beside the view that folds it. */
+
+import type { DocumentEvent } from "../document/fold.ts";
+import type { EscalationEvent } from "../gate/fold/escalations.ts";
+import type { ProposalEvent } from "../gate/fold/proposals.ts";
+import type { HandoffEvent } from "../handoff/fold.ts";
+import type { StoreEvent } from "../settings/fold.ts";
+import type { TeamEvent } from "../team/fold/team.ts";
+import type { DirectEditEvent } from "./direct-edits.ts";
 import type { FormatEvent } from "./format.ts";
-import type { DirectEditEvent } from "./views/direct-edits.ts";
-import type { DocumentEvent } from "./views/document.ts";
-import type { EscalationEvent } from "./views/escalations.ts";
-import type { HandoffEvent } from "./views/handoffs.ts";
-import type { ProposalEvent } from "./views/proposals.ts";
-import type { StoreEvent } from "./views/settings.ts";
-import type { TeamEvent } from "./views/team.ts";
 
 export type EventBody =
   | FormatEvent

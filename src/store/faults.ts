@@ -1,7 +1,7 @@
 /** What SQLite's errors mean to a user. */
 import { runtime } from "#runtime";
-import { oneLine } from "../document/text.ts";
-import { failure, messageOf, StewardError, systemCode } from "../errors.ts";
+import { failure, messageOf, StewardError, systemCode } from "../system/errors.ts";
+import { oneLine } from "../text/text.ts";
 import { FORMAT } from "./layout.ts";
 import { DamagedRow } from "./sql.ts";
 

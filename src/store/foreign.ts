@@ -3,16 +3,16 @@
  */
 import { isUtf8 } from "node:buffer";
 import { isRecord } from "../document/parse-proposal.ts";
-import { maskSecrets, refuseSecrets } from "../document/secrets.ts";
-import { decode } from "../document/text.ts";
-import { messageOf } from "../errors.ts";
+import type { Settings } from "../settings/fold.ts";
+import { changeSettings, parseSettings } from "../settings/schema.ts";
+import { messageOf } from "../system/errors.ts";
+import { maskSecrets, refuseSecrets } from "../text/secrets.ts";
+import { decode } from "../text/text.ts";
+import { isKept } from "./direct-edits.ts";
 import { FILES } from "./layout.ts";
 import type { ForeignFile } from "./projections.ts";
-import { changeSettings, parseSettings } from "./settings-schema.ts";
 import type { Store } from "./store.ts";
 import type { Transaction } from "./transaction.ts";
-import { isKept } from "./views/direct-edits.ts";
-import type { Settings } from "./views/settings.ts";
 
 export function keepForeignBytes(tx: Transaction, store: Store): void {
   for (const foreign of store.projections.foreign()) {

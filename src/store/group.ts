@@ -1,5 +1,5 @@
 /** Deciding the writes that share one commit. */
-import { StewardError } from "../errors.ts";
+import { StewardError } from "../system/errors.ts";
 import { storeFault } from "./faults.ts";
 import type { Sql } from "./sql.ts";
 import type { Store } from "./store.ts";

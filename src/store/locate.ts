@@ -3,13 +3,13 @@
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { runtime } from "#runtime";
-import { type Environment, variable } from "../environment.ts";
-import { badInput, type StewardError } from "../errors.ts";
-import { realPath, typedPath } from "../paths.ts";
-import { isFile, isStore, readIfFile } from "./files.ts";
+import { type Environment, variable } from "../system/environment.ts";
+import { badInput, type StewardError } from "../system/errors.ts";
+import { isFile, isStore, readIfFile } from "../system/files.ts";
+import { realPath, typedPath } from "../system/paths.ts";
+import { ancestors, findWorktree } from "../system/worktree.ts";
 import { FILES, STORES_FOLDER } from "./layout.ts";
 import { listSpares } from "./spare.ts";
-import { ancestors, findWorktree } from "./worktree.ts";
 
 export type Located =
   | { found: "one"; root: string }

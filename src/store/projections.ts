@@ -13,19 +13,19 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { runtime } from "#runtime";
-import type { Environment } from "../environment.ts";
-import { briefOf } from "./briefs.ts";
+import { RENDERINGS } from "../document/projections.ts";
+import { findEscalation, openEscalationIds } from "../gate/fold/escalations.ts";
+import { briefOf } from "../gate/rulings/escalation-brief.ts";
+import { updateHoldsFile } from "../handoff/holds-file.ts";
+import { identityOf } from "../settings/fold.ts";
+import type { Environment } from "../system/environment.ts";
+import { replaceFile } from "../system/files.ts";
 import { isSealed, seal, UNSEALED } from "./checksum.ts";
-import { replaceFile } from "./files.ts";
-import { updateHoldsFile } from "./holds-file.ts";
+import { isKept } from "./direct-edits.ts";
 import { FILES } from "./layout.ts";
 import { headOf } from "./log.ts";
-import { RENDERINGS } from "./renderings.ts";
 import { updateSpare } from "./spare.ts";
 import type { Sql } from "./sql.ts";
-import { isKept } from "./views/direct-edits.ts";
-import { findEscalation, openEscalationIds } from "./views/escalations.ts";
-import { identityOf } from "./views/settings.ts";
 
 export interface ForeignFile {
   file: string;

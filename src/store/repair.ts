@@ -1,8 +1,8 @@
-import { StewardError } from "../errors.ts";
+import { StewardError } from "../system/errors.ts";
 import { replaceDatabase } from "./restore.ts";
 import type { Store } from "./store.ts";
 import { type Problem, rowsOf } from "./verify.ts";
-import { rebuildViews } from "./views/index.ts";
+import { rebuildViews } from "./views.ts";
 
 /**
  * Rebuilds all that follows from the log. A damaged log is left as it is. Returns what was done.

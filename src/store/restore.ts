@@ -1,15 +1,15 @@
 /** Reading an exported log, and making a store of it. */
 import { join } from "node:path";
 import { isRecord } from "../document/parse-proposal.ts";
-import { badInput, refusal, StewardError } from "../errors.ts";
+import { checkGoalId } from "../goals/init.ts";
+import { badInput, refusal, StewardError } from "../system/errors.ts";
+import { isFile } from "../system/files.ts";
 import { ChainCheck } from "./chain.ts";
 import { createDatabase } from "./create.ts";
-import { isFile } from "./files.ts";
 import { refuseNewer } from "./format.ts";
-import { checkGoalId } from "./init.ts";
 import { FILES } from "./layout.ts";
 import { type EventRow, eventOf, hashAt, headOf } from "./log.ts";
-import { markAsLocal } from "./shared/mark.ts";
+import { markAsLocal } from "./replica/mark.ts";
 import { DamagedRow } from "./sql.ts";
 import type { Store } from "./store.ts";
 import { checkLog } from "./verify.ts";

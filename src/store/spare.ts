@@ -14,12 +14,12 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { runtime } from "#runtime";
-import { type Environment, stateFolder } from "../environment.ts";
-import { systemCode } from "../errors.ts";
-import { readIfFile } from "./files.ts";
+import { identityOf } from "../settings/fold.ts";
+import { type Environment, stateFolder } from "../system/environment.ts";
+import { systemCode } from "../system/errors.ts";
+import { readIfFile } from "../system/files.ts";
 import { type EventRow, type Head, hashAt, headOf, rowsAfter, toLine } from "./log.ts";
 import type { Sql } from "./sql.ts";
-import { identityOf } from "./views/settings.ts";
 
 /** The note beside a copy: whose it is, and how much of it is known to be whole. */
 interface Note extends Head {

@@ -1,6 +1,6 @@
 import { runtime } from "#runtime";
-import { messageOf } from "../errors.ts";
-import type { SqliteConnection, SqliteStatement, SqlValue } from "../platform/platform.ts";
+import { messageOf } from "../system/errors.ts";
+import type { SqliteConnection, SqliteStatement, SqlValue } from "../system/platform/platform.ts";
 
 /** Something stored is missing, or is not as it was written. */
 export class DamagedRow extends Error {}

@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Environment } from "../environment.ts";
-import { explain } from "../errors.ts";
+import type { Environment } from "../system/environment.ts";
+import { explain } from "../system/errors.ts";
 import { type Access, Database } from "./database.ts";
 import { type Answer, decideGroup, type Write } from "./group.ts";
 import { FILES } from "./layout.ts";
 import { headOf } from "./log.ts";
 import { Projections } from "./projections.ts";
-import type { Replica } from "./shared/replica.ts";
+import type { Replica } from "./replica/replica.ts";
 import type { Sql } from "./sql.ts";
 import type { Decide } from "./transaction.ts";
 
@@ -57,7 +57,7 @@ export class Store {
 
   /** The link to PostgreSQL. A local store never loads it. */
   async replica(): Promise<Replica> {
-    const { Replica } = await import("./shared/replica.ts");
+    const { Replica } = await import("./replica/replica.ts");
     this.shared ??= new Replica(this, this.machine.now, this.deadline);
     return this.shared;
   }

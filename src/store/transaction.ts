@@ -1,10 +1,10 @@
-import { refuseSecrets } from "../document/secrets.ts";
+import { refuseSecrets } from "../text/secrets.ts";
 import type { EventBody } from "./events.ts";
 import { formatOf, raisingRow } from "./format.ts";
 import { FORMAT } from "./layout.ts";
 import { headOf, nextRow } from "./log.ts";
 import type { Sql } from "./sql.ts";
-import { applyRow } from "./views/index.ts";
+import { applyRow } from "./views.ts";
 
 /** A write in progress. Read the views through `sql`; change them only by appending events. */
 export interface Transaction {

@@ -1,6 +1,6 @@
 /** Checking a store against its own log, in reads short enough that writers carry on. */
 import { runtime } from "#runtime";
-import { messageOf, StewardError } from "../errors.ts";
+import { messageOf, StewardError } from "../system/errors.ts";
 import { ChainCheck } from "./chain.ts";
 import { refuseUnknownType } from "./format.ts";
 import {
@@ -16,7 +16,7 @@ import {
 import { listSpares } from "./spare.ts";
 import { Sql } from "./sql.ts";
 import type { Store } from "./store.ts";
-import { applyRow, foldedOf, refuseNewerViews, viewTables } from "./views/index.ts";
+import { applyRow, foldedOf, refuseNewerViews, viewTables } from "./views.ts";
 
 export interface Problem {
   /**

@@ -1,12 +1,12 @@
 /** Reading dispatches, and the chains that they form. */
 import { numberOf } from "../document/sections.ts";
-import { oneLine } from "../document/text.ts";
-import { badInput } from "../errors.ts";
 import type { EventOf } from "../store/events.ts";
 import { eventAt } from "../store/log.ts";
 import type { Sql } from "../store/sql.ts";
-import type { StoredTask } from "../store/views/team-tasks.ts";
+import { badInput } from "../system/errors.ts";
+import { oneLine } from "../text/text.ts";
 import { type Condition, joined, requireTask } from "./board.ts";
+import type { StoredTask } from "./fold/tasks.ts";
 
 export interface DispatchRecord {
   id: string;

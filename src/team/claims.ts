@@ -2,13 +2,14 @@
  * Who may work on a task. Every way of starting or ending one passes through here, under the write
  * lock.
  */
-import { count } from "../document/text.ts";
-import { refusal, type StewardError } from "../errors.ts";
+
 import type { Transaction } from "../store/transaction.ts";
-import type { StoredTask } from "../store/views/team-tasks.ts";
+import { refusal, type StewardError } from "../system/errors.ts";
+import { count } from "../text/text.ts";
 import { reaches } from "./address.ts";
 import { Board, requireTask } from "./board.ts";
 import { agentsAbove } from "./chain.ts";
+import type { StoredTask } from "./fold/tasks.ts";
 import { onOfferTo } from "./list.ts";
 import { describeWaits, isClosed, type Task } from "./task.ts";
 

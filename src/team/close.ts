@@ -2,9 +2,10 @@
  * Closing a dispatch, which only its dispatcher does, and only on a receipt that has been read
  * back.
  */
-import { refusal, type StewardError } from "../errors.ts";
+
 import type { Sql } from "../store/sql.ts";
 import type { Transaction } from "../store/transaction.ts";
+import { refusal, type StewardError } from "../system/errors.ts";
 import { Board } from "./board.ts";
 import { type DispatchRecord, requireDispatch } from "./chain.ts";
 import { refuseBlocked, refuseClosed } from "./claims.ts";

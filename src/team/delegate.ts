@@ -1,10 +1,9 @@
 /** Making a dispatch: who may hand what to whom, and how deep. */
-import { count, oneLine } from "../document/text.ts";
-import { refusal } from "../errors.ts";
+
+import { settingsOf } from "../settings/fold.ts";
 import type { Transaction } from "../store/transaction.ts";
-import { settingsOf } from "../store/views/settings.ts";
-import type { Requested } from "../store/views/team.ts";
-import { PARTS, type Part, TARGETS, type Target } from "../store/views/team-dispatches.ts";
+import { refusal } from "../system/errors.ts";
+import { count, oneLine } from "../text/text.ts";
 import { isAddressOf, reaches } from "./address.ts";
 import { Board } from "./board.ts";
 import {
@@ -16,6 +15,8 @@ import {
   UNCLOSED,
 } from "./chain.ts";
 import { takeUp } from "./claims.ts";
+import { PARTS, type Part, TARGETS, type Target } from "./fold/dispatches.ts";
+import type { Requested } from "./fold/team.ts";
 import { sendMessage } from "./inbox.ts";
 import { addTask, type Planned } from "./plan.ts";
 

@@ -1,8 +1,8 @@
 /** A dispatch as callers see it. */
 import { resolve } from "node:path";
-import type { Target, Write } from "../store/views/team-dispatches.ts";
 import type { Board } from "./board.ts";
 import { chainOf, type DispatchRecord } from "./chain.ts";
+import type { Target, Write } from "./fold/dispatches.ts";
 import type { TaskStatus } from "./task.ts";
 
 /** A row of a list. */

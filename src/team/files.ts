@@ -6,12 +6,12 @@
 import { readFileSync, statSync } from "node:fs";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { runtime } from "#runtime";
-import { badInput } from "../errors.ts";
-import { isWithin, realPath } from "../paths.ts";
-import { isFile } from "../store/files.ts";
 import { FILES, STORES_FOLDER } from "../store/layout.ts";
-import type { Sighting } from "../store/views/team-dispatches.ts";
-import { findWorktree } from "../store/worktree.ts";
+import { badInput } from "../system/errors.ts";
+import { isFile } from "../system/files.ts";
+import { isWithin, realPath } from "../system/paths.ts";
+import { findWorktree } from "../system/worktree.ts";
+import type { Sighting } from "./fold/dispatches.ts";
 
 const LARGEST_FILE = 256 << 20;
 

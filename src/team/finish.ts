@@ -1,15 +1,15 @@
 /** How an attempt at a task ends: done, handed on, failed, or judged at its gate. */
 import { numberOf } from "../document/sections.ts";
-import { count } from "../document/text.ts";
-import { badInput, refusal } from "../errors.ts";
-import { openNotice } from "../gate/escalate.ts";
+import { openNotice } from "../gate/rulings/escalate.ts";
+import { settingsOf } from "../settings/fold.ts";
+import { nextId } from "../store/ids.ts";
 import type { Transaction } from "../store/transaction.ts";
-import { nextId } from "../store/views/ids.ts";
-import { settingsOf } from "../store/views/settings.ts";
-import type { Delivery, StoredTask } from "../store/views/team-tasks.ts";
+import { badInput, refusal } from "../system/errors.ts";
+import { count } from "../text/text.ts";
 import { isAddressOf } from "./address.ts";
 import { requireTask } from "./board.ts";
 import { type Held, takeUp } from "./claims.ts";
+import type { Delivery, StoredTask } from "./fold/tasks.ts";
 import { sendMessage } from "./inbox.ts";
 import { addToJournal } from "./journal.ts";
 import { addTask, type Planned } from "./plan.ts";

@@ -1,15 +1,15 @@
 /** Messages for one recipient, which wait until it reads them. */
 import { numberOf } from "../document/sections.ts";
-import { oneLine } from "../document/text.ts";
-import { badInput } from "../errors.ts";
 import type { EventOf, Stamp } from "../store/events.ts";
+import { nextId } from "../store/ids.ts";
 import { eventAt } from "../store/log.ts";
 import type { Sql } from "../store/sql.ts";
 import type { Transaction } from "../store/transaction.ts";
-import { nextId } from "../store/views/ids.ts";
-import type { MessageKind } from "../store/views/team-channels.ts";
+import { badInput } from "../system/errors.ts";
+import { oneLine } from "../text/text.ts";
 import { mailboxesOf } from "./address.ts";
 import { requireTask } from "./board.ts";
+import type { MessageKind } from "./fold/channels.ts";
 
 export interface Message {
   id: string;

@@ -1,16 +1,16 @@
 /** The team's timeline. */
 import { numberOf } from "../document/sections.ts";
-import { oneLine } from "../document/text.ts";
-import { badInput } from "../errors.ts";
 import { termsOf } from "../language/terms.ts";
 import type { EventOf, Stamp } from "../store/events.ts";
+import { nextId } from "../store/ids.ts";
 import { eventAt } from "../store/log.ts";
 import type { Sql } from "../store/sql.ts";
 import type { Transaction } from "../store/transaction.ts";
-import { nextId } from "../store/views/ids.ts";
-import type { JournalKind } from "../store/views/team-channels.ts";
+import { badInput } from "../system/errors.ts";
+import { oneLine } from "../text/text.ts";
 import { reaches } from "./address.ts";
 import { among, type Condition, joined, requireTask } from "./board.ts";
+import type { JournalKind } from "./fold/channels.ts";
 
 export interface JournalEntry {
   id: string;

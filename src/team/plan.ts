@@ -1,12 +1,12 @@
 /** Adding tasks and changing what they are, keeping the graph free of cycles. */
 import { numberOf } from "../document/sections.ts";
-import { badInput, refusal } from "../errors.ts";
+import { nextId } from "../store/ids.ts";
 import type { Sql } from "../store/sql.ts";
 import type { Transaction } from "../store/transaction.ts";
-import { nextId } from "../store/views/ids.ts";
-import type { NewTask, Plan, Priority, StoredTask } from "../store/views/team-tasks.ts";
+import { badInput, refusal } from "../system/errors.ts";
 import { isAddressOf } from "./address.ts";
 import { Board, requireTask } from "./board.ts";
+import type { NewTask, Plan, Priority, StoredTask } from "./fold/tasks.ts";
 
 export const MOST_BLOCKERS = 1000;
 

@@ -1,8 +1,8 @@
 /** What a dispatch's recipient is told. Only we start a line: all of the packet is quoted. */
 import { quote } from "shell-quote";
 import { blockQuote, codeSpan } from "../document/markdown.ts";
-import type { Target } from "../store/views/team-dispatches.ts";
 import type { DispatchDetail } from "./dispatch.ts";
+import type { Target } from "./fold/dispatches.ts";
 
 export function promptFor(dispatch: DispatchDetail, store: string, mostDepth: number): string {
   const { id, dispatcher, to, holder, nonce, persist, depth, root } = dispatch;

@@ -3,12 +3,12 @@
  * the lock is taken.
  */
 
-import { oneLine } from "../document/text.ts";
-import type { Environment } from "../environment.ts";
-import { refusal } from "../errors.ts";
-import { runShell } from "../shell.ts";
-import type { Delivery } from "../store/views/team-tasks.ts";
+import type { Environment } from "../system/environment.ts";
+import { refusal } from "../system/errors.ts";
+import { runShell } from "../system/shell.ts";
+import { oneLine } from "../text/text.ts";
 import { describeFault, type Place, sight } from "./files.ts";
+import type { Delivery } from "./fold/tasks.ts";
 
 const CHECK_SECONDS = 600;
 const OUTPUT_KEPT = 2000;

@@ -3,17 +3,12 @@
  * against the log.
  */
 import { numberOf } from "../document/sections.ts";
+import { findProposal } from "../gate/fold/proposals.ts";
 import type { EventOf } from "../store/events.ts";
 import type { Sql } from "../store/sql.ts";
-import { findProposal } from "../store/views/proposals.ts";
-import {
-  pathInKey,
-  type Sighting,
-  type Target,
-  type Write,
-} from "../store/views/team-dispatches.ts";
 import type { DispatchRecord } from "./chain.ts";
 import { describeFault, type Place, sightPath } from "./files.ts";
+import { pathInKey, type Sighting, type Target, type Write } from "./fold/dispatches.ts";
 
 export interface Problem {
   code:

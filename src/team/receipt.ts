@@ -4,14 +4,14 @@
 import { extname } from "node:path";
 import { runtime } from "#runtime";
 import { numberOf } from "../document/sections.ts";
-import { refusal } from "../errors.ts";
+import { identityOf } from "../settings/fold.ts";
 import type { Sql } from "../store/sql.ts";
 import type { Transaction } from "../store/transaction.ts";
-import { identityOf } from "../store/views/settings.ts";
-import type { Target, Write } from "../store/views/team-dispatches.ts";
+import { refusal } from "../system/errors.ts";
 import { type DispatchRecord, dispatchesWhere, requireDispatch, UNCLOSED } from "./chain.ts";
 import { takeUp } from "./claims.ts";
 import { type Place, sight } from "./files.ts";
+import type { Target, Write } from "./fold/dispatches.ts";
 import { sendMessage } from "./inbox.ts";
 
 export interface NamedFiles {

@@ -1,7 +1,7 @@
 import { runtime } from "#runtime";
-import { badInput } from "../errors.ts";
 import type { Transaction } from "../store/transaction.ts";
-import type { Requested } from "../store/views/team.ts";
+import { badInput } from "../system/errors.ts";
+import type { Requested } from "./fold/team.ts";
 
 /** Creates something and returns its id, unless the same request has done so before. */
 export function createOnce(

@@ -3,12 +3,12 @@
  * must not wait.
  */
 import { runtime } from "#runtime";
+import { unreviewedIds } from "../gate/fold/unreviewed.ts";
+import { Calls } from "../gate/model/calls-table.ts";
 import { readiness } from "../judge/consent.ts";
 import { findJudge } from "../judge/kinds.ts";
-import { Calls } from "../store/calls.ts";
+import { identityOf, settingsOf } from "../settings/fold.ts";
 import type { Store } from "../store/store.ts";
-import { identityOf, settingsOf } from "../store/views/settings.ts";
-import { unreviewedIds } from "../store/views/unreviewed.ts";
 import { backOffMs, WATCHDOG } from "./heartbeat.ts";
 
 /**

@@ -5,7 +5,7 @@
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { runtime } from "#runtime";
-import { type Environment, stateFolder } from "../environment.ts";
+import { type Environment, stateFolder } from "../system/environment.ts";
 
 /** A job that failed waits twice as long each time. */
 export interface BackOff {

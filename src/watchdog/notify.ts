@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import type { EscalationBrief } from "../store/briefs.ts";
+import type { EscalationBrief } from "../gate/rulings/escalation-brief.ts";
 import type { Store } from "../store/store.ts";
 
 const TIME_LIMIT_MS = 30_000;

@@ -4,13 +4,13 @@
  */
 
 import { type HeldEdit, takeInEdits } from "../gate/direct-edits.ts";
+import { countUndecided } from "../gate/fold/proposals.ts";
 import { gateOf } from "../gate/gate.ts";
 import { finishAbandoned } from "../gate/retry.ts";
 import type { Verdict } from "../gate/verdict.ts";
 import type { Judge } from "../judge/judge.ts";
+import { hasUnsettledEdits } from "../store/direct-edits.ts";
 import type { Store } from "../store/store.ts";
-import { hasUnsettledEdits } from "../store/views/direct-edits.ts";
-import { countUndecided } from "../store/views/proposals.ts";
 import { WATCHDOG } from "./heartbeat.ts";
 
 export interface Reconciled {

@@ -2,8 +2,8 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { configFolder, type Environment, homeFolder } from "../environment.ts";
-import { failure } from "../errors.ts";
+import { configFolder, type Environment, homeFolder } from "../system/environment.ts";
+import { failure } from "../system/errors.ts";
 import {
   CRON_MARK,
   cronLine,

@@ -1,15 +1,15 @@
 /** The watchdog's passes over one store. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { numberOf } from "../document/sections.ts";
-import { explain, messageOf } from "../errors.ts";
+import { listEscalations } from "../gate/fold/escalations.ts";
+import { unreviewedIds } from "../gate/fold/unreviewed.ts";
 import { gateOf, insisting } from "../gate/gate.ts";
 import { heldByOutage, retryHeld } from "../gate/retry.ts";
 import { reviewEntries } from "../gate/review.ts";
-import { briefOf } from "../store/briefs.ts";
+import { briefOf } from "../gate/rulings/escalation-brief.ts";
+import { identityOf } from "../settings/fold.ts";
 import type { Store } from "../store/store.ts";
-import { listEscalations } from "../store/views/escalations.ts";
-import { identityOf } from "../store/views/settings.ts";
-import { unreviewedIds } from "../store/views/unreviewed.ts";
+import { explain, messageOf } from "../system/errors.ts";
 import { backOffMs, type Heartbeat, lastPass, recordPass, WATCHDOG } from "./heartbeat.ts";
 import { notify } from "./notify.ts";
 import { type Reconciled, reconcile } from "./reconcile.ts";

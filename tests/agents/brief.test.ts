@@ -3,7 +3,7 @@ import { expect, test } from "bun:test";
 import { join } from "node:path";
 import fc from "fast-check";
 import { fromMarkdown } from "mdast-util-from-markdown";
-import { composeBrief, listGoals } from "../../src/agents/brief.ts";
+import { composeBrief, listGoals } from "../../src/brief/text.ts";
 import { LIST_SECTIONS, LISTS } from "../../src/document/sections.ts";
 import { Store } from "../../src/store/store.ts";
 import { Sandbox } from "../support/sandbox.ts";

@@ -2,9 +2,9 @@ import { beforeAll, describe, expect, test } from "bun:test";
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { answer } from "../../src/agents/hooks/answer.ts";
-import { isPlainlyUnrelated } from "../../src/agents/hooks/screen.ts";
-import { toolUseOf } from "../../src/agents/hooks/tool-use.ts";
+import { answer } from "../../src/hooks/answer.ts";
+import { isPlainlyUnrelated } from "../../src/hooks/screen.ts";
+import { toolUseOf } from "../../src/hooks/tool-use.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 const sandbox = new Sandbox({ HANDOFF_AUTHOR: undefined });

@@ -4,7 +4,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "yaml";
 import { SKILL_FILES } from "../../src/agents/skill.ts";
-import { COMMANDS } from "../../src/operations/catalog.ts";
+import { COMMANDS } from "../../src/catalog/commands.ts";
 import { commandsIn, shellIn } from "../support/pages.ts";
 import { REPOSITORY, Sandbox } from "../support/sandbox.ts";
 

@@ -3,10 +3,10 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { parse as split } from "shell-quote";
 import { commandsPage, PAGE } from "../../scripts/commands-page.ts";
+import { allOperations } from "../../src/catalog/commands.ts";
 import { readInput } from "../../src/cli/arguments.ts";
 import { flagsOf } from "../../src/cli/flags.ts";
-import { parse } from "../../src/document/fields.ts";
-import { allOperations } from "../../src/operations/catalog.ts";
+import { parse } from "../../src/text/fields.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 test.each(await allOperations("cli"))(

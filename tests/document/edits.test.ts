@@ -5,7 +5,7 @@ import { readCanonical } from "../../src/document/edits/canonical.ts";
 import { changesOf } from "../../src/document/edits/changes.ts";
 import { readHandoff } from "../../src/document/edits/handoff.ts";
 import { renderDocument } from "../../src/document/markdown.ts";
-import { tidy } from "../../src/document/text.ts";
+import { tidy } from "../../src/text/text.ts";
 
 const PIECES = [
   "\n",

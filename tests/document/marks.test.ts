@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { markDifferences } from "../../src/document/marks.ts";
+import { markDifferences } from "../../src/text/word-marks.ts";
 
 const shown = (one: string, other: string) =>
   markDifferences(one, other).map((pieces) =>

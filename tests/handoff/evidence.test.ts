@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test";
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { parse } from "../../src/document/fields.ts";
-import { operationsOf } from "../../src/operations/catalog.ts";
+import { operationsOf } from "../../src/catalog/commands.ts";
 import { Context, OpenStores } from "../../src/operations/context.ts";
+import { parse } from "../../src/text/fields.ts";
 import { type Sandbox, until } from "../support/sandbox.ts";
 import { accept, create, kinds, repository, sha256, text, under } from "./support.ts";
 

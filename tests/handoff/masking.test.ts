@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { spawnSync } from "node:child_process";
 import fc from "fast-check";
-import { isSound } from "../../src/handoff/evidence/masking.ts";
+import { isSound } from "../../src/evidence/masking.ts";
 
 test.each([
   "npm test || true",

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { allOperations } from "../../src/operations/catalog.ts";
+import { allOperations } from "../../src/catalog/commands.ts";
 import { JevStandIn } from "../support/jev-stand-in.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { Served } from "../support/server.ts";

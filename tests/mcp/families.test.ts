@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { operationsOf } from "../../src/operations/catalog.ts";
+import { operationsOf } from "../../src/catalog/commands.ts";
 import { connect } from "../support/mcp.ts";
 import { Sandbox } from "../support/sandbox.ts";
 

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { VIEWS_VERSION } from "../../src/store/views/index.ts";
+import { VIEWS_VERSION } from "../../src/store/views.ts";
 import { JevStandIn } from "../support/jev-stand-in.ts";
 import { digestOf, LATER_EVENTS, query, rowAfter, versionsOf } from "../support/logs.ts";
 import { RELEASED } from "../support/released.ts";

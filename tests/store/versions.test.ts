@@ -4,7 +4,7 @@ import { copyFileSync, existsSync, mkdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { toLine } from "../../src/store/log.ts";
 import { Store } from "../../src/store/store.ts";
-import { VIEWS, VIEWS_VERSION } from "../../src/store/views/index.ts";
+import { VIEWS, VIEWS_VERSION } from "../../src/store/views.ts";
 import { JevStandIn } from "../support/jev-stand-in.ts";
 import { digestOf, LATER_EVENTS, query, rowAfter, versionsOf } from "../support/logs.ts";
 import { RELEASED } from "../support/released.ts";

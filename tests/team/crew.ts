@@ -1,9 +1,9 @@
 import { expect } from "bun:test";
-import { parse } from "../../src/document/fields.ts";
-import { operationsOf } from "../../src/operations/catalog.ts";
+import { operationsOf } from "../../src/catalog/commands.ts";
 import { Context, OpenStores } from "../../src/operations/context.ts";
 import { isStream } from "../../src/operations/operation.ts";
-import { createStyle } from "../../src/operations/style.ts";
+import { parse } from "../../src/text/fields.ts";
+import { createStyle } from "../../src/text/style.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 export const HOUR = 3_600_000;

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { StewardError } from "../../src/errors.ts";
 import { createTransaction } from "../../src/store/transaction.ts";
+import { StewardError } from "../../src/system/errors.ts";
 import { Board } from "../../src/team/board.ts";
 import { claimTask, releaseTask } from "../../src/team/claims.ts";
 import { failTask, finishTask, handOn, judgeGate } from "../../src/team/finish.ts";

@@ -17,10 +17,10 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { failure, systemCode } from "../../errors.ts";
-import { destination, linkTarget } from "../../paths.ts";
-import { syncFolder } from "../../store/files.ts";
-import { ancestors } from "../../store/worktree.ts";
+import { failure, systemCode } from "../../system/errors.ts";
+import { syncFolder } from "../../system/files.ts";
+import { destination, linkTarget } from "../../system/paths.ts";
+import { ancestors } from "../../system/worktree.ts";
 import { refused } from "./syntax.ts";
 
 /** A file's text or a link's target, before and after. Absent means that there is none. */

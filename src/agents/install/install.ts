@@ -1,9 +1,9 @@
 /** Planning an installation. */
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Environment } from "../../environment.ts";
-import { destination } from "../../paths.ts";
-import { readIfFile } from "../../store/files.ts";
+import type { Environment } from "../../system/environment.ts";
+import { readIfFile } from "../../system/files.ts";
+import { destination } from "../../system/paths.ts";
 import { NAME, type Site } from "../hosts/host.ts";
 import { SKILL_FILES } from "../skill.ts";
 import { mended, mendOf } from "./mend.ts";

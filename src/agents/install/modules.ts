@@ -2,9 +2,9 @@
  * The modules that stand in for command hooks in Pi and OpenCode. They only pass events to `hook`.
  */
 import { runtime } from "#runtime";
+import { shellLine } from "../../system/program.ts";
 import { HOOKS, type ModuleHooks, NAME } from "../hosts/host.ts";
 import { TIMEOUT_SECONDS } from "../hosts/shapes.ts";
-import { shellLine } from "../program.ts";
 import type { Wired } from "./wiring.ts";
 
 export const MODULE_MARK = `// Written by \`${NAME} install-hooks\`, which replaces this file. \`${NAME} uninstall\` removes it.`;

@@ -3,9 +3,9 @@
  */
 import { existsSync, readdirSync, rmdirSync } from "node:fs";
 import { dirname } from "node:path";
-import type { Environment } from "../../environment.ts";
-import { StewardError } from "../../errors.ts";
-import { ancestors } from "../../store/worktree.ts";
+import type { Environment } from "../../system/environment.ts";
+import { StewardError } from "../../system/errors.ts";
+import { ancestors } from "../../system/worktree.ts";
 import { NAME } from "../hosts/host.ts";
 import { type Change, Draft } from "./draft.ts";
 import { type Receipts, readReceipts, saveReceipts } from "./receipts.ts";

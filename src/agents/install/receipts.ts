@@ -5,8 +5,8 @@
 import { mkdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as z from "zod/mini";
-import { type Environment, stateFolder } from "../../environment.ts";
-import { readIfFile, replaceFile } from "../../store/files.ts";
+import { type Environment, stateFolder } from "../../system/environment.ts";
+import { readIfFile, replaceFile } from "../../system/files.ts";
 
 const paths = z._default(z.array(z.string()), () => []);
 

@@ -1,6 +1,6 @@
 /** An installer's result. */
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
-import { maskSecrets } from "../../document/secrets.ts";
+import { maskSecrets } from "../../text/secrets.ts";
 import type { Change } from "./draft.ts";
 import type { Item, Part, Plan } from "./plan.ts";
 

@@ -1,8 +1,8 @@
 /** Our entry among a host's MCP servers. */
 import { runtime } from "#runtime";
 import { isRecord } from "../../document/parse-proposal.ts";
+import { hostWouldExpand, shellLine } from "../../system/program.ts";
 import { NAME, type Site } from "../hosts/host.ts";
-import { hostWouldExpand, shellLine } from "../program.ts";
 import type { Settings } from "./settings.ts";
 import { refused } from "./syntax.ts";
 

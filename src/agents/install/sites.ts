@@ -1,12 +1,12 @@
 /** Which hosts are on this machine, and where their files are. */
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { type Environment, homeFolder, variable } from "../../environment.ts";
-import { typedPath } from "../../paths.ts";
+import { type Environment, homeFolder, variable } from "../../system/environment.ts";
+import { typedPath } from "../../system/paths.ts";
+import { isOnPath } from "../../system/program.ts";
 import { codex } from "../hosts/codex.ts";
 import type { ConfigFolder, Host, Location, Site } from "../hosts/host.ts";
 import { HOSTS } from "../hosts/index.ts";
-import { isOnPath } from "../program.ts";
 import { readReceipts } from "./receipts.ts";
 
 export interface Choice {

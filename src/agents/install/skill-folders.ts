@@ -1,9 +1,9 @@
 /** The skill on disk: one real folder, and links to it from the hosts that do not look there. */
 import { existsSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { type Environment, homeFolder } from "../../environment.ts";
-import { destination, from, linkTarget } from "../../paths.ts";
-import { isFile, readIfFile } from "../../store/files.ts";
+import { type Environment, homeFolder } from "../../system/environment.ts";
+import { isFile, readIfFile } from "../../system/files.ts";
+import { destination, from, linkTarget } from "../../system/paths.ts";
 import { NAME, type Site } from "../hosts/host.ts";
 import { SKILL_FILES } from "../skill.ts";
 import type { Draft } from "./draft.ts";

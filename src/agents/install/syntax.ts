@@ -1,4 +1,4 @@
-import { badInput, type StewardError } from "../../errors.ts";
+import { badInput, type StewardError } from "../../system/errors.ts";
 import type { Fields } from "../hosts/host.ts";
 
 export type Path = readonly (string | number)[];

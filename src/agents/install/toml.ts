@@ -5,7 +5,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { parse, patch } from "@decimalturn/toml-patch";
 import { isRecord } from "../../document/parse-proposal.ts";
-import { messageOf } from "../../errors.ts";
+import { messageOf } from "../../system/errors.ts";
 import type { Fields } from "../hosts/host.ts";
 import { lineEnd, type Path, type Syntax, valueAt, wrapped } from "./syntax.ts";
 

@@ -1,9 +1,9 @@
 /** Planning the removal of what the installers wrote, and of nothing else. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type Environment, homeFolder } from "../../environment.ts";
-import { destination, linkTarget } from "../../paths.ts";
-import { readIfFile } from "../../store/files.ts";
+import { type Environment, homeFolder } from "../../system/environment.ts";
+import { readIfFile } from "../../system/files.ts";
+import { destination, linkTarget } from "../../system/paths.ts";
 import { NAME, type Site } from "../hosts/host.ts";
 import { HOSTS } from "../hosts/index.ts";
 import { mended } from "./mend.ts";

@@ -1,8 +1,8 @@
 /** Our items among a host's command hooks. */
 import { runtime } from "#runtime";
 import { isRecord } from "../../document/parse-proposal.ts";
+import { shellLine } from "../../system/program.ts";
 import { type CommandHooks, HOOKS, type Hook, NAME, type Site } from "../hosts/host.ts";
-import { shellLine } from "../program.ts";
 import type { Settings } from "./settings.ts";
 import { type Path, valueAt } from "./syntax.ts";
 

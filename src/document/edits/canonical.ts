@@ -1,7 +1,7 @@
 /** Reading an edited canonical.json. */
 import * as z from "zod/mini";
+import * as field from "../../text/fields.ts";
 import { contentOf } from "../entry.ts";
-import * as field from "../fields.ts";
 import { detailFields } from "../parse-proposal.ts";
 import { LISTS, type ListSection, TEXTS } from "../sections.ts";
 import type { Edited, Written } from "./changes.ts";

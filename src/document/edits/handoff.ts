@@ -2,9 +2,10 @@
  * Reading an edited handoff.md. It goes by lines, as the renderer does. A line that reads as it was
  * rendered keeps its stored words, so that neither our escapes nor a formatter's count as a change.
  */
+
+import { oneLine, tidy, visible } from "../../text/text.ts";
 import { type Content, type Entry, LIST_FIELDS, TEXT_FIELDS } from "../entry.ts";
 import { isTextSection, matchName, SECTIONS, type Section } from "../sections.ts";
-import { oneLine, tidy, visible } from "../text.ts";
 import type { Edited, Written } from "./changes.ts";
 
 const OUR_LINE = /^(?:# Handoff: \S+|Version \d+, last changed \S+ by `.*`\.|[_*]None\.[_*])\s*$/;

@@ -3,7 +3,7 @@
  * disagree.
  */
 import { blockQuote, escapeInline } from "../../document/markdown.ts";
-import { oneLine, truncate } from "../../document/text.ts";
+import { oneLine, truncate } from "../../text/text.ts";
 import type { Avoided, FileState, Handoff, Item } from "../record.ts";
 import { Parts, paragraphs } from "./parts.ts";
 import { code, shellWord } from "./quoting.ts";

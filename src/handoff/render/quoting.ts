@@ -1,6 +1,6 @@
 /** Paths, commands and errors must be copied exactly, so they are fenced off instead of escaped. */
 import { blockQuote, escapeInline } from "../../document/markdown.ts";
-import { visible } from "../../document/text.ts";
+import { visible } from "../../text/text.ts";
 
 function ticks(text: string, least: number): string {
   return "`".repeat(

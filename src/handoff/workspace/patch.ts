@@ -2,8 +2,8 @@
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { findSecret } from "../../document/secrets.ts";
-import { badInput, refusal } from "../../errors.ts";
+import { badInput, refusal } from "../../system/errors.ts";
+import { findSecret } from "../../text/secrets.ts";
 import { PATCH_BYTES } from "../envelope.ts";
 import type { Git } from "./git.ts";
 

@@ -4,15 +4,15 @@ import { existsSync } from "node:fs";
 import { hostname } from "node:os";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { runtime } from "#runtime";
-import { oneLine } from "../../document/text.ts";
-import type { Environment } from "../../environment.ts";
-import { badInput } from "../../errors.ts";
-import { expandHome, isWithin, realPath } from "../../paths.ts";
+import { isDatabaseFile } from "../../evidence/digest.ts";
 import { STORES_FOLDER } from "../../store/layout.ts";
-import { findWorktree } from "../../store/worktree.ts";
+import type { Environment } from "../../system/environment.ts";
+import { badInput } from "../../system/errors.ts";
+import { expandHome, isWithin, realPath } from "../../system/paths.ts";
+import { findWorktree } from "../../system/worktree.ts";
+import { oneLine } from "../../text/text.ts";
 import type { Snapshot } from "../record.ts";
 import type { Session } from "../session.ts";
-import { isDatabaseFile } from "./digest.ts";
 import { Git } from "./git.ts";
 
 /** MCP clients and JSON files pass a tilde that no shell has expanded. */

@@ -2,15 +2,15 @@
 import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { matchName } from "../../document/sections.ts";
-import { oneLine } from "../../document/text.ts";
-import { badInput } from "../../errors.ts";
-import { isWithin } from "../../paths.ts";
+import { digestOf, isDatabaseFile } from "../../evidence/digest.ts";
 import { STORES_FOLDER } from "../../store/layout.ts";
+import { badInput } from "../../system/errors.ts";
+import { isWithin } from "../../system/paths.ts";
+import { oneLine } from "../../text/text.ts";
 import { isPackageFile } from "../envelope.ts";
 import { type Avoided, FOLDER, OWNERSHIPS, type Snapshot } from "../record.ts";
 import type { Request } from "../request.ts";
 import type { Session } from "../session.ts";
-import { digestOf, isDatabaseFile } from "./digest.ts";
 import { machineId, type Place } from "./place.ts";
 
 export const MOST_FILES = 10_000;

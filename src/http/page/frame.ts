@@ -1,5 +1,5 @@
 /** What stands around every view: the goal, the tabs, and word of a lost connection. */
-import { count, visible } from "../../document/text.ts";
+import { count, visible } from "../../text/text.ts";
 import type { ApiError } from "./api.ts";
 import { type Child, h } from "./dom.ts";
 import { amount, byline, empty, when } from "./parts.ts";

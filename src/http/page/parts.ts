@@ -1,8 +1,8 @@
 /** The small things that every view is made of. */
 import type { Content } from "../../document/entry.ts";
-import type { Piece } from "../../document/marks.ts";
 import { sectionOf } from "../../document/sections.ts";
-import { visible } from "../../document/text.ts";
+import { visible } from "../../text/text.ts";
+import type { Piece } from "../../text/word-marks.ts";
 import { ApiError } from "./api.ts";
 import { type Child, h } from "./dom.ts";
 

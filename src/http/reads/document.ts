@@ -1,9 +1,6 @@
 import * as z from "zod/mini";
 import { difference } from "../../document/difference.ts";
 import type { Entry } from "../../document/entry.ts";
-import * as field from "../../document/fields.ts";
-import { markDifferences, type Piece, unmarked } from "../../document/marks.ts";
-import { LISTS, SECTIONS, TEXTS } from "../../document/sections.ts";
 import {
   countEntries,
   entryAt,
@@ -14,9 +11,12 @@ import {
   newestEntries,
   requireEntry,
   revisionsOf,
-} from "../../store/entries.ts";
+} from "../../document/queries.ts";
+import { LISTS, SECTIONS, TEXTS } from "../../document/sections.ts";
 import { AMONG, nearest } from "../../store/search.ts";
 import type { Sql } from "../../store/sql.ts";
+import * as field from "../../text/fields.ts";
+import { markDifferences, type Piece, unmarked } from "../../text/word-marks.ts";
 import { pageRead } from "./read.ts";
 
 const outlineInput = z.object({

@@ -1,6 +1,6 @@
 import type { InputOf, Operation, ResultOf } from "../../operations/operation.ts";
-import { docket } from "./docket.ts";
 import { changes, lineage, outline } from "./document.ts";
+import { docket } from "./escalation-list.ts";
 import { overview } from "./overview.ts";
 import { timeline } from "./timeline.ts";
 import { board, handoffs } from "./work.ts";

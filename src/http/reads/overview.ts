@@ -1,9 +1,9 @@
 import * as z from "zod/mini";
-import { hostAuthor } from "../../agents/identity.ts";
-import { countEntries, liveEntry, metaOf } from "../../store/entries.ts";
-import { openEscalationIds, ruledByAgents } from "../../store/views/escalations.ts";
-import { listHandoffs } from "../../store/views/handoffs.ts";
-import { identityOf, settingsOf } from "../../store/views/settings.ts";
+import { countEntries, liveEntry, metaOf } from "../../document/queries.ts";
+import { openEscalationIds, ruledByAgents } from "../../gate/fold/escalations.ts";
+import { listHandoffs } from "../../handoff/fold.ts";
+import { identityOf, settingsOf } from "../../settings/fold.ts";
+import { hostAuthor } from "../../system/author.ts";
 import { Board } from "../../team/board.ts";
 import { pageRead } from "./read.ts";
 

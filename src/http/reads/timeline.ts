@@ -1,14 +1,14 @@
 import * as z from "zod/mini";
-import * as field from "../../document/fields.ts";
-import { count, oneLine } from "../../document/text.ts";
-import { reasonLabel } from "../../operations/case-view.ts";
-import { describeEvent } from "../../operations/event-view.ts";
-import { entryAt, latestEntry } from "../../store/entries.ts";
+import { entryAt, latestEntry } from "../../document/queries.ts";
+import { findProposal } from "../../gate/fold/proposals.ts";
+import { reasonLabel } from "../../gate/rulings/case-view.ts";
+import { describeEvent } from "../../history/event-text.ts";
 import type { EventOf, LoggedEvent } from "../../store/events.ts";
 import { type EventRow, eventOf } from "../../store/log.ts";
 import type { Sql } from "../../store/sql.ts";
-import { findProposal } from "../../store/views/proposals.ts";
-import { storedTask } from "../../store/views/team-tasks.ts";
+import { storedTask } from "../../team/fold/tasks.ts";
+import * as field from "../../text/fields.ts";
+import { count, oneLine } from "../../text/text.ts";
 import { pageRead } from "./read.ts";
 
 export interface Moment {

@@ -1,9 +1,9 @@
 import * as z from "zod/mini";
-import * as field from "../../document/fields.ts";
+import { findHandoff, listHandoffs } from "../../handoff/fold.ts";
 import { renderPrompt } from "../../handoff/render/prompt.ts";
-import { findHandoff, listHandoffs } from "../../store/views/handoffs.ts";
 import { Board, type Condition } from "../../team/board.ts";
 import { STATUSES } from "../../team/task.ts";
+import * as field from "../../text/fields.ts";
 import { pageRead } from "./read.ts";
 
 const limited = z.object({ limit: field.whole("At most this many of a kind", 1) });

@@ -1,6 +1,6 @@
 /** What the `agent` judge has to know of one coding agent. */
 import type * as z from "zod/mini";
-import type { Environment } from "../../environment.ts";
+import type { Environment } from "../../system/environment.ts";
 import type { Prompt, Reply } from "../model.ts";
 
 export interface Call {

@@ -3,8 +3,8 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "@decimalturn/toml-patch";
 import * as z from "zod/mini";
-import { type Environment, homeFolder, variable } from "../../environment.ts";
-import { typedPath } from "../../paths.ts";
+import { type Environment, homeFolder, variable } from "../../system/environment.ts";
+import { typedPath } from "../../system/paths.ts";
 import { NotReached } from "../model.ts";
 
 const CARRIED = /^(model_provider|oss_provider|cli_auth_.+|forced_.+|(openai|chatgpt)_base_url)$/;

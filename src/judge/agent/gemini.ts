@@ -2,8 +2,8 @@
 import { existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
-import { type Environment, homeFolder, variable } from "../../environment.ts";
-import { typedPath } from "../../paths.ts";
+import { type Environment, homeFolder, variable } from "../../system/environment.ts";
+import { typedPath } from "../../system/paths.ts";
 import { type Client, linesOf } from "./client.ts";
 
 const DEFAULT_MODEL = "flash-lite";

@@ -1,5 +1,5 @@
-import { oneLine } from "../../document/text.ts";
-import { variable } from "../../environment.ts";
+import { variable } from "../../system/environment.ts";
+import { oneLine } from "../../text/text.ts";
 import type { JudgeKind } from "../kind.ts";
 import { AGENTS, findPrograms } from "./programs.ts";
 

@@ -2,9 +2,9 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { type Environment, variable } from "../../environment.ts";
-import { messageOf } from "../../errors.ts";
-import { type Exit, runInGroup } from "../../process-group.ts";
+import { type Environment, variable } from "../../system/environment.ts";
+import { messageOf } from "../../system/errors.ts";
+import { type Exit, runInGroup } from "../../system/process-group.ts";
 import { type Model, NotReached, type Prompt, type Reply, TooLong } from "../model.ts";
 import { claude } from "./claude.ts";
 import type { Call, Client, Printed } from "./client.ts";

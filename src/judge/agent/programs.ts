@@ -1,7 +1,7 @@
 /** Which of the user's coding agents the `agent` judge may start. */
 import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
-import { type Environment, variable } from "../../environment.ts";
+import { type Environment, variable } from "../../system/environment.ts";
 
 /** In the order in which they are tried. */
 export const AGENTS = ["claude", "codex", "gemini"] as const;

@@ -1,7 +1,7 @@
 /**
  * What a client inherits: the user's login, gateway and proxy, and nothing of a running session.
  */
-import type { Environment } from "../../environment.ts";
+import type { Environment } from "../../system/environment.ts";
 
 const DROPPED = [
   /^(HANDOFF|TYPESAFE)_/,

@@ -1,6 +1,6 @@
 /** Where a question goes and with what credentials, from the URL as the user typed it. */
 import { unescape as percentDecode } from "node:querystring";
-import type { Environment } from "../../environment.ts";
+import type { Environment } from "../../system/environment.ts";
 import { NotReached } from "../model.ts";
 import { isSecretParameter } from "../transport.ts";
 import { findServer, isWebAddress } from "./server.ts";

@@ -1,5 +1,5 @@
 /** What a chat server's errors mean. No message repeats a body, which may echo the request. */
-import { messageOf } from "../../errors.ts";
+import { messageOf } from "../../system/errors.ts";
 import { NotReached } from "../model.ts";
 import { ReplyTooLarge } from "../transport.ts";
 import { type Endpoint, LOGIN, withoutSecrets } from "./endpoint.ts";

@@ -1,5 +1,5 @@
-import { variable } from "../../environment.ts";
-import { badInput } from "../../errors.ts";
+import { variable } from "../../system/environment.ts";
+import { badInput } from "../../system/errors.ts";
 import type { JudgeKind } from "../kind.ts";
 import { CHAT_FILE, findServer, isWebAddress, savedServer } from "./server.ts";
 

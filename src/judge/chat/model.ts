@@ -1,5 +1,5 @@
 /** A model behind any OpenAI-compatible /chat/completions. */
-import type { Environment } from "../../environment.ts";
+import type { Environment } from "../../system/environment.ts";
 import type { Model, Prompt, Reply } from "../model.ts";
 import { proxiedFetch } from "../transport.ts";
 import { answerWouldFit, refusedAsTooLong } from "./context.ts";

@@ -2,7 +2,7 @@
  * Which server the `chat` judge asks: the one that the variables name, or else the one that `login`
  * saved.
  */
-import { type Environment, variable } from "../../environment.ts";
+import { type Environment, variable } from "../../system/environment.ts";
 import { readUserFile } from "../user-files.ts";
 
 export const CHAT_FILE = "chat.json";

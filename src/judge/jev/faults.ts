@@ -1,6 +1,6 @@
 /** What the SDK's errors mean. No message repeats a response body, which may echo the request. */
 import { APIConnectionError, APIError } from "@typesafe-ai/sdk";
-import { messageOf } from "../../errors.ts";
+import { messageOf } from "../../system/errors.ts";
 import { JudgeRefusal } from "../judge.ts";
 
 const BY_STATUS: Record<number, string> = {

@@ -1,6 +1,6 @@
 /** TypeSafe's Jev, or any server that speaks its API. */
 import { TypeSafeClient } from "@typesafe-ai/sdk";
-import { type Environment, variable } from "../../environment.ts";
+import { type Environment, variable } from "../../system/environment.ts";
 import {
   type Answers,
   type Candidate,

@@ -1,5 +1,5 @@
 /** The user's key. It appears in no log, brief or error. */
-import { type Environment, variable } from "../../environment.ts";
+import { type Environment, variable } from "../../system/environment.ts";
 import { readUserFile } from "../user-files.ts";
 
 export const KEY_FILE = "key";

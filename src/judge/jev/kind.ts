@@ -1,4 +1,4 @@
-import { variable } from "../../environment.ts";
+import { variable } from "../../system/environment.ts";
 import type { JudgeKind } from "../kind.ts";
 import { readUserFile, userFilePath } from "../user-files.ts";
 import { findKey, isJevConfigured, KEY_FILE } from "./key.ts";

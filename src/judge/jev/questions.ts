@@ -5,7 +5,7 @@
  */
 import type { Question } from "@typesafe-ai/sdk";
 import type { Section } from "../../document/sections.ts";
-import { truncate } from "../../document/text.ts";
+import { truncate } from "../../text/text.ts";
 import type { Candidate, Case, Statement } from "../judge.ts";
 
 export type Questions = Record<string, Question>;

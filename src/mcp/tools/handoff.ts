@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { operations } from "../../operations/handoff/index.ts";
+import { operations } from "../../handoff/commands/index.ts";
 import { familyTool } from "../family.ts";
 import type { Tool } from "../tool.ts";
 

@@ -1,11 +1,12 @@
 /**
  * Reading anything in full, a page at a time: a list by its entries, and a text by its characters.
  */
+
+import { show } from "../../document/commands/show.ts";
 import type { Entry } from "../../document/entry.ts";
 import { matchName, SECTIONS, sectionOf } from "../../document/sections.ts";
+import { history } from "../../history/commands/history.ts";
 import type { Context } from "../../operations/context.ts";
-import { history } from "../../operations/history.ts";
-import { show } from "../../operations/show.ts";
 import { page, RESULT_BYTES, shrink, textPage } from "../bounds.ts";
 import { perform, performAll } from "../tool.ts";
 

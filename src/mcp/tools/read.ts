@@ -1,13 +1,13 @@
 /** The tools that read. Each list comes a page at a time, with `next` saying where to go on. */
 import * as z from "zod/mini";
-import * as field from "../../document/fields.ts";
-import { badInput } from "../../errors.ts";
-import { brief } from "../../operations/brief.ts";
+import { brief } from "../../brief/commands/brief.ts";
+import { search } from "../../brief/commands/search.ts";
+import { status } from "../../brief/commands/status.ts";
+import { escalations } from "../../gate/commands/escalations.ts";
+import { history } from "../../history/commands/history.ts";
 import type { Context } from "../../operations/context.ts";
-import { escalations } from "../../operations/escalations.ts";
-import { history } from "../../operations/history.ts";
-import { search } from "../../operations/search.ts";
-import { status } from "../../operations/status.ts";
+import { badInput } from "../../system/errors.ts";
+import * as field from "../../text/fields.ts";
 import { bytesOf, page, RESULT_BYTES, shrink } from "../bounds.ts";
 import { check, perform, performAll, type Tool } from "../tool.ts";
 import { readPart } from "./part.ts";

@@ -1,7 +1,7 @@
-import { operations as dispatches } from "../../operations/team/dispatch.ts";
-import { type Inbox, inboxList, inboxRead, inboxSend } from "../../operations/team/inbox.ts";
-import { operations as journal } from "../../operations/team/journal.ts";
-import { operations as tasks } from "../../operations/team/task.ts";
+import { operations as dispatches } from "../../team/commands/dispatch.ts";
+import { type Inbox, inboxList, inboxRead, inboxSend } from "../../team/commands/inbox.ts";
+import { operations as journal } from "../../team/commands/journal.ts";
+import { operations as tasks } from "../../team/commands/task.ts";
 import { familyTool, fittingPage } from "../family.ts";
 import type { Tool } from "../tool.ts";
 

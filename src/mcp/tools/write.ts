@@ -1,11 +1,11 @@
 /** The tools that change the document. None of them rules: that is for a person. */
 import * as z from "zod/mini";
-import * as field from "../../document/fields.ts";
-import { badInput } from "../../errors.ts";
+import { dispute, withdraw } from "../../gate/commands/rule.ts";
+import { submit } from "../../gate/commands/submit.ts";
+import { init } from "../../goals/commands/goals.ts";
 import { Context } from "../../operations/context.ts";
-import { init } from "../../operations/goals.ts";
-import { dispute, withdraw } from "../../operations/rule.ts";
-import { submit } from "../../operations/submit.ts";
+import { badInput } from "../../system/errors.ts";
+import * as field from "../../text/fields.ts";
 import { isProject } from "../caller.ts";
 import { perform, type Tool } from "../tool.ts";
 

@@ -1,7 +1,8 @@
 /** One escalation: both sides next to each other, and what the judge made of them. */
-import { visible } from "../../../document/text.ts";
-import type { CaseView, Gauge, Side } from "../../../operations/case-view.ts";
-import type { EscalationBrief } from "../../../store/briefs.ts";
+
+import type { CaseView, Gauge, Side } from "../../../gate/rulings/case-view.ts";
+import type { EscalationBrief } from "../../../gate/rulings/escalation-brief.ts";
+import { visible } from "../../../text/text.ts";
 import { type Child, h } from "../dom.ts";
 import { badge, byline, details, idTag, message, when, who, words } from "../parts.ts";
 import type { Shell } from "../view.ts";

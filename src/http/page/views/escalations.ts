@@ -1,5 +1,5 @@
 /** What waits for a person: the queue, and one escalation in full. */
-import { count, visible } from "../../../document/text.ts";
+import { count, visible } from "../../../text/text.ts";
 import type { Reads } from "../../reads/index.ts";
 import { read } from "../api.ts";
 import { type Child, h } from "../dom.ts";

@@ -1,5 +1,5 @@
 /** The open handoffs, each with the prompt that starts its receiver. */
-import { visible } from "../../../document/text.ts";
+import { visible } from "../../../text/text.ts";
 import type { Reads } from "../../reads/index.ts";
 import { read } from "../api.ts";
 import { type Child, h } from "../dom.ts";

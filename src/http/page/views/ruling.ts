@@ -1,6 +1,7 @@
 /** The buttons and keys that settle an escalation. */
-import type { RulingResult } from "../../../gate/ruling.ts";
-import type { Choice } from "../../../operations/case-choices.ts";
+
+import type { Choice } from "../../../gate/rulings/case-choices.ts";
+import type { RulingResult } from "../../../gate/rulings/ruling.ts";
 import { call } from "../api.ts";
 import { type Child, h } from "../dom.ts";
 import { announce, asApiError } from "../parts.ts";

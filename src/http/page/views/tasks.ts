@@ -1,7 +1,8 @@
 /** The task board, and one task in full. */
-import { visible } from "../../../document/text.ts";
-import type { Remark } from "../../../store/views/team-tasks.ts";
+
+import type { Remark } from "../../../team/fold/tasks.ts";
 import type { Task, TaskDetail, TaskStatus } from "../../../team/task.ts";
+import { visible } from "../../../text/text.ts";
 import { call, read } from "../api.ts";
 import { type Child, h } from "../dom.ts";
 import {

@@ -1,5 +1,5 @@
 /** What has happened, and the difference that any version made. */
-import { count, visible } from "../../../document/text.ts";
+import { count, visible } from "../../../text/text.ts";
 import type { Change, MarkedEntry } from "../../reads/document.ts";
 import type { Reads } from "../../reads/index.ts";
 import type { Moment } from "../../reads/timeline.ts";

@@ -1,0 +1,43 @@
+import * as z from "zod/mini";
+import { readOrStale } from "../../document/projected.ts";
+import { defineOperation } from "../../operations/operation.ts";
+import { locate } from "../../store/locate.ts";
+import { type BriefFacts, freshFacts, staleFacts } from "../facts.ts";
+import { composeBrief, listGoals } from "../text.ts";
+
+export type Brief = {
+  /** Markdown, at most 8,000 bytes. */
+  brief: string;
+  author_ref: string;
+} & ({ goal_id: string; version: number; root: string; stale?: true } | { goals: string[] });
+
+export const brief = defineOperation({
+  name: "brief",
+  summary: "Print what a new session needs to know, in at most 8,000 bytes",
+  details:
+    "It says what it left out and how to get it. With several goals and none chosen, it lists them.",
+  examples: ["brief", "brief --as codex:session-1"],
+  input: z.object({}),
+  access: "read",
+  document: true,
+  run(_, context): Brief {
+    const { author: author_ref, env } = context;
+    const located = locate(env, context.root);
+    if (located.found === "several")
+      return { brief: listGoals(located.goals), author_ref, goals: located.goals };
+    const store = located.found === "one" ? context.stores.at(located.root) : context.store();
+    const briefOf = (facts: BriefFacts): Brief => {
+      const { goal_id, version } = facts.meta;
+      const text = composeBrief({ ...facts, behind: store.behind !== undefined }, author_ref);
+      return { brief: text, author_ref, goal_id, version, root: store.root, stale: facts.stale };
+    };
+    return readOrStale(
+      store,
+      (sql) => briefOf(freshFacts(sql, author_ref, env.now())),
+      (projected) => briefOf(staleFacts(projected)),
+    );
+  },
+  text: (result) => result.brief,
+});
+
+export const operations = [brief];

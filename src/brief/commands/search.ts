@@ -1,0 +1,58 @@
+import * as z from "zod/mini";
+import { liveEntry } from "../../document/queries.ts";
+import {
+  isTextSection,
+  LIST_SECTIONS,
+  SECTIONS,
+  type Section,
+  sectionOf,
+} from "../../document/sections.ts";
+import { defineOperation } from "../../operations/operation.ts";
+import { AMONG, nearest } from "../../store/search.ts";
+import * as field from "../../text/fields.ts";
+import { lines } from "../../text/style.ts";
+
+export interface Found {
+  id: string;
+  text: string;
+  section: Section;
+  author_ref: string;
+}
+
+export const search = defineOperation({
+  name: "search",
+  summary: "Find live entries, nearest first",
+  details:
+    "It matches stems, identifiers, other names of a technology, and Chinese, Japanese and Korean words.",
+  examples: ['search "state storage"', "search 缓存 --section decisions"],
+  input: z.object({
+    text: field.text("The words to look for"),
+    section: z.optional(field.oneOf(SECTIONS, "Only this section")),
+    limit: z.optional(field.whole("At most this many; 20 by default", 1, 1000)),
+  }),
+  positionals: ["text"],
+  access: "read",
+  run({ text, section, limit = 20 }, context): { results: Found[] } {
+    const among = !section
+      ? AMONG.document
+      : isTextSection(section)
+        ? section.charAt(0)
+        : LIST_SECTIONS[section].letter;
+    const entries = context
+      .store()
+      .read((sql) => nearest(sql, text, among, limit).flatMap((id) => liveEntry(sql, id) ?? []));
+    return {
+      results: entries.map(({ id, text, author_ref }) => ({
+        id,
+        text,
+        section: sectionOf(id) as Section,
+        author_ref,
+      })),
+    };
+  },
+  text: ({ results }, style) =>
+    lines(results.map(({ id, text }) => `${style.bold(id)}  ${style.line(text)}`)) ||
+    "Nothing found.",
+});
+
+export const operations = [search];

@@ -1,0 +1,114 @@
+import * as z from "zod/mini";
+import type { DocumentMeta } from "../../document/document.ts";
+import { type Projected, readOrStale } from "../../document/projected.ts";
+import { countEntries, liveEntry, metaOf } from "../../document/queries.ts";
+import { LISTS, type ListSection, titleOf } from "../../document/sections.ts";
+import { openEscalationIds, ruledByAgents } from "../../gate/fold/escalations.ts";
+import { countUndecided } from "../../gate/fold/proposals.ts";
+import { unreviewedIds } from "../../gate/fold/unreviewed.ts";
+import type { Usage } from "../../gate/model/calls-table.ts";
+import { findJudge } from "../../judge/kinds.ts";
+import { defineOperation } from "../../operations/operation.ts";
+import { settingsOf } from "../../settings/fold.ts";
+import type { Sql } from "../../store/sql.ts";
+import { lines } from "../../text/style.ts";
+import { count } from "../../text/text.ts";
+
+export interface Status extends DocumentMeta {
+  goal: string;
+  judge: string;
+  counts: Record<ListSection, number>;
+  pending_escalations: number;
+  /** Proposals that are with the judge, or whose process died. */
+  undecided_proposals: number;
+  /** The latest escalations whose ruling came from an agent's shell, for a person to look over. */
+  ruled_from_agent_shell: string[];
+  /** Live entries that went in while the store's judge could not be asked. */
+  unreviewed: number;
+  /** What this machine has spent on a model for this store. */
+  judge_usage?: Usage;
+  root: string;
+  /** The log could not be read just now, so this comes from canonical.json. */
+  stale?: true;
+}
+
+function fresh(sql: Sql): Omit<Status, "root"> {
+  return {
+    ...metaOf(sql),
+    goal: liveEntry(sql, "goal")?.text ?? "",
+    judge: settingsOf(sql).judge,
+    counts: countEntries(sql),
+    pending_escalations: openEscalationIds(sql).length,
+    undecided_proposals: countUndecided(sql),
+    ruled_from_agent_shell: ruledByAgents(sql, 10),
+    unreviewed: unreviewedIds(sql).length,
+  };
+}
+
+function stale({ document, counts, settings, escalations }: Projected): Omit<Status, "root"> {
+  return {
+    ...document.meta,
+    goal: document.goal,
+    judge: settings.judge,
+    counts,
+    pending_escalations: escalations.length,
+    undecided_proposals: 0,
+    ruled_from_agent_shell: [],
+    unreviewed: 0,
+    stale: true,
+  };
+}
+
+function usageText({ calls, calls_last_hour, input_tokens, output_tokens }: Usage): string {
+  const tokens = `${input_tokens} tokens in and ${output_tokens} out`;
+  return `The judge has had ${count(calls, "call")} from this machine (${calls_last_hour} in the last hour), ${tokens}.`;
+}
+
+export const status = defineOperation({
+  name: "status",
+  summary: "Show the version, the counts, and what waits for a person",
+  examples: ["status"],
+  input: z.object({}),
+  access: "read",
+  async run(_, context): Promise<Status> {
+    const store = context.store();
+    const { root, env } = store;
+    const found = { ...readOrStale(store, fresh, stale), root };
+    if (!findJudge(found.judge)?.needsConsent) return found;
+    const { Calls } = await import("../../gate/model/calls-table.ts");
+    return { ...found, judge_usage: Calls.usage(root, env.now().getTime()) };
+  },
+  text(result, style) {
+    const {
+      counts,
+      pending_escalations: pending,
+      undecided_proposals: undecided,
+      ruled_from_agent_shell: byAgents,
+    } = result;
+    const filled = LISTS.filter((section) => counts[section] > 0);
+    return lines(
+      `${style.bold(result.goal_id)}  ${style.line(result.goal)}`,
+      `Version ${result.version}, changed ${result.updated_at} by ${style.line(result.updated_by)}. Judge: ${style.line(result.judge)}.`,
+      filled.map((section) => `${titleOf(section)} ${counts[section]}`).join(" · ") ||
+        "No entries yet.",
+      pending > 0 &&
+        style.warn(
+          `${count(pending, "escalation waits", "escalations wait")} for a person: handoff-steward escalations`,
+        ),
+      undecided > 0 &&
+        `${count(undecided, "proposal is", "proposals are")} undecided. If that lasts: handoff-steward recheck`,
+      result.unreviewed > 0 &&
+        style.warn(
+          `The judge has yet to see ${count(result.unreviewed, "entry", "entries")}: handoff-steward recheck`,
+        ),
+      result.judge_usage && style.dim(usageText(result.judge_usage)),
+      byAgents.length > 0 &&
+        style.warn(`Ruled from an agent's shell, so worth a look: ${byAgents.join(", ")}`),
+      result.stale &&
+        style.warn("The log is busy, so this comes from canonical.json and may be behind."),
+      style.dim(style.line(result.root, 4096)),
+    );
+  },
+});
+
+export const operations = [status];

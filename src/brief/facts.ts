@@ -1,0 +1,94 @@
+/**
+ * What the session brief draws on, read from the views or, when the log is busy, from the
+ * projections.
+ */
+
+import type { DocumentMeta } from "../document/document.ts";
+import type { Entry } from "../document/entry.ts";
+import { RULED } from "../document/fold.ts";
+import type { Projected } from "../document/projected.ts";
+import { countEntries, liveEntry, metaOf, placesOf } from "../document/queries.ts";
+import { COMPARED_SECTIONS, type ListSection } from "../document/sections.ts";
+import { type Escalation, listEscalations, openEscalationIds } from "../gate/fold/escalations.ts";
+import { findProposal, type Recorded } from "../gate/fold/proposals.ts";
+import { handoffParts } from "../handoff/brief-lines.ts";
+import type { Sql } from "../store/sql.ts";
+import { teamParts } from "../team/brief-lines.ts";
+import type { BriefPart } from "./fit.ts";
+
+export type Waiting = Pick<Escalation, "id"> & Partial<Escalation> & { held?: Recorded };
+
+export interface BriefFacts {
+  meta: DocumentMeta;
+  goal: string;
+  current_state: string;
+  counts: Record<ListSection, number>;
+  /**
+   * The section's entries, newest first. Decisions and dead ends that a person ruled on come before
+   * the rest.
+   */
+  foremost(section: ListSection): Iterable<Entry>;
+  pending: number;
+  /** The oldest of the open escalations. */
+  waiting: Waiting[];
+  handoffs: BriefPart[];
+  team: BriefPart[];
+  stale?: true;
+  /** A replica that could not catch up. */
+  behind?: boolean;
+}
+
+const MOST_ESCALATIONS = 12;
+const PAGE = 10;
+
+function* newestWhere(sql: Sql, section: ListSection, condition: string): Generator<Entry> {
+  const query = `SELECT json FROM entries WHERE place BETWEEN ? AND ? AND ${condition} ORDER BY place DESC LIMIT ? OFFSET ?`;
+  for (let offset = 0; ; offset += PAGE) {
+    const entries = sql.json<Entry>(query, ...placesOf(section), PAGE, offset);
+    yield* entries;
+    if (entries.length < PAGE) return;
+  }
+}
+
+function* foremost(sql: Sql, section: ListSection): Generator<Entry> {
+  const settles = COMPARED_SECTIONS.includes(section);
+  if (settles) yield* newestWhere(sql, section, RULED);
+  for (const entry of newestWhere(sql, section, "1")) if (!settles || !entry.ruled_by) yield entry;
+}
+
+/** The entries are read as they are asked for, so the facts are good only while the read lasts. */
+export function freshFacts(sql: Sql, reader: string, now: Date): BriefFacts {
+  return {
+    meta: metaOf(sql),
+    goal: liveEntry(sql, "goal")?.text ?? "",
+    current_state: liveEntry(sql, "current_state")?.text ?? "",
+    counts: countEntries(sql),
+    foremost: (section) => foremost(sql, section),
+    pending: openEscalationIds(sql).length,
+    waiting: listEscalations(sql, { limit: MOST_ESCALATIONS }).map(({ escalation }) => ({
+      ...escalation,
+      held: escalation.proposal ? findProposal(sql, escalation.proposal)?.proposal : undefined,
+    })),
+    handoffs: handoffParts(sql, reader, now),
+    team: teamParts(sql, reader, now),
+  };
+}
+
+export function staleFacts({ document, counts, escalations }: Projected): BriefFacts {
+  return {
+    meta: document.meta,
+    goal: document.goal,
+    current_state: document.current_state,
+    counts,
+    foremost(section) {
+      const rank = ({ ruled_by }: Entry): number =>
+        Number(!(ruled_by && COMPARED_SECTIONS.includes(section)));
+      return document[section].toReversed().sort((one, other) => rank(one) - rank(other));
+    },
+    pending: escalations.length,
+    waiting: escalations.slice(0, MOST_ESCALATIONS).map((id) => ({ id })),
+    handoffs: [],
+    team: [],
+    stale: true,
+  };
+}

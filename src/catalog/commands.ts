@@ -1,0 +1,88 @@
+/** Every operation, by its first word. The front doors know nothing else. */
+import type { Door } from "../operations/context.ts";
+import { type Commands, isOffered, type Operation } from "../operations/operation.ts";
+
+const propose: Commands[string] = () => import("../gate/commands/propose.ts");
+const rule: Commands[string] = () => import("../gate/commands/rule.ts");
+const goals: Commands[string] = () => import("../goals/commands/goals.ts");
+const transfer: Commands[string] = () => import("../history/commands/transfer.ts");
+const watch: Commands[string] = () => import("../watchdog/commands/watch.ts");
+const install: Commands[string] = () => import("../agents/commands/install.ts");
+const share: Commands[string] = () => import("../sharing/commands/share.ts");
+
+/** In the groups and the order that help shows. */
+export const GROUPS: Readonly<Record<string, Commands>> = {
+  Write: {
+    init: goals,
+    add: propose,
+    update: propose,
+    remove: propose,
+    done: propose,
+    submit: () => import("../gate/commands/submit.ts"),
+    withdraw: rule,
+    import: () => import("../import/commands/import.ts"),
+  },
+  Read: {
+    status: () => import("../brief/commands/status.ts"),
+    show: () => import("../document/commands/show.ts"),
+    brief: () => import("../brief/commands/brief.ts"),
+    search: () => import("../brief/commands/search.ts"),
+    history: () => import("../history/commands/history.ts"),
+    diff: () => import("../document/commands/diff.ts"),
+  },
+  Rule: {
+    escalations: () => import("../gate/commands/escalations.ts"),
+    resolve: () => import("../gate/commands/resolve.ts"),
+    dispute: rule,
+    rollback: rule,
+    recheck: () => import("../gate/commands/recheck.ts"),
+    calibrate: () => import("../gate/commands/calibrate.ts"),
+    config: () => import("../settings/commands/config.ts"),
+  },
+  Keep: {
+    verify: () => import("../history/commands/verify.ts"),
+    export: transfer,
+    restore: transfer,
+    redact: () => import("../redaction/commands/redact.ts"),
+    use: goals,
+    archive: goals,
+    reconcile: watch,
+    watch,
+    "install-service": () => import("../watchdog/commands/service.ts"),
+  },
+  "Hand over": { handoff: () => import("../handoff/commands/index.ts") },
+  Team: {
+    task: () => import("../team/commands/task.ts"),
+    dispatch: () => import("../team/commands/dispatch.ts"),
+    inbox: () => import("../team/commands/inbox.ts"),
+    journal: () => import("../team/commands/journal.ts"),
+  },
+  Agents: {
+    install,
+    "install-skill": install,
+    "install-mcp": install,
+    "install-hooks": install,
+    uninstall: install,
+    doctor: () => import("../doctor/commands/doctor.ts"),
+    login: () => import("../settings/commands/login.ts"),
+    mcp: () => import("../mcp/command.ts"),
+    hook: () => import("../hooks/command.ts"),
+    serve: () => import("../http/command.ts"),
+    completions: () => import("../cli/completions-command.ts"),
+  },
+  Machines: { share, join: share, resend: () => import("../sharing/commands/resend.ts") },
+};
+
+export const COMMANDS: Commands = Object.assign(Object.create(null), ...Object.values(GROUPS));
+
+/** The operations that begin with this word, as far as the door offers them. */
+export async function operationsOf(word: string, door: Door): Promise<Operation[]> {
+  const { operations = [] } = (await COMMANDS[word]?.()) ?? {};
+  return operations.filter(
+    (operation) => operation.name.split(" ")[0] === word && isOffered(operation, door),
+  );
+}
+
+export async function allOperations(door: Door): Promise<Operation[]> {
+  return (await Promise.all(Object.keys(COMMANDS).map((word) => operationsOf(word, door)))).flat();
+}

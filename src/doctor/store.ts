@@ -1,0 +1,73 @@
+/** The store's log, and the watchdog that looks after it. */
+
+import { type Verified, verify } from "../history/commands/verify.ts";
+import type { Context } from "../operations/context.ts";
+import { namedRoot } from "../store/locate.ts";
+import type { Store } from "../store/store.ts";
+import { explain } from "../system/errors.ts";
+import { count } from "../text/text.ts";
+import { lastPass } from "../watchdog/heartbeat.ts";
+import { type Finding, fault, sound, warning } from "./check.ts";
+
+/**
+ * A watchdog is late after three of its intervals. A single pass, as from cron, counts for this
+ * long.
+ */
+const SINGLE_PASS_SECONDS = 900;
+const LEAST_PATIENCE_SECONDS = 120;
+
+/** Having no store yet is no fault, unless one was named. */
+export async function checkStore(context: Context): Promise<Finding> {
+  let store: Store;
+  try {
+    store = context.store();
+  } catch (thrown) {
+    const { message, hint } = explain(thrown);
+    return fault(message, hint, namedRoot(context.env, context.root) !== undefined);
+  }
+  const {
+    ok,
+    problems,
+    hint = "",
+    events = 0,
+    version,
+  } = (await verify.run({}, context)) as Verified;
+  if (!ok) return fault(`${store.root}: ${problems.map(({ problem }) => problem).join(" ")}`, hint);
+  const whole = `${store.root} is sound: ${count(events, "event")}, up to version ${version}.`;
+  const edited = store.projections.foreign().map(({ file }) => file);
+  if (edited.length === 0) return sound(whole);
+  return warning(
+    `${whole} A direct edit of ${edited.join(", ")} is not yet taken in.`,
+    "handoff-steward reconcile",
+  );
+}
+
+/** The connection and the lag of a replica. */
+export async function checkDatabase(store: Store): Promise<Finding> {
+  const {
+    ok,
+    detail,
+    fix = "",
+  } = await (await import("../store/replica/report.ts")).sharingReport(store);
+  return ok ? sound(detail) : fault(detail, fix);
+}
+
+export function checkWatchdog({ env, root }: Store): Finding {
+  const pass = lastPass(env, root);
+  const fix = "handoff-steward install-service";
+  if (!pass)
+    return warning("It has made no pass here, so a direct edit waits for the next write.", fix);
+  const seconds = (env.now().getTime() - Date.parse(pass.at)) / 1000;
+  const patience = pass.interval
+    ? Math.max(3 * pass.interval, LEAST_PATIENCE_SECONDS)
+    : SINGLE_PASS_SECONDS;
+  if (!(seconds <= patience))
+    return warning(`Its last pass was at ${pass.at}, and it has stopped since.`, fix);
+  if (pass.backOff.notify) {
+    return warning(
+      `Its last pass was at ${pass.at}, but its --notify command fails.`,
+      "run that command by hand.",
+    );
+  }
+  return sound(`Its last pass was ${Math.round(seconds)} s ago.`, false);
+}

@@ -1,0 +1,83 @@
+import * as z from "zod/mini";
+import { defineOperation } from "../../operations/operation.ts";
+import { badInput } from "../../system/errors.ts";
+import * as field from "../../text/fields.ts";
+import { oneLine } from "../../text/text.ts";
+import type { DocumentMeta, HandoffDocument } from "../document.ts";
+import type { Entry } from "../entry.ts";
+import { renderBody, renderDocument, renderEntry, renderSection } from "../markdown.ts";
+import { readOrStale } from "../projected.ts";
+import { currentVersion, documentAt, entryAt, findVersion } from "../queries.ts";
+import { LISTS, matchName, SECTIONS, sectionOf } from "../sections.ts";
+
+/** The whole document, one section of it, or one entry. */
+export type Shown = (
+  | HandoffDocument
+  | (Partial<HandoffDocument> & { meta: DocumentMeta })
+  | Entry
+) & { stale?: true };
+
+const input = z.object({
+  part: z.optional(field.id("A section, or an entry's id")),
+  at: z.optional(field.version("An earlier version, by number or doc_hash")),
+  all: field.flag("Include what was superseded or removed"),
+});
+
+function pick(document: HandoffDocument, part: string | undefined): Shown {
+  if (!part) return document;
+  const section = matchName(part, SECTIONS);
+  if (section) return { meta: document.meta, [section]: document[section] };
+  return LISTS.flatMap((list) => document[list]).find(({ id }) => id === part) ?? noSuchPart(part);
+}
+
+const SHOWN_ELSEWHERE: Record<string, string> = {
+  E: "escalations",
+  T: "task show",
+  H: "handoff show",
+};
+
+function noSuchPart(part: string): never {
+  const command =
+    /^[A-Z]-\d+$/.test(part) && !sectionOf(part)
+      ? (SHOWN_ELSEWHERE[part.charAt(0)] ?? "history")
+      : undefined;
+  const hint = command
+    ? `See it with: handoff-steward ${command} ${part}`
+    : `Give an id, or one of ${SECTIONS.join(", ")}.`;
+  throw badInput("unknown_id", `The document has no ${oneLine(part, 60)}.`, hint);
+}
+
+export const show = defineOperation({
+  name: "show",
+  summary: "Print the document, a section or an entry",
+  examples: ["show", "show decisions --all", "show D-1", "show --at 3"],
+  input,
+  positionals: ["part"],
+  access: "read",
+  document: true,
+  run({ part, at, all }, context): Shown {
+    const store = context.store();
+    const fresh: Parameters<typeof store.read<Shown>>[0] = (sql) => {
+      const version = at ? findVersion(sql, at) : currentVersion(sql);
+      if (part && /^[A-Z]-/.test(part) && sectionOf(part))
+        return entryAt(sql, part, version) ?? noSuchPart(part);
+      return pick(documentAt(sql, version, all), part);
+    };
+    if (at || all) return store.read(fresh);
+    return readOrStale(store, fresh, ({ document }) => ({ ...pick(document, part), stale: true }));
+  },
+  text(shown) {
+    const note = shown.stale
+      ? "\n_The log is busy, so this comes from canonical.json and may be behind._"
+      : "";
+    if ("id" in shown) return renderEntry(shown) + note;
+    const [section, ...others] = SECTIONS.filter((name) => name in shown);
+    const whole = !section || others.length > 0;
+    const body = whole
+      ? renderDocument(shown as HandoffDocument)
+      : renderSection(section, renderBody(shown[section] ?? ""));
+    return (body + note).trimEnd();
+  },
+});
+
+export const operations = [show];

@@ -1,0 +1,78 @@
+/** What each projection says, given the views. */
+
+import { type Settings, settingsOf } from "../settings/fold.ts";
+import { UNSEALED } from "../store/checksum.ts";
+import { formatOf } from "../store/format.ts";
+import { FILES } from "../store/layout.ts";
+import type { Sql } from "../store/sql.ts";
+import { renderPage } from "./markdown.ts";
+import { liveEntry, metaOf, renderedRows } from "./queries.ts";
+import { LISTS, TEXTS } from "./sections.ts";
+
+export interface Rendering {
+  file: string;
+  /**
+   * How the file begins, apart from its checksum, when it is up to date. It is cheap to work out.
+   */
+  opening(sql: Sql): string;
+  rest(sql: Sql): string;
+}
+
+const markdown: Rendering = {
+  file: FILES.markdown,
+  opening(sql) {
+    const { version, doc_hash } = metaOf(sql);
+    return (
+      `<!-- handoff-steward version=${version} doc_hash=${doc_hash} checksum=${UNSEALED}\n` +
+      "     Written from the log: do not edit. Propose a change with `handoff-steward add`, `update` or `remove`. -->\n\n"
+    );
+  },
+  rest: (sql) => renderPage(metaOf(sql), (section) => renderedRows(sql, section, "markdown", "\n")),
+};
+
+const canonical: Rendering = {
+  file: FILES.canonical,
+  opening: (sql) => `{\n  "checksum": "${UNSEALED}",\n  "meta": ${JSON.stringify(metaOf(sql))},\n`,
+  rest(sql) {
+    const texts = TEXTS.map(
+      (section) => `  "${section}": ${JSON.stringify(liveEntry(sql, section)?.text ?? "")}`,
+    );
+    const lists = LISTS.map((section) => {
+      const rows = renderedRows(sql, section, "json", ",\n    ");
+      return `  "${section}": [${rows && `\n    ${rows}\n  `}]`;
+    });
+    return `${[...texts, ...lists].join(",\n")}\n}\n`;
+  },
+};
+
+/** Release 0.1.0 would rewrite a file that lists any others, and we would write it back. */
+const FORMAT_1_SETTINGS: readonly (keyof Settings)[] = [
+  "judge",
+  "model",
+  "judge_deadline_seconds",
+  "conflict_probability",
+  "confidence_floor",
+  "still_applies_floor",
+  "auto_commit_max_risk",
+  "field_select_max_risk",
+  "field_select_min_confidence",
+  "max_conflict_checks",
+  "handoff_dir",
+  "lease_seconds",
+  "max_retries",
+  "max_dispatch_depth",
+];
+
+function listedSettings(sql: Sql): Partial<Settings> {
+  const settings = settingsOf(sql);
+  if (formatOf(sql) > 1) return settings;
+  return Object.fromEntries(FORMAT_1_SETTINGS.map((name) => [name, settings[name]]));
+}
+
+const config: Rendering = {
+  file: FILES.config,
+  opening: (sql) => `${JSON.stringify({ checksum: UNSEALED, ...listedSettings(sql) }, null, 2)}\n`,
+  rest: () => "",
+};
+
+export const RENDERINGS: readonly Rendering[] = [markdown, canonical, config];

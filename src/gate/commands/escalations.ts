@@ -1,0 +1,97 @@
+import * as z from "zod/mini";
+import { type Content, LIST_FIELDS, TEXT_FIELDS } from "../../document/entry.ts";
+import { numberOf } from "../../document/sections.ts";
+import { defineOperation } from "../../operations/operation.ts";
+import * as field from "../../text/fields.ts";
+import { lines, type Style } from "../../text/style.ts";
+import { listEscalations } from "../fold/escalations.ts";
+import { briefOf, type EscalationBrief } from "../rulings/escalation-brief.ts";
+import { requireEscalation } from "../rulings/resolve.ts";
+
+export interface Escalations {
+  escalations: EscalationBrief[];
+  /** What to pass as `after` for the next page, if there is one. */
+  next: string | null;
+}
+
+function side(
+  label: string,
+  entry: Partial<Content> & { author_ref: string },
+  style: Style,
+): string[] {
+  const details = [...TEXT_FIELDS.slice(1), ...LIST_FIELDS].flatMap((name) =>
+    [entry[name] ?? []].flat().map((value) => `${name}: ${value}`),
+  );
+  return [
+    `  ${label}  ${style.dim(`by ${style.line(entry.author_ref)}`)}`,
+    ...(entry.text ? [`    ${style.quote(entry.text)}`] : []),
+    ...details.map((detail) => style.dim(`    ${style.line(detail, 400)}`)),
+  ];
+}
+
+/** Both sides and the judge's view, without the commands. */
+export function briefText(brief: EscalationBrief, style: Style): string {
+  const { proposal, target, conflicts, removes = [], ruling, answers } = brief;
+  const action =
+    proposal &&
+    `${proposal.id} would ${proposal.operation === "append" ? "add to" : proposal.operation === "done" ? "finish" : proposal.operation}`;
+  return lines(
+    `${style.warn(style.bold(brief.id))}  ${style.bold(brief.reason)}  ${style.line(`${brief.message} ${brief.detail ?? ""}`, 800)}`,
+    proposal &&
+      side(style.bold(`${action} ${proposal.target ?? proposal.section}`), proposal, style),
+    target &&
+      side(
+        style.bold(`${target.id} ${target.status === "active" ? "reads" : `was ${target.status}`}`),
+        target,
+        style,
+      ),
+    conflicts.flatMap((entry) => {
+      const why = [entry.why, `${Math.round(entry.probability * 100)}%`].filter(Boolean).join(", ");
+      return side(`${style.bold(`${entry.id} is live`)} (${style.line(why)})`, entry, style);
+    }),
+    removes.flatMap((entry) => side(style.bold(`${entry.id} would go`), entry, style)),
+    answers?.merge_risk &&
+      style.dim(
+        `  Merge risk ${answers.merge_risk.score.toFixed(2)} of 2, by ${style.line(answers.model ?? "the judge")}`,
+      ),
+    ruling &&
+      `  Closed: ${ruling.outcome}${ruling.by ? `, by ${style.line(ruling.by)} (${ruling.via})` : ""}, ${ruling.at}`,
+  );
+}
+
+export const escalations = defineOperation({
+  name: "escalations",
+  summary: "List what waits for a person, with both sides",
+  examples: ["escalations", "escalations E-1", "escalations --all --limit 20 --after E-40"],
+  input: z.object({
+    id: z.optional(field.id("Only this one, open or closed")),
+    all: field.flag("Include the closed ones"),
+    after: z.optional(field.id("Start after this one")),
+    limit: z.optional(field.whole("At most this many", 1)),
+  }),
+  positionals: ["id"],
+  access: "read",
+  run: ({ id, all, after, limit }, context): Escalations =>
+    context.store().read((sql) => {
+      const start = after ? numberOf(requireEscalation(sql, after).escalation.id) : 0;
+      const found = id
+        ? [requireEscalation(sql, id)]
+        : listEscalations(sql, { all, after: start, limit: limit && limit + 1 });
+      const page = found.slice(0, limit).map((record) => briefOf(sql, record));
+      return {
+        escalations: page,
+        next: found.length > page.length ? (page.at(-1)?.id ?? null) : null,
+      };
+    }),
+  text({ escalations: briefs, next }, style) {
+    const commands = (brief: EscalationBrief): string[] =>
+      brief.commands.map(({ does, run }) => `  ${style.dim(`${style.line(does)}:`)} ${run}`);
+    const blocks = briefs.map((brief) => lines(briefText(brief, style), commands(brief)));
+    return (
+      [...blocks, ...(next ? [`More follow: --after ${next}`] : [])].join("\n\n") ||
+      "Nothing waits for a person."
+    );
+  },
+});
+
+export const operations = [escalations];

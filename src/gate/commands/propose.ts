@@ -1,0 +1,159 @@
+/** The shorthands: each builds a proposal and submits it. */
+import * as z from "zod/mini";
+import { detailFields, parseProposal } from "../../document/parse-proposal.ts";
+import type { Proposal } from "../../document/proposal.ts";
+import { requireEntry, unknownId } from "../../document/queries.ts";
+import {
+  isTextSection,
+  matchName,
+  SECTIONS,
+  type Section,
+  sectionOf,
+} from "../../document/sections.ts";
+import type { Context } from "../../operations/context.ts";
+import { defineOperation, type Operation } from "../../operations/operation.ts";
+import { badInput } from "../../system/errors.ts";
+import * as field from "../../text/fields.ts";
+import { submit, submitAll } from "../submit.ts";
+import { exitOf, type Verdict } from "../verdict.ts";
+import { verdictText } from "./verdict-text.ts";
+
+const envelope = {
+  base: z.optional(field.whole("The version that you read")),
+  summary: z.optional(field.anyText("Why, in a line")),
+  request_id: z.optional(field.label("Sending the same one again returns the first result")),
+  dry_run: field.flag("Say what would happen, and write nothing"),
+};
+
+type Envelope = z.output<z.ZodMiniObject<typeof envelope>>;
+
+const asVerdicts: Pick<Operation<unknown, Verdict>, "access" | "text" | "exit"> = {
+  access: "write",
+  text: verdictText,
+  exit: exitOf,
+};
+
+function proposalOf(
+  section: Section,
+  operation: string,
+  input: Envelope & { id?: string },
+  context: Context,
+): Proposal {
+  const { base, summary, request_id, dry_run, ...content } = input;
+  const raw = { section, operation, content, base_version: base, summary, request_id };
+  return parseProposal(raw, context.author, { baseOptional: true });
+}
+
+/** What a caller named: an entry, or a text section. */
+function targetOf(typed: string, { base }: Envelope): { section: Section; id?: string } {
+  const section = matchName(typed, SECTIONS);
+  if (!section) {
+    const home = sectionOf(typed);
+    if (!home) throw unknownId(typed);
+    return { section: home, id: typed };
+  }
+  if (!isTextSection(section)) {
+    throw badInput(
+      "bad_input",
+      `${section} is a list: name an entry by its id.`,
+      `See them with: handoff-steward show ${section}`,
+    );
+  }
+  if (base !== undefined) return { section };
+  const hint = "Add --base N, with the version from: handoff-steward status";
+  throw badInput(
+    "bad_input",
+    `To change ${section}, say which version you read, so that nobody's lines are lost.`,
+    hint,
+  );
+}
+
+export const add = defineOperation({
+  name: "add",
+  summary: "Propose a new entry",
+  details: `The sections are ${SECTIONS.join(", ")}. Adding to current_state adds a line.`,
+  examples: [
+    'add decisions "State storage uses PostgreSQL" --key state.storage --value postgres',
+    'add evidence_log "The API streams" --evidence tests/stream.test.ts',
+  ],
+  input: z.object({
+    section: field.oneOf(SECTIONS, "The section"),
+    text: field.text("What the entry says"),
+    ...detailFields,
+    ...envelope,
+  }),
+  positionals: ["section", "text"],
+  ...asVerdicts,
+  async run({ section, ...input }, context): Promise<Verdict> {
+    const proposal = proposalOf(section, "append", input, context);
+    return submit(await context.gate(), proposal, { dryRun: input.dry_run });
+  },
+});
+
+export const update = defineOperation({
+  name: "update",
+  summary: "Propose new words or more evidence for an entry, the current state or the goal",
+  details:
+    "Changes made since --base are merged by field and by line. A decision with new words gets a new id, and the old one is kept.",
+  examples: [
+    'update D-1 "State storage uses PostgreSQL 17"',
+    'update current_state "Encoder done" --base 4',
+  ],
+  input: z.object({
+    target: field.id("An entry's id, current_state or goal"),
+    text: z.optional(field.text("The new text")),
+    ...detailFields,
+    ...envelope,
+  }),
+  positionals: ["target", "text"],
+  ...asVerdicts,
+  async run({ target, ...input }, context): Promise<Verdict> {
+    const { section, id } = targetOf(target, input);
+    const proposal = proposalOf(section, "update", { ...input, id }, context);
+    return submit(await context.gate(), proposal, { dryRun: input.dry_run });
+  },
+});
+
+const retiring = z.object({
+  ids: field.list(field.id("The entries")).check(z.minLength(1)),
+  evidence: detailFields.evidence,
+  ...envelope,
+});
+
+function retirement(
+  name: "remove" | "done",
+  summary: string,
+  example: string,
+): Operation<z.output<typeof retiring>, Verdict> {
+  return {
+    name,
+    summary,
+    examples: [example],
+    input: retiring,
+    positionals: ["ids"],
+    ...asVerdicts,
+    async *run({ ids, ...input }, context) {
+      const proposals = [...new Set(ids)].map((typed) => {
+        const { section, id } = targetOf(typed, input);
+        if (id) context.store().read((sql) => requireEntry(sql, id));
+        const request_id =
+          input.request_id && ids.length > 1 ? `${input.request_id}:${typed}` : input.request_id;
+        return proposalOf(section, name, { ...input, id, request_id }, context);
+      });
+      yield* submitAll(await context.gate(), proposals, { dryRun: input.dry_run });
+    },
+  };
+}
+
+export const remove = retirement(
+  "remove",
+  "Propose taking entries out of the live document",
+  "remove Q-1 B-2",
+);
+export const done = retirement(
+  "done",
+  "Move next actions, blockers or questions to completed",
+  "done N-1 --evidence src/encoder.ts",
+);
+
+export const operations = [add, update, remove, done];

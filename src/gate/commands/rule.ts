@@ -1,0 +1,71 @@
+import * as z from "zod/mini";
+import { defineOperation } from "../../operations/operation.ts";
+import { EXIT } from "../../system/errors.ts";
+import * as field from "../../text/fields.ts";
+import { openDispute, withdraw as takeBack } from "../rulings/escalate.ts";
+import { rollBack } from "../rulings/rollback.ts";
+
+export const dispute = defineOperation({
+  name: "dispute",
+  summary: "Ask a person about two live entries that contradict each other",
+  details: "Both stay live until the ruling.",
+  examples: ['dispute D-1 F-2 --why "the benchmark shows otherwise"'],
+  input: z.object({
+    first: field.id("One entry"),
+    second: field.id("The other"),
+    why: z.optional(field.text("Why they cannot both hold")),
+  }),
+  positionals: ["first", "second"],
+  access: "write",
+  async run({ first, second, why }, context) {
+    const { store } = await context.gate();
+    const other = { id: second, probability: 1, why: why ?? `disputed by ${context.author}` };
+    const { escalation, already_held } = await store.write(context.author, (tx) =>
+      openDispute(tx, first, other, "dispute"),
+    );
+    const message = `${already_held ? "Already held" : "Held"} as ${escalation}. ${first} and ${second} stay live until a person rules.`;
+    return {
+      action: "escalate",
+      reason: already_held ? "already_held" : "dispute",
+      message,
+      escalation,
+    } as const;
+  },
+  text: ({ message }, style) => style.warn(message),
+  exit: () => EXIT.held,
+});
+
+export const withdraw = defineOperation({
+  name: "withdraw",
+  summary: "Take back a held proposal or a dispute of your own",
+  examples: ["withdraw E-1"],
+  input: z.object({ id: field.id("The escalation") }),
+  positionals: ["id"],
+  access: "write",
+  async run({ id }, context) {
+    const { proposal = null } = await context
+      .store()
+      .write(context.author, (tx) => takeBack(tx, id));
+    return { escalation: id, proposal, outcome: "withdrawn" } as const;
+  },
+  text: ({ escalation }) => `${escalation} is withdrawn.`,
+});
+
+export const rollback = defineOperation({
+  name: "rollback",
+  summary: "Make the document what it was at an earlier version",
+  details:
+    "It appends a new version, so it can be undone in the same way. Tasks, handoffs and settings stay as they are.",
+  examples: ["rollback --to 12"],
+  input: z.object({ to: field.version("The version, by number or doc_hash") }),
+  access: "write",
+  doors: ["cli", "http", "library"],
+  run: async ({ to }, context) =>
+    (await context.gate()).store.write(context.author, (tx) => rollBack(tx, to)),
+  text: ({ version, to, restored, removed }) =>
+    restored.length + removed.length === 0
+      ? `The document already equals version ${to}.`
+      : `Version ${version} equals version ${to}: ${restored.length} restored, ${removed.length} removed.`,
+});
+
+export const operations = [dispute, withdraw, rollback];

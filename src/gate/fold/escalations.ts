@@ -1,0 +1,174 @@
+/** What waits for a person, and what people have ruled. */
+import { fingerprint } from "../../document/entry.ts";
+import { latestEntry } from "../../document/queries.ts";
+import { numberOf, sectionOf } from "../../document/sections.ts";
+import type { EventOf } from "../../store/events.ts";
+import { takeId } from "../../store/ids.ts";
+import { eventAt } from "../../store/log.ts";
+import type { Sql } from "../../store/sql.ts";
+import type { View } from "../../store/view.ts";
+import { type Clash, pairKey } from "./proposals.ts";
+
+export interface Escalation {
+  id: string;
+  /**
+   * A `proposal` is held back. A `dispute` is between two live entries.
+   * A `notice` is any other question that can be answered with accept or reject.
+   */
+  kind: "proposal" | "dispute" | "notice";
+  reason: string;
+  /** The version of the document that the brief describes. */
+  version: number;
+  conflicts: Clash[];
+  /** Equal for escalations about the same thing, so that it is held once. */
+  matter?: string;
+  proposal?: string;
+  detail?: string;
+  /**
+   * For a notice: what it is about, what each answer does, and the entries that accepting removes.
+   */
+  subject?: string;
+  choices?: { accept: string; reject: string };
+  removes?: string[];
+}
+
+export type Outcome =
+  "accepted" | "amended" | "rejected" | "superseded" | "coexist" | "withdrawn" | "cleared";
+
+/** Where a ruling came from. */
+export type Via = "terminal" | "page" | "script" | "agent";
+
+export interface Closing {
+  id: string;
+  /** `cleared` means that the matter resolved itself, as when the judge came back. */
+  outcome: Outcome;
+  proposal?: string;
+  entry?: string;
+  by?: string;
+  via?: Via;
+  /** The judge could not be asked whether the ruling clashes with anything. */
+  unchecked?: true;
+  /** Live entries that the ruling let stand. */
+  upheld?: string[];
+  /** Pairs of entries that may stand together. */
+  compatible?: [string, string][];
+}
+
+export type EscalationEvent =
+  | ({ type: "escalation_opened" } & Escalation)
+  | ({ type: "escalation_refreshed" } & Escalation)
+  | ({ type: "escalation_closed" } & Closing);
+
+export const escalationsView: View = {
+  schema: `
+    CREATE TABLE escalations (
+      number INTEGER PRIMARY KEY, matter TEXT, reason TEXT, opened INTEGER, briefed INTEGER, closed INTEGER, via TEXT);
+    CREATE INDEX open_escalations ON escalations (matter) WHERE closed IS NULL;
+    CREATE TABLE upheld (id TEXT PRIMARY KEY) WITHOUT ROWID;
+    CREATE TABLE compatible (pair TEXT PRIMARY KEY) WITHOUT ROWID`,
+  fold(sql, event) {
+    if (event.type === "escalation_opened") {
+      takeId(sql, event.id);
+      const values = [numberOf(event.id), event.matter ?? null, event.reason, event.seq, event.seq];
+      sql.run("INSERT INTO escalations VALUES (?, ?, ?, ?, ?, NULL, NULL)", ...values);
+    } else if (event.type === "escalation_refreshed") {
+      const values = [event.seq, event.reason, numberOf(event.id)];
+      sql.run("UPDATE escalations SET briefed = ?, reason = ? WHERE number = ?", ...values);
+    } else if (event.type === "escalation_closed") {
+      const values = [event.seq, event.via ?? null, numberOf(event.id)];
+      sql.run("UPDATE escalations SET closed = ?, via = ? WHERE number = ?", ...values);
+      for (const id of event.upheld ?? []) sql.run("INSERT OR IGNORE INTO upheld VALUES (?)", id);
+      for (const [one, other] of event.compatible ?? []) {
+        sql.run(
+          "INSERT OR IGNORE INTO compatible VALUES (?)",
+          pairKey(printOf(sql, one), printOf(sql, other)),
+        );
+      }
+    }
+  },
+};
+
+export function printOf(sql: Sql, id: string): string {
+  return fingerprint(sectionOf(id) ?? "", latestEntry(sql, id) ?? { text: id });
+}
+
+export interface EscalationRecord {
+  escalation: Escalation;
+  opened_at: string;
+  opened_by: string;
+  closing?: EventOf<"escalation_closed">;
+}
+
+function escalationsWhere(
+  sql: Sql,
+  condition: string,
+  ...values: (string | number)[]
+): EscalationRecord[] {
+  type Row = { briefed: number; closed: number | null; at: string; author: string };
+  const query = `SELECT briefed, closed, at, author FROM escalations JOIN events ON seq = opened WHERE ${condition}`;
+  return sql.all<Row>(query, ...values).map((row) => {
+    const { seq, at, author, type, ...escalation } = eventAt<"escalation_opened">(sql, row.briefed);
+    const closing = row.closed === null ? undefined : eventAt<"escalation_closed">(sql, row.closed);
+    return { escalation, opened_at: row.at, opened_by: row.author, closing };
+  });
+}
+
+export function findEscalation(sql: Sql, id: string): EscalationRecord | undefined {
+  return /^E-\d+$/.test(id) ? escalationsWhere(sql, "number = ?", numberOf(id))[0] : undefined;
+}
+
+export interface EscalationPage {
+  /** Includes the closed ones. */
+  all?: boolean;
+  after?: number;
+  limit?: number;
+}
+
+/** Oldest first. */
+export function listEscalations(
+  sql: Sql,
+  { all, after = 0, limit = -1 }: EscalationPage = {},
+): EscalationRecord[] {
+  return escalationsWhere(
+    sql,
+    `${all ? "" : "closed IS NULL AND "}number > ? ORDER BY number LIMIT ?`,
+    after,
+    limit,
+  );
+}
+
+export function openEscalationIds(sql: Sql): string[] {
+  const numbers = sql.column<number>(
+    "SELECT number FROM escalations INDEXED BY open_escalations WHERE closed IS NULL",
+  );
+  return numbers.sort((one, other) => one - other).map((number) => `E-${number}`);
+}
+
+/** Oldest first. */
+export function openEscalationsFor(sql: Sql, reasons: readonly string[]): Escalation[] {
+  const condition = "closed IS NULL AND reason IN (SELECT value FROM json_each(?)) ORDER BY number";
+  return escalationsWhere(sql, condition, JSON.stringify(reasons)).map(
+    ({ escalation }) => escalation,
+  );
+}
+
+export function openEscalationAbout(sql: Sql, matter: string): Escalation | undefined {
+  return escalationsWhere(sql, "closed IS NULL AND matter = ? LIMIT 1", matter)[0]?.escalation;
+}
+
+/** The latest escalations that were ruled on from an agent's shell. */
+export function ruledByAgents(sql: Sql, limit: number): string[] {
+  return sql.column(
+    "SELECT 'E-' || number FROM escalations WHERE via = 'agent' ORDER BY closed DESC LIMIT ?",
+    limit,
+  );
+}
+
+export function wasUpheld(sql: Sql, id: string): boolean {
+  return sql.value("SELECT 1 FROM upheld WHERE id = ?", id) !== undefined;
+}
+
+/** Whether a person ruled that the statements with these fingerprints may stand together. */
+export function ruledCompatible(sql: Sql, one: string, other: string): boolean {
+  return sql.value("SELECT 1 FROM compatible WHERE pair = ?", pairKey(one, other)) !== undefined;
+}

@@ -1,0 +1,81 @@
+/** The limits on a request to a model: the store's deadline, and its cap on calls an hour. */
+
+import { type Model, NotReached } from "../../judge/model.ts";
+import { type Read, type Reading, readNotes } from "../../judge/read-notes.ts";
+import { messageOf } from "../../system/errors.ts";
+import { maskSecrets } from "../../text/secrets.ts";
+import { count, oneLine } from "../../text/text.ts";
+import type { Gate } from "../gate.ts";
+import { Calls } from "./calls-table.ts";
+
+/** How many new notes one call takes. */
+export const BATCH = 32;
+
+/**
+ * A batch gets the store's deadline once for each so many notes, since the model has more to weigh.
+ */
+const NOTES_PER_DEADLINE = 8;
+
+/** How long a model that was told to stop may take to say why it was late. */
+export const LAST_WORDS_MS = 300;
+
+export function deadlineFor({ settings }: Gate, notes: number): number {
+  return settings.judge_deadline_seconds * Math.ceil(notes / NOTES_PER_DEADLINE);
+}
+
+export function lateness(seconds: number): string {
+  const mend =
+    "Check the network, or allow it longer with: handoff-steward config set judge_deadline_seconds N";
+  return `The judge did not answer within ${seconds} s. ${mend}`;
+}
+
+/** What went wrong with a judge, fit for the log. */
+export function problemOf({ store }: Gate, error: unknown): string {
+  return oneLine(maskSecrets(messageOf(error), store.ownKeys()), 700);
+}
+
+export async function readInTime(
+  gate: Gate,
+  model: Model,
+  reading: Reading,
+  seconds: number,
+  until = Date.now() + seconds * 1000,
+): Promise<Read> {
+  if (gate.obstacle) throw new Error(gate.obstacle);
+  const deadline = new AbortController();
+  const timer = setTimeout(() => deadline.abort(), until - Date.now());
+  try {
+    return await readNotes(metered(gate, model), reading, deadline.signal);
+  } catch (error) {
+    if (!deadline.signal.aborted) throw error;
+    const isCause = error instanceof Error && error.name !== "AbortError";
+    throw new Error(
+      isCause ? `The deadline of ${seconds} s has passed. ${error.message}` : lateness(seconds),
+    );
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+function metered({ store, settings }: Gate, model: Model): Model {
+  const cap = settings.max_judge_calls_per_hour;
+  return {
+    name: model.name,
+    async ask(prompt, signal) {
+      const spent = Calls.in(store.root, (calls) => calls.spend(store.env.now().getTime(), cap));
+      if (spent === undefined) {
+        const mend =
+          "Wait, or raise the cap with: handoff-steward config set max_judge_calls_per_hour N";
+        throw new Error(`The judge has had its ${count(cap, "call")} for this hour. ${mend}`);
+      }
+      try {
+        const reply = await model.ask(prompt, signal);
+        Calls.in(store.root, (calls) => calls.settle(spent, reply.tokens));
+        return { ...reply, model: oneLine(maskSecrets(reply.model, store.ownKeys()), 200) };
+      } catch (error) {
+        if (error instanceof NotReached) Calls.in(store.root, (calls) => calls.settle(spent));
+        throw error;
+      }
+    },
+  };
+}

@@ -1,0 +1,134 @@
+/**
+ * An escalation as a person needs it: both sides in full, the judge's answers, and the commands
+ * that settle it.
+ */
+import type { Content, Entry } from "../../document/entry.ts";
+import type { ProposalOperation } from "../../document/proposal.ts";
+import { entryAt } from "../../document/queries.ts";
+import type { Section } from "../../document/sections.ts";
+import type { Answers, ConflictAnswer } from "../../judge/judge.ts";
+import type { Sql } from "../../store/sql.ts";
+import type { Closing, Escalation, EscalationRecord } from "../fold/escalations.ts";
+import { type Clash, findProposal, type GateReport } from "../fold/proposals.ts";
+
+export type Conflict = Entry & ConflictAnswer;
+
+export interface Proposed extends Partial<Content> {
+  id: string;
+  author_ref: string;
+  section: Section;
+  operation: ProposalOperation;
+  target?: string;
+  base_version: number;
+  summary?: string;
+}
+
+export interface EscalationBrief
+  extends Pick<Escalation, "id" | "kind" | "reason" | "version" | "detail" | "subject"> {
+  status: "open" | "closed";
+  /** Why it waits, in a sentence. */
+  message: string;
+  opened_at: string;
+  opened_by: string;
+  proposal?: Proposed;
+  /** The entry that the proposal would change. */
+  target?: Entry;
+  conflicts: Conflict[];
+  /** The entries that accepting a notice removes. */
+  removes?: Entry[];
+  gate?: GateReport;
+  answers?: Omit<Answers, "conflicts">;
+  commands: { does: string; run: string }[];
+  ruling?: Closing & { at: string };
+}
+
+const WHY_HELD: Record<string, string> = {
+  conflict: "It contradicts the live document.",
+  edit_conflict: "What it changes has changed since its author read it.",
+  settled: "It changes the goal, or a decision that is not its author's alone.",
+  judge_unavailable: "The judge gave no answer. `handoff-steward recheck` asks it again.",
+  judge_refused: "The judge refused this text.",
+  contended:
+    "The document kept changing while it was judged. `handoff-steward recheck` asks again.",
+  uncertain: "The judge is not sure what it means.",
+  needs_human: "The judge sees a risk in merging it.",
+};
+
+export function whyHeld({
+  kind,
+  reason,
+  detail,
+}: Pick<Escalation, "kind" | "reason" | "detail">): string {
+  if (kind === "dispute") return "Two live entries may contradict each other.";
+  return (kind === "proposal" ? WHY_HELD[reason] : detail) ?? reason;
+}
+
+/** Gives clashes their entries, as they were at a version. */
+export function withEntries(sql: Sql, clashes: readonly Clash[], version: number): Conflict[] {
+  return clashes.flatMap((clash) => {
+    const entry = entryAt(sql, clash.id, version);
+    return entry ? [{ ...entry, ...clash }] : [];
+  });
+}
+
+export function briefOf(
+  sql: Sql,
+  { escalation, opened_at, opened_by, closing }: EscalationRecord,
+): EscalationBrief {
+  const { id, kind, reason, version, detail, subject } = escalation;
+  const held = escalation.proposal ? findProposal(sql, escalation.proposal) : undefined;
+  const proposal = held?.proposal;
+  return {
+    id,
+    kind,
+    reason,
+    status: closing ? "closed" : "open",
+    message: whyHeld(escalation),
+    detail: kind === "notice" ? undefined : detail,
+    subject,
+    version,
+    opened_at,
+    opened_by,
+    proposal: proposal && {
+      id: proposal.id,
+      author_ref: proposal.author_ref,
+      section: proposal.section,
+      operation: proposal.operation,
+      target: proposal.target,
+      base_version: proposal.base_version,
+      ...proposal.content,
+      summary: proposal.summary,
+    },
+    target: proposal?.target ? entryAt(sql, proposal.target, version) : undefined,
+    conflicts: withEntries(sql, escalation.conflicts, version),
+    removes: escalation.removes?.flatMap((removed) => entryAt(sql, removed, version) ?? []),
+    gate: held?.latest?.gate,
+    answers: held?.latest?.answers,
+    commands: closing ? [] : commandsFor(escalation),
+    ruling: closing,
+  };
+}
+
+function commandsFor({ id, kind, conflicts, choices }: Escalation): EscalationBrief["commands"] {
+  const command = (does: string, flags: string): { does: string; run: string } => ({
+    does,
+    run: `handoff-steward resolve ${id} ${flags} --by NAME`,
+  });
+  const ids = conflicts.map((clash) => clash.id);
+  if (kind === "dispute") {
+    const drops = ids.map((loser) => command(`Drop ${loser}`, `--supersede ${loser}`));
+    return [...drops, command("Let both stand", "--coexist")];
+  }
+  const reject = command(choices?.reject ?? "Keep the document as it is", "--reject");
+  const accept = command(choices?.accept ?? "Accept it", "--accept");
+  if (kind === "notice") return [reject, accept];
+  const amend = command("Accept it in other words", "--amend TEXT");
+  if (ids.length === 0) return [reject, accept, amend];
+  const supersede = ids.map((loser) => `--supersede ${loser}`).join(" ");
+  return [
+    reject,
+    command(`Accept it in place of ${ids.join(", ")}`, `--accept ${supersede}`),
+    command("Let both stand", "--accept --coexist"),
+    amend,
+  ];
+}

@@ -1,0 +1,176 @@
+/** Applying a ruling. The first one wins. */
+
+import type { Retired } from "../../document/fold.ts";
+import { currentVersion, liveEntry, unknownId, wordedAt } from "../../document/queries.ts";
+import { nextId } from "../../store/ids.ts";
+import type { Sql } from "../../store/sql.ts";
+import type { Transaction } from "../../store/transaction.ts";
+import { badInput, refusal } from "../../system/errors.ts";
+import { appendVersion } from "../commit.ts";
+import {
+  type Closing,
+  type Escalation,
+  type EscalationRecord,
+  findEscalation,
+} from "../fold/escalations.ts";
+import { findProposal } from "../fold/proposals.ts";
+import type { Gate } from "../gate.ts";
+import { converse } from "../hearing.ts";
+import { summarise } from "../verdict.ts";
+import { acceptProposal } from "./accept.ts";
+import { withEntries } from "./escalation-brief.ts";
+import {
+  badRuling,
+  checkAnswer,
+  type Ruling,
+  type RulingResult,
+  type Settlement,
+} from "./ruling.ts";
+
+export function resolve(gate: Gate, ruling: Ruling): Promise<RulingResult> {
+  return converse<RulingResult>(gate, ruling.by, (tx, hearing) => {
+    const { escalation, opened } = pendingMatter(tx.sql, ruling);
+    checkAnswer(ruling, escalation.kind);
+    const turn =
+      escalation.kind === "proposal" && !ruling.reject
+        ? acceptProposal(tx, gate, escalation, ruling, hearing)
+        : { result: settleWithoutJudge(tx, escalation, ruling) };
+    if ("question" in turn) return turn;
+    // Reviving a rejected proposal gives it an escalation, so that every ruling has the same
+    // record.
+    if (!opened) tx.append({ type: "escalation_opened", ...escalation });
+    return { result: conclude(tx, escalation, ruling, turn.result) };
+  });
+}
+
+export function requireEscalation(sql: Sql, id: string): EscalationRecord {
+  const record = findEscalation(sql, id);
+  if (record) return record;
+  throw badInput(
+    "unknown_id",
+    `There is no escalation ${id}.`,
+    "List them with: handoff-steward escalations",
+  );
+}
+
+/** The open escalation with this id, or an error that says who was first. */
+export function requireOpen(sql: Sql, id: string): Escalation {
+  const { escalation, closing } = requireEscalation(sql, id);
+  if (!closing) return escalation;
+  const message = `${id} is already closed: ${closing.outcome}, by ${closing.by ?? closing.author} at ${closing.at}.`;
+  throw refusal("already_resolved", message, `See it with: handoff-steward escalations ${id}`);
+}
+
+function pendingMatter(sql: Sql, ruling: Ruling): { escalation: Escalation; opened: boolean } {
+  if (!ruling.id.startsWith("P-")) return { escalation: requireOpen(sql, ruling.id), opened: true };
+  const record = findProposal(sql, ruling.id);
+  if (!record) throw unknownId(ruling.id);
+  const { status, latest, held_as } = record;
+  if (status === "held" && held_as) return { escalation: requireOpen(sql, held_as), opened: true };
+  if (status !== "rejected" || !latest || ruling.reject) {
+    throw refusal(
+      "already_resolved",
+      `${ruling.id} is ${status}.`,
+      `See it with: handoff-steward history ${ruling.id}`,
+    );
+  }
+  const { reason, version, conflicts } = latest;
+  const escalation = { id: nextId(sql, "E"), reason, version, conflicts, proposal: ruling.id };
+  return { escalation: { ...escalation, kind: "proposal" }, opened: false };
+}
+
+function settleWithoutJudge(tx: Transaction, escalation: Escalation, ruling: Ruling): Settlement {
+  if (escalation.kind === "dispute") return settleDispute(tx, escalation, ruling);
+  const { conflicts, proposal, removes = [] } = escalation;
+  if (ruling.reject) {
+    const target = proposal && findProposal(tx.sql, proposal)?.proposal.target;
+    const defended = [...conflicts.map(({ id }) => id), ...(target ? [target] : []), ...removes];
+    return {
+      closing: { outcome: "rejected", upheld: defended.filter((id) => liveEntry(tx.sql, id)) },
+    };
+  }
+  const live = removes.filter((id) => liveEntry(tx.sql, id));
+  if (live.some((id) => wordedAt(tx.sql, id) > escalation.version))
+    return { refresh: { conflicts, removes: live } };
+  const retire = live.map((id): Retired => ({ id, status: "removed" }));
+  appendVersion(tx, { put: [], retire }, { escalation: escalation.id });
+  return { closing: { outcome: "accepted" } };
+}
+
+function settleDispute(
+  tx: Transaction,
+  { id, conflicts, version }: Escalation,
+  { supersede = [] }: Ruling,
+): Settlement {
+  const sides = conflicts.map((side) => side.id) as [string, string];
+  const [winner, ...others] = sides.filter((side) => !supersede.includes(side));
+  if (supersede.some((loser) => !sides.includes(loser)) || !winner) {
+    throw badRuling(id, `--supersede names the one of ${sides.join(" and ")} that must go.`);
+  }
+  if (sides.some((side) => !liveEntry(tx.sql, side))) return { closing: { outcome: "cleared" } };
+  if (sides.some((side) => wordedAt(tx.sql, side) > version)) return { refresh: { conflicts } };
+  if (others.length > 0)
+    return { closing: { outcome: "coexist", upheld: sides, compatible: [sides] } };
+  const superseded = sides.filter((side) => side !== winner);
+  const retire = superseded.map(
+    (loser): Retired => ({ id: loser, status: "superseded", superseded_by: winner }),
+  );
+  appendVersion(tx, { put: [], retire }, { escalation: id });
+  return { closing: { outcome: "superseded", entry: winner, upheld: [winner] }, superseded };
+}
+
+function conclude(
+  tx: Transaction,
+  escalation: Escalation,
+  { by, via }: Ruling,
+  settlement: Settlement,
+): RulingResult {
+  const { id, proposal } = escalation;
+  const version = currentVersion(tx.sql);
+  const common = {
+    version,
+    escalation: id,
+    proposal: proposal ?? null,
+    entry: null,
+    superseded: [],
+    conflicts: [],
+    unchecked: false,
+    by,
+    via,
+  };
+  if ("refresh" in settlement) {
+    const { refresh } = settlement;
+    tx.append({ type: "escalation_refreshed", ...escalation, ...refresh, version });
+    const conflicts = withEntries(tx.sql, refresh.conflicts, version).map(summarise);
+    const next = `Read it with \`handoff-steward escalations ${id}\`, and rule again.`;
+    const message = `Not applied: the document has changed since the brief of ${id}, which is now refreshed. ${next}`;
+    return { action: "escalate", outcome: "refreshed", message, ...common, conflicts };
+  }
+  const { closing, superseded = [] } = settlement;
+  tx.append({ type: "escalation_closed", id, proposal, by, via, ...closing });
+  return {
+    action: closing.outcome === "rejected" ? "reject" : "auto_commit",
+    outcome: closing.outcome,
+    message: describe({ id, ...closing }, superseded, version),
+    ...common,
+    entry: closing.entry ?? null,
+    superseded,
+    unchecked: closing.unchecked ?? false,
+  };
+}
+
+function describe(
+  { id, outcome, entry, unchecked }: Closing,
+  superseded: string[],
+  version: number,
+): string {
+  if (outcome === "rejected") return `${id} is rejected. The document stays as it is.`;
+  if (outcome === "cleared")
+    return `${id} is closed: one of its two entries is no longer live, so nothing was changed.`;
+  if (outcome === "coexist")
+    return `${id} is settled: both entries stand, and will not be raised again.`;
+  const replaces = superseded.length > 0 ? `, in place of ${superseded.join(", ")}` : "";
+  const caveat = unchecked ? " The judge could not be asked, so it is logged as unchecked." : "";
+  const verb = outcome === "superseded" ? "settled" : outcome;
+  return `${id} is ${verb}${entry ? `: ${entry}${replaces}` : ""}. The version is ${version}.${caveat}`;
+}

@@ -1,0 +1,73 @@
+/** A person's ruling: what it may say, and what it returns. */
+import type { Content } from "../../document/entry.ts";
+import { badInput } from "../../system/errors.ts";
+import type { Closing, Escalation, Outcome, Via } from "../fold/escalations.ts";
+import type { Action } from "../fold/proposals.ts";
+import type { ConflictSummary } from "../verdict.ts";
+
+export interface Ruling {
+  /** An escalation, or a rejected proposal to revive. */
+  id: string;
+  by: string;
+  via: Via;
+  accept?: boolean;
+  reject?: boolean;
+  /** Accepts the proposal with this content in place of its own. */
+  amend?: Partial<Content>;
+  supersede?: readonly string[];
+  coexist?: boolean;
+}
+
+/** A ruling either closes its escalation, or finds the brief out of date and renews it. */
+export type Settlement =
+  | { closing: Omit<Closing, "id">; superseded?: string[] }
+  | { refresh: Pick<Escalation, "conflicts"> & Partial<Escalation> };
+
+export interface RulingResult {
+  /** `escalate` means that the ruling was not applied, because its brief was out of date. */
+  action: Action;
+  outcome: Outcome | "refreshed";
+  message: string;
+  version: number;
+  escalation: string;
+  proposal: string | null;
+  entry: string | null;
+  superseded: string[];
+  /** In a refreshed brief, what now stands in the way. */
+  conflicts: ConflictSummary[];
+  /** The judge could not be asked whether the ruling clashes with anything. */
+  unchecked: boolean;
+  by: string;
+  via: Via;
+}
+
+export function badRuling(id: string, message: string): Error {
+  return badInput(
+    "bad_ruling",
+    message,
+    `See the commands that settle it with: handoff-steward escalations ${id}`,
+  );
+}
+
+export function namesSides({ supersede = [], coexist }: Ruling): boolean {
+  return supersede.length > 0 || coexist === true;
+}
+
+/** Checks that the ruling gives exactly one answer, of those that its kind of escalation takes. */
+export function checkAnswer(ruling: Ruling, kind: Escalation["kind"]): void {
+  const { id, accept, reject, amend, supersede = [], coexist } = ruling;
+  if (kind === "dispute") {
+    if (!reject && !amend && supersede.length > 0 !== (coexist === true)) return;
+    throw badRuling(
+      id,
+      `${id} is a dispute between live entries: give either --supersede ID or --coexist.`,
+    );
+  }
+  if ([accept, reject, amend].filter(Boolean).length !== 1) {
+    throw badRuling(id, "Give exactly one of --accept, --reject and --amend TEXT.");
+  }
+  if (reject && namesSides(ruling))
+    throw badRuling(id, "--reject goes with neither --supersede nor --coexist.");
+  if (kind === "notice" && (amend || namesSides(ruling)))
+    throw badRuling(id, `${id} takes only --accept or --reject.`);
+}

@@ -1,0 +1,75 @@
+import { basename, join } from "node:path";
+import { liveEntry } from "../document/queries.ts";
+import { identityOf, type Settings } from "../settings/fold.ts";
+import { createDatabase } from "../store/create.ts";
+import { FILES, FORMAT } from "../store/layout.ts";
+import { BEFORE_FIRST, nextRow } from "../store/log.ts";
+import type { Store } from "../store/store.ts";
+import { badInput, refusal } from "../system/errors.ts";
+import { isFile } from "../system/files.ts";
+import { refuseSecrets } from "../text/secrets.ts";
+import { oneLine } from "../text/text.ts";
+
+/** It names a folder, so it can hold no separator and cannot start with a dot. */
+const GOAL_ID = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}._-]{0,63}$/u;
+
+export function checkGoalId(goalId: string): string {
+  if (GOAL_ID.test(goalId)) return goalId;
+  throw badInput(
+    "bad_goal_id",
+    `"${oneLine(goalId, 80)}" cannot be a goal id.`,
+    "Use up to 64 letters, digits, dots, hyphens and underscores, such as video-pipeline.",
+  );
+}
+
+/**
+ * An id made of the name of the store's folder if it will do, or else of the goal's first words.
+ */
+export function suggestGoalId(goal: string, root?: string): string {
+  if (root && GOAL_ID.test(basename(root))) return basename(root);
+  const words = goal.toLowerCase().match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}]*/gu) ?? ["goal"];
+  return Array.from(words.slice(0, 5).join("-")).slice(0, 40).join("").replace(/-$/, "");
+}
+
+export interface NewStore {
+  author: string;
+  goal_id: string;
+  goal: string;
+  judge: Settings["judge"];
+}
+
+/** Creates the store. Returns false if it was there already, with this very goal. */
+export async function initStore(
+  store: Store,
+  { author, goal_id, goal, judge }: NewStore,
+): Promise<boolean> {
+  refuseSecrets([author, goal_id, goal], store.ownKeys());
+  const at = store.env.now().toISOString();
+  const store_id = crypto.randomUUID();
+  const first = nextRow(BEFORE_FIRST, at, author, {
+    type: "store_created",
+    format: FORMAT,
+    store_id,
+    goal_id,
+    goal,
+  });
+  const second = nextRow(first, at, author, { type: "config_changed", settings: { judge } });
+  // Projections without a log are the remains of a store. Reading it says so, where a new log would
+  // hide it.
+  const taken =
+    isFile(join(store.root, FILES.turnstile)) && isFile(join(store.root, FILES.canonical));
+  if (!taken && createDatabase(store.root, [first, second])) {
+    await store.project();
+    return true;
+  }
+  const present = store.read((sql) => ({
+    ...identityOf(sql),
+    goal: liveEntry(sql, "goal")?.text ?? "",
+  }));
+  if (present.goal_id === goal_id && present.goal === goal) return false;
+  throw refusal(
+    "store_exists",
+    `${store.root} already holds the goal ${present.goal_id}: "${oneLine(present.goal, 120)}".`,
+    "Start another with a different --goal-id, or propose new words with: handoff-steward update goal TEXT --base N",
+  );
+}

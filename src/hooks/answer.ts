@@ -1,0 +1,81 @@
+/** Runs a hook, and puts its outcome in the dialect of the host that called. */
+
+import { claude } from "../agents/hosts/claude.ts";
+import { type Dialect, type Fields, HOOKS } from "../agents/hosts/host.ts";
+import { findHost } from "../agents/hosts/index.ts";
+import type { Environment } from "../system/environment.ts";
+import { objection } from "./guard.ts";
+import { type Call, readCall } from "./payload.ts";
+import { storeHolding, targetsOf } from "./targets.ts";
+
+export interface Answer {
+  /** For standard output. */
+  output?: string;
+  /** For standard error, with exit 2. */
+  denial?: string;
+  /** What went wrong on our side. It never blocks the host. */
+  fault?: string;
+}
+
+export interface Request {
+  hook: string | undefined;
+  agent?: string;
+  root?: string;
+  /** The host's payload. */
+  input: string;
+}
+
+export async function answer(
+  { hook, agent, root, input }: Request,
+  env: Environment,
+): Promise<Answer> {
+  if (!HOOKS.some((name) => name === hook)) return { fault: `The hooks are ${HOOKS.join(", ")}.` };
+  const wiredFor = findHost(agent ?? "");
+  let { dialect } = wiredFor ?? claude;
+  try {
+    const call = readCall(input, wiredFor, env);
+    dialect = (call.host ?? claude).dialect;
+    if (hook === "guard") return await guard(call, dialect);
+    const text =
+      hook === "session-start"
+        ? await (await import("./session-start.ts")).sessionBrief(call, root)
+        : await fileChanged(call, root);
+    const shape = hook === "session-start" ? dialect.context : dialect.notice;
+    return { output: text && printed(shape?.(text, call.event)) };
+  } catch (error) {
+    const { explain } = await import("../system/errors.ts");
+    const { message, hint } = explain(error);
+    const fault =
+      error instanceof SyntaxError
+        ? `The host's payload is not JSON (${message}).`
+        : `${message} ${hint}`;
+    return {
+      output: hook === "guard" ? printed(dialect.allow) : undefined,
+      fault: await onOneLine(fault),
+    };
+  }
+}
+
+async function guard(call: Call, dialect: Dialect): Promise<Answer> {
+  const reason = await objection(call);
+  // Under another host's settings, the answer is read by that host's rules, where silence is
+  // consent.
+  if (!reason) return { output: printed((call.wiredFor ?? call.host)?.dialect.allow) };
+  const denial = await onOneLine(reason);
+  return dialect.deny ? { output: printed(dialect.deny(denial)) } : { denial };
+}
+
+async function fileChanged(call: Call, root?: string): Promise<string | undefined> {
+  const named = (await targetsOf(call)).flatMap((path) => storeHolding(path) ?? []);
+  if (named.length === 0 && call.tool && !call.shell) return undefined;
+  return (await import("./file-changed.ts")).reconcileAfter(call, named, root);
+}
+
+/** Grok shows only the first line of a reason, and a path may hold anything. */
+async function onOneLine(text: string): Promise<string> {
+  return (await import("../text/text.ts")).visible(text).replace(/\s*\n\s*/g, " ");
+}
+
+function printed(output: Fields | string | undefined): string | undefined {
+  return typeof output === "object" ? JSON.stringify(output) : output;
+}

@@ -1,0 +1,39 @@
+/** `hook guard`: whether a tool call may go ahead. */
+import { basename } from "node:path";
+import { handoffDenial } from "../handoff/guard.ts";
+import { FILES } from "../store/layout.ts";
+import type { Call } from "./payload.ts";
+import { storeHolding, storesAround, targetsOf } from "./targets.ts";
+
+/** The reason to deny the call, on one line, or nothing. */
+export async function objection(call: Call): Promise<string | undefined> {
+  const targets = await targetsOf(call);
+  for (const path of targets) {
+    const root = storeHolding(path);
+    if (root) return storeDenial(call, root, path);
+  }
+  const { env, writer } = call;
+  if (!writer) return undefined;
+  for (const path of targets) {
+    for (const root of storesAround(env, path)) {
+      const denial = handoffDenial(root, path, writer);
+      if (denial) return denial;
+    }
+  }
+  return undefined;
+}
+
+async function storeDenial({ env, writer }: Call, root: string, path: string): Promise<string> {
+  const { isOnPath, shellLine } = await import("../system/program.ts");
+  const { runtime } = await import("#runtime");
+  const flags = shellLine(["--root", root, ...(writer ? ["--as", writer] : [])]);
+  const instead =
+    basename(path) === FILES.config
+      ? `If the user asked for another setting, run: handoff-steward config set KEY VALUE ${flags}`
+      : `Propose the change with the MCP tool submit_proposal, or run: handoff-steward add SECTION "TEXT" ${flags} ` +
+        "(also update, remove, done, or handoff-steward submit --proposal FILE)";
+  const where = isOnPath(env, "handoff-steward")
+    ? ""
+    : ` The program is ${shellLine(runtime.selfCommand())}`;
+  return `${path} is part of a handoff store, which takes no direct writes. ${instead}.${where}`;
+}

@@ -1,0 +1,50 @@
+/** Who calls a hook, and about what. */
+
+import type { Host } from "../agents/hosts/host.ts";
+import { HOSTS } from "../agents/hosts/index.ts";
+import { authorRef } from "../system/author.ts";
+import { type Environment, variable } from "../system/environment.ts";
+import { from } from "../system/paths.ts";
+import { firstText, parsePayload, type ToolUse, toolUseOf } from "./tool-use.ts";
+
+/** How long a hook waits for a shared store's database. */
+export const SHARED_WAIT_MS = 2000;
+
+export interface Call extends ToolUse {
+  /**
+   * Who sent it, and whose settings named the hook. They differ when one host runs another's hooks.
+   */
+  host: Host | undefined;
+  wiredFor: Host | undefined;
+  /** Its working folder is the host's. */
+  env: Environment;
+  event: string | undefined;
+  session: string | undefined;
+  /** The `author_ref` of the session or subagent, where it can be told. */
+  writer: string | undefined;
+}
+
+export function readCall(input: string, wiredFor: Host | undefined, env: Environment): Call {
+  const payload = parsePayload(input);
+  const use = toolUseOf(payload);
+  const host = HOSTS.find(({ dialect: { sign } }) => sign && sign in payload) ?? wiredFor;
+  const session = firstText(
+    payload.session_id,
+    payload.sessionId,
+    payload.conversation_id,
+    payload.conversationId,
+  );
+  const subagent = firstText(payload.agent_id);
+  const named = variable(env, "HANDOFF_AUTHOR");
+  // A payload with no sign and no `--agent` is taken for Claude Code's.
+  const own = session && authorRef(host?.id ?? "claude", session, subagent);
+  return {
+    ...use,
+    host,
+    wiredFor,
+    env: { ...env, cwd: use.cwd ? from(env.cwd, use.cwd) : env.cwd },
+    event: firstText(payload.hook_event_name),
+    session,
+    writer: named ? [named, subagent ?? []].flat().join(":") : own,
+  };
+}

@@ -1,0 +1,71 @@
+/**
+ * The front door for hooks. It runs before and after every edit, so it loads as little as it can.
+ */
+import { fstatSync, readFileSync } from "node:fs";
+import { isPlainlyUnrelated } from "./screen.ts";
+import { parsePayload, toolUseOf } from "./tool-use.ts";
+
+const DENIED = 2;
+
+/**
+ * The hosts whose descriptions have an `allow`: they need an answer even when there is no
+ * objection.
+ */
+const ANSWERED: string[] = ["cursor", "antigravity"];
+
+/** A terminal would keep us waiting for a payload that nobody types. */
+export function readPayload(): string {
+  try {
+    return fstatSync(0).isCharacterDevice() ? "" : readFileSync(0, "utf8");
+  } catch {
+    return "";
+  }
+}
+
+function flag(args: readonly string[], name: string): string | undefined {
+  const at = args.indexOf(name);
+  return at < 0
+    ? args.find((word) => word.startsWith(`${name}=`))?.slice(name.length + 1)
+    : args[at + 1];
+}
+
+function needsNoAnswer(
+  hook: string | undefined,
+  agent: string | undefined,
+  input: string,
+): boolean {
+  try {
+    const payload = parsePayload(input);
+    const use = toolUseOf(payload);
+    const isAnswered = agent
+      ? ANSWERED.includes(agent)
+      : "cursor_version" in payload || "toolCall" in payload;
+    const applies =
+      hook === "guard" ? !isAnswered : hook === "file-changed" && use.tool !== "" && !use.shell;
+    return applies && isPlainlyUnrelated(use, process.env.HANDOFF_STORE);
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * Exits 0 unless it denies: to several hosts any other code is a denial too, so even a usage error
+ * must not give one.
+ */
+export async function runHook(args: readonly string[]): Promise<number> {
+  const [hook] = args;
+  const agent = flag(args, "--agent");
+  const input = readPayload();
+  if (needsNoAnswer(hook, agent, input)) return 0;
+  const { answer } = await import("./answer.ts");
+  const { processEnvironment } = await import("../system/environment.ts");
+  const { output, denial, fault } = await answer(
+    { hook, agent, root: flag(args, "--root"), input },
+    processEnvironment(),
+  );
+  if (!output && !denial && !fault) return 0;
+  const { STDERR, STDOUT, write } = await import("../cli/output.ts");
+  if (output) write(STDOUT, `${output}\n`);
+  if (denial || fault) write(STDERR, `${denial ?? `handoff-steward hook: ${fault}`}\n`);
+  return denial ? DENIED : 0;
+}

@@ -1,0 +1,58 @@
+/**
+ * A first look at a tool call, which clears the common case: an edit that is nowhere near a store
+ * or an open handoff. It may only err toward the full check. Each further import would cost every
+ * edit about a tenth of a floor.
+ */
+import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync } from "node:fs";
+import { FILES, HOLDS_FILE, STORES_FOLDER } from "../store/layout.ts";
+import { MAY_WRITE, type ToolUse } from "./tool-use.ts";
+
+export function isPlainlyUnrelated(
+  { cwd, files, shell }: ToolUse,
+  namedStore: string | undefined,
+): boolean {
+  if (shell) return !MAY_WRITE.test(String(shell.command));
+  if (namedStore && (!namedStore.startsWith("/") || existsSync(`${namedStore}/${HOLDS_FILE}`)))
+    return false;
+  return files.every(
+    (file) =>
+      !"~@".includes(file.charAt(0)) && isApart(file.startsWith("/") ? file : `${cwd}/${file}`),
+  );
+}
+
+function isApart(path: string): boolean {
+  if (!path.startsWith("/") || path.includes("/..")) return false;
+  try {
+    const present = upward(path).find((candidate) =>
+      lstatSync(candidate, { throwIfNoEntry: false }),
+    );
+    return upward(realpathSync(present ?? "/")).every(isClear);
+  } catch {
+    // A dangling link, or a path through a file.
+    return false;
+  }
+}
+
+/** The path and the folders above it. The top one is "". */
+function upward(path: string): string[] {
+  return path ? [path].concat(upward(path.slice(0, path.lastIndexOf("/")))) : [""];
+}
+
+function isClear(folder: string): boolean {
+  if (existsSync(`${folder}/${FILES.turnstile}`) || existsSync(`${folder}/${FILES.database}`))
+    return false;
+  if (hasHolds(folder)) return false;
+  const git = `${folder}/.git`;
+  if (!existsSync(git) || existsSync(`${git}/`)) return true;
+  // A linked worktree's stores are in the main one, which is above its git folder.
+  const pointer = readFileSync(git, "utf8").replace("gitdir: ", "").trim();
+  return !upward(pointer.startsWith("/") ? pointer : `${folder}/${pointer}`).some(hasHolds);
+}
+
+function hasHolds(folder: string): boolean {
+  const stores = `${folder}/${STORES_FOLDER}/`;
+  return (
+    existsSync(stores) &&
+    readdirSync(stores).some((goal) => existsSync(`${stores}${goal}/${HOLDS_FILE}`))
+  );
+}

@@ -1,0 +1,180 @@
+import * as z from "zod/mini";
+import { currentVersion } from "../../document/queries.ts";
+import { SECTIONS } from "../../document/sections.ts";
+import type { Context } from "../../operations/context.ts";
+import { encodingField, readInput, sourceName } from "../../operations/input-file.ts";
+import { defineOperation } from "../../operations/operation.ts";
+import type { Store } from "../../store/store.ts";
+import { badInput, EXIT, StewardError } from "../../system/errors.ts";
+import * as field from "../../text/fields.ts";
+import { lines, type Style } from "../../text/style.ts";
+import { count, LIMITS, visible } from "../../text/text.ts";
+import type { Part, Source } from "../part.ts";
+import type { ImportedPart, Outcome } from "../run.ts";
+
+export interface ImportResult {
+  dry_run: boolean;
+  /** The store's folder and version. A dry run needs no store. */
+  store: string | null;
+  version: number | null;
+  files: string[];
+  /** What a folder holds besides text. */
+  ignored: string[];
+  counts: Record<Outcome, number>;
+  parts: ImportedPart[];
+  warnings: string[];
+}
+
+export const importPath = defineOperation({
+  name: "import",
+  summary: "Take in a HANDOFF.md, a decision log, a folder of ADRs or a canonical.json",
+  details:
+    "Each part goes through the gate. What fits no section becomes a note, and nothing in the file is run.\n" +
+    "Importing again adds only what is new.",
+  examples: [
+    "import HANDOFF.md --dry-run",
+    "import docs/adr",
+    "import notes.md --encoding shift_jis",
+  ],
+  input: z.object({
+    path: field.path("A file, a folder, or - for standard input"),
+    dry_run: field.flag("Show where each part would go, and write nothing"),
+    encoding: encodingField,
+  }),
+  positionals: ["path"],
+  access: "write",
+  doors: ["cli", "library"],
+  async run({ path, dry_run = false, encoding }, context): Promise<ImportResult> {
+    const [{ findFiles }, { screen }, { readSources }, { Import, OUTCOMES, preview }] =
+      await Promise.all([
+        import("../sources.ts"),
+        import("../screen.ts"),
+        import("../read.ts"),
+        import("../run.ts"),
+      ]);
+    const progress = (message: string): void => context.progress(message);
+    const store = dry_run ? storeIfAny(context) : context.store();
+    const { files, ignored } = findFiles(context.env.cwd, path);
+    const sources: Source[] = [];
+    for (const file of files) {
+      const text = await readInput(context.env, file, LIMITS.importBytes, encoding);
+      sources.push({ file: sourceName(file), text: text.replace(/\r\n?/g, "\n") });
+    }
+    const personal = screen(sources, store?.ownKeys() ?? []);
+    const reading = readSources(sources, progress);
+    if (sources.every(({ text }) => !text.trim())) {
+      throw badInput("bad_input", `${sourceName(path)} is empty.`, "Nothing was imported.");
+    }
+    const job =
+      store &&
+      new Import(await context.gate(), reading.parts, {
+        author: context.author,
+        dryRun: dry_run,
+        progress,
+      });
+    const parts = job ? await job.run() : preview(reading.parts);
+    const amounts = OUTCOMES.map((name) => [
+      name,
+      parts.filter(({ outcome }) => outcome === name).length,
+    ]);
+    return {
+      dry_run,
+      store: store?.root ?? null,
+      version: store?.read(currentVersion) ?? null,
+      files,
+      ignored,
+      counts: Object.fromEntries(amounts),
+      parts,
+      warnings: [
+        ...goalWarning(reading.parts, parts),
+        ...reading.warnings,
+        ...personal,
+        ...(job?.warnings ?? []),
+      ],
+    };
+  },
+  text: importText,
+  exit: ({ counts }) =>
+    counts.held + counts.not_sent > 0 ? EXIT.held : counts.rejected > 0 ? EXIT.refused : EXIT.done,
+});
+
+function storeIfAny(context: Context): Store | undefined {
+  try {
+    return context.store();
+  } catch (error) {
+    if (error instanceof StewardError && error.code === "no_store" && !context.root)
+      return undefined;
+    throw error;
+  }
+}
+
+function goalWarning(read: readonly Part[], imported: readonly ImportedPart[]): string[] {
+  const noted = imported.find(
+    ({ section, outcome }, index) =>
+      read[index]?.section === "goal" && section === "notes" && outcome === "added",
+  );
+  if (!noted) return [];
+  const note = noted.entry ? `the note ${noted.entry}` : "a note";
+  return [
+    `The store keeps its goal, and the file's goal becomes ${note}. To adopt it: handoff-steward update goal TEXT --base N`,
+  ];
+}
+
+const SAID: Record<Outcome, string> = {
+  added: "added",
+  superseded: "kept as history",
+  duplicate: "already there",
+  imported_before: "imported before",
+  held: "held for a person",
+  rejected: "rejected",
+  not_sent: "not sent",
+};
+
+function importText(
+  { dry_run, files, ignored, counts, parts, warnings }: ImportResult,
+  style: Style,
+): string {
+  const row = ({
+    file,
+    line,
+    section,
+    text,
+    outcome,
+    entry,
+    escalation,
+    reason,
+    conflicts = [],
+  }: ImportedPart): string => {
+    const place =
+      files.length > 1
+        ? `${style.line(file.split("/").at(-1) ?? "", 24)}:${line ?? ""}`
+        : line
+          ? `line ${line}`
+          : "";
+    const why = [SAID[outcome], escalation, reason, ...conflicts, entry].filter(Boolean).join(" ");
+    const fate = outcome === "added" ? "" : ` ${(reason ? style.warn : style.dim)(`[${why}]`)}`;
+    return `  ${style.dim(place.padEnd(files.length > 1 ? 28 : 9))} ${section.padEnd(14)} ${style.line(text, 80)}${fate}`;
+  };
+  const tally = Object.entries(counts).flatMap(([name, amount]) =>
+    amount > 0 ? `${amount} ${SAID[name as Outcome]}` : [],
+  );
+  const added = SECTIONS.flatMap((name) => {
+    const amount = parts.filter(
+      ({ section, outcome }) => section === name && outcome === "added",
+    ).length;
+    return amount > 0 ? `${name} ${amount}` : [];
+  });
+  const read = `${count(parts.length, "part")} from ${files.length === 1 ? style.line(sourceName(files[0] ?? "")) : count(files.length, "file")}`;
+  return lines(
+    parts.filter(({ reason }) => dry_run || reason).map(row),
+    `${dry_run ? "Dry run, nothing was written. " : ""}${read}: ${tally.join(", ") || "nothing to add"}.`,
+    added.length > 0 && style.dim(`  ${added.join(", ")}`),
+    ignored.length > 0 && style.dim(`Not read: ${style.line(ignored.join(", "), 300)}`),
+    !dry_run &&
+      parts.some(({ escalation }) => escalation) &&
+      "See what waits for a person with: handoff-steward escalations",
+    warnings.map((warning) => style.warn(`Warning: ${visible(warning)}`)),
+  );
+}
+
+export const operations = [importPath];

@@ -1,0 +1,120 @@
+/** One write on its way into the database, through lost locks and lost acknowledgements. */
+
+import { identityOf } from "../../settings/fold.ts";
+import { explain, failure } from "../../system/errors.ts";
+import { allRows, headOf } from "../log.ts";
+import type { Sql } from "../sql.ts";
+import type { Store } from "../store.ts";
+import { batchOf } from "./absorb.ts";
+import { isUnreachable, unreachable } from "./faults.ts";
+import type { Replica } from "./replica.ts";
+import { PATIENCE_MS, type Session } from "./session.ts";
+import { append, type Batch, commit, HOLD_MS, hasLanded, lock, type Sent } from "./table.ts";
+
+/** How long a writer whose connection broke keeps trying to learn what became of its append. */
+const RECOVERY_MS = 10_000;
+const PAUSE_MS = 200;
+
+/** How often a write may get the lock and lose it again. */
+const MOST_TURNS = 5;
+
+/** A write that is decided, and not yet known to be in the database. */
+interface Draft<Result> extends Sent {
+  batch: Batch;
+  result: Result;
+}
+
+export class Delivery<Result> {
+  private readonly goalId: string;
+  private draft: Draft<Result> | undefined;
+  /** The draft that was sent and not acknowledged. */
+  private inDoubt: Draft<Result> | undefined;
+  private lastError: unknown;
+  private turns = 0;
+  private holdMs = HOLD_MS;
+
+  constructor(
+    private readonly store: Store,
+    private readonly replica: Replica,
+    private readonly decide: (sql: Sql) => Result,
+  ) {
+    this.goalId = store.read(identityOf).goal_id;
+  }
+
+  /** Resolves once the database has the events for good. */
+  async run(): Promise<Draft<Result>> {
+    const { link } = this.replica;
+    for (let giveUpAt = 0; ; ) {
+      const { turns } = this;
+      try {
+        return await link.use(PATIENCE_MS.contact, (session) => this.takeTurn(session));
+      } catch (error) {
+        const hadLock = this.turns > turns;
+        if (hadLock) [giveUpAt, this.lastError] = [Date.now() + RECOVERY_MS, error];
+        const worthAnother = this.inDoubt ? Date.now() < giveUpAt : hadLock && isUnreachable(error);
+        if (!worthAnother || this.turns >= MOST_TURNS || Date.now() > link.deadline)
+          throw this.explained(error);
+        if (!hadLock) await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
+      }
+    }
+  }
+
+  private async takeTurn(session: Session): Promise<Draft<Result>> {
+    await lock(session, this.goalId, this.holdMs);
+    this.turns++;
+    if (this.inDoubt) {
+      if (await hasLanded(session, this.goalId, this.inDoubt))
+        return release(session, this.inDoubt);
+      this.inDoubt = undefined;
+      // The append was refused rather than lost, and would be again.
+      if (this.lastError && !isUnreachable(this.lastError)) throw this.lastError;
+    }
+    const { end } = await this.replica.pull(session, PATIENCE_MS.contact);
+    // A decision that outlasted its lock is still good if nobody has written since.
+    const draft = this.draft?.batch.base.seq === end ? this.draft : await this.decideAfresh();
+    this.draft = draft;
+    if (draft.batch.rows.length === 0) return release(session, draft);
+    this.inDoubt = draft;
+    const [appended] = await Promise.all([
+      append(session, this.goalId, draft.append_id, draft.batch),
+      commit(session),
+    ]);
+    if (!appended) throw unreachable("the connection broke");
+    return draft;
+  }
+
+  /**
+   * Decides in a transaction that is rolled back: a replica keeps nothing that the database has
+   * not.
+   */
+  private decideAfresh(): Promise<Draft<Result>> {
+    return this.store.database.locked((sql) => {
+      const started = Date.now();
+      const base = headOf(sql);
+      const result = this.decide(sql);
+      const batch = batchOf(sql, base, [...allRows(sql, base.seq)]);
+      // Redacting a long log can outlast the lock, and must not lose it to other writers every
+      // time.
+      const isRedaction = batch.rewritten.length > 0;
+      if (isRedaction) this.holdMs = Math.min(HOLD_MS + 2 * (Date.now() - started), 5 * HOLD_MS);
+      return { append_id: crypto.randomUUID(), seq: base.seq + 1, batch, result };
+    });
+  }
+
+  private explained(error: unknown): unknown {
+    if (!this.inDoubt) return error;
+    const { append_id, seq } = this.inDoubt;
+    return failure(
+      "database_unconfirmed",
+      `The write was sent, but whether it was saved is unknown. ${explain(error).message}`,
+      "Check the connection with: handoff-steward doctor",
+      { append_id, seq },
+    );
+  }
+}
+
+/** With nothing to commit, a failure to let go of the lock changes nothing. */
+async function release<Result>(session: Session, result: Result): Promise<Result> {
+  await commit(session).catch(() => session.close());
+  return result;
+}

@@ -1,0 +1,69 @@
+/** Fetching events from the database. Nothing is handed on until the hash chain vouches for it. */
+import { runtime } from "#runtime";
+import { failure, type StewardError } from "../../system/errors.ts";
+import { refuseNewer } from "../format.ts";
+import { chainHash, type EventRow, eventOf, type Head } from "../log.ts";
+import type { Session } from "./session.ts";
+import { type Batch, PAGE, pageAfter } from "./table.ts";
+
+/** The payloads that the redactions among these rows left behind. */
+export function rewritesIn(rows: readonly EventRow[]): { seq: number; payload_hash: string }[] {
+  return rows.flatMap((row) => {
+    const event = row.type === "text_redacted" ? eventOf(row) : undefined;
+    return event?.type === "text_redacted" ? event.rewritten : [];
+  });
+}
+
+/**
+ * Yields all that follows `base`, a page at a time. A page with an altered payload waits for the
+ * redaction that explains it.
+ */
+export async function* download(
+  session: Session,
+  goalId: string,
+  base: Head,
+  end: number,
+): AsyncGenerator<Batch> {
+  const unexplained = new Map<number, string>();
+  let batch: Batch = { base, rows: [], rewritten: [] };
+  let head = base;
+  for (let more = true; more; ) {
+    const after = head.seq;
+    const page = await pageAfter(session, goalId, after);
+    const intact: EventRow[] = [];
+    for (const row of page) {
+      const actual = runtime.sha256(row.payload);
+      if (actual === row.payload_hash) intact.push(row);
+      else unexplained.set(row.seq, actual);
+      if (row.seq <= after) {
+        // The replica's own copy holds the hash that counts, so only a redaction can vouch for this
+        // one.
+        unexplained.set(row.seq, actual);
+        batch.rewritten.push(row);
+        continue;
+      }
+      if (row.seq !== head.seq + 1 || row.hash !== chainHash(head.hash, row))
+        throw altered(head.seq + 1);
+      if (actual === row.payload_hash) refuseNewer(row, `The shared store ${goalId}`);
+      batch.rows.push(row);
+      head = { seq: row.seq, hash: row.hash };
+    }
+    for (const { seq, payload_hash } of rewritesIn(intact)) {
+      if (unexplained.get(seq) === payload_hash) unexplained.delete(seq);
+    }
+    more = head.seq === after + PAGE;
+    if (unexplained.size > 0 || batch.rows.length === 0) continue;
+    yield batch;
+    batch = { base: head, rows: [], rewritten: [] };
+  }
+  const [suspect] = unexplained.keys();
+  if (suspect !== undefined || head.seq < end) throw altered(suspect ?? head.seq + 1);
+}
+
+function altered(seq: number): StewardError {
+  return failure(
+    "database_damaged",
+    `Event ${seq} in the database is missing or was altered, so it was not taken in.`,
+    "Point everybody at an empty database, and fill it from a sound replica with: handoff-steward share",
+  );
+}

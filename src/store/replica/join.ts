@@ -1,0 +1,106 @@
+/** Making a replica of a log that is in the database. */
+import { join } from "node:path";
+import { updateHoldsFile } from "../../handoff/holds-file.ts";
+import { identityOf } from "../../settings/fold.ts";
+import { badInput, failure, refusal } from "../../system/errors.ts";
+import { isFile } from "../../system/files.ts";
+import { oneLine } from "../../text/text.ts";
+import { createDatabase } from "../create.ts";
+import { FILES } from "../layout.ts";
+import { BEFORE_FIRST, type EventRow, eventOf } from "../log.ts";
+import { isSound, replaceDatabase } from "../restore.ts";
+import type { Store } from "../store.ts";
+import { download } from "./download.ts";
+import { markAsReplica } from "./mark.ts";
+import { adopt } from "./publish.ts";
+import { PATIENCE_MS, type Session } from "./session.ts";
+import { mismatchOf, obstacleOf, standingOf } from "./standing.ts";
+import { PAGE, probe, sharedGoals } from "./table.ts";
+
+type Progress = (message: string) => void;
+
+export interface Joined {
+  /** False if the store was a replica already. */
+  joined: boolean;
+  /** Where the damaged database that was there before is kept. */
+  kept?: string;
+}
+
+export async function joinGoal(store: Store, goalId: string, progress: Progress): Promise<Joined> {
+  const replica = await store.replica();
+  const present = isFile(join(store.root, FILES.database));
+  const outcome = await replica.link.use(PATIENCE_MS.contact, async (session): Promise<Joined> => {
+    const { end } = await probe(session, goalId, 0, PATIENCE_MS.contact);
+    if (end === 0) {
+      const goals = oneLine((await sharedGoals(session)).join(", "));
+      const hint = goals
+        ? `Its goals are: ${goals}`
+        : "Publish it from the machine that has it with: handoff-steward share";
+      throw badInput("unknown_goal", `The database has no goal called ${goalId}.`, hint);
+    }
+    if (present && isSound(store)) return rejoin(store, session, goalId);
+    const rows = folding(await wholeLog(session, goalId, end, progress), store.root, progress);
+    if (present) return { joined: true, kept: await replaceDatabase(store, rows) };
+    return { joined: createDatabase(store.root, rows) };
+  });
+  await replica.catchUp(PATIENCE_MS.contact, progress);
+  await store.project();
+  await store.database.locked((sql) => updateHoldsFile(sql, store.root));
+  return outcome;
+}
+
+/** A store that is there already becomes a replica only if the database has all its events. */
+async function rejoin(store: Store, session: Session, goalId: string): Promise<Joined> {
+  const { goal_id } = store.read(identityOf);
+  if (goal_id !== goalId) {
+    throw refusal(
+      "store_exists",
+      `${store.root} already holds the goal ${goal_id}.`,
+      "Name another folder with --root.",
+    );
+  }
+  const standing = await standingOf(store, session, PATIENCE_MS.contact);
+  const obstacle = mismatchOf(standing, refusal) ?? obstacleOf(standing);
+  if (obstacle) throw obstacle;
+  const joined = !store.isReplica;
+  await adopt(store, standing);
+  return { joined };
+}
+
+async function wholeLog(
+  session: Session,
+  goalId: string,
+  end: number,
+  progress: Progress,
+): Promise<EventRow[]> {
+  const rows: EventRow[] = [];
+  for await (const batch of download(session, goalId, BEFORE_FIRST, end)) {
+    for (const row of [...batch.rows, ...batch.rewritten]) rows[row.seq - 1] = row;
+    progress(`Fetching: ${rows.length} of ${Math.max(end, rows.length)} events`);
+  }
+  const first = rows[0] && eventOf(rows[0]);
+  if (first?.type !== "store_created" || first.goal_id !== goalId) {
+    throw failure(
+      "database_damaged",
+      `The database's log of ${goalId} does not start that goal.`,
+      "Share it anew, into an empty database.",
+    );
+  }
+  return rows;
+}
+
+/**
+ * The mark is set after the last row and before the database appears, so no writer ever takes it
+ * for a local store.
+ */
+function* folding(
+  rows: readonly EventRow[],
+  root: string,
+  progress: Progress,
+): Generator<EventRow> {
+  for (const row of rows) {
+    if (row.seq % PAGE === 0) progress(`Building the replica: ${row.seq} of ${rows.length} events`);
+    yield row;
+  }
+  markAsReplica(root);
+}

@@ -1,0 +1,81 @@
+/** Putting a store's log into the database, or putting back what the database has lost. */
+
+import { identityOf } from "../../settings/fold.ts";
+import { refusal } from "../../system/errors.ts";
+import { damaged } from "../faults.ts";
+import { BEFORE_FIRST, type Head, hashAt, rowsAfter } from "../log.ts";
+import type { Store } from "../store.ts";
+import { checkLog } from "../verify.ts";
+import { batchOf } from "./absorb.ts";
+import { unreachable } from "./faults.ts";
+import { markAsReplica } from "./mark.ts";
+import { PATIENCE_MS, type Session } from "./session.ts";
+import { mismatchOf, type Standing, standingOf } from "./standing.ts";
+import { append, commit, ensureTable, lock } from "./table.ts";
+
+type Progress = (message: string) => void;
+
+/**
+ * It is one transaction, so nobody can join half a log. Returns how many events the database
+ * lacked.
+ */
+export async function publish(store: Store, progress: Progress): Promise<number> {
+  const problem = checkLog(store);
+  if (problem) throw damaged(store.root, problem);
+  const replica = await store.replica();
+  const published = await replica.link.use(PATIENCE_MS.contact, async (session) => {
+    await ensureTable(session);
+    await lock(session, store.read(identityOf).goal_id);
+    const standing = await standingOf(store, session, PATIENCE_MS.contact);
+    const mismatch = mismatchOf(standing, refusal);
+    if (mismatch) throw mismatch;
+    const bulk = await upload(store, session, standing, standing.end, progress);
+    // Marked before the commit: after an interruption writes are refused, where they would else go
+    // past the database.
+    await adopt(store, standing);
+    const end = await upload(store, session, standing, bulk, progress);
+    await commit(session);
+    return end - standing.end;
+  });
+  await replica.catchUp(PATIENCE_MS.contact, progress);
+  await store.project();
+  return published;
+}
+
+/**
+ * Makes the store a replica, unless it has just written something of its own where the database has
+ * other events.
+ */
+export function adopt(store: Store, { head, end }: Standing): Promise<void> {
+  return store.database.locked((sql) => {
+    if (!store.isReplica && head.seq < end && hashAt(sql, head.seq + 1)) {
+      throw refusal(
+        "database_diverged",
+        "The store was written to meanwhile.",
+        "Run the command again.",
+      );
+    }
+    markAsReplica(store.root);
+  });
+}
+
+/** Sends the events after `from`, and returns the number of the last. */
+async function upload(
+  store: Store,
+  session: Session,
+  standing: Standing,
+  from: number,
+  progress: Progress,
+): Promise<number> {
+  for (let seq = from; ; ) {
+    const batch = store.read((sql) => {
+      const base: Head = { seq, hash: hashAt(sql, seq) ?? BEFORE_FIRST.hash };
+      return batchOf(sql, base, rowsAfter(sql, seq));
+    });
+    if (batch.rows.length === 0) return seq;
+    if (!(await append(session, standing.goal_id, crypto.randomUUID(), batch)))
+      throw unreachable("the connection broke");
+    seq += batch.rows.length;
+    progress(`Publishing: ${seq} of ${Math.max(seq, standing.head.seq)} events`);
+  }
+}

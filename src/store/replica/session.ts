@@ -1,0 +1,144 @@
+/**
+ * Connections to PostgreSQL. Every wait is bounded, and a connection that broke is never resumed
+ * behind our back.
+ */
+import postgres from "postgres";
+import type { Environment } from "../../system/environment.ts";
+import { requireAddress } from "./address.ts";
+import { databaseFault, isUnreachable, unreachable } from "./faults.ts";
+
+/** How long to wait for an answer. */
+export const PATIENCE_MS = {
+  /** A reader has its replica to fall back on. */
+  read: 3000,
+  contact: 10_000,
+  /** For the writers' queue, and for a page of events on a slow line. */
+  work: 65_000,
+} as const;
+
+/** A kept connection that fails within this time had died before, as when the machine slept. */
+const AT_ONCE_MS = 1000;
+
+const TEXT_TYPE = 25;
+
+export class Session {
+  closed = false;
+  /** Told of each notification on the channels that this session listens to. */
+  onNotify: (payload: string) => void = () => {};
+  private readonly sql: postgres.Sql;
+
+  constructor(
+    address: string,
+    connectMs: number,
+    private readonly deadline: number,
+  ) {
+    const options = {
+      max: 1,
+      // Poolers in transaction mode keep no prepared statements.
+      prepare: false,
+      fetch_types: false,
+      unref_sockets: true,
+      max_lifetime: null,
+      keep_alive: 10,
+      idle_timeout: 60,
+      connect_timeout: this.within(connectMs) / 1000,
+      connection: { application_name: "handoff-steward" },
+      onnotice: () => {},
+      onnotify: (_channel: string, payload: string) => this.onNotify(payload),
+      onclose: () => this.close(),
+    };
+    try {
+      this.sql = postgres(address, options);
+    } catch (error) {
+      throw databaseFault(error);
+    }
+  }
+
+  /**
+   * Values travel as text parameters, whose type needs no round trip to learn. So a statement
+   * reaches the server whole, and a client that stops is always "idle in transaction", which the
+   * server times out.
+   */
+  async query<Row>(
+    patienceMs: number,
+    statement: string,
+    ...values: (string | number)[]
+  ): Promise<Row[]> {
+    if (this.closed) throw unreachable("the connection broke");
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const silence = new Promise<never>((_, reject) => {
+      timer = setTimeout(() => reject(unreachable("it does not answer")), this.within(patienceMs));
+    });
+    try {
+      const parameters = values.map((value) => this.sql.typed(String(value), TEXT_TYPE));
+      return await Promise.race([this.sql.unsafe<Row[]>(statement, parameters).execute(), silence]);
+    } catch (error) {
+      throw databaseFault(error);
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  /** The server rolls back whatever is open, and frees its lock. */
+  close(): void {
+    if (this.closed) return;
+    this.closed = true;
+    this.sql.end({ timeout: 0 }).catch(() => {});
+  }
+
+  private within(patienceMs: number): number {
+    return Math.max(1, Math.min(patienceMs, this.deadline - Date.now()));
+  }
+}
+
+/** Lends out sessions, and keeps one between jobs. */
+export class Link {
+  private readonly sessions = new Set<Session>();
+  private idle: Session | undefined;
+
+  constructor(
+    private readonly env: Environment,
+    /** No wait lasts beyond this moment. */
+    readonly deadline = Number.POSITIVE_INFINITY,
+  ) {}
+
+  open(connectMs: number): Session {
+    for (const session of this.sessions) if (session.closed) this.sessions.delete(session);
+    const session = new Session(requireAddress(this.env), connectMs, this.deadline);
+    this.sessions.add(session);
+    return session;
+  }
+
+  /**
+   * A job must bear being run again. One that fails may have left a transaction open, so its
+   * session is closed.
+   */
+  async use<Result>(
+    connectMs: number,
+    job: (session: Session) => Promise<Result>,
+  ): Promise<Result> {
+    const kept = this.idle?.closed ? undefined : this.idle;
+    const session = kept ?? this.open(connectMs);
+    const started = Date.now();
+    this.idle = undefined;
+    try {
+      const result = await job(session);
+      this.keep(session);
+      return result;
+    } catch (error) {
+      session.close();
+      const diedWhileIdle = kept && isUnreachable(error) && Date.now() - started < AT_ONCE_MS;
+      if (diedWhileIdle) return this.use(connectMs, job);
+      throw error;
+    }
+  }
+
+  close(): void {
+    for (const session of this.sessions) session.close();
+  }
+
+  private keep(session: Session): void {
+    this.idle?.close();
+    this.idle = session;
+  }
+}

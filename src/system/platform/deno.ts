@@ -1,0 +1,56 @@
+import { createHash } from "node:crypto";
+import { stripTypeScriptTypes } from "node:module";
+import { DatabaseSync } from "node:sqlite";
+import { fileURLToPath } from "node:url";
+import { systemCode } from "../errors.ts";
+import type { Handler, Runtime } from "./platform.ts";
+
+declare const Deno: {
+  serve(
+    options: { hostname: string; port: number; onListen(): void },
+    handler: Handler,
+  ): { addr: { port: number }; shutdown(): Promise<void> };
+};
+
+/**
+ * Deno gives no code for an error in `exec` or in opening a file. These are SQLite's own words for
+ * the codes.
+ */
+const CODES: Record<string, number> = {
+  "access permission denied": 3,
+  "database is locked": 5,
+  "attempt to write a readonly database": 8,
+  "disk I/O error": 10,
+  "database disk image is malformed": 11,
+  "database or disk is full": 13,
+  "unable to open database file": 14,
+  "file is not a database": 26,
+};
+const ANY_OTHER_ERROR = 1;
+
+function sqliteCode(error: unknown): number | undefined {
+  if (systemCode(error) !== "ERR_SQLITE_ERROR") return undefined;
+  const { errcode, message } = error as Error & { errcode?: number };
+  return (
+    errcode ??
+    Object.entries(CODES).find(([words]) => message.startsWith(words))?.[1] ??
+    ANY_OTHER_ERROR
+  );
+}
+
+export const runtime: Runtime = {
+  openSqlite: (path) => new DatabaseSync(path),
+  sqliteCode,
+  sha256: (data) => createHash("sha256").update(data).digest("hex"),
+  selfCommand: () => [
+    process.execPath,
+    "run",
+    "-A",
+    fileURLToPath(new URL("../../main.ts", import.meta.url)),
+  ],
+  listen(hostname, port, handler) {
+    const server = Deno.serve({ hostname, port, onListen: () => {} }, handler);
+    return { port: server.addr.port, stop: () => server.shutdown() };
+  },
+  stripTypes: (source) => stripTypeScriptTypes(source),
+};

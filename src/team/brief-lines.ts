@@ -1,0 +1,129 @@
+/**
+ * The team's part of the session brief. In a line, our words come first, so that cutting it loses
+ * only the quotation.
+ */
+import type { BriefPart } from "../brief/fit.ts";
+import { codeSpan, escapeInline } from "../document/markdown.ts";
+import type { Sql } from "../store/sql.ts";
+import { oneLine, truncate } from "../text/text.ts";
+import { addressesOf } from "./address.ts";
+import { among, Board, type Condition } from "./board.ts";
+import { countDispatches, type DispatchRecord, dispatchesWhere, UNCLOSED } from "./chain.ts";
+import { countUnread, type Message, messagesFor, subjectOf } from "./inbox.ts";
+import { onOfferTo } from "./list.ts";
+import { describeWaits, type Task } from "./task.ts";
+
+/** The rest of a list is one command away, and the document needs its space too. */
+const MOST_LINES = 10;
+
+const words = (text: string): string => escapeInline(oneLine(truncate(text, 400)));
+const name = (author: string): string => codeSpan(oneLine(author, 60));
+
+export function teamParts(sql: Sql, reader: string, now: Date): BriefPart[] {
+  if (!sql.value("SELECT EXISTS (SELECT 1 FROM tasks) OR EXISTS (SELECT 1 FROM messages)"))
+    return [];
+  const board = new Board(sql, now);
+  const tasks = (
+    title: string,
+    command: string,
+    line: (task: Task) => string,
+    ...where: Condition[]
+  ): BriefPart => {
+    const lines = board.find(MOST_LINES, ...where).map(line);
+    const total = lines.length < MOST_LINES ? lines.length : board.count(...where);
+    return { title, lines, total, more: `handoff-steward ${command}` };
+  };
+  const held: Condition = ["state = 'in_progress' AND holder = ? AND renewed IS NOT NULL", reader];
+  const addressed = among("address", addressesOf(reader));
+  const ready: Condition[] = [onOfferTo(board, reader), ["holder IS NOT ?", reader]];
+  const bounded: Condition[] = [
+    ["number IN (SELECT number FROM dispatches WHERE closed IS NULL AND dispatcher <> ?)", reader],
+    ["json ->> 'mode' = 'bounded' AND holder IS NOT ?", reader],
+    addressed,
+    board.has("pending"),
+  ];
+  const unclosed: Condition[] = [UNCLOSED, ["dispatcher = ?", reader]];
+  const parts: BriefPart[] = [
+    { ...tasks("Your task", "task list --mine", heldLine, held), leads: true },
+    {
+      title: "Unread messages (clear them with `handoff-steward inbox read`)",
+      lines: messagesFor(sql, reader, { limit: MOST_LINES }).map(messageLine),
+      total: countUnread(sql, reader),
+      more: "handoff-steward inbox read",
+    },
+    {
+      title: "Dispatches for you to close",
+      lines: dispatchesWhere(sql, unclosed, MOST_LINES).map(dispatchLine),
+      total: countDispatches(sql, unclosed),
+      more: "handoff-steward dispatch list --mine",
+    },
+    tasks(
+      "Dispatched to you (see `handoff-steward dispatch show ID`)",
+      "dispatch list --mine",
+      readyLine,
+      ...bounded,
+    ),
+    tasks(
+      "Ready work (take it with `handoff-steward task claim`)",
+      "task list --ready",
+      readyLine,
+      ...ready,
+    ),
+    tasks(
+      "Assigned to you, but blocked",
+      "task list --mine",
+      blockedLine,
+      addressed,
+      board.has("blocked"),
+    ),
+    // The plus keeps SQLite to the few unpassed gates, away from the many finished tasks.
+    tasks("Gates that have not passed", "task list --status done", gateLine, [
+      "gate <> 'passed' AND +state = 'done'",
+    ]),
+  ];
+  return parts.filter(({ lines }) => lines.length > 0);
+}
+
+function heldLine({
+  id,
+  title,
+  claim,
+  lease_expires_at: until,
+  dispatch,
+  waiting_for,
+}: Task): string {
+  const lease = until
+    ? `claim ${claim}, until ${until.slice(0, 16)}Z`
+    : "your claim has lapsed: claim it again";
+  const blocked = waiting_for.length > 0 ? `; waits for ${describeWaits(waiting_for)}` : "";
+  return `${id} (${lease}${dispatch ? "; a dispatch" : ""}${blocked}): ${words(title)}`;
+}
+
+function readyLine({ id, title, priority, assignee, reviews, dispatch }: Task): string {
+  const notes = [
+    priority,
+    assignee && (dispatch ? "dispatched to you" : "assigned to you"),
+    reviews && `reviews ${reviews}`,
+  ];
+  return `${id} (${notes.filter(Boolean).join(", ")}): ${words(title)}`;
+}
+
+function blockedLine({ id, title, waiting_for }: Task): string {
+  return `${id} waits for ${describeWaits(waiting_for)}: ${words(title)}`;
+}
+
+function gateLine({ id, title, gate }: Task): string {
+  return `${id} (done, ${gate === "failed" ? "gate failed" : "review owed"}): ${words(title)}`;
+}
+
+function messageLine(message: Message): string {
+  const heading = `${message.id} ${name(message.from)} ${subjectOf(message)}`.trimEnd();
+  return message.text ? `${heading}: ${words(message.text)}` : heading;
+}
+
+function dispatchLine({ id, task, returned }: DispatchRecord): string {
+  const state = returned
+    ? `returned, so run \`handoff-steward dispatch close ${id}\``
+    : "not returned yet";
+  return `${id} to ${name(task.assignee ?? "")} (${state}): ${words(task.title)}`;
+}

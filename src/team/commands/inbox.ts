@@ -1,0 +1,107 @@
+import * as z from "zod/mini";
+import { defineOperation } from "../../operations/operation.ts";
+import * as field from "../../text/fields.ts";
+import { lines, type Style } from "../../text/style.ts";
+import { count } from "../../text/text.ts";
+import {
+  countUnread,
+  type Message,
+  messagesFor,
+  readInbox,
+  requireMessage,
+  sendMessage,
+  subjectOf,
+} from "../inbox.ts";
+import { createOnce } from "../requests.ts";
+import * as shared from "./fields.ts";
+import { write } from "./reach.ts";
+import { moreText } from "./task-view.ts";
+
+export interface Inbox {
+  messages: Message[];
+  /** How many are still unread. */
+  unread: number;
+}
+
+function messageText(message: Message, style: Style): string {
+  const { id, from, at, text } = message;
+  const heading = [
+    style.bold(id),
+    style.dim(`${at.slice(0, 19)}Z`),
+    `${style.line(from, 200)} ${subjectOf(message)}`,
+  ];
+  return lines(heading.join("  ").trimEnd(), text !== "" && `    | ${style.quote(text)}`);
+}
+
+export const inboxSend = defineOperation({
+  name: "inbox send",
+  summary: "Leave a message for one agent",
+  details:
+    "It is shown at each start of its recipient until it is read. An address such as codex reaches any session of it.",
+  examples: ['inbox send --to codex "The schema is frozen; rebase first"'],
+  input: z.object({
+    text: field.text("The message"),
+    to: field.label("Its recipient"),
+    task: z.optional(field.id("The task that it is about")),
+    request_id: shared.request_id,
+  }),
+  positionals: ["text"],
+  access: "write",
+  run: (input, context): Promise<Message> =>
+    write(context, (tx) => {
+      const post = {
+        kind: "message",
+        to: input.to,
+        text: input.text,
+        task_id: input.task,
+      } as const;
+      return requireMessage(
+        tx.sql,
+        createOnce(tx, input, (requested) => sendMessage(tx, { ...post, ...requested })),
+      );
+    }),
+  text: ({ id, to }, style) => `Sent ${id} to ${style.line(to, 200)}.`,
+});
+
+export const inboxRead = defineOperation({
+  name: "inbox read",
+  summary: "Read your unread messages, oldest first, and mark them read",
+  examples: ["inbox read"],
+  input: z.object({ limit: shared.limit(20) }),
+  access: "write",
+  run: ({ limit = 20 }, context): Promise<Inbox> =>
+    write(context, (tx) => ({
+      messages: readInbox(tx, limit),
+      unread: countUnread(tx.sql, tx.author),
+    })),
+  text: ({ messages, unread }, style) =>
+    lines(
+      messages.map((message) => messageText(message, style)),
+      unread > 0 && `${count(unread, "more is", "more are")} unread: handoff-steward inbox read`,
+    ) || "No unread messages.",
+});
+
+export const inboxList = defineOperation({
+  name: "inbox list",
+  summary: "Look at your messages without marking them",
+  examples: ["inbox list", "inbox list --all"],
+  input: z.object({
+    all: field.flag("Include those that were read"),
+    after: shared.after,
+    limit: shared.limit(20),
+  }),
+  access: "read",
+  run: ({ limit = 20, ...page }, context): Inbox & { next: string | null } =>
+    context.store().read((sql) => {
+      const found = messagesFor(sql, context.author, { ...page, limit: limit + 1 });
+      const next = found.length > limit ? (found[limit - 1]?.id ?? null) : null;
+      return { messages: found.slice(0, limit), unread: countUnread(sql, context.author), next };
+    }),
+  text: ({ messages, next }, style) =>
+    lines(
+      messages.map((message) => messageText(message, style)),
+      moreText(next, style),
+    ) || "No messages.",
+});
+
+export const operations = [inboxSend, inboxRead, inboxList];

@@ -1,0 +1,74 @@
+/** Planning tasks. */
+import * as z from "zod/mini";
+import { defineOperation } from "../../operations/operation.ts";
+import type { Transaction } from "../../store/transaction.ts";
+import * as field from "../../text/fields.ts";
+import { Board } from "../board.ts";
+import * as shared from "./fields.ts";
+import { write } from "./reach.ts";
+import { resultText, type TaskResult } from "./task-view.ts";
+
+export function resultOf(tx: Transaction, id: string, message: string): TaskResult {
+  return { ...new Board(tx.sql, tx.now).detail(id), message };
+}
+
+export const taskAdd = defineOperation({
+  name: "task add",
+  summary: "Add a task",
+  examples: [
+    'task add "Implement the REST API" --assign codex --priority high --gate',
+    'task add "Deploy" --blocked-by T-1,T-2',
+  ],
+  input: z.object({
+    title: shared.title("The task, in a line"),
+    assign: shared.assign,
+    blocked_by: shared.blocked_by,
+    ...shared.plan,
+    reviews: z.optional(field.id("The task whose gate this one judges, and so need not wait for")),
+    request_id: shared.request_id,
+  }),
+  positionals: ["title"],
+  access: "write",
+  async run(input, context): Promise<TaskResult> {
+    const [{ addTask }, { createOnce }] = await Promise.all([
+      import("../plan.ts"),
+      import("../requests.ts"),
+    ]);
+    return write(context, (tx) => {
+      const id = createOnce(tx, input, (requested) =>
+        addTask(tx, input, { reviews: input.reviews, ...requested }),
+      );
+      return resultOf(tx, id, `Added ${id}.`);
+    });
+  },
+  text: resultText,
+});
+
+export const taskUpdate = defineOperation({
+  name: "task update",
+  summary: "Change a task's plan",
+  details:
+    "--blocked-by and --ref add to what is there. The status changes only by claim, release, done and fail.",
+  examples: [
+    "task update T-3 --priority critical --assign codex",
+    "task update T-3 --blocked-by T-2 --unblock T-1",
+  ],
+  input: z.object({
+    id: shared.id,
+    title: z.optional(shared.title("The task, in a line")),
+    assign: shared.assign,
+    unassign: field.flag("Open it to anybody"),
+    blocked_by: shared.blocked_by,
+    unblock: shared.several(field.id(""), "Tasks that it need no longer wait for"),
+    ...shared.plan,
+  }),
+  positionals: ["id"],
+  access: "write",
+  async run({ id, ...changes }, context): Promise<TaskResult> {
+    const { updateTask } = await import("../plan.ts");
+    return write(context, (tx) =>
+      resultOf(tx, id, updateTask(tx, id, changes) ? `Changed ${id}.` : "Nothing to change."),
+    );
+  },
+  text: resultText,
+});

@@ -1,0 +1,100 @@
+/** The packet that makes a task a dispatch, and the receipts that came back for it. */
+import { numberOf } from "../../document/sections.ts";
+import type { View } from "../../store/view.ts";
+
+export const TARGETS = ["memory", "worklog", "journal", "board"] as const;
+export type Target = (typeof TARGETS)[number];
+
+export const PARTS = ["context", "task", "boundaries", "return_format"] as const;
+export type Part = (typeof PARTS)[number];
+
+/** A file that somebody says they wrote, as it was found at that moment. */
+export interface Sighting {
+  path: string;
+  /** Left out where the file was not read. */
+  sha256?: string;
+  /** Why it proves nothing. */
+  reason?: "absent" | "outside_root" | "wrong_worktree" | "store_file" | "wrong_hash";
+}
+
+/** One claimed write: a file, or a journal entry or proposal by its id. */
+export type Write =
+  | ({ kind: "file" | "memory" | "worklog" } & Sighting)
+  | { kind: "journal" | "board"; entry: string };
+
+export type DispatchEvent =
+  | {
+      type: "dispatch_created";
+      id: string;
+      nonce: string;
+      /** Each part is under the name `text`, which is where `redact` looks. */
+      packet: Record<Part, { text: string }>;
+      persist: Target[];
+      parent?: string;
+      /** The dispatcher declared it no part of the work that waits at its address. */
+      separate?: true;
+      /**
+       * The authoritative root, relative to the store, so that it survives a move of the
+       * repository.
+       */
+      root: string;
+    }
+  | {
+      type: "dispatch_returned";
+      id: string;
+      nonce: string;
+      receipt_id: string;
+      outcome: "done" | "failed";
+      result: string;
+      writes: Write[];
+    }
+  | {
+      type: "dispatch_closed";
+      id: string;
+      outcome: "done" | "failed" | "abandoned";
+      text?: string;
+    };
+
+/** The same for two claims of the same write. */
+function keysOf(write: Write): string[] {
+  if ("entry" in write) return [write.entry];
+  return write.sha256 ? [`${write.sha256} ${write.path}`] : [];
+}
+
+export function pathInKey(key: string): string {
+  return key.split(" ").slice(1).join(" ");
+}
+
+export const dispatchesView: View = {
+  schema: `
+    CREATE TABLE dispatches (
+      number INTEGER PRIMARY KEY, dispatcher TEXT, parent INTEGER, created INTEGER, returned INTEGER, closed INTEGER);
+    CREATE TABLE receipted (key TEXT, number INTEGER, seq INTEGER, PRIMARY KEY (key, number)) WITHOUT ROWID`,
+  fold(sql, event) {
+    if (event.type === "dispatch_created") {
+      const values = [
+        numberOf(event.id),
+        event.author,
+        event.parent ? numberOf(event.parent) : null,
+        event.seq,
+      ];
+      sql.run("INSERT INTO dispatches VALUES (?, ?, ?, ?, NULL, NULL)", ...values);
+    } else if (event.type === "dispatch_returned") {
+      sql.run("UPDATE dispatches SET returned = ? WHERE number = ?", event.seq, numberOf(event.id));
+      for (const key of [event.receipt_id, ...event.writes.flatMap(keysOf)]) {
+        sql.run(
+          "INSERT OR IGNORE INTO receipted VALUES (?, ?, ?)",
+          key,
+          numberOf(event.id),
+          event.seq,
+        );
+      }
+    } else if (event.type === "dispatch_closed") {
+      sql.run("UPDATE dispatches SET closed = ? WHERE number = ?", event.seq, numberOf(event.id));
+    } else if (event.type === "work_passed_on") {
+      for (const id of event.dispatches) {
+        sql.run("UPDATE dispatches SET dispatcher = ? WHERE number = ?", event.to, numberOf(id));
+      }
+    }
+  },
+};

@@ -1,0 +1,254 @@
+/**
+ * Tasks as the log leaves them. Whether one is blocked, or its lease has lapsed, is worked out when
+ * it is read.
+ */
+import { numberOf } from "../../document/sections.ts";
+import { settingsOf } from "../../settings/fold.ts";
+import type { LoggedEvent } from "../../store/events.ts";
+import { takeId } from "../../store/ids.ts";
+import type { Sql } from "../../store/sql.ts";
+import type { View } from "../../store/view.ts";
+import type { Requested } from "./team.ts";
+
+/** The most urgent first. */
+export const PRIORITIES = ["critical", "high", "normal", "low"] as const;
+export type Priority = (typeof PRIORITIES)[number];
+
+/** What a task is planned to be. An empty text stands for none. */
+export interface Plan {
+  title: string;
+  priority: Priority;
+  blocked_by: string[];
+  description?: string;
+  phase?: string;
+  assignee?: string;
+  refs?: string[];
+}
+
+interface Origin {
+  /** The task whose gate this one is there to judge. */
+  reviews?: string;
+  handed_from?: string;
+  mode?: "bounded" | "independent";
+}
+
+/** What a task ended with. The files were found, and the checks had passed, when it was logged. */
+export interface Delivery {
+  result?: string;
+  files?: { path: string; sha256: string }[];
+  /** The commands that were run as checks. */
+  evidence?: string[];
+  handed_to?: string;
+}
+
+export type NewTask = Plan & Origin & Requested & { gated?: true };
+
+export type TaskEvent =
+  | ({ type: "task_added"; id: string } & NewTask)
+  | ({ type: "task_updated"; id: string; gated?: true } & Partial<Plan>)
+  | { type: "task_claimed"; id: string; claim: number }
+  | { type: "task_released"; id: string; text?: string }
+  | ({ type: "task_done"; id: string } & Delivery)
+  | {
+      type: "task_failed";
+      id: string;
+      status: "pending" | "failed";
+      text?: string;
+      escalation?: string;
+    }
+  | { type: "task_judged"; id: string; outcome: "passed" | "failed"; text?: string };
+
+export interface Remark {
+  author_ref: string;
+  at: string;
+  text?: string;
+}
+
+export interface StoredTask extends Plan, Origin, Delivery {
+  id: string;
+  state: "pending" | "in_progress" | "done" | "failed";
+  holder?: string;
+  /** Counts the claims, so that two holders with one name can be told apart. */
+  claim: number;
+  /** Everybody who has ever held it, the latest last. None of them may pass its gate. */
+  workers: string[];
+  gate?: "open" | "passed" | "failed";
+  verdict?: Remark;
+  /** Whose words the result is. For a dispatch that is not who closed it. */
+  result_by?: string;
+  retries: number;
+  /** What the last holder said on releasing or failing it. */
+  last_attempt?: Remark;
+  /** The open escalation about it. */
+  escalation?: string;
+  created_by: string;
+  created_at: string;
+  updated_at: string;
+  closed_by?: string;
+  closed_at?: string;
+}
+
+export const tasksView: View = {
+  // `rank` orders a list: open tasks by priority, then closed ones. `renewed` is the holder's last
+  // write, in milliseconds, and is null where no lease runs.
+  schema: `
+    CREATE TABLE tasks (
+      number INTEGER PRIMARY KEY, state TEXT, rank INTEGER, address TEXT, holder TEXT, renewed INTEGER, gate TEXT,
+      reviews INTEGER, json TEXT);
+    CREATE INDEX tasks_by_state ON tasks (state, holder);
+    CREATE INDEX unpassed_gates ON tasks (number) WHERE gate <> 'passed';
+    CREATE TABLE task_edges (blocker INTEGER, task INTEGER, PRIMARY KEY (blocker, task)) WITHOUT ROWID`,
+  fold(sql, event) {
+    renewLeases(sql, event);
+    foldTask(sql, event);
+  },
+};
+
+export function storedTask(sql: Sql, id: string): StoredTask | undefined {
+  if (!/^T-\d+$/.test(id)) return undefined;
+  return sql.json<StoredTask>("SELECT json FROM tasks WHERE number = ?", numberOf(id))[0];
+}
+
+/**
+ * Any write shows that its author is alive. A lapsed lease stays lapsed: its task was on offer
+ * meanwhile.
+ */
+function renewLeases(sql: Sql, { author, at }: LoggedEvent): void {
+  const held = "state = 'in_progress' AND holder = ?";
+  if (sql.value(`SELECT 1 FROM tasks WHERE ${held}`, author) === undefined) return;
+  const now = Date.parse(at);
+  const cutoff = now - settingsOf(sql).lease_seconds * 1000;
+  sql.run(
+    `UPDATE tasks SET renewed = max(renewed, ?) WHERE ${held} AND renewed > ?`,
+    now,
+    author,
+    cutoff,
+  );
+}
+
+function foldTask(sql: Sql, event: LoggedEvent): void {
+  const { author, at } = event;
+  const change = (id: string, changes: (task: StoredTask) => Partial<StoredTask>): void => {
+    const task = storedTask(sql, id);
+    if (task) save(sql, { ...task, ...changes(task), updated_at: at }, task);
+  };
+  const lease = (id: string, renewed: number | null): void =>
+    sql.run("UPDATE tasks SET renewed = ? WHERE number = ?", renewed, numberOf(id));
+  const remark = (text?: string): Remark => ({ author_ref: author, at, text });
+  const closed = { holder: undefined, closed_by: author, closed_at: at };
+  const reopened = {
+    state: "pending",
+    holder: undefined,
+    closed_by: undefined,
+    closed_at: undefined,
+  } as const;
+
+  switch (event.type) {
+    case "task_added": {
+      const {
+        seq,
+        type,
+        at: created_at,
+        author: created_by,
+        request_id,
+        digest,
+        gated,
+        ...plan
+      } = event;
+      const fresh = { claim: 0, workers: [], retries: 0, created_by, created_at, updated_at: at };
+      takeId(sql, plan.id);
+      save(sql, { ...plan, ...fresh, state: "pending", gate: gated && "open" });
+      break;
+    }
+    case "task_updated": {
+      const { seq, type, at: _, author: __, gated, ...plan } = event;
+      change(event.id, ({ gate }) => ({ ...plan, gate: gate ?? (gated && "open") }));
+      break;
+    }
+    case "task_claimed":
+      change(event.id, (task) => ({ ...heldBy(task, author), claim: event.claim }));
+      lease(event.id, Date.parse(at));
+      break;
+    case "task_released":
+      change(event.id, () => ({ ...reopened, last_attempt: remark(event.text) }));
+      break;
+    case "task_done": {
+      const { result, files, evidence, handed_to } = event;
+      const delivery = { result, files, evidence, handed_to };
+      change(event.id, (task) => ({
+        ...closed,
+        ...delivery,
+        state: "done",
+        result_by: task.mode ? task.result_by : author,
+      }));
+      break;
+    }
+    case "task_failed":
+      change(event.id, ({ retries }) => ({
+        ...(event.status === "failed"
+          ? { ...closed, state: "failed" }
+          : { ...reopened, retries: retries + 1 }),
+        last_attempt: remark(event.text),
+        escalation: event.escalation,
+      }));
+      break;
+    case "task_judged":
+      change(event.id, () => ({ gate: event.outcome, verdict: remark(event.text) }));
+      break;
+    case "dispatch_returned":
+      // The work is handed in, so it must not come back on offer however long the read-back takes.
+      lease(event.id, null);
+      change(event.id, () => ({ result_by: author }));
+      break;
+    case "escalation_closed": {
+      const query =
+        "SELECT 'T-' || number FROM tasks WHERE state = 'failed' AND json ->> 'escalation' = ?";
+      const again = event.outcome === "accepted" ? { ...reopened, retries: 0 } : {};
+      for (const id of sql.column<string>(query, event.id))
+        change(id, () => ({ ...again, escalation: undefined }));
+      break;
+    }
+    case "work_passed_on":
+      for (const id of event.assignments) change(id, () => ({ assignee: event.to }));
+      for (const id of event.claims) {
+        change(id, (task) => heldBy(task, event.to));
+        sql.run(
+          "UPDATE tasks SET renewed = ? WHERE number = ? AND renewed IS NOT NULL",
+          Date.parse(at),
+          numberOf(id),
+        );
+      }
+      break;
+  }
+}
+
+/**
+ * A pass was for the work as it stood, so a new holder needs a new one. A failed gate stays failed.
+ */
+function heldBy({ workers, gate, verdict }: StoredTask, holder: string): Partial<StoredTask> {
+  const judged =
+    gate === "passed" ? ({ gate: "open", verdict: undefined } as const) : { gate, verdict };
+  return {
+    state: "in_progress",
+    holder,
+    workers: [...workers.filter((worker) => worker !== holder), holder],
+    ...judged,
+  };
+}
+
+function save(sql: Sql, task: StoredTask, before?: StoredTask): void {
+  const { state, priority, assignee, holder = null, gate = null, reviews, blocked_by } = task;
+  const number = numberOf(task.id);
+  const rank = PRIORITIES.indexOf(priority) + (state === "done" ? 20 : state === "failed" ? 10 : 0);
+  sql.run(
+    "REPLACE INTO tasks VALUES (?, ?, ?, ?, ?, (SELECT renewed FROM tasks WHERE number = ?), ?, ?, ?)",
+    ...[number, state, rank, assignee?.toLowerCase() || null, holder, number, gate],
+    ...[reviews ? numberOf(reviews) : null, JSON.stringify(task)],
+  );
+  if (blocked_by === before?.blocked_by) return;
+  for (const id of before?.blocked_by ?? []) {
+    sql.run("DELETE FROM task_edges WHERE blocker = ? AND task = ?", numberOf(id), number);
+  }
+  for (const id of blocked_by)
+    sql.run("INSERT OR IGNORE INTO task_edges VALUES (?, ?)", numberOf(id), number);
+}

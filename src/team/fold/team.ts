@@ -1,0 +1,44 @@
+import type { View } from "../../store/view.ts";
+import { type ChannelEvent, channelsView } from "./channels.ts";
+import { type DispatchEvent, dispatchesView } from "./dispatches.ts";
+import { type TaskEvent, tasksView } from "./tasks.ts";
+
+/**
+ * One author's work goes to another, who has accepted a full takeover. Each view moves its own
+ * part.
+ */
+interface WorkPassedOn {
+  type: "work_passed_on";
+  from: string;
+  to: string;
+  /** The tasks whose claim moves, and those whose assignment does. */
+  claims: string[];
+  assignments: string[];
+  dispatches: string[];
+  messages: string[];
+}
+
+export type TeamEvent = TaskEvent | DispatchEvent | ChannelEvent | WorkPassedOn;
+
+/** What lets a command that creates something be sent again. */
+export interface Requested {
+  request_id?: string;
+  digest?: string;
+}
+
+const requestsView: View = {
+  schema:
+    "CREATE TABLE team_requests (request_id TEXT PRIMARY KEY, digest TEXT, id TEXT) WITHOUT ROWID",
+  fold(sql, event) {
+    if (
+      event.type !== "task_added" &&
+      event.type !== "message_sent" &&
+      event.type !== "journal_added"
+    )
+      return;
+    const { request_id, digest = null, id } = event;
+    if (request_id) sql.run("INSERT INTO team_requests VALUES (?, ?, ?)", request_id, digest, id);
+  },
+};
+
+export const teamViews: View[] = [tasksView, dispatchesView, channelsView, requestsView];

@@ -1,0 +1,155 @@
+/**
+ * The kinds of field that inputs are made of, and the one place where a schema's complaint becomes
+ * a message.
+ */
+import * as z from "zod/mini";
+import { matchName, parseId } from "../document/sections.ts";
+import { badInput } from "../system/errors.ts";
+import { LIMITS, oneLine, tidy } from "./text.ts";
+
+/** Gives a field its line of help, which is also its description in JSON Schema. */
+export function described<Schema extends z.ZodMiniType>(
+  schema: Schema,
+  description: string,
+): Schema {
+  z.globalRegistry.add(schema, { description });
+  return schema;
+}
+
+/** Free text, possibly empty. */
+export function anyText(help: string): z.ZodMiniString<string> {
+  return described(z.string().check(z.maxLength(LIMITS.textCharacters), z.overwrite(tidy)), help);
+}
+
+export function text(help: string): z.ZodMiniString<string> {
+  return described(
+    z.string().check(z.maxLength(LIMITS.textCharacters), z.overwrite(tidy), z.minLength(1)),
+    help,
+  );
+}
+
+/** A short text on one line, such as an author's name. */
+export function label(help: string): z.ZodMiniString<string> {
+  const fitsOneLine = z.refine<string>(
+    (value) => oneLine(value) === value,
+    "must be one line of plain text",
+  );
+  return described(
+    z.string().check(z.maxLength(200), z.overwrite(tidy), z.minLength(1), fitsOneLine),
+    help,
+  );
+}
+
+/** A path, exactly as given. */
+export function path(help: string): z.ZodMiniString<string> {
+  return described(z.string().check(z.minLength(1), z.maxLength(4096)), help);
+}
+
+/** An id such as `D-1`, also when it is typed `d1`. */
+export function id(help: string): z.ZodMiniString<string> {
+  const normal = z.overwrite((typed: string) => parseId(typed) ?? typed.trim());
+  return described(z.string().check(z.minLength(1), z.maxLength(200), normal), help);
+}
+
+/** A repeatable flag, or the rest of the positionals. */
+export function list<Item extends z.ZodMiniType>(item: Item): z.ZodMiniArray<Item> {
+  return described(z.array(item), z.globalRegistry.get(item)?.description ?? "");
+}
+
+export function flag(help: string): z.ZodMiniOptional<z.ZodMiniBoolean<boolean>> {
+  return z.optional(described(z.boolean(), help));
+}
+
+/** A whole number, also when it is written "3". */
+export function whole(
+  help: string,
+  least = 0,
+  most = Number.MAX_SAFE_INTEGER,
+): z.ZodMiniType<number> {
+  return numeric(described(z.int().check(z.gte(least), z.lte(most)), help));
+}
+
+export function decimal(help: string, least: number, most: number): z.ZodMiniType<number> {
+  return numeric(described(z.number().check(z.gte(least), z.lte(most)), help));
+}
+
+function numeric(schema: z.ZodMiniType<number, number>): z.ZodMiniType<number> {
+  const fromDigits = (value: unknown): unknown =>
+    typeof value === "string" && /^\s*-?(\d+\.?\d*|\.\d+)\s*$/.test(value) ? Number(value) : value;
+  return z.pipe(z.transform(fromDigits), schema as z.ZodMiniType<number>);
+}
+
+/** A version of the document: its number, or its hash. */
+export function version(help: string): z.ZodMiniType<string | number> {
+  return spelt(label(help));
+}
+
+/** Text, also when JSON gives it as a number or a boolean. */
+export function spelt(schema: z.ZodMiniString<string>): z.ZodMiniType<string> {
+  const spell = (value: unknown): unknown =>
+    ["number", "boolean"].includes(typeof value) ? String(value) : value;
+  return z.pipe(z.transform(spell), schema as z.ZodMiniType<string>);
+}
+
+/** One of a few names, whatever its case, spaces and hyphens. */
+export function oneOf<const Name extends string>(
+  names: readonly Name[],
+  help: string,
+): z.ZodMiniType<Name> {
+  const match = (value: unknown): unknown =>
+    typeof value === "string" ? (matchName(value, names) ?? value) : value;
+  return z.pipe(z.transform(match), described(z.enum(names), help) as z.ZodMiniType<Name>);
+}
+
+/**
+ * Validates a value. `nameOf` turns a field's path into what the caller knows it by, such as
+ * `--base`.
+ */
+export function parse<Output>(
+  schema: z.ZodMiniType<Output>,
+  value: unknown,
+  hint: string,
+  nameOf: (path: PropertyKey[]) => string = (path) => path.join(".") || "The input",
+): Output {
+  const result = schema.safeParse(value, { error: complaint, jitless: true });
+  if (result.success) return result.data;
+  const { issues } = result.error;
+  const message = issues
+    .slice(0, 5)
+    .map((issue) => `${nameOf(issue.path)} ${issue.message}.`)
+    .join(" ");
+  const tooLarge = issues.some((issue) => issue.code === "too_big" && issue.origin === "string");
+  throw badInput(tooLarge ? "too_large" : "bad_input", message, hint);
+}
+
+const KINDS: Record<string, string> = {
+  string: "text",
+  int: "a whole number",
+  number: "a number",
+  boolean: "true or false",
+  array: "a list",
+  object: "an object",
+};
+
+function complaint(issue: z.core.$ZodRawIssue): string {
+  if (issue.input === undefined) return "is missing";
+  const given = (): string => oneLine(JSON.stringify(issue.input), 60);
+  switch (issue.code) {
+    case "invalid_type":
+      return `must be ${KINDS[issue.expected] ?? issue.expected}, not ${given()}`;
+    case "invalid_value":
+      return `must be one of ${issue.values.join(", ")}, not ${given()}`;
+    case "too_big":
+      return issue.origin === "string"
+        ? `is longer than ${issue.maximum} characters`
+        : `must ${issue.origin === "array" ? "have" : "be"} at most ${issue.maximum}`;
+    case "too_small":
+      if (issue.origin !== "string" && issue.origin !== "array")
+        return `must be at least ${issue.minimum}`;
+      return issue.minimum === 1 ? "is empty" : `must have at least ${issue.minimum}`;
+    case "unrecognized_keys":
+      return `has no field called ${oneLine(issue.keys.join(", "), 60)}`;
+    default:
+      return `is not valid: ${given()}`;
+  }
+}

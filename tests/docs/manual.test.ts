@@ -40,6 +40,18 @@ test.each([
   expect(outputs.at(-1)).toMatch(shown);
 });
 
+test("the first day runs as shown, and ends with a brief that has it all", () => {
+  const shell = shellIn(new Sandbox());
+  const outputs = commandsIn(read("docs/first-day.md")).map(({ command, exit }) => {
+    const { status, stdout, stderr } = shell(command);
+    expect(status, `${command}${stdout}${stderr}`).toBe(exit);
+    return stdout;
+  });
+  for (const text of ["video pipeline", "PostgreSQL", "too slow", "4K previews", "progress bar"]) {
+    expect(outputs.at(-1)).toContain(text);
+  }
+});
+
 test("every link leads to a file and a heading, and the README lists every page", () => {
   for (const path of ["README.md", "AGENTS.md", ...DOCS]) {
     for (const [link, file, anchor] of read(path).matchAll(

@@ -16,7 +16,7 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { type Judge, Steward, type Verdict } from "../src/index.ts";
 import type { LabelledPair } from "../src/judge/calibration.ts";
-import { parseBatch } from "../src/text/batch.ts";
+import { parseBatch } from "../src/text/json.ts";
 
 type Pair = LabelledPair & Partial<Record<"kind" | "lang" | "style" | "source" | "half", string>>;
 type Lists = Record<string, string[]>;

@@ -21,7 +21,7 @@ import { Steward } from "../src/index.ts";
 import type { LabelledPair } from "../src/judge/calibration.ts";
 import { findingsIn } from "../src/judge/question.ts";
 import { Context, OpenStores } from "../src/operations/context.ts";
-import { parseBatch } from "../src/text/batch.ts";
+import { parseBatch } from "../src/text/json.ts";
 
 interface Labelled {
   half: string;

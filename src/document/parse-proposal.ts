@@ -1,7 +1,9 @@
 /** Turns what a caller wrote into a `Proposal`, or says what is wrong with it. */
+
 import * as z from "zod/mini";
 import { badInput } from "../system/errors.ts";
 import * as field from "../text/fields.ts";
+import { isRecord, nestsDeeperThan } from "../text/json.ts";
 import { LIMITS } from "../text/text.ts";
 import { OPERATIONS, type Proposal } from "./proposal.ts";
 import { isTextSection, SECTIONS, type Section, sectionOf } from "./sections.ts";
@@ -122,10 +124,6 @@ function problemWith(
   return Object.keys(content).length > 0 ? undefined : "content has nothing to change.";
 }
 
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
 /**
  * Models and serialisers write null, or an empty string, for a field that they mean to leave out.
  */
@@ -164,9 +162,4 @@ function refuseOversized(raw: unknown): void {
       "Save the bulk in a file, and cite it as evidence.",
     );
   }
-}
-
-export function nestsDeeperThan(value: unknown, levels: number): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  return levels === 0 || Object.values(value).some((inner) => nestsDeeperThan(inner, levels - 1));
 }

@@ -2,17 +2,11 @@
 
 import { DamagedRow, type Sql } from "../store/sql.ts";
 import { badInput } from "../system/errors.ts";
+import { numberOf } from "../text/ids.ts";
 import { oneLine } from "../text/text.ts";
 import { assemble, type DocumentMeta, type HandoffDocument } from "./document.ts";
 import type { Entry } from "./entry.ts";
-import {
-  LISTS,
-  type ListSection,
-  numberOf,
-  SECTIONS,
-  type Section,
-  sectionOf,
-} from "./sections.ts";
+import { LISTS, type ListSection, SECTIONS, type Section, sectionOf } from "./sections.ts";
 
 const SECTION_SPAN = 2 ** 40;
 

@@ -35,25 +35,6 @@ export function titleOf(section: Section): string {
   return isTextSection(section) ? TEXT_SECTIONS[section].title : LIST_SECTIONS[section].title;
 }
 
-/** Finds a name as people type it: "Next Actions" and "next-actions" are both `next_actions`. */
-export function matchName<Name extends string>(
-  typed: string,
-  names: readonly Name[],
-): Name | undefined {
-  const squeeze = (name: string): string => name.toLowerCase().replace(/[\s_-]+/g, "");
-  return names.find((name) => squeeze(name) === squeeze(typed));
-}
-
-/** Reads an id as people type it: "d1" and "D-01" are both `D-1`. */
-export function parseId(typed: string): string | undefined {
-  const [, letter, number] = /^([a-z])-?(\d{1,12})$/i.exec(typed.trim()) ?? [];
-  return letter && `${letter.toUpperCase()}-${Number(number)}`;
-}
-
-export function numberOf(id: string): number {
-  return isTextSection(id) ? 0 : Number(id.slice(2));
-}
-
 /** The section that an id belongs to, if it is an entry's id at all. */
 export function sectionOf(id: string): Section | undefined {
   return isTextSection(id)

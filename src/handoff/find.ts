@@ -5,10 +5,10 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { parseId } from "../document/sections.ts";
 import { identityOf } from "../settings/fold.ts";
 import { badInput } from "../system/errors.ts";
 import { realPath } from "../system/paths.ts";
+import { parseId } from "../text/ids.ts";
 import { oneLine } from "../text/text.ts";
 import { globalFolder } from "./destination.ts";
 import { type Opened, packageAt, readPackage } from "./envelope.ts";

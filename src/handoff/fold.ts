@@ -1,10 +1,11 @@
 /** Handoffs, and how far each has come. */
-import { numberOf } from "../document/sections.ts";
+
 import type { EventOf } from "../store/events.ts";
 import { takeId } from "../store/ids.ts";
 import { eventAt } from "../store/log.ts";
 import type { Sql } from "../store/sql.ts";
 import type { View } from "../store/view.ts";
+import { numberOf } from "../text/ids.ts";
 import { truncate } from "../text/text.ts";
 import { holdsView } from "./holds.ts";
 import type { Handoff, Proof, Route } from "./record.ts";

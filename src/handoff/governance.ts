@@ -4,10 +4,10 @@
  */
 import { readFileSync, statSync } from "node:fs";
 import { resolve } from "node:path";
-import { isRecord } from "../document/parse-proposal.ts";
 import { digestOf } from "../evidence/digest.ts";
 import { badInput, messageOf } from "../system/errors.ts";
 import { isFile } from "../system/files.ts";
+import { isRecord } from "../text/json.ts";
 import { decode, LIMITS, oneLine } from "../text/text.ts";
 import type { Governance } from "./record.ts";
 import { REVIEW_VALUES, type Request } from "./request.ts";

@@ -1,10 +1,10 @@
 /** Who may not write which file while a handoff is open. */
 import { resolve } from "node:path";
-import { numberOf } from "../document/sections.ts";
 import type { EventOf } from "../store/events.ts";
 import { eventAt } from "../store/log.ts";
 import { parseStored, type Sql } from "../store/sql.ts";
 import type { View } from "../store/view.ts";
+import { numberOf } from "../text/ids.ts";
 
 export type Rule = "free" | "transferred" | "read_only" | "avoid" | "paused" | "unauthorized";
 

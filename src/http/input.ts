@@ -1,10 +1,10 @@
 /** An operation's input, from a request's query and its JSON body. */
 import * as z from "zod/mini";
 import { type Flag, flagsOf } from "../cli/flags.ts";
-import { isRecord, nestsDeeperThan } from "../document/parse-proposal.ts";
 import type { Operation } from "../operations/operation.ts";
 import { badInput, messageOf } from "../system/errors.ts";
 import * as field from "../text/fields.ts";
+import { isRecord, nestsDeeperThan } from "../text/json.ts";
 import { decode, LIMITS, oneLine } from "../text/text.ts";
 
 /** Every call takes it, as every command takes `--as`. */

@@ -3,9 +3,9 @@
  * of its exit code.
  */
 import { jsonLine } from "../cli/output.ts";
-import { isRecord } from "../document/parse-proposal.ts";
 import { isStream, type Operation } from "../operations/operation.ts";
 import { EXIT, type ExitCode, explain } from "../system/errors.ts";
+import { isRecord } from "../text/json.ts";
 
 export const JSON_TYPE = "application/json";
 export const LINES_TYPE = "application/x-ndjson";

@@ -2,9 +2,10 @@
 
 import { stringify } from "yaml";
 import { type Content, LIST_FIELDS, plain, TEXT_FIELDS } from "../document/entry.ts";
-import { isRecord, nestsDeeperThan } from "../document/parse-proposal.ts";
-import { isTextSection, matchName, SECTIONS, type Section } from "../document/sections.ts";
+import { isTextSection, SECTIONS, type Section } from "../document/sections.ts";
 import { badInput, messageOf } from "../system/errors.ts";
+import { matchName } from "../text/ids.ts";
+import { isRecord, nestsDeeperThan } from "../text/json.ts";
 import { LIMITS, oneLine } from "../text/text.ts";
 import { saysNothing } from "./marks.ts";
 import type { Part, Source } from "./part.ts";

@@ -3,7 +3,7 @@
  * section.
  */
 import { parseDocument } from "yaml";
-import { isRecord } from "../document/parse-proposal.ts";
+import { isRecord } from "../text/json.ts";
 import { type Block, labelOf } from "./blocks.ts";
 import { statusOf } from "./standing.ts";
 import { isLabel, type Topic } from "./topic.ts";

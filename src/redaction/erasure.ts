@@ -1,12 +1,12 @@
 /** Working out what a redaction erases from each event. */
 import { LIST_FIELDS, TEXT_FIELDS } from "../document/entry.ts";
 import { escapeInline } from "../document/markdown.ts";
-import { isRecord } from "../document/parse-proposal.ts";
 import { findEscalation } from "../gate/fold/escalations.ts";
 import type { LoggedEvent } from "../store/events.ts";
 import { mentionsOf } from "../store/ids.ts";
 import { eventAt } from "../store/log.ts";
 import { parseStored, type Sql } from "../store/sql.ts";
+import { isRecord } from "../text/json.ts";
 import { ERASED } from "../text/secrets.ts";
 import { oneLine } from "../text/text.ts";
 

@@ -2,10 +2,10 @@
  * What the store does with bytes that somebody wrote into a projection, before it overwrites them.
  */
 import { isUtf8 } from "node:buffer";
-import { isRecord } from "../document/parse-proposal.ts";
 import type { Settings } from "../settings/fold.ts";
 import { changeSettings, parseSettings } from "../settings/schema.ts";
 import { messageOf } from "../system/errors.ts";
+import { isRecord } from "../text/json.ts";
 import { maskSecrets, refuseSecrets } from "../text/secrets.ts";
 import { decode } from "../text/text.ts";
 import { isKept } from "./direct-edits.ts";

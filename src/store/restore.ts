@@ -1,9 +1,9 @@
 /** Reading an exported log, and making a store of it. */
 import { join } from "node:path";
-import { isRecord } from "../document/parse-proposal.ts";
 import { checkGoalId } from "../goals/init.ts";
 import { badInput, refusal, StewardError } from "../system/errors.ts";
 import { isFile } from "../system/files.ts";
+import { isRecord } from "../text/json.ts";
 import { ChainCheck } from "./chain.ts";
 import { createDatabase } from "./create.ts";
 import { refuseNewer } from "./format.ts";

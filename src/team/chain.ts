@@ -1,9 +1,10 @@
 /** Reading dispatches, and the chains that they form. */
-import { numberOf } from "../document/sections.ts";
+
 import type { EventOf } from "../store/events.ts";
 import { eventAt } from "../store/log.ts";
 import type { Sql } from "../store/sql.ts";
 import { badInput } from "../system/errors.ts";
+import { numberOf } from "../text/ids.ts";
 import { oneLine } from "../text/text.ts";
 import { type Condition, joined, requireTask } from "./board.ts";
 import type { StoredTask } from "./fold/tasks.ts";

@@ -1,10 +1,11 @@
 /** How an attempt at a task ends: done, handed on, failed, or judged at its gate. */
-import { numberOf } from "../document/sections.ts";
+
 import { openNotice } from "../gate/rulings/escalate.ts";
 import { settingsOf } from "../settings/fold.ts";
 import { nextId } from "../store/ids.ts";
 import type { Transaction } from "../store/transaction.ts";
 import { badInput, refusal } from "../system/errors.ts";
+import { numberOf } from "../text/ids.ts";
 import { count } from "../text/text.ts";
 import { isAddressOf } from "./address.ts";
 import { requireTask } from "./board.ts";

@@ -1,5 +1,5 @@
 /** The team's timeline. */
-import { numberOf } from "../document/sections.ts";
+
 import { termsOf } from "../language/terms.ts";
 import type { EventOf, Stamp } from "../store/events.ts";
 import { nextId } from "../store/ids.ts";
@@ -7,6 +7,7 @@ import { eventAt } from "../store/log.ts";
 import type { Sql } from "../store/sql.ts";
 import type { Transaction } from "../store/transaction.ts";
 import { badInput } from "../system/errors.ts";
+import { numberOf } from "../text/ids.ts";
 import { oneLine } from "../text/text.ts";
 import { reaches } from "./address.ts";
 import { among, type Condition, joined, requireTask } from "./board.ts";

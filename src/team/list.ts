@@ -1,5 +1,5 @@
 /** Choosing among the tasks: pages of a list, and the work that an author could take. */
-import { numberOf, parseId } from "../document/sections.ts";
+import { numberOf, parseId } from "../text/ids.ts";
 import { addressesOf } from "./address.ts";
 import { among, type Board, type Condition, joined, requireTask } from "./board.ts";
 import { agentsAbove } from "./chain.ts";

@@ -1,9 +1,10 @@
 /** Adding tasks and changing what they are, keeping the graph free of cycles. */
-import { numberOf } from "../document/sections.ts";
+
 import { nextId } from "../store/ids.ts";
 import type { Sql } from "../store/sql.ts";
 import type { Transaction } from "../store/transaction.ts";
 import { badInput, refusal } from "../system/errors.ts";
+import { numberOf } from "../text/ids.ts";
 import { isAddressOf } from "./address.ts";
 import { Board, requireTask } from "./board.ts";
 import type { NewTask, Plan, Priority, StoredTask } from "./fold/tasks.ts";

@@ -2,10 +2,11 @@
  * The dispatcher's read-back: every claim in a receipt is checked again, against the root and
  * against the log.
  */
-import { numberOf } from "../document/sections.ts";
+
 import { findProposal } from "../gate/fold/proposals.ts";
 import type { EventOf } from "../store/events.ts";
 import type { Sql } from "../store/sql.ts";
+import { numberOf } from "../text/ids.ts";
 import type { DispatchRecord } from "./chain.ts";
 import { describeFault, type Place, sightPath } from "./files.ts";
 import { pathInKey, type Sighting, type Target, type Write } from "./fold/dispatches.ts";

@@ -3,11 +3,11 @@
  */
 import { extname } from "node:path";
 import { runtime } from "#runtime";
-import { numberOf } from "../document/sections.ts";
 import { identityOf } from "../settings/fold.ts";
 import type { Sql } from "../store/sql.ts";
 import type { Transaction } from "../store/transaction.ts";
 import { refusal } from "../system/errors.ts";
+import { numberOf } from "../text/ids.ts";
 import { type DispatchRecord, dispatchesWhere, requireDispatch, UNCLOSED } from "./chain.ts";
 import { takeUp } from "./claims.ts";
 import { type Place, sight } from "./files.ts";

@@ -3,8 +3,8 @@
  * a message.
  */
 import * as z from "zod/mini";
-import { matchName, parseId } from "../document/sections.ts";
 import { badInput } from "../system/errors.ts";
+import { matchName, parseId } from "./ids.ts";
 import { LIMITS, oneLine, tidy } from "./text.ts";
 
 /** Gives a field its line of help, which is also its description in JSON Schema. */

@@ -1,6 +1,5 @@
 /** The watchdog's passes over one store. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { numberOf } from "../document/sections.ts";
 import { listEscalations } from "../gate/fold/escalations.ts";
 import { unreviewedIds } from "../gate/fold/unreviewed.ts";
 import { gateOf, insisting } from "../gate/gate.ts";
@@ -10,6 +9,7 @@ import { briefOf } from "../gate/rulings/escalation-brief.ts";
 import { identityOf } from "../settings/fold.ts";
 import type { Store } from "../store/store.ts";
 import { explain, messageOf } from "../system/errors.ts";
+import { numberOf } from "../text/ids.ts";
 import { backOffMs, type Heartbeat, lastPass, recordPass, WATCHDOG } from "./heartbeat.ts";
 import { notify } from "./notify.ts";
 import { type Reconciled, reconcile } from "./reconcile.ts";

@@ -10,7 +10,7 @@ import {
   parseTree,
   printParseErrorCode,
 } from "jsonc-parser";
-import { isRecord } from "../../document/parse-proposal.ts";
+import { isRecord } from "../../text/json.ts";
 import { lineEnd, type Syntax, wrapped } from "./syntax.ts";
 
 /** Space and comments, then a comma. */

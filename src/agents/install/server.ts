@@ -1,7 +1,7 @@
 /** Our entry among a host's MCP servers. */
 import { runtime } from "#runtime";
-import { isRecord } from "../../document/parse-proposal.ts";
 import { hostWouldExpand, shellLine } from "../../system/program.ts";
+import { isRecord } from "../../text/json.ts";
 import { NAME, type Site } from "../hosts/host.ts";
 import type { Settings } from "./settings.ts";
 import { refused } from "./syntax.ts";

@@ -1,6 +1,6 @@
 /** A host's settings file while it is being edited. */
 import { isDeepStrictEqual } from "node:util";
-import { isRecord } from "../../document/parse-proposal.ts";
+import { isRecord } from "../../text/json.ts";
 import type { Fields } from "../hosts/host.ts";
 import { json } from "./json.ts";
 import { type Path, refused, type Syntax, valueAt } from "./syntax.ts";

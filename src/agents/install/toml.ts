@@ -4,8 +4,8 @@
  */
 import { isDeepStrictEqual } from "node:util";
 import { parse, patch } from "@decimalturn/toml-patch";
-import { isRecord } from "../../document/parse-proposal.ts";
 import { messageOf } from "../../system/errors.ts";
+import { isRecord } from "../../text/json.ts";
 import type { Fields } from "../hosts/host.ts";
 import { lineEnd, type Path, type Syntax, valueAt, wrapped } from "./syntax.ts";
 

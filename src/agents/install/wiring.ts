@@ -1,7 +1,7 @@
 /** Our items among a host's command hooks. */
 import { runtime } from "#runtime";
-import { isRecord } from "../../document/parse-proposal.ts";
 import { shellLine } from "../../system/program.ts";
+import { isRecord } from "../../text/json.ts";
 import { type CommandHooks, HOOKS, type Hook, NAME, type Site } from "../hosts/host.ts";
 import type { Settings } from "./settings.ts";
 import { type Path, valueAt } from "./syntax.ts";

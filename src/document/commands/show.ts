@@ -2,13 +2,14 @@ import * as z from "zod/mini";
 import { defineOperation } from "../../operations/operation.ts";
 import { badInput } from "../../system/errors.ts";
 import * as field from "../../text/fields.ts";
+import { matchName } from "../../text/ids.ts";
 import { oneLine } from "../../text/text.ts";
 import type { DocumentMeta, HandoffDocument } from "../document.ts";
 import type { Entry } from "../entry.ts";
 import { renderBody, renderDocument, renderEntry, renderSection } from "../markdown.ts";
 import { readOrStale } from "../projected.ts";
 import { currentVersion, documentAt, entryAt, findVersion } from "../queries.ts";
-import { LISTS, matchName, SECTIONS, sectionOf } from "../sections.ts";
+import { LISTS, SECTIONS, sectionOf } from "../sections.ts";
 
 /** The whole document, one section of it, or one entry. */
 export type Shown = (

@@ -3,9 +3,10 @@
  * rendered keeps its stored words, so that neither our escapes nor a formatter's count as a change.
  */
 
+import { matchName } from "../../text/ids.ts";
 import { oneLine, tidy, visible } from "../../text/text.ts";
 import { type Content, type Entry, LIST_FIELDS, TEXT_FIELDS } from "../entry.ts";
-import { isTextSection, matchName, SECTIONS, type Section } from "../sections.ts";
+import { isTextSection, SECTIONS, type Section } from "../sections.ts";
 import type { Edited, Written } from "./changes.ts";
 
 const OUR_LINE = /^(?:# Handoff: \S+|Version \d+, last changed \S+ by `.*`\.|[_*]None\.[_*])\s*$/;

@@ -1,8 +1,8 @@
 import * as z from "zod/mini";
 import { type Content, LIST_FIELDS, TEXT_FIELDS } from "../../document/entry.ts";
-import { numberOf } from "../../document/sections.ts";
 import { defineOperation } from "../../operations/operation.ts";
 import * as field from "../../text/fields.ts";
+import { numberOf } from "../../text/ids.ts";
 import { lines, type Style } from "../../text/style.ts";
 import { listEscalations } from "../fold/escalations.ts";
 import { briefOf, type EscalationBrief } from "../rulings/escalation-brief.ts";

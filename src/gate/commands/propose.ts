@@ -3,17 +3,12 @@ import * as z from "zod/mini";
 import { detailFields, parseProposal } from "../../document/parse-proposal.ts";
 import type { Proposal } from "../../document/proposal.ts";
 import { requireEntry, unknownId } from "../../document/queries.ts";
-import {
-  isTextSection,
-  matchName,
-  SECTIONS,
-  type Section,
-  sectionOf,
-} from "../../document/sections.ts";
+import { isTextSection, SECTIONS, type Section, sectionOf } from "../../document/sections.ts";
 import type { Context } from "../../operations/context.ts";
 import { defineOperation, type Operation } from "../../operations/operation.ts";
 import { badInput } from "../../system/errors.ts";
 import * as field from "../../text/fields.ts";
+import { matchName } from "../../text/ids.ts";
 import { submit, submitAll } from "../submit.ts";
 import { exitOf, type Verdict } from "../verdict.ts";
 import { verdictText } from "./verdict-text.ts";

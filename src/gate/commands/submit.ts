@@ -1,17 +1,12 @@
 import * as z from "zod/mini";
-import {
-  detailFields,
-  isRecord,
-  parseProposal,
-  proposalSchema,
-} from "../../document/parse-proposal.ts";
+import { detailFields, parseProposal, proposalSchema } from "../../document/parse-proposal.ts";
 import type { Proposal } from "../../document/proposal.ts";
 import type { Context } from "../../operations/context.ts";
 import { encodingField, readInput, sourceName } from "../../operations/input-file.ts";
 import { defineOperation } from "../../operations/operation.ts";
 import { badInput, EXIT, StewardError } from "../../system/errors.ts";
-import { type Item, parseBatch } from "../../text/batch.ts";
 import * as field from "../../text/fields.ts";
+import { type Item, isRecord, parseBatch } from "../../text/json.ts";
 import { refuseSecrets } from "../../text/secrets.ts";
 import { LIMITS } from "../../text/text.ts";
 import { resolve } from "../rulings/resolve.ts";

@@ -1,12 +1,13 @@
 /** What waits for a person, and what people have ruled. */
 import { fingerprint } from "../../document/entry.ts";
 import { latestEntry } from "../../document/queries.ts";
-import { numberOf, sectionOf } from "../../document/sections.ts";
+import { sectionOf } from "../../document/sections.ts";
 import type { EventOf } from "../../store/events.ts";
 import { takeId } from "../../store/ids.ts";
 import { eventAt } from "../../store/log.ts";
 import type { Sql } from "../../store/sql.ts";
 import type { View } from "../../store/view.ts";
+import { numberOf } from "../../text/ids.ts";
 import { type Clash, pairKey } from "./proposals.ts";
 
 export interface Escalation {

@@ -1,7 +1,6 @@
 /** Proposals, and what the gate decided about each. */
 
 import type { Proposal } from "../../document/proposal.ts";
-import { numberOf } from "../../document/sections.ts";
 import type { Answers, ConflictAnswer } from "../../judge/judge.ts";
 import { BUILT_IN } from "../../judge/kinds.ts";
 import type { EventOf } from "../../store/events.ts";
@@ -9,6 +8,7 @@ import { takeId } from "../../store/ids.ts";
 import { eventAt } from "../../store/log.ts";
 import type { Sql } from "../../store/sql.ts";
 import type { View } from "../../store/view.ts";
+import { numberOf } from "../../text/ids.ts";
 
 export type Action = "auto_commit" | "field_merge" | "reject" | "escalate";
 

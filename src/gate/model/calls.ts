@@ -6,7 +6,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { searchableText } from "../../document/fold.ts";
 import { currentVersion, liveEntry, requireEntry, type Worded } from "../../document/queries.ts";
-import { numberOf, type Section, sectionOf } from "../../document/sections.ts";
+import { type Section, sectionOf } from "../../document/sections.ts";
 import type { Model } from "../../judge/model.ts";
 import { type Note, sizeOf } from "../../judge/question.ts";
 import { MOST_BYTES, type Reading } from "../../judge/read-notes.ts";
@@ -14,6 +14,7 @@ import { headOf } from "../../store/log.ts";
 import { AMONG, neighboursOf } from "../../store/search.ts";
 import type { Sql } from "../../store/sql.ts";
 import { systemCode } from "../../system/errors.ts";
+import { numberOf } from "../../text/ids.ts";
 import { maskSecrets } from "../../text/secrets.ts";
 import { isCompared } from "../candidates.ts";
 import { countUndecided, undecidedProposals } from "../fold/proposals.ts";

@@ -1,10 +1,10 @@
 import * as z from "zod/mini";
-import { isRecord } from "../../document/parse-proposal.ts";
 import type { Context } from "../../operations/context.ts";
 import { encodingField, readInput, sourceName } from "../../operations/input-file.ts";
 import { defineOperation } from "../../operations/operation.ts";
 import { badInput, messageOf } from "../../system/errors.ts";
 import * as field from "../../text/fields.ts";
+import { isRecord } from "../../text/json.ts";
 import { lines, type Style } from "../../text/style.ts";
 import { LIMITS, oneLine } from "../../text/text.ts";
 import type { Created } from "../create.ts";

@@ -1,6 +1,5 @@
 import { dirname, join } from "node:path";
 import * as z from "zod/mini";
-import { parseId } from "../../document/sections.ts";
 import { ownKeysOf } from "../../judge/kinds.ts";
 import type { Context, Door } from "../../operations/context.ts";
 import { encodingField } from "../../operations/input-file.ts";
@@ -11,6 +10,7 @@ import type { Store } from "../../store/store.ts";
 import { isStore } from "../../system/files.ts";
 import { realPath } from "../../system/paths.ts";
 import * as field from "../../text/fields.ts";
+import { parseId } from "../../text/ids.ts";
 import type { Style } from "../../text/style.ts";
 import { packageAt } from "../envelope.ts";
 import { timeoutField } from "../request.ts";

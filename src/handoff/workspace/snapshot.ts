@@ -1,11 +1,11 @@
 /** Who may write what: the three buckets, and the state of each file in them. */
 import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
-import { matchName } from "../../document/sections.ts";
 import { digestOf, isDatabaseFile } from "../../evidence/digest.ts";
 import { STORES_FOLDER } from "../../store/layout.ts";
 import { badInput } from "../../system/errors.ts";
 import { isWithin } from "../../system/paths.ts";
+import { matchName } from "../../text/ids.ts";
 import { oneLine } from "../../text/text.ts";
 import { isPackageFile } from "../envelope.ts";
 import { type Avoided, FOLDER, OWNERSHIPS, type Snapshot } from "../record.ts";

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { unknownId } from "../../document/queries.ts";
-import { matchName, TEXTS } from "../../document/sections.ts";
+import { TEXTS } from "../../document/sections.ts";
 import { defineOperation } from "../../operations/operation.ts";
 import type { LoggedEvent } from "../../store/events.ts";
 import { damaged } from "../../store/faults.ts";
@@ -9,6 +9,7 @@ import { type EventRow, eventAt, eventOf, pagedRows, rowsAfter } from "../../sto
 import type { Sql } from "../../store/sql.ts";
 import type { Store } from "../../store/store.ts";
 import * as field from "../../text/fields.ts";
+import { matchName } from "../../text/ids.ts";
 import { describeEvent } from "../event-text.ts";
 
 export function* eventsSince(store: Store, seq: number): Generator<LoggedEvent> {

@@ -4,9 +4,10 @@
 
 import { show } from "../../document/commands/show.ts";
 import type { Entry } from "../../document/entry.ts";
-import { matchName, SECTIONS, sectionOf } from "../../document/sections.ts";
+import { SECTIONS, sectionOf } from "../../document/sections.ts";
 import { history } from "../../history/commands/history.ts";
 import type { Context } from "../../operations/context.ts";
+import { matchName } from "../../text/ids.ts";
 import { page, RESULT_BYTES, shrink, textPage } from "../bounds.ts";
 import { perform, performAll } from "../tool.ts";
 

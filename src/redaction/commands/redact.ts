@@ -1,8 +1,9 @@
 import * as z from "zod/mini";
-import { matchName, TEXTS } from "../../document/sections.ts";
+import { TEXTS } from "../../document/sections.ts";
 import { renewPackages } from "../../handoff/renew.ts";
 import { defineOperation } from "../../operations/operation.ts";
 import * as field from "../../text/fields.ts";
+import { matchName } from "../../text/ids.ts";
 import { lines } from "../../text/style.ts";
 import { count } from "../../text/text.ts";
 import { redact as erase } from "../redact.ts";

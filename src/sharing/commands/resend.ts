@@ -2,7 +2,6 @@ import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
 import { operationsOf } from "../../catalog/commands.ts";
-import { isRecord } from "../../document/parse-proposal.ts";
 import { Context } from "../../operations/context.ts";
 import { readInput } from "../../operations/input-file.ts";
 import { defineOperation, isStream, type Operation } from "../../operations/operation.ts";
@@ -12,6 +11,7 @@ import { type Unsent, unsentPath, unsentSchema } from "../../store/replica/unsen
 import type { Store } from "../../store/store.ts";
 import { badInput, EXIT, explain, messageOf, StewardError } from "../../system/errors.ts";
 import * as field from "../../text/fields.ts";
+import { isRecord } from "../../text/json.ts";
 import { lines } from "../../text/style.ts";
 
 const KEPT_BYTES = 256 << 20;

@@ -1,10 +1,10 @@
 /** Making dispatches, and looking at them. */
 import { relative } from "node:path";
 import * as z from "zod/mini";
-import { numberOf } from "../../document/sections.ts";
 import { defineOperation } from "../../operations/operation.ts";
 import { settingsOf } from "../../settings/fold.ts";
 import * as field from "../../text/fields.ts";
+import { numberOf } from "../../text/ids.ts";
 import { lines } from "../../text/style.ts";
 import { addressesOf } from "../address.ts";
 import { among, Board, type Condition, joined } from "../board.ts";

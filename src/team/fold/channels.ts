@@ -1,8 +1,9 @@
 /** The inbox, which is for one recipient, and the journal, which is for everybody. */
-import { numberOf } from "../../document/sections.ts";
+
 import { termsOf } from "../../language/terms.ts";
 import { takeId } from "../../store/ids.ts";
 import type { View } from "../../store/view.ts";
+import { numberOf } from "../../text/ids.ts";
 import { storedTask } from "./tasks.ts";
 import type { Requested } from "./team.ts";
 

@@ -1,6 +1,7 @@
 /** The packet that makes a task a dispatch, and the receipts that came back for it. */
-import { numberOf } from "../../document/sections.ts";
+
 import type { View } from "../../store/view.ts";
+import { numberOf } from "../../text/ids.ts";
 
 export const TARGETS = ["memory", "worklog", "journal", "board"] as const;
 export type Target = (typeof TARGETS)[number];

@@ -2,12 +2,13 @@
  * Tasks as the log leaves them. Whether one is blocked, or its lease has lapsed, is worked out when
  * it is read.
  */
-import { numberOf } from "../../document/sections.ts";
+
 import { settingsOf } from "../../settings/fold.ts";
 import type { LoggedEvent } from "../../store/events.ts";
 import { takeId } from "../../store/ids.ts";
 import type { Sql } from "../../store/sql.ts";
 import type { View } from "../../store/view.ts";
+import { numberOf } from "../../text/ids.ts";
 import type { Requested } from "./team.ts";
 
 /** The most urgent first. */

@@ -1,4 +1,4 @@
-/** Reading a file of proposals: one object, an array, or JSON Lines. */
+/** JSON as users give it. */
 import { badInput, messageOf } from "../system/errors.ts";
 import { oneLine } from "./text.ts";
 
@@ -8,6 +8,7 @@ export interface Item {
   place?: string;
 }
 
+/** Reads a file of proposals: one object, an array, or JSON Lines. */
 export function parseBatch(text: string, source: string): Item[] {
   const lines = text
     .split(/\r\n?|\n/)
@@ -41,4 +42,13 @@ function parseJson(text: string, place: string): unknown {
       HINT,
     );
   }
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function nestsDeeperThan(value: unknown, levels: number): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levels === 0 || Object.values(value).some((inner) => nestsDeeperThan(inner, levels - 1));
 }

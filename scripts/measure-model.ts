@@ -16,6 +16,7 @@ import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { parseArgs } from "node:util";
 import { parseProposal } from "../src/document/parse-proposal.ts";
+import { gateFor } from "../src/gate/open.ts";
 import { submitAll } from "../src/gate/submit.ts";
 import { Steward } from "../src/index.ts";
 import type { LabelledPair } from "../src/judge/calibration.ts";
@@ -65,7 +66,7 @@ async function requestsFor(
   const [steward, stores] = [new Steward({ env }), new OpenStores(env)];
   try {
     await steward.init({ goal: "Develop and maintain this repository", judge: "chat" });
-    const gate = await new Context({ env, door: "library", stores }).gate();
+    const gate = await gateFor(new Context({ env, door: "library", stores }));
     for (const texts of groups) {
       const proposals = texts.map((content) =>
         parseProposal({ section: "decisions", content }, "measure"),

@@ -2,6 +2,7 @@
 import { createInterface } from "node:readline";
 import { resolve as resolveOperation, rulingText } from "../gate/commands/resolve.ts";
 import { openEscalationIds } from "../gate/fold/escalations.ts";
+import { gateFor } from "../gate/open.ts";
 import type { Choice } from "../gate/rulings/case-choices.ts";
 import { caseView } from "../gate/rulings/case-view.ts";
 import { briefOf } from "../gate/rulings/escalation-brief.ts";
@@ -135,7 +136,7 @@ async function settle(walk: Walk, id: string): Promise<"next" | "quit"> {
       if (answer)
         say(
           rulingText(
-            await resolve(await context.gate(), { id, by, via: context.via, ...answer }),
+            await resolve(await gateFor(context), { id, by, via: context.via, ...answer }),
             style,
           ),
         );

@@ -2,8 +2,9 @@ import { obstacleIn, readiness } from "../judge/consent.ts";
 import type { InstantJudge, Judge } from "../judge/judge.ts";
 import { BUILT_IN, requireJudge } from "../judge/kinds.ts";
 import type { Model } from "../judge/model.ts";
-import { identityOf, type Settings, settingsOf } from "../settings/fold.ts";
+import { type Settings, settingsOf } from "../settings/fold.ts";
 import { hasUnsettledEdits } from "../store/direct-edits.ts";
+import { identityOf } from "../store/identity.ts";
 import type { Store } from "../store/store.ts";
 import { oneLine } from "../text/text.ts";
 

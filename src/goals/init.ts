@@ -1,7 +1,8 @@
 import { basename, join } from "node:path";
 import { liveEntry } from "../document/queries.ts";
-import { identityOf, type Settings } from "../settings/fold.ts";
+import type { Settings } from "../settings/fold.ts";
 import { createDatabase } from "../store/create.ts";
+import { identityOf } from "../store/identity.ts";
 import { FILES, FORMAT } from "../store/layout.ts";
 import { BEFORE_FIRST, nextRow } from "../store/log.ts";
 import type { Store } from "../store/store.ts";

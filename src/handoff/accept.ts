@@ -1,6 +1,6 @@
 /** Taking a handoff over: verify, win it, then apply its patch if asked. */
 import { runtime } from "#runtime";
-import { identityOf } from "../settings/fold.ts";
+import { identityOf } from "../store/identity.ts";
 import { nextId } from "../store/ids.ts";
 import type { Transaction } from "../store/transaction.ts";
 import { badInput, refusal } from "../system/errors.ts";

@@ -5,7 +5,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { identityOf } from "../settings/fold.ts";
+import { identityOf } from "../store/identity.ts";
 import { badInput } from "../system/errors.ts";
 import { realPath } from "../system/paths.ts";
 import { parseId } from "../text/ids.ts";

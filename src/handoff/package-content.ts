@@ -3,7 +3,7 @@ import type { Entry } from "../document/entry.ts";
 import { countEntries, liveEntry, metaOf, newestEntries } from "../document/queries.ts";
 import type { ListSection } from "../document/sections.ts";
 import { bearsOut, type Prover } from "../evidence/prover.ts";
-import { identityOf } from "../settings/fold.ts";
+import { identityOf } from "../store/identity.ts";
 import type { Sql } from "../store/sql.ts";
 import type { Claim, Handoff, Item, Proof } from "./record.ts";
 import type { Request } from "./request.ts";

@@ -2,9 +2,9 @@
 
 import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
-import { FILES, STORES_FOLDER } from "../store/layout.ts";
+import { FILES, isStore, STORES_FOLDER } from "../store/layout.ts";
 import { type Environment, variable } from "../system/environment.ts";
-import { isStore, readIfFile } from "../system/files.ts";
+import { readIfFile } from "../system/files.ts";
 import { destination, expandHome, from, typedPath } from "../system/paths.ts";
 import { ancestors, findWorktree } from "../system/worktree.ts";
 import type { Call } from "./payload.ts";

@@ -1,9 +1,8 @@
 /** Finds the files that a path stands for. */
 import { readdirSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { FILES } from "../store/layout.ts";
+import { FILES, isStore } from "../store/layout.ts";
 import { badInput, messageOf } from "../system/errors.ts";
-import { isStore } from "../system/files.ts";
 import { LIMITS } from "../text/text.ts";
 
 const TEXT = /\.(?:md|markdown|mdx|txt|adoc|rst)$/i;

@@ -2,11 +2,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Context } from "../operations/context.ts";
-import { STORES_FOLDER } from "../store/layout.ts";
+import { isStore, STORES_FOLDER } from "../store/layout.ts";
 import { namedRoot } from "../store/locate.ts";
 import { authorRef, hostAuthor } from "../system/author.ts";
 import { type Environment, variable } from "../system/environment.ts";
-import { isStore } from "../system/files.ts";
 
 /**
  * A client that calls itself `codex-mcp-client` is `codex`, as in its shell, so that one address

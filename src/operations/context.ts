@@ -1,7 +1,4 @@
 import { userInfo } from "node:os";
-import type { Via } from "../gate/fold/escalations.ts";
-import type { Gate } from "../gate/gate.ts";
-import type { Judge } from "../judge/judge.ts";
 import { ownKeysOf } from "../judge/kinds.ts";
 import { requireRoot } from "../store/locate.ts";
 import { Store } from "../store/store.ts";
@@ -10,6 +7,9 @@ import { type Environment, variable } from "../system/environment.ts";
 import * as field from "../text/fields.ts";
 
 export type Door = "cli" | "mcp" | "http" | "library";
+
+/** Where a ruling came from. */
+export type Via = "terminal" | "page" | "script" | "agent";
 
 /**
  * The stores that a process has open, so that its writes to one share a connection and a commit.
@@ -58,8 +58,6 @@ export interface Caller {
   root?: string;
   /** The caller's `author_ref`, where it gave one. */
   as?: string;
-  /** Takes the place of the judge that the store's settings name. */
-  judge?: Judge;
   /** Where a ruling through this door comes from. */
   via?: Via;
   progress?: (message: string) => void;
@@ -105,16 +103,6 @@ export class Context {
 
   store(): Store {
     return this.stores.at(requireRoot(this.env, this.root));
-  }
-
-  async gate(): Promise<Gate> {
-    const { openGate } = await import("../gate/gate.ts");
-    return openGate(this.store(), this.caller.judge);
-  }
-
-  /** For a write that does not itself go through the gate. */
-  async settleDirectEdits(store: Store | undefined): Promise<void> {
-    if (store) await (await import("../gate/gate.ts")).settleDirectEdits(store, this.caller.judge);
   }
 
   /** Tells a person how far a long job has come. Nothing is shown where nobody watches. */

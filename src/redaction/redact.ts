@@ -8,7 +8,7 @@ import { join } from "node:path";
 import { runtime } from "#runtime";
 import { currentVersion, unknownId } from "../document/queries.ts";
 import { Calls } from "../gate/model/calls-table.ts";
-import { identityOf } from "../settings/fold.ts";
+import { identityOf } from "../store/identity.ts";
 import { mentionsOf } from "../store/ids.ts";
 import { FILES } from "../store/layout.ts";
 import { allRows, hashAt } from "../store/log.ts";

@@ -3,9 +3,10 @@
 import { recordConsent } from "../judge/consent.ts";
 import { JUDGE_NAMES, type JudgeName, requireJudge } from "../judge/kinds.ts";
 import type { Context } from "../operations/context.ts";
+import { identityOf } from "../store/identity.ts";
 import type { Store } from "../store/store.ts";
 import * as field from "../text/fields.ts";
-import { identityOf, settingsOf } from "./fold.ts";
+import { settingsOf } from "./fold.ts";
 
 export function judgeField(help: string): ReturnType<typeof field.oneOf<JudgeName>> {
   return field.oneOf(JUDGE_NAMES, help);

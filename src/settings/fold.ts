@@ -1,7 +1,7 @@
-/** What the store is, and how it is set. */
+/** A store's settings: their defaults, and the ones that somebody chose. */
 import type { Unjudged } from "../judge/kind.ts";
 import { BUILT_IN, findJudge, type JudgeName } from "../judge/kinds.ts";
-import { DamagedRow, type Sql } from "../store/sql.ts";
+import type { Sql } from "../store/sql.ts";
 import type { View } from "../store/view.ts";
 
 export interface Settings {
@@ -45,40 +45,16 @@ export const DEFAULT_SETTINGS: Settings = {
   max_judge_calls_per_hour: 120,
 };
 
-export type StoreEvent =
-  | { type: "store_created"; format: number; store_id: string; goal_id: string; goal: string }
-  | { type: "config_changed"; settings: Partial<Settings> }
-  | { type: "store_archived"; archived: boolean }
-  | { type: "text_redacted"; target: string; rewritten: { seq: number; payload_hash: string }[] };
+export type SettingsEvent = { type: "config_changed"; settings: Partial<Settings> };
 
-export interface Identity {
-  /** Random, so that two stores for one goal are never taken for each other. */
-  store_id: string;
-  goal_id: string;
-  archived: 0 | 1;
-}
-
+/** It has no table of its own: the settings are a column of the store's row. */
 export const settingsView: View = {
-  schema: "CREATE TABLE store (store_id TEXT, goal_id TEXT, archived INTEGER, settings TEXT)",
+  schema: "",
   fold(sql, event) {
-    if (event.type === "store_created") {
-      sql.run("INSERT INTO store VALUES (?, ?, 0, '{}')", event.store_id, event.goal_id);
-    } else if (event.type === "config_changed") {
-      sql.run(
-        "UPDATE store SET settings = json_patch(settings, ?)",
-        JSON.stringify(event.settings),
-      );
-    } else if (event.type === "store_archived") {
-      sql.run("UPDATE store SET archived = ?", Number(event.archived));
-    }
+    if (event.type !== "config_changed") return;
+    sql.run("UPDATE store SET settings = json_patch(settings, ?)", JSON.stringify(event.settings));
   },
 };
-
-export function identityOf(sql: Sql): Identity {
-  const identity = sql.get<Identity>("SELECT store_id, goal_id, archived FROM store");
-  if (!identity) throw new DamagedRow("the store's own row is missing");
-  return identity;
-}
 
 /** The settings that somebody chose. */
 export function chosenSettings(sql: Sql): Partial<Settings> {

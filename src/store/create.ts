@@ -2,10 +2,10 @@
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { badInput } from "../system/errors.ts";
-import { isStore, syncFolder } from "../system/files.ts";
+import { syncFolder } from "../system/files.ts";
 import { DURABLE } from "./database.ts";
 import { storeFault } from "./faults.ts";
-import { FILES } from "./layout.ts";
+import { FILES, isStore } from "./layout.ts";
 import { type EventRow, LOG_SCHEMA } from "./log.ts";
 import { Sql } from "./sql.ts";
 import { applyRow } from "./views.ts";

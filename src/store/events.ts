@@ -4,14 +4,16 @@ import type { DocumentEvent } from "../document/fold.ts";
 import type { EscalationEvent } from "../gate/fold/escalations.ts";
 import type { ProposalEvent } from "../gate/fold/proposals.ts";
 import type { HandoffEvent } from "../handoff/fold.ts";
-import type { StoreEvent } from "../settings/fold.ts";
+import type { SettingsEvent } from "../settings/fold.ts";
 import type { TeamEvent } from "../team/fold/team.ts";
 import type { DirectEditEvent } from "./direct-edits.ts";
 import type { FormatEvent } from "./format.ts";
+import type { StoreEvent } from "./identity.ts";
 
 export type EventBody =
   | FormatEvent
   | StoreEvent
+  | SettingsEvent
   | DocumentEvent
   | ProposalEvent
   | EscalationEvent

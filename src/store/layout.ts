@@ -1,3 +1,6 @@
+import { join } from "node:path";
+import { isFile } from "../system/files.ts";
+
 /** The names in a store's folder. */
 export const FILES = {
   /**
@@ -27,3 +30,8 @@ export const STORES_FOLDER = ".handoff";
  * The version of the log's format. A new type of event, or a new meaning for an old one, raises it.
  */
 export const FORMAT = 2;
+
+/** A folder whose log has gone is a damaged store, and must not be taken for no store. */
+export function isStore(folder: string): boolean {
+  return isFile(join(folder, FILES.database)) || isFile(join(folder, FILES.turnstile));
+}

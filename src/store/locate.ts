@@ -5,10 +5,10 @@ import { basename, dirname, join, relative } from "node:path";
 import { runtime } from "#runtime";
 import { type Environment, variable } from "../system/environment.ts";
 import { badInput, type StewardError } from "../system/errors.ts";
-import { isFile, isStore, readIfFile } from "../system/files.ts";
+import { isFile, readIfFile } from "../system/files.ts";
 import { realPath, typedPath } from "../system/paths.ts";
 import { ancestors, findWorktree } from "../system/worktree.ts";
-import { FILES, STORES_FOLDER } from "./layout.ts";
+import { FILES, isStore, STORES_FOLDER } from "./layout.ts";
 import { listSpares } from "./spare.ts";
 
 export type Located =

@@ -14,10 +14,10 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { runtime } from "#runtime";
-import { identityOf } from "../settings/fold.ts";
 import { type Environment, stateFolder } from "../system/environment.ts";
 import { systemCode } from "../system/errors.ts";
 import { readIfFile } from "../system/files.ts";
+import { identityOf } from "./identity.ts";
 import { type EventRow, type Head, hashAt, headOf, rowsAfter, toLine } from "./log.ts";
 import type { Sql } from "./sql.ts";
 

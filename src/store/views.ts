@@ -8,6 +8,7 @@ import { teamViews } from "../team/fold/team.ts";
 import { directEditsView } from "./direct-edits.ts";
 import { newerViews } from "./faults.ts";
 import { formatNamedBy, formatOf, refuseNewer } from "./format.ts";
+import { identityView } from "./identity.ts";
 import { idsView } from "./ids.ts";
 import { FORMAT } from "./layout.ts";
 import { allRows, type EventRow, eventOf, headOf, insertRow } from "./log.ts";
@@ -22,6 +23,7 @@ export const VIEWS_VERSION = 3;
 export const FORMAT_1_VIEWS = 2;
 
 export const VIEWS: View[] = [
+  identityView,
   settingsView,
   idsView,
   documentView,
@@ -64,6 +66,7 @@ export function dropViews(sql: Sql, place: Place): void {
 }
 
 export function createIn(sql: Sql, place: Place, schema: string): void {
+  if (!schema) return;
   sql.exec(place === "temp" ? schema.replaceAll("CREATE TABLE", "CREATE TEMP TABLE") : schema);
 }
 

@@ -9,7 +9,6 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { FILES } from "../store/layout.ts";
 
 /**
  * A reader sees the old file or the new, never a part. The caller holds the store's lock, so one
@@ -46,11 +45,4 @@ export function isFile(path: string): boolean {
 
 export function readIfFile(path: string): string | undefined {
   return isFile(path) ? readFileSync(path, "utf8") : undefined;
-}
-
-/**
- * A folder whose log has gone is still a store, a damaged one, and must not be taken for no store.
- */
-export function isStore(folder: string): boolean {
-  return isFile(join(folder, FILES.database)) || isFile(join(folder, FILES.turnstile));
 }

@@ -3,7 +3,7 @@
  */
 import { extname } from "node:path";
 import { runtime } from "#runtime";
-import { identityOf } from "../settings/fold.ts";
+import { identityOf } from "../store/identity.ts";
 import type { Sql } from "../store/sql.ts";
 import type { Transaction } from "../store/transaction.ts";
 import { refusal } from "../system/errors.ts";

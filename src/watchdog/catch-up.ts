@@ -7,7 +7,8 @@ import { unreviewedIds } from "../gate/fold/unreviewed.ts";
 import { Calls } from "../gate/model/calls-table.ts";
 import { readiness } from "../judge/consent.ts";
 import { findJudge } from "../judge/kinds.ts";
-import { identityOf, settingsOf } from "../settings/fold.ts";
+import { settingsOf } from "../settings/fold.ts";
+import { identityOf } from "../store/identity.ts";
 import type { Store } from "../store/store.ts";
 import { backOffMs, WATCHDOG } from "./heartbeat.ts";
 

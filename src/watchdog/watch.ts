@@ -2,11 +2,11 @@
  * The watch loop. It polls, because on Deno a file watcher on the folder would drop SQLite's lock.
  */
 import { setTimeout as sleep } from "node:timers/promises";
+import { isStore } from "../store/layout.ts";
 import { isArchived } from "../store/locate.ts";
 import { listSpares } from "../store/spare.ts";
 import type { Store } from "../store/store.ts";
 import type { Environment } from "../system/environment.ts";
-import { isStore } from "../system/files.ts";
 import { type FailedPass, type Pass, Watcher, type WatchOptions } from "./watcher.ts";
 
 export const DEFAULT_INTERVAL_SECONDS = 5;

@@ -6,7 +6,7 @@ import { gateOf, insisting } from "../gate/gate.ts";
 import { heldByOutage, retryHeld } from "../gate/retry.ts";
 import { reviewEntries } from "../gate/review.ts";
 import { briefOf } from "../gate/rulings/escalation-brief.ts";
-import { identityOf } from "../settings/fold.ts";
+import { identityOf } from "../store/identity.ts";
 import type { Store } from "../store/store.ts";
 import { explain, messageOf } from "../system/errors.ts";
 import { numberOf } from "../text/ids.ts";

@@ -9,6 +9,7 @@ import { defineOperation, type Operation } from "../../operations/operation.ts";
 import { badInput } from "../../system/errors.ts";
 import * as field from "../../text/fields.ts";
 import { matchName } from "../../text/ids.ts";
+import { gateFor } from "../open.ts";
 import { submit, submitAll } from "../submit.ts";
 import { exitOf, type Verdict } from "../verdict.ts";
 import { verdictText } from "./verdict-text.ts";
@@ -81,7 +82,7 @@ export const add = defineOperation({
   ...asVerdicts,
   async run({ section, ...input }, context): Promise<Verdict> {
     const proposal = proposalOf(section, "append", input, context);
-    return submit(await context.gate(), proposal, { dryRun: input.dry_run });
+    return submit(await gateFor(context), proposal, { dryRun: input.dry_run });
   },
 });
 
@@ -105,7 +106,7 @@ export const update = defineOperation({
   async run({ target, ...input }, context): Promise<Verdict> {
     const { section, id } = targetOf(target, input);
     const proposal = proposalOf(section, "update", { ...input, id }, context);
-    return submit(await context.gate(), proposal, { dryRun: input.dry_run });
+    return submit(await gateFor(context), proposal, { dryRun: input.dry_run });
   },
 });
 
@@ -135,7 +136,7 @@ function retirement(
           input.request_id && ids.length > 1 ? `${input.request_id}:${typed}` : input.request_id;
         return proposalOf(section, name, { ...input, id, request_id }, context);
       });
-      yield* submitAll(await context.gate(), proposals, { dryRun: input.dry_run });
+      yield* submitAll(await gateFor(context), proposals, { dryRun: input.dry_run });
     },
   };
 }

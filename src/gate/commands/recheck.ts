@@ -5,6 +5,7 @@ import * as field from "../../text/fields.ts";
 import { lines } from "../../text/style.ts";
 import { count, visible } from "../../text/text.ts";
 import { insisting } from "../gate.ts";
+import { gateFor } from "../open.ts";
 import { finishAbandoned, retryHeld } from "../retry.ts";
 import { type Reviewed, reviewEntries } from "../review.ts";
 import type { Verdict } from "../verdict.ts";
@@ -33,7 +34,7 @@ export const recheck = defineOperation({
   positionals: ["ids"],
   access: "write",
   async run({ ids = [], unreviewed }, context): Promise<Rechecked> {
-    const [gate, { author }] = [insisting(await context.gate()), context];
+    const [gate, { author }] = [insisting(await gateFor(context)), context];
     const abandoned = ids.length > 0 ? [] : await finishAbandoned(gate, author);
     const { results, waiting, problem } = await retryHeld(gate, author, ids);
     const progress = (message: string): void => context.progress(message);

@@ -4,6 +4,7 @@ import { EXIT } from "../../system/errors.ts";
 import * as field from "../../text/fields.ts";
 import { lines, type Style } from "../../text/style.ts";
 import { visible } from "../../text/text.ts";
+import { gateFor } from "../open.ts";
 import { resolve as applyRuling } from "../rulings/resolve.ts";
 import type { RulingResult } from "../rulings/ruling.ts";
 import { conflictLines } from "./verdict-text.ts";
@@ -36,7 +37,7 @@ export const resolve = defineOperation({
   access: "write",
   doors: ["cli", "http", "library"],
   async *run({ ids, amend, ...answer }, context): AsyncGenerator<RulingResult> {
-    const gate = await context.gate();
+    const gate = await gateFor(context);
     for (const id of new Set(ids)) {
       yield await applyRuling(gate, {
         id,

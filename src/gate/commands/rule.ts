@@ -2,6 +2,7 @@ import * as z from "zod/mini";
 import { defineOperation } from "../../operations/operation.ts";
 import { EXIT } from "../../system/errors.ts";
 import * as field from "../../text/fields.ts";
+import { gateFor } from "../open.ts";
 import { openDispute, withdraw as takeBack } from "../rulings/escalate.ts";
 import { rollBack } from "../rulings/rollback.ts";
 
@@ -18,7 +19,7 @@ export const dispute = defineOperation({
   positionals: ["first", "second"],
   access: "write",
   async run({ first, second, why }, context) {
-    const { store } = await context.gate();
+    const { store } = await gateFor(context);
     const other = { id: second, probability: 1, why: why ?? `disputed by ${context.author}` };
     const { escalation, already_held } = await store.write(context.author, (tx) =>
       openDispute(tx, first, other, "dispute"),
@@ -61,7 +62,7 @@ export const rollback = defineOperation({
   access: "write",
   doors: ["cli", "http", "library"],
   run: async ({ to }, context) =>
-    (await context.gate()).store.write(context.author, (tx) => rollBack(tx, to)),
+    (await gateFor(context)).store.write(context.author, (tx) => rollBack(tx, to)),
   text: ({ version, to, restored, removed }) =>
     restored.length + removed.length === 0
       ? `The document already equals version ${to}.`

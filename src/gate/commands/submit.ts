@@ -9,6 +9,7 @@ import * as field from "../../text/fields.ts";
 import { type Item, isRecord, parseBatch } from "../../text/json.ts";
 import { refuseSecrets } from "../../text/secrets.ts";
 import { LIMITS } from "../../text/text.ts";
+import { gateFor } from "../open.ts";
 import { resolve } from "../rulings/resolve.ts";
 import type { Ruling, RulingResult } from "../rulings/ruling.ts";
 import { submitAll, submit as submitOne } from "../submit.ts";
@@ -53,8 +54,8 @@ export const submitFile = defineOperation({
         "Nothing was written.",
       );
     }
-    if (ruling) yield await resolve(await context.gate(), rulingOf(ruling, context));
-    else yield* submitAll(await context.gate(), parseAll(items, context), { dryRun: dry_run });
+    if (ruling) yield await resolve(await gateFor(context), rulingOf(ruling, context));
+    else yield* submitAll(await gateFor(context), parseAll(items, context), { dryRun: dry_run });
   },
   text: (result, style) =>
     "outcome" in result ? rulingText(result, style) : verdictText(result, style),
@@ -126,7 +127,7 @@ export const submit = defineOperation({
       () => "dry_run",
     );
     const proposal = parseProposal(given, context.author);
-    return submitOne(await context.gate(), proposal, { dryRun });
+    return submitOne(await gateFor(context), proposal, { dryRun });
   },
   text: verdictText,
   exit: (verdict: Verdict) => exitOf(verdict),

@@ -2,6 +2,7 @@
 import { fingerprint } from "../../document/entry.ts";
 import { latestEntry } from "../../document/queries.ts";
 import { sectionOf } from "../../document/sections.ts";
+import type { Via } from "../../operations/context.ts";
 import type { EventOf } from "../../store/events.ts";
 import { takeId } from "../../store/ids.ts";
 import { eventAt } from "../../store/log.ts";
@@ -35,9 +36,6 @@ export interface Escalation {
 
 export type Outcome =
   "accepted" | "amended" | "rejected" | "superseded" | "coexist" | "withdrawn" | "cleared";
-
-/** Where a ruling came from. */
-export type Via = "terminal" | "page" | "script" | "agent";
 
 export interface Closing {
   id: string;

@@ -1,7 +1,8 @@
 /** A person's ruling: what it may say, and what it returns. */
 import type { Content } from "../../document/entry.ts";
+import type { Via } from "../../operations/context.ts";
 import { badInput } from "../../system/errors.ts";
-import type { Closing, Escalation, Outcome, Via } from "../fold/escalations.ts";
+import type { Closing, Escalation, Outcome } from "../fold/escalations.ts";
 import type { Action } from "../fold/proposals.ts";
 import type { ConflictSummary } from "../verdict.ts";
 

@@ -6,11 +6,12 @@ import { BUILT_IN, defaultJudge, JUDGES, type JudgeName, requireJudge } from "..
 import type { Context } from "../../operations/context.ts";
 import { defineOperation } from "../../operations/operation.ts";
 import { agreeToJudge, judgeField } from "../../settings/choose-judge.ts";
-import { identityOf, settingsOf } from "../../settings/fold.ts";
+import { settingsOf } from "../../settings/fold.ts";
+import { identityOf } from "../../store/identity.ts";
+import { isStore } from "../../store/layout.ts";
 import { choose, defaultRoot, namedRoot, nearestGoals, restoreHint } from "../../store/locate.ts";
 import type { Store } from "../../store/store.ts";
 import { badInput } from "../../system/errors.ts";
-import { isStore } from "../../system/files.ts";
 import * as field from "../../text/fields.ts";
 import { lines } from "../../text/style.ts";
 import { oneLine } from "../../text/text.ts";

@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { settleEditsFor } from "../../gate/open.ts";
 import type { Context } from "../../operations/context.ts";
 import { encodingField, readInput, sourceName } from "../../operations/input-file.ts";
 import { defineOperation } from "../../operations/operation.ts";
@@ -32,7 +33,7 @@ const shared = {
 async function create(request: Request, context: Context): Promise<Created> {
   const { createHandoff } = await import("../create.ts");
   const session = sessionOf(context);
-  await context.settleDirectEdits(session.store);
+  await settleEditsFor(context, session.store);
   return createHandoff(session, request);
 }
 

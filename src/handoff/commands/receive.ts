@@ -1,5 +1,6 @@
 /** The receiver's side: verify, accept, close. */
 import * as z from "zod/mini";
+import { settleEditsFor } from "../../gate/open.ts";
 import { defineOperation, type Operation } from "../../operations/operation.ts";
 import { EXIT } from "../../system/errors.ts";
 import * as field from "../../text/fields.ts";
@@ -74,7 +75,7 @@ export const handoffAccept = defineOperation({
   doors: LOCAL_DOORS,
   async run(input, context): Promise<Accepted> {
     const session = sessionOf(context, input.target);
-    await context.settleDirectEdits(session.store);
+    await settleEditsFor(context, session.store);
     return acceptHandoff(session, find(session, input.target, input.encoding), input);
   },
   text(result, style) {
@@ -126,7 +127,7 @@ export const handoffClose = defineOperation({
   doors: LOCAL_DOORS,
   async run(input, context): Promise<Closed> {
     const session = sessionOf(context, input.target);
-    await context.settleDirectEdits(session.store);
+    await settleEditsFor(context, session.store);
     return closeHandoff(session, find(session, input.target, input.encoding), input);
   },
   text({ id, outcome, already_closed, closed_by, verified, released, merge_back }, style) {

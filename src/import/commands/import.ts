@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import { currentVersion } from "../../document/queries.ts";
 import { SECTIONS } from "../../document/sections.ts";
+import { gateFor } from "../../gate/open.ts";
 import type { Context } from "../../operations/context.ts";
 import { encodingField, readInput, sourceName } from "../../operations/input-file.ts";
 import { defineOperation } from "../../operations/operation.ts";
@@ -67,7 +68,7 @@ export const importPath = defineOperation({
     }
     const job =
       store &&
-      new Import(await context.gate(), reading.parts, {
+      new Import(await gateFor(context), reading.parts, {
         author: context.author,
         dryRun: dry_run,
         progress,

@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import { TEXTS } from "../../document/sections.ts";
+import { gateFor } from "../../gate/open.ts";
 import { renewPackages } from "../../handoff/renew.ts";
 import { defineOperation } from "../../operations/operation.ts";
 import * as field from "../../text/fields.ts";
@@ -21,7 +22,12 @@ export const redact = defineOperation({
   access: "write",
   doors: ["cli", "library"],
   run: async ({ id }, context) =>
-    erase((await context.gate()).store, context.author, matchName(id, TEXTS) ?? id, renewPackages),
+    erase(
+      (await gateFor(context)).store,
+      context.author,
+      matchName(id, TEXTS) ?? id,
+      renewPackages,
+    ),
   text: ({ id, events, remaining }, style) =>
     lines(
       events > 0 ? `Erased ${id} from ${count(events, "event")}.` : `${id} is already erased.`,

@@ -1,7 +1,7 @@
 /** One write on its way into the database, through lost locks and lost acknowledgements. */
 
-import { identityOf } from "../../settings/fold.ts";
 import { explain, failure } from "../../system/errors.ts";
+import { identityOf } from "../identity.ts";
 import { allRows, headOf } from "../log.ts";
 import type { Sql } from "../sql.ts";
 import type { Store } from "../store.ts";

@@ -2,8 +2,8 @@
  * Keeping a replica fresh for its readers: once before a command, or for as long as a process runs.
  */
 
-import { identityOf } from "../../settings/fold.ts";
 import { explain } from "../../system/errors.ts";
+import { identityOf } from "../identity.ts";
 import { headOf } from "../log.ts";
 import type { Store } from "../store.ts";
 import { isUnreachable } from "./faults.ts";

@@ -1,11 +1,11 @@
 /** Making a replica of a log that is in the database. */
 import { join } from "node:path";
 import { updateHoldsFile } from "../../handoff/holds-file.ts";
-import { identityOf } from "../../settings/fold.ts";
 import { badInput, failure, refusal } from "../../system/errors.ts";
 import { isFile } from "../../system/files.ts";
 import { oneLine } from "../../text/text.ts";
 import { createDatabase } from "../create.ts";
+import { identityOf } from "../identity.ts";
 import { FILES } from "../layout.ts";
 import { BEFORE_FIRST, type EventRow, eventOf } from "../log.ts";
 import { isSound, replaceDatabase } from "../restore.ts";

@@ -1,8 +1,8 @@
 /** Putting a store's log into the database, or putting back what the database has lost. */
 
-import { identityOf } from "../../settings/fold.ts";
 import { refusal } from "../../system/errors.ts";
 import { damaged } from "../faults.ts";
+import { identityOf } from "../identity.ts";
 import { BEFORE_FIRST, type Head, hashAt, rowsAfter } from "../log.ts";
 import type { Store } from "../store.ts";
 import { checkLog } from "../verify.ts";

@@ -1,8 +1,8 @@
 /** A store whose log is kept in PostgreSQL: catching up with that log, and appending to it. */
 
-import { identityOf } from "../../settings/fold.ts";
 import { explain, failure } from "../../system/errors.ts";
 import type { Access } from "../database.ts";
+import { identityOf } from "../identity.ts";
 import type { Sql } from "../sql.ts";
 import type { Store } from "../store.ts";
 import { absorb } from "./absorb.ts";

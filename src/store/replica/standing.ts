@@ -1,9 +1,9 @@
 /** How a store's log stands to the database's. The hash chain makes one comparison enough. */
 
-import { identityOf } from "../../settings/fold.ts";
 import { failure, type StewardError } from "../../system/errors.ts";
 import { count } from "../../text/text.ts";
 import type { Access } from "../database.ts";
+import { identityOf } from "../identity.ts";
 import { type Head, hashAt, headOf } from "../log.ts";
 import type { Store } from "../store.ts";
 import type { Session } from "./session.ts";

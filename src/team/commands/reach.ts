@@ -3,6 +3,7 @@
  * shell.
  */
 
+import { settleEditsFor } from "../../gate/open.ts";
 import type { Context } from "../../operations/context.ts";
 import type { Decide, Transaction } from "../../store/transaction.ts";
 import { badInput } from "../../system/errors.ts";
@@ -20,7 +21,7 @@ export function readBoard<Result>(context: Context, read: (board: Board) => Resu
 
 export async function write<Result>(context: Context, decide: Decide<Result>): Promise<Result> {
   const store = context.store();
-  await context.settleDirectEdits(store);
+  await settleEditsFor(context, store);
   return store.write(context.author, decide);
 }
 

@@ -4,9 +4,9 @@
  */
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { GROUPS, operationsOf } from "../src/catalog/commands.ts";
-import { flagsOf } from "../src/cli/flags.ts";
+import { CLI_GROUPS, cliOperationsOf } from "../src/cli/commands.ts";
 import { explainFlag, spell, usageOf } from "../src/cli/help.ts";
+import { flagsOf } from "../src/operations/flags.ts";
 import type { Operation } from "../src/operations/operation.ts";
 import { lines } from "../src/text/style.ts";
 
@@ -31,9 +31,9 @@ function describe(operation: Operation): string {
 
 export async function commandsPage(): Promise<string> {
   const parts = [OPENING];
-  for (const [group, commands] of Object.entries(GROUPS)) {
+  for (const [group, commands] of Object.entries(CLI_GROUPS)) {
     const operations = await Promise.all(
-      Object.keys(commands).map((word) => operationsOf(word, "cli")),
+      Object.keys(commands).map((word) => cliOperationsOf(word)),
     );
     parts.push(`## ${group}\n`, ...operations.flat().map(describe));
   }

@@ -65,10 +65,6 @@ export const GROUPS: Readonly<Record<string, Commands>> = {
     uninstall: install,
     doctor: () => import("../doctor/commands/doctor.ts"),
     login: () => import("../settings/commands/login.ts"),
-    mcp: () => import("../mcp/command.ts"),
-    hook: () => import("../hooks/command.ts"),
-    serve: () => import("../http/command.ts"),
-    completions: () => import("../cli/completions-command.ts"),
   },
   Machines: { share, join: share, resend: () => import("../sharing/commands/resend.ts") },
 };
@@ -76,13 +72,21 @@ export const GROUPS: Readonly<Record<string, Commands>> = {
 export const COMMANDS: Commands = Object.assign(Object.create(null), ...Object.values(GROUPS));
 
 /** The operations that begin with this word, as far as the door offers them. */
-export async function operationsOf(word: string, door: Door): Promise<Operation[]> {
-  const { operations = [] } = (await COMMANDS[word]?.()) ?? {};
+export async function operationsOf(
+  word: string,
+  door: Door,
+  commands: Commands = COMMANDS,
+): Promise<Operation[]> {
+  const { operations = [] } = (await commands[word]?.()) ?? {};
   return operations.filter(
     (operation) => operation.name.split(" ")[0] === word && isOffered(operation, door),
   );
 }
 
-export async function allOperations(door: Door): Promise<Operation[]> {
-  return (await Promise.all(Object.keys(COMMANDS).map((word) => operationsOf(word, door)))).flat();
+export async function allOperations(
+  door: Door,
+  commands: Commands = COMMANDS,
+): Promise<Operation[]> {
+  const families = Object.keys(commands).map((word) => operationsOf(word, door, commands));
+  return (await Promise.all(families)).flat();
 }

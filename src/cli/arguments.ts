@@ -1,8 +1,8 @@
 /** Reading the words of a command line. */
 
+import type { Flag } from "../operations/flags.ts";
 import { badInput } from "../system/errors.ts";
 import { oneLine } from "../text/text.ts";
-import type { Flag } from "./flags.ts";
 
 export interface Globals {
   root?: string;

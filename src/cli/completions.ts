@@ -2,11 +2,13 @@
  * Shell completions, derived from the operations. All that goes into a script is our own names,
  * never a user's text.
  */
-import type { Operation } from "../operations/operation.ts";
-import { flagsOf } from "./flags.ts";
+import * as z from "zod/mini";
+import { flagsOf } from "../operations/flags.ts";
+import { defineOperation, type Operation } from "../operations/operation.ts";
+import * as field from "../text/fields.ts";
 
-export const SHELLS = ["bash", "zsh", "fish"] as const;
-export type Shell = (typeof SHELLS)[number];
+const SHELLS = ["bash", "zsh", "fish"] as const;
+type Shell = (typeof SHELLS)[number];
 
 const GLOBAL_FLAGS = ["--root", "--as", "--output", "--json", "--help"];
 
@@ -62,7 +64,8 @@ function fish(after: Map<string, string[]>): string {
       `        case '${command && `${command} *`}'\n            printf '%s\\n' ${words.join(" ")}`,
   );
   return `function __handoff_steward
-    set -l typed (string join ' ' -- (commandline -opc)[2..-1] '' | string replace -ra -- '--(root|as|output) \\S+ |--json ' '')
+    set -l typed (string join ' ' -- (commandline -opc)[2..-1] '' \
+| string replace -ra -- '--(root|as|output) \\S+ |--json ' '')
     switch "$typed"
 ${cases.join("\n")}
     end
@@ -70,10 +73,30 @@ end
 complete -c handoff-steward -a '(__handoff_steward)'`;
 }
 
-export function completionScript(shell: Shell, operations: readonly Operation[]): string {
+function completionScript(shell: Shell, operations: readonly Operation[]): string {
   const after = wordsAfter(operations);
   if (shell === "fish") return fish(after);
   return shell === "zsh"
     ? `autoload -U +X bashcompinit && bashcompinit\n${bash(after)}`
     : bash(after);
+}
+
+/** `listAll` gives every command, this one among them. */
+export function completionsCommand(listAll: () => Promise<Operation[]>): Operation {
+  return defineOperation({
+    name: "completions",
+    summary: "Print the completions for a shell",
+    details:
+      'In bash or zsh, add eval "$(handoff-steward completions bash)" to your profile, with the name of your shell.',
+    examples: ["completions fish > ~/.config/fish/completions/handoff-steward.fish"],
+    input: z.object({ shell: field.oneOf(SHELLS, "The shell") }),
+    positionals: ["shell"],
+    access: "read",
+    doors: ["cli"],
+    document: true,
+    run: async ({ shell }): Promise<{ script: string }> => ({
+      script: completionScript(shell, await listAll()),
+    }),
+    text: ({ script }) => script,
+  });
 }

@@ -1,13 +1,13 @@
-import { COMMANDS, GROUPS, operationsOf } from "../catalog/commands.ts";
+import { type Flag, flagsOf } from "../operations/flags.ts";
 import type { Operation } from "../operations/operation.ts";
 import type { Environment } from "../system/environment.ts";
 import { badInput, EXIT, type ExitCode } from "../system/errors.ts";
 import { VERSION } from "../system/version.ts";
+import { STDOUT, styleFor, write } from "../text/output.ts";
 import { lines, type Style } from "../text/style.ts";
 import { oneLine } from "../text/text.ts";
 import type { Globals } from "./arguments.ts";
-import { type Flag, flagsOf } from "./flags.ts";
-import { STDOUT, styleFor, write } from "./output.ts";
+import { CLI_COMMANDS, CLI_GROUPS, cliOperationsOf } from "./commands.ts";
 
 const FIRST_SIX = ["init", "add", "show", "escalations", "resolve", "install"];
 
@@ -20,7 +20,7 @@ export async function help(
 ): Promise<ExitCode> {
   const [first, second] = words;
   if (first === "help") {
-    const named = await operationsOf(second ?? "", "cli");
+    const named = await cliOperationsOf(second ?? "");
     const exact = named.filter(({ name }) => name === words.slice(1).join(" "));
     return help({ help: true }, words.slice(1), exact.length > 0 ? exact : named, env);
   }
@@ -47,7 +47,7 @@ export async function help(
 
 function unknownCommand(typed: string): Error {
   const letters = (word: string): string => [...new Set(word)].sort().join("");
-  const close = Object.keys(COMMANDS).filter(
+  const close = Object.keys(CLI_COMMANDS).filter(
     (word) => word.startsWith(typed.slice(0, 3)) || letters(word) === letters(typed),
   );
   const hint =
@@ -58,14 +58,14 @@ function unknownCommand(typed: string): Error {
 }
 
 async function overview(style: Style): Promise<string> {
-  const leading = (await Promise.all(FIRST_SIX.map((word) => operationsOf(word, "cli")))).flat();
+  const leading = (await Promise.all(FIRST_SIX.map((word) => cliOperationsOf(word)))).flat();
   return lines(
     "handoff-steward keeps one handoff document for many agents: they propose, a judge weighs, a person rules on the rest.",
     "",
     style.bold("Start here"),
     leading.map(({ name, summary }) => `  ${name.padEnd(13)}${summary}`),
     "",
-    Object.entries(GROUPS).map(
+    Object.entries(CLI_GROUPS).map(
       ([group, commands]) => `${style.bold(group.padEnd(11))}${Object.keys(commands).join("  ")}`,
     ),
     "",

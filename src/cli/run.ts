@@ -3,16 +3,16 @@
  * code.
  */
 import { isatty } from "node:tty";
-import { operationsOf } from "../catalog/commands.ts";
 import { Context, OpenStores } from "../operations/context.ts";
+import { flagsOf } from "../operations/flags.ts";
 import { isStream, type Operation } from "../operations/operation.ts";
 import { perform } from "../operations/perform.ts";
 import { type Environment, processEnvironment } from "../system/environment.ts";
 import { badInput, EXIT, type ExitCode, explain, StewardError } from "../system/errors.ts";
 import { parse } from "../text/fields.ts";
+import { jsonLine, Remarks, STDOUT, styleFor, write } from "../text/output.ts";
 import { type Globals, readGlobals, readInput } from "./arguments.ts";
-import { flagsOf } from "./flags.ts";
-import { jsonLine, Remarks, STDOUT, styleFor, write } from "./output.ts";
+import { cliOperationsOf } from "./commands.ts";
 
 export async function runCommand(
   args: readonly string[],
@@ -29,7 +29,7 @@ export async function runCommand(
         "--output is text or json.",
         "Leave it out to let the terminal decide.",
       );
-    const family = await operationsOf(words[0] ?? "", "cli");
+    const family = await cliOperationsOf(words[0] ?? "");
     const operation =
       family.find(({ name }) => name === words.slice(0, 2).join(" ")) ??
       family.find(({ name }) => name === words[0]);

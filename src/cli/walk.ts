@@ -9,14 +9,14 @@ import { briefOf } from "../gate/rulings/escalation-brief.ts";
 import { requireEscalation, resolve } from "../gate/rulings/resolve.ts";
 import type { Ruling } from "../gate/rulings/ruling.ts";
 import type { Context } from "../operations/context.ts";
+import { flagsOf } from "../operations/flags.ts";
 import { badInput, EXIT, type ExitCode, StewardError } from "../system/errors.ts";
 import { label, parse, text } from "../text/fields.ts";
+import { STDOUT, styleFor, write } from "../text/output.ts";
 import type { Style } from "../text/style.ts";
 import { count, oneLine, visible } from "../text/text.ts";
 import { readInput } from "./arguments.ts";
 import { caseText } from "./case-text.ts";
-import { flagsOf } from "./flags.ts";
-import { STDOUT, styleFor, write } from "./output.ts";
 
 type Answer = Omit<Ruling, "id" | "by" | "via">;
 type Option = Pick<Choice, "key" | "does">;

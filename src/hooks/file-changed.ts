@@ -41,7 +41,7 @@ export async function reconcileAfter(
       const outcome = await perform(
         reconcile,
         {},
-        new Context({ env: call.env, door: "cli", stores, root: folder }),
+        new Context({ env: call.env, door: "hook", stores, root: folder }),
       );
       if (!isStream(outcome) && outcome.external_write) notices.push(noticeOf(outcome));
     }

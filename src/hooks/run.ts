@@ -64,7 +64,7 @@ export async function runHook(args: readonly string[]): Promise<number> {
     processEnvironment(),
   );
   if (!output && !denial && !fault) return 0;
-  const { STDERR, STDOUT, write } = await import("../cli/output.ts");
+  const { STDERR, STDOUT, write } = await import("../text/output.ts");
   if (output) write(STDOUT, `${output}\n`);
   if (denial || fault) write(STDERR, `${denial ?? `handoff-steward hook: ${fault}`}\n`);
   return denial ? DENIED : 0;

@@ -26,7 +26,7 @@ export async function sessionBrief(call: Call, root?: string): Promise<string | 
     const result = await perform(
       brief,
       {},
-      new Context({ env, door: "cli", stores, root, as: writer }),
+      new Context({ env, door: "hook", stores, root, as: writer }),
     );
     for (const store of stores.all()) await catchUpInBackground(store);
     return isStream(result) ? undefined : result.brief;

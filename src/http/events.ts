@@ -3,11 +3,11 @@
  * would drop the lock.
  */
 import { setTimeout as sleep } from "node:timers/promises";
-import { jsonLine } from "../cli/output.ts";
 import { eventOf, headOf, rowsAfter } from "../store/log.ts";
 import type { Store } from "../store/store.ts";
 import { badInput, explain } from "../system/errors.ts";
 import * as field from "../text/fields.ts";
+import { jsonLine } from "../text/output.ts";
 import { streamReply } from "./replies.ts";
 
 export const EVENTS_TYPE = "text/event-stream";

@@ -1,6 +1,6 @@
 /** An operation's input, from a request's query and its JSON body. */
 import * as z from "zod/mini";
-import { type Flag, flagsOf } from "../cli/flags.ts";
+import { type Flag, flagsOf } from "../operations/flags.ts";
 import type { Operation } from "../operations/operation.ts";
 import { badInput, messageOf } from "../system/errors.ts";
 import * as field from "../text/fields.ts";

@@ -2,10 +2,11 @@
  * Results and errors as HTTP answers. The bodies are the command line's; the status takes the place
  * of its exit code.
  */
-import { jsonLine } from "../cli/output.ts";
+
 import { isStream, type Operation } from "../operations/operation.ts";
 import { EXIT, type ExitCode, explain } from "../system/errors.ts";
 import { isRecord } from "../text/json.ts";
+import { jsonLine } from "../text/output.ts";
 
 export const JSON_TYPE = "application/json";
 export const LINES_TYPE = "application/x-ndjson";

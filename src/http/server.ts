@@ -2,12 +2,12 @@
 import { spawn } from "node:child_process";
 import { isatty } from "node:tty";
 import { runtime } from "#runtime";
-import { Remarks, STDOUT } from "../cli/output.ts";
 import type { Context } from "../operations/context.ts";
 import { headOf } from "../store/log.ts";
 import { variable } from "../system/environment.ts";
 import { failure, systemCode } from "../system/errors.ts";
 import type { Handler, Listener } from "../system/platform/platform.ts";
+import { Remarks, STDOUT } from "../text/output.ts";
 import { keepWatch } from "../watchdog/watch.ts";
 import { Keys } from "./access.ts";
 import { createApp } from "./app.ts";

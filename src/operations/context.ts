@@ -6,7 +6,7 @@ import { hostAuthor } from "../system/author.ts";
 import { type Environment, variable } from "../system/environment.ts";
 import * as field from "../text/fields.ts";
 
-export type Door = "cli" | "mcp" | "http" | "library";
+export type Door = "cli" | "mcp" | "http" | "hook" | "library";
 
 /** Where a ruling came from. */
 export type Via = "terminal" | "page" | "script" | "agent";

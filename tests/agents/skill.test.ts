@@ -4,7 +4,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "yaml";
 import { SKILL_FILES } from "../../src/agents/skill.ts";
-import { COMMANDS } from "../../src/catalog/commands.ts";
+import { CLI_COMMANDS } from "../../src/cli/commands.ts";
 import { commandsIn, shellIn } from "../support/pages.ts";
 import { REPOSITORY, Sandbox } from "../support/sandbox.ts";
 
@@ -53,7 +53,7 @@ test("a command within a sentence runs too, and no flag is named that no command
   const shell = shellIn(new Sandbox());
   for (const [, command] of text.matchAll(/`(handoff-steward [^`]+)`/g))
     expect(shell(command).status).toBe(0);
-  const modules = await Promise.all(Object.values(COMMANDS).map((load) => load()));
+  const modules = await Promise.all(Object.values(CLI_COMMANDS).map((load) => load()));
   const fields = modules
     .flatMap(({ operations }) => operations)
     .flatMap(({ input }) => Object.keys(input.shape));

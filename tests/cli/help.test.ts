@@ -3,13 +3,13 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { parse as split } from "shell-quote";
 import { commandsPage, PAGE } from "../../scripts/commands-page.ts";
-import { allOperations } from "../../src/catalog/commands.ts";
 import { readInput } from "../../src/cli/arguments.ts";
-import { flagsOf } from "../../src/cli/flags.ts";
+import { allCliOperations } from "../../src/cli/commands.ts";
+import { flagsOf } from "../../src/operations/flags.ts";
 import { parse } from "../../src/text/fields.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
-test.each(await allOperations("cli"))(
+test.each(await allCliOperations())(
   "$name has examples that it accepts, and help for each flag",
   (operation) => {
     const flags = flagsOf(operation);

@@ -1,12 +1,10 @@
-/**
- * Standard output and error, written directly: setting up `process.stdout` would cost two floors.
- */
+/** Standard output and error, written directly: setting up `process.stdout` slows every start. */
 import { writeSync } from "node:fs";
 import { isatty } from "node:tty";
 import { type Environment, variable } from "../system/environment.ts";
 import { type StewardError, systemCode } from "../system/errors.ts";
-import { createStyle, type Style } from "../text/style.ts";
-import { visible } from "../text/text.ts";
+import { createStyle, type Style } from "./style.ts";
+import { visible } from "./text.ts";
 
 export const STDOUT = 1;
 export const STDERR = 2;

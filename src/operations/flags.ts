@@ -1,6 +1,6 @@
-/** An operation's input as the command line sees it. */
+/** An operation's input as a command line or a URL's query gives it. */
 import * as z from "zod/mini";
-import type { Operation } from "../operations/operation.ts";
+import type { Operation } from "./operation.ts";
 
 export interface Flag {
   /** The input's field, and what a user types for it. */

@@ -1,8 +1,10 @@
-import { execFile } from "node:child_process";
 import type { Environment } from "../system/environment.ts";
+import { messageOf, systemCode } from "../system/errors.ts";
+import { runProgram } from "../system/run.ts";
 import { oneLine } from "../text/text.ts";
 
-const TIME_LIMIT_MS = 15_000;
+const TIME_LIMIT_SECONDS = 15;
+const KEPT_CHARACTERS = 1 << 20;
 
 export interface Ran {
   /** The exit code, or what kept it from having one. */
@@ -11,28 +13,27 @@ export interface Ran {
   stderr: string;
 }
 
-export function runChild(
-  [program = "", ...args]: readonly string[],
+export async function runChild(
+  command: readonly string[],
   env: Environment,
   input = "",
 ): Promise<Ran> {
-  const options = {
-    cwd: env.cwd,
-    env: env.variables,
-    timeout: TIME_LIMIT_MS,
-    killSignal: "SIGKILL",
-  } as const;
-  return new Promise((resolve) => {
-    const child = execFile(program, args, options, (error, stdout, stderr) => {
-      resolve({
-        exit: error?.killed ? "no answer in time" : (error?.code ?? error?.signal ?? 0),
-        stdout,
-        stderr,
-      });
+  const printed = { stdout: "", stderr: "" };
+  try {
+    const { code, signal, timedOut } = await runProgram(command, {
+      cwd: env.cwd,
+      variables: env.variables,
+      input,
+      ungrouped: true,
+      seconds: TIME_LIMIT_SECONDS,
+      onOutput(text, stream) {
+        printed[stream] = (printed[stream] + text).slice(0, KEPT_CHARACTERS);
+      },
     });
-    // A program that does not read its input is judged by its exit.
-    child.stdin?.on("error", () => {}).end(input);
-  });
+    return { exit: timedOut ? "no answer in time" : (code ?? signal ?? 0), ...printed };
+  } catch (error) {
+    return { exit: systemCode(error) ?? messageOf(error), ...printed };
+  }
 }
 
 export function ending({ exit, stderr }: Ran): string {

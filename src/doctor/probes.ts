@@ -10,6 +10,7 @@ import { BUILT_IN } from "../judge/kinds.ts";
 import { FILES, STORES_FOLDER } from "../store/layout.ts";
 import { Store } from "../store/store.ts";
 import type { Environment } from "../system/environment.ts";
+import { inShell } from "../system/program.ts";
 import { VERSION } from "../system/version.ts";
 import { ending, type Ran, runChild } from "./child.ts";
 
@@ -75,7 +76,7 @@ export async function probeHooks(user: Environment, site: Site): Promise<string 
           cwd,
           ...(file_path && { tool_name: "Write", tool_input: { file_path } }),
         };
-        return runChild(["/bin/sh", "-c", command], env, JSON.stringify(payload));
+        return runChild(inShell(command), env, JSON.stringify(payload));
       };
       const problem = await PROBES[hook](send, store.root);
       if (problem) return `hook ${hook} ${problem}`;

@@ -1,11 +1,13 @@
 /** Making a handoff: compose the record, log it, save the package, and route it. */
+
 import { rmSync } from "node:fs";
 import { nextId } from "../store/ids.ts";
 import { badInput, explain } from "../system/errors.ts";
+import { replaceFile } from "../system/files.ts";
 import { refuseSecrets } from "../text/secrets.ts";
 import { count, oneLine } from "../text/text.ts";
 import { type Composed, compose } from "./compose.ts";
-import { reserve, save, saveAsLatest, wantedPath } from "./destination.ts";
+import { reserve, saveAsLatest, wantedPath } from "./destination.ts";
 import { packageAt, seal } from "./envelope.ts";
 import { type Handoff, mayWrite, type Proof, type Route } from "./record.ts";
 import { renderPrompt } from "./render/prompt.ts";
@@ -57,7 +59,7 @@ export async function createHandoff(session: Session, request: Request): Promise
       warnings.push(
         `The ${routed.failed} failed, which the package lists as a blocker: ${routed.result}`,
       );
-      save(handoff.path, seal(handoff, composed.patch));
+      replaceFile(handoff.path, seal(handoff, composed.patch), { sync: true });
     }
   }
   if (!store && !request.out) saveAsLatest(session, seal(handoff, composed.patch));
@@ -89,7 +91,7 @@ async function deliver(
       sealed(
         `H-${draft.created_at.slice(0, 10).replaceAll("-", "")}-${draft.handoff_id.slice(0, 8)}`,
       );
-    save(path, result.text);
+    replaceFile(path, result.text, { sync: true });
     return result;
   } catch (error) {
     if (!packageAt(path)) rmSync(path, { force: true });

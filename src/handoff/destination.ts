@@ -2,12 +2,13 @@
  * Where a package is saved. A name is taken by creating its file, so two handoffs at once never
  * share one.
  */
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { settingsOf } from "../settings/fold.ts";
 import { type Environment, homeFolder } from "../system/environment.ts";
 import { badInput, systemCode } from "../system/errors.ts";
-import { isFile, syncFolder } from "../system/files.ts";
+import { isFile, replaceFile } from "../system/files.ts";
 import { realPath } from "../system/paths.ts";
 import { ancestors } from "../system/worktree.ts";
 import { oneLine } from "../text/text.ts";
@@ -101,20 +102,8 @@ export function retiredPath(root: string, handoffId: string): string {
   return join(root, HANDOFFS_FOLDER, `closed-${handoffId}.md`);
 }
 
-/** A reader sees the old file or the new. No lock is held, so the draft has a name of its own. */
-export function save(path: string, text: string): void {
-  const draft = join(dirname(path), `.${crypto.randomUUID()}.handoff-draft`);
-  try {
-    writeFileSync(draft, text, { flush: true });
-    renameSync(draft, path);
-    syncFolder(dirname(path));
-  } finally {
-    rmSync(draft, { force: true });
-  }
-}
-
 export function saveAsLatest({ env, warnings }: Session, text: string): void {
   const path = join(globalFolder(env), "latest.md");
-  if (!existsSync(path) || packageAt(path)?.intact) save(path, text);
+  if (!existsSync(path) || packageAt(path)?.intact) replaceFile(path, text, { sync: true });
   else warnings.push(`${path} is not ours, or was edited, so it is left as it is.`);
 }

@@ -2,12 +2,13 @@
  * A package as a file: a first line with a checksum, the Markdown, then the record and any patch in
  * comments. No user's words ever start a line, so they cannot pass for one of these.
  */
+
 import { closeSync, lstatSync, openSync, readFileSync, readSync, statSync } from "node:fs";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { runtime } from "#runtime";
 import { isDatabaseFile } from "../evidence/digest.ts";
 import { badInput, messageOf } from "../system/errors.ts";
-import { isFile } from "../system/files.ts";
+import { DRAFT_SUFFIX, isFile } from "../system/files.ts";
 import { parse } from "../text/fields.ts";
 import { decode, oneLine, visible } from "../text/text.ts";
 import { type Handoff, handoffSchema, PACKAGE_FORMAT } from "./record.ts";
@@ -115,7 +116,7 @@ export function packageAt(path: string): Opened | undefined {
 
 /** Whether the file begins as ours do, or is one on its way to being written. */
 export function isPackageFile(path: string): boolean {
-  if (path.endsWith(".handoff-draft")) return true;
+  if (path.endsWith(DRAFT_SUFFIX)) return true;
   try {
     if (!/\.md$/i.test(path) || !lstatSync(path).isFile()) return false;
     const start = Buffer.alloc(MARK.length + 3);

@@ -12,6 +12,6 @@ export function updateHoldsFile(sql: Sql, root: string): void {
   const holds = openHoldsJson(sql);
   if (holds === readIfFile(path)) return;
   mkdirSync(dirname(path), { recursive: true });
-  if (holds) replaceFile(path, holds);
+  if (holds) replaceFile(path, holds, { locked: true });
   else rmSync(path);
 }

@@ -1,6 +1,8 @@
 /** After a redaction, the saved packages must say no more than the log does. */
+
 import type { Store } from "../store/store.ts";
-import { retiredPath, save } from "./destination.ts";
+import { replaceFile } from "../system/files.ts";
+import { retiredPath } from "./destination.ts";
 import { packageAt, seal } from "./envelope.ts";
 import { sameSubstance } from "./find.ts";
 import { findHandoff, listHandoffs } from "./fold.ts";
@@ -23,7 +25,8 @@ export function renewPackages(store: Store): string[] {
       const old = packageAt(path);
       if (old?.handoff.handoff_id !== handoff.handoff_id || sameSubstance(old.handoff, handoff))
         continue;
-      if (old.intact && path !== routed) save(path, seal(handoff, old.patch));
+      if (old.intact && path !== routed)
+        replaceFile(path, seal(handoff, old.patch), { sync: true });
       else remaining.push(path);
     }
   }

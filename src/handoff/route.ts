@@ -1,11 +1,13 @@
 /** Delivering a package through git: a copy in a folder, committed alone, and pushed if asked. */
+
 import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { badInput, messageOf } from "../system/errors.ts";
+import { replaceFile } from "../system/files.ts";
 import { findWorktree } from "../system/worktree.ts";
 import { maskSecrets } from "../text/secrets.ts";
 import { oneLine, tidy, truncate } from "../text/text.ts";
-import { reserve, save, usableFolder } from "./destination.ts";
+import { reserve, usableFolder } from "./destination.ts";
 import { MARK } from "./envelope.ts";
 import type { Handoff, Route } from "./record.ts";
 import type { Session } from "./session.ts";
@@ -44,7 +46,7 @@ export async function route(
   let path = handoff.path;
   try {
     if (dirname(path) !== folder) path = reserve(session, join(folder, basename(path)));
-    save(path, text);
+    replaceFile(path, text, { sync: true });
   } catch (error) {
     return { path: folder, pushed: false, failed: "commit", result: exact(messageOf(error)) };
   }

@@ -24,7 +24,7 @@ export async function objection(call: Call): Promise<string | undefined> {
 }
 
 async function storeDenial({ env, writer }: Call, root: string, path: string): Promise<string> {
-  const { isOnPath, shellLine } = await import("../system/program.ts");
+  const { findOnPath, shellLine } = await import("../system/program.ts");
   const { runtime } = await import("#runtime");
   const flags = shellLine(["--root", root, ...(writer ? ["--as", writer] : [])]);
   const instead =
@@ -32,7 +32,7 @@ async function storeDenial({ env, writer }: Call, root: string, path: string): P
       ? `If the user asked for another setting, run: handoff-steward config set KEY VALUE ${flags}`
       : `Propose the change with the MCP tool submit_proposal, or run: handoff-steward add SECTION "TEXT" ${flags} ` +
         "(also update, remove, done, or handoff-steward submit --proposal FILE)";
-  const where = isOnPath(env, "handoff-steward")
+  const where = findOnPath(env, "handoff-steward")
     ? ""
     : ` The program is ${shellLine(runtime.selfCommand())}`;
   return `${path} is part of a handoff store, which takes no direct writes. ${instead}.${where}`;

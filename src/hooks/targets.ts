@@ -5,7 +5,7 @@ import { basename, dirname, join, relative, resolve } from "node:path";
 import { FILES, isStore, STORES_FOLDER } from "../store/layout.ts";
 import { type Environment, variable } from "../system/environment.ts";
 import { readIfFile } from "../system/files.ts";
-import { destination, expandHome, from, typedPath } from "../system/paths.ts";
+import { expandHome, from, realPath, typedPath } from "../system/paths.ts";
 import { ancestors, findWorktree } from "../system/worktree.ts";
 import type { Call } from "./payload.ts";
 import { MAY_WRITE } from "./tool-use.ts";
@@ -22,7 +22,7 @@ export async function targetsOf({ env, files, shell }: Call): Promise<string[]> 
   }
   // Some hosts take `link/..` as the kernel does, and some tidy it away first.
   const spellings = new Set(paths.flatMap((path) => [path, resolve(path)]));
-  return [...new Set(Array.from(spellings, (path) => destination(path)))];
+  return [...new Set(Array.from(spellings, (path) => realPath(path)))];
 }
 
 /**

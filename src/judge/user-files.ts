@@ -2,9 +2,11 @@
  * The small files in the user's config folder: keys, a server's address, consents. Only the user
  * can read them.
  */
-import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+
+import { mkdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { configFolder, type Environment } from "../system/environment.ts";
+import { replaceFile } from "../system/files.ts";
 
 export function userFilePath(env: Environment, name: string): string {
   return join(configFolder(env), name);
@@ -22,9 +24,7 @@ export function readUserFile(env: Environment, name: string): string | undefined
 export function saveUserFile(env: Environment, name: string, content: string): void {
   const path = userFilePath(env, name);
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  const draft = `${path}.${crypto.randomUUID()}`;
-  writeFileSync(draft, `${content}\n`, { mode: 0o600 });
-  renameSync(draft, path);
+  replaceFile(path, `${content}\n`, { mode: 0o600 });
 }
 
 export function deleteUserFile(env: Environment, name: string): void {

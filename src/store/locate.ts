@@ -7,6 +7,7 @@ import { type Environment, variable } from "../system/environment.ts";
 import { badInput, type StewardError } from "../system/errors.ts";
 import { isFile, readIfFile } from "../system/files.ts";
 import { realPath, typedPath } from "../system/paths.ts";
+import { shellLine } from "../system/program.ts";
 import { ancestors, findWorktree } from "../system/worktree.ts";
 import { FILES, isStore, STORES_FOLDER } from "./layout.ts";
 import { listSpares } from "./spare.ts";
@@ -114,16 +115,12 @@ export function restoreHint(
   const newest = Map.groupBy(listSpares(env), (spare) => spare.root);
   const commands = [...newest].flatMap(([root, [spare]]) => {
     if (!spare || !wanted(root)) return [];
-    const where = root === defaultRoot(env, spare.goal_id) ? "" : ` --root ${shellWord(root)}`;
-    return [`handoff-steward restore ${shellWord(spare.path)}${where}`];
+    const where = root === defaultRoot(env, spare.goal_id) ? "" : ` --root ${shellLine([root])}`;
+    return [`handoff-steward restore ${shellLine([spare.path])}${where}`];
   });
   return commands.length > 0
     ? `A spare copy exists. Bring it back with: ${commands.join(" ; ")}`
     : undefined;
-}
-
-function shellWord(word: string): string {
-  return /^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
 /**

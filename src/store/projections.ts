@@ -88,7 +88,7 @@ export class Projections {
     const behind = this.behind(sql);
     for (const { file, opening, rest } of RENDERINGS) {
       if (!everything && !redacted && !behind.includes(file)) continue;
-      replaceFile(join(this.root, file), seal(opening(sql) + rest(sql)));
+      replaceFile(join(this.root, file), seal(opening(sql) + rest(sql)), { locked: true });
       this.sightings.delete(file);
     }
     this.updateBriefs(sql, everything || redacted);
@@ -138,7 +138,9 @@ export class Projections {
       if (unclaimed.delete(name) && !everything && !refreshed.includes(id)) continue;
       const record = findEscalation(sql, id);
       if (record)
-        replaceFile(join(folder, name), `${JSON.stringify(briefOf(sql, record), null, 2)}\n`);
+        replaceFile(join(folder, name), `${JSON.stringify(briefOf(sql, record), null, 2)}\n`, {
+          locked: true,
+        });
     }
     for (const name of unclaimed) rmSync(join(folder, name), { force: true });
   }

@@ -1,4 +1,6 @@
 import {
+  chmodSync,
+  chownSync,
   closeSync,
   fsyncSync,
   openSync,
@@ -10,19 +12,39 @@ import {
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
 
-/**
- * A reader sees the old file or the new, never a part. The caller holds the store's lock, so one
- * draft name serves.
- */
-export function replaceFile(path: string, content: string | Uint8Array, mode = 0o666): void {
-  const draft = join(dirname(path), `.${basename(path)}.draft`);
+export const DRAFT_SUFFIX = ".handoff-draft";
+
+interface WriteOptions {
+  mode?: number;
+  /** The new file survives a power cut. */
+  sync?: boolean;
+  /** A file that is replaced keeps its mode and its owner. */
+  keepAccess?: boolean;
+  /** The store's lock is held, so one draft name serves, and killed writes leave no pile. */
+  locked?: boolean;
+}
+
+/** Writes a draft and renames it, so that a reader sees the old file or the new, never a part. */
+export function replaceFile(
+  path: string,
+  content: string | Uint8Array,
+  { mode = 0o666, sync = false, keepAccess, locked }: WriteOptions = {},
+): void {
+  const old = keepAccess ? statSync(path, { throwIfNoEntry: false }) : undefined;
+  const name = locked ? `${basename(path)}.draft` : crypto.randomUUID() + DRAFT_SUFFIX;
+  const draft = join(dirname(path), `.${name}`);
   try {
-    writeFileSync(draft, content, { mode });
+    if (locked) rmSync(draft, { force: true });
+    // Created exclusively, so that a link in the draft's place is never followed.
+    writeFileSync(draft, content, { flag: "wx", mode: old ? 0o600 : mode, flush: sync });
+    if (old) chmodSync(draft, old.mode);
+    if (old && process.getuid?.() === 0) chownSync(draft, old.uid, old.gid);
     renameSync(draft, path);
   } catch (error) {
     rmSync(draft, { force: true });
     throw error;
   }
+  if (sync) syncFolder(dirname(path));
 }
 
 /** Makes a rename in the folder survive a power cut. */

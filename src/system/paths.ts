@@ -1,5 +1,5 @@
 /** Paths as people type them, and where they lead. */
-import { existsSync, lstatSync, readlinkSync, realpathSync, statSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { type Environment, homeFolder } from "./environment.ts";
 
@@ -33,28 +33,30 @@ export function from(folder: string, path: string): string {
 
 /**
  * The file that a write to this absolute path would reach, even if it does not exist yet or a link
- * dangles.
+ * dangles. So a file has one name however it is reached.
  */
-export function destination(path: string, links = 0): string {
+export function realPath(path: string, links = 0): string {
   const parent = dirname(path);
   if (parent === path) return path;
-  if (!path.includes("/..") && existsSync(path)) return realpathSync(path);
-  const here = join(destination(parent, links), basename(path));
+  // Bun opens what it resolves, and only SQLite may open steward.db, so Bun gets only folders.
+  if (!path.includes("/..") && existsSync(path) && statSync(path).isDirectory())
+    return realpathSync(path);
+  const here = join(realPath(parent, links), basename(path));
   const target = links < MAX_LINKS ? linkTarget(here) : undefined;
-  return target ? destination(from(dirname(here), target), links + 1) : here;
+  return target ? realPath(from(dirname(here), target), links + 1) : spelledAsOnDisk(here);
 }
 
-/**
- * The path with links resolved, as far as it exists, so that a thing has one name however it is
- * reached.
- */
-export function realPath(path: string): string {
-  if (!existsSync(path)) return join(realPath(dirname(path)), basename(path));
-  if (statSync(path).isDirectory()) return realpathSync(path);
-  // Bun opens what it resolves, and a file may be the store's log, so only folders are left to it.
-  const folder = destination(dirname(path));
-  const target = linkTarget(path);
-  return target ? realPath(from(folder, target)) : join(folder, basename(path));
+/** On macOS, a name in any case or Unicode form reaches the same file. */
+function spelledAsOnDisk(path: string): string {
+  if (process.platform !== "darwin" || !existsSync(path)) return path;
+  const folded = (name: string): string => name.normalize().toLowerCase();
+  const [folder, typed] = [dirname(path), basename(path)];
+  try {
+    const alike = readdirSync(folder).filter((name) => folded(name) === folded(typed));
+    return alike.includes(typed) ? path : join(folder, alike[0] ?? typed);
+  } catch {
+    return path;
+  }
 }
 
 export function isWithin(folder: string, path: string): boolean {

@@ -1,11 +1,29 @@
-/** How a host, or an agent's shell, starts this program. */
-import { delimiter, join } from "node:path";
+/** Finding a program, and spelling a command for the shell. */
+import { accessSync, constants } from "node:fs";
+import { delimiter, isAbsolute, join } from "node:path";
 import { type Environment, variable } from "./environment.ts";
 import { isFile } from "./files.ts";
 
-export function isOnPath(env: Environment, executable: string): boolean {
-  const folders = variable(env, "PATH")?.split(delimiter) ?? [];
-  return folders.some((folder) => folder !== "" && isFile(join(folder, executable)));
+/** Skips relative folders, which would let a cloned repository supply the program. */
+export function findOnPath(env: Environment, name: string): string | undefined {
+  return (variable(env, "PATH")?.split(delimiter) ?? [])
+    .filter((folder) => isAbsolute(folder))
+    .map((folder) => join(folder, name))
+    .find(isExecutable);
+}
+
+function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return isFile(path);
+  } catch {
+    return false;
+  }
+}
+
+/** The program and arguments that run a line of shell. */
+export function inShell(line: string): [string, ...string[]] {
+  return ["/bin/sh", "-c", line];
 }
 
 /** Hosts expand `$NAME` and `{env:NAME}` in their settings, quoted or not. */

@@ -1,6 +1,8 @@
 /** Running one shell command within a time limit, and leaving nothing of it behind. */
+
 import type { Environment } from "./environment.ts";
-import { type Exit, runInGroup } from "./process-group.ts";
+import { inShell } from "./program.ts";
+import { type Exit, runProgram } from "./run.ts";
 
 const KEPT_CHARACTERS = 64_000;
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
@@ -30,7 +32,7 @@ export async function runShell(
   for (const [signal, listener] of listeners) process.on(signal, listener);
   const timer = setTimeout(stop, seconds * 1000, "time");
   try {
-    const exit = await runInGroup(["/bin/sh", "-c", command], {
+    const exit = await runProgram(inShell(command), {
       cwd,
       variables: env.variables,
       signal: stopper.signal,

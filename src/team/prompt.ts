@@ -1,13 +1,14 @@
 /** What a dispatch's recipient is told. Only we start a line: all of the packet is quoted. */
-import { quote } from "shell-quote";
+
 import { blockQuote, codeSpan } from "../document/markdown.ts";
+import { shellLine } from "../system/program.ts";
 import type { DispatchDetail } from "./dispatch.ts";
 import type { Target } from "./fold/dispatches.ts";
 
 export function promptFor(dispatch: DispatchDetail, store: string, mostDepth: number): string {
   const { id, dispatcher, to, holder, nonce, persist, depth, root } = dispatch;
   const command = (words: string): string =>
-    `    handoff-steward ${words} ${quote(["--as", holder ?? to, "--root", store])}`;
+    `    handoff-steward ${words} ${shellLine(["--as", holder ?? to, "--root", store])}`;
   const owed: Record<Target, string[]> = {
     memory: ["Update your memory file, and name it in the return."],
     worklog: ["Update your worklog file, and name it in the return."],

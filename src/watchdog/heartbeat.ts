@@ -2,10 +2,12 @@
  * What the watchdog remembers of a store between passes. It is kept in a file, so that
  * `watch --once` has it too.
  */
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+
+import { mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { runtime } from "#runtime";
 import { type Environment, stateFolder } from "../system/environment.ts";
+import { replaceFile } from "../system/files.ts";
 
 /** A job that failed waits twice as long each time. */
 export interface BackOff {
@@ -43,8 +45,7 @@ export function recordPass(env: Environment, root: string, heartbeat: Heartbeat)
   const path = pathOf(env, root);
   try {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    writeFileSync(`${path}.${process.pid}`, JSON.stringify(heartbeat));
-    renameSync(`${path}.${process.pid}`, path);
+    replaceFile(path, JSON.stringify(heartbeat));
   } catch {
     // `doctor` then reports that it has seen no pass.
   }

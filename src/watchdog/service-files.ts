@@ -2,7 +2,7 @@
  * The watchdog as each service manager wants it written. Every word is quoted in that manager's own
  * way.
  */
-import { quote } from "shell-quote";
+import { shellLine } from "../system/program.ts";
 
 export const SERVICE_NAME = "handoff-steward";
 
@@ -65,8 +65,10 @@ export function launchdPlist({ command, variables, log }: Service): string {
 }
 
 export function cronLine({ command, variables, log }: Service): string {
-  const settings = Object.entries(variables).map(([name, value]) => `${name}=${quote([value])}`);
-  const line = `${settings.join(" ")} ${quote(command)} >> ${quote([log])} 2>&1`;
+  const settings = Object.entries(variables).map(
+    ([name, value]) => `${name}=${shellLine([value])}`,
+  );
+  const line = `${settings.join(" ")} ${shellLine(command)} >> ${shellLine([log])} 2>&1`;
   // To cron, a bare percent sign ends the command.
   return `* * * * * ${line.replaceAll("%", "\\%")} ${CRON_MARK}\n`;
 }

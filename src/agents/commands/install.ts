@@ -6,7 +6,7 @@ import { defineOperation, type Operation } from "../../operations/operation.ts";
 import type { Environment } from "../../system/environment.ts";
 import { badInput } from "../../system/errors.ts";
 import { typedPath } from "../../system/paths.ts";
-import { isOnPath } from "../../system/program.ts";
+import { findOnPath } from "../../system/program.ts";
 import { findWorktree } from "../../system/worktree.ts";
 import * as field from "../../text/fields.ts";
 import { lines, type Style } from "../../text/style.ts";
@@ -103,7 +103,7 @@ async function install(parts: readonly Part[], input: Input, env: Environment): 
   if (sites.length === 0 && !input.target)
     plan.note(`No coding agent was found. Name one with --agent: ${IDS}.`);
   if (plan.changes().length > 0) {
-    if (parts.includes("skill") && !isOnPath(env, NAME)) {
+    if (parts.includes("skill") && !findOnPath(env, NAME)) {
       plan.note(
         `The skill runs ${NAME} by name, which is not on PATH. This program is ${runtime.selfCommand().join(" ")}.`,
       );

@@ -2,24 +2,20 @@
  * Changes to files, gathered before any is made, so that a dry run shows the very ones that a real
  * run makes.
  */
+
 import {
   accessSync,
-  chmodSync,
-  chownSync,
   constants,
   existsSync,
   mkdirSync,
   readFileSync,
-  renameSync,
   rmSync,
-  statSync,
   symlinkSync,
-  writeFileSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { failure, systemCode } from "../../system/errors.ts";
-import { syncFolder } from "../../system/files.ts";
-import { destination, linkTarget } from "../../system/paths.ts";
+import { replaceFile } from "../../system/files.ts";
+import { linkTarget, realPath } from "../../system/paths.ts";
 import { ancestors } from "../../system/worktree.ts";
 import { refused } from "./syntax.ts";
 
@@ -38,14 +34,14 @@ export class Draft {
   private readonly pending = new Map<string, Change>();
 
   read(path: string): string | undefined {
-    const real = destination(path);
+    const real = realPath(path);
     const change = this.pending.get(real);
     return change ? change.after : readText(real);
   }
 
   /** Writes through links, which stay as they are. */
   write(path: string, after: string | undefined): void {
-    const real = destination(path);
+    const real = realPath(path);
     const earlier = this.pending.get(real);
     this.note({
       kind: "file",
@@ -56,7 +52,7 @@ export class Draft {
   }
 
   link(path: string, after: string | undefined): void {
-    const real = join(destination(dirname(path)), basename(path));
+    const real = join(realPath(dirname(path)), basename(path));
     this.note({ kind: "link", path: real, before: linkTarget(real), after });
   }
 
@@ -119,23 +115,6 @@ function make({ kind, path, before, after }: Change): void {
   if (after === undefined) return;
   mkdirSync(dirname(path), { recursive: true });
   if (kind === "link") symlinkSync(after, path);
-  else replace(path, after);
-}
-
-/**
- * Write, sync, rename, sync the folder. Settings may hold tokens, so the file keeps its mode and
- * its owner.
- */
-function replace(path: string, text: string): void {
-  const old = statSync(path, { throwIfNoEntry: false });
-  const draft = join(dirname(path), `.${basename(path)}.${crypto.randomUUID()}`);
-  try {
-    writeFileSync(draft, text, { mode: old ? 0o600 : 0o666, flush: true });
-    if (old) chmodSync(draft, old.mode);
-    if (old && process.getuid?.() === 0) chownSync(draft, old.uid, old.gid);
-    renameSync(draft, path);
-  } finally {
-    rmSync(draft, { force: true });
-  }
-  syncFolder(dirname(path));
+  // Settings may hold tokens, so the file keeps its mode and its owner.
+  else replaceFile(path, after, { sync: true, keepAccess: true });
 }

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Environment } from "../../system/environment.ts";
 import { readIfFile } from "../../system/files.ts";
-import { destination } from "../../system/paths.ts";
+import { realPath } from "../../system/paths.ts";
 import { NAME, type Site } from "../hosts/host.ts";
 import { SKILL_FILES } from "../skill.ts";
 import { mended, mendOf } from "./mend.ts";
@@ -79,7 +79,7 @@ function planSkill(plan: Plan, site: Site, allDirs: boolean): void {
     );
   }
   if (!own || own === shared || (isShared && !existsSync(allDirs ? dirname(own) : own))) return;
-  if (isShared && existsSync(own) && destination(own) !== destination(shared)) {
+  if (isShared && existsSync(own) && realPath(own) !== realPath(shared)) {
     plan.note(
       `${site.host.name} also finds a copy of the skill in ${own}. Delete that folder to have it listed once.`,
     );
@@ -141,7 +141,7 @@ function editSettings(
   const settings = new Settings(path, before);
   const wasThere = edit(settings);
   if (settings.text === before) return "current";
-  const real = destination(path);
+  const real = realPath(path);
   const original =
     before === undefined
       ? undefined

@@ -51,6 +51,6 @@ export function saveReceipts(env: Environment, kept: Receipts): void {
     rmSync(path, { force: true });
   else if (text !== readIfFile(path)) {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    replaceFile(path, text, 0o600);
+    replaceFile(path, text, { mode: 0o600 });
   }
 }

@@ -1,6 +1,7 @@
 /** Our entry among a host's MCP servers. */
+
 import { runtime } from "#runtime";
-import { hostWouldExpand, shellLine } from "../../system/program.ts";
+import { hostWouldExpand, inShell, shellLine } from "../../system/program.ts";
 import { isRecord } from "../../text/json.ts";
 import { NAME, type Site } from "../hosts/host.ts";
 import type { Settings } from "./settings.ts";
@@ -15,7 +16,7 @@ const OURS: readonly string[] = ["type", "command", "args"];
 function serverWords(): [string, ...string[]] {
   const [program = NAME, ...rest] = [...runtime.selfCommand(), "mcp"];
   const words: [string, ...string[]] = [program, ...rest];
-  return words.some(hostWouldExpand) ? ["/bin/sh", "-c", `exec ${shellLine(words)}`] : words;
+  return words.some(hostWouldExpand) ? inShell(`exec ${shellLine(words)}`) : words;
 }
 
 export function addServer(settings: Settings, { host: { mcp } }: Site): void {

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { type Environment, homeFolder, variable } from "../../system/environment.ts";
 import { typedPath } from "../../system/paths.ts";
-import { isOnPath } from "../../system/program.ts";
+import { findOnPath } from "../../system/program.ts";
 import { codex } from "../hosts/codex.ts";
 import type { ConfigFolder, Host, Location, Site } from "../hosts/host.ts";
 import { HOSTS } from "../hosts/index.ts";
@@ -38,7 +38,7 @@ export function findSites(
       if (existsSync(folder)) found.push({ host, folder, moved: true });
     }
     const current = siteAt(env, host, host.folder);
-    const isWanted = agents !== undefined || host.executables.some((name) => isOnPath(env, name));
+    const isWanted = agents !== undefined || host.executables.some((name) => findOnPath(env, name));
     if (isWanted && (found.length === 0 || current.moved)) found.push(current);
     const distinct = [
       ...new Map(found.map((site) => [pathOf(site, host.mcp.file), site])).values(),

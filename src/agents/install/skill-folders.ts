@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { type Environment, homeFolder } from "../../system/environment.ts";
 import { isFile, readIfFile } from "../../system/files.ts";
-import { destination, from, linkTarget } from "../../system/paths.ts";
+import { from, linkTarget, realPath } from "../../system/paths.ts";
 import { NAME, type Site } from "../hosts/host.ts";
 import { SKILL_FILES } from "../skill.ts";
 import type { Draft } from "./draft.ts";
@@ -31,18 +31,17 @@ export function writeSkill(draft: Draft, folder: string): void {
 
 /** A link is relative, so that it survives a moved project or home folder. */
 export function linkSkill(draft: Draft, path: string, shared: string): void {
-  if (destination(path) === destination(shared)) return;
+  if (realPath(path) === realPath(shared)) return;
   // A real folder may hold the user's own files, so it is refreshed where it is.
   if (existsSync(path)) writeSkill(draft, path);
-  else draft.link(path, relative(destination(dirname(path)), destination(shared)));
+  else draft.link(path, relative(realPath(dirname(path)), realPath(shared)));
 }
 
 /** Removes our link, or our files. What else the folder holds stays. */
 export function removeSkill(draft: Draft, path: string, shared: string): void {
   const target = linkTarget(path);
   if (target !== undefined && path !== shared) {
-    if (destination(from(dirname(path), target)) === destination(shared))
-      draft.link(path, undefined);
+    if (realPath(from(dirname(path), target)) === realPath(shared)) draft.link(path, undefined);
   } else if (isFile(join(path, "SKILL.md")) && isOurs(path)) {
     for (const file of Object.keys(SKILL_FILES)) draft.write(join(path, file), undefined);
   }

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type Environment, homeFolder } from "../../system/environment.ts";
 import { readIfFile } from "../../system/files.ts";
-import { destination, linkTarget } from "../../system/paths.ts";
+import { linkTarget, realPath } from "../../system/paths.ts";
 import { NAME, type Site } from "../hosts/host.ts";
 import { HOSTS } from "../hosts/index.ts";
 import { mended } from "./mend.ts";
@@ -38,7 +38,7 @@ export function planUninstall(
     const { id: agent, mcp, hooks } = site.host;
     const own = ownSkill(site);
     // A whole folder of skills may be a link to the shared one.
-    if (own && (linkTarget(own) || destination(own) !== destination(shared))) skillAt(agent, own);
+    if (own && (linkTarget(own) || realPath(own) !== realPath(shared))) skillAt(agent, own);
     for (const [part, { file }] of [
       ["mcp", mcp],
       ["hooks", hooks],
@@ -84,7 +84,7 @@ function clear({ draft, receipts }: Plan, site: Site, path: string): void {
   }
   const stripped = withoutOurs(site, path, text);
   if (stripped === text) return;
-  const real = destination(path);
+  const real = realPath(path);
   const isEmptied = isOwnFile && new Settings(path, stripped).get(["hooks"]) === undefined;
   draft.write(path, isEmptied ? undefined : mended(stripped, receipts.mends[real]));
   delete receipts.mends[real];

@@ -2,11 +2,13 @@
  * The receiver's first message. It is built from the package's own parts, so the two cannot
  * disagree.
  */
+
 import { blockQuote, escapeInline } from "../../document/markdown.ts";
+import { shellLine } from "../../system/program.ts";
 import { oneLine, truncate } from "../../text/text.ts";
 import type { Avoided, FileState, Handoff, Item } from "../record.ts";
 import { Parts, paragraphs } from "./parts.ts";
-import { code, shellWord } from "./quoting.ts";
+import { code } from "./quoting.ts";
 
 /** A prompt is pasted, so long lists are cut, and say so. */
 const MOST_FILES = 40;
@@ -33,7 +35,7 @@ export function renderPrompt(handoff: Handoff): string {
       all.length,
     );
   const command = (verb: string, flags = ""): string =>
-    code(`handoff-steward handoff ${verb} ${shellWord(path)}${flags}`);
+    code(`handoff-steward handoff ${verb} ${shellLine([path])}${flags}`);
   const steps = [parts.reading(words.thePackage(code(path))), words.accept(command("accept"))];
   return paragraphs(
     `${words.promptTitle(id, code(sender))} ${parts.terms()}`,

@@ -43,7 +43,3 @@ export function prose(text: string, indent = "  "): string {
 export function exact(text: string): string {
   return !text.includes("\n") && escapeInline(text) === text ? text : `\n${fenced(text)}`;
 }
-
-export function shellWord(word: string): string {
-  return /^[\w./@:-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-}

@@ -1,5 +1,5 @@
 /** Why a client gave no answer, in our own words: its own may repeat a key or the notes. */
-import type { Exit } from "../../system/process-group.ts";
+import type { Exit } from "../../system/run.ts";
 import { NotReached, TooLong } from "../model.ts";
 
 export interface Failure {

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { type Environment, variable } from "../../system/environment.ts";
 import { messageOf } from "../../system/errors.ts";
-import { type Exit, runInGroup } from "../../system/process-group.ts";
+import { type Exit, runProgram } from "../../system/run.ts";
 import { type Model, NotReached, type Prompt, type Reply, TooLong } from "../model.ts";
 import { claude } from "./claude.ts";
 import type { Call, Client, Printed } from "./client.ts";
@@ -86,7 +86,7 @@ async function askProgram({ name, path }: Program, question: Question): Promise<
   const run = async ({ args, variables, input, settled }: Call): Promise<Printed> => {
     const printed = { stdout: "", stderr: "" };
     const enough = new AbortController();
-    exit = await runInGroup([path, ...args], {
+    exit = await runProgram([path, ...args], {
       cwd,
       variables: { ...childVariables(env), ...variables },
       input,

@@ -77,7 +77,7 @@ export class Attempt {
     const path = this.path();
     try {
       mkdirSync(join(this.store.root, FILES.unsent), { recursive: true });
-      replaceFile(path, `${JSON.stringify(unsent, null, 2)}\n`, 0o600);
+      replaceFile(path, `${JSON.stringify(unsent, null, 2)}\n`, { mode: 0o600, locked: true });
     } catch (problem) {
       return hinted(`Its input could not be kept (${explain(problem).message}). ${error.hint}`);
     }

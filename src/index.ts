@@ -26,7 +26,7 @@ import { handoffAccept, handoffClose, handoffVerify } from "./handoff/commands/r
 import { history } from "./history/commands/history.ts";
 import { exportLog, restore } from "./history/commands/transfer.ts";
 import { verify } from "./history/commands/verify.ts";
-import { importPath } from "./import/commands/import.ts";
+import { importPath } from "./import/commands.ts";
 import type { Judge } from "./judge/judge.ts";
 import { type Caller, Context, OpenStores } from "./operations/context.ts";
 import { type InputOf, isStream, type Operation, type ResultOf } from "./operations/operation.ts";

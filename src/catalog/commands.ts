@@ -20,7 +20,7 @@ export const GROUPS: Readonly<Record<string, Commands>> = {
     done: propose,
     submit: () => import("../gate/commands/submit.ts"),
     withdraw: rule,
-    import: () => import("../import/commands/import.ts"),
+    import: () => import("../import/commands.ts"),
   },
   Read: {
     status: () => import("../brief/commands/status.ts"),

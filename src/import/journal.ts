@@ -1,6 +1,6 @@
 /** Journals repeat their sections for each session. Only the latest session says what is next. */
 
-import { senseOf } from "./titles.ts";
+import { matchTitle } from "./titles.ts";
 import { isLabel, type Topic } from "./topic.ts";
 
 const MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split(" ");
@@ -12,8 +12,11 @@ const SPELT = new RegExp(
 );
 const SESSION = /(?:session|сессия|sesión|セッション|会话|세션)\s*#?(\d{1,4})(?![\d/.-]\d)/i;
 const CURRENT = /current|latest|this session|today|\bnow\b|当前|最新|現在/i;
-const ARCHIVE =
-  /^[^\p{L}]*(?:(?:previous|earlier|prior|older|past|archived) (?:sessions?|handoffs?|entries|state|status|next steps)|archive\b|历史记录|過去の)/iu;
+const ARCHIVE = new RegExp(
+  "^[^\\p{L}]*(?:(?:previous|earlier|prior|older|past|archived) (?:sessions?|" +
+    "handoffs?|entries|state|status|next steps)|archive\\b|历史记录|過去の)",
+  "iu",
+);
 
 /** The date in a title, as a number that sorts. */
 export function dateIn(title: string): number | undefined {
@@ -47,9 +50,9 @@ export function earlierSessions(siblings: readonly Topic[]): Set<Topic> {
   );
   // Dated sections, such as two of "Next steps", each form a series of their own.
   const named = ({ topic }: Session): string | undefined =>
-    topic.children.some(({ title }) => senseOf(title)?.exact)
+    topic.children.some(({ title }) => matchTitle(title)?.exact)
       ? undefined
-      : senseOf(topic.title)?.meaning;
+      : matchTitle(topic.title)?.meaning;
   const earlier = [...Map.groupBy(sessions, named).values()].flatMap((series) => {
     const latest = latestOf(series);
     return series.flatMap(({ topic }) => (topic === latest ? [] : topic));
@@ -63,14 +66,11 @@ export function earlierSessions(siblings: readonly Topic[]): Set<Topic> {
 
 /** Whether a topic has the sections of a whole session: what was done, and what is next. */
 function isWhole({ children }: Topic): boolean {
-  const meanings = children.map(({ title }) => senseOf(title)?.meaning);
+  const meanings = children.map(({ title }) => matchTitle(title)?.meaning);
   return meanings.includes("completed") && meanings.includes("next_actions");
 }
 
-/**
- * In a dated journal, a session with no date is an earlier one, unless it calls itself the current
- * one.
- */
+/** In a dated journal, an undated session is an earlier one unless its title says it is current. */
 function undated(siblings: readonly Topic[]): Topic[] {
   const isDated = (topic: Topic): boolean => isSession(topic) && isWhole(topic);
   const dated = siblings.filter((topic) => isDated(topic) || topic.children.some(isDated));
@@ -79,7 +79,7 @@ function undated(siblings: readonly Topic[]): Topic[] {
   return others.some(({ title }) => CURRENT.test(title)) ? dated : others;
 }
 
-/** Between sessions of one day, the direction in which the file runs decides. */
+/** Between sessions of one day, the file's order (newest first or last) decides. */
 function latestOf(series: readonly Session[]): Topic | undefined {
   const compare = (one: Session, other: Session): number =>
     (one.date && other.date && one.date - other.date) || one.number - other.number;

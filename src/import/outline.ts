@@ -1,19 +1,19 @@
-/**
- * Reads Markdown into topics. A title is a heading, an XML-style tag, or a label alone on its line.
- */
+/** Reads Markdown into topics. A title is a heading, an XML-style tag or a label on its own. */
 import { LIMITS } from "../text/text.ts";
-import { labelOf } from "./blocks.ts";
+import { labelOf, saysNothing } from "./blocks.ts";
 import { isSession } from "./journal.ts";
-import { saysNothing } from "./marks.ts";
 import { scan } from "./scan.ts";
-import { senseOf } from "./titles.ts";
+import { matchTitle } from "./titles.ts";
 import { FIELD, isLabel, LABEL, type Outline, type Topic } from "./topic.ts";
 
 const LONGEST_TITLE = 400;
 
 const TAG = /^<(\/?)([a-z][\w-]*)>\s*$/i;
-const HTML =
-  /^(?:details|summary|div|p|pre|code|table|thead|tbody|t[rdh]|[uo]l|li|center|script|style|blockquote|h\d)$/i;
+const HTML = new RegExp(
+  "^(?:details|summary|div|p|pre|code|table|thead|tbody|t[rdh]|[uo]l|li|center|" +
+    "script|style|blockquote|h\\d)$",
+  "i",
+);
 /** Also when it is typed without its space, or in AsciiDoc. */
 const HEADING = /^ {0,3}(#{1,6}(?=\s)|#{2,6}(?=[^#\s])|#(?=\P{ASCII})|={1,6}(?= ))\s*(\S.*)$/u;
 const BOLD = /^(\p{Extended_Pictographic}\ufe0f? ?)?(\*\*|__)((?:(?!\2).){1,90})\2([:：]?)\s*$/u;
@@ -112,6 +112,6 @@ function labelTitle(line: string): Title | undefined {
       ? undefined
       : { title, level: colon || /[:：]\s*$/.test(bold) ? FIELD : LABEL };
   }
-  const isBare = BARE.test(line) && senseOf(line)?.exact;
+  const isBare = BARE.test(line) && matchTitle(line)?.exact;
   return isBare ? { title: line.trim().replace(/[:：]$/, ""), level: FIELD } : undefined;
 }

@@ -2,7 +2,7 @@
 import { LIST_FIELDS, TEXT_FIELDS } from "../document/entry.ts";
 import { blockQuote, escapeInline } from "../document/markdown.ts";
 import { isTextSection, SECTIONS, type Section, sectionOf, titleOf } from "../document/sections.ts";
-import type { Part, Source } from "./part.ts";
+import type { Source, SourcePart } from "./part.ts";
 
 const OPENING =
   /^\s*(<!-- handoff-steward [^>]*-->\s*)?# Handoff: .*\s+Version \d+, last changed .*/;
@@ -26,17 +26,14 @@ function unescaped(line: string, render: (text: string) => string): string {
   return render(bare) === render(line) ? bare : line;
 }
 
-/**
- * A line that a store would not have written was added by hand. It is kept, as an entry or as a
- * note.
- */
-export function readOwnMarkdown({ file, text }: Source): Part[] {
-  const parts: Part[] = [];
-  const successors = new Map<Part, string | undefined>();
+/** A line that no store would write was added by hand, and is kept as an entry or a note. */
+export function readOwnMarkdown({ file, text }: Source): SourcePart[] {
+  const parts: SourcePart[] = [];
+  const successors = new Map<SourcePart, string | undefined>();
   let section: Section = "notes";
-  let open: Part | undefined;
-  const start = (index: number, where: Section, first: string): Part => {
-    const part: Part = { file, line: index + 1, section: where, content: { text: first } };
+  let open: SourcePart | undefined;
+  const start = (index: number, where: Section, first: string): SourcePart => {
+    const part: SourcePart = { file, line: index + 1, section: where, content: { text: first } };
     parts.push(part);
     return part;
   };

@@ -10,7 +10,7 @@ export interface Source {
   text: string;
 }
 
-export interface Part {
+export interface SourcePart {
   file: string;
   /** Where it starts. The parts of a JSON file have no line. */
   line?: number;
@@ -25,11 +25,11 @@ export interface Part {
   /** Set on a decision record, and equal for every revision of it. */
   record?: string;
   /** It is no longer in force, so it enters the history only. */
-  retired?: { successor?: Part };
+  retired?: { successor?: SourcePart };
 }
 
-export interface Reading {
-  parts: Part[];
+export interface ParsedSources {
+  parts: SourcePart[];
   warnings: string[];
 }
 
@@ -56,7 +56,7 @@ export function pieces(text: string, limit: number = LIMITS.textCharacters): str
  * The part, cut to the limit of a text. What does not fit follows it: as notes, or as more history
  * if it is retired.
  */
-export function fit(part: Part): Part[] {
+export function fit(part: SourcePart): SourcePart[] {
   const { file, line, content, retired } = part;
   const rest: string[] = [];
   for (const field of ["text", "basis"] as const) {
@@ -65,5 +65,8 @@ export function fit(part: Part): Part[] {
     for (const text of more) rest.push(text);
   }
   const section = retired ? part.section : "notes";
-  return [part, ...rest.map((text): Part => ({ file, line, section, retired, content: { text } }))];
+  return [
+    part,
+    ...rest.map((text): SourcePart => ({ file, line, section, retired, content: { text } })),
+  ];
 }

@@ -1,24 +1,39 @@
 /** Walks a handoff's outline and gives every piece of it a section. What fits nowhere is a note. */
 import type { Section } from "../document/sections.ts";
-import { asBullet, type Block, fieldsOf, type Item, itemsOf, labelOf } from "./blocks.ts";
-import { isGrounds } from "./divide.ts";
-import { earlierSessions, isSession } from "./journal.ts";
-import { isFinished, isOpen, saysNothing } from "./marks.ts";
-import type { Part } from "./part.ts";
-import { type DecisionRecord, idIn, recordOfItem, recordOfTopic, stemOf } from "./records.ts";
 import {
+  asBullet,
+  type Block,
+  fieldsOf,
+  isFinished,
+  isOpen,
+  itemsOf,
+  labelOf,
+  saysNothing,
+  type TextItem,
+} from "./blocks.ts";
+import { earlierSessions, isSession } from "./journal.ts";
+import type { SourcePart } from "./part.ts";
+import {
+  type DecisionRecord,
+  idIn,
+  isRationale,
+  recordOfItem,
+  recordOfTopic,
+  stemOf,
+} from "./records.ts";
+import {
+  belongsElsewhere,
+  goesStale,
   isGroup,
   isItemised,
   isNote,
-  isPerishable,
-  leaves,
-  type Setting,
-  senseUnder,
+  matchInScope,
+  type TopicScope,
   under,
-} from "./setting.ts";
-import { senseOf } from "./titles.ts";
+} from "./scope.ts";
+import { matchTitle } from "./titles.ts";
 import { bodyOf, headOf, isLabel, type Outline, type Topic } from "./topic.ts";
-import type { Meaning } from "./vocabulary.ts";
+import type { TitleMeaning } from "./vocabulary.ts";
 
 const LOG_FILE = /^(?:\w+[-_ ])?(?:decisions?|adrs?)(?:[-_ ]?(?:log|records?))?$/;
 const NOTES = /^\W*(?:\w+ )?(?:notes|context)\W*$/i;
@@ -27,13 +42,13 @@ const titled = (titles: readonly string[], text: string): string =>
   `${titles.join(" › ")}\n${text}`.trim();
 
 /** The section that an item's own label names. */
-function labelled({ text }: Item): Meaning | undefined {
-  const sense = senseOf(labelOf(text)?.label ?? "");
-  return sense?.exact ? sense.meaning : undefined;
+function labelled({ text }: TextItem): TitleMeaning | undefined {
+  const match = matchTitle(labelOf(text)?.label ?? "");
+  return match?.exact ? match.meaning : undefined;
 }
 
 export class Placement {
-  readonly parts: Part[] = [];
+  readonly parts: SourcePart[] = [];
   readonly records: DecisionRecord[] = [];
 
   constructor(
@@ -41,7 +56,7 @@ export class Placement {
     { root, frontMatter }: Outline,
   ) {
     const head = headOf(root);
-    const named = head && senseOf(head.title);
+    const named = head && matchTitle(head.title);
     const isTitledLog =
       named?.meaning === "decisions" && !/hand-?(?:off|over)/i.test(head?.title ?? "");
     const isLog = isTitledLog || LOG_FILE.test(stemOf(file));
@@ -55,8 +70,12 @@ export class Placement {
           children: [...head.children, ...root.children.slice(1)],
         }
       : root;
-    const start: Setting = { trail: [], telling: [], past: false, opening: true };
-    const below: Setting = { ...start, meaning: isLog ? "decisions" : undefined, opening: false };
+    const start: TopicScope = { trail: [], qualifiers: [], past: false, opening: true };
+    const below: TopicScope = {
+      ...start,
+      meaning: isLog ? "decisions" : undefined,
+      opening: false,
+    };
     const isListed = isLog && top.children.length === 0;
     const { listed = [], opening = [] } = Object.groupBy(top.blocks, ({ items }) =>
       isListed && items.length > 0 ? "listed" : "opening",
@@ -70,49 +89,48 @@ export class Placement {
     this.placeAll(top.children, below);
   }
 
-  private placeAll(topics: readonly Topic[], above: Setting): void {
+  private placeAll(topics: readonly Topic[], above: TopicScope): void {
     const earlier = isItemised(above.meaning) ? new Set() : earlierSessions(topics);
     for (const topic of topics)
       this.placeTopic(topic, { ...above, past: above.past || earlier.has(topic) });
   }
 
-  private placeTopic(topic: Topic, above: Setting): void {
-    const sense = senseUnder(topic, above);
+  private placeTopic(topic: Topic, above: TopicScope): void {
+    const match = matchInScope(topic, above);
     const opens =
       isSession(topic) || (above.trail.length === 0 && /hand-?(?:off|over)/i.test(topic.title));
-    const setting = {
-      ...under(above, topic.title, sense),
-      opening: opens && !sense && !above.meaning,
+    const scope = {
+      ...under(above, topic.title, match),
+      opening: opens && !match && !above.meaning,
     };
-    const { meaning, past } = setting;
+    const { meaning, past } = scope;
     if (idIn(topic.title) && !isLabel(topic) && (above.meaning ?? "decisions") === "decisions") {
       this.addRecord(recordOfTopic(this.file, topic), above);
-    } else if (
-      !isItemised(meaning) ||
-      (past && (isPerishable(meaning) || meaning === "completed"))
-    ) {
+    } else if (!isItemised(meaning) || (past && (goesStale(meaning) || meaning === "completed"))) {
       // A label that names no section is part of the text around it.
       const { inline = [], apart = [] } = Object.groupBy(topic.children, (child) =>
-        isLabel(child) && !leaves(child, setting) ? "inline" : "apart",
+        isLabel(child) && !belongsElsewhere(child, scope) ? "inline" : "apart",
       );
       if (topic.blocks.length + inline.length > 0 || apart.length === 0) {
-        this.placeWhole({ ...topic, children: inline }, setting);
+        this.placeWhole({ ...topic, children: inline }, scope);
       }
-      this.placeAll(apart, setting);
-    } else if (sense ? sense.exact || !isOneItem(topic) : isGroup(topic, setting)) {
-      this.placeList(topic, setting);
+      this.placeAll(apart, scope);
+    } else if (match ? match.exact || !isOneItem(topic) : isGroup(topic, scope)) {
+      this.placeList(topic, scope);
     } else {
       this.placeAsItem(topic, { ...above, meaning });
     }
   }
 
-  private placeList(topic: Topic, setting: Setting): void {
-    const { meaning, telling } = setting;
+  private placeList(topic: Topic, scope: TopicScope): void {
+    const { meaning, qualifiers } = scope;
     // A "Why:" belongs to what stands before it.
-    const { grounds = [], children = [] } = Object.groupBy(topic.children, (child) =>
-      topic.blocks.length > 0 && isLabel(child) && isGrounds(child.title) ? "grounds" : "children",
+    const { rationale = [], children = [] } = Object.groupBy(topic.children, (child) =>
+      topic.blocks.length > 0 && isLabel(child) && isRationale(child.title)
+        ? "rationale"
+        : "children",
     );
-    const reasons = grounds.map((child): Block => {
+    const reasons = rationale.map((child): Block => {
       return {
         kind: "verbatim",
         line: child.line,
@@ -123,31 +141,33 @@ export class Placement {
     const items = itemsOf([...topic.blocks, ...reasons], {
       introduced: meaning === "next_actions" || meaning === "completed",
     });
-    if (items.length + children.length === 0 && telling.length > 0) {
-      this.addNote({ line: topic.line, text: "" }, setting);
+    if (items.length + children.length === 0 && qualifiers.length > 0) {
+      this.addNote({ line: topic.line, text: "" }, scope);
     }
     const hasItems =
-      children.some((child) => !leaves(child, setting)) ||
+      children.some((child) => !belongsElsewhere(child, scope)) ||
       items.filter(({ prose }) => !prose).length > 1;
     // Under "Start here", the items around one that is labelled as the next actions say where
     // things stand.
     const isState =
       meaning === "next_actions" && items.some((item) => item.nested && labelled(item) === meaning);
     for (const item of items) {
-      if (this.placeLabelled(item, setting)) continue;
+      if (this.placeLabelled(item, scope)) continue;
       const isRemark =
         item.prose && hasItems && (meaning !== "decisions" || !item.text.startsWith("**"));
-      if (isState) this.add("current_state", { ...item, text: asBullet(item) }, setting);
-      else if (isRemark) this.addNote(item, setting);
-      else this.placeItem(item, setting);
+      if (isState) this.add("current_state", { ...item, text: asBullet(item) }, scope);
+      else if (isRemark) this.addNote(item, scope);
+      else this.placeItem(item, scope);
     }
-    this.placeAll(children, setting);
+    this.placeAll(children, scope);
   }
 
-  private placeAsItem(topic: Topic, above: Setting): void {
+  private placeAsItem(topic: Topic, above: TopicScope): void {
     const { own = [], apart = [] } = Object.groupBy(topic.children, (child) => {
       const isField = isLabel(child) && above.meaning !== "completed";
-      return !isField && leaves(child, { ...above, past: false, opening: false }) ? "apart" : "own";
+      return !isField && belongsElsewhere(child, { ...above, past: false, opening: false })
+        ? "apart"
+        : "own";
     });
     const whole = { ...topic, children: own };
     if (above.meaning === "decisions") this.addRecord(recordOfTopic(this.file, whole), above);
@@ -155,51 +175,47 @@ export class Placement {
     this.placeAll(apart, under(above, topic.title));
   }
 
-  private placeItem(item: Item, setting: Setting): void {
-    const { meaning } = setting;
-    if (saysNothing(item.text) || (setting.past && isPerishable(meaning)))
-      this.addNote(item, setting);
+  private placeItem(item: TextItem, scope: TopicScope): void {
+    const { meaning } = scope;
+    if (saysNothing(item.text) || (scope.past && goesStale(meaning))) this.addNote(item, scope);
     else if (meaning === "decisions" && item.checked === false)
-      this.addItem("open_questions", item, setting);
-    else if (meaning === "decisions") this.addRecord(recordOfItem(this.file, item), setting);
+      this.addItem("open_questions", item, scope);
+    else if (meaning === "decisions") this.addRecord(recordOfItem(this.file, item), scope);
     else if (meaning === "completed" && isOpen(item))
-      this.placeItem(item, { ...setting, meaning: "next_actions" });
-    else if (isPerishable(meaning) && isFinished(item)) this.addItem("completed", item, setting);
-    else this.addItem(meaning as Section, item, setting);
+      this.placeItem(item, { ...scope, meaning: "next_actions" });
+    else if (goesStale(meaning) && isFinished(item)) this.addItem("completed", item, scope);
+    else this.addItem(meaning as Section, item, scope);
   }
 
   /** Places an item by its label, as in `**Blockers:** no key`, if the label counts here. */
-  private placeLabelled(item: Item, setting: Setting): boolean {
+  private placeLabelled(item: TextItem, scope: TopicScope): boolean {
     const [meaning, field] = [labelled(item), labelOf(item.text)];
     if (!field || isNote(meaning) || item.checked !== undefined) return false;
-    if (isItemised(meaning) ? meaning === setting.meaning && !item.nested : !setting.opening)
+    if (isItemised(meaning) ? meaning === scope.meaning && !item.nested : !scope.opening)
       return false;
     if (!isItemised(meaning)) {
       this.add(
         meaning as Section,
         meaning === "goal" && field.rest ? { ...item, text: field.rest } : item,
-        setting,
+        scope,
       );
     } else if (item.nested && !labelOf(item.text.split("\n", 1)[0] ?? "")?.rest) {
       for (const nested of item.nested)
-        this.placeItem(nested, under(setting, field.label, senseOf(field.label)));
+        this.placeItem(nested, under(scope, field.label, matchTitle(field.label)));
     } else if (saysNothing(field.rest) || !field.rest) {
-      this.addNote(item, setting);
+      this.addNote(item, scope);
     } else {
-      this.placeItem(item, { ...setting, meaning });
+      this.placeItem(item, { ...scope, meaning });
     }
     return true;
   }
 
-  /**
-   * A topic as one text under its titles, less the tasks and labelled lines in it that belong
-   * elsewhere.
-   */
-  private placeWhole(topic: Topic, setting: Setting): void {
-    const { meaning, past, trail, telling } = setting;
-    const blocks = topic.blocks.flatMap((block) => this.without(block, setting));
+  /** Adds a topic as one text, less the tasks and labelled lines in it that belong elsewhere. */
+  private placeWhole(topic: Topic, scope: TopicScope): void {
+    const { meaning, past, trail, qualifiers } = scope;
+    const blocks = topic.blocks.flatMap((block) => this.without(block, scope));
     const body = bodyOf({ ...topic, blocks });
-    const isBare = trail.length === 0 || (meaning !== undefined && telling.length === 0);
+    const isBare = trail.length === 0 || (meaning !== undefined && qualifiers.length === 0);
     if (!body && isBare) return;
     const isList = topic.children.length === 0 && blocks.every(({ kind }) => kind === "list");
     if (isBare && isList && NOTES.test(topic.title)) {
@@ -207,26 +223,25 @@ export class Placement {
         this.add(
           "notes",
           item.checked === undefined ? item : { ...item, text: asBullet(item) },
-          setting,
+          scope,
         );
       }
       return;
     }
-    const holds =
-      !isNote(meaning) && body && !saysNothing(body) && !(past && isPerishable(meaning));
+    const holds = !isNote(meaning) && body && !saysNothing(body) && !(past && goesStale(meaning));
     const section = holds ? (meaning as Section) : "notes";
-    const titles = section === "notes" || section === "evidence_log" ? trail : telling;
-    this.add(section, { line: topic.line, text: titled(titles, body) }, setting);
+    const titles = section === "notes" || section === "evidence_log" ? trail : qualifiers;
+    this.add(section, { line: topic.line, text: titled(titles, body) }, scope);
   }
 
   /** What is left of a block once its tasks and labelled lines are placed. */
-  private without(block: Block, setting: Setting): Block[] {
-    const { meaning, opening, past } = setting;
+  private without(block: Block, scope: TopicScope): Block[] {
+    const { meaning, opening, past } = scope;
     const readsLabels = !past && (opening || meaning === "current_state");
     const readsBoxes = !past && (meaning === undefined || meaning === "current_state");
-    const isPlaced = (item: Item): boolean => {
-      if (item.checked === undefined) return readsLabels && this.placeLabelled(item, setting);
-      if (readsBoxes) this.placeItem(item, { ...setting, meaning: "next_actions" });
+    const isPlaced = (item: TextItem): boolean => {
+      if (item.checked === undefined) return readsLabels && this.placeLabelled(item, scope);
+      if (readsBoxes) this.placeItem(item, { ...scope, meaning: "next_actions" });
       return readsBoxes;
     };
     const items =
@@ -239,31 +254,36 @@ export class Placement {
     return kept.length === 0 ? [] : [{ ...block, items: kept, text }];
   }
 
-  private addNote({ line, text }: Item, setting: Setting): void {
-    this.add("notes", { line, text: titled(setting.trail, text) }, setting);
+  private addNote({ line, text }: TextItem, scope: TopicScope): void {
+    this.add("notes", { line, text: titled(scope.trail, text) }, scope);
   }
 
-  private addRecord(record: DecisionRecord, { trail, telling }: Setting): void {
+  private addRecord(record: DecisionRecord, { trail, qualifiers }: TopicScope): void {
     Object.assign(record.part, {
       under: trail,
-      content: { ...record.part.content, refs: refsOf(telling) },
+      content: { ...record.part.content, refs: refsOf(qualifiers) },
     });
     this.records.push(record);
     this.parts.push(record.part);
   }
 
-  private addItem(section: Section, item: Item, setting: Setting): void {
-    this.add(section, item, setting, refsOf(setting.telling));
+  private addItem(section: Section, item: TextItem, scope: TopicScope): void {
+    this.add(section, item, scope, refsOf(scope.qualifiers));
   }
 
-  private add(section: Section, { line, text }: Item, { trail }: Setting, refs?: string[]): void {
+  private add(
+    section: Section,
+    { line, text }: TextItem,
+    { trail }: TopicScope,
+    refs?: string[],
+  ): void {
     this.parts.push({ file: this.file, line, under: trail, section, content: { text, refs } });
   }
 }
 
 /** An item keeps the titles above it, if they say more than its section does. */
-function refsOf(telling: readonly string[]): string[] | undefined {
-  return telling.length > 0 ? [telling.join(" › ")] : undefined;
+function refsOf(qualifiers: readonly string[]): string[] | undefined {
+  return qualifiers.length > 0 ? [qualifiers.join(" › ")] : undefined;
 }
 
 /**

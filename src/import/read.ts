@@ -1,11 +1,9 @@
-/**
- * From files to parts: each file is read by its own shape. Pure, and nothing in a file is ever run.
- */
+/** From files to parts: each file is read by its shape. Pure, and nothing in a file is ever run. */
 import { readJson } from "./json.ts";
-import { settle } from "./lineage.ts";
+import { resolveSuccessors } from "./lineage.ts";
 import { outlineOf } from "./outline.ts";
 import { isOwnMarkdown, readOwnMarkdown } from "./own-markdown.ts";
-import { fit, type Part, type Reading, type Source } from "./part.ts";
+import { fit, type ParsedSources, type Source, type SourcePart } from "./part.ts";
 import { Placement } from "./place.ts";
 import { type DecisionRecord, isRecordFile, recordOfFile, stemOf } from "./records.ts";
 
@@ -19,10 +17,10 @@ function isJson({ file, text }: Source): boolean {
 export function readSources(
   sources: readonly Source[],
   progress: (message: string) => void = () => {},
-): Reading {
+): ParsedSources {
   const records: DecisionRecord[][] = [];
   const indexes = sources.length > 1 ? sources.filter(({ file }) => INDEX.test(stemOf(file))) : [];
-  const parts = sources.flatMap((source): Part[] => {
+  const parts = sources.flatMap((source): SourcePart[] => {
     const { file, text } = source;
     progress(`Reading ${file}`);
     if (isJson(source)) return readJson(source);
@@ -40,6 +38,6 @@ export function readSources(
     records.push(placement.records);
     return placement.parts.sort((one, other) => (one.line ?? 0) - (other.line ?? 0));
   });
-  const warnings = settle(records.flat(), indexes);
+  const warnings = resolveSuccessors(records.flat(), indexes);
   return { parts: parts.filter(({ content }) => content.text.trim()).flatMap(fit), warnings };
 }

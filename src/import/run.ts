@@ -7,7 +7,7 @@ import { type Gate, isInstant } from "../gate/gate.ts";
 import { finish, submitAll } from "../gate/submit.ts";
 import type { Verdict } from "../gate/verdict.ts";
 import type { Sql } from "../store/sql.ts";
-import type { Part } from "./part.ts";
+import type { SourcePart } from "./part.ts";
 import { entryOf, type Step, stepsFor } from "./steps.ts";
 
 export const OUTCOMES = [
@@ -19,10 +19,10 @@ export const OUTCOMES = [
   "rejected",
   "not_sent",
 ] as const;
-export type Outcome = (typeof OUTCOMES)[number];
+export type ImportOutcome = (typeof OUTCOMES)[number];
 
-interface Fate {
-  outcome: Outcome;
+interface PartResult {
+  outcome: ImportOutcome;
   entry: string | null;
   escalation: string | null;
   /** Why the gate held or rejected it, and the entries in its way. */
@@ -30,7 +30,7 @@ interface Fate {
   conflicts?: string[];
 }
 
-export interface ImportedPart extends Fate {
+export interface ImportedPart extends PartResult {
   file: string;
   line: number | null;
   section: Section;
@@ -43,15 +43,18 @@ interface Options {
   progress: (message: string) => void;
 }
 
-const fate = (outcome: Outcome, entry?: string | null): Fate => ({
+const result = (outcome: ImportOutcome, entry?: string | null): PartResult => ({
   outcome,
   entry: entry ?? null,
   escalation: null,
 });
 
-function report(steps: Map<Part, Step>, fateOf: (step: Step) => Fate): ImportedPart[] {
+function report(
+  steps: Map<SourcePart, Step>,
+  resultOf: (step: Step) => PartResult,
+): ImportedPart[] {
   return [...steps].map(([part, step]) => {
-    const own = fateOf(step);
+    const own = resultOf(step);
     const repeats = step.part !== part && (own.outcome === "added" || own.outcome === "superseded");
     const { file, line = null, content } = part;
     return {
@@ -66,22 +69,22 @@ function report(steps: Map<Part, Step>, fateOf: (step: Step) => Fate): ImportedP
 }
 
 /** Where the parts would go in an empty store. */
-export function preview(parts: readonly Part[]): ImportedPart[] {
+export function preview(parts: readonly SourcePart[]): ImportedPart[] {
   return report(stepsFor(undefined, parts, ""), ({ part }) =>
-    fate(part.retired ? "superseded" : "added"),
+    result(part.retired ? "superseded" : "added"),
   );
 }
 
 export class Import {
   readonly warnings = new Set<string>();
-  private readonly steps: Map<Part, Step>;
-  private readonly fates = new Map<Step, Fate>();
+  private readonly steps: Map<SourcePart, Step>;
+  private readonly results = new Map<Step, PartResult>();
   private readonly total: number;
   private judgeIsDown = false;
 
   constructor(
     private readonly gate: Gate,
-    parts: readonly Part[],
+    parts: readonly SourcePart[],
     private readonly options: Options,
   ) {
     this.steps = gate.store.read((sql) => stepsFor(sql, parts, options.author));
@@ -90,30 +93,30 @@ export class Import {
 
   async run(): Promise<ImportedPart[]> {
     const steps = [...new Set(this.steps.values())];
-    await this.recall(steps);
-    const due = steps.filter((step) => !this.fates.has(step));
+    await this.reuseEarlier(steps);
+    const due = steps.filter((step) => !this.results.has(step));
     const retired = due.filter(({ part }) => part.retired);
-    for (const step of retired) this.makeWay(step);
+    for (const step of retired) this.supersedeRevision(step);
     await this.send(due.filter(({ part }) => !part.retired));
     // An entry in the history names its successor, so the successor goes first.
     for (const wave of this.wavesOf(retired)) if (!this.judgeIsDown) await this.sendRetired(wave);
-    return report(this.steps, (step) => this.fates.get(step) ?? fate("not_sent"));
+    return report(this.steps, (step) => this.results.get(step) ?? result("not_sent"));
   }
 
   /**
    * Settles the steps that need no new proposal, and finishes any that an interrupted import left
    * undecided.
    */
-  private async recall(steps: readonly Step[]): Promise<void> {
+  private async reuseEarlier(steps: readonly Step[]): Promise<void> {
     const { author, dryRun } = this.options;
     this.gate.store.read((sql) => {
       for (const step of steps) {
         const { earlier, present } = step;
-        if (present) this.fates.set(step, fate("duplicate", present));
+        if (present) this.results.set(step, result("duplicate", present));
         if (!earlier) continue;
         step.proposal.section = earlier.proposal.section;
         const escalation = earlier.status === "held" ? earlier.held_as : null;
-        this.fates.set(step, { ...fate("imported_before", entryOf(sql, earlier)), escalation });
+        this.results.set(step, { ...result("imported_before", entryOf(sql, earlier)), escalation });
       }
     });
     for (const step of dryRun ? [] : steps) {
@@ -127,8 +130,8 @@ export class Import {
   }
 
   /**
-   * Each wave holds the steps whose successor is in the one before. A ring of them is cut where it
-   * is met.
+   * Orders retired steps so that each wave's successors are in the wave before. A cycle is cut
+   * where it is first met.
    */
   private wavesOf(retired: readonly Step[]): Step[][] {
     const due = new Set(retired);
@@ -148,22 +151,22 @@ export class Import {
    * A record that was live at the last import is replaced by its successor, so the two are not held
    * as a conflict.
    */
-  private makeWay(step: Step): void {
-    const heir = this.successorOf(step);
-    if (!step.revises || !heir || heir.part.retired || this.fates.has(heir)) return;
-    heir.proposal.supersedes = [...(heir.proposal.supersedes ?? []), step.revises.id];
+  private supersedeRevision(step: Step): void {
+    const next = this.successorOf(step);
+    if (!step.revises || !next || next.part.retired || this.results.has(next)) return;
+    next.proposal.supersedes = [...(next.proposal.supersedes ?? []), step.revises.id];
   }
 
   private async sendRetired(steps: readonly Step[]): Promise<void> {
     for (const step of steps) {
-      const heir = this.successorOf(step);
-      const successor = heir && this.fates.get(heir);
+      const next = this.successorOf(step);
+      const successor = next && this.results.get(next);
       step.proposal.historical = { superseded_by: successor?.entry ?? undefined };
       const { revises, proposal } = step;
       const isLive = (sql: Sql): boolean => liveEntry(sql, revises?.id ?? "") !== undefined;
       if (
         !revises ||
-        heir?.proposal.supersedes?.includes(revises.id) ||
+        next?.proposal.supersedes?.includes(revises.id) ||
         !this.gate.store.read(isLive)
       )
         continue;
@@ -186,23 +189,24 @@ export class Import {
 
   private async send(steps: readonly Step[]): Promise<void> {
     let index = 0;
-    this.options.progress(`Importing part ${this.fates.size + 1} of ${this.total}`);
+    this.options.progress(`Importing part ${this.results.size + 1} of ${this.total}`);
     for await (const verdict of submitAll(
       this.gate,
       steps.map(({ proposal }) => proposal),
       this.options,
     )) {
       const step = steps[index++] as Step;
-      if (!this.fates.has(step)) this.note(step, verdict);
+      if (!this.results.has(step)) this.note(step, verdict);
       this.options.progress(
-        `Importing part ${Math.min(this.fates.size + 1, this.total)} of ${this.total}`,
+        `Importing part ${Math.min(this.results.size + 1, this.total)} of ${this.total}`,
       );
       // Going on would wait out the judge's deadline for each part, and leave an escalation for
       // each.
       if (verdict.reason !== "judge_unavailable" || isInstant(this.gate.judge)) continue;
       this.judgeIsDown = true;
       this.warnings.add(
-        "The judge does not answer, so the import stopped. When it is back, run `handoff-steward recheck`, then import again.",
+        "The judge does not answer, so the import stopped. " +
+          "When it is back, run `handoff-steward recheck`, then import again.",
       );
       return;
     }
@@ -216,7 +220,7 @@ export class Import {
       if (/^(The write is saved|Only the built-in rules)/.test(warning)) this.warnings.add(warning);
     if (action === "escalate" || action === "reject") {
       const outcome = action === "escalate" ? "held" : "rejected";
-      this.fates.set(step, {
+      this.results.set(step, {
         outcome,
         entry,
         escalation,
@@ -224,9 +228,9 @@ export class Import {
         conflicts: conflicts.map(({ id }) => id),
       });
     } else {
-      this.fates.set(
+      this.results.set(
         step,
-        fate(
+        result(
           reason === "duplicate" ? "duplicate" : step.part.retired ? "superseded" : "added",
           entry,
         ),

@@ -1,17 +1,19 @@
 /**
  * Cuts Markdown into titles, rules and blocks, in one pass over its lines. A CommonMark parser
- * takes quadratic time on a long list, and swallows the tags and labels that people use as
+ * (mdast) is much slower on a long list, and swallows the tags and labels that people use as
  * headings.
  */
-import { type Block, cellsOf, type Item } from "./blocks.ts";
+import { type Block, cellsOf, type TextItem } from "./blocks.ts";
 
-export type Piece<Title> = { block: Block } | { title: Title; line: number } | { rule: true };
+export type Scanned<Title> = { block: Block } | { title: Title; line: number } | { rule: true };
 
 /** Says whether a line is a title. `underline` is the row of = or - below it, if there is one. */
 export type TitleOf<Title> = (line: string, underline?: string) => Title | undefined;
 
-const BULLET =
-  /^(\s*)(?:[-*+](?:\s+|$)|(\d{1,9})(?:[.)](?:\s+|$)|[、．）]\s*)|[•・●▪◦]\s*|(?=\[[ xX]\] ))(?:\[([ xX])\](?:\s+|$))?/;
+const BULLET = new RegExp(
+  "^(\\s*)(?:[-*+](?:\\s+|$)|(\\d{1,9})(?:[.)](?:\\s+|$)|[、．）]\\s*)|[•・●▪◦]\\s*|" +
+    "(?=\\[[ xX]\\] ))(?:\\[([ xX])\\](?:\\s+|$))?",
+);
 const FENCE = /^\s*(?:(?:[-*+]|\d+[.)])\s+)?(`{3,}(?=[^`]*$)|~{3,})/;
 const UNDERLINE = /^ {0,3}(?:={3,}|-{3,})\s*$/;
 
@@ -32,7 +34,7 @@ class Scanner<Title> {
     this.lastClosing = lines.findLastIndex((line) => line.includes("-->"));
   }
 
-  *pieces(): Generator<Piece<Title>> {
+  *pieces(): Generator<Scanned<Title>> {
     for (let at = 0; at < this.lines.length; ) {
       const line = this.line(at);
       const underlined =
@@ -93,7 +95,7 @@ class Scanner<Title> {
     const finish = (
       kind: Block["kind"],
       end: number,
-      items: Item[] = [],
+      items: TextItem[] = [],
     ): { block: Block; end: number } => {
       const text = this.lines.slice(start, end).join("\n").trimEnd();
       return { block: { kind, line: start + 1, text, items }, end };
@@ -118,7 +120,7 @@ class Scanner<Title> {
   }
 
   /** `within` is the end of the item that a nested list stands in. */
-  private listAt(start: number, within?: number): { items: Item[]; end: number } {
+  private listAt(start: number, within?: number): { items: TextItem[]; end: number } {
     const limit = within ?? this.lines.length;
     const margin = indentOf(this.line(start));
     const isItem = (at: number): boolean => {
@@ -129,7 +131,7 @@ class Scanner<Title> {
         indentOf(line) <= margin + (line.startsWith("\t") ? 0 : 1)
       );
     };
-    const items: Item[] = [];
+    const items: TextItem[] = [];
     let [at, end] = [start, start];
     while (at < limit && isItem(at)) {
       const first = at;
@@ -148,7 +150,7 @@ class Scanner<Title> {
     return { items, end };
   }
 
-  private itemAt(start: number, end: number, withNested: boolean): Item {
+  private itemAt(start: number, end: number, withNested: boolean): TextItem {
     const [first = "", ...rest] = this.lines.slice(start, end);
     const [bullet = "", , , box] = BULLET.exec(first) ?? [];
     const indent = rest.reduce(
@@ -179,6 +181,6 @@ function rowOf(names: readonly string[], row: string): string {
 export function scan<Title>(
   lines: readonly string[],
   titleOf: TitleOf<Title>,
-): Iterable<Piece<Title>> {
+): Iterable<Scanned<Title>> {
   return new Scanner(lines, titleOf).pieces();
 }

@@ -1,22 +1,24 @@
-/** Finds the files that a path stands for. */
+/** Finds the files that a path stands for, and checks them for secrets and personal data. */
 import { readdirSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { FILES, isStore } from "../store/layout.ts";
 import { badInput, messageOf } from "../system/errors.ts";
+import { findSecret } from "../text/secrets.ts";
 import { LIMITS } from "../text/text.ts";
+import type { Source } from "./part.ts";
 
 const TEXT = /\.(?:md|markdown|mdx|txt|adoc|rst)$/i;
 const HINT =
   "Give a handoff file, a decision log, a folder of decision records or a canonical.json.";
 
-export interface Found {
+export interface FoundFiles {
   files: string[];
   /** What else a folder holds. */
   ignored: string[];
 }
 
 /** The paths keep the form in which the user gave theirs. */
-export function findFiles(cwd: string, path: string): Found {
+export function findFiles(cwd: string, path: string): FoundFiles {
   if (path === "-") return { files: [path], ignored: [] };
   const stats = (file: string): ReturnType<typeof statSync> =>
     statSync(resolve(cwd, file), { throwIfNoEntry: false });
@@ -27,7 +29,7 @@ export function findFiles(cwd: string, path: string): Found {
   if (!isFolder) return { files: [path], ignored: [] };
   if (isStore(resolve(cwd, path))) return { files: [join(path, FILES.canonical)], ignored: [] };
 
-  const found: Found = { files: [], ignored: [] };
+  const found: FoundFiles = { files: [], ignored: [] };
   let bytes = 0;
   const walk = (folder: string): void => {
     const entries = attempt(folder, () =>
@@ -71,4 +73,44 @@ function attempt<Result>(path: string, read: () => Result): Result {
   } catch (error) {
     throw badInput("unreadable", `${path} cannot be read: ${messageOf(error)}`, HINT);
   }
+}
+
+const PERSONAL: Record<string, RegExp> = {
+  "an e-mail address":
+    /(?<=\w)(?<!\bgit)@(?!example\.)[a-z][a-z\d-]*(?:\.[a-z\d-]+)*\.(?!png|jpe?g|svg)[a-z]{2,}\b/i,
+  "a home folder": /(?<![\w.])(?:\/(?:home|Users)\/|[A-Z]:\\+Users\\+)\w/,
+  "a private IP address":
+    /(?<![\d.])(?:10\.\d{1,3}|192\.168|172\.(?:1[6-9]|2\d|3[01]))\.\d{1,3}\.\d{1,3}(?![\d/])/,
+};
+
+function placesOf(sources: readonly Source[], holds: (text: string) => unknown): string[] {
+  return sources
+    .filter(({ text }) => holds(text))
+    .flatMap(({ file, text }) =>
+      text.split("\n").flatMap((line, index) => (holds(line) ? `${file}:${index + 1}` : [])),
+    );
+}
+
+function some(places: readonly string[]): string {
+  return (
+    places.slice(0, 3).join(", ") + (places.length > 3 ? ` and ${places.length - 3} more` : "")
+  );
+}
+
+/** Refuses a credential, naming its line. Returns warnings about personal data. */
+export function checkSensitive(sources: readonly Source[], ownKeys: readonly string[]): string[] {
+  const [kind] = sources.flatMap(({ text }) => findSecret(text, ownKeys) ?? []);
+  if (kind) {
+    const where = some(placesOf(sources, (text) => findSecret(text, ownKeys)));
+    const hint = "Take the credential out of the file, then import it again.";
+    throw badInput("secret", `There is ${kind} at ${where}, so nothing was imported.`, hint);
+  }
+  return Object.entries(PERSONAL).flatMap(([what, shape]) => {
+    const places = placesOf(sources, (text) => shape.test(text));
+    if (places.length === 0) return [];
+    return (
+      `There is ${what} at ${some(places)}. To erase an entry from the log: ` +
+      "handoff-steward redact ID"
+    );
+  });
 }

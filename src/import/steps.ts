@@ -7,10 +7,10 @@ import { findEscalation } from "../gate/fold/escalations.ts";
 import { findRequest, type ProposalRecord } from "../gate/fold/proposals.ts";
 import type { Sql } from "../store/sql.ts";
 import { LIMITS, oneLine } from "../text/text.ts";
-import type { Part } from "./part.ts";
+import type { SourcePart } from "./part.ts";
 
 export interface Step {
-  part: Part;
+  part: SourcePart;
   proposal: Proposal;
   /** What became of it when it was imported before. */
   earlier?: ProposalRecord;
@@ -23,11 +23,8 @@ export interface Step {
 const hash = (value: unknown): string => runtime.sha256(JSON.stringify(value)).slice(0, 24);
 const recordPrefix = (record: string): string => `import:${hash(record)}:`;
 
-/**
- * Made from the words alone, so that it outlasts the entry, the file's name and the headings around
- * it.
- */
-function requestIdOf({ section, content, retired, record }: Part): string {
+/** Made from the words alone, so it survives a removed entry, a renamed file or new headings. */
+function requestIdOf({ section, content, retired, record }: SourcePart): string {
   const words = [
     section,
     retired !== undefined,
@@ -40,12 +37,12 @@ function requestIdOf({ section, content, retired, record }: Part): string {
 /** One step for each distinct part. Parts that say the same share a step. */
 export function stepsFor(
   sql: Sql | undefined,
-  parts: readonly Part[],
+  parts: readonly SourcePart[],
   author: string,
-): Map<Part, Step> {
+): Map<SourcePart, Step> {
   const byRequest = new Map<string, Step>();
   const fitter = sql && new Fitter(sql);
-  const stepOf = (part: Part): Step => {
+  const stepOf = (part: SourcePart): Step => {
     const request_id = requestIdOf(part);
     const twin = byRequest.get(request_id);
     if (twin) {
@@ -111,27 +108,28 @@ class Fitter {
   }
 
   /**
-   * The gate joins an append to a live entry with the same text, and takes only its evidence along.
+   * The gate folds an append into a live entry with the same text, and keeps only its evidence. So
+   * other details that differ become a note.
    */
   private keepDetails({ part, proposal }: Step): void {
-    const print = fingerprint(part.section, part.content);
-    const twin = entryWithFingerprint(this.sql, print) ?? this.proposed.get(print);
-    if (!twin) this.proposed.set(print, part.content);
+    const key = fingerprint(part.section, part.content);
+    const twin = entryWithFingerprint(this.sql, key) ?? this.proposed.get(key);
+    if (!twin) this.proposed.set(key, part.content);
     const differing = TEXT_FIELDS.filter(
       (name) => twin && part.content[name] && plain(part.content[name]) !== plain(twin[name]),
     );
     if (differing.length === 0) return;
     // The details go into a note, whose first line keeps it apart from the other notes on the same
     // text.
-    const glimpse = oneLine(differing.map((name) => part.content[name]).join("; "), 200);
-    const text = `More on "${oneLine(part.content.text, 200)}": ${glimpse}`;
+    const excerpt = oneLine(differing.map((name) => part.content[name]).join("; "), 200);
+    const text = `More on "${oneLine(part.content.text, 200)}": ${excerpt}`;
     Object.assign(proposal, {
       section: "notes",
       content: contentOf({ ...part.content, key: "", value: "", text }),
     });
   }
 
-  private earlierRevision({ record, content }: Part): Entry | undefined {
+  private earlierRevision({ record, content }: SourcePart): Entry | undefined {
     if (!record) return undefined;
     const prefix = recordPrefix(record);
     const requests = this.sql.column<string>(

@@ -1,13 +1,11 @@
-/**
- * What a title means. Titles almost never repeat between files, so they are matched by their words.
- */
-import { FILLERS, type Meaning, VOCABULARY } from "./vocabulary.ts";
+/** Which section a title names. Titles rarely repeat between files, so their words are matched. */
+import { FILLERS, type TitleMeaning, VOCABULARY } from "./vocabulary.ts";
 
-export interface Sense {
-  meaning: Meaning;
+export interface TitleMatch {
+  meaning: TitleMeaning;
   /** The title is about this and nothing else, so it wins over the title above it. */
   exact: boolean;
-  /** It is only the section's name, so nothing is lost with it. */
+  /** The title is only the section's name, so dropping it loses nothing. */
   bare: boolean;
 }
 
@@ -29,11 +27,13 @@ const PATTERNS = VOCABULARY.map(({ meaning, anywhere, alone }) => ({
 const NUMBERING =
   /^[^\p{L}\p{N}]*(?:(?:\d+(?:\.\d+)*[.)、]?|[a-z][.)]|[ivx]+\.)\s+|[\d一二三四五六七八九十]+[.、])/u;
 const REMARK = /\([^)]*\)|\d{4}[-/.]\d\d?[-/.]\d\d?/g;
-const JOINT = /\s[—–-]+\s|[:,/&、+|]|\s(?:and|и|y|und|et)\s|[与和及]|(?<=\p{sc=Han})と/u;
+const SEPARATOR = /\s[—–-]+\s|[:,/&、+|]|\s(?:and|и|y|und|et)\s|[与和及]|(?<=\p{sc=Han})と/u;
 
 /** Words with which a title says more than the name of the section that it leads to. */
-const SHADE =
-  /\b(?:in progress|wip|work(?:s|ing)|branch|git|build|infrastructure|main|backlog|future|roadmap|critical|suggested)\b|进行中|マイルストーン|フェーズ/;
+const QUALIFIER = new RegExp(
+  "\\b(?:in progress|wip|work(?:s|ing)|branch|git|build|infrastructure|main|backlog|" +
+    "future|roadmap|critical|suggested)\\b|进行中|マイルストーン|フェーズ",
+);
 
 function wordsOf(text: string): string {
   return text
@@ -42,32 +42,32 @@ function wordsOf(text: string): string {
     .trim();
 }
 
-function exactMeaning(words: string): Meaning | undefined {
+function exactMeaning(words: string): TitleMeaning | undefined {
   const isAll = (pattern: RegExp): boolean => {
     const rest = words.replace(pattern, " ");
     return rest !== words && rest.replace(FILLER, "").trim() === "";
   };
-  // "Completed tasks" is no list of tasks: a telling word counts before one that must stand alone.
-  const telling = PATTERNS.find(({ anywhere }) => words.search(anywhere) >= 0);
-  if (telling) return isAll(telling.either) ? telling.meaning : undefined;
+  // "Completed tasks" is no list of tasks: an `anywhere` word counts before an `alone` word.
+  const strong = PATTERNS.find(({ anywhere }) => words.search(anywhere) >= 0);
+  if (strong) return isAll(strong.either) ? strong.meaning : undefined;
   return PATTERNS.findLast(({ either }) => isAll(either))?.meaning;
 }
 
-const senses = new Map<string, Sense | undefined>();
+const matches = new Map<string, TitleMatch | undefined>();
 
-export function senseOf(title: string): Sense | undefined {
-  if (senses.size > 10_000) senses.clear();
-  if (!senses.has(title)) senses.set(title, workOut(title));
-  return senses.get(title);
+export function matchTitle(title: string): TitleMatch | undefined {
+  if (matches.size > 10_000) matches.clear();
+  if (!matches.has(title)) matches.set(title, matchUncached(title));
+  return matches.get(title);
 }
 
-function workOut(title: string): Sense | undefined {
+function matchUncached(title: string): TitleMatch | undefined {
   const spelt = title.slice(0, 200).normalize("NFKC").toLowerCase().replaceAll("’", "'");
   const text = spelt.replace(/`[^`]*`/g, " code ").replace(NUMBERING, "");
-  const clauses = text.replace(REMARK, " ").split(JOINT).map(wordsOf).filter(Boolean);
+  const clauses = text.replace(REMARK, " ").split(SEPARATOR).map(wordsOf).filter(Boolean);
   const meaning = exactMeaning(clauses[0] ?? "");
   if (meaning)
-    return { meaning, exact: true, bare: clauses[0] === wordsOf(text) && !SHADE.test(text) };
+    return { meaning, exact: true, bare: clauses[0] === wordsOf(text) && !QUALIFIER.test(text) };
   const words = wordsOf(text);
   // In a sentence, a section's word is only a word.
   if (/^why /.test(words) || (clauses[0] ?? "").split(" ").length > 8) return undefined;
@@ -76,8 +76,10 @@ function workOut(title: string): Sense | undefined {
 }
 
 const GROUPING = anyWord([
-  "(?:high|medium|low|top|lower|higher)(?: priority)?|priority|p[0-4]|immediate(?:ly)?|urgent|critical|optional|later|now|soon",
-  "(?:short|medium|mid|long|near) term|nice to have|must|should|could|this week|backend|frontend|docs|tests|other|misc|bug fixes",
+  "(?:high|medium|low|top|lower|higher)(?: priority)?|priority|p[0-4]|immediate(?:ly)?|urgent|" +
+    "critical|optional|later|now|soon",
+  "(?:short|medium|mid|long|near) term|nice to have|must|should|could|this week|backend|" +
+    "frontend|docs|tests|other|misc|bug fixes",
   "[高中低]优先级?|短期|中期|长期|長期|優先度 ?[高中低]",
 ]);
 

@@ -17,7 +17,7 @@ export interface Outline {
   root: Topic;
 }
 
-/** `**Issue 1**` stands above `**Cause:**`. */
+/** The levels of labels, below every heading: `**Issue 1**` (LABEL) holds `**Cause:**` (FIELD). */
 export const LABEL = 7;
 export const FIELD = 8;
 

@@ -1,7 +1,4 @@
-/**
- * Reading Chinese through a glossary, so that one set of rules serves both languages and pairs that
- * mix them.
- */
+/** Glosses Chinese into English, so that one set of rules serves both, and notes that mix them. */
 import lines from "./lexicons/chinese.json" with { type: "json" };
 
 export interface Gloss {
@@ -16,8 +13,12 @@ const STANDS_ALONE =
 const DIGITS = "零一二三四五六七八九";
 const POWERS: Record<string, number> = { 十: 10, 百: 100, 千: 1000, 万: 10_000 };
 /** A numeral is a number only before a measure word: 一致 and 统一 hold none. */
-const NUMERAL =
-  /^(?:第[零一二三四五六七八九十百]+|半(?=个?小时|分钟|年|天)|(?!一[个条台份次](?!月|小时))[一二两三四五六七八九十][零一二两三四五六七八九十百千万]*(?=[个条台张份名人位次遍天周年月日秒倍行级点]|分钟|小时|毫秒))/;
+const NUMERAL = new RegExp(
+  "^(?:第[零一二三四五六七八九十百]+|半(?=个?小时|分钟|年|天)|" +
+    "(?!一[个条台份次](?!月|" +
+    "小时))[一二两三四五六七八九十][零一二两三四五六七八九十百千万]*" +
+    "(?=[个条台张份名人位次遍天周年月日秒倍行级点]|分钟|小时|毫秒))",
+);
 
 let glossary: Map<string, string> | undefined;
 
@@ -31,10 +32,7 @@ function loadGlossary(): Map<string, string> {
   return loaded;
 }
 
-/**
- * Takes the longest known word at each point. What lies between known words is cut into pairs of
- * characters.
- */
+/** Takes the longest known word at each point, and cuts what is unknown into character pairs. */
 export function gloss(run: string): Gloss[] {
   const found: Gloss[] = [];
   for (let at = 0; at < run.length; ) {

@@ -17,7 +17,7 @@ interface Lexicon {
    * a table of its members would take longer than all the look-ups of a command.
    */
   lines: string;
-  /** A search of the text is slow when it fails, and most would. */
+  /** Rules most words out first, since searching the text for an absent word is slow. */
   words: Set<string>;
 }
 

@@ -8,10 +8,7 @@ import { fold, partsOf, tokensOf } from "./tokens.ts";
 import { type Word, wordsOf } from "./words.ts";
 
 export interface Terms {
-  /**
-   * Stems, whole identifiers, synonyms, aliases, and pairs of characters where a script has no
-   * spaces.
-   */
+  /** Stems, whole identifiers, synonyms, aliases, and character pairs of unspaced scripts. */
   readonly words: readonly string[];
   /**
    * The roles of its technologies and the topics of its words: they bring MongoDB near MySQL, and
@@ -19,8 +16,8 @@ export interface Terms {
    */
   readonly themes: readonly string[];
   /**
-   * Single characters of unspaced scripts. They are indexed, so that a search for one finds it, but
-   * never sought.
+   * Single characters of unspaced scripts. They are indexed so that a search for one finds it, but
+   * are not used to look for related entries.
    */
   readonly characters: readonly string[];
 }
@@ -61,9 +58,7 @@ function findTerms(text: string): Terms {
   };
 }
 
-/**
- * The written stems count beside the shared term, so that the very word ranks above its synonym.
- */
+/** The written stems are kept beside the shared term, so the exact word outranks a synonym. */
 function meanings({ kind, term, plain }: Word): string[] {
   if (kind === "function" || kind === "mark" || kind === "dense") return [];
   if (kind === "path" || kind === "number") return [term];

@@ -4,10 +4,7 @@ import groups from "./lexicons/thesaurus.json" with { type: "json" };
 export interface Sense {
   /** The first word of its group. */
   head: string;
-  /**
-   * A `function` word is grammar. A `light` one ("use", "service") says little about what a note is
-   * on.
-   */
+  /** A `function` word is grammar. A `light` one ("use", "service") says little of a topic. */
   kind: keyof typeof groups;
 }
 
@@ -25,10 +22,7 @@ function load(): Map<string, Sense> {
   return loaded;
 }
 
-/**
- * The word, then what its dictionary form may be. Guessing here spares stemming every lexicon at
- * each start.
- */
+/** The word and its possible dictionary forms. Guessing spares stemming every lexicon at start. */
 export function baseForms(word: string): string[] {
   const [, root, ending] = /^(.{2,}?)(ies|ied|ing|ed|es|s|ly)$/.exec(word) ?? [];
   if (!root || word.endsWith("ss")) return [word];

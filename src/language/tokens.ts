@@ -10,7 +10,8 @@ export interface Token {
 // start.
 const LETTER = "[\\w\\u00c0-\\u00d6\\u00d8-\\u00f6\\u00f8-\\u0dff\\u0f00-\\u1fff]";
 const DENSE =
-  "[\\u0e00-\\u0eff\\u3005\\u3041-\\u30fa\\u30fc\\u3400-\\u9fff\\uac00-\\ud7af\\ud840-\\ud888\\udc00-\\udfff]";
+  "[\\u0e00-\\u0eff\\u3005\\u3041-\\u30fa\\u30fc" +
+  "\\u3400-\\u9fff\\uac00-\\ud7af\\ud840-\\ud888\\udc00-\\udfff]";
 const URL = "https?://[!-~]*[\\w/]";
 const PATH = "[\\w.~-]{0,60}/[\\w./{}:-]{0,200}[\\w/}]|[\\w.~-]{1,60}/";
 const DATE_OR_TIME = "\\d{4}[-/]\\d\\d?[-/]\\d\\d?\\b|\\d\\d?:\\d\\d[:\\d]*";
@@ -18,7 +19,8 @@ const NUMBER = `#?\\d+(?:,\\d{3}\\b|\\.[\\dx]+|e-\\d+)*${LETTER}*`;
 const WORD = `${LETTER}+(?:[.'&]${LETTER}+)*(?:\\+\\+|#\\B)?`;
 const EMOJI = "[\\ud800-\\ud83f][\\udc00-\\udfff]";
 const TOKEN = new RegExp(
-  `(${DATE_OR_TIME})|(${URL}|${PATH})|(${NUMBER})|(${WORD})|(${DENSE}+)| - |${EMOJI}|[^\\s"'*-]|\\n`,
+  `(${DATE_OR_TIME})|(${URL}|${PATH})|(${NUMBER})|(${WORD})|(${DENSE}+)| - |${EMOJI}|` +
+    `[^\\s"'*-]|\\n`,
   "g",
 );
 
@@ -73,10 +75,7 @@ export function fold(word: string): string {
     : lower;
 }
 
-/**
- * The words inside an identifier or a path: `getHTTPClient` and `get_http_client` have the same
- * three.
- */
+/** The words in an identifier or path: `getHTTPClient` and `get_http_client` give the same. */
 export function partsOf(identifier: string): string[] {
   const spaced = identifier.replace(
     /([a-z\d])([A-Z][a-zA-Z])|([A-Z]{2})([A-Z][a-z]{2})/g,

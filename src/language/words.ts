@@ -1,7 +1,4 @@
-/**
- * A text as a row of meanings: Chinese glossed, phrases joined, aliases and synonyms given one
- * term.
- */
+/** A text as words with meanings: Chinese glossed, phrases joined, synonyms given one term. */
 import { gloss } from "./chinese.ts";
 import { type Meaning, meaningOfPhrase, meaningOfUnlisted, meaningOfWord } from "./meaning.ts";
 import { fold, partsOf, type Token, tokensOf } from "./tokens.ts";
@@ -117,9 +114,7 @@ function literal(kind: Word["kind"], text: string, plain: string): Word {
   return wordOf({ kind, term: plain, forms: [plain], roles: undefined }, text, plain);
 }
 
-/**
- * A capital that opens a sentence makes a name only before a verb: "Go is…", but not "Go through…".
- */
+/** A sentence's first word is a name only before a verb: "Go is…", but not "Go through…". */
 function isNamed(pieces: readonly Piece[], at: number): boolean {
   const before = pieces[at - 1]?.text;
   const after = pieces[at + 1]?.text;

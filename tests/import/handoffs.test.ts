@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { senseOf } from "../../src/import/titles.ts";
+import { matchTitle } from "../../src/import/titles.ts";
 import { placed, read } from "./read.ts";
 
 test.each([
@@ -27,7 +27,7 @@ test.each([
   ["Non-blocking issues", undefined],
   ["Why the todo parser is slow", undefined],
 ])("the title %p means %p", (title, meaning) => {
-  expect(senseOf(title)?.meaning).toBe(meaning as never);
+  expect(matchTitle(title)?.meaning).toBe(meaning as never);
 });
 
 const SIMPLE = { next_actions: ["Resize posters", "Ship"], blockers: ["No signing key"] };

@@ -1,4 +1,6 @@
-/** Imports run one way: lazy ones and those of types too. The order of the folders is the manual's. */
+/**
+ * Imports run one way: lazy ones and those of types too. The order of the folders is the manual's.
+ */
 import { expect, test } from "bun:test";
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";

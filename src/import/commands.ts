@@ -1,17 +1,17 @@
 import * as z from "zod/mini";
-import { currentVersion } from "../../document/queries.ts";
-import { SECTIONS } from "../../document/sections.ts";
-import { gateFor } from "../../gate/open.ts";
-import type { Context } from "../../operations/context.ts";
-import { encodingField, readInput, sourceName } from "../../operations/input-file.ts";
-import { defineOperation } from "../../operations/operation.ts";
-import type { Store } from "../../store/store.ts";
-import { badInput, EXIT, StewardError } from "../../system/errors.ts";
-import * as field from "../../text/fields.ts";
-import { lines, type Style } from "../../text/style.ts";
-import { count, LIMITS, visible } from "../../text/text.ts";
-import type { Part, Source } from "../part.ts";
-import type { ImportedPart, Outcome } from "../run.ts";
+import { currentVersion } from "../document/queries.ts";
+import { SECTIONS } from "../document/sections.ts";
+import { gateFor } from "../gate/open.ts";
+import type { Context } from "../operations/context.ts";
+import { encodingField, readInput, sourceName } from "../operations/input-file.ts";
+import { defineOperation } from "../operations/operation.ts";
+import type { Store } from "../store/store.ts";
+import { badInput, EXIT, StewardError } from "../system/errors.ts";
+import * as field from "../text/fields.ts";
+import { lines, type Style } from "../text/style.ts";
+import { count, LIMITS, visible } from "../text/text.ts";
+import type { Source, SourcePart } from "./part.ts";
+import type { ImportedPart, ImportOutcome } from "./run.ts";
 
 export interface ImportResult {
   dry_run: boolean;
@@ -21,7 +21,7 @@ export interface ImportResult {
   files: string[];
   /** What a folder holds besides text. */
   ignored: string[];
-  counts: Record<Outcome, number>;
+  counts: Record<ImportOutcome, number>;
   parts: ImportedPart[];
   warnings: string[];
 }
@@ -30,7 +30,8 @@ export const importPath = defineOperation({
   name: "import",
   summary: "Take in a HANDOFF.md, a decision log, a folder of ADRs or a canonical.json",
   details:
-    "Each part goes through the gate. What fits no section becomes a note, and nothing in the file is run.\n" +
+    "Each part goes through the gate. What fits no section becomes a note, and nothing in the " +
+    "file is run.\n" +
     "Importing again adds only what is new.",
   examples: [
     "import HANDOFF.md --dry-run",
@@ -46,13 +47,8 @@ export const importPath = defineOperation({
   access: "write",
   doors: ["cli", "library"],
   async run({ path, dry_run = false, encoding }, context): Promise<ImportResult> {
-    const [{ findFiles }, { screen }, { readSources }, { Import, OUTCOMES, preview }] =
-      await Promise.all([
-        import("../sources.ts"),
-        import("../screen.ts"),
-        import("../read.ts"),
-        import("../run.ts"),
-      ]);
+    const [{ findFiles, checkSensitive }, { readSources }, { Import, OUTCOMES, preview }] =
+      await Promise.all([import("./sources.ts"), import("./read.ts"), import("./run.ts")]);
     const progress = (message: string): void => context.progress(message);
     const store = dry_run ? storeIfAny(context) : context.store();
     const { files, ignored } = findFiles(context.env.cwd, path);
@@ -61,19 +57,19 @@ export const importPath = defineOperation({
       const text = await readInput(context.env, file, LIMITS.importBytes, encoding);
       sources.push({ file: sourceName(file), text: text.replace(/\r\n?/g, "\n") });
     }
-    const personal = screen(sources, store?.ownKeys() ?? []);
-    const reading = readSources(sources, progress);
+    const personal = checkSensitive(sources, store?.ownKeys() ?? []);
+    const parsed = readSources(sources, progress);
     if (sources.every(({ text }) => !text.trim())) {
       throw badInput("bad_input", `${sourceName(path)} is empty.`, "Nothing was imported.");
     }
     const job =
       store &&
-      new Import(await gateFor(context), reading.parts, {
+      new Import(await gateFor(context), parsed.parts, {
         author: context.author,
         dryRun: dry_run,
         progress,
       });
-    const parts = job ? await job.run() : preview(reading.parts);
+    const parts = job ? await job.run() : preview(parsed.parts);
     const amounts = OUTCOMES.map((name) => [
       name,
       parts.filter(({ outcome }) => outcome === name).length,
@@ -87,8 +83,8 @@ export const importPath = defineOperation({
       counts: Object.fromEntries(amounts),
       parts,
       warnings: [
-        ...goalWarning(reading.parts, parts),
-        ...reading.warnings,
+        ...goalWarning(parsed.parts, parts),
+        ...parsed.warnings,
         ...personal,
         ...(job?.warnings ?? []),
       ],
@@ -109,7 +105,7 @@ function storeIfAny(context: Context): Store | undefined {
   }
 }
 
-function goalWarning(read: readonly Part[], imported: readonly ImportedPart[]): string[] {
+function goalWarning(read: readonly SourcePart[], imported: readonly ImportedPart[]): string[] {
   const noted = imported.find(
     ({ section, outcome }, index) =>
       read[index]?.section === "goal" && section === "notes" && outcome === "added",
@@ -117,11 +113,12 @@ function goalWarning(read: readonly Part[], imported: readonly ImportedPart[]): 
   if (!noted) return [];
   const note = noted.entry ? `the note ${noted.entry}` : "a note";
   return [
-    `The store keeps its goal, and the file's goal becomes ${note}. To adopt it: handoff-steward update goal TEXT --base N`,
+    `The store keeps its goal, and the file's goal becomes ${note}. To adopt it: ` +
+      "handoff-steward update goal TEXT --base N",
   ];
 }
 
-const SAID: Record<Outcome, string> = {
+const OUTCOME_LABELS: Record<ImportOutcome, string> = {
   added: "added",
   superseded: "kept as history",
   duplicate: "already there",
@@ -152,12 +149,15 @@ function importText(
         : line
           ? `line ${line}`
           : "";
-    const why = [SAID[outcome], escalation, reason, ...conflicts, entry].filter(Boolean).join(" ");
-    const fate = outcome === "added" ? "" : ` ${(reason ? style.warn : style.dim)(`[${why}]`)}`;
-    return `  ${style.dim(place.padEnd(files.length > 1 ? 28 : 9))} ${section.padEnd(14)} ${style.line(text, 80)}${fate}`;
+    const why = [OUTCOME_LABELS[outcome], escalation, reason, ...conflicts, entry]
+      .filter(Boolean)
+      .join(" ");
+    const remark = outcome === "added" ? "" : ` ${(reason ? style.warn : style.dim)(`[${why}]`)}`;
+    const where = style.dim(place.padEnd(files.length > 1 ? 28 : 9));
+    return `  ${where} ${section.padEnd(14)} ${style.line(text, 80)}${remark}`;
   };
   const tally = Object.entries(counts).flatMap(([name, amount]) =>
-    amount > 0 ? `${amount} ${SAID[name as Outcome]}` : [],
+    amount > 0 ? `${amount} ${OUTCOME_LABELS[name as ImportOutcome]}` : [],
   );
   const added = SECTIONS.flatMap((name) => {
     const amount = parts.filter(
@@ -165,10 +165,13 @@ function importText(
     ).length;
     return amount > 0 ? `${name} ${amount}` : [];
   });
-  const read = `${count(parts.length, "part")} from ${files.length === 1 ? style.line(sourceName(files[0] ?? "")) : count(files.length, "file")}`;
+  const origin =
+    files.length === 1 ? style.line(sourceName(files[0] ?? "")) : count(files.length, "file");
+  const outcomes = tally.join(", ") || "nothing to add";
+  const total = `${count(parts.length, "part")} from ${origin}: ${outcomes}.`;
   return lines(
     parts.filter(({ reason }) => dry_run || reason).map(row),
-    `${dry_run ? "Dry run, nothing was written. " : ""}${read}: ${tally.join(", ") || "nothing to add"}.`,
+    dry_run ? `Dry run, nothing was written. ${total}` : total,
     added.length > 0 && style.dim(`  ${added.join(", ")}`),
     ignored.length > 0 && style.dim(`Not read: ${style.line(ignored.join(", "), 300)}`),
     !dry_run &&

@@ -5,16 +5,15 @@
 
 import type { DocumentMeta } from "../document/document.ts";
 import type { Entry } from "../document/entry.ts";
-import { RULED } from "../document/fold.ts";
 import type { Projected } from "../document/projected.ts";
-import { countEntries, liveEntry, metaOf, placesOf } from "../document/queries.ts";
+import { countEntries, eachNewest, liveEntry, metaOf } from "../document/queries.ts";
 import { COMPARED_SECTIONS, type ListSection } from "../document/sections.ts";
 import { type Escalation, listEscalations, openEscalationIds } from "../gate/fold/escalations.ts";
 import { findProposal, type Recorded } from "../gate/fold/proposals.ts";
 import { handoffParts } from "../handoff/brief-lines.ts";
 import type { Sql } from "../store/sql.ts";
 import { teamParts } from "../team/brief-lines.ts";
-import type { BriefPart } from "./fit.ts";
+import type { BriefPart } from "../text/brief-part.ts";
 
 export type Waiting = Pick<Escalation, "id"> & Partial<Escalation> & { held?: Recorded };
 
@@ -39,21 +38,11 @@ export interface BriefFacts {
 }
 
 const MOST_ESCALATIONS = 12;
-const PAGE = 10;
-
-function* newestWhere(sql: Sql, section: ListSection, condition: string): Generator<Entry> {
-  const query = `SELECT json FROM entries WHERE place BETWEEN ? AND ? AND ${condition} ORDER BY place DESC LIMIT ? OFFSET ?`;
-  for (let offset = 0; ; offset += PAGE) {
-    const entries = sql.json<Entry>(query, ...placesOf(section), PAGE, offset);
-    yield* entries;
-    if (entries.length < PAGE) return;
-  }
-}
 
 function* foremost(sql: Sql, section: ListSection): Generator<Entry> {
   const settles = COMPARED_SECTIONS.includes(section);
-  if (settles) yield* newestWhere(sql, section, RULED);
-  for (const entry of newestWhere(sql, section, "1")) if (!settles || !entry.ruled_by) yield entry;
+  if (settles) yield* eachNewest(sql, section, "ruled");
+  for (const entry of eachNewest(sql, section, "all")) if (!settles || !entry.ruled_by) yield entry;
 }
 
 /** The entries are read as they are asked for, so the facts are good only while the read lasts. */

@@ -1,23 +1,9 @@
 /** Fitting the session brief into its space, so that no part crowds out the rest. */
 import { escapeInline } from "../document/markdown.ts";
-
-/** One titled list in the session brief. */
-export interface BriefPart {
-  title: string;
-  /**
-   * The most important first. Each is one line, with users' words already made safe. The brief
-   * keeps what fits.
-   */
-  lines: string[];
-  /** How many there are in all, and the command that lists them. */
-  total: number;
-  more: string;
-  /** It belongs in the opening, before the next actions, as the reader's own task does. */
-  leads?: true;
-}
+import type { BriefPart } from "../text/brief-part.ts";
 
 /** A part, ready to be given its space. */
-export interface Block {
+export interface BriefBlock {
   /** Its share of the space, against that of the others. */
   weight: number;
   /** It cannot be whole in fewer bytes than these. */
@@ -85,7 +71,7 @@ function titled(title: string, lines: readonly string[]): string {
 export function listBlock(
   part: Omit<BriefPart, "lines"> & { lines: Iterable<string> },
   weight: number,
-): Block {
+): BriefBlock {
   const { title, total, more } = part;
   const source = part.lines[Symbol.iterator]();
   const items: string[] = [];
@@ -127,7 +113,7 @@ export function textBlock(
   lines: readonly string[],
   more: string,
   weight: number,
-): Block {
+): BriefBlock {
   const note = `\n_Shortened. In full: \`${more}\`_\n`;
   return {
     weight,
@@ -148,14 +134,14 @@ export function textBlock(
  * Gives each block its share. Those that fit whole are served first, and what they leave goes to
  * the others.
  */
-function share(blocks: readonly Block[], bytes: number): string {
-  const texts = new Map<Block, string>();
+function share(blocks: readonly BriefBlock[], bytes: number): string {
+  const texts = new Map<BriefBlock, string>();
   const waiting = blocks.toSorted((one, other) => one.weight - other.weight);
   let room = bytes;
   while (waiting.length > 0) {
     const unit = room / sum(waiting.map(({ weight }) => weight));
     const modest = waiting.findIndex((block) => block.whole(unit * block.weight));
-    const [next] = waiting.splice(Math.max(modest, 0), 1) as [Block];
+    const [next] = waiting.splice(Math.max(modest, 0), 1) as [BriefBlock];
     const allowed = Math.floor(unit * next.weight);
     const text = next.whole(allowed) ?? next.shortened(allowed);
     texts.set(next, text);
@@ -164,7 +150,7 @@ function share(blocks: readonly Block[], bytes: number): string {
   return blocks.map((block) => texts.get(block)).join("");
 }
 
-function allOf(blocks: readonly Block[], bytes: number): string | undefined {
+function allOf(blocks: readonly BriefBlock[], bytes: number): string | undefined {
   if (sum(blocks.map(({ least }) => least)) > bytes) return undefined;
   let text = "";
   for (const block of blocks) {
@@ -177,8 +163,8 @@ function allOf(blocks: readonly Block[], bytes: number): string | undefined {
 
 export function layOut(
   header: string,
-  opening: readonly Block[],
-  rest: readonly Block[],
+  opening: readonly BriefBlock[],
+  rest: readonly BriefBlock[],
   footer: string,
 ): string {
   const room = BRIEF_BYTES - size(header) - size(footer);

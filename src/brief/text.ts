@@ -6,9 +6,10 @@
 import type { Entry } from "../document/entry.ts";
 import { blockQuote, codeSpan, escapeInline } from "../document/markdown.ts";
 import { type ListSection, type TextSection, titleOf } from "../document/sections.ts";
+import type { BriefPart } from "../text/brief-part.ts";
 import { count, oneLine } from "../text/text.ts";
 import type { BriefFacts, Waiting } from "./facts.ts";
-import { type Block, BRIEF_BYTES, type BriefPart, layOut, listBlock, textBlock } from "./fit.ts";
+import { BRIEF_BYTES, type BriefBlock, layOut, listBlock, textBlock } from "./fit.ts";
 
 const HOW_TO_WRITE = `
 ## To record something
@@ -57,7 +58,7 @@ function waitingLine({ id, reason, conflicts = [], held, subject }: Waiting): st
   return `${id} (${about}), not live, proposed by ${name(held.author_ref)}${change}${text}`;
 }
 
-function blocksOf(parts: readonly BriefPart[], weight: number): Block[] {
+function blocksOf(parts: readonly BriefPart[], weight: number): BriefBlock[] {
   return parts.filter(({ lines }) => lines.length > 0).map((part) => listBlock(part, weight));
 }
 
@@ -82,12 +83,12 @@ function footer({ counts }: BriefFacts): string {
 }
 
 export function composeBrief(facts: BriefFacts, reader: string): string {
-  const text = (section: TextSection, weight: number): Block[] => {
+  const text = (section: TextSection, weight: number): BriefBlock[] => {
     if (!facts[section]) return [];
     const lines = blockQuote(facts[section]).split("\n");
     return [textBlock(titleOf(section), lines, `handoff-steward show ${section}`, weight)];
   };
-  const list = (section: ListSection, weight: number): Block[] => {
+  const list = (section: ListSection, weight: number): BriefBlock[] => {
     const [lines, total] = [entryLines(facts.foremost(section)), facts.counts[section]];
     const part = { title: titleOf(section), lines, total, more: `handoff-steward show ${section}` };
     return total > 0 ? [listBlock(part, weight)] : [];

@@ -17,7 +17,7 @@ import {
   toggleInHash,
 } from "./entry.ts";
 import { renderEntry } from "./markdown.ts";
-import { latestEntry, placeOf } from "./queries.ts";
+import { latestEntry, placeOf, RULED } from "./queries.ts";
 import { isTextSection, type Section, sectionOf } from "./sections.ts";
 
 export type Placed = Content & Pick<Entry, "id" | "author_ref" | "ruled_by" | "supersedes">;
@@ -47,12 +47,6 @@ export type DocumentEvent = Edit & {
   /** The store's judge has not seen the words that it puts. */
   unreviewed?: true;
 };
-
-/**
- * The entries that a person ruled on. Within an entry's words a quotation mark is escaped, so only
- * the field matches.
- */
-export const RULED = `json GLOB '*"ruled_by":*'`;
 
 export const documentView: View = {
   // Live entries are kept rendered, so that writing a projection is a concatenation.

@@ -175,3 +175,28 @@ export function renderedRows(
     ) ?? ""
   );
 }
+
+/** The ids that changed after one version and up to another, in reading order. */
+export function idsChangedBetween(sql: Sql, after: number, upTo: number): string[] {
+  const query = `SELECT json ->> 'id' FROM revisions WHERE version > ? AND version <= ?
+    GROUP BY place ORDER BY place`;
+  return sql.column<string>(query, after, upTo);
+}
+
+/**
+ * The entries that a person ruled on. Within an entry's words a quotation mark is escaped, so only
+ * the field matches.
+ */
+export const RULED = `json GLOB '*"ruled_by":*'`;
+
+/** A section's live entries, newest first. They are read a few at a time, as they are asked for. */
+export function* eachNewest(sql: Sql, section: Section, which: "all" | "ruled"): Generator<Entry> {
+  const page = 10;
+  const query = `SELECT json FROM entries WHERE place BETWEEN ? AND ?
+    ${which === "ruled" ? `AND ${RULED}` : ""} ORDER BY place DESC LIMIT ? OFFSET ?`;
+  for (let offset = 0; ; offset += page) {
+    const entries = sql.json<Entry>(query, ...placesOf(section), page, offset);
+    yield* entries;
+    if (entries.length < page) return;
+  }
+}

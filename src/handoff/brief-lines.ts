@@ -2,9 +2,10 @@
  * Open handoffs lead the session brief: first the reader's own, then those that wait for a
  * receiver.
  */
-import type { BriefPart } from "../brief/fit.ts";
+
 import { codeSpan, escapeInline } from "../document/markdown.ts";
 import type { Sql } from "../store/sql.ts";
+import type { BriefPart } from "../text/brief-part.ts";
 import { oneLine } from "../text/text.ts";
 import { type HandoffSummary, listHandoffs } from "./fold.ts";
 

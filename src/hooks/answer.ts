@@ -5,10 +5,10 @@ import { type Dialect, type Fields, HOOKS } from "../agents/hosts/host.ts";
 import { findHost } from "../agents/hosts/index.ts";
 import type { Environment } from "../system/environment.ts";
 import { objection } from "./guard.ts";
-import { type Call, readCall } from "./payload.ts";
+import { type HookCall, readCall } from "./payload.ts";
 import { storeHolding, targetsOf } from "./targets.ts";
 
-export interface Answer {
+interface HookAnswer {
   /** For standard output. */
   output?: string;
   /** For standard error, with exit 2. */
@@ -17,7 +17,7 @@ export interface Answer {
   fault?: string;
 }
 
-export interface Request {
+interface HookRequest {
   hook: string | undefined;
   agent?: string;
   root?: string;
@@ -26,9 +26,9 @@ export interface Request {
 }
 
 export async function answer(
-  { hook, agent, root, input }: Request,
+  { hook, agent, root, input }: HookRequest,
   env: Environment,
-): Promise<Answer> {
+): Promise<HookAnswer> {
   if (!HOOKS.some((name) => name === hook)) return { fault: `The hooks are ${HOOKS.join(", ")}.` };
   const wiredFor = findHost(agent ?? "");
   let { dialect } = wiredFor ?? claude;
@@ -56,7 +56,7 @@ export async function answer(
   }
 }
 
-async function guard(call: Call, dialect: Dialect): Promise<Answer> {
+async function guard(call: HookCall, dialect: Dialect): Promise<HookAnswer> {
   const reason = await objection(call);
   // Under another host's settings, the answer is read by that host's rules, where silence is
   // consent.
@@ -65,7 +65,7 @@ async function guard(call: Call, dialect: Dialect): Promise<Answer> {
   return dialect.deny ? { output: printed(dialect.deny(denial)) } : { denial };
 }
 
-async function fileChanged(call: Call, root?: string): Promise<string | undefined> {
+async function fileChanged(call: HookCall, root?: string): Promise<string | undefined> {
   const named = (await targetsOf(call)).flatMap((path) => storeHolding(path) ?? []);
   if (named.length === 0 && call.tool && !call.shell) return undefined;
   return (await import("./file-changed.ts")).reconcileAfter(call, named, root);

@@ -10,7 +10,7 @@ import { perform } from "../operations/perform.ts";
 import { locate } from "../store/locate.ts";
 import { count, oneLine } from "../text/text.ts";
 import type { Reconciled } from "../watchdog/reconcile.ts";
-import { type Call, SHARED_WAIT_MS } from "./payload.ts";
+import { type HookCall, SHARED_WAIT_MS } from "./payload.ts";
 
 const MOST_VERDICTS = 5;
 
@@ -19,7 +19,7 @@ const MOST_VERDICTS = 5;
  * written in any.
  */
 export async function reconcileAfter(
-  call: Call,
+  call: HookCall,
   named: readonly string[],
   root?: string,
 ): Promise<string | undefined> {

@@ -2,11 +2,11 @@
 import { basename } from "node:path";
 import { handoffDenial } from "../handoff/guard.ts";
 import { FILES } from "../store/layout.ts";
-import type { Call } from "./payload.ts";
+import type { HookCall } from "./payload.ts";
 import { storeHolding, storesAround, targetsOf } from "./targets.ts";
 
 /** The reason to deny the call, on one line, or nothing. */
-export async function objection(call: Call): Promise<string | undefined> {
+export async function objection(call: HookCall): Promise<string | undefined> {
   const targets = await targetsOf(call);
   for (const path of targets) {
     const root = storeHolding(path);
@@ -23,7 +23,7 @@ export async function objection(call: Call): Promise<string | undefined> {
   return undefined;
 }
 
-async function storeDenial({ env, writer }: Call, root: string, path: string): Promise<string> {
+async function storeDenial({ env, writer }: HookCall, root: string, path: string): Promise<string> {
   const { findOnPath, shellLine } = await import("../system/program.ts");
   const { runtime } = await import("#runtime");
   const flags = shellLine(["--root", root, ...(writer ? ["--as", writer] : [])]);

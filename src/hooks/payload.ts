@@ -10,7 +10,7 @@ import { firstText, parsePayload, type ToolUse, toolUseOf } from "./tool-use.ts"
 /** How long a hook waits for a shared store's database. */
 export const SHARED_WAIT_MS = 2000;
 
-export interface Call extends ToolUse {
+export interface HookCall extends ToolUse {
   /**
    * Who sent it, and whose settings named the hook. They differ when one host runs another's hooks.
    */
@@ -24,7 +24,7 @@ export interface Call extends ToolUse {
   writer: string | undefined;
 }
 
-export function readCall(input: string, wiredFor: Host | undefined, env: Environment): Call {
+export function readCall(input: string, wiredFor: Host | undefined, env: Environment): HookCall {
   const payload = parsePayload(input);
   const use = toolUseOf(payload);
   const host = HOSTS.find(({ dialect: { sign } }) => sign && sign in payload) ?? wiredFor;

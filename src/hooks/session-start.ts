@@ -12,11 +12,11 @@ import { perform } from "../operations/perform.ts";
 import { locate } from "../store/locate.ts";
 import { stateFolder } from "../system/environment.ts";
 import { catchUpInBackground } from "../watchdog/catch-up.ts";
-import { type Call, SHARED_WAIT_MS } from "./payload.ts";
+import { type HookCall, SHARED_WAIT_MS } from "./payload.ts";
 
 const MARK_LIFETIME_MS = 30 * 24 * 3600 * 1000;
 
-export async function sessionBrief(call: Call, root?: string): Promise<string | undefined> {
+export async function sessionBrief(call: HookCall, root?: string): Promise<string | undefined> {
   const { env, host, writer } = call;
   if (host && !host.dialect.context) return undefined;
   if (locate(env, root).found === "none" || (await hasOwnHook(call)) || !isDue(call))
@@ -36,7 +36,7 @@ export async function sessionBrief(call: Call, root?: string): Promise<string | 
 }
 
 /** A host that runs another's hooks besides its own would get the brief twice. */
-async function hasOwnHook({ env, host, wiredFor }: Call): Promise<boolean> {
+async function hasOwnHook({ env, host, wiredFor }: HookCall): Promise<boolean> {
   if (!host || !wiredFor || host === wiredFor) return false;
   const { findSites, registeredHooks } = await import("../agents/install/index.ts");
   const sites = [undefined, env.cwd].flatMap((project) =>
@@ -49,7 +49,7 @@ async function hasOwnHook({ env, host, wiredFor }: Call): Promise<boolean> {
  * Where only an event of every prompt can carry the brief, it does so once, and again after each of
  * the other events.
  */
-function isDue({ env, host, event, session }: Call): boolean {
+function isDue({ env, host, event, session }: HookCall): boolean {
   const carrier = host?.dialect.briefsOn;
   if (!carrier || !event || !session) return true;
   const folder = join(stateFolder(env), "briefed");

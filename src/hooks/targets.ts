@@ -7,11 +7,11 @@ import { type Environment, variable } from "../system/environment.ts";
 import { readIfFile } from "../system/files.ts";
 import { expandHome, from, realPath, typedPath } from "../system/paths.ts";
 import { ancestors, findWorktree } from "../system/worktree.ts";
-import type { Call } from "./payload.ts";
+import type { HookCall } from "./payload.ts";
 import { MAY_WRITE } from "./tool-use.ts";
 
 /** The real paths that the call may write. */
-export async function targetsOf({ env, files, shell }: Call): Promise<string[]> {
+export async function targetsOf({ env, files, shell }: HookCall): Promise<string[]> {
   // Pi drops the @ with which users mention a file.
   const paths = files
     .flatMap((file) => [file, file.replace(/^@/, "")])

@@ -12,7 +12,7 @@ export const authorField = z.optional(
   field.label("The caller's author_ref; by default that of the server's user"),
 );
 
-export interface Call {
+interface RequestInput {
   input: unknown;
   as?: string;
 }
@@ -25,7 +25,7 @@ const SWITCH_VALUES = new Map([
   ["0", false],
 ]);
 
-export function inputReader(operation: Operation): (request: Request) => Promise<Call> {
+export function inputReader(operation: Operation): (request: Request) => Promise<RequestInput> {
   const flags = flagsOf({ ...operation, input: operation.published ?? operation.input });
   const kinds = new Map(flags.map((flag) => [flag.field, flag.kind]));
   const hint = `${operation.name} takes: ${[...kinds.keys(), "as"].join(", ")}. See /openapi.json`;

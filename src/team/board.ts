@@ -99,6 +99,18 @@ export class Board {
     );
   }
 
+  countOpen(): number {
+    return this.count(["state IN ('pending', 'in_progress')"]);
+  }
+
+  /** The tasks that were finished last, the latest first. */
+  latestDone(limit: number): Task[] {
+    const latest = `number IN (SELECT number FROM tasks WHERE state = 'done'
+      ORDER BY json ->> 'closed_at' DESC LIMIT ?)`;
+    const found = this.find(limit, [latest, limit]);
+    return found.sort((one, other) => other.updated_at.localeCompare(one.updated_at));
+  }
+
   task(id: string): Task {
     return this.find(1, ["number = ?", numberOf(requireTask(this.sql, id).id)])[0] as Task;
   }

@@ -2,9 +2,10 @@
  * The team's part of the session brief. In a line, our words come first, so that cutting it loses
  * only the quotation.
  */
-import type { BriefPart } from "../brief/fit.ts";
+
 import { codeSpan, escapeInline } from "../document/markdown.ts";
 import type { Sql } from "../store/sql.ts";
+import type { BriefPart } from "../text/brief-part.ts";
 import { oneLine, truncate } from "../text/text.ts";
 import { addressesOf } from "./address.ts";
 import { among, Board, type Condition } from "./board.ts";

@@ -12,7 +12,7 @@ import { AMONG, nearest } from "../../store/search.ts";
 import * as field from "../../text/fields.ts";
 import { lines } from "../../text/style.ts";
 
-export interface Found {
+export interface SearchHit {
   id: string;
   text: string;
   section: Section;
@@ -32,7 +32,7 @@ export const search = defineOperation({
   }),
   positionals: ["text"],
   access: "read",
-  run({ text, section, limit = 20 }, context): { results: Found[] } {
+  run({ text, section, limit = 20 }, context): { results: SearchHit[] } {
     const among = !section
       ? AMONG.document
       : isTextSection(section)

@@ -3,7 +3,7 @@ import { count, visible } from "../../text/text.ts";
 import type { ApiError } from "./api.ts";
 import { type Child, h } from "./dom.ts";
 import { amount, byline, empty, when } from "./parts.ts";
-import type { Shell } from "./view.ts";
+import type { PageState } from "./view.ts";
 
 const TABS = {
   escalations: "Escalations",
@@ -28,7 +28,12 @@ function tabs(counts: Partial<Record<Tab, number>>, current: Tab): Child {
   });
 }
 
-export function frame({ overview, seen }: Shell, tab: Tab, view: Child, trouble?: ApiError): Child {
+export function frame(
+  { overview, seen }: PageState,
+  tab: Tab,
+  view: Child,
+  trouble?: ApiError,
+): Child {
   const { goal, goal_id, version, updated_at, judge, counts, behind } = overview;
   const heading = h(
     ".heading",

@@ -6,14 +6,14 @@ import { type ApiError, follow, read, signIn } from "./api.ts";
 import { type Child, h, patch } from "./dom.ts";
 import { frame, lockedOut, type Tab } from "./frame.ts";
 import { asApiError, empty } from "./parts.ts";
-import type { Overview, Shell, View } from "./view.ts";
+import type { Overview, PageState, PageView } from "./view.ts";
 import { documentView } from "./views/document.ts";
 import { escalationsView } from "./views/escalations.ts";
 import { handoffsView } from "./views/handoffs.ts";
 import { tasksView } from "./views/tasks.ts";
 import { timelineView } from "./views/timeline.ts";
 
-const VIEWS: Record<Tab, View> = {
+const VIEWS: Record<Tab, PageView> = {
   escalations: escalationsView,
   document: documentView,
   timeline: timelineView,
@@ -25,7 +25,7 @@ const CALM_MS = 250;
 /** Times age, and leases lapse, without any event. */
 const CLOCK_MS = 15_000;
 
-let shown: { shell: Shell; tab: Tab; draw: () => Child } | undefined;
+let shown: { shell: PageState; tab: Tab; draw: () => Child } | undefined;
 let trouble: ApiError | undefined;
 let seen: number | undefined;
 let latest = 0;
@@ -37,7 +37,8 @@ function repaint(): void {
       : lockedOut(trouble);
   patch(document.getElementById("page") as HTMLElement, h("div", { id: "page" }, body));
   const { counts, goal_id } = shown?.shell.overview ?? {};
-  document.title = `${counts?.escalations ? `(${counts.escalations}) ` : ""}${goal_id ? `${goal_id} · ` : ""}handoff-steward`;
+  const waiting = counts?.escalations ? `(${counts.escalations}) ` : "";
+  document.title = `${waiting}${goal_id ? `${goal_id} · ` : ""}handoff-steward`;
 }
 
 /** The version that was on the screen when this person last looked away. */
@@ -55,7 +56,7 @@ async function refresh(): Promise<void> {
   const tab = Object.hasOwn(VIEWS, name) ? (name as Tab) : "escalations";
   try {
     const overview = await read("overview", {});
-    const shell: Shell = { overview, seen: lastSeen(overview), repaint, refresh };
+    const shell: PageState = { overview, seen: lastSeen(overview), repaint, refresh };
     const draw = await VIEWS[tab](part || undefined, shell).catch((thrown) => {
       const error = asApiError(thrown);
       if (error.code === "offline") throw error;

@@ -5,6 +5,7 @@ import {
   countEntries,
   entryAt,
   findVersion,
+  idsChangedBetween,
   latestEntry,
   liveEntry,
   metaOf,
@@ -95,17 +96,10 @@ export const lineage = pageRead(
   },
 );
 
-export interface Change {
+export interface EntryChange {
   before?: MarkedEntry;
   after?: MarkedEntry;
 }
-
-/**
- * The entries that changed between two versions. Reading these alone keeps one version's diff cheap
- * in a large document.
- */
-const TOUCHED =
-  "SELECT json ->> 'id' FROM revisions WHERE version > ? AND version <= ? GROUP BY place ORDER BY place";
 
 const changesInput = z.object({
   from: field.version("The earlier version"),
@@ -115,7 +109,8 @@ const changesInput = z.object({
 /** What differs between two versions. An entry that replaced another is shown as one change. */
 export const changes = pageRead("changes", changesInput, (sql, input) => {
   const [from, to] = [findVersion(sql, input.from), findVersion(sql, input.to)];
-  const touched = sql.column<string>(TOUCHED, Math.min(from, to), Math.max(from, to));
+  // Reading only these keeps one version's diff cheap in a large document.
+  const touched = idsChangedBetween(sql, Math.min(from, to), Math.max(from, to));
   const liveAt = (version: number): Entry[] =>
     touched
       .flatMap((id) => entryAt(sql, id, version) ?? [])
@@ -132,7 +127,7 @@ export const changes = pageRead("changes", changesInput, (sql, input) => {
     ...changed,
     ...[...gone.values()].map((before) => ({ before, after: undefined })),
   ];
-  const shown = all.slice(0, MOST_SHOWN).map(({ before, after }, index): Change => {
+  const shown = all.slice(0, MOST_SHOWN).map(({ before, after }, index): EntryChange => {
     const [old, fresh] =
       before && after && index < MOST_MARKED
         ? markDifferences(before.text, after.text)

@@ -1,11 +1,118 @@
+/** The page's reads, one for each part of it. Those of the document are in document.ts. */
+import * as z from "zod/mini";
+import { countEntries, liveEntry, metaOf } from "../../document/queries.ts";
+import { listEscalations, openEscalationIds, ruledByAgents } from "../../gate/fold/escalations.ts";
+import { caseView, reasonLabel } from "../../gate/rulings/case-view.ts";
+import { briefOf, type EscalationBrief } from "../../gate/rulings/escalation-brief.ts";
+import { requireEscalation } from "../../gate/rulings/resolve.ts";
+import { findHandoff, listHandoffs } from "../../handoff/fold.ts";
+import { renderPrompt } from "../../handoff/render/prompt.ts";
+import { latestMoments } from "../../history/timeline.ts";
 import type { InputOf, Operation, ResultOf } from "../../operations/operation.ts";
+import { settingsOf } from "../../settings/fold.ts";
+import { identityOf } from "../../store/identity.ts";
+import { hostAuthor } from "../../system/author.ts";
+import { Board } from "../../team/board.ts";
+import { STATUSES } from "../../team/task.ts";
+import * as field from "../../text/fields.ts";
+import { oneLine } from "../../text/text.ts";
 import { changes, lineage, outline } from "./document.ts";
-import { docket } from "./escalation-list.ts";
-import { overview } from "./overview.ts";
-import { timeline } from "./timeline.ts";
-import { board, handoffs } from "./work.ts";
+import { pageRead } from "./read.ts";
 
-const reads = { overview, docket, outline, lineage, timeline, changes, board, handoffs };
+/** The head of the page. */
+const overview = pageRead("overview", z.object({}), (sql, _, context) => ({
+  ...metaOf(sql),
+  store_id: identityOf(sql).store_id,
+  goal: liveEntry(sql, "goal")?.text ?? "",
+  judge: settingsOf(sql).judge,
+  // Where an agent started the server, its name must not end up on a person's rulings.
+  person: hostAuthor(context.env) ? "" : context.author,
+  behind: context.store().behind,
+  ruled_by_agents: ruledByAgents(sql, 10),
+  counts: {
+    escalations: openEscalationIds(sql).length,
+    document: Object.values(countEntries(sql)).reduce((sum, amount) => sum + amount),
+    tasks: new Board(sql, context.env.now()).countOpen(),
+    handoffs: listHandoffs(sql).length,
+  },
+}));
+
+const escalationInput = z.object({
+  id: z.optional(field.id("The one to lay out; by default the oldest")),
+  limit: field.whole("", 1),
+});
+
+type Row = Record<"id" | "reason" | "opened_at" | "opened_by" | "headline", string>;
+
+function headlineOf({ proposal, target, conflicts, message }: EscalationBrief): string {
+  if (proposal?.operation === "remove") return `Remove ${target?.id}: ${target?.text}`;
+  return proposal?.text ?? target?.text ?? conflicts[0]?.text ?? message;
+}
+
+function rowOf(brief: EscalationBrief): Row {
+  const { id, reason, opened_at, opened_by } = brief;
+  return {
+    id,
+    reason: reasonLabel(reason),
+    opened_at,
+    opened_by,
+    headline: oneLine(headlineOf(brief), 140),
+  };
+}
+
+/** The open escalations in brief, and one of them in full. */
+const escalationList = pageRead("docket", escalationInput, (sql, { id, limit }) => {
+  const open = openEscalationIds(sql);
+  const chosen = id ?? open[0];
+  const brief = chosen ? briefOf(sql, requireEscalation(sql, chosen)) : undefined;
+  return {
+    open,
+    rows: listEscalations(sql, { limit }).map((record) => rowOf(briefOf(sql, record))),
+    chosen: brief && { brief, reason: reasonLabel(brief.reason), ...caseView(sql, brief) },
+  };
+});
+
+const limited = z.object({ limit: field.whole("At most this many of a kind", 1) });
+
+/** A column for each status. Open tasks come most urgent first, and finished ones latest first. */
+const board = pageRead("board", limited, (sql, { limit }, context) => {
+  const tasks = new Board(sql, context.env.now());
+  return STATUSES.map((status) => {
+    const found =
+      status === "done" ? tasks.latestDone(limit) : tasks.find(limit, tasks.has(status));
+    return {
+      status,
+      total: found.length < limit ? found.length : tasks.count(tasks.has(status)),
+      tasks: found,
+    };
+  });
+});
+
+/** The open handoffs, each with its receiver's prompt. */
+const handoffs = pageRead("handoffs", limited, (sql, { limit }) =>
+  listHandoffs(sql)
+    .slice(0, limit)
+    .flatMap((summary) => {
+      const handoff = findHandoff(sql, summary.id)?.handoff;
+      if (!handoff) return [];
+      const writable = handoff.snapshot.writable.map(({ path }) => path);
+      return { ...summary, writable, check: handoff.check?.value, prompt: renderPrompt(handoff) };
+    }),
+);
+
+/** What has happened, newest first. */
+const timeline = pageRead("timeline", limited, (sql, { limit }) => latestMoments(sql, limit));
+
+const reads = {
+  overview,
+  docket: escalationList,
+  outline,
+  lineage,
+  timeline,
+  changes,
+  board,
+  handoffs,
+};
 
 export const PAGE_READS: Operation[] = Object.values(reads);
 

@@ -1,14 +1,12 @@
 /** One escalation: both sides next to each other, and what the judge made of them. */
 
-import type { CaseView, Gauge, Side } from "../../../gate/rulings/case-view.ts";
+import type { Gauge, Side } from "../../../gate/rulings/case-view.ts";
 import type { EscalationBrief } from "../../../gate/rulings/escalation-brief.ts";
 import { visible } from "../../../text/text.ts";
 import { type Child, h } from "../dom.ts";
 import { badge, byline, details, idTag, message, when, who, words } from "../parts.ts";
-import type { Shell } from "../view.ts";
+import type { PageState, ShownCase } from "../view.ts";
 import { rulingBar } from "./ruling.ts";
-
-export type Case = CaseView & { brief: EscalationBrief; reason: string };
 
 function side(entry: Side, kind: "standing" | "challenger"): Child {
   const { id, role, pieces, author_ref, updated_at, ruled_by, since } = entry;
@@ -38,7 +36,7 @@ function gauge({ label, share, note }: Gauge): Child {
   );
 }
 
-function judgement({ gauges, brief: { gate } }: Case): Child {
+function judgement({ gauges, brief: { gate } }: ShownCase): Child {
   const judge = gate?.model ?? gate?.judge;
   const coverage =
     gate && gate.checked > 0 && `compared with ${gate.checked} of ${gate.candidates} entries`;
@@ -79,7 +77,7 @@ function outcome(
   );
 }
 
-export function caseCard(chosen: Case, open: readonly string[], shell: Shell): Child {
+export function caseCard(chosen: ShownCase, open: readonly string[], shell: PageState): Child {
   const { brief, reason, detail, standing, challenger } = chosen;
   const numberOf = (id: string): number => Number(id.slice(2));
   const others = open.filter((id) => id !== brief.id);

@@ -26,7 +26,7 @@ import {
   who,
   words,
 } from "../parts.ts";
-import type { Shell, View } from "../view.ts";
+import type { PageState, PageView } from "../view.ts";
 import { lineageView } from "./lineage.ts";
 
 const GLIMPSE = 8;
@@ -35,7 +35,7 @@ const PAGE = 100;
 let search = "";
 let longer: { section?: string; limit: number } = { limit: PAGE };
 
-export const documentView: View = async (part, shell) => {
+export const documentView: PageView = async (part, shell) => {
   const section = LISTS.find((list) => list === part);
   if (part && !section) return lineageView(part, shell);
   if (longer.section !== section) longer = { section, limit: PAGE };
@@ -74,7 +74,7 @@ export const documentView: View = async (part, shell) => {
 function contents(
   counts: Record<ListSection, number>,
   current: string | undefined,
-  shell: Shell,
+  shell: PageState,
 ): Child {
   const oninput = ({ target }: Event): void => {
     search = (target as HTMLInputElement).value;
@@ -113,7 +113,7 @@ function contents(
   );
 }
 
-function entryRow(entry: Entry, { seen }: Shell): Child {
+function entryRow(entry: Entry, { seen }: PageState): Child {
   const { id, text, author_ref, updated_at, version, ruled_by, supersedes = [] } = entry;
   return h(
     ".entry",
@@ -142,7 +142,7 @@ function block(
   entries: readonly Entry[],
   total: number,
   alone: boolean,
-  shell: Shell,
+  shell: PageState,
 ): Child {
   const showMore = (): void => {
     longer.limit += PAGE;
@@ -168,7 +168,7 @@ function block(
   );
 }
 
-function found(entries: readonly Entry[], shell: Shell): Child {
+function found(entries: readonly Entry[], shell: PageState): Child {
   if (entries.length === 0)
     return empty(
       "Nothing found",

@@ -4,29 +4,29 @@ import type { Reads } from "../../reads/index.ts";
 import { read } from "../api.ts";
 import { type Child, h } from "../dom.ts";
 import { amount, badge, byline, empty, idTag, moreButton, when, who } from "../parts.ts";
-import type { Shell, View } from "../view.ts";
+import type { PageState, PageView } from "../view.ts";
 import { caseCard } from "./case.ts";
 
-type Docket = Reads["docket"]["result"];
+type EscalationList = Reads["docket"]["result"];
 
 const ROWS = 50;
 let limit = ROWS;
 
-export const escalationsView: View = async (id, shell) => {
+export const escalationsView: PageView = async (id, shell) => {
   const address = location.hash;
-  const docket = await read("docket", { id, limit });
-  const { chosen, open } = docket;
+  const list = await read("docket", { id, limit });
+  const { chosen, open } = list;
   // The address names what is shown, so that nobody else's ruling slides another escalation under
   // the reader's finger.
   if (chosen && !id && location.hash === address)
     history.replaceState(null, "", `#/escalations/${chosen.brief.id}`);
   return () => [
-    chosen ? h(".split", {}, queue(docket, shell), caseCard(chosen, open, shell)) : allClear(),
+    chosen ? h(".split", {}, queue(list, shell), caseCard(chosen, open, shell)) : allClear(),
     agentRulings(shell.overview.ruled_by_agents),
   ];
 };
 
-function queue({ rows, open, chosen }: Docket, shell: Shell): Child {
+function queue({ rows, open, chosen }: EscalationList, shell: PageState): Child {
   const items = rows.map(({ id, reason, headline, opened_at, opened_by }) =>
     h(
       "a.row",
@@ -59,7 +59,8 @@ function queue({ rows, open, chosen }: Docket, shell: Shell): Child {
 
 function allClear(): Child {
   return empty("Nothing waits for you", [
-    "When a proposal contradicts the document, or the judge is unsure, it is held here until you rule. Meanwhile, see ",
+    "When a proposal contradicts the document, or the judge is unsure, it is held here until " +
+      "you rule. Meanwhile, see ",
     h("a", { href: "#/timeline" }, "what has happened"),
     " or read ",
     h("a", { href: "#/document" }, "the document"),

@@ -15,7 +15,7 @@ import {
   when,
   who,
 } from "../parts.ts";
-import type { Shell, View } from "../view.ts";
+import type { PageState, PageView } from "../view.ts";
 
 type Open = Reads["handoffs"]["result"][number];
 
@@ -24,7 +24,7 @@ const MOST_FILES = 12;
 let limit = PAGE;
 const unfolded = new Set<string>();
 
-export const handoffsView: View = async (_, shell) => {
+export const handoffsView: PageView = async (_, shell) => {
   const handoffs = await read("handoffs", { limit });
   const showMore = (): void => {
     limit += PAGE;
@@ -45,7 +45,7 @@ export const handoffsView: View = async (_, shell) => {
         );
 };
 
-function card(handoff: Open, shell: Shell): Child {
+function card(handoff: Open, shell: PageState): Child {
   const { id, status, sender, receiver, created_at, next_action, writable, check, prompt } =
     handoff;
   const toggle = (): void => {

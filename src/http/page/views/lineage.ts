@@ -4,7 +4,7 @@ import type { Reads } from "../../reads/index.ts";
 import { read } from "../api.ts";
 import { type Child, h } from "../dom.ts";
 import { badge, byline, details, idTag, when, who, words } from "../parts.ts";
-import type { View } from "../view.ts";
+import type { PageView } from "../view.ts";
 
 type Step = Reads["lineage"]["result"][number];
 
@@ -37,7 +37,7 @@ function step(entry: Step): Child {
   );
 }
 
-export const lineageView: View = async (id = "") => {
+export const lineageView: PageView = async (id = "") => {
   const steps = await read("lineage", { id });
   const section = sectionOf(steps[0]?.id ?? "") ?? "goal";
   return () =>

@@ -5,8 +5,7 @@ import type { RulingResult } from "../../../gate/rulings/ruling.ts";
 import { call } from "../api.ts";
 import { type Child, h } from "../dom.ts";
 import { announce, asApiError } from "../parts.ts";
-import type { Shell } from "../view.ts";
-import type { Case } from "./case.ts";
+import type { PageState, ShownCase } from "../view.ts";
 
 /** The next escalation takes no ruling for this long, so that a double click cannot settle two. */
 const PAUSE_MS = 350;
@@ -16,7 +15,7 @@ let amending: string | undefined;
 /** Amendments in the making, by escalation. They outlast a look at another view. */
 const drafts = new Map<string, string>();
 
-function person(shell: Shell): string {
+function person(shell: PageState): string {
   return localStorage.getItem("person") ?? shell.overview.person;
 }
 
@@ -24,7 +23,7 @@ async function rule(
   id: string,
   answer: Choice["answer"] & { amend?: string },
   next: string | undefined,
-  shell: Shell,
+  shell: PageState,
 ): Promise<void> {
   const by = person(shell).trim();
   if (!by) {
@@ -68,9 +67,9 @@ function button(label: string, key: string, onclick: () => void): HTMLElement {
 }
 
 function amendment(
-  { brief: { id, proposal, target }, amendments }: Case,
+  { brief: { id, proposal, target }, amendments }: ShownCase,
   next: string | undefined,
-  shell: Shell,
+  shell: PageState,
 ): Child {
   const draft = (): string => drafts.get(id) ?? proposal?.text ?? target?.text ?? "";
   const accept = ({ answer }: Choice): unknown =>
@@ -116,7 +115,7 @@ function amendment(
   ];
 }
 
-export function rulingBar(chosen: Case, next: string | undefined, shell: Shell): Child {
+export function rulingBar(chosen: ShownCase, next: string | undefined, shell: PageState): Child {
   const { brief, choices, amendments } = chosen;
   const amend = (): void => {
     amending = brief.id;

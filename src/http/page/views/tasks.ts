@@ -18,7 +18,7 @@ import {
   who,
   words,
 } from "../parts.ts";
-import type { View } from "../view.ts";
+import type { PageView } from "../view.ts";
 
 const COLUMNS: Record<TaskStatus, string> = {
   blocked: "Blocked",
@@ -31,7 +31,7 @@ const GATE_TONES = { open: "held", passed: "good", failed: "bad" } as const;
 const PAGE = 25;
 let limit = PAGE;
 
-export const tasksView: View = async (id, shell) => {
+export const tasksView: PageView = async (id, shell) => {
   if (id) {
     const task = await call<TaskDetail>("/v1/task/show", { id });
     return () => detail(task);

@@ -1,18 +1,19 @@
 /** What has happened, and the difference that any version made. */
+
+import type { Moment } from "../../../history/timeline.ts";
 import { count, visible } from "../../../text/text.ts";
-import type { Change, MarkedEntry } from "../../reads/document.ts";
+import type { EntryChange, MarkedEntry } from "../../reads/document.ts";
 import type { Reads } from "../../reads/index.ts";
-import type { Moment } from "../../reads/timeline.ts";
 import { read } from "../api.ts";
 import { type Child, h } from "../dom.ts";
 import { amount, byline, details, idTag, moreButton, when, who, words } from "../parts.ts";
-import type { View } from "../view.ts";
+import type { PageView } from "../view.ts";
 
 const PAGE = 60;
 let limit = PAGE;
 
 /** `part` is a version, or a span such as 3..17. */
-export const timelineView: View = async (part, shell) => {
+export const timelineView: PageView = async (part, shell) => {
   const [first = "", last] = (part ?? String(shell.overview.version)).split("..");
   const [from, to] = last ? [first, last] : [Math.max(Number(first) - 1, 0) || 0, first];
   const [moments, difference] = await Promise.all([
@@ -73,7 +74,7 @@ function half(entry: MarkedEntry | undefined, kind: "before" | "after"): Child {
   );
 }
 
-function change({ before, after }: Change): Child {
+function change({ before, after }: EntryChange): Child {
   return h(".change", {}, half(before, "before"), half(after, "after"));
 }
 

@@ -1,15 +1,13 @@
-import * as z from "zod/mini";
-import { entryAt, latestEntry } from "../../document/queries.ts";
-import { findProposal } from "../../gate/fold/proposals.ts";
-import { reasonLabel } from "../../gate/rulings/case-view.ts";
-import { describeEvent } from "../../history/event-text.ts";
-import type { EventOf, LoggedEvent } from "../../store/events.ts";
-import { type EventRow, eventOf } from "../../store/log.ts";
-import type { Sql } from "../../store/sql.ts";
-import { storedTask } from "../../team/fold/tasks.ts";
-import * as field from "../../text/fields.ts";
-import { count, oneLine } from "../../text/text.ts";
-import { pageRead } from "./read.ts";
+/** The log as a person would tell it: a title and a few words for each event that matters. */
+import { entryAt, latestEntry } from "../document/queries.ts";
+import { findProposal } from "../gate/fold/proposals.ts";
+import { reasonLabel } from "../gate/rulings/case-view.ts";
+import type { EventOf, LoggedEvent } from "../store/events.ts";
+import { type EventRow, eventOf } from "../store/log.ts";
+import type { Sql } from "../store/sql.ts";
+import { storedTask } from "../team/fold/tasks.ts";
+import { count, oneLine } from "../text/text.ts";
+import { describeEvent } from "./event-text.ts";
 
 export interface Moment {
   seq: number;
@@ -29,7 +27,8 @@ type Telling = Omit<Moment, "seq" | "at" | "author">;
  * A proposal that went live or was held has a later event that says so. One that was turned down
  * has only its verdict.
  */
-const WORTH_TELLING = `SELECT * FROM events WHERE type NOT IN ('proposal_submitted', 'messages_read')
+const WORTH_TELLING = `SELECT * FROM events
+  WHERE type NOT IN ('proposal_submitted', 'messages_read')
   AND (type <> 'proposal_decided' OR payload ->> 'action' = 'reject') ORDER BY seq DESC LIMIT ?`;
 
 function changeTitle(
@@ -45,7 +44,8 @@ function changeTitle(
   if (retired?.status === "done") return `Finished ${leaving}`;
   if (retired?.superseded_by) return `${retired.superseded_by} superseded ${leaving}`;
   if (!placed) return `Removed ${leaving}`;
-  return `${entryAt(sql, placed.id, version - 1) ? "Updated" : "Added"} ${placed.id.replace("_", " ")}`;
+  const verb = entryAt(sql, placed.id, version - 1) ? "Updated" : "Added";
+  return `${verb} ${placed.id.replace("_", " ")}`;
 }
 
 /**
@@ -88,10 +88,10 @@ function tell(sql: Sql, event: LoggedEvent): Telling {
       };
     case "escalation_opened":
     case "escalation_refreshed": {
-      const title = `${event.type === "escalation_opened" ? "Held" : "Refreshed"} ${event.id}: ${reasonLabel(event.reason)}`;
+      const verb = event.type === "escalation_opened" ? "Held" : "Refreshed";
       return {
         kind: "held",
-        title,
+        title: `${verb} ${event.id}: ${reasonLabel(event.reason)}`,
         words: event.proposal ? proposed(event.proposal) : event.detail,
         escalation: event.id,
       };
@@ -106,18 +106,10 @@ function tell(sql: Sql, event: LoggedEvent): Telling {
 }
 
 /** What has happened, newest first. */
-export const timeline = pageRead(
-  "timeline",
-  z.object({ limit: field.whole("At most this many", 1) }),
-  (sql, { limit }) =>
-    sql.all<EventRow>(WORTH_TELLING, limit).map((row): Moment => {
-      const { words, ...telling } = tell(sql, eventOf(row));
-      return {
-        seq: row.seq,
-        at: row.at,
-        author: row.author,
-        ...telling,
-        words: words && oneLine(words, 160),
-      };
-    }),
-);
+export function latestMoments(sql: Sql, limit: number): Moment[] {
+  return sql.all<EventRow>(WORTH_TELLING, limit).map((row) => {
+    const { seq, at, author } = row;
+    const { words, ...telling } = tell(sql, eventOf(row));
+    return { seq, at, author, ...telling, words: words && oneLine(words, 160) };
+  });
+}

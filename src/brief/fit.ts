@@ -19,9 +19,7 @@ export interface BriefBlock {
  */
 export const BRIEF_BYTES = 7999;
 
-/**
- * A host that does cut it keeps 2,000 characters, in which the first next action must have begun.
- */
+/** A host that does cut it keeps 2,000 characters: the first next action must begin in those. */
 const OPENING_CHARACTERS = 1750;
 
 /** In a crowded list, a line is cut to this, so that one long entry does not hide the others. */
@@ -65,9 +63,7 @@ function titled(title: string, lines: readonly string[]): string {
   return `\n## ${title}\n${lines.join("\n")}\n`;
 }
 
-/**
- * Lines are drawn only as far as they might fit: most of a large store is never read or escaped.
- */
+/** Lines are read only as far as they might fit: most of a large store is never touched. */
 export function listBlock(
   part: Omit<BriefPart, "lines"> & { lines: Iterable<string> },
   weight: number,

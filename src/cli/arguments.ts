@@ -28,7 +28,7 @@ const FLAG_SHAPE = /^(?:--|-([a-zA-Z])|--([a-zA-Z][\w-]*)(?:=(.*))?)$/s;
 type Options = Record<string, { type: "string" | "boolean"; short?: string }>;
 type Token = { name?: string; value?: string; typed: string };
 
-/** `parseArgs` would take such a note for flags, and loading it costs a third of a floor. */
+/** `parseArgs` would take such a note for flags, and loading it would slow every start. */
 function tokensOf(args: readonly string[], options: Options): Token[] {
   const tokens: Token[] = [];
   const rest = [...args];

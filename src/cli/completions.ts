@@ -87,7 +87,8 @@ export function completionsCommand(listAll: () => Promise<Operation[]>): Operati
     name: "completions",
     summary: "Print the completions for a shell",
     details:
-      'In bash or zsh, add eval "$(handoff-steward completions bash)" to your profile, with the name of your shell.',
+      'In bash or zsh, add eval "$(handoff-steward completions bash)" to your profile, ' +
+      "with the name of your shell.",
     examples: ["completions fish > ~/.config/fish/completions/handoff-steward.fish"],
     input: z.object({ shell: field.oneOf(SHELLS, "The shell") }),
     positionals: ["shell"],

@@ -23,7 +23,8 @@ const hook = defineOperation({
   name: "hook",
   summary: "Answer a coding agent's hook, whose payload comes on standard input",
   details:
-    "guard denies a direct write into a store, with exit 2. session-start prints the brief. file-changed reconciles.\n" +
+    "guard denies a direct write into a store, with exit 2. session-start prints the brief. " +
+    "file-changed reconciles.\n" +
     "A fault exits 0, so that it never blocks an edit. install-hooks wires all three.",
   examples: ["hook guard --agent claude < payload.json", "hook session-start"],
   input: z.object({
@@ -56,7 +57,8 @@ const serve = defineOperation({
   name: "serve",
   summary: "Serve the page and the HTTP API on this machine",
   details:
-    "It listens on 127.0.0.1 only, runs the watchdog, and goes on until it is interrupted. Nothing else needs it running.\n" +
+    "It listens on 127.0.0.1 only, runs the watchdog, and goes on until it is interrupted. " +
+    "Nothing else needs it running.\n" +
     "Each start makes a new token, which every call to the API needs.",
   examples: ["serve --open", "serve --port 0 --json"],
   input: z.object({

@@ -60,7 +60,8 @@ function unknownCommand(typed: string): Error {
 async function overview(style: Style): Promise<string> {
   const leading = (await Promise.all(FIRST_SIX.map((word) => cliOperationsOf(word)))).flat();
   return lines(
-    "handoff-steward keeps one handoff document for many agents: they propose, a judge weighs, a person rules on the rest.",
+    "handoff-steward keeps one handoff document for many agents: they propose, " +
+      "a judge weighs, a person rules on the rest.",
     "",
     style.bold("Start here"),
     leading.map(({ name, summary }) => `  ${name.padEnd(13)}${summary}`),
@@ -71,8 +72,10 @@ async function overview(style: Style): Promise<string> {
     "",
     style.bold("Anywhere"),
     "  --root FOLDER        The store; by default HANDOFF_STORE, or the one in this repository",
-    "  --as NAME            Your author_ref; by default HANDOFF_AUTHOR, the agent's session, or your user name",
-    "  --output text|json   Text in a terminal and JSON in a pipe, unless you say; --json is short for it",
+    "  --as NAME            Your author_ref; by default HANDOFF_AUTHOR, the agent's session, " +
+      "or your user name",
+    "  --output text|json   Text in a terminal and JSON in a pipe, unless you say; " +
+      "--json is short for it",
     "  --help, --version",
     "",
     "Exit codes: 0 done, 1 failed, 2 bad input, 3 held for a person, 4 refused by a rule.",
@@ -94,7 +97,8 @@ function fitBesideFlag(choices: readonly string[]): boolean {
 
 export function spell({ label, kind, positional, choices }: Flag): string {
   const value = choices && fitBesideFlag(choices) ? choices.join("|") : "VALUE";
-  return `${label}${positional || kind === "switch" ? "" : ` ${value}`}${kind === "list" ? "…" : ""}`;
+  const typed = positional || kind === "switch" ? label : `${label} ${value}`;
+  return `${typed}${kind === "list" ? "…" : ""}`;
 }
 
 export function explainFlag({ help, choices }: Flag): string {

@@ -1,7 +1,4 @@
-/**
- * The command line: finds the operation, reads its input, prints its result, and gives the exit
- * code.
- */
+/** The command line: finds the operation, reads its input, and prints its result. */
 import { isatty } from "node:tty";
 import { Context, OpenStores } from "../operations/context.ts";
 import { flagsOf } from "../operations/flags.ts";
@@ -33,13 +30,10 @@ export async function runCommand(
     const operation =
       family.find(({ name }) => name === words.slice(0, 2).join(" ")) ??
       family.find(({ name }) => name === words[0]);
-    if (!operation || globals.help)
-      return await (await import("./help.ts")).help(
-        globals,
-        words,
-        operation ? [operation] : family,
-        env,
-      );
+    if (!operation || globals.help) {
+      const { help } = await import("./help.ts");
+      return await help(globals, words, operation ? [operation] : family, env);
+    }
     const context = contextFor(globals, env, stores, remarks);
     if (
       operation.name === "resolve" &&
@@ -123,14 +117,9 @@ async function print(
   } catch (error) {
     // Exit 2 promises that nothing was written, which is no longer so in the middle of a batch.
     const midway = exits.size > 0 && error instanceof StewardError && error.exit === EXIT.badInput;
-    throw midway
-      ? new StewardError(
-          EXIT.failed,
-          error.code,
-          `${error.message} The batch stopped here.`,
-          error.hint,
-        )
-      : error;
+    if (!midway) throw error;
+    const message = `${error.message} The batch stopped here.`;
+    throw new StewardError(EXIT.failed, error.code, message, error.hint);
   }
   return PRECEDENCE.find((exit) => exits.has(exit)) ?? EXIT.done;
 }

@@ -1,11 +1,19 @@
 /** Bare `resolve` in a terminal: each open escalation in turn, settled by a letter and Enter. */
+
 import { createInterface } from "node:readline";
+import { LIST_FIELDS, TEXT_FIELDS } from "../document/entry.ts";
 import { resolve as resolveOperation, rulingText } from "../gate/commands/resolve.ts";
 import { openEscalationIds } from "../gate/fold/escalations.ts";
 import { gateFor } from "../gate/open.ts";
 import type { Choice } from "../gate/rulings/case-choices.ts";
-import { caseView } from "../gate/rulings/case-view.ts";
-import { briefOf } from "../gate/rulings/escalation-brief.ts";
+import {
+  type CaseView,
+  caseView,
+  type Gauge,
+  reasonLabel,
+  type Side,
+} from "../gate/rulings/case-view.ts";
+import { briefOf, type EscalationBrief } from "../gate/rulings/escalation-brief.ts";
 import { requireEscalation, resolve } from "../gate/rulings/resolve.ts";
 import type { Ruling } from "../gate/rulings/ruling.ts";
 import type { Context } from "../operations/context.ts";
@@ -13,10 +21,47 @@ import { flagsOf } from "../operations/flags.ts";
 import { badInput, EXIT, type ExitCode, StewardError } from "../system/errors.ts";
 import { label, parse, text } from "../text/fields.ts";
 import { STDOUT, styleFor, write } from "../text/output.ts";
-import type { Style } from "../text/style.ts";
+import { lines, type Style } from "../text/style.ts";
 import { count, oneLine, visible } from "../text/text.ts";
 import { readInput } from "./arguments.ts";
-import { caseText } from "./case-text.ts";
+
+const BAR = 20;
+
+function sideLines(side: Side, paint: (text: string) => string, style: Style): string {
+  const text = side.pieces
+    .map(({ text, marked }) => (marked ? paint(style.quote(text)) : style.quote(text)))
+    .join("");
+  const details = ([...TEXT_FIELDS.slice(1), "summary", ...LIST_FIELDS] as const).flatMap((name) =>
+    [side[name] ?? []].flat().map((value) => style.dim(`    ${name}: ${style.line(value, 400)}`)),
+  );
+  const author = style.dim(`by ${style.line(side.author_ref)}`);
+  return lines(
+    "",
+    `  ${style.bold(`${side.role}: ${side.id}`)}  ${author}`,
+    text !== "" && `    | ${text}`,
+    details,
+    side.since && style.bad(`    ${side.since}`),
+  );
+}
+
+function gaugeLine({ label, share, note = "" }: Gauge, style: Style): string {
+  const bar = "█".repeat(Math.round(share * BAR)).padEnd(BAR, "░");
+  const percent = `${Math.round(share * 100)}%`.padStart(4);
+  return `  ${label.padEnd(24)} ${bar} ${percent}  ${style.dim(style.line(note))}`;
+}
+
+/** Each side with its differing words in colour, then the judge's answers as bars. */
+function caseText(brief: EscalationBrief, view: CaseView, style: Style): string {
+  const { detail, standing, challenger, gauges } = view;
+  const title = `${style.warn(style.bold(brief.id))}  ${style.bold(reasonLabel(brief.reason))}`;
+  return lines(
+    `${title}  ${style.line(brief.message, 800)}`,
+    detail && `  ${style.line(detail, 800)}`,
+    standing.map((side) => sideLines(side, (text) => style.bold(style.good(text)), style)),
+    challenger && sideLines(challenger, (text) => style.bold(style.warn(text)), style),
+    gauges.length > 0 && ["", ...gauges.map((gauge) => gaugeLine(gauge, style))],
+  );
+}
 
 type Answer = Omit<Ruling, "id" | "by" | "via">;
 type Option = Pick<Choice, "key" | "does">;
@@ -84,9 +129,8 @@ async function choose<Chosen extends Option>(
   { ask, by, style }: Walk,
   options: Chosen[],
 ): Promise<Chosen | undefined> {
-  say(
-    `\n${options.map(({ key, does }) => `${style.bold(`[${key}]`)} ${style.line(does)}`).join("   ")}`,
-  );
+  const menu = options.map(({ key, does }) => `${style.bold(`[${key}]`)} ${style.line(does)}`);
+  say(`\n${menu.join("   ")}`);
   for (;;) {
     const typed = (await ask(`Ruling as ${by} > `))?.toLowerCase();
     const chosen = options.find(({ key }) => key === typed);
@@ -133,13 +177,9 @@ async function settle(walk: Walk, id: string): Promise<"next" | "quit"> {
       const answer =
         view.choices.find((choice) => choice === chosen)?.answer ??
         (await askAmendment(walk, view.amendments, brief.proposal?.text));
-      if (answer)
-        say(
-          rulingText(
-            await resolve(await gateFor(context), { id, by, via: context.via, ...answer }),
-            style,
-          ),
-        );
+      if (!answer) continue;
+      const ruled = await resolve(await gateFor(context), { id, by, via: context.via, ...answer });
+      say(rulingText(ruled, style));
     } catch (error) {
       if (!(error instanceof StewardError) || error.exit === EXIT.failed) throw error;
       say(style.bad(visible(error.message)));

@@ -54,7 +54,8 @@ export async function reconcileAfter(
 function noticeOf({ root, results, warnings }: Reconciled): string {
   const more = results.length - MOST_VERDICTS;
   return [
-    `A direct edit in the handoff store ${oneLine(root)} was taken out of the file and sent through the gate.`,
+    `A direct edit in the handoff store ${oneLine(root)} was taken out of the file and sent ` +
+      "through the gate.",
     ...[...results.slice(0, MOST_VERDICTS).map(({ message }) => message), ...warnings].map(
       (line) => `- ${oneLine(line, 400)}`,
     ),

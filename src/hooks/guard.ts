@@ -30,7 +30,8 @@ async function storeDenial({ env, writer }: HookCall, root: string, path: string
   const instead =
     basename(path) === FILES.config
       ? `If the user asked for another setting, run: handoff-steward config set KEY VALUE ${flags}`
-      : `Propose the change with the MCP tool submit_proposal, or run: handoff-steward add SECTION "TEXT" ${flags} ` +
+      : "Propose the change with the MCP tool submit_proposal, or run: " +
+        `handoff-steward add SECTION "TEXT" ${flags} ` +
         "(also update, remove, done, or handoff-steward submit --proposal FILE)";
   const where = findOnPath(env, "handoff-steward")
     ? ""

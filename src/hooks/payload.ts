@@ -11,9 +11,7 @@ import { firstText, parsePayload, type ToolUse, toolUseOf } from "./tool-use.ts"
 export const SHARED_WAIT_MS = 2000;
 
 export interface HookCall extends ToolUse {
-  /**
-   * Who sent it, and whose settings named the hook. They differ when one host runs another's hooks.
-   */
+  /** Who sent it, and whose settings named the hook: one host may run another's hooks. */
   host: Host | undefined;
   wiredFor: Host | undefined;
   /** Its working folder is the host's. */

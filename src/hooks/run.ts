@@ -1,6 +1,4 @@
-/**
- * The front door for hooks. It runs before and after every edit, so it loads as little as it can.
- */
+/** The front door for hooks. It runs around every edit, so it loads as little as it can. */
 import { fstatSync, readFileSync } from "node:fs";
 import { isPlainlyUnrelated } from "./screen.ts";
 import { parsePayload, toolUseOf } from "./tool-use.ts";

@@ -1,7 +1,7 @@
 /**
  * A first look at a tool call, which clears the common case: an edit that is nowhere near a store
- * or an open handoff. It may only err toward the full check. Each further import would cost every
- * edit about a tenth of a floor.
+ * or an open handoff. It may only err toward the full check. It runs before every edit, and each
+ * further import would slow them all.
  */
 import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { FILES, HOLDS_FILE, STORES_FOLDER } from "../store/layout.ts";

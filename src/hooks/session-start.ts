@@ -1,6 +1,4 @@
-/**
- * `hook session-start`: the brief that a session, a subagent or a compacted session begins with.
- */
+/** `hook session-start`: the brief for a new session, a subagent or a compacted session. */
 
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";

@@ -9,15 +9,20 @@ export interface Line {
   documents: string[];
 }
 
-/**
- * An escape, a quoted text, a comment, a here-string, the start of a here-document, or a line end.
- */
-const PIECE =
-  /\\[\s\S]|'[^']*'|"(?:[^"\\]|\\[\s\S])*"|(?<![^\s;&|(])#.*|<<<|<<-?[ \t]*(?:'([^'\n]+)'|"([^"\n]+)"|\\?([A-Za-z_][\w.-]*))|\n|#/g;
+const PIECE: string = [
+  /\\[\s\S]/, // an escape
+  /'[^']*'|"(?:[^"\\]|\\[\s\S])*"/, // a quoted text
+  /(?<![^\s;&|(])#.*/, // a comment
+  /<<</, // a here-string
+  /<<-?[ \t]*(?:'([^'\n]+)'|"([^"\n]+)"|\\?([A-Za-z_][\w.-]*))/, // the start of a here-document
+  /\n|#/, // a line end, or a # within a word
+]
+  .map(({ source }) => source)
+  .join("|");
 
 export function shellLines(script: string): Line[] {
   const lines: Line[] = [];
-  const pieces = new RegExp(PIECE);
+  const pieces = new RegExp(PIECE, "g");
   let code = "";
   let ends: string[] = [];
   let at = 0;

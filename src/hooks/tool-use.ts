@@ -1,6 +1,6 @@
 /**
- * The tool call in a hook's payload, in any of the hosts' dialects. It imports nothing, because the
- * screen loads it.
+ * The tool call in a hook's payload, in any of the hosts' dialects. It imports nothing, because
+ * screen.ts loads it before every edit.
  */
 import type { Fields } from "../agents/hosts/host.ts";
 
@@ -29,9 +29,7 @@ const PATH_FIELDS: string[] = [
 const PATCH_FIELDS: string[] = ["command", "patchText", "patch", "input"];
 const PATCH_FILE = /^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
 
-/**
- * A command with none of these writes nothing that the guard could see, and is not worth parsing.
- */
+/** A command with none of these writes nothing that the guard could see, so it is not parsed. */
 export const MAY_WRITE = />|\b(?:tee|rm|truncate|sed|perl|dd|cp|mv|apply_patch)\b/;
 
 function isText(value: unknown): value is string {
@@ -55,9 +53,7 @@ export function patchedFiles(patch: string): string[] {
   return Array.from(patch.matchAll(PATCH_FILE), ([, path = ""]) => path.trim());
 }
 
-/**
- * Copilot may send the arguments as JSON text or a bare patch, and Grok as JSON cut off at 128 KiB.
- */
+/** Copilot may send the arguments as JSON text or a bare patch, and Grok as JSON cut at 128 KiB. */
 function argumentsOf(given: unknown): Fields {
   if (typeof given !== "string") return fields(given);
   try {

@@ -19,17 +19,12 @@ import { errorReply, jsonReply, resultReply, turnAway } from "./replies.ts";
 
 const limitedBody = bodyLimit({
   maxSize: LIMITS.proposalBytes,
-  onError: () =>
-    turnAway(
-      413,
-      "too_large",
-      "The body is larger than 1 MiB.",
-      "Save the bulk in a file, and cite it as evidence.",
-      {
-        // The rest of the body is never read, so the connection cannot carry another request.
-        connection: "close",
-      },
-    ),
+  onError() {
+    const hint = "Save the bulk in a file, and cite it as evidence.";
+    // The rest of the body is never read, so the connection cannot carry another request.
+    const headers = { connection: "close" };
+    return turnAway(413, "too_large", "The body is larger than 1 MiB.", hint, headers);
+  },
 });
 
 type Run = (operation: Operation, input: unknown, context: Context) => unknown;
@@ -47,13 +42,10 @@ export async function createApp(
   app.onError((error) => errorReply(error));
   app.notFound(({ req }) => {
     const hint =
-      "/openapi.json lists the routes. What installs, runs a command or takes a path is for the command line.";
-    return turnAway(
-      404,
-      "not_found",
-      `There is no route ${req.method} ${oneLine(req.path, 80)}.`,
-      hint,
-    );
+      "/openapi.json lists the routes. What installs, " +
+      "runs a command or takes a path is for the command line.";
+    const message = `There is no route ${req.method} ${oneLine(req.path, 80)}.`;
+    return turnAway(404, "not_found", message, hint);
   });
 
   app.use(sameSiteOnly);
@@ -85,15 +77,9 @@ function mount(app: Hono, path: string, operation: Operation, server: Caller, ru
     const context = new Context({ ...server, door: "http", as, via, progress: undefined });
     return resultReply(operation, await run(operation, input, context));
   });
-  app.all(path, ({ req }) =>
-    turnAway(
-      405,
-      "method_not_allowed",
-      `${path} does not take ${req.method}.`,
-      `Use ${methods[0]}.`,
-      {
-        allow: methods.join(", "),
-      },
-    ),
-  );
+  app.all(path, ({ req }) => {
+    const message = `${path} does not take ${req.method}.`;
+    const allow = methods.join(", ");
+    return turnAway(405, "method_not_allowed", message, `Use ${methods[0]}.`, { allow });
+  });
 }

@@ -3,9 +3,7 @@
 /** The smallest limit among the hosts is 20,000 bytes. The rest is left for warnings. */
 export const RESULT_BYTES = 18_000;
 
-/**
- * The characters of a text and the items of a list to keep, from the mildest cut to the hardest.
- */
+/** The characters of a text and the items of a list to keep, from mildest cut to hardest. */
 const CUTS: readonly (readonly [characters: number, items: number])[] = [
   [8000, 200],
   [4000, 200],

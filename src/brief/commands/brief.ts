@@ -15,7 +15,8 @@ export const brief = defineOperation({
   name: "brief",
   summary: "Print what a new session needs to know, in at most 8,000 bytes",
   details:
-    "It says what it left out and how to get it. With several goals and none chosen, it lists them.",
+    "It says what it left out and how to get it. With several goals and none chosen, " +
+    "it lists them.",
   examples: ["brief", "brief --as codex:session-1"],
   input: z.object({}),
   access: "read",

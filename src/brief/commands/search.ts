@@ -23,7 +23,8 @@ export const search = defineOperation({
   name: "search",
   summary: "Find live entries, nearest first",
   details:
-    "It matches stems, identifiers, other names of a technology, and Chinese, Japanese and Korean words.",
+    "It matches stems, identifiers, other names of a technology, and Chinese, " +
+    "Japanese and Korean words.",
   examples: ['search "state storage"', "search 缓存 --section decisions"],
   input: z.object({
     text: field.text("The words to look for"),

@@ -61,7 +61,8 @@ function stale({ document, counts, settings, escalations }: Projected): Omit<Sta
 
 function usageText({ calls, calls_last_hour, input_tokens, output_tokens }: Usage): string {
   const tokens = `${input_tokens} tokens in and ${output_tokens} out`;
-  return `The judge has had ${count(calls, "call")} from this machine (${calls_last_hour} in the last hour), ${tokens}.`;
+  const recent = `${calls_last_hour} in the last hour`;
+  return `The judge has had ${count(calls, "call")} from this machine (${recent}), ${tokens}.`;
 }
 
 export const status = defineOperation({
@@ -86,21 +87,19 @@ export const status = defineOperation({
       ruled_from_agent_shell: byAgents,
     } = result;
     const filled = LISTS.filter((section) => counts[section] > 0);
+    const changed = `changed ${result.updated_at} by ${style.line(result.updated_by)}`;
+    const waiting = count(pending, "escalation waits", "escalations wait");
+    const open = count(undecided, "proposal is", "proposals are");
+    const unseen = count(result.unreviewed, "entry", "entries");
     return lines(
       `${style.bold(result.goal_id)}  ${style.line(result.goal)}`,
-      `Version ${result.version}, changed ${result.updated_at} by ${style.line(result.updated_by)}. Judge: ${style.line(result.judge)}.`,
+      `Version ${result.version}, ${changed}. Judge: ${style.line(result.judge)}.`,
       filled.map((section) => `${titleOf(section)} ${counts[section]}`).join(" · ") ||
         "No entries yet.",
-      pending > 0 &&
-        style.warn(
-          `${count(pending, "escalation waits", "escalations wait")} for a person: handoff-steward escalations`,
-        ),
-      undecided > 0 &&
-        `${count(undecided, "proposal is", "proposals are")} undecided. If that lasts: handoff-steward recheck`,
+      pending > 0 && style.warn(`${waiting} for a person: handoff-steward escalations`),
+      undecided > 0 && `${open} undecided. If that lasts: handoff-steward recheck`,
       result.unreviewed > 0 &&
-        style.warn(
-          `The judge has yet to see ${count(result.unreviewed, "entry", "entries")}: handoff-steward recheck`,
-        ),
+        style.warn(`The judge has yet to see ${unseen}: handoff-steward recheck`),
       result.judge_usage && style.dim(usageText(result.judge_usage)),
       byAgents.length > 0 &&
         style.warn(`Ruled from an agent's shell, so worth a look: ${byAgents.join(", ")}`),

@@ -1,6 +1,4 @@
-/**
- * Building the page. A string only ever becomes a text node, so nobody's words can become markup.
- */
+/** Building the page. A string only becomes a text node, so nobody's words can become markup. */
 
 export type Child = Node | string | number | false | null | undefined | readonly Child[];
 

@@ -86,9 +86,7 @@ async function catchUp(): Promise<void> {
   catchingUp = false;
 }
 
-/**
- * A key does what the control that shows it does. A held key rules once, not on the whole queue.
- */
+/** A key works the control that shows it. A held key rules once, not on the whole queue. */
 function pressKey(event: KeyboardEvent): void {
   const typing = event.target instanceof Element && event.target.matches("input, textarea");
   if (typing || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;

@@ -70,8 +70,7 @@ export const lineage = pageRead(
     const steps = familyOf(sql, id)
       .flatMap((member) => {
         const revisions = revisionsOf(sql, member);
-        // Leaving the document is a revision too, but is shown as the fate of the wording before
-        // it.
+        // Leaving the document is a revision too, but is shown as the last wording's fate.
         return revisions.flatMap((entry, index) => {
           const next = revisions[index + 1];
           const fate = next && next.status !== "active" ? next : undefined;

@@ -1,6 +1,4 @@
-/**
- * Reading anything in full, a page at a time: a list by its entries, and a text by its characters.
- */
+/** Reading anything in full, a page at a time: a list by entries, a text by characters. */
 
 import { show } from "../../document/commands/show.ts";
 import type { Entry } from "../../document/entry.ts";

@@ -12,7 +12,8 @@ import { perform, type Tool } from "../tool.ts";
 export const submitProposal: Tool = {
   name: "submit_proposal",
   description:
-    "Record a decision, finding or progress in the shared handoff. If action is escalate it is held: " +
+    "Record a decision, finding or progress in the shared handoff. " +
+    "If action is escalate it is held: " +
     "tell the user, do not resend. Check related for clashes.",
   access: "write",
   input: submit.published as z.ZodMiniObject,

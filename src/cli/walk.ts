@@ -3,9 +3,9 @@
 import { createInterface } from "node:readline";
 import { LIST_FIELDS, TEXT_FIELDS } from "../document/entry.ts";
 import { resolve as resolveOperation, rulingText } from "../gate/commands/resolve.ts";
-import { openEscalationIds } from "../gate/fold/escalations.ts";
+import { openEscalationIds, requireEscalation } from "../gate/fold/escalations.ts";
 import { gateFor } from "../gate/open.ts";
-import type { Choice } from "../gate/rulings/case-choices.ts";
+import type { RulingChoice } from "../gate/rulings/case-choices.ts";
 import {
   type CaseView,
   caseView,
@@ -14,7 +14,7 @@ import {
   type Side,
 } from "../gate/rulings/case-view.ts";
 import { briefOf, type EscalationBrief } from "../gate/rulings/escalation-brief.ts";
-import { requireEscalation, resolve } from "../gate/rulings/resolve.ts";
+import { resolve } from "../gate/rulings/resolve.ts";
 import type { Ruling } from "../gate/rulings/ruling.ts";
 import type { Context } from "../operations/context.ts";
 import { flagsOf } from "../operations/flags.ts";
@@ -64,7 +64,7 @@ function caseText(brief: EscalationBrief, view: CaseView, style: Style): string 
 }
 
 type Answer = Omit<Ruling, "id" | "by" | "via">;
-type Option = Pick<Choice, "key" | "does">;
+type Option = Pick<RulingChoice, "key" | "does">;
 
 interface Walk {
   context: Context;
@@ -141,7 +141,7 @@ async function choose<Chosen extends Option>(
 
 async function askAmendment(
   walk: Walk,
-  amendments: Choice[],
+  amendments: RulingChoice[],
   proposed = "",
 ): Promise<Answer | undefined> {
   // The proposed words are there to edit, unless the line editor would obey something in them.

@@ -73,7 +73,7 @@ export function plain(text: string | undefined): string {
 }
 
 /** Equal for statements that say the same in the same section. */
-export function fingerprint(section: string, { text, key, value, scope }: Content): string {
+export function fingerprintOf(section: string, { text, key, value, scope }: Content): string {
   return runtime
     .sha256(JSON.stringify([section, ...[text, key, value, scope].map(plain)]))
     .slice(0, 24);
@@ -93,4 +93,24 @@ export const EMPTY_DOC_HASH = "0".repeat(64);
 export function toggleInHash(docHash: string, entry: Content & { id: string }): string {
   const entryHash = runtime.sha256(JSON.stringify([entry.id, contentOf(entry)]));
   return (BigInt(`0x${docHash}`) ^ BigInt(`0x${entryHash}`)).toString(16).padStart(64, "0");
+}
+
+export interface Difference {
+  added: Entry[];
+  changed: { id: string; before: Entry; after: Entry }[];
+  removed: Entry[];
+}
+
+/** Compares two sets of live entries by id and content. */
+export function difference(from: readonly Entry[], to: readonly Entry[]): Difference {
+  const earlier = new Map(from.map((entry) => [entry.id, entry]));
+  const later = new Set(to.map((entry) => entry.id));
+  return {
+    added: to.filter((entry) => !earlier.has(entry.id)),
+    changed: to.flatMap((after) => {
+      const before = earlier.get(after.id);
+      return before && !sameContent(before, after) ? [{ id: after.id, before, after }] : [];
+    }),
+    removed: from.filter((entry) => !later.has(entry.id)),
+  };
 }

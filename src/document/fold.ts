@@ -11,7 +11,7 @@ import {
   EMPTY_DOC_HASH,
   type Entry,
   type EntryStatus,
-  fingerprint,
+  fingerprintOf,
   sameWords,
   slotOf,
   toggleInHash,
@@ -52,14 +52,17 @@ export const documentView: View = {
   // Live entries are kept rendered, so that writing a projection is a concatenation.
   schema: `
     CREATE TABLE entries (
-      place INTEGER PRIMARY KEY, id TEXT, worded INTEGER, fingerprint TEXT, slot TEXT, markdown TEXT, json TEXT);
+      place INTEGER PRIMARY KEY, id TEXT, worded INTEGER, fingerprint TEXT, slot TEXT,
+      markdown TEXT, json TEXT);
     CREATE INDEX entries_by_fingerprint ON entries (fingerprint);
     CREATE INDEX entries_by_slot ON entries (slot) WHERE slot IS NOT NULL;
     CREATE INDEX ruled_entries ON entries (place) WHERE ${RULED};
     CREATE TABLE section_sizes (section TEXT PRIMARY KEY, entries INTEGER) WITHOUT ROWID;
-    CREATE TABLE revisions (version INTEGER, place INTEGER, live INTEGER, json TEXT, UNIQUE (place, version));
+    CREATE TABLE revisions (
+      version INTEGER, place INTEGER, live INTEGER, json TEXT, UNIQUE (place, version));
     CREATE INDEX retirements ON revisions (version) WHERE NOT live;
-    CREATE TABLE versions (version INTEGER PRIMARY KEY, doc_hash TEXT, updated_at TEXT, updated_by TEXT)`,
+    CREATE TABLE versions (
+      version INTEGER PRIMARY KEY, doc_hash TEXT, updated_at TEXT, updated_by TEXT)`,
   fold(sql, event) {
     if (event.type === "document_changed") applyEdit(sql, event, event.version, event);
     if (event.type === "store_created") {
@@ -135,7 +138,7 @@ function saveRevision(sql: Sql, before: Entry | undefined, entry: Entry): void {
     removeFromIndex(sql, entry.id, searchableText(before));
   }
   if (!live) return;
-  const words = [entry.version, fingerprint(section, entry), slotOf(entry) ?? null];
+  const words = [entry.version, fingerprintOf(section, entry), slotOf(entry) ?? null];
   sql.run(
     "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?)",
     place,
@@ -148,8 +151,8 @@ function saveRevision(sql: Sql, before: Entry | undefined, entry: Entry): void {
 }
 
 function resize(sql: Sql, section: Section, step: number): void {
-  const query =
-    "INSERT INTO section_sizes VALUES (?, ?) ON CONFLICT DO UPDATE SET entries = entries + excluded.entries";
+  const query = `INSERT INTO section_sizes VALUES (?, ?)
+    ON CONFLICT DO UPDATE SET entries = entries + excluded.entries`;
   sql.run(query, section, step);
 }
 

@@ -79,7 +79,9 @@ export function renderSection(section: Section, body: string): string {
  * rendered.
  */
 export function renderPage(meta: DocumentMeta, bodyOf: (section: Section) => string): string {
-  const byline = `Version ${meta.version}, last changed ${meta.updated_at} by ${codeSpan(meta.updated_by)}.`;
+  const byline =
+    `Version ${meta.version}, last changed ${meta.updated_at} by ` +
+    `${codeSpan(meta.updated_by)}.`;
   const sections = SECTIONS.map((section) => renderSection(section, bodyOf(section)));
   return [`# Handoff: ${meta.goal_id}\n`, `${byline}\n`, ...sections].join("\n");
 }

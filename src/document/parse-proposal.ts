@@ -53,7 +53,8 @@ export const proposalSchema = z.object({
 });
 
 const HINT =
-  'A proposal looks like {"section": "decisions", "content": {"text": "State storage uses PostgreSQL"}}';
+  'A proposal looks like {"section": "decisions", "content": {"text": ' +
+  '"State storage uses PostgreSQL"}}';
 
 /** `baseOptional` is for the shorthands, which mean the entry as it is now. */
 export function parseProposal(
@@ -107,7 +108,10 @@ function problemWith(
     return content.text ? undefined : "content.text is missing or empty.";
   }
   if (proposal.base_version === undefined && !baseOptional) {
-    return `base_version is missing: to ${operation === "done" ? "finish" : operation}, say which version you read.`;
+    return (
+      `base_version is missing: to ${operation === "done" ? "finish" : operation}, ` +
+      "say which version you read."
+    );
   }
   if (operation === "done" && !FINISHABLE.includes(section))
     return `Only ${FINISHABLE.join(", ")} can be done.`;

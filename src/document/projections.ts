@@ -24,7 +24,8 @@ const markdown: Rendering = {
     const { version, doc_hash } = metaOf(sql);
     return (
       `<!-- handoff-steward version=${version} doc_hash=${doc_hash} checksum=${UNSEALED}\n` +
-      "     Written from the log: do not edit. Propose a change with `handoff-steward add`, `update` or `remove`. -->\n\n"
+      "     Written from the log: do not edit. Propose a change with `handoff-steward add`, " +
+      "`update` or `remove`. -->\n\n"
     );
   },
   rest: (sql) => renderPage(metaOf(sql), (section) => renderedRows(sql, section, "markdown", "\n")),

@@ -48,7 +48,8 @@ export function findVersion(sql: Sql, typed: string | number): number {
   if (matches.length === 1) return matches[0] as number;
   throw badInput(
     "unknown_version",
-    `${matches.length > 1 ? "Several versions match" : "There is no version"} ${oneLine(name, 70)}.`,
+    `${matches.length > 1 ? "Several versions match" : "There is no version"} ` +
+      `${oneLine(name, 70)}.`,
     `Give a number from 0 to ${head}, or at least six characters of a doc_hash.`,
   );
 }
@@ -121,8 +122,8 @@ export function wordedSince(sql: Sql, version: number, sections: readonly Sectio
   return sections.flatMap((section) => sql.all<Worded>(query, ...placesOf(section), version));
 }
 
-export function entryWithFingerprint(sql: Sql, print: string): Entry | undefined {
-  return sql.json<Entry>("SELECT json FROM entries WHERE fingerprint = ? LIMIT 1", print)[0];
+export function entryWithFingerprint(sql: Sql, fingerprint: string): Entry | undefined {
+  return sql.json<Entry>("SELECT json FROM entries WHERE fingerprint = ? LIMIT 1", fingerprint)[0];
 }
 
 export function entriesInSlot(sql: Sql, slot: string): Entry[] {
@@ -199,4 +200,10 @@ export function* eachNewest(sql: Sql, section: Section, which: "all" | "ruled"):
     yield* entries;
     if (entries.length < page) return;
   }
+}
+
+/** Several versions have one hash after a rollback. This is the one nearest to `near`. */
+export function versionWithHash(sql: Sql, hash: string, near: number): number | undefined {
+  const query = "SELECT version FROM versions WHERE doc_hash = ? ORDER BY abs(version - ?) LIMIT 1";
+  return sql.value<number>(query, hash, near);
 }

@@ -41,3 +41,7 @@ export function sectionOf(id: string): Section | undefined {
     ? id
     : LISTS.find((section) => id.startsWith(`${LIST_SECTIONS[section].letter}-`));
 }
+
+export function isCompared(section: Section | undefined): boolean {
+  return COMPARED_SECTIONS.some((compared) => compared === section);
+}

@@ -1,8 +1,9 @@
 /** Choosing what a statement is compared with. */
-import { type Entry, fingerprint } from "../document/entry.ts";
+
+import { type Entry, fingerprintOf } from "../document/entry.ts";
 import { searchableText } from "../document/fold.ts";
 import { countEntries, liveEntry, newestEntries } from "../document/queries.ts";
-import { COMPARED_SECTIONS, type Section, sectionOf } from "../document/sections.ts";
+import { COMPARED_SECTIONS, isCompared, type Section, sectionOf } from "../document/sections.ts";
 import type { Candidate, Statement } from "../judge/judge.ts";
 import { AMONG, type Neighbours, neighboursOf } from "../store/search.ts";
 import type { Sql } from "../store/sql.ts";
@@ -17,11 +18,7 @@ const NEAREST_DEAD_ENDS_AND_FINDINGS = 16;
 const RELATED = 5;
 
 export interface Compared extends Candidate {
-  print: string;
-}
-
-export function isCompared(section: Section | undefined): boolean {
-  return COMPARED_SECTIONS.some((compared) => compared === section);
+  fingerprint: string;
 }
 
 export function asCompared({ id, text, key, value, scope }: Entry): Compared {
@@ -33,13 +30,8 @@ export function asCompared({ id, text, key, value, scope }: Entry): Compared {
     key,
     value,
     scope,
-    print: fingerprint(section, { text, key, value, scope }),
+    fingerprint: fingerprintOf(section, { text, key, value, scope }),
   };
-}
-
-/** The ids that a plan replaces, with which it may disagree freely. */
-export function replacedBy({ proposal }: Plan): string[] {
-  return [...(proposal.target ? [proposal.target] : []), ...(proposal.supersedes ?? [])];
 }
 
 /**
@@ -69,10 +61,10 @@ export function liveCandidates(
         ...pick("X", NEAREST_DEAD_ENDS_AND_FINDINGS, ["dead_ends"]),
         ...pick("F", NEAREST_DEAD_ENDS_AND_FINDINGS, ["evidence_log"]),
       ]);
-  const print = fingerprint(statement.section, statement);
+  const fingerprint = fingerprintOf(statement.section, statement);
   return entries
     .map(asCompared)
-    .filter((candidate) => !ruledCompatible(sql, print, candidate.print));
+    .filter((candidate) => !ruledCompatible(sql, fingerprint, candidate.fingerprint));
 }
 
 function byNearness(nearestIds: string[], entries: Entry[]): Entry[] {
@@ -93,8 +85,12 @@ export function undecidedCandidates(sql: Sql, gate: Gate, plan: Plan): Compared[
     )
     .slice(-gate.settings.max_conflict_checks)
     .map((proposal) => planChange(sql, proposal))
-    .filter((other) => addsWords(other) && other.print !== plan.print)
-    .map((other) => ({ id: other.proposal.id, ...other.statement, print: other.print }));
+    .filter((other) => addsWords(other) && other.fingerprint !== plan.fingerprint)
+    .map((other) => ({
+      id: other.proposal.id,
+      ...other.statement,
+      fingerprint: other.fingerprint,
+    }));
 }
 
 export function countComparable(sql: Sql): number {

@@ -1,155 +1,72 @@
 /**
- * One turn of a proposal toward its verdict, taken under the lock: either decide, or say what to
- * ask the judge.
+ * Deciding a recorded proposal, under the lock: gather the facts, route them to an action, commit
+ * the change and log the decision.
  */
+
 import { runtime } from "#runtime";
+import { type Entry, plain, slotOf } from "../document/entry.ts";
 import { searchableText } from "../document/fold.ts";
-import { currentVersion, liveEntry, wordedAt } from "../document/queries.ts";
-import { isTextSection, sectionOf } from "../document/sections.ts";
+import {
+  currentVersion,
+  entriesInSlot,
+  entryWithFingerprint,
+  latestEntry,
+  liveEntry,
+} from "../document/queries.ts";
+import { isCompared, sectionOf } from "../document/sections.ts";
+import type { Answers } from "../judge/judge.ts";
+import type { Settings } from "../settings/fold.ts";
 import { nextId } from "../store/ids.ts";
 import { type Neighbours, neighboursOf } from "../store/search.ts";
 import type { Sql } from "../store/sql.ts";
 import type { Transaction } from "../store/transaction.ts";
+import { type JudgeAnswers, type JudgeFailure, judgePlan, type Turn } from "./ask-judge.ts";
+import { asCompared, countComparable, relatedIds } from "./candidates.ts";
 import {
-  countComparable,
-  liveCandidates,
-  relatedIds,
+  type Escalation,
+  openEscalationAbout,
+  ruledCompatible,
+  wasUpheld,
+} from "./fold/escalations.ts";
+import type { Clash, Decision, Reason, Recorded } from "./fold/proposals.ts";
+import { type Gate, isModel } from "./gate.ts";
+import { PROBABILITY } from "./model/answers.ts";
+import {
+  addsWords,
+  changedSince,
+  commitPlan,
+  leaves,
+  type Plan,
+  planChange,
   replacedBy,
-  undecidedCandidates,
-} from "./candidates.ts";
-import { distinctClashes, judgedClashes, keyClashes, successorClash } from "./clashes.ts";
-import { commitPlan } from "./commit.ts";
-import { type Escalation, openEscalationAbout, wasUpheld } from "./fold/escalations.ts";
-import { type Clash, type Decision, loggedAnswer, type Recorded } from "./fold/proposals.ts";
-import { type Gate, isInstant, isModel } from "./gate.ts";
-import { consult, consultModel, frame, type Hearing, type Question, type Turn } from "./hearing.ts";
-import { canContradict, PROBABILITY } from "./model/answers.ts";
-import { addsWords, leaves, type Plan, planChange } from "./plan.ts";
-import { type Facts, route } from "./routing.ts";
-import { changedSince } from "./staleness.ts";
+} from "./plan.ts";
 import { type Verdict, verdictOf } from "./verdict.ts";
 
 const MOST_CHECKS = 2;
 
-/**
- * Up to this probability the rules are often wrong. Where a better judge will look later, that is
- * only a doubt.
- */
-const WEAK_RULE = 0.7;
-
 interface Circumstances {
-  hearing?: Hearing;
+  judged?: JudgeAnswers;
   /** The escalation that holds the proposal, when it is being put to the judge again. */
   heldAs?: string;
   /** Another proposal's escalation about the same change. */
   twin?: Escalation;
 }
 
-export function advance(
+/** Decides the proposal, or says what the judge must be asked first. */
+export function decideOrAsk(
   tx: Transaction,
   gate: Gate,
   proposal: Recorded,
-  { hearing, heldAs }: Circumstances,
+  { judged, heldAs }: Circumstances,
 ): Turn<Verdict> {
   const plan = planChange(tx.sql, proposal);
-  const holder = openEscalationAbout(tx.sql, matterOf(plan));
+  const holder = openEscalationAbout(tx.sql, dedupeKeyOf(plan));
   const twin = holder?.id === heldAs ? undefined : holder;
   const neighbours = neighboursOf(tx.sql, searchableText(plan.statement));
-  const heard = twin ? { result: hearing } : judgePlan(tx.sql, gate, plan, neighbours, hearing);
-  if ("question" in heard) return heard;
-  const decision = decide(tx, gate, plan, neighbours, { hearing: heard.result, twin, heldAs });
+  const turn = twin ? { result: judged } : judgePlan(tx.sql, gate, plan, neighbours, judged);
+  if ("question" in turn) return turn;
+  const decision = decide(tx, gate, plan, neighbours, { judged: turn.result, twin, heldAs });
   return { result: verdictOf(tx.sql, gate, proposal, decision) };
-}
-
-/**
- * The judge's word on the plan. Under `review_later`, the rules speak for a judge that gives none.
- */
-function judgePlan(
-  sql: Sql,
-  gate: Gate,
-  plan: Plan,
-  neighbours: Neighbours,
-  earlier?: Hearing,
-): Turn<Hearing | undefined> {
-  const heard = isModel(gate.judge)
-    ? consultModel(sql, gate, plan, earlier)
-    : consult(gate, openQuestion(sql, gate, plan, neighbours, earlier), earlier);
-  if ("question" in heard || !gate.fallback) return heard;
-  const { silence, detail, pairs = [] } = heard.result ?? {};
-  if (!silence || silence === "judge_refused") return heard;
-  const ruled = judgePlan(
-    sql,
-    { store: gate.store, settings: gate.settings, judge: gate.fallback },
-    plan,
-    neighbours,
-  );
-  if ("question" in ruled || !ruled.result) return ruled;
-  const isDue = addsWords(plan) && canContradict(plan.proposal.section);
-  const later =
-    isDue && ({ unreviewed: true, detail: detail ?? "The document kept changing." } as const);
-  for (const answer of ruled.result.pairs.values()) {
-    const isGuess =
-      answer.probability > gate.settings.conflict_probability && answer.probability <= WEAK_RULE;
-    if (isGuess) Object.assign(answer, { probability: PROBABILITY.unsure });
-  }
-  return {
-    result: { ...ruled.result, pairs: new Map([...ruled.result.pairs, ...pairs]), ...later },
-  };
-}
-
-/** Equal for proposals that ask for the same change. */
-function matterOf({ proposal, print }: Plan): string {
-  return runtime.sha256(JSON.stringify([proposal.operation, proposal.target, print])).slice(0, 24);
-}
-
-/** What the judge has yet to be asked before the plan can be routed, if anything. */
-function openQuestion(
-  sql: Sql,
-  gate: Gate,
-  plan: Plan,
-  neighbours: Neighbours,
-  hearing?: Hearing,
-): Question | undefined {
-  const { operation, section } = plan.proposal;
-  const removes = leaves(plan.proposal) && plan.target !== undefined;
-  if (!removes && !addsWords(plan)) return undefined;
-  const subject = { ...plan, operation };
-  const live = removes
-    ? []
-    : liveCandidates(sql, gate, plan.statement, replacedBy(plan), neighbours);
-  // Lines that were merged into a text since it was judged have each passed the gate themselves.
-  if (!hearing || (hearing.print !== plan.print && !isTextSection(section))) {
-    const undecided = removes || isInstant(gate.judge) ? [] : undecidedCandidates(sql, gate, plan);
-    return frame(sql, subject, [...live, ...undecided], changedSince(sql, plan));
-  }
-  const isNew = (id: string, print: string): boolean =>
-    !hearing.pairs.has(print) && wordedAt(sql, id) > hearing.version;
-  const newcomers = live.filter(({ id, print }) => isNew(id, print));
-  for (const { print } of newcomers) {
-    const theirs = loggedAnswer(sql, hearing.print, print);
-    if (theirs) hearing.pairs.set(print, { ...theirs, undecided: false });
-  }
-  const uncovered = newcomers.filter(({ print }) => !hearing.pairs.has(print));
-  return uncovered.length > 0
-    ? frame(sql, { ...subject, print: hearing.print }, uncovered)
-    : undefined;
-}
-
-/**
- * The goal, another author's decision, and a decision that a person ruled on, are not one agent's
- * to change.
- */
-function isSettled(sql: Sql, plan: Plan): boolean {
-  if (!addsWords(plan) && !leaves(plan.proposal)) return false;
-  return replacedBy(plan).some((id) => {
-    const decision = sectionOf(id) === "decisions" ? liveEntry(sql, id) : undefined;
-    if (!decision) return id === "goal";
-    return (
-      decision.author_ref !== plan.proposal.author_ref ||
-      decision.ruled_by !== undefined ||
-      wasUpheld(sql, id)
-    );
-  });
 }
 
 function decide(
@@ -160,9 +77,9 @@ function decide(
   circumstances: Circumstances,
 ): Decision {
   const { sql } = tx;
-  const { hearing, twin, heldAs } = circumstances;
+  const { judged, twin, heldAs } = circumstances;
   const byKey = keyClashes(sql, plan);
-  const byMeaning = plan.duplicate ? [] : judgedClashes(sql, gate, hearing, replacedBy(plan));
+  const byMeaning = plan.duplicate ? [] : judgedClashes(sql, gate, judged, replacedBy(plan));
   const changed = changedSince(sql, plan);
   const facts: Facts = {
     duplicate: plan.duplicate,
@@ -170,11 +87,11 @@ function decide(
     editConflict: plan.collision !== undefined,
     keyConflict: byKey.length > 0,
     settled: isSettled(sql, plan),
-    silence: hearing?.silence,
+    judgeFailure: judged?.judgeFailure,
     conflictProbability: byMeaning[0]?.probability ?? 0,
     stale: changed.length > 0,
     merged: plan.merged,
-    answers: hearing?.answers ?? {},
+    answers: judged?.answers ?? {},
   };
   const { action, reason } = route(facts, gate.settings);
   const held = action === "escalate";
@@ -183,12 +100,12 @@ function decide(
     : [];
   const related = relatedIds(neighbours, [plan.target?.id, ...conflicts.map(({ id }) => id)]);
   const doubts =
-    !held && (isModel(gate.judge) || hearing?.unreviewed) ? doubtsOf(sql, gate, plan, hearing) : [];
-  const judged = judgeRecord(gate, hearing, countComparable(sql));
+    !held && (isModel(gate.judge) || judged?.unreviewed) ? doubtsOf(sql, gate, plan, judged) : [];
+  const report = judgeRecord(gate, judged, countComparable(sql));
   const entry =
     held || action === "reject"
       ? undefined
-      : commitPlan(tx, plan, { unreviewed: hearing?.unreviewed });
+      : commitPlan(tx, plan, { unreviewed: judged?.unreviewed });
   const decision: Decision = {
     proposal: plan.proposal.id,
     action,
@@ -199,19 +116,63 @@ function decide(
     conflicts,
     related,
     check: doubts.length > 0 ? doubts.slice(0, MOST_CHECKS).map(({ id }) => id) : undefined,
-    detail: plan.collision ?? hearing?.detail,
+    detail: plan.collision ?? judged?.detail,
     changed_since: reason === "outdated" ? changed : undefined,
-    ...judged,
+    ...report,
   };
   logDecision(tx, plan, decision, circumstances);
   return decision;
 }
 
-/** The conflicts that are suspected, and not certain. */
-function doubtsOf(sql: Sql, gate: Gate, plan: Plan, hearing?: Hearing): Clash[] {
-  const lenient = { ...gate, settings: { ...gate.settings, conflict_probability: 0 } };
-  const found = judgedClashes(sql, lenient, hearing, replacedBy(plan));
-  return found.filter(({ probability }) => probability === PROBABILITY.unsure);
+export interface Facts {
+  duplicate: boolean;
+  alreadyHeld: boolean;
+  editConflict: boolean;
+  keyConflict: boolean;
+  settled: boolean;
+  judgeFailure?: JudgeFailure;
+  /** The likeliest conflict with a live entry, other than the one being replaced. */
+  conflictProbability: number;
+  stale: boolean;
+  /** Code merged the change with others made since its base. */
+  merged: boolean;
+  answers: Omit<Answers, "conflicts">;
+}
+
+type Route = Pick<Decision, "action" | "reason">;
+
+/** The routing table. It is pure, and the first row that matches wins. */
+export function route(facts: Facts, limits: Settings): Route {
+  const { update_kind: kind, merge_risk: risk, still_applies, resolution } = facts.answers;
+  const hold = (reason: Reason): Route => ({ action: "escalate", reason });
+  const unsure = (answer?: { confidence: number }): boolean =>
+    answer !== undefined && answer.confidence < limits.confidence_floor;
+  const score = risk?.score ?? 0;
+
+  if (facts.duplicate) return { action: "field_merge", reason: "duplicate" };
+  if (facts.alreadyHeld) return hold("already_held");
+  if (facts.editConflict) return hold("edit_conflict");
+  if (facts.keyConflict) return hold("conflict");
+  if (facts.settled) return hold("settled");
+  if (facts.judgeFailure) return hold(facts.judgeFailure);
+  if (facts.conflictProbability > limits.conflict_probability) return hold("conflict");
+  if (kind?.choice === "unrelated" && !unsure(kind))
+    return { action: "reject", reason: "unrelated" };
+  if (facts.stale && (still_applies ?? 1) < limits.still_applies_floor)
+    return { action: "reject", reason: "outdated" };
+  if (unsure(kind) || unsure(risk)) return hold("uncertain");
+  if (score <= limits.auto_commit_max_risk) {
+    return facts.merged
+      ? { action: "field_merge", reason: "merged" }
+      : { action: "auto_commit", reason: "compatible" };
+  }
+  const mayPick = score <= limits.field_select_max_risk;
+  if (mayPick && resolution && resolution.confidence >= limits.field_select_min_confidence) {
+    if (resolution.choice === "accept_proposed")
+      return { action: "field_merge", reason: "selected" };
+    if (resolution.choice === "keep_existing") return { action: "reject", reason: "kept_existing" };
+  }
+  return hold("needs_human");
 }
 
 function logDecision(
@@ -231,7 +192,7 @@ function logDecision(
       version,
       conflicts,
       detail,
-      matter: matterOf(plan),
+      matter: dedupeKeyOf(plan),
       proposal,
     };
     tx.append(
@@ -243,31 +204,118 @@ function logDecision(
   }
 }
 
-/** What the log keeps of a hearing. */
+/** What the log keeps of the judge's answers. */
 function judgeRecord(
   gate: Gate,
-  hearing: Hearing | undefined,
+  judged: JudgeAnswers | undefined,
   live: number,
 ): Pick<Decision, "gate" | "answers" | "pairs"> {
-  const heard = [...(hearing?.pairs ?? [])];
-  const pairs: Decision["pairs"] = heard.flatMap(([print, { undecided, ...answer }]) =>
-    undecided && hearing ? [{ fingerprints: [hearing.print, print], ...answer }] : [],
+  const all = [...(judged?.pairs ?? [])];
+  const pairs: Decision["pairs"] = all.flatMap(([fingerprint, { undecided, ...answer }]) =>
+    undecided && judged ? [{ fingerprints: [judged.fingerprint, fingerprint], ...answer }] : [],
   );
-  const answers = hearing?.answers ?? {};
-  const asked = hearing?.compared ?? heard.length;
+  const answers = judged?.answers ?? {};
+  const asked = judged?.compared ?? all.length;
   const counts = {
     checked: asked - (answers.not_compared?.length ?? 0),
     candidates: Math.max(live, asked),
   };
-  const { name } = (hearing?.unreviewed && gate.fallback) || gate.judge;
+  const { name } = (judged?.unreviewed && gate.fallback) || gate.judge;
   return {
     gate: {
       judge: name,
       model: answers.model ?? null,
       ...counts,
-      ...(hearing?.unreviewed && { unreviewed: true }),
+      ...(judged?.unreviewed && { unreviewed: true }),
     },
     answers: Object.keys(answers).length > 0 ? answers : undefined,
     pairs: pairs.length > 0 ? pairs : undefined,
   };
+}
+
+/** Equal for proposals that ask for the same change. */
+function dedupeKeyOf({ proposal, fingerprint }: Plan): string {
+  return runtime
+    .sha256(JSON.stringify([proposal.operation, proposal.target, fingerprint]))
+    .slice(0, 24);
+}
+
+/**
+ * The goal, another author's decision, and a decision that a person ruled on, are not one agent's
+ * to change.
+ */
+function isSettled(sql: Sql, plan: Plan): boolean {
+  if (!addsWords(plan) && !leaves(plan.proposal)) return false;
+  return replacedBy(plan).some((id) => {
+    const decision = sectionOf(id) === "decisions" ? liveEntry(sql, id) : undefined;
+    if (!decision) return id === "goal";
+    return (
+      decision.author_ref !== plan.proposal.author_ref ||
+      decision.ruled_by !== undefined ||
+      wasUpheld(sql, id)
+    );
+  });
+}
+
+/** Entries that give the same key, in the same scope, another value. */
+export function keyClashes(sql: Sql, plan: Plan): Clash[] {
+  const slot = addsWords(plan) ? slotOf(plan.content) : undefined;
+  return (slot ? entriesInSlot(sql, slot) : [])
+    .filter(
+      (entry) =>
+        plain(entry.value) !== plain(plan.content.value) && !replacedBy(plan).includes(entry.id),
+    )
+    .filter((entry) => !ruledCompatible(sql, plan.fingerprint, asCompared(entry).fingerprint))
+    .map(({ id, key, value }) => ({
+      id,
+      probability: 1,
+      why: `${key}: ${plan.content.value} against ${value}`,
+    }));
+}
+
+/** The entries live at this moment that the judge found in conflict, likeliest first. */
+export function judgedClashes(
+  sql: Sql,
+  gate: Gate,
+  judged: JudgeAnswers | undefined,
+  except: readonly string[],
+): Clash[] {
+  if (!judged) return [];
+  return [...judged.pairs]
+    .filter(([, { probability }]) => probability > gate.settings.conflict_probability)
+    .filter(([fingerprint]) => !ruledCompatible(sql, judged.fingerprint, fingerprint))
+    .flatMap(([fingerprint, { probability, why }]) => {
+      const id = entryWithFingerprint(sql, fingerprint)?.id;
+      return id && isCompared(sectionOf(id)) && !except.includes(id)
+        ? [{ id, probability, why }]
+        : [];
+    })
+    .sort((one, other) => other.probability - one.probability);
+}
+
+/** The conflicts that are suspected, and not certain. */
+function doubtsOf(sql: Sql, gate: Gate, plan: Plan, judged?: JudgeAnswers): Clash[] {
+  const lenient = { ...gate, settings: { ...gate.settings, conflict_probability: 0 } };
+  const found = judgedClashes(sql, lenient, judged, replacedBy(plan));
+  return found.filter(({ probability }) => probability === PROBABILITY.unsure);
+}
+
+/** An update of a replaced entry competes with whatever now stands in its place. */
+export function successorClash(sql: Sql, { proposal, target }: Plan): Clash[] {
+  if (target || proposal.operation !== "update") return [];
+  const seen = new Set<string>();
+  let entry: Entry | undefined = latestEntry(sql, proposal.target ?? "");
+  while (entry?.status === "superseded" && !seen.has(entry.id)) {
+    seen.add(entry.id);
+    entry = latestEntry(sql, entry.superseded_by ?? "");
+  }
+  if (entry?.status !== "active") return [];
+  return [{ id: entry.id, probability: 1, why: `it already replaces ${proposal.target}` }];
+}
+
+/** Joins lists of clashes, keeping the first clash with each entry. */
+export function distinctClashes(...lists: Clash[][]): Clash[] {
+  return lists
+    .flat()
+    .filter((clash, index, all) => all.findIndex(({ id }) => id === clash.id) === index);
 }

@@ -2,12 +2,13 @@
  * Sending direct edits through the gate. Their bytes are in the log by now, and the projections are
  * restored.
  */
+
 import { readCanonical } from "../document/edits/canonical.ts";
 import { changesOf, type Edited } from "../document/edits/changes.ts";
 import { readHandoff } from "../document/edits/handoff.ts";
 import { parseProposal } from "../document/parse-proposal.ts";
 import type { Proposal } from "../document/proposal.ts";
-import { currentVersion, entriesAt, liveEntry } from "../document/queries.ts";
+import { currentVersion, entriesAt, liveEntry, versionWithHash } from "../document/queries.ts";
 import { isKept, unsettledEdits } from "../store/direct-edits.ts";
 import type { EventOf } from "../store/events.ts";
 import { FILES } from "../store/layout.ts";
@@ -88,8 +89,7 @@ function readEdit(sql: Sql, { seq, file, bytes, encoding }: Detected): Reading {
  * The hash counts before the number, because whoever edits by hand tends to raise the number too.
  */
 function baseOf(sql: Sql, { version, doc_hash = "" }: Edited): number {
-  const query = "SELECT version FROM versions WHERE doc_hash = ? ORDER BY abs(version - ?) LIMIT 1";
-  const base = sql.value<number>(query, doc_hash, version ?? 0) ?? version;
+  const base = versionWithHash(sql, doc_hash, version ?? 0) ?? version;
   if (base === undefined) throw new Error("It does not say which version it is an edit of.");
   return Math.min(base, currentVersion(sql));
 }
@@ -103,7 +103,9 @@ function settle(
   tx.append({ type: "external_write_settled", detected: seq });
   const removes = removals.filter((id) => id !== "goal" && liveEntry(tx.sql, id));
   if (!problem && removes.length === 0) return undefined;
-  const kept = `The edited file is kept in the log: handoff-steward history --since ${seq - 1} --limit 1 --json`;
+  const kept =
+    "The edited file is kept in the log: " +
+    `handoff-steward history --since ${seq - 1} --limit 1 --json`;
   const [reason, what, choices] = problem
     ? ([
         "external_unreadable",

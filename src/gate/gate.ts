@@ -3,10 +3,8 @@ import type { InstantJudge, Judge } from "../judge/judge.ts";
 import { BUILT_IN, requireJudge } from "../judge/kinds.ts";
 import type { Model } from "../judge/model.ts";
 import { type Settings, settingsOf } from "../settings/fold.ts";
-import { hasUnsettledEdits } from "../store/direct-edits.ts";
 import { identityOf } from "../store/identity.ts";
 import type { Store } from "../store/store.ts";
-import { oneLine } from "../text/text.ts";
 
 /** Where no write waits for the judge, catching up later waits this long. */
 const CATCH_UP_SECONDS = 60;
@@ -30,32 +28,6 @@ export function isModel(judge: Judge | Model): judge is Model {
 
 export function isInstant(judge: Judge | Model): judge is InstantJudge {
   return !isModel(judge) && judge.instant === true;
-}
-
-/** Readies the gate for one command. */
-export async function openGate(store: Store, ownJudge?: Judge): Promise<Gate> {
-  await settleDirectEdits(store, ownJudge);
-  return gateOf(store, ownJudge);
-}
-
-/**
- * Comes before a write, so that no commit absorbs or erases a direct edit. With none, no judge is
- * loaded.
- */
-export async function settleDirectEdits(store: Store, ownJudge?: Judge): Promise<void> {
-  if (store.projections.foreign().length > 0) await store.project();
-  if (!store.read(hasUnsettledEdits)) return;
-  const { takeInEdits } = await import("./direct-edits.ts");
-  for (const { file, verdicts, held } of await takeInEdits(await gateOf(store, ownJudge))) {
-    const outcomes = [
-      ...verdicts.map((one) => one.escalation ?? one.proposal),
-      held?.escalation,
-    ].filter(Boolean);
-    if (outcomes.length === 0) continue;
-    store.warn(
-      `A direct edit of ${file} was undone and sent through the gate: ${oneLine(outcomes.join(", "), 200)}.`,
-    );
-  }
 }
 
 /** The judge is the one that the store's settings name, unless the caller brings its own. */

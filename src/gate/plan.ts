@@ -1,24 +1,37 @@
-/** What a proposal would do to the document as it stands now. */
+/** What a proposal would do to the document as it stands now, and the version that does it. */
 import {
   type Content,
   contentOf,
   type Entry,
-  fingerprint,
+  fingerprintOf,
   plain,
   sameContent,
   sameWords,
 } from "../document/entry.ts";
+import type { DocumentEvent, Edit, Placed, Retired } from "../document/fold.ts";
 import { mergeContent, withLists } from "../document/merge.ts";
 import {
+  currentVersion,
   entryAt,
   entryWithFingerprint,
   liveEntry,
   requireEntry,
+  retiredSince,
   revisionsOf,
+  wordedAt,
 } from "../document/queries.ts";
-import { isTextSection } from "../document/sections.ts";
+import {
+  isCompared,
+  isTextSection,
+  LIST_SECTIONS,
+  type Section,
+  sectionOf,
+} from "../document/sections.ts";
 import type { Statement } from "../judge/judge.ts";
+import { nextId } from "../store/ids.ts";
 import type { Sql } from "../store/sql.ts";
+import type { Transaction } from "../store/transaction.ts";
+import { oneLine } from "../text/text.ts";
 import type { Recorded } from "./fold/proposals.ts";
 
 export interface Plan {
@@ -29,7 +42,7 @@ export interface Plan {
   target?: Entry;
   /** What the judge is asked about, and its fingerprint. */
   statement: Statement;
-  print: string;
+  fingerprint: string;
   /** The target says all this already, so at most some evidence joins it. */
   duplicate: boolean;
   /** The target changed since the base, and code merged the two. */
@@ -42,6 +55,7 @@ type Draft = Pick<Plan, "content"> &
   Partial<Pick<Plan, "target" | "duplicate" | "merged" | "collision">>;
 
 const BLANK: Content = { text: "" };
+const CHANGES_NAMED = 10;
 
 const PLANNERS = { append: planAppend, update: planUpdate, remove: planRemoval, done: planRemoval };
 
@@ -57,7 +71,7 @@ export function planChange(sql: Sql, proposal: Recorded): Plan {
     merged: false,
     ...draft,
     statement,
-    print: fingerprint(section, statement),
+    fingerprint: fingerprintOf(section, statement),
   };
 }
 
@@ -76,7 +90,7 @@ function planAppend(sql: Sql, proposal: Recorded): Draft {
   const content = withLists(contentOf(proposal.content), {});
   const twin = proposal.historical
     ? undefined
-    : entryWithFingerprint(sql, fingerprint(proposal.section, content));
+    : entryWithFingerprint(sql, fingerprintOf(proposal.section, content));
   return twin ? { content: withLists(twin, content), target: twin, duplicate: true } : { content };
 }
 
@@ -148,4 +162,119 @@ function describeGone(sql: Sql, { target = "" }: Recorded): string {
   const { status, superseded_by, version } = requireEntry(sql, target);
   const fate = status === "superseded" && superseded_by ? `replaced by ${superseded_by}` : status;
   return `${target} was ${fate} in version ${version}.`;
+}
+
+/** The ids that a plan replaces, with which it may disagree freely. */
+export function replacedBy({ proposal }: Plan): string[] {
+  return [...(proposal.target ? [proposal.target] : []), ...(proposal.supersedes ?? [])];
+}
+
+/**
+ * The goal, the plan's target, and the compared entries that were replaced or removed, as far as
+ * they changed.
+ */
+export function changedSince(sql: Sql, { proposal, merged }: Plan): string[] {
+  const base = proposal.base_version;
+  const retired = retiredSince(sql, base, 100 * CHANGES_NAMED).filter(({ id }) =>
+    isCompared(sectionOf(id)),
+  );
+  const changed = [
+    wordedAt(sql, "goal") > base && "goal",
+    merged && proposal.target,
+    ...retired.map(({ id }) => id),
+  ];
+  return [...new Set(changed.filter((id) => typeof id === "string"))].slice(0, CHANGES_NAMED);
+}
+
+/** One such change as a sentence. `lookUp` finds an entry in the version being described. */
+export function describeChange(
+  id: string,
+  lookUp: (id: string) => Entry | undefined,
+  limit: number,
+): string {
+  const quoted = (entry?: Entry): string => `"${oneLine(entry?.text ?? "", limit)}"`;
+  const entry = lookUp(id);
+  if (entry?.status === "active")
+    return `${id === "goal" ? "The goal" : id} now reads ${quoted(entry)}.`;
+  const successor = entry?.superseded_by && lookUp(entry.superseded_by);
+  const fate = successor ? `replaced by ${successor.id} ${quoted(successor)}` : "removed";
+  return `${id} ${quoted(entry)} was ${fate}.`;
+}
+
+export interface Ruled {
+  escalation?: string;
+  ruled_by?: string;
+  supersedes?: readonly string[];
+  unreviewed?: true;
+}
+
+type Cause = Omit<DocumentEvent, "type" | "version" | keyof Edit>;
+
+export function appendVersion(tx: Transaction, edit: Edit, cause: Cause, author?: string): void {
+  if (edit.put.length + edit.retire.length === 0) return;
+  tx.append(
+    { type: "document_changed", version: currentVersion(tx.sql) + 1, ...cause, ...edit },
+    author,
+  );
+}
+
+/** Returns the id of the entry that now holds the plan's content, or that it removed. */
+export function commitPlan(tx: Transaction, plan: Plan, ruled: Ruled = {}): string | undefined {
+  const { id, author_ref } = plan.proposal;
+  const { entry, ...edit } = leaves(plan.proposal)
+    ? retirement(tx.sql, plan)
+    : placement(tx.sql, plan, ruled);
+  const { escalation, unreviewed } = ruled;
+  appendVersion(tx, edit, { proposal: id, escalation, unreviewed }, ruled.ruled_by ?? author_ref);
+  return entry;
+}
+
+function freshId(sql: Sql, section: Section): string {
+  return isTextSection(section) ? section : nextId(sql, LIST_SECTIONS[section].letter);
+}
+
+function retirement(sql: Sql, { proposal, target, content }: Plan): Edit & { entry?: string } {
+  if (!target) return { put: [], retire: [], entry: proposal.target };
+  if (proposal.operation === "remove") {
+    return { put: [], retire: [{ id: target.id, status: "removed" }], entry: target.id };
+  }
+  const id = freshId(sql, "completed");
+  return {
+    put: [{ id, ...content, author_ref: proposal.author_ref, supersedes: [target.id] }],
+    retire: [{ id: target.id, status: "done", superseded_by: id }],
+    entry: id,
+  };
+}
+
+function placement(
+  sql: Sql,
+  { proposal, target, content }: Plan,
+  ruled: Ruled,
+): Edit & { entry: string } {
+  const reworded = !target || !sameWords(target, content);
+  // A decision is never rewritten: new words get a new id, and the old one keeps its text.
+  const replaced = target && reworded && proposal.section === "decisions" ? [target.id] : [];
+  const id = target && replaced.length === 0 ? target.id : freshId(sql, proposal.section);
+  // A duplicate passes no other row of the routing table, so it replaces nothing unless a person
+  // says so.
+  const asked = reworded || ruled.ruled_by ? (proposal.supersedes ?? []) : [];
+  const named = new Set([...replaced, ...asked, ...(ruled.supersedes ?? [])]);
+  const losers = [...named].filter((loser) => loser !== id && liveEntry(sql, loser));
+  const retire = losers.map(
+    (loser): Retired => ({ id: loser, status: "superseded", superseded_by: id }),
+  );
+  if (proposal.historical) retire.push({ id, status: "superseded", ...proposal.historical });
+
+  const kept = target?.id === id ? target : undefined;
+  if (kept && sameContent(kept, content) && losers.length === 0)
+    return { put: [], retire, entry: id };
+  const supersedes = [...(kept?.supersedes ?? []), ...losers];
+  const placed: Placed = {
+    id,
+    ...contentOf(content),
+    author_ref: reworded ? proposal.author_ref : target.author_ref,
+    ruled_by: ruled.ruled_by ?? (reworded ? undefined : target.ruled_by),
+    supersedes: supersedes.length > 0 ? supersedes : undefined,
+  };
+  return { put: [placed], retire, entry: id };
 }

@@ -3,15 +3,19 @@
 import type { Sql } from "../store/sql.ts";
 import type { Transaction } from "../store/transaction.ts";
 import { badInput } from "../system/errors.ts";
-import { advance } from "./decide.ts";
-import { type Escalation, openEscalationsFor } from "./fold/escalations.ts";
+import type { JudgeAnswers, Turn } from "./ask-judge.ts";
+import { decideOrAsk } from "./decide.ts";
+import {
+  type Escalation,
+  openEscalationsFor,
+  requireEscalation,
+  requireOpen,
+} from "./fold/escalations.ts";
 import { findProposal, type ProposalRecord, undecidedProposals } from "./fold/proposals.ts";
 import { type Gate, isModel } from "./gate.ts";
-import { converse, type Hearing, type Turn } from "./hearing.ts";
 import { subjectOf } from "./model/answers.ts";
 import { planChange } from "./plan.ts";
-import { requireEscalation, requireOpen } from "./rulings/resolve.ts";
-import { finish } from "./submit.ts";
+import { finish, takeTurns } from "./submit.ts";
 import type { Verdict } from "./verdict.ts";
 
 /**
@@ -53,8 +57,8 @@ export async function retryHeld(
   const obstacle = await readTogether(gate, held);
   if (obstacle) return { results, waiting: held.map(({ id }) => id), problem: obstacle };
   for (const [index, { id }] of held.entries()) {
-    const { verdict, problem } = await converse(gate, author, (tx, hearing) =>
-      retryTurn(tx, gate, id, hearing),
+    const { verdict, problem } = await takeTurns(gate, author, (tx, judged) =>
+      retryTurn(tx, gate, id, judged),
     );
     // While the judge is down, asking about the rest would only spend a deadline on each.
     if (problem) return { results, waiting: held.slice(index).map((rest) => rest.id), problem };
@@ -76,13 +80,15 @@ async function readTogether(gate: Gate, held: readonly Escalation[]): Promise<st
     }),
   );
   return subjects.length > 0
-    ? (await import("./model/calls.ts")).haveRead(gate, gate.judge, subjects)
+    ? (await import("./model/calls.ts")).ensureModelRead(gate, gate.judge, subjects)
     : undefined;
 }
 
 function retriable(escalation: Escalation): Escalation {
   if (RETRIABLE.includes(escalation.reason)) return escalation;
-  const message = `${escalation.id} is held as ${escalation.reason}, so it waits for a person, not for the judge.`;
+  const message =
+    `${escalation.id} is held as ${escalation.reason}, ` +
+    "so it waits for a person, not for the judge.";
   throw badInput("bad_input", message, `Settle it with: handoff-steward resolve ${escalation.id}`);
 }
 
@@ -91,13 +97,13 @@ function retryTurn(
   tx: Transaction,
   gate: Gate,
   id: string,
-  hearing?: Hearing,
+  judged?: JudgeAnswers,
 ): Turn<{ verdict?: Verdict; problem?: string }> {
   const { escalation, closing } = requireEscalation(tx.sql, id);
   if (closing || !RETRIABLE.includes(escalation.reason)) return { result: {} };
-  if (hearing?.silence === "judge_unavailable")
-    return { result: { problem: hearing.detail || "The judge is down." } };
+  if (judged?.judgeFailure === "judge_unavailable")
+    return { result: { problem: judged.detail || "The judge is down." } };
   const { proposal } = findProposal(tx.sql, escalation.proposal ?? "") as ProposalRecord;
-  const turn = advance(tx, gate, proposal, { hearing, heldAs: id });
+  const turn = decideOrAsk(tx, gate, proposal, { judged, heldAs: id });
   return "question" in turn ? turn : { result: { verdict: turn.result } };
 }

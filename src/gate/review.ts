@@ -9,12 +9,12 @@ import { BUILT_IN } from "../judge/kinds.ts";
 import type { Model } from "../judge/model.ts";
 import type { Sql } from "../store/sql.ts";
 import type { Transaction } from "../store/transaction.ts";
+import { askJudge, type JudgeAnswers, questionAbout, storedModelAnswers } from "./ask-judge.ts";
 import { asCompared, liveCandidates } from "./candidates.ts";
-import { judgedClashes } from "./clashes.ts";
+import { judgedClashes } from "./decide.ts";
 import { clearedLocally } from "./fold/proposals.ts";
 import { unreviewedIds } from "./fold/unreviewed.ts";
 import { type Gate, isModel } from "./gate.ts";
-import { frame, type Hearing, hear, recallHearing } from "./hearing.ts";
 import { canContradict, noteOf, type Subject } from "./model/answers.ts";
 import { openDispute } from "./rulings/escalate.ts";
 
@@ -35,7 +35,7 @@ export interface ReviewOptions {
 
 const AT_ONCE = 4;
 
-type Review = Pick<Hearing, "silence" | "detail"> & { opened: string[] };
+type Review = Pick<JudgeAnswers, "judgeFailure" | "detail"> & { opened: string[] };
 
 export async function reviewEntries(
   gate: Gate,
@@ -52,19 +52,19 @@ export async function reviewEntries(
   const reviews: Review[] = [];
   while (
     reviews.length < due.length &&
-    !reviews.some(({ silence }) => silence === "judge_unavailable")
+    !reviews.some(({ judgeFailure }) => judgeFailure === "judge_unavailable")
   ) {
     options.progress?.(`Asking ${judge.name} about entry ${reviews.length + 1} of ${due.length}`);
     const next = due.slice(reviews.length, reviews.length + size);
     if (isModel(judge)) reviews.push(...(await reviewTogether(gate, judge, author, next)));
     else reviews.push(...(await Promise.all(next.map((id) => reviewOne(gate, author, id)))));
   }
-  const reviewed = reviews.filter(({ silence }) => !silence).length;
+  const reviewed = reviews.filter(({ judgeFailure }) => !judgeFailure).length;
   return {
     reviewed,
     unreviewed: due.length - reviewed,
     opened: reviews.flatMap((one) => one.opened),
-    problem: reviews.findLast(({ silence }) => silence)?.detail,
+    problem: reviews.findLast(({ judgeFailure }) => judgeFailure)?.detail,
   };
 }
 
@@ -72,18 +72,18 @@ async function reviewOne(gate: Gate, author: string, id: string): Promise<Review
   const question = gate.store.read((sql) => {
     const entry = liveEntry(sql, id);
     if (!entry) return undefined;
-    const { id: _, print, ...statement } = asCompared(entry);
-    return frame(
+    const { id: _, fingerprint, ...statement } = asCompared(entry);
+    return questionAbout(
       sql,
-      { operation: "append", statement, print },
+      { operation: "append", statement, fingerprint },
       liveCandidates(sql, gate, statement, [id]),
     );
   });
   if (!question) return { opened: [] };
-  const hearing = await hear(gate, question);
-  if (hearing.silence)
-    return { opened: [], silence: hearing.silence, detail: `${id}: ${hearing.detail}` };
-  return gate.store.write(author, (tx) => logReview(tx, gate, id, hearing));
+  const judged = await askJudge(gate, question);
+  if (judged.judgeFailure)
+    return { opened: [], judgeFailure: judged.judgeFailure, detail: `${id}: ${judged.detail}` };
+  return gate.store.write(author, (tx) => logReview(tx, gate, id, judged));
 }
 
 async function reviewTogether(
@@ -93,13 +93,13 @@ async function reviewTogether(
   ids: string[],
 ): Promise<Review[]> {
   const subjects = gate.store.read((sql) => ids.flatMap((id) => subjectOfEntry(sql, id) ?? []));
-  const detail = await (await import("./model/calls.ts")).haveRead(gate, model, subjects);
-  if (detail) return ids.map(() => ({ opened: [], silence: "judge_unavailable", detail }));
+  const detail = await (await import("./model/calls.ts")).ensureModelRead(gate, model, subjects);
+  if (detail) return ids.map(() => ({ opened: [], judgeFailure: "judge_unavailable", detail }));
   return gate.store.write(author, (tx) =>
     ids.map((id) => {
       const subject = subjects.find(({ note }) => note.id === id);
       return subject
-        ? logReview(tx, gate, id, recallHearing(tx.sql, gate, subject).hearing)
+        ? logReview(tx, gate, id, storedModelAnswers(tx.sql, gate, subject).judged)
         : { opened: [] };
     }),
   );
@@ -109,20 +109,25 @@ function subjectOfEntry(sql: Sql, id: string): Subject | undefined {
   const entry = liveEntry(sql, id);
   if (!entry) return undefined;
   const note = noteOf(id, sectionOf(id) as Section, entry);
-  return { note, print: asCompared(entry).print, except: [id], since: wordedAt(sql, id) };
+  return {
+    note,
+    fingerprint: asCompared(entry).fingerprint,
+    except: [id],
+    since: wordedAt(sql, id),
+  };
 }
 
-function logReview(tx: Transaction, gate: Gate, id: string, hearing: Hearing): Review {
+function logReview(tx: Transaction, gate: Gate, id: string, judged: JudgeAnswers): Review {
   const entry = liveEntry(tx.sql, id);
-  if (!entry || asCompared(entry).print !== hearing.print) return { opened: [] };
-  const disputes = judgedClashes(tx.sql, gate, hearing, [id]).map((clash) =>
+  if (!entry || asCompared(entry).fingerprint !== judged.fingerprint) return { opened: [] };
+  const disputes = judgedClashes(tx.sql, gate, judged, [id]).map((clash) =>
     openDispute(tx, id, clash, "conflict"),
   );
   tx.append({
     type: "entry_rechecked",
     entry: id,
     judge: gate.judge.name,
-    model: hearing.answers.model ?? null,
+    model: judged.answers.model ?? null,
   });
   return {
     opened: disputes.flatMap(({ escalation, already_held }) => (already_held ? [] : escalation)),

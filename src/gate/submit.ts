@@ -1,20 +1,38 @@
 /**
- * The submit pipeline: record, judge holding no lock, decide. With an instant judge it is one
- * transaction.
+ * The way in for a proposal: record it, ask the judge while holding no lock, decide. With a judge
+ * that answers at once, all of that is one transaction.
  */
+import { runtime } from "#runtime";
+import { type Entry, plain } from "../document/entry.ts";
 import type { Proposal } from "../document/proposal.ts";
+import {
+  currentVersion,
+  entriesAt,
+  liveEntries,
+  liveEntry,
+  requireEntry,
+} from "../document/queries.ts";
+import { isTextSection, sectionOf } from "../document/sections.ts";
 import type { Model } from "../judge/model.ts";
+import { nextId } from "../store/ids.ts";
+import type { Sql } from "../store/sql.ts";
 import { GROUP_LIMIT } from "../store/store.ts";
 import type { Transaction } from "../store/transaction.ts";
-import { StewardError } from "../system/errors.ts";
+import { badInput, StewardError } from "../system/errors.ts";
 import { refuseSecrets } from "../text/secrets.ts";
-import { advance } from "./decide.ts";
-import { findProposal, type ProposalRecord, STATUS_AFTER } from "./fold/proposals.ts";
+import { LIMITS, oneLine } from "../text/text.ts";
+import { askNextRound, type JudgeAnswers, type Turn } from "./ask-judge.ts";
+import { decideOrAsk } from "./decide.ts";
+import {
+  findProposal,
+  findRequest,
+  type ProposalRecord,
+  type Recorded,
+  STATUS_AFTER,
+} from "./fold/proposals.ts";
 import { type Gate, isInstant, isModel } from "./gate.ts";
-import { converse, type Hearing, type Turn } from "./hearing.ts";
 import { type Subject, subjectOf } from "./model/answers.ts";
 import { planChange } from "./plan.ts";
-import { record } from "./record.ts";
 import { asDryRun, type Verdict, verdictOf } from "./verdict.ts";
 
 export async function submit(
@@ -23,23 +41,44 @@ export async function submit(
   { dryRun = false } = {},
 ): Promise<Verdict> {
   let id: string | undefined;
-  const turn = (tx: Transaction, hearing?: Hearing): Turn<Verdict> => {
+  const turn = (tx: Transaction, judged?: JudgeAnswers): Turn<Verdict> => {
     // A dry run keeps nothing, so each of its turns records the proposal anew.
-    if (dryRun || !hearing || !id) id = record(tx, proposal);
-    return takeTurn(tx, gate, id, hearing);
+    if (dryRun || !judged || !id) id = record(tx, proposal);
+    return takeTurn(tx, gate, id, judged);
   };
-  const verdict = await converse(gate, proposal.author_ref, turn, { dryRun });
+  const verdict = await takeTurns(gate, proposal.author_ref, turn, { dryRun });
   return dryRun ? asDryRun(verdict) : withStoreWarnings(gate, verdict);
 }
 
 /** Decides a proposal that was recorded earlier, by a process that may have died since. */
 export function finish(gate: Gate, id: string, author: string): Promise<Verdict> {
-  return converse(gate, author, (tx, hearing) => takeTurn(tx, gate, id, hearing));
+  return takeTurns(gate, author, (tx, judged) => takeTurn(tx, gate, id, judged));
 }
 
-function takeTurn(tx: Transaction, gate: Gate, id: string, hearing?: Hearing): Turn<Verdict> {
+/**
+ * Runs `turn` in a write transaction. Whenever that ends in a question, asks the judge with no lock
+ * held and runs it again with the answers, until there is a result.
+ */
+export async function takeTurns<Result>(
+  gate: Gate,
+  author: string,
+  turn: (tx: Transaction, judged: JudgeAnswers | undefined) => Turn<Result>,
+  { dryRun = false } = {},
+): Promise<Result> {
+  let judged: JudgeAnswers | undefined;
+  for (;;) {
+    const decide = (tx: Transaction): Turn<Result> => turn(tx, judged);
+    const next = await (dryRun
+      ? gate.store.rehearse(author, decide)
+      : gate.store.write(author, decide));
+    if ("result" in next) return next.result;
+    judged = await askNextRound(gate, next.question, judged);
+  }
+}
+
+function takeTurn(tx: Transaction, gate: Gate, id: string, judged?: JudgeAnswers): Turn<Verdict> {
   const { proposal, first, status } = findProposal(tx.sql, id) as ProposalRecord;
-  if (!first) return advance(tx, gate, proposal, { hearing });
+  if (!first) return decideOrAsk(tx, gate, proposal, { judged });
   const result = verdictOf(tx.sql, gate, proposal, first);
   if (status !== STATUS_AFTER[first.action])
     result.warnings.push(`This is the first result. ${id} is now ${status}.`);
@@ -48,6 +87,112 @@ function takeTurn(tx: Transaction, gate: Gate, id: string, hearing?: Hearing): T
 
 function withStoreWarnings({ store }: Gate, verdict: Verdict): Verdict {
   return { ...verdict, warnings: [...verdict.warnings, ...store.takeWarnings()] };
+}
+
+/**
+ * Logs the proposal. This is the last point at which bad input is refused with nothing written.
+ * Returns its id, which for a repeated `request_id` is that of the first.
+ */
+function record(tx: Transaction, proposal: Proposal): string {
+  const digest = proposal.request_id && digestOf(proposal);
+  const earlier = proposal.request_id
+    ? findRequest(tx.sql, proposal.request_id)?.proposal
+    : undefined;
+  if (earlier && earlier.digest === digest) return earlier.id;
+  if (earlier) {
+    throw badInput(
+      "request_id_reused",
+      `The request_id "${proposal.request_id}" belongs to ${earlier.id}, ` +
+        "which proposed something else.",
+      "Give each new proposal a request_id of its own.",
+    );
+  }
+  const recorded = anchor(tx.sql, proposal);
+  tx.append({ type: "proposal_submitted", ...recorded, digest }, proposal.author_ref);
+  return recorded.id;
+}
+
+/** The author is left out, because a retry may come from another session. */
+function digestOf({ section, operation, target, old, content, base_version }: Proposal): string {
+  const fields = Object.entries(content).filter(([, value]) => value !== undefined);
+  return runtime
+    .sha256(JSON.stringify([section, operation, target, old, fields.sort(), base_version]))
+    .slice(0, 16);
+}
+
+/** Ties the proposal to the document: gives it an id, a base, and the id of its target. */
+function anchor(sql: Sql, proposal: Proposal): Recorded {
+  const version = currentVersion(sql);
+  const base_version = proposal.base_version ?? version;
+  if (base_version > version) {
+    throw badInput(
+      "unknown_version",
+      `base_version is ${base_version}, but the document is at version ${version}.`,
+      "Read the version with: handoff-steward status",
+    );
+  }
+  const { section, operation, content } = proposal;
+  if (isTextSection(section) && operation === "append") {
+    refuseOverlong(
+      section,
+      [liveEntry(sql, section)?.text, content.text].filter(Boolean).join("\n"),
+    );
+  }
+  for (const id of proposal.supersedes ?? []) requireEntry(sql, id);
+  const target = isTextSection(section) ? section : findTarget(sql, proposal, base_version);
+  const spliced =
+    isTextSection(section) && proposal.old ? { content: splice(sql, proposal, base_version) } : {};
+  return { id: nextId(sql, "P"), ...proposal, ...spliced, target, base_version };
+}
+
+function refuseOverlong(section: string, text: string): void {
+  if (text.length <= LIMITS.textCharacters) return;
+  const message = `${section} would grow past ${LIMITS.textCharacters} characters.`;
+  throw badInput(
+    "too_large",
+    message,
+    `Shorten it with: handoff-steward update ${section} TEXT --base N`,
+  );
+}
+
+function entriesAtBase(sql: Sql, { section }: Proposal, base: number): Entry[] {
+  if (base === currentVersion(sql)) return liveEntries(sql, section);
+  return entriesAt(sql, base).filter(({ id }) => sectionOf(id) === section);
+}
+
+function findTarget(sql: Sql, proposal: Proposal, base: number): string | undefined {
+  if (proposal.target) return requireEntry(sql, proposal.target).id;
+  if (!proposal.old) return undefined;
+  const old = plain(proposal.old);
+  const ids = entriesAtBase(sql, proposal, base).flatMap(({ id, text }) =>
+    plain(text) === old ? id : [],
+  );
+  if (ids.length === 1) return ids[0];
+  throw noSingleMatch(proposal, base, ids);
+}
+
+/** In a text section, `old` and `new` replace one passage. */
+function splice(sql: Sql, proposal: Proposal, base: number): { text: string } {
+  const parts = (entriesAtBase(sql, proposal, base)[0]?.text ?? "").split(proposal.old ?? "");
+  if (parts.length !== 2)
+    throw noSingleMatch(proposal, base, parts.length > 2 ? [`${parts.length - 1} places`] : []);
+  const text = parts.join(proposal.content.text ?? "");
+  refuseOverlong(proposal.section, text);
+  return { text };
+}
+
+function noSingleMatch({ section, old }: Proposal, base: number, matches: string[]): Error {
+  const quoted = `"${oneLine(old ?? "", 80)}"`;
+  if (matches.length > 0) {
+    const message = `${quoted} matches ${matches.join(", ")}.`;
+    return badInput(
+      "ambiguous_target",
+      message,
+      "Name the entry in content.id, or quote more of the text.",
+    );
+  }
+  const message = `Nothing in ${section} at version ${base} reads ${quoted}.`;
+  return badInput("unknown_id", message, `See the entries with: handoff-steward show ${section}`);
 }
 
 /**
@@ -85,6 +230,28 @@ export async function* submitAll(
   }
 }
 
+interface Run {
+  verdicts: Verdict[];
+  error?: StewardError;
+}
+
+function runInOrder(tx: Transaction, gate: Gate, proposals: readonly Proposal[]): Run {
+  const verdicts: Verdict[] = [];
+  for (const proposal of proposals) {
+    let id: string;
+    try {
+      id = record(tx, proposal);
+    } catch (error) {
+      // `record` refuses before it appends, so those before this one can still be kept.
+      if (error instanceof StewardError) return { verdicts, error };
+      throw error;
+    }
+    const turn = takeTurn(tx, gate, id);
+    if ("result" in turn) verdicts.push(turn.result);
+  }
+  return { verdicts };
+}
+
 /**
  * A model reads a few dozen proposals in one call. Each is then decided in its turn, from that
  * answer.
@@ -95,7 +262,7 @@ async function* submitInBatches(
   proposals: readonly Proposal[],
   dryRun: boolean,
 ): AsyncGenerator<Verdict> {
-  const [{ haveRead }, { BATCH }] = [
+  const [{ ensureModelRead }, { BATCH }] = [
     await import("./model/calls.ts"),
     await import("./model/limits.ts"),
   ];
@@ -106,7 +273,8 @@ async function* submitInBatches(
     const subjects = await gate.store.rehearse("", (tx) =>
       batch.flatMap((proposal) => subjectIn(tx, proposal) ?? []),
     );
-    obstacle = subjects.length > 0 ? await haveRead(gate, model, subjects, tried) : undefined;
+    obstacle =
+      subjects.length > 0 ? await ensureModelRead(gate, model, subjects, tried) : undefined;
     if (dryRun) tried.push(...subjects);
     // Asking about the rest would only spend a deadline on each batch.
     else if (obstacle) yield* submitAll({ ...gate, obstacle }, proposals.slice(start));
@@ -128,26 +296,4 @@ function subjectIn(tx: Transaction, proposal: Proposal): Subject | undefined {
     if (error instanceof StewardError) return undefined;
     throw error;
   }
-}
-
-interface Run {
-  verdicts: Verdict[];
-  error?: StewardError;
-}
-
-function runInOrder(tx: Transaction, gate: Gate, proposals: readonly Proposal[]): Run {
-  const verdicts: Verdict[] = [];
-  for (const proposal of proposals) {
-    let id: string;
-    try {
-      id = record(tx, proposal);
-    } catch (error) {
-      // `record` refuses before it appends, so those before this one can still be kept.
-      if (error instanceof StewardError) return { verdicts, error };
-      throw error;
-    }
-    const turn = takeTurn(tx, gate, id);
-    if ("result" in turn) verdicts.push(turn.result);
-  }
-  return { verdicts };
 }

@@ -2,13 +2,13 @@
  * Putting pairs of statements to a judge, apart from the document: for `calibrate` and
  * `doctor --live`.
  */
-import { fingerprint } from "../document/entry.ts";
+import { fingerprintOf } from "../document/entry.ts";
 import type { Statement } from "../judge/judge.ts";
 import type { Model } from "../judge/model.ts";
 import type { Note } from "../judge/question.ts";
 import { failure } from "../system/errors.ts";
+import { askJudge } from "./ask-judge.ts";
 import { type Gate, isModel } from "./gate.ts";
-import { hear } from "./hearing.ts";
 import { PROBABILITY } from "./model/answers.ts";
 import { BATCH, deadlineFor, problemOf, readInTime } from "./model/limits.ts";
 
@@ -53,7 +53,7 @@ function outage(problem = ""): Error {
 
 async function tryOne(gate: Gate, goal: string, { entry, proposed }: Pair): Promise<Tried> {
   const candidate = { ...entry, id: "D-1" };
-  const matter = {
+  const judgeCase = {
     goal,
     operation: "append",
     statement: proposed,
@@ -61,13 +61,13 @@ async function tryOne(gate: Gate, goal: string, { entry, proposed }: Pair): Prom
     changedSince: [],
   } as const;
   const question = {
-    matter,
-    print: "proposed",
+    judgeCase,
+    fingerprint: "proposed",
     version: 0,
-    candidates: [{ ...candidate, print: "entry" }],
+    candidates: [{ ...candidate, fingerprint: "entry" }],
   };
-  const { silence, detail, answers, pairs } = await hear(gate, question);
-  if (silence === "judge_unavailable") throw outage(detail);
+  const { judgeFailure, detail, answers, pairs } = await askJudge(gate, question);
+  if (judgeFailure === "judge_unavailable") throw outage(detail);
   return {
     probability: answers.not_compared?.length ? undefined : pairs.get("entry")?.probability,
     model: answers.model,
@@ -85,9 +85,9 @@ async function tryTogether(
 ): Promise<Tried[]> {
   const [live, added] = [new Map<string, Note>(), new Map<string, Note>()];
   const idIn = (notes: Map<string, Note>, letter: string, statement: Statement): string => {
-    const print = fingerprint(statement.section, statement);
-    const note = notes.get(print) ?? { ...statement, id: `${letter}-${notes.size + 1}` };
-    notes.set(print, note);
+    const fingerprint = fingerprintOf(statement.section, statement);
+    const note = notes.get(fingerprint) ?? { ...statement, id: `${letter}-${notes.size + 1}` };
+    notes.set(fingerprint, note);
     return note.id;
   };
   const ids = pairs.map(({ entry, proposed }) => ({

@@ -6,8 +6,8 @@ import { EXIT, type ExitCode } from "../system/errors.ts";
 import { oneLine } from "../text/text.ts";
 import type { Action, Decision, GateReport, Reason, Recorded } from "./fold/proposals.ts";
 import { type Gate, NOT_WAITED_FOR } from "./gate.ts";
+import { describeChange } from "./plan.ts";
 import { type Conflict, whyHeld, withEntries } from "./rulings/escalation-brief.ts";
-import { describeChange } from "./staleness.ts";
 
 export interface Verdict {
   action: Action;
@@ -99,7 +99,9 @@ function heldMessage({ reason, escalation, conflicts, detail, gate }: Decision):
     conflict: `It contradicts ${conflicts.map(({ id }) => id).join(", ")}.`,
   };
   const why = particular[reason] ?? whyHeld({ kind: "proposal", reason });
-  const next = `Do not send it again; tell the user, who settles it with \`handoff-steward resolve ${escalation}\`.`;
+  const next =
+    "Do not send it again; tell the user, " +
+    `who settles it with \`handoff-steward resolve ${escalation}\`.`;
   return [`Held as ${escalation}, and not live.`, why, !gate.unreviewed && detail, next]
     .filter(Boolean)
     .join(" ");
@@ -107,10 +109,16 @@ function heldMessage({ reason, escalation, conflicts, detail, gate }: Decision):
 
 function settledMessage(proposal: Recorded, decision: Decision, lookUp: LookUp): string {
   const { entry, version, reason } = decision;
-  const revive = `A person can still accept it with \`handoff-steward resolve ${proposal.id} --accept --by NAME\`.`;
+  const revive =
+    "A person can still accept it with " +
+    `\`handoff-steward resolve ${proposal.id} ` +
+    `--accept --by NAME\`.`;
   switch (reason) {
     case "duplicate":
-      return `Already there${entry ? ` as ${entry}` : ""}; any new evidence has joined it. The version is ${version}.`;
+      return (
+        `Already there${entry ? ` as ${entry}` : ""}; any new evidence has joined it. ` +
+        `The version is ${version}.`
+      );
     case "unrelated":
       return `Rejected: it does not seem to concern this goal. ${revive}`;
     case "kept_existing":
@@ -119,7 +127,10 @@ function settledMessage(proposal: Recorded, decision: Decision, lookUp: LookUp):
       const changes = (decision.changed_since ?? [])
         .map((id) => describeChange(id, lookUp, 200))
         .join(" ");
-      return `Rejected: it no longer applies. Since version ${proposal.base_version}: ${changes} ${revive}`;
+      return (
+        `Rejected: it no longer applies. Since version ${proposal.base_version}: ` +
+        `${changes} ${revive}`
+      );
     }
     default: {
       const merged = reason === "merged" ? ", merged with changes made since your base" : "";
@@ -142,8 +153,10 @@ function describeCommit({ operation, target }: Recorded, entry: string | undefin
   return entry === target ? `Updated ${entry}` : `Replaced ${target} with ${entry}`;
 }
 
-const CLAIMS_AUTHORITY =
-  /\b(?:human|user|owner|person)[ '’s_-]{0,3}(?:has )?(?:ruling|ruled|approv(?:ed|al)|authori[sz]ed)|\b(?:approved|ruled) by\b|人工裁|用户已?(?:批准|同意|裁)/i;
+const PERSON = /\b(?:human|user|owner|person)[ '’s_-]{0,3}(?:has )?/.source;
+const APPROVAL = /(?:ruling|ruled|approv(?:ed|al)|authori[sz]ed)/.source;
+const BY_ANYONE = /\b(?:approved|ruled) by\b|人工裁|用户已?(?:批准|同意|裁)/.source;
+const CLAIMS_AUTHORITY = new RegExp(`${PERSON}${APPROVAL}|${BY_ANYONE}`, "i");
 
 function warningsAbout(
   gate: Gate,
@@ -155,7 +168,8 @@ function warningsAbout(
   const { section, operation, content, summary = "", unknown } = proposal;
   if (unknown) {
     warnings.push(
-      `Unknown fields, kept in the log but not used: ${oneLine(Object.keys(unknown).join(", "), 500)}.`,
+      "Unknown fields, kept in the log but not used: " +
+        `${oneLine(Object.keys(unknown).join(", "), 500)}.`,
     );
   }
   if (decision.gate.unreviewed && decision.detail !== NOT_WAITED_FOR) {

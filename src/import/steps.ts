@@ -1,6 +1,6 @@
 /** Works out, from the store as it stands, what to propose for each part. */
 import { runtime } from "#runtime";
-import { contentOf, type Entry, fingerprint, plain, TEXT_FIELDS } from "../document/entry.ts";
+import { contentOf, type Entry, fingerprintOf, plain, TEXT_FIELDS } from "../document/entry.ts";
 import type { Proposal } from "../document/proposal.ts";
 import { entryWithFingerprint, latestEntry, liveEntry } from "../document/queries.ts";
 import { findEscalation } from "../gate/fold/escalations.ts";
@@ -112,7 +112,7 @@ class Fitter {
    * other details that differ become a note.
    */
   private keepDetails({ part, proposal }: Step): void {
-    const key = fingerprint(part.section, part.content);
+    const key = fingerprintOf(part.section, part.content);
     const twin = entryWithFingerprint(this.sql, key) ?? this.proposed.get(key);
     if (!twin) this.proposed.set(key, part.content);
     const differing = TEXT_FIELDS.filter(

@@ -11,7 +11,7 @@ export interface Scored extends Pick<LabelledPair, "label"> {
   probability: number;
 }
 
-export interface Outcome {
+export interface ThresholdOutcome {
   threshold: number;
   caught: number;
   missed: number;
@@ -31,7 +31,7 @@ export function countLabelled(scored: readonly Scored[], wanted: Scored["label"]
 }
 
 /** As in the gate, a pair is held when its probability is above the threshold. */
-export function outcomesOf(scored: readonly Scored[], current: number): Outcome[] {
+export function outcomesOf(scored: readonly Scored[], current: number): ThresholdOutcome[] {
   const thresholds = [...new Set([...THRESHOLDS, current])].sort((one, other) => one - other);
   return thresholds.map((threshold) => {
     const held = scored.filter(({ probability }) => probability > threshold);
@@ -48,8 +48,8 @@ export function outcomesOf(scored: readonly Scored[], current: number): Outcome[
 export function suggestThreshold(scored: readonly Scored[], current: number): number | null {
   const compatible = countLabelled(scored, "compatible");
   if (Math.min(compatible, scored.length - compatible) < FEWEST_OF_EACH_LABEL) return null;
-  const errors = ({ missed, false_alarms }: Outcome): number => missed + false_alarms;
-  const distance = ({ threshold }: Outcome): number => Math.abs(threshold - current);
+  const errors = ({ missed, false_alarms }: ThresholdOutcome): number => missed + false_alarms;
+  const distance = ({ threshold }: ThresholdOutcome): number => Math.abs(threshold - current);
   const [best] = outcomesOf(scored, current)
     .filter(
       ({ caught, false_alarms }) =>

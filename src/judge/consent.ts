@@ -23,12 +23,14 @@ export function readiness(env: Environment, storeId: string, kind: JudgeKind): S
     return kind.setup(env);
   return {
     ready: false,
-    detail: `The store's judge is ${kind.title}, and the user of this machine has not agreed to send it these notes.`,
+    detail:
+      `The store's judge is ${kind.title}, ` +
+      "and the user of this machine has not agreed to send it these notes.",
     fix: `the user agrees with \`handoff-steward config set judge ${kind.name}\``,
   };
 }
 
-/** Why a judge cannot be asked, and the mend, as one text. */
+/** Why a judge cannot be asked, and what to do about it, as one text. */
 export function obstacleIn(setup: Setup): string | undefined {
   return setup.ready ? undefined : `${setup.detail} To mend it: ${setup.fix}.`;
 }

@@ -37,8 +37,10 @@ export function requireJudge(name: string): JudgeKind<JudgeName> {
   if (kind) return kind;
   throw failure(
     "unknown_judge",
-    `This store's judge is "${oneLine(name, 60)}", which this release does not know. No judge was asked.`,
-    `Upgrade handoff-steward, or choose one of ${JUDGE_NAMES.join(", ")} with: handoff-steward config set judge NAME`,
+    `This store's judge is "${oneLine(name, 60)}", which this release does not know. ` +
+      "No judge was asked.",
+    `Upgrade handoff-steward, or choose one of ${JUDGE_NAMES.join(", ")} with: ` +
+      "handoff-steward config set judge NAME",
   );
 }
 

@@ -28,7 +28,7 @@ export interface Model {
   /** The name of the judge that it serves. */
   readonly name: string;
   /**
-   * Rejects with an error whose message gives the cause and the mend, and repeats neither a key nor
+   * Rejects with an error whose message gives the cause and the fix, and repeats neither a key nor
    * the notes. Once `signal` aborts it leaves nothing running.
    */
   ask(prompt: Prompt, signal: AbortSignal): Promise<Reply>;

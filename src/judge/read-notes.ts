@@ -13,7 +13,7 @@ const GOAL_CHARACTERS = 1200;
 /** Of what a server says would fit, the share to use. The rest is for the answer. */
 const HEADROOM = 0.75;
 
-export interface Reading {
+export interface NotesToRead {
   goal: string;
   /** The likeliest to clash come first. `since` orders them from the oldest. */
   live: readonly (Note & { since: number })[];
@@ -29,7 +29,7 @@ export interface Read {
 
 export async function readNotes(
   model: Model,
-  reading: Reading,
+  reading: NotesToRead,
   signal: AbortSignal,
   room = Math.max(MOST_BYTES - sizeOf(reading.added), MOST_BYTES / 2),
 ): Promise<Read> {
@@ -64,7 +64,11 @@ function firstThatFit<Item extends Note>(notes: readonly Item[], room: number): 
 }
 
 /** The second half is read against the first as well. */
-async function readInHalves(model: Model, reading: Reading, signal: AbortSignal): Promise<Read> {
+async function readInHalves(
+  model: Model,
+  reading: NotesToRead,
+  signal: AbortSignal,
+): Promise<Read> {
   const middle = reading.added.length >> 1;
   const [first, second] = [reading.added.slice(0, middle), reading.added.slice(middle)];
   const one = await readNotes(model, { ...reading, added: first }, signal);

@@ -2,14 +2,14 @@
 import { badInput, messageOf } from "../system/errors.ts";
 import { oneLine } from "./text.ts";
 
-export interface Item {
+export interface BatchItem {
   value: unknown;
   /** Where it stands in a file of several, for an error message. */
   place?: string;
 }
 
 /** Reads a file of proposals: one object, an array, or JSON Lines. */
-export function parseBatch(text: string, source: string): Item[] {
+export function parseBatch(text: string, source: string): BatchItem[] {
   const lines = text
     .split(/\r\n?|\n/)
     .map((line, index) => ({ line, place: `${source}, line ${index + 1}` }));
@@ -24,7 +24,7 @@ export function parseBatch(text: string, source: string): Item[] {
 
 const HINT = "Give one JSON object, an array of them, or one a line. Nothing was written.";
 
-function whole(text: string, source: string): Item[] {
+function whole(text: string, source: string): BatchItem[] {
   if (text.trim() === "") return [];
   const value = parseJson(text, source);
   return Array.isArray(value)

@@ -35,7 +35,8 @@ function notEncodedAs(encoding: string, source: string): Error {
   return badInput(
     "bad_encoding",
     `${source} is not ${encoding.toUpperCase()} text.`,
-    "Save it as UTF-8, or name its encoding: --encoding utf-16le (or gbk, shift_jis, windows-1252).",
+    "Save it as UTF-8, or name its encoding: --encoding utf-16le (or gbk, shift_jis, " +
+      "windows-1252).",
   );
 }
 

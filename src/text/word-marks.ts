@@ -11,8 +11,11 @@ export interface Piece {
  * Chinese and Japanese have no spaces, so each character counts as a word. A number such as 1.5 is
  * one word.
  */
-const TOKEN =
-  /\s+|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|\d+(?:[.,]\d+)+|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{N}\p{M}_])+|\P{M}\p{M}*|./gsu;
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/u.source;
+const TOKEN = new RegExp(
+  String.raw`\s+|${UNSPACED}|\d+(?:[.,]\d+)+|(?:(?!${UNSPACED})[\p{L}\p{N}\p{M}_])+|\P{M}\p{M}*|.`,
+  "gsu",
+);
 /** Comparing costs the square of this. Texts that differ in more words are left unmarked. */
 const MOST_DIFFERENCES = 600;
 

@@ -1,5 +1,5 @@
 import { expect } from "bun:test";
-import { appendVersion } from "../../src/gate/commit.ts";
+import { appendVersion } from "../../src/gate/plan.ts";
 import { Store } from "../../src/store/store.ts";
 import { useBrowser } from "../support/browser.ts";
 import { DENO, DENO_ENV, Sandbox } from "../support/sandbox.ts";

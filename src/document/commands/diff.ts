@@ -2,8 +2,7 @@ import * as z from "zod/mini";
 import { defineOperation } from "../../operations/operation.ts";
 import * as field from "../../text/fields.ts";
 import { lines } from "../../text/style.ts";
-import { type Difference, difference } from "../difference.ts";
-import type { Entry } from "../entry.ts";
+import { type Difference, difference, type Entry } from "../entry.ts";
 import { renderEntry } from "../markdown.ts";
 import { currentVersion, entriesAt, findVersion } from "../queries.ts";
 

@@ -3,10 +3,10 @@ import { liveEntry } from "../../document/queries.ts";
 import {
   countLabelled,
   FEWEST_OF_EACH_LABEL,
-  type Outcome,
   outcomesOf,
   type Scored,
   suggestThreshold,
+  type ThresholdOutcome,
   TOLERATED_FALSE_ALARMS,
 } from "../../judge/calibration.ts";
 import type { Context } from "../../operations/context.ts";
@@ -30,7 +30,7 @@ export interface Calibration {
   conflicts: number;
   compatible: number;
   refused: number;
-  thresholds: Outcome[];
+  thresholds: ThresholdOutcome[];
   /**
    * The store's `conflict_probability`, and the value that these pairs speak for, if they speak for
    * any.
@@ -52,8 +52,10 @@ export const calibrate = defineOperation({
   name: "calibrate",
   summary: "Measure the store's judge, and suggest a threshold",
   details:
-    "It puts labelled pairs to the judge, or without --pairs the pairs that people have ruled on in this store, and counts what\n" +
-    "each threshold would catch, miss and wrongly hold. It changes nothing. With Jev each pair is a request; a model reads 16 in a call.",
+    "It puts labelled pairs to the judge, or without --pairs the pairs that people have ruled " +
+    "on in this store, and counts what\n" +
+    "each threshold would catch, miss and wrongly hold. It changes nothing. " +
+    "With Jev each pair is a request; a model reads 16 in a call.",
   examples: ["calibrate", "calibrate --pairs pairs.jsonl"],
   input: z.object({
     pairs: z.optional(
@@ -141,7 +143,8 @@ function calibrationText(result: Calibration, style: Style): string {
       .filter(Boolean)
       .join(", ");
   return lines(
-    `The ${judge} judge${model ? ` (${style.line(model)})` : ""} on ${count(conflicts, "conflict")} and ${count(compatible, "compatible pair")}:`,
+    `The ${judge} judge${model ? ` (${style.line(model)})` : ""} on ` +
+      `${count(conflicts, "conflict")} and ${count(compatible, "compatible pair")}:`,
     "",
     style.bold(row("Threshold", "Caught", "Missed", "False alarms")),
     thresholds.map(({ threshold, caught, missed, false_alarms }) =>
@@ -158,7 +161,8 @@ function calibrationText(result: Calibration, style: Style): string {
       style.warn(`The judge refused ${count(refused, "pair")}, which the table leaves out.`),
     source === "rulings" &&
       style.dim(
-        "Rulings cover only what was held or disputed, so a lower threshold will hold more than this shows.",
+        "Rulings cover only what was held or disputed, " +
+          "so a lower threshold will hold more than this shows.",
       ),
     advice(result),
   );
@@ -170,7 +174,8 @@ function advice({ conflicts, compatible, current, suggested }: Calibration): str
     return `Suggested: handoff-steward config set conflict_probability ${suggested}`;
   return Math.min(conflicts, compatible) < FEWEST_OF_EACH_LABEL
     ? `No suggestion: that takes ${FEWEST_OF_EACH_LABEL} pairs of each label.`
-    : `No suggestion: no threshold catches a conflict while holding at most ${100 * TOLERATED_FALSE_ALARMS}% of the compatible pairs.`;
+    : "No suggestion: no threshold catches a conflict while holding at most " +
+        `${100 * TOLERATED_FALSE_ALARMS}% of the compatible pairs.`;
 }
 
 export const operations = [calibrate];

@@ -4,9 +4,10 @@ import { defineOperation } from "../../operations/operation.ts";
 import * as field from "../../text/fields.ts";
 import { numberOf } from "../../text/ids.ts";
 import { lines, type Style } from "../../text/style.ts";
-import { listEscalations } from "../fold/escalations.ts";
+import { listEscalations, requireEscalation } from "../fold/escalations.ts";
 import { briefOf, type EscalationBrief } from "../rulings/escalation-brief.ts";
-import { requireEscalation } from "../rulings/resolve.ts";
+
+const VERBS: Record<string, string> = { append: "add to", done: "finish" };
 
 export interface Escalations {
   escalations: EscalationBrief[];
@@ -33,10 +34,10 @@ function side(
 export function briefText(brief: EscalationBrief, style: Style): string {
   const { proposal, target, conflicts, removes = [], ruling, answers } = brief;
   const action =
-    proposal &&
-    `${proposal.id} would ${proposal.operation === "append" ? "add to" : proposal.operation === "done" ? "finish" : proposal.operation}`;
+    proposal && `${proposal.id} would ${VERBS[proposal.operation] ?? proposal.operation}`;
   return lines(
-    `${style.warn(style.bold(brief.id))}  ${style.bold(brief.reason)}  ${style.line(`${brief.message} ${brief.detail ?? ""}`, 800)}`,
+    `${style.warn(style.bold(brief.id))}  ${style.bold(brief.reason)}  ` +
+      `${style.line(`${brief.message} ${brief.detail ?? ""}`, 800)}`,
     proposal &&
       side(style.bold(`${action} ${proposal.target ?? proposal.section}`), proposal, style),
     target &&
@@ -52,10 +53,13 @@ export function briefText(brief: EscalationBrief, style: Style): string {
     removes.flatMap((entry) => side(style.bold(`${entry.id} would go`), entry, style)),
     answers?.merge_risk &&
       style.dim(
-        `  Merge risk ${answers.merge_risk.score.toFixed(2)} of 2, by ${style.line(answers.model ?? "the judge")}`,
+        `  Merge risk ${answers.merge_risk.score.toFixed(2)} of 2, ` +
+          `by ${style.line(answers.model ?? "the judge")}`,
       ),
     ruling &&
-      `  Closed: ${ruling.outcome}${ruling.by ? `, by ${style.line(ruling.by)} (${ruling.via})` : ""}, ${ruling.at}`,
+      `  Closed: ` +
+        `${ruling.outcome}` +
+        `${ruling.by ? `, by ${style.line(ruling.by)} (${ruling.via})` : ""}, ${ruling.at}`,
   );
 }
 

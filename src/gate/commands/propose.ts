@@ -90,7 +90,8 @@ export const update = defineOperation({
   name: "update",
   summary: "Propose new words or more evidence for an entry, the current state or the goal",
   details:
-    "Changes made since --base are merged by field and by line. A decision with new words gets a new id, and the old one is kept.",
+    "Changes made since --base are merged by field and by line. " +
+    "A decision with new words gets a new id, and the old one is kept.",
   examples: [
     'update D-1 "State storage uses PostgreSQL 17"',
     'update current_state "Encoder done" --base 4',

@@ -22,8 +22,10 @@ export const recheck = defineOperation({
   name: "recheck",
   summary: "Put to the judge what it has not had its say on",
   details:
-    "It finishes the proposals that an outage or a dead process left behind. It has the store's judge look at the entries that only\n" +
-    "the built-in rules cleared, and opens a dispute for each clash. It exits 3 if anything is left held.",
+    "It finishes the proposals that an outage or a dead process left behind. " +
+    "It has the store's judge look at the entries that only\n" +
+    "the built-in rules cleared, and opens a dispute for each clash. " +
+    "It exits 3 if anything is left held.",
   examples: ["recheck", "recheck E-3"],
   input: z.object({
     ids: z.optional(
@@ -51,7 +53,8 @@ export const recheck = defineOperation({
         (verdict) => `${verdict.proposal}: ${verdictText({ ...verdict, related: [] }, style)}`,
       ),
       reviewed > 0 &&
-        `The judge looked at ${count(reviewed, "entry", "entries")} and found ${count(opened.length, "clash", "clashes")}. ${opened.join(" ")}`,
+        `The judge looked at ${count(reviewed, "entry", "entries")} and found ` +
+          `${count(opened.length, "clash", "clashes")}. ${opened.join(" ")}`,
       waiting.length > 0 && style.warn(`Still waiting for the judge: ${waiting.join(", ")}`),
       unreviewed > 0 &&
         style.warn(`${count(unreviewed, "entry is", "entries are")} still to be looked at.`),

@@ -21,8 +21,10 @@ export const resolve = defineOperation({
   summary: "Rule on an escalation",
   details:
     "Accepting a conflict also needs --supersede or --coexist; a dispute takes only those two.\n" +
-    "The first ruling wins. If the document has changed under the brief, the brief is refreshed and nothing is applied.\n" +
-    "`resolve P-n --accept` revives a rejected proposal. In a terminal, bare `resolve` walks through all that is open.",
+    "The first ruling wins. If the document has changed under the brief, " +
+    "the brief is refreshed and nothing is applied.\n" +
+    "`resolve P-n --accept` revives a rejected proposal. In a terminal, " +
+    "bare `resolve` walks through all that is open.",
   examples: ["resolve E-1 --reject --by Ada", "resolve E-1 --accept --supersede D-1 --by Ada"],
   input: z.object({
     ids: field.list(field.id("The escalations")).check(z.minLength(1)),

@@ -1,10 +1,14 @@
 import * as z from "zod/mini";
+import { contentOf, difference } from "../../document/entry.ts";
+import type { Placed, Retired } from "../../document/fold.ts";
+import { currentVersion, entriesAt, findVersion, metaOf } from "../../document/queries.ts";
 import { defineOperation } from "../../operations/operation.ts";
+import type { Transaction } from "../../store/transaction.ts";
 import { EXIT } from "../../system/errors.ts";
 import * as field from "../../text/fields.ts";
 import { gateFor } from "../open.ts";
+import { appendVersion } from "../plan.ts";
 import { openDispute, withdraw as takeBack } from "../rulings/escalate.ts";
-import { rollBack } from "../rulings/rollback.ts";
 
 export const dispute = defineOperation({
   name: "dispute",
@@ -24,7 +28,9 @@ export const dispute = defineOperation({
     const { escalation, already_held } = await store.write(context.author, (tx) =>
       openDispute(tx, first, other, "dispute"),
     );
-    const message = `${already_held ? "Already held" : "Held"} as ${escalation}. ${first} and ${second} stay live until a person rules.`;
+    const message =
+      `${already_held ? "Already held" : "Held"} as ${escalation}. ` +
+      `${first} and ${second} stay live until a person rules.`;
     return {
       action: "escalate",
       reason: already_held ? "already_held" : "dispute",
@@ -56,7 +62,8 @@ export const rollback = defineOperation({
   name: "rollback",
   summary: "Make the document what it was at an earlier version",
   details:
-    "It appends a new version, so it can be undone in the same way. Tasks, handoffs and settings stay as they are.",
+    "It appends a new version, so it can be undone in the same way. Tasks, " +
+    "handoffs and settings stay as they are.",
   examples: ["rollback --to 12"],
   input: z.object({ to: field.version("The version, by number or doc_hash") }),
   access: "write",
@@ -66,7 +73,44 @@ export const rollback = defineOperation({
   text: ({ version, to, restored, removed }) =>
     restored.length + removed.length === 0
       ? `The document already equals version ${to}.`
-      : `Version ${version} equals version ${to}: ${restored.length} restored, ${removed.length} removed.`,
+      : `Version ${version} equals version ${to}: ${restored.length} restored, ` +
+        `${removed.length} removed.`,
 });
 
 export const operations = [dispute, withdraw, rollback];
+
+export interface RolledBack {
+  version: number;
+  doc_hash: string;
+  /** The version that the document now equals. */
+  to: number;
+  restored: string[];
+  removed: string[];
+}
+
+/**
+ * Appends a version that restores the document alone, under the original ids. Nothing leaves the
+ * log.
+ */
+function rollBack(tx: Transaction, typed: string | number): RolledBack {
+  const { sql } = tx;
+  const to = findVersion(sql, typed);
+  const { added, changed, removed } = difference(
+    entriesAt(sql, currentVersion(sql)),
+    entriesAt(sql, to),
+  );
+  const put = [...added, ...changed.map(({ after }) => after)].map((entry): Placed => {
+    const { id, author_ref, ruled_by, supersedes } = entry;
+    return { id, ...contentOf(entry), author_ref, ruled_by, supersedes };
+  });
+  const retire = removed.map(({ id }): Retired => ({ id, status: "removed" }));
+  appendVersion(tx, { put, retire }, { rollback_to: to });
+  const { version, doc_hash } = metaOf(sql);
+  return {
+    version,
+    doc_hash,
+    to,
+    restored: put.map(({ id }) => id),
+    removed: retire.map(({ id }) => id),
+  };
+}

@@ -6,7 +6,7 @@ import { encodingField, readInput, sourceName } from "../../operations/input-fil
 import { defineOperation } from "../../operations/operation.ts";
 import { badInput, EXIT, StewardError } from "../../system/errors.ts";
 import * as field from "../../text/fields.ts";
-import { type Item, isRecord, parseBatch } from "../../text/json.ts";
+import { type BatchItem, isRecord, parseBatch } from "../../text/json.ts";
 import { refuseSecrets } from "../../text/secrets.ts";
 import { LIMITS } from "../../text/text.ts";
 import { gateFor } from "../open.ts";
@@ -23,8 +23,10 @@ export const submitFile = defineOperation({
   name: "submit",
   summary: SUMMARY,
   details:
-    "The file holds one object, an array, or JSON Lines. A batch is validated whole, then runs in order.\n" +
-    'A file with "resolves" and "ruled_by" is a ruling: its text goes live beside, or in place of its "supersedes".',
+    "The file holds one object, an array, or JSON Lines. A batch is validated whole, " +
+    "then runs in order.\n" +
+    'A file with "resolves" and "ruled_by" is a ruling: its text goes live beside, ' +
+    'or in place of its "supersedes".',
   examples: [
     "submit --proposal examples/proposals/append-decision.json",
     "submit --proposal - --dry-run",
@@ -62,7 +64,7 @@ export const submitFile = defineOperation({
   exit: (result) => exitOf(result),
 });
 
-function parseAll(items: readonly Item[], context: Context): Proposal[] {
+function parseAll(items: readonly BatchItem[], context: Context): Proposal[] {
   const { author } = context;
   const ownKeys = context.store().ownKeys();
   const attemptId = context.caller.attemptId?.();

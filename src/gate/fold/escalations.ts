@@ -1,5 +1,6 @@
 /** What waits for a person, and what people have ruled. */
-import { fingerprint } from "../../document/entry.ts";
+
+import { fingerprintOf } from "../../document/entry.ts";
 import { latestEntry } from "../../document/queries.ts";
 import { sectionOf } from "../../document/sections.ts";
 import type { Via } from "../../operations/context.ts";
@@ -8,6 +9,7 @@ import { takeId } from "../../store/ids.ts";
 import { eventAt } from "../../store/log.ts";
 import type { Sql } from "../../store/sql.ts";
 import type { View } from "../../store/view.ts";
+import { badInput, refusal } from "../../system/errors.ts";
 import { numberOf } from "../../text/ids.ts";
 import { type Clash, pairKey } from "./proposals.ts";
 
@@ -22,7 +24,7 @@ export interface Escalation {
   /** The version of the document that the brief describes. */
   version: number;
   conflicts: Clash[];
-  /** Equal for escalations about the same thing, so that it is held once. */
+  /** A key against duplicates: equal for escalations about one thing, which is held once. */
   matter?: string;
   proposal?: string;
   detail?: string;
@@ -39,7 +41,7 @@ export type Outcome =
 
 export interface Closing {
   id: string;
-  /** `cleared` means that the matter resolved itself, as when the judge came back. */
+  /** `cleared` means that no ruling was needed after all, as when the judge came back. */
   outcome: Outcome;
   proposal?: string;
   entry?: string;
@@ -61,7 +63,8 @@ export type EscalationEvent =
 export const escalationsView: View = {
   schema: `
     CREATE TABLE escalations (
-      number INTEGER PRIMARY KEY, matter TEXT, reason TEXT, opened INTEGER, briefed INTEGER, closed INTEGER, via TEXT);
+      number INTEGER PRIMARY KEY, matter TEXT, reason TEXT, opened INTEGER, briefed INTEGER,
+      closed INTEGER, via TEXT);
     CREATE INDEX open_escalations ON escalations (matter) WHERE closed IS NULL;
     CREATE TABLE upheld (id TEXT PRIMARY KEY) WITHOUT ROWID;
     CREATE TABLE compatible (pair TEXT PRIMARY KEY) WITHOUT ROWID`,
@@ -80,15 +83,15 @@ export const escalationsView: View = {
       for (const [one, other] of event.compatible ?? []) {
         sql.run(
           "INSERT OR IGNORE INTO compatible VALUES (?)",
-          pairKey(printOf(sql, one), printOf(sql, other)),
+          pairKey(fingerprintOfEntry(sql, one), fingerprintOfEntry(sql, other)),
         );
       }
     }
   },
 };
 
-export function printOf(sql: Sql, id: string): string {
-  return fingerprint(sectionOf(id) ?? "", latestEntry(sql, id) ?? { text: id });
+export function fingerprintOfEntry(sql: Sql, id: string): string {
+  return fingerprintOf(sectionOf(id) ?? "", latestEntry(sql, id) ?? { text: id });
 }
 
 export interface EscalationRecord {
@@ -104,7 +107,8 @@ function escalationsWhere(
   ...values: (string | number)[]
 ): EscalationRecord[] {
   type Row = { briefed: number; closed: number | null; at: string; author: string };
-  const query = `SELECT briefed, closed, at, author FROM escalations JOIN events ON seq = opened WHERE ${condition}`;
+  const query = `SELECT briefed, closed, at, author
+    FROM escalations JOIN events ON seq = opened WHERE ${condition}`;
   return sql.all<Row>(query, ...values).map((row) => {
     const { seq, at, author, type, ...escalation } = eventAt<"escalation_opened">(sql, row.briefed);
     const closing = row.closed === null ? undefined : eventAt<"escalation_closed">(sql, row.closed);
@@ -151,8 +155,8 @@ export function openEscalationsFor(sql: Sql, reasons: readonly string[]): Escala
   );
 }
 
-export function openEscalationAbout(sql: Sql, matter: string): Escalation | undefined {
-  return escalationsWhere(sql, "closed IS NULL AND matter = ? LIMIT 1", matter)[0]?.escalation;
+export function openEscalationAbout(sql: Sql, dedupeKey: string): Escalation | undefined {
+  return escalationsWhere(sql, "closed IS NULL AND matter = ? LIMIT 1", dedupeKey)[0]?.escalation;
 }
 
 /** The latest escalations that were ruled on from an agent's shell. */
@@ -170,4 +174,24 @@ export function wasUpheld(sql: Sql, id: string): boolean {
 /** Whether a person ruled that the statements with these fingerprints may stand together. */
 export function ruledCompatible(sql: Sql, one: string, other: string): boolean {
   return sql.value("SELECT 1 FROM compatible WHERE pair = ?", pairKey(one, other)) !== undefined;
+}
+
+export function requireEscalation(sql: Sql, id: string): EscalationRecord {
+  const record = findEscalation(sql, id);
+  if (record) return record;
+  throw badInput(
+    "unknown_id",
+    `There is no escalation ${id}.`,
+    "List them with: handoff-steward escalations",
+  );
+}
+
+/** The open escalation with this id, or an error that says who was first. */
+export function requireOpen(sql: Sql, id: string): Escalation {
+  const { escalation, closing } = requireEscalation(sql, id);
+  if (!closing) return escalation;
+  const message =
+    `${id} is already closed: ${closing.outcome}, ` +
+    `by ${closing.by ?? closing.author} at ${closing.at}.`;
+  throw refusal("already_resolved", message, `See it with: handoff-steward escalations ${id}`);
 }

@@ -92,7 +92,8 @@ export const STATUS_AFTER: Record<Action, ProposalStatus> = {
 export const proposalsView: View = {
   schema: `
     CREATE TABLE proposals (
-      number INTEGER PRIMARY KEY, status TEXT, request_id TEXT, submitted INTEGER, first_decided INTEGER, decided INTEGER,
+      number INTEGER PRIMARY KEY, status TEXT, request_id TEXT, submitted INTEGER,
+      first_decided INTEGER, decided INTEGER,
       held_as TEXT);
     CREATE UNIQUE INDEX proposals_by_request ON proposals (request_id) WHERE request_id IS NOT NULL;
     CREATE INDEX undecided ON proposals (number) WHERE status = 'undecided';
@@ -144,7 +145,8 @@ function setStatus(sql: Sql, id: string, status: ProposalStatus): void {
 
 function foldDecision(sql: Sql, event: EventOf<"proposal_decided">): void {
   sql.run(
-    `UPDATE proposals SET status = ?, held_as = ?, first_decided = coalesce(first_decided, ?), decided = ?
+    `UPDATE proposals SET status = ?, held_as = ?, first_decided = coalesce(first_decided, ?),
+      decided = ?
      WHERE number = ?`,
     STATUS_AFTER[event.action],
     event.escalation ?? null,

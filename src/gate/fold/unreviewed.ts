@@ -12,8 +12,8 @@ const LIVE = "unreviewed JOIN entries USING (place, fingerprint)";
 
 export const unreviewedView: View = {
   format: 2,
-  schema:
-    "CREATE TABLE unreviewed (place INTEGER, fingerprint TEXT, PRIMARY KEY (place, fingerprint)) WITHOUT ROWID",
+  schema: `CREATE TABLE unreviewed (
+    place INTEGER, fingerprint TEXT, PRIMARY KEY (place, fingerprint)) WITHOUT ROWID`,
   fold(sql, event) {
     if (event.type === "document_changed" && event.unreviewed) {
       const insert =

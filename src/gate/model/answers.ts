@@ -2,17 +2,16 @@
  * What a model has said about a statement so far, and which live entries it has yet to compare it
  * with.
  */
-import { type Content, fingerprint } from "../../document/entry.ts";
+import { type Content, fingerprintOf } from "../../document/entry.ts";
 import { type Worded, wordedSince } from "../../document/queries.ts";
 import { COMPARED_SECTIONS, type Section } from "../../document/sections.ts";
 import type { ConflictAnswer } from "../../judge/judge.ts";
 import type { Note } from "../../judge/question.ts";
 import { hashAt } from "../../store/log.ts";
 import type { Sql } from "../../store/sql.ts";
-import { replacedBy } from "../candidates.ts";
 import type { Gate } from "../gate.ts";
-import { addsWords, type Plan } from "../plan.ts";
-import type { Call, Calls } from "./calls-table.ts";
+import { addsWords, type Plan, replacedBy } from "../plan.ts";
+import type { Calls, ModelCall } from "./calls-table.ts";
 
 /**
  * A next action can take up a dead end. Nothing else settles anything, so nothing else costs a
@@ -31,7 +30,7 @@ export const PROBABILITY = { sure: 1, unsure: 0.5 } as const;
  */
 export interface Subject {
   note: Note;
-  print: string;
+  fingerprint: string;
   /** The entries with which it may disagree freely. */
   except: readonly string[];
   /** For a live entry, the version since which it has had these words. */
@@ -54,10 +53,10 @@ export function subjectOf(plan: Plan): Subject | undefined {
   const { id, section } = plan.proposal;
   if (!addsWords(plan) || !canContradict(section)) return undefined;
   const note = noteOf(id, section, plan.content);
-  return { note, print: fingerprint(section, note), except: replacedBy(plan) };
+  return { note, fingerprint: fingerprintOf(section, note), except: replacedBy(plan) };
 }
 
-export function askerOf({ judge, settings }: Gate): string {
+export function modelKeyOf({ judge, settings }: Gate): string {
   return `${judge.name} ${settings.model}`;
 }
 
@@ -69,26 +68,26 @@ export interface Recalled {
   /** Whether one of those matters. */
   needsCall: boolean;
   /** The calls in which it was a new note. */
-  calls: Call[];
+  calls: ModelCall[];
 }
 
 export function recall(
   sql: Sql,
   calls: Calls,
   gate: Gate,
-  { print, except, since }: Subject,
+  { fingerprint, except, since }: Subject,
 ): Recalled {
   // After a `restore`, a call may be about a document that the log no longer holds.
-  const isValid = ({ head }: Call): boolean => hashAt(sql, head.seq) === head.hash;
-  const about = calls.about(askerOf(gate), print).filter(isValid);
+  const isValid = ({ head }: ModelCall): boolean => hashAt(sql, head.seq) === head.hash;
+  const about = calls.about(modelKeyOf(gate), fingerprint).filter(isValid);
   const answered = about.filter(({ answer }) => answer);
-  const own = answered.filter(({ added }) => added.includes(print));
+  const own = answered.filter(({ added }) => added.includes(fingerprint));
   const later =
     since === undefined
       ? []
-      : calls.since(askerOf(gate), since).filter(({ answer }) => answer?.whole);
+      : calls.since(modelKeyOf(gate), since).filter(({ answer }) => answer?.whole);
   const met = new Set([
-    print,
+    fingerprint,
     ...own.flatMap(({ waiting }) => waiting),
     ...[...answered, ...later.filter(isValid)].flatMap(({ added }) => added),
   ]);
@@ -101,7 +100,8 @@ export function recall(
   for (const { fingerprints, why, sure } of [...answered, ...later].flatMap(
     ({ answer }) => answer?.conflicts ?? [],
   )) {
-    const other = fingerprints.includes(print) && fingerprints.find((one) => one !== print);
+    const other =
+      fingerprints.includes(fingerprint) && fingerprints.find((one) => one !== fingerprint);
     if (other && (sure || !conflicts.has(other))) {
       conflicts.set(other, { probability: sure ? PROBABILITY.sure : PROBABILITY.unsure, why });
     }
@@ -110,6 +110,6 @@ export function recall(
     conflicts,
     unread,
     needsCall: unread.some(({ id }) => !except.includes(id)),
-    calls: about.filter(({ added }) => added.includes(print)),
+    calls: about.filter(({ added }) => added.includes(fingerprint)),
   };
 }

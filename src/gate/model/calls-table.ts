@@ -18,9 +18,12 @@ const CORRUPT = [11, 26];
 
 const SCHEMA = `PRAGMA busy_timeout = 2000; PRAGMA secure_delete = ON; PRAGMA synchronous = OFF;
   CREATE TABLE IF NOT EXISTS calls (
-    id INTEGER PRIMARY KEY AUTOINCREMENT, asker TEXT, version INTEGER, until INTEGER, request TEXT, outcome TEXT);
-  CREATE TABLE IF NOT EXISTS notes (fingerprint TEXT, call INTEGER, PRIMARY KEY (fingerprint, call)) WITHOUT ROWID;
-  CREATE TABLE IF NOT EXISTS spending (id INTEGER PRIMARY KEY, at INTEGER, input INTEGER, output INTEGER);
+    id INTEGER PRIMARY KEY AUTOINCREMENT, asker TEXT, version INTEGER, until INTEGER,
+    request TEXT, outcome TEXT);
+  CREATE TABLE IF NOT EXISTS notes (
+    fingerprint TEXT, call INTEGER, PRIMARY KEY (fingerprint, call)) WITHOUT ROWID;
+  CREATE TABLE IF NOT EXISTS spending (
+    id INTEGER PRIMARY KEY, at INTEGER, input INTEGER, output INTEGER);
   CREATE TABLE IF NOT EXISTS catch_up (oldest TEXT PRIMARY KEY, attempts INTEGER, until INTEGER)`;
 
 /**
@@ -49,7 +52,7 @@ export interface CallAnswer {
   conflicts: { fingerprints: [string, string]; why: string; sure: boolean }[];
 }
 
-export interface Call extends CallRequest {
+export interface ModelCall extends CallRequest {
   id: number;
   /** With neither, it is under way or its process died. */
   answer?: CallAnswer;
@@ -88,7 +91,7 @@ export class Calls {
   }
 
   /** The calls that were shown this note while it was not yet live, or as a new one. */
-  about(asker: string, fingerprint: string): Call[] {
+  about(asker: string, fingerprint: string): ModelCall[] {
     return this.where(
       "asker = ? AND id IN (SELECT call FROM notes WHERE fingerprint = ?)",
       asker,
@@ -96,11 +99,11 @@ export class Calls {
     );
   }
 
-  since(asker: string, version: number): Call[] {
+  since(asker: string, version: number): ModelCall[] {
     return this.where("asker = ? AND version >= ?", asker, version);
   }
 
-  unfinished(now: number): Call[] {
+  unfinished(now: number): ModelCall[] {
     return this.where("outcome IS NULL AND until > ?", now);
   }
 
@@ -121,7 +124,7 @@ export class Calls {
     return id;
   }
 
-  finish(id: number, outcome: Pick<Call, "answer" | "problem">): void {
+  finish(id: number, outcome: Pick<ModelCall, "answer" | "problem">): void {
     this.sql.run("UPDATE calls SET outcome = ? WHERE id = ?", JSON.stringify(outcome), id);
   }
 
@@ -189,7 +192,7 @@ export class Calls {
     }
   }
 
-  private where(condition: string, ...values: (string | number)[]): Call[] {
+  private where(condition: string, ...values: (string | number)[]): ModelCall[] {
     type Row = { id: number; request: string; outcome: string | null };
     return this.sql
       .all<Row>(`SELECT id, request, outcome FROM calls WHERE ${condition} ORDER BY id`, ...values)

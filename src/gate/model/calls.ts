@@ -6,23 +6,22 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { searchableText } from "../../document/fold.ts";
 import { currentVersion, liveEntry, requireEntry, type Worded } from "../../document/queries.ts";
-import { type Section, sectionOf } from "../../document/sections.ts";
+import { isCompared, type Section, sectionOf } from "../../document/sections.ts";
 import type { Model } from "../../judge/model.ts";
 import { type Note, sizeOf } from "../../judge/question.ts";
-import { MOST_BYTES, type Reading } from "../../judge/read-notes.ts";
+import { MOST_BYTES, type NotesToRead } from "../../judge/read-notes.ts";
 import { headOf } from "../../store/log.ts";
 import { AMONG, neighboursOf } from "../../store/search.ts";
 import type { Sql } from "../../store/sql.ts";
 import { systemCode } from "../../system/errors.ts";
 import { numberOf } from "../../text/ids.ts";
 import { maskSecrets } from "../../text/secrets.ts";
-import { isCompared } from "../candidates.ts";
 import { countUndecided, undecidedProposals } from "../fold/proposals.ts";
 import type { Gate } from "../gate.ts";
 import { planChange } from "../plan.ts";
-import { askerOf, noteOf, recall, type Subject, subjectOf } from "./answers.ts";
-import { type Call, type CallAnswer, Calls } from "./calls-table.ts";
-import { BATCH, deadlineFor, LAST_WORDS_MS, lateness, problemOf, readInTime } from "./limits.ts";
+import { modelKeyOf, noteOf, recall, type Subject, subjectOf } from "./answers.ts";
+import { type CallAnswer, Calls, type ModelCall } from "./calls-table.ts";
+import { BATCH, deadlineFor, GRACE_MS, lateMessage, problemOf, readInTime } from "./limits.ts";
 
 const CALLS_AT_ONCE = 3;
 const POLL_MS = 25;
@@ -38,8 +37,8 @@ const MOST_LIVE = 1500;
 
 interface Started {
   id: number;
-  reading: Reading;
-  prints: Map<string, string>;
+  reading: NotesToRead;
+  fingerprints: Map<string, string>;
   whole: boolean;
 }
 
@@ -59,7 +58,7 @@ interface Job {
  * Sees to it that the model has read the subjects, or returns why it has not. `recall` has the
  * answers.
  */
-export async function haveRead(
+export async function ensureModelRead(
   gate: Gate,
   model: Model,
   subjects: readonly Subject[],
@@ -76,7 +75,7 @@ export async function haveRead(
         Calls.in(store.root, (calls) => nextStep(sql, calls, gate, job)),
       );
       if (next === "done") return undefined;
-      if (next === "wait" && Date.now() > job.until + LAST_WORDS_MS) return lateness(seconds);
+      if (next === "wait" && Date.now() > job.until + GRACE_MS) return lateMessage(seconds);
       if (next === "wait") await sleep(POLL_MS);
       else if ("problem" in next) return next.problem;
       else await call(gate, model, next, job.until, seconds);
@@ -102,7 +101,7 @@ function nextStep(
   job: Job,
 ): "done" | "wait" | { problem: string } | Started {
   const running = calls.unfinished(Date.now()).filter(({ pid }) => isAlive(pid));
-  const isRunning = ({ id }: Call): boolean => running.some((other) => other.id === id);
+  const isRunning = ({ id }: ModelCall): boolean => running.some((other) => other.id === id);
   const hasPeers = job.subjects.length + job.earlier.length > 1;
   const unasked: Subject[] = [];
   let waits = false;
@@ -159,9 +158,11 @@ function start(
       break;
     added.push(subject);
   }
-  const isAdded = (print: string): boolean => added.some((subject) => subject.print === print);
+  const isAdded = (fingerprint: string): boolean =>
+    added.some((subject) => subject.fingerprint === fingerprint);
   const waiting = distinct([...pending, ...job.earlier.toReversed()]).filter(
-    ({ note, print, since }) => since === undefined && isCompared(note.section) && !isAdded(print),
+    ({ note, fingerprint, since }) =>
+      since === undefined && isCompared(note.section) && !isAdded(fingerprint),
   );
   const unread = added.flatMap((subject) => recall(sql, calls, gate, subject).unread);
   const entries = nearestFirst(sql, added, unread).filter(
@@ -170,14 +171,14 @@ function start(
 
   // A proposal that is not recorded yet has the id that it would get now, which another writer may
   // have taken.
-  const prints = new Map(entries.map(({ id, fingerprint }) => [id, fingerprint]));
-  const named = ({ note, print }: Subject): Note => {
+  const fingerprints = new Map(entries.map(({ id, fingerprint }) => [id, fingerprint]));
+  const named = ({ note, fingerprint }: Subject): Note => {
     let id = note.id;
-    while (prints.has(id)) id = `P-${numberOf(id) + 1}`;
-    prints.set(id, print);
+    while (fingerprints.has(id)) id = `P-${numberOf(id) + 1}`;
+    fingerprints.set(id, fingerprint);
     return { ...note, id };
   };
-  const reading: Reading = {
+  const reading: NotesToRead = {
     goal: liveEntry(sql, "goal")?.text ?? "",
     added: added.map(named),
     live: [
@@ -189,19 +190,19 @@ function start(
     ],
   };
   const id = calls.start({
-    asker: askerOf(gate),
+    asker: modelKeyOf(gate),
     head: headOf(sql),
     version: currentVersion(sql),
-    added: added.map(({ print }) => print),
-    waiting: waiting.map(({ print }) => print),
+    added: added.map(({ fingerprint }) => fingerprint),
+    waiting: waiting.map(({ fingerprint }) => fingerprint),
     pid: process.pid,
-    until: job.until + LAST_WORDS_MS,
+    until: job.until + GRACE_MS,
   });
-  return { id, reading, prints, whole: entries.length <= MOST_LIVE };
+  return { id, reading, fingerprints, whole: entries.length <= MOST_LIVE };
 }
 
 function distinct(subjects: readonly Subject[]): Subject[] {
-  return [...Map.groupBy(subjects, ({ print }) => print).values()].flatMap((same) =>
+  return [...Map.groupBy(subjects, ({ fingerprint }) => fingerprint).values()].flatMap((same) =>
     same.slice(0, 1),
   );
 }
@@ -233,11 +234,11 @@ async function call(
   until: number,
   seconds: number,
 ): Promise<void> {
-  const { id, reading, prints } = started;
+  const { id, reading, fingerprints } = started;
   const outcome = await readInTime(gate, model, reading, seconds, until).then(
     ({ findings, model, compared }): { answer: CallAnswer } => {
       const conflicts = findings.map(({ a, b, why, sure }): CallAnswer["conflicts"][number] => ({
-        fingerprints: [prints.get(a) ?? "", prints.get(b) ?? ""],
+        fingerprints: [fingerprints.get(a) ?? "", fingerprints.get(b) ?? ""],
         why: maskSecrets(why, gate.store.ownKeys()),
         sure,
       }));

@@ -1,7 +1,7 @@
 /** The limits on a request to a model: the store's deadline, and its cap on calls an hour. */
 
 import { type Model, NotReached } from "../../judge/model.ts";
-import { type Read, type Reading, readNotes } from "../../judge/read-notes.ts";
+import { type NotesToRead, type Read, readNotes } from "../../judge/read-notes.ts";
 import { messageOf } from "../../system/errors.ts";
 import { maskSecrets } from "../../text/secrets.ts";
 import { count, oneLine } from "../../text/text.ts";
@@ -17,16 +17,17 @@ export const BATCH = 32;
 const NOTES_PER_DEADLINE = 8;
 
 /** How long a model that was told to stop may take to say why it was late. */
-export const LAST_WORDS_MS = 300;
+export const GRACE_MS = 300;
 
 export function deadlineFor({ settings }: Gate, notes: number): number {
   return settings.judge_deadline_seconds * Math.ceil(notes / NOTES_PER_DEADLINE);
 }
 
-export function lateness(seconds: number): string {
-  const mend =
-    "Check the network, or allow it longer with: handoff-steward config set judge_deadline_seconds N";
-  return `The judge did not answer within ${seconds} s. ${mend}`;
+export function lateMessage(seconds: number): string {
+  const hint =
+    "Check the network, or allow it longer with: " +
+    "handoff-steward config set judge_deadline_seconds N";
+  return `The judge did not answer within ${seconds} s. ${hint}`;
 }
 
 /** What went wrong with a judge, fit for the log. */
@@ -37,7 +38,7 @@ export function problemOf({ store }: Gate, error: unknown): string {
 export async function readInTime(
   gate: Gate,
   model: Model,
-  reading: Reading,
+  reading: NotesToRead,
   seconds: number,
   until = Date.now() + seconds * 1000,
 ): Promise<Read> {
@@ -50,7 +51,7 @@ export async function readInTime(
     if (!deadline.signal.aborted) throw error;
     const isCause = error instanceof Error && error.name !== "AbortError";
     throw new Error(
-      isCause ? `The deadline of ${seconds} s has passed. ${error.message}` : lateness(seconds),
+      isCause ? `The deadline of ${seconds} s has passed. ${error.message}` : lateMessage(seconds),
     );
   } finally {
     clearTimeout(timer);
@@ -64,9 +65,9 @@ function metered({ store, settings }: Gate, model: Model): Model {
     async ask(prompt, signal) {
       const spent = Calls.in(store.root, (calls) => calls.spend(store.env.now().getTime(), cap));
       if (spent === undefined) {
-        const mend =
+        const hint =
           "Wait, or raise the cap with: handoff-steward config set max_judge_calls_per_hour N";
-        throw new Error(`The judge has had its ${count(cap, "call")} for this hour. ${mend}`);
+        throw new Error(`The judge has had its ${count(cap, "call")} for this hour. ${hint}`);
       }
       try {
         const reply = await model.ask(prompt, signal);

@@ -14,15 +14,20 @@ import {
 import { isTextSection } from "../../document/sections.ts";
 import type { Sql } from "../../store/sql.ts";
 import type { Transaction } from "../../store/transaction.ts";
-import { asCompared, liveCandidates, replacedBy } from "../candidates.ts";
-import { distinctClashes, judgedClashes, keyClashes, successorClash } from "../clashes.ts";
-import { commitPlan } from "../commit.ts";
+import {
+  answerOrAsk,
+  type JudgeAnswers,
+  modelAnswerOrAsk,
+  questionAbout,
+  type Turn,
+} from "../ask-judge.ts";
+import { asCompared, liveCandidates } from "../candidates.ts";
+import { distinctClashes, judgedClashes, keyClashes, successorClash } from "../decide.ts";
 import type { Closing, Escalation } from "../fold/escalations.ts";
 import { type Clash, findProposal, type ProposalRecord, type Recorded } from "../fold/proposals.ts";
 import { type Gate, isInstant, isModel } from "../gate.ts";
-import { consult, consultModel, frame, type Hearing, type Turn } from "../hearing.ts";
 import { canContradict } from "../model/answers.ts";
-import { addsWords, leaves, planChange } from "../plan.ts";
+import { addsWords, commitPlan, leaves, planChange, replacedBy } from "../plan.ts";
 import { badRuling, namesSides, type Ruling, type Settlement } from "./ruling.ts";
 
 export function acceptProposal(
@@ -30,7 +35,7 @@ export function acceptProposal(
   gate: Gate,
   escalation: Escalation,
   ruling: Ruling,
-  earlier?: Hearing,
+  earlier?: JudgeAnswers,
 ): Turn<Settlement> {
   const { sql } = tx;
   const { id, version: briefed } = escalation;
@@ -42,26 +47,31 @@ export function acceptProposal(
   const known = escalation.conflicts.filter(
     (clash) => liveEntry(sql, clash.id) && wordedAt(sql, clash.id) <= briefed,
   );
-  const standing = known.filter((clash) => !named.includes(clash.id));
+  const unresolved = known.filter((clash) => !named.includes(clash.id));
   // New words may have ended the conflict. If the ruling takes no side, the judge says whether they
   // have.
-  const retried = ruling.amend && !namesSides(ruling) ? standing : [];
-  if (standing.length > retried.length && !ruling.coexist) throw needsSides(id, standing);
+  const retried = ruling.amend && !namesSides(ruling) ? unresolved : [];
+  if (unresolved.length > retried.length && !ruling.coexist) throw needsSides(id, unresolved);
 
   const comparable = addsWords(plan) ? liveCandidates(sql, gate, plan.statement, named) : [];
   const toAsk = [
     ...retried.map((clash) => asCompared(requireEntry(sql, clash.id))),
     ...comparable.filter((candidate) => wordedAt(sql, candidate.id) > briefed),
-  ].filter((candidate) => earlier?.print !== plan.print || !earlier.pairs.has(candidate.print));
+  ].filter(
+    (candidate) =>
+      earlier?.fingerprint !== plan.fingerprint || !earlier.pairs.has(candidate.fingerprint),
+  );
   const question =
-    toAsk.length > 0 ? frame(sql, { ...plan, operation: proposal.operation }, toAsk) : undefined;
-  const heard = isModel(gate.judge)
-    ? consultModel(sql, gate, plan, earlier)
-    : consult(gate, question, earlier);
-  if ("question" in heard) return heard;
-  const hearing = heard.result;
+    toAsk.length > 0
+      ? questionAbout(sql, { ...plan, operation: proposal.operation }, toAsk)
+      : undefined;
+  const turn = isModel(gate.judge)
+    ? modelAnswerOrAsk(sql, gate, plan, earlier)
+    : answerOrAsk(gate, question, earlier);
+  if ("question" in turn) return turn;
+  const judged = turn.result;
 
-  const found = distinctClashes(keyClashes(sql, plan), judgedClashes(sql, gate, hearing, named));
+  const found = distinctClashes(keyClashes(sql, plan), judgedClashes(sql, gate, judged, named));
   const fresh = found.filter((clash) => !includes(known, clash) && !named.includes(clash.id));
   // Lines that are added to a text do not depend on what else it says.
   const watched =
@@ -78,13 +88,14 @@ export function acceptProposal(
         : escalation.reason;
     return { result: { refresh: { conflicts, reason, detail: plan.collision } } };
   }
-  const unended = retried.filter((clash) => hearing?.silence || includes(found, clash));
+  const unended = retried.filter((clash) => judged?.judgeFailure || includes(found, clash));
   if (unended.length > 0) throw needsSides(id, unended);
 
   // A model has just read the words against every live entry. Any other judge was asked only about
   // the newest.
   const wasUnjudged = latest?.gate.unreviewed || /^judge_|^contended$/.test(latest?.reason ?? "");
-  const unchecked = hearing?.silence || (wasUnjudged && !isModel(gate.judge)) ? true : undefined;
+  const unchecked =
+    judged?.judgeFailure || (wasUnjudged && !isModel(gate.judge)) ? true : undefined;
   const isDue = unchecked && !isInstant(gate.judge) && latest?.reason !== "judge_refused";
   const unreviewed = isDue && addsWords(plan) && canContradict(proposal.section) ? true : undefined;
   const entry = commitPlan(tx, plan, {
@@ -96,8 +107,8 @@ export function acceptProposal(
   const closing: Omit<Closing, "id"> = {
     outcome: ruling.amend ? "amended" : "accepted",
     entry,
-    upheld: standing.map((clash) => clash.id),
-    compatible: entry ? standing.map((clash) => [entry, clash.id]) : [],
+    upheld: unresolved.map((clash) => clash.id),
+    compatible: entry ? unresolved.map((clash) => [entry, clash.id]) : [],
     unchecked,
   };
   return { result: { closing, superseded: supersede } };
@@ -151,6 +162,7 @@ function needsSides(id: string, clashes: readonly Clash[]): Error {
   const flags = ids.map((loser) => `--supersede ${loser}`).join(" ");
   return badRuling(
     id,
-    `${id} conflicts with ${ids.join(", ")}. Add ${flags} to replace, or --coexist to let both stand.`,
+    `${id} conflicts with ${ids.join(", ")}. Add ${flags} to replace, ` +
+      "or --coexist to let both stand.",
   );
 }

@@ -6,16 +6,16 @@
 import type { EscalationBrief } from "./escalation-brief.ts";
 import type { Ruling } from "./ruling.ts";
 
-export interface Choice {
+export interface RulingChoice {
   key: string;
   does: string;
   answer: Pick<Ruling, "accept" | "reject" | "supersede" | "coexist">;
 }
 
 export interface Choices {
-  choices: Choice[];
+  choices: RulingChoice[];
   /** The ways to accept other words than those proposed. */
-  amendments: Choice[];
+  amendments: RulingChoice[];
 }
 
 export function choicesOf(brief: EscalationBrief): Choices {
@@ -32,11 +32,11 @@ function isRemoval({ proposal }: EscalationBrief): boolean {
   return proposal?.operation === "remove" || proposal?.operation === "done";
 }
 
-function rulingsOf(brief: EscalationBrief): Choice[] {
+function rulingsOf(brief: EscalationBrief): RulingChoice[] {
   const { kind, conflicts, commands } = brief;
   const ids = conflicts.map(({ id }) => id);
   if (kind === "dispute") {
-    const keeps = ids.map((winner, index): Choice => {
+    const keeps = ids.map((winner, index): RulingChoice => {
       const supersede = ids.filter((id) => id !== winner);
       return {
         key: String(index + 1),
@@ -69,7 +69,7 @@ function rulingsOf(brief: EscalationBrief): Choice[] {
   ];
 }
 
-function amendmentsOf(brief: EscalationBrief): Choice[] {
+function amendmentsOf(brief: EscalationBrief): RulingChoice[] {
   if (!brief.proposal || isRemoval(brief)) return [];
   const ids = brief.conflicts.map(({ id }) => id);
   if (ids.length === 0) return [{ key: "a", does: "Accept these words", answer: {} }];

@@ -56,7 +56,8 @@ function fateOf(sql: Sql, then: Entry): string | undefined {
   if (now.status === "active")
     return sameWords(then, now) ? undefined : `Since changed to: ${oneLine(now.text, 300)}`;
   const successor = now.superseded_by ? latestEntry(sql, now.superseded_by) : undefined;
-  return `Since ${now.status}${successor ? ` by ${successor.id}: ${oneLine(successor.text, 300)}` : "."}`;
+  const by = successor ? ` by ${successor.id}: ${oneLine(successor.text, 300)}` : ".";
+  return `Since ${now.status}${by}`;
 }
 
 function sideOf(entry: Entry | Proposed, role: string): Side {

@@ -7,16 +7,17 @@ import type { Transaction } from "../../store/transaction.ts";
 import { badInput, refusal } from "../../system/errors.ts";
 import {
   type Escalation,
+  fingerprintOfEntry,
   openEscalationAbout,
-  printOf,
+  requireEscalation,
+  requireOpen,
   ruledCompatible,
 } from "../fold/escalations.ts";
 import { type Clash, pairKey } from "../fold/proposals.ts";
-import { requireEscalation, requireOpen } from "./resolve.ts";
 
 export interface Opened {
   escalation: string;
-  /** The same matter was waiting already. */
+  /** An escalation about the same thing was already open. */
   already_held: boolean;
 }
 
@@ -57,7 +58,9 @@ export function openDispute(
   }
   if (id === other.id)
     throw badInput("bad_input", "A dispute is between two entries.", "Give two different ids.");
-  if (ruledCompatible(tx.sql, printOf(tx.sql, id), printOf(tx.sql, other.id))) {
+  if (
+    ruledCompatible(tx.sql, fingerprintOfEntry(tx.sql, id), fingerprintOfEntry(tx.sql, other.id))
+  ) {
     const message = `A person has already ruled that ${id} and ${other.id} may stand together.`;
     throw refusal(
       "ruled_compatible",

@@ -5,17 +5,12 @@ import { currentVersion, liveEntry, unknownId, wordedAt } from "../../document/q
 import { nextId } from "../../store/ids.ts";
 import type { Sql } from "../../store/sql.ts";
 import type { Transaction } from "../../store/transaction.ts";
-import { badInput, refusal } from "../../system/errors.ts";
-import { appendVersion } from "../commit.ts";
-import {
-  type Closing,
-  type Escalation,
-  type EscalationRecord,
-  findEscalation,
-} from "../fold/escalations.ts";
+import { refusal } from "../../system/errors.ts";
+import { type Closing, type Escalation, requireOpen } from "../fold/escalations.ts";
 import { findProposal } from "../fold/proposals.ts";
 import type { Gate } from "../gate.ts";
-import { converse } from "../hearing.ts";
+import { appendVersion } from "../plan.ts";
+import { takeTurns } from "../submit.ts";
 import { summarise } from "../verdict.ts";
 import { acceptProposal } from "./accept.ts";
 import { withEntries } from "./escalation-brief.ts";
@@ -28,12 +23,12 @@ import {
 } from "./ruling.ts";
 
 export function resolve(gate: Gate, ruling: Ruling): Promise<RulingResult> {
-  return converse<RulingResult>(gate, ruling.by, (tx, hearing) => {
-    const { escalation, opened } = pendingMatter(tx.sql, ruling);
+  return takeTurns<RulingResult>(gate, ruling.by, (tx, judged) => {
+    const { escalation, opened } = escalationToRuleOn(tx.sql, ruling);
     checkAnswer(ruling, escalation.kind);
     const turn =
       escalation.kind === "proposal" && !ruling.reject
-        ? acceptProposal(tx, gate, escalation, ruling, hearing)
+        ? acceptProposal(tx, gate, escalation, ruling, judged)
         : { result: settleWithoutJudge(tx, escalation, ruling) };
     if ("question" in turn) return turn;
     // Reviving a rejected proposal gives it an escalation, so that every ruling has the same
@@ -43,25 +38,7 @@ export function resolve(gate: Gate, ruling: Ruling): Promise<RulingResult> {
   });
 }
 
-export function requireEscalation(sql: Sql, id: string): EscalationRecord {
-  const record = findEscalation(sql, id);
-  if (record) return record;
-  throw badInput(
-    "unknown_id",
-    `There is no escalation ${id}.`,
-    "List them with: handoff-steward escalations",
-  );
-}
-
-/** The open escalation with this id, or an error that says who was first. */
-export function requireOpen(sql: Sql, id: string): Escalation {
-  const { escalation, closing } = requireEscalation(sql, id);
-  if (!closing) return escalation;
-  const message = `${id} is already closed: ${closing.outcome}, by ${closing.by ?? closing.author} at ${closing.at}.`;
-  throw refusal("already_resolved", message, `See it with: handoff-steward escalations ${id}`);
-}
-
-function pendingMatter(sql: Sql, ruling: Ruling): { escalation: Escalation; opened: boolean } {
+function escalationToRuleOn(sql: Sql, ruling: Ruling): { escalation: Escalation; opened: boolean } {
   if (!ruling.id.startsWith("P-")) return { escalation: requireOpen(sql, ruling.id), opened: true };
   const record = findProposal(sql, ruling.id);
   if (!record) throw unknownId(ruling.id);
@@ -143,7 +120,9 @@ function conclude(
     tx.append({ type: "escalation_refreshed", ...escalation, ...refresh, version });
     const conflicts = withEntries(tx.sql, refresh.conflicts, version).map(summarise);
     const next = `Read it with \`handoff-steward escalations ${id}\`, and rule again.`;
-    const message = `Not applied: the document has changed since the brief of ${id}, which is now refreshed. ${next}`;
+    const message =
+      `Not applied: the document has changed since the brief of ${id}, ` +
+      `which is now refreshed. ${next}`;
     return { action: "escalate", outcome: "refreshed", message, ...common, conflicts };
   }
   const { closing, superseded = [] } = settlement;
@@ -172,5 +151,8 @@ function describe(
   const replaces = superseded.length > 0 ? `, in place of ${superseded.join(", ")}` : "";
   const caveat = unchecked ? " The judge could not be asked, so it is logged as unchecked." : "";
   const verb = outcome === "superseded" ? "settled" : outcome;
-  return `${id} is ${verb}${entry ? `: ${entry}${replaces}` : ""}. The version is ${version}.${caveat}`;
+  return (
+    `${id} is ${verb}${entry ? `: ${entry}${replaces}` : ""}. ` +
+    `The version is ${version}.${caveat}`
+  );
 }

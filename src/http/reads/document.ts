@@ -1,6 +1,5 @@
 import * as z from "zod/mini";
-import { difference } from "../../document/difference.ts";
-import type { Entry } from "../../document/entry.ts";
+import { difference, type Entry } from "../../document/entry.ts";
 import {
   countEntries,
   entryAt,

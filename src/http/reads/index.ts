@@ -1,10 +1,14 @@
 /** The page's reads, one for each part of it. Those of the document are in document.ts. */
 import * as z from "zod/mini";
 import { countEntries, liveEntry, metaOf } from "../../document/queries.ts";
-import { listEscalations, openEscalationIds, ruledByAgents } from "../../gate/fold/escalations.ts";
+import {
+  listEscalations,
+  openEscalationIds,
+  requireEscalation,
+  ruledByAgents,
+} from "../../gate/fold/escalations.ts";
 import { caseView, reasonLabel } from "../../gate/rulings/case-view.ts";
 import { briefOf, type EscalationBrief } from "../../gate/rulings/escalation-brief.ts";
-import { requireEscalation } from "../../gate/rulings/resolve.ts";
 import { findHandoff, listHandoffs } from "../../handoff/fold.ts";
 import { renderPrompt } from "../../handoff/render/prompt.ts";
 import { latestMoments } from "../../history/timeline.ts";

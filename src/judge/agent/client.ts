@@ -3,11 +3,11 @@ import type * as z from "zod/mini";
 import type { Environment } from "../../system/environment.ts";
 import type { Prompt, Reply } from "../model.ts";
 
-export interface Call {
+export interface ClientCall {
   args: string[];
   variables?: Record<string, string>;
   input?: string;
-  /** Whether its output so far settles the matter, so that it need not wait, retry or tidy up. */
+  /** Whether its output so far is conclusive, so that it need not wait, retry or tidy up. */
   settled?(stdout: string): boolean;
 }
 
@@ -25,16 +25,16 @@ export interface Visit {
   scratch: string;
   /** The empty folder inside it in which the client runs. */
   cwd: string;
-  run(call: Call): Promise<Printed>;
+  run(call: ClientCall): Promise<Printed>;
 }
 
 /** An answer, or what the client said went wrong, which may hold a key and is never shown. */
-export type Outcome = Reply | { complaint: string };
+export type ClientOutcome = Reply | { complaint: string };
 
 export interface Client {
   /** How the user logs in, as the start of a sentence. */
   login: string;
-  ask(visit: Visit): Promise<Outcome>;
+  ask(visit: Visit): Promise<ClientOutcome>;
 }
 
 /** The lines that are JSON of this shape. A client prints many others. */

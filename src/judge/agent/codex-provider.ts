@@ -28,7 +28,7 @@ const Config = z.looseObject({
   profiles: z._default(z.record(z.string(), z.looseObject({})), {}),
 });
 
-export interface Route {
+export interface ProviderRoute {
   settings: Record<string, unknown>;
   /** The secrets, which the settings only name: anyone on the machine can read arguments. */
   variables: Record<string, string>;
@@ -36,7 +36,7 @@ export interface Route {
   model?: string;
 }
 
-export function codexRoute(env: Environment): Route {
+export function codexRoute(env: Environment): ProviderRoute {
   const moved = variable(env, "CODEX_HOME");
   const home = moved ? typedPath(env, moved) : join(homeFolder(env), ".codex");
   const path = join(home, "config.toml");
@@ -71,7 +71,10 @@ function readConfig(path: string): z.infer<typeof Config> {
   }
 }
 
-function withoutSecrets(provider: z.infer<typeof Provider>, variables: Route["variables"]): object {
+function withoutSecrets(
+  provider: z.infer<typeof Provider>,
+  variables: ProviderRoute["variables"],
+): object {
   const { experimental_bearer_token: token, http_headers: headers = {}, ...rest } = provider;
   const hide = (secret: string): string => {
     const name = `JUDGE_PROVIDER_SECRET_${Object.keys(variables).length}`;

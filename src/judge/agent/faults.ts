@@ -47,7 +47,8 @@ const REFUSALS: [RegExp, (failure: Failure) => string][] = [
   ],
   [
     anyOf(
-      "connection (error|failed|refused)|unreachable|(unable to|can.t) (connect|reach)|fetch failed",
+      "connection (error|failed|refused)|unreachable",
+      "(unable to|can.t) (connect|reach)|fetch failed",
       "error sending request|failed to lookup|ECONN|ENOTFOUND|ENETUNREACH|EAI_AGAIN",
     ),
     () => "cannot reach its provider. Check the network, the proxy and any sandbox",

@@ -4,8 +4,11 @@ import type { JudgeKind } from "../kind.ts";
 import { AGENTS, findPrograms } from "./programs.ts";
 
 const SENDS =
-  "each new decision, dead end, finding or next action is sent to its model, with the goal and the live " +
-  "decisions, dead ends and findings. That takes one call on your own plan or key, and a few seconds.";
+  "each new decision, dead end, finding or next action is sent to its model, " +
+  "with the " +
+  "goal and the live decisions, dead ends and findings. " +
+  "" +
+  "That takes one call on your own plan or key, and a few seconds.";
 
 export const agent: JudgeKind<"agent"> = {
   name: "agent",
@@ -27,7 +30,9 @@ export const agent: JudgeKind<"agent"> = {
     return picked
       ? {
           ready: false,
-          detail: `HANDOFF_JUDGE_AGENT picks ${oneLine(picked, 40)}, which is not one of ${all} on PATH.`,
+          detail:
+            `HANDOFF_JUDGE_AGENT picks ${oneLine(picked, 40)}, ` +
+            `which is not one of ${all} on PATH.`,
           fix: "correct or unset HANDOFF_JUDGE_AGENT",
         }
       : {

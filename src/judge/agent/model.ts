@@ -1,4 +1,5 @@
 /** The user's own coding agent as a model: started once for each question, with no tools. */
+
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
@@ -7,12 +8,11 @@ import { messageOf } from "../../system/errors.ts";
 import { type Exit, runProgram } from "../../system/run.ts";
 import { type Model, NotReached, type Prompt, type Reply, TooLong } from "../model.ts";
 import { claude } from "./claude.ts";
-import type { Call, Client, Printed } from "./client.ts";
+import type { Client, ClientCall, Printed } from "./client.ts";
 import { codex } from "./codex.ts";
 import { faultOf } from "./faults.ts";
 import { gemini } from "./gemini.ts";
 import { AGENTS, type AgentName, findPrograms, type Program } from "./programs.ts";
-import { childVariables } from "./variables.ts";
 
 const CLIENTS: Record<AgentName, Client> = { claude, codex, gemini };
 
@@ -83,7 +83,7 @@ async function askProgram({ name, path }: Program, question: Question): Promise<
   const scratch = makeScratch(env);
   const cwd = join(scratch, "empty");
   let exit: Exit | undefined;
-  const run = async ({ args, variables, input, settled }: Call): Promise<Printed> => {
+  const run = async ({ args, variables, input, settled }: ClientCall): Promise<Printed> => {
     const printed = { stdout: "", stderr: "" };
     const enough = new AbortController();
     exit = await runProgram([path, ...args], {
@@ -116,4 +116,23 @@ function makeScratch(env: Environment): string {
   } catch {
     throw new NotReached(`No folder can be made in ${parent}. Check TMPDIR and any sandbox.`);
   }
+}
+
+/** A client inherits the user's login, gateway and proxy, and nothing of a running session. */
+const DROPPED = [
+  /^(HANDOFF|TYPESAFE)_/,
+  /^(CLAUDECODE|CLAUDE_(PROJECT_DIR|ENV_FILE|PID|EFFORT))$/,
+  /^CLAUDE_CODE_(ENTRYPOINT|SSE_PORT|CHILD_SESSION|SESSION_(ID|ATTENDED)|MESSAGING_.+)$/,
+  // The descriptor that it names was the parent's.
+  /^CLAUDE_CODE_.+_FILE_DESCRIPTOR$/,
+  /^CODEX_(THREAD_ID|SESSION_ID)$/,
+  /^GEMINI_(CLI|SESSION_ID|PROJECT_DIR|CWD|PLANS_DIR|WRITE_SYSTEM_MD)$/,
+  /^GEMINI_CLI_(IN_SHELL|NESTED_SESSION|ACTIVE_APPROVAL_MODE|IDE_.+)$/,
+];
+
+function childVariables(env: Environment): Environment["variables"] {
+  const kept = Object.entries(env.variables).filter(
+    ([name]) => !DROPPED.some((pattern) => pattern.test(name)),
+  );
+  return Object.fromEntries(kept);
 }

@@ -9,8 +9,9 @@ export const chat: JudgeKind<"chat"> = {
   name: "chat",
   title: "your chat server",
   note:
-    "The judge is your chat server: each new decision, dead end, finding or next action is sent to it, " +
-    "with the goal and the live decisions, dead ends and findings.",
+    "The judge is your chat server: each new decision, dead end, finding or next action " +
+    "" +
+    "is sent to it, with the goal and the live decisions, dead ends and findings.",
   unjudged: "review_later",
   needsConsent: true,
   variables: { plain: ["HANDOFF_CHAT_URL", "HANDOFF_CHAT_MODEL"], secret: ["HANDOFF_CHAT_KEY"] },

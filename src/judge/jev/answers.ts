@@ -89,16 +89,16 @@ function readScore(answers: RawAnswers, id: string, levels: number): Score {
   };
 }
 
-export function readAnswers(matter: Case, answers: RawAnswers): Answers {
+export function readAnswers(judgeCase: Case, answers: RawAnswers): Answers {
   const noul = (id: string): number => read(noulAnswer, answers, id).noul;
   return {
     conflicts: Object.fromEntries(
-      matter.candidates.map((one) => [one.id, { probability: noul(conflictId(one)) }]),
+      judgeCase.candidates.map((one) => [one.id, { probability: noul(conflictId(one)) }]),
     ),
     update_kind: readChoice(answers, "update_kind", UPDATE_KINDS),
     target_section: readChoice(answers, "target_section", SECTION_MEANINGS),
     merge_risk: readScore(answers, "merge_risk", RISK_LEVELS.length),
     resolution: readChoice(answers, "resolution", RESOLUTIONS),
-    still_applies: matter.changedSince.length > 0 ? noul("still_applies") : undefined,
+    still_applies: judgeCase.changedSince.length > 0 ? noul("still_applies") : undefined,
   };
 }

@@ -12,7 +12,7 @@ import { proxiedFetch } from "../transport.ts";
 import { readAnswers } from "./answers.ts";
 import { findKey, isJevConfigured } from "./key.ts";
 import { conflictQuestions, kindQuestion, questionsFor } from "./questions.ts";
-import { Session } from "./session.ts";
+import { JevSession } from "./session.ts";
 
 const HOSTED = "https://api.typesafe.ai";
 
@@ -22,10 +22,10 @@ const NO_TIMEOUT_MS = 3_600_000;
 export function createJevJudge(env: Environment, { model }: { model?: string } = {}): RemoteJudge {
   return {
     name: "jev",
-    async weigh(matter, signal) {
-      const session = new Session(connect(env, model), matter, signal);
-      const answers = await askAll(session, matter).catch((error) =>
-        askAroundRefused(session, matter, error),
+    async weigh(judgeCase, signal) {
+      const session = new JevSession(connect(env, model), judgeCase, signal);
+      const answers = await askAll(session, judgeCase).catch((error) =>
+        askAroundRefused(session, judgeCase, error),
       );
       return { ...answers, model: session.model, request_ids: session.requestIds };
     },
@@ -35,7 +35,8 @@ export function createJevJudge(env: Environment, { model }: { model?: string } =
 function connect(env: Environment, model?: string): TypeSafeClient {
   if (!isJevConfigured(env)) {
     throw new Error(
-      "This store's judge is Jev, and there is no key: set TYPESAFE_API_KEY or run `handoff-steward login`.",
+      "This store's judge is Jev, and there is no key: " +
+        "set TYPESAFE_API_KEY or run `handoff-steward login`.",
     );
   }
   // The SDK adds /v1/systemone itself.
@@ -58,38 +59,42 @@ function connect(env: Environment, model?: string): TypeSafeClient {
   });
 }
 
-async function askAll(session: Session, matter: Case): Promise<Answers> {
-  return readAnswers(matter, await session.ask(questionsFor(matter)));
+async function askAll(session: JevSession, judgeCase: Case): Promise<Answers> {
+  return readAnswers(judgeCase, await session.ask(questionsFor(judgeCase)));
 }
 
 /**
  * An entry that Jev refuses can be live, by a person's ruling. It would then have every later
  * proposal refused, so it is found and left out, and the verdict warns of that.
  */
-async function askAroundRefused(session: Session, matter: Case, error: unknown): Promise<Answers> {
-  if (!(error instanceof JudgeRefusal) || matter.candidates.length === 0) throw error;
-  await session.ask({ update_kind: kindQuestion(matter) });
-  const refused = await findRefused(session, matter, matter.candidates);
+async function askAroundRefused(
+  session: JevSession,
+  judgeCase: Case,
+  error: unknown,
+): Promise<Answers> {
+  if (!(error instanceof JudgeRefusal) || judgeCase.candidates.length === 0) throw error;
+  await session.ask({ update_kind: kindQuestion(judgeCase) });
+  const refused = await findRefused(session, judgeCase, judgeCase.candidates);
   if (refused.length === 0) throw error;
   const answers = await askAll(session, {
-    ...matter,
-    candidates: matter.candidates.filter((one) => !refused.includes(one)),
+    ...judgeCase,
+    candidates: judgeCase.candidates.filter((one) => !refused.includes(one)),
   });
   return { ...answers, not_compared: refused.map(({ id }) => id) };
 }
 
 async function findRefused(
-  session: Session,
-  matter: Case,
+  session: JevSession,
+  judgeCase: Case,
   among: readonly Candidate[],
 ): Promise<Candidate[]> {
   try {
-    await session.ask(conflictQuestions(matter, among));
+    await session.ask(conflictQuestions(judgeCase, among));
     return [];
   } catch (error) {
     if (!(error instanceof JudgeRefusal)) throw error;
     if (among.length === 1) return [...among];
     const halves = [among.slice(0, among.length >> 1), among.slice(among.length >> 1)];
-    return (await Promise.all(halves.map((half) => findRefused(session, matter, half)))).flat();
+    return (await Promise.all(halves.map((half) => findRefused(session, judgeCase, half)))).flat();
   }
 }

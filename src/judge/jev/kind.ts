@@ -32,7 +32,9 @@ export const jev: JudgeKind<"jev"> = {
   },
   login: {
     file: KEY_FILE,
-    next: "New stores now use Jev. Switch an existing one with: handoff-steward config set judge jev",
+    next:
+      "New stores now use Jev. Switch an existing one with: " +
+      "handoff-steward config set judge jev",
     collect: (_, user) => user.key("TypeSafe API key", "TYPESAFE_API_KEY"),
   },
   open: async (env, model) => (await import("./judge.ts")).createJevJudge(env, { model }),

@@ -19,7 +19,8 @@ const NEIGHBOURS = 5;
 
 export const UPDATE_KINDS = {
   new_info:
-    "It adds or tidies something about this project: a decision, finding, question, task, note or progress.",
+    "It adds or tidies something about this project: a decision, finding, question, task, " +
+    "note or progress.",
   supersedes: "It replaces or retires something that was recorded about this project earlier.",
   correction: "It corrects a mistake in something that was recorded about this project.",
   unrelated: "It has nothing to do with this project or the work on it.",
@@ -39,7 +40,8 @@ export const SECTION_MEANINGS: Record<Section, string> = {
 };
 
 export const RISK_LEVELS = [
-  "Compatible: it stands beside the existing entries without confusing a reader, or there are none.",
+  "Compatible: it stands beside the existing entries without confusing a reader, " +
+    "or there are none.",
   "Overlapping: it gives a somewhat different account of the same point as an existing entry.",
   "Contradictory: it and an existing entry cannot both be true.",
 ] as const;
@@ -106,21 +108,26 @@ export function kindQuestion({ replaces }: Case): Question {
   const earlier = replaces
     ? `\nThe earlier text: ${JSON.stringify(truncate(replaces, CONTEXT_CHARACTERS))}`
     : "";
-  const instructions = `A team keeps shared notes about its work toward \`goal\`. What kind of update is \`proposed_change\`?`;
+  const instructions =
+    "A team keeps shared notes about its work toward `goal`. " +
+    "What kind of update is `proposed_change`?";
   return { type: "choice", instructions: instructions + earlier, criteria: UPDATE_KINDS };
 }
 
-export function questionsFor(matter: Case): Questions {
+export function questionsFor(judgeCase: Case): Questions {
   // A proposal that is still undecided may never go live, so it must not raise the risk.
-  const live = matter.candidates.filter(({ id }) => !id.startsWith("P-")).slice(0, NEIGHBOURS);
+  const live = judgeCase.candidates.filter(({ id }) => !id.startsWith("P-")).slice(0, NEIGHBOURS);
   const quoted = live
     .map((entry) => `\n- ${JSON.stringify(truncate(spell(entry), CONTEXT_CHARACTERS))}`)
     .join("");
   const existing = `\nExisting entries:${quoted || " none."}`;
-  const changes = matter.changedSince.map((change) => `\n- ${change}`).join("");
-  const stale = `Does \`proposed_change\` still apply after these changes, which its author had not seen?${changes}`;
+  const changes = judgeCase.changedSince.map((change) => `\n- ${change}`).join("");
+  const overlap = "If `proposed_change` overlaps the existing entries, what should happen?";
+  const stale =
+    "Does `proposed_change` still apply after these changes, " +
+    `which its author had not seen?${changes}`;
   return {
-    update_kind: kindQuestion(matter),
+    update_kind: kindQuestion(judgeCase),
     target_section: {
       type: "choice",
       instructions: "Which section of the notes does `proposed_change.text` belong in?",
@@ -133,16 +140,16 @@ export function questionsFor(matter: Case): Questions {
     },
     resolution: {
       type: "choice",
-      instructions: `If \`proposed_change\` overlaps the existing entries, what should happen?${existing}`,
+      instructions: `${overlap}${existing}`,
       criteria: RESOLUTIONS,
     },
     ...(changes && { still_applies: { type: "noul", instructions: stale } }),
-    ...conflictQuestions(matter, matter.candidates),
+    ...conflictQuestions(judgeCase, judgeCase.candidates),
   };
 }
 
-export function conflictQuestions(matter: Case, candidates: readonly Candidate[]): Questions {
+export function conflictQuestions(judgeCase: Case, candidates: readonly Candidate[]): Questions {
   return Object.fromEntries(
-    candidates.map((candidate) => [conflictId(candidate), conflictQuestion(matter, candidate)]),
+    candidates.map((candidate) => [conflictId(candidate), conflictQuestion(judgeCase, candidate)]),
   );
 }

@@ -1,9 +1,9 @@
 /** The requests made for one case. */
-import type { TypeSafeClient } from "@typesafe-ai/sdk";
+import { APIConnectionError, APIError, type TypeSafeClient } from "@typesafe-ai/sdk";
 import * as z from "zod/mini";
+import { messageOf } from "../../system/errors.ts";
 import { type Case, JudgeRefusal } from "../judge.ts";
 import type { RawAnswers } from "./answers.ts";
-import { explainFault } from "./faults.ts";
 import { type Questions, stateOf } from "./questions.ts";
 
 /** What every compatible server takes in one request. */
@@ -21,13 +21,13 @@ function sizeOf(value: unknown): number {
   return Buffer.byteLength(JSON.stringify(value));
 }
 
-export class Session {
+export class JevSession {
   model: string | undefined;
   readonly requestIds: string[] = [];
 
   constructor(
     private readonly client: TypeSafeClient,
-    private readonly matter: Case,
+    private readonly judgeCase: Case,
     private readonly signal: AbortSignal,
   ) {}
 
@@ -49,7 +49,7 @@ export class Session {
   }
 
   private pack(questions: Questions): Questions[] {
-    const room = MOST_BYTES - ENVELOPE_BYTES - sizeOf(stateOf(this.matter));
+    const room = MOST_BYTES - ENVELOPE_BYTES - sizeOf(stateOf(this.judgeCase));
     const parts: { entries: [string, Questions[string]][]; bytes: number }[] = [];
     for (const entry of Object.entries(questions)) {
       const bytes = sizeOf(entry);
@@ -66,7 +66,7 @@ export class Session {
 
   private async request(questions: Questions): Promise<RawAnswers> {
     const { data, requestId } = await this.client
-      .systemOne({ state: stateOf(this.matter), questions }, { signal: this.signal })
+      .systemOne({ state: stateOf(this.judgeCase), questions }, { signal: this.signal })
       .withResponse()
       .catch((error) => Promise.reject(explainFault(error)));
     if (requestId) this.requestIds.push(requestId);
@@ -85,4 +85,35 @@ export class Session {
     this.model ??= model;
     return answers;
   }
+}
+
+const BY_STATUS: Record<number, string> = {
+  400: "Jev did not accept the request; check the `model` setting",
+  401: "Jev does not accept the key; run `handoff-steward login`",
+  402: "The TypeSafe account has no credit",
+  403: "Jev wants a key; run `handoff-steward login`",
+  404: "Nothing answers at /v1/systemone; check TYPESAFE_BASE_URL and the `model` setting",
+  429: "Jev's rate limit is reached",
+};
+
+/** What the SDK's errors mean. No message repeats a response body, which may echo the request. */
+function explainFault(error: unknown): unknown {
+  if (error instanceof APIConnectionError)
+    return new Error(`Jev cannot be reached: ${messageOf(error.cause ?? error)}.`);
+  if (!(error instanceof APIError)) return error;
+  const { status, body, requestId } = error;
+  const where = `(HTTP ${status}${requestId ? `, ${requestId}` : ""}).`;
+  const said = JSON.stringify(body ?? "");
+  if (status === 403 && /^"\s*(?:\\n)*</.test(said))
+    return new JudgeRefusal(`Jev's firewall blocked this text ${where}`);
+  if (
+    status === 413 ||
+    (status !== 429 &&
+      status < 500 &&
+      /max_tokens_exceeded|too many tokens|context length/i.test(said))
+  ) {
+    return new JudgeRefusal(`The text is too long for Jev ${where}`);
+  }
+  const general = status >= 500 ? "Jev is down or overloaded" : "Jev refused the request";
+  return new Error(`${BY_STATUS[status] ?? general} ${where}`);
 }

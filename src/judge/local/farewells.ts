@@ -1,10 +1,10 @@
 /** What a clause gives up in so many words: "X is retired", "replace X", "Y instead of X". */
-import { type Clause, type Item, isSubstantial, type Unit } from "./reading.ts";
+import { type Clause, type ClauseItem, isSubstantial, type Unit } from "./reading.ts";
 import { anyOf } from "./vocabulary.ts";
 
 export interface Farewell {
   /** The words that name what is given up. */
-  former: Item[];
+  former: ClauseItem[];
   /** It is given up everywhere, unless the clause says where. "Instead of" speaks of one job. */
   outright: boolean;
 }
@@ -60,7 +60,7 @@ function farewellAt({ units, items }: Clause, at: number): Farewell[] {
   return leaves ? giveUp(nameAt(units, at + 1), false) : [];
 }
 
-export function isProper({ kind, named, literal, text }: Item): boolean {
+export function isProper({ kind, named, literal, text }: ClauseItem): boolean {
   if (kind === "technology" || literal !== undefined) return true;
   return (named && /^[A-Z][a-z]/.test(text)) || /[a-z][A-Z]/.test(text);
 }

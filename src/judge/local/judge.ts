@@ -5,7 +5,7 @@
 import { plain } from "../../document/entry.ts";
 import { COMPARED_SECTIONS, type Section } from "../../document/sections.ts";
 import type { Answers, Case, ConflictAnswer, InstantJudge, Statement } from "../judge.ts";
-import { footing, type Note, noteOf } from "./note.ts";
+import { footing, noteOf, type ParsedNote } from "./note.ts";
 import { type Clause, isSubstantial } from "./reading.ts";
 import { differentAmount } from "./rules/amount.ts";
 import { revivedDeadEnd } from "./rules/dead-end.ts";
@@ -39,9 +39,9 @@ const NO_CLASH: ConflictAnswer = { probability: 0 };
 
 /** A batch or a server meets the same entries again and again. */
 const READINGS_KEPT = 2000;
-const readings = new Map<string, Note>();
+const readings = new Map<string, ParsedNote>();
 
-function readOnce(text: string): Note {
+function readOnce(text: string): ParsedNote {
   if (readings.size >= READINGS_KEPT) readings.clear();
   const reading = readings.get(text) ?? noteOf(text);
   readings.set(text, reading);
@@ -69,7 +69,7 @@ export function createLocalJudge(): InstantJudge {
   };
 }
 
-type Comparison = (ours: Note, theirs: Note) => ConflictAnswer[];
+type Comparison = (ours: ParsedNote, theirs: ParsedNote) => ConflictAnswer[];
 
 /** Progress notes and questions settle nothing, so no rule runs on them. */
 function rulesFor(ours: Statement, theirs: Statement): Comparison | undefined {
@@ -90,7 +90,7 @@ function rulesFor(ours: Statement, theirs: Statement): Comparison | undefined {
  * A glance at a text that has not been read: whether it has the beginnings of most words of some
  * clause.
  */
-function sharesWords(ours: Note, text: string): boolean {
+function sharesWords(ours: ParsedNote, text: string): boolean {
   const theirs = text.toLowerCase();
   return ours.clauses.some(({ items }) => {
     const words = items.filter((item) => isSubstantial(item) && !item.roles && !item.quantity);

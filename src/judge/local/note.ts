@@ -1,16 +1,16 @@
 /** A note as a whole, and how far two notes stand on the same ground. */
 import { wordsOf } from "../../language/words.ts";
 import { type Clause, isSubstantial, read } from "./reading.ts";
-import type { Side } from "./subject.ts";
+import type { ClauseSide } from "./subject.ts";
 
-export interface Note {
+export interface ParsedNote {
   clauses: Clause[];
   topics: Set<string>;
   /** The terms of a label such as "**Nightly jobs** (Linux):", which says what case it covers. */
   heading: string[];
 }
 
-type Sides = readonly [Side, Side];
+type Sides = readonly [ClauseSide, ClauseSide];
 
 const BOLD_LABEL = /^\W{0,4}\*\*[^*\n]{1,60}(?::\*\*|\*\*(?: \([^)\n]{1,60}\))?(?::| [-–—] ))/;
 /** A note with more topics than this has room for remarks that are beside its point. */
@@ -20,7 +20,7 @@ const COMMON_GROUND = 0.5;
 const NO_CHANCE = 3;
 const APART = 0.6;
 
-export function noteOf(text: string): Note {
+export function noteOf(text: string): ParsedNote {
   const clauses = read(text);
   const heading = wordsOf(BOLD_LABEL.exec(text)?.[0] ?? "")
     .filter(({ kind }) => kind !== "function" && kind !== "mark" && kind !== "number")
@@ -29,19 +29,19 @@ export function noteOf(text: string): Note {
 }
 
 /** What a clash between two clauses is worth, given the notes that they stand in. */
-export function footing(ours: Note, theirs: Note, sides: Sides): number {
+export function footing(ours: ParsedNote, theirs: ParsedNote, sides: Sides): number {
   return headOtherCases(ours, theirs) || meetByChance(ours, theirs, sides) ? APART : 1;
 }
 
 /** "**Nightly jobs**:" and "**Release jobs**:" are two cases of one thing. */
-function headOtherCases({ heading: ours }: Note, { heading: theirs }: Note): boolean {
+function headOtherCases({ heading: ours }: ParsedNote, { heading: theirs }: ParsedNote): boolean {
   const shared = ours.filter((term) => theirs.includes(term));
   const hasOwn = (heading: string[]): boolean => heading.some((term) => !shared.includes(term));
   return shared.length > 0 && hasOwn(ours) && hasOwn(theirs);
 }
 
 /** Two long notes on different things will have a word or two in common somewhere. */
-function meetByChance(ours: Note, theirs: Note, [one, other]: Sides): boolean {
+function meetByChance(ours: ParsedNote, theirs: ParsedNote, [one, other]: Sides): boolean {
   const fewer = Math.min(ours.topics.size, theirs.topics.size);
   if (fewer <= SHORT_NOTE) return false;
   const words = Math.min(...[one, other].map(({ shared }) => shared.filter(isSubstantial).length));

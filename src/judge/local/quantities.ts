@@ -51,8 +51,10 @@ const isVersioned = anyOf(
   "version ios android macos windows chrome safari firefox jdk sdk tls cuda xcode kernel net",
 );
 const takesValue = anyOf(
-  "port size limit minimum default timeout expire threshold seed retry concurrent replica factor rate depth width height " +
-    "weight temperature priority budget quorum interval return response status code use require learning_rate pin cost",
+  "port size limit minimum default timeout expire threshold seed retry concurrent replica " +
+    "factor rate depth width height " +
+    "weight temperature priority budget quorum interval return response status code use " +
+    "require learning_rate pin cost",
 );
 const isOftenNumbered = anyOf(
   "nth worker agent writer step sprint chapter issue shard node item entry task round wave",

@@ -11,7 +11,7 @@ export interface Unit extends Quoted {
   quantity?: Quantity;
 }
 
-export interface Item extends Unit {
+export interface ClauseItem extends Unit {
   /** The unit of its clause that it weighs. */
   unit: Unit;
   /** How much it says about what the clause is on, up to 1. */
@@ -25,19 +25,19 @@ export interface Item extends Unit {
 }
 
 export interface Clause {
-  items: Item[];
+  items: ClauseItem[];
   /** Every unit, grammar included. */
   units: readonly Unit[];
   aside: boolean;
   /** The clause as a whole says that something is not so. */
   negative: boolean;
   /** Its own items and those of the clauses around it, which often name its subject. */
-  context: Item[];
+  context: ClauseItem[];
   /**
    * The first words of those clauses, which set the scene for the rest: "Staging deploys itself,
    * with no approval".
    */
-  opening: Item[];
+  opening: ClauseItem[];
   /**
    * Its terms, roles and dimensions, for a quick look at whether another clause is worth comparing.
    */
@@ -118,7 +118,7 @@ function withoutOpenCondition(units: Unit[]): Unit[] {
 
 function clauseOf(units: readonly Unit[], aside: boolean): Clause {
   const { negative, denied, negators } = polarityOf(units);
-  const items: Item[] = [];
+  const items: ClauseItem[] = [];
   let under: string | undefined;
   for (const [at, unit] of units.entries()) {
     if (unit.plain === "," || (under !== "if" && endsPhrase(unit))) under = undefined;
@@ -156,6 +156,6 @@ function isSlight({ kind, text }: Unit, before: Unit | undefined): boolean {
   return (kind === "dense" && text.length === 1) || (kind === "path" && pointsTo(before));
 }
 
-export function isSubstantial({ weight }: Item): boolean {
+export function isSubstantial({ weight }: ClauseItem): boolean {
   return weight > 0.5;
 }

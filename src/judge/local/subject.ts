@@ -3,15 +3,15 @@
  */
 import opposites from "./lexicons/opposites.json" with { type: "json" };
 import { agree, areComparable } from "./quantities.ts";
-import { type Clause, type Item, isSubstantial } from "./reading.ts";
+import { type Clause, type ClauseItem, isSubstantial } from "./reading.ts";
 import { anyOf } from "./vocabulary.ts";
 
 /** One clause of a pair, as it stands to the other. */
-export interface Side {
+export interface ClauseSide {
   clause: Clause;
   /** Its items that the other clause, or the clauses around that one, also has; and the rest. */
-  shared: Item[];
-  own: Item[];
+  shared: ClauseItem[];
+  own: ClauseItem[];
 }
 
 /**
@@ -29,7 +29,7 @@ const SCOPES = opposites.scopes
 
 const isKindOfThing = anyOf("file user project team feature");
 
-export function isSame(one: Item, other: Item): boolean {
+export function isSame(one: ClauseItem, other: ClauseItem): boolean {
   if (one.quantity && other.quantity) return agree(one.quantity, other.quantity);
   if (one.kind !== "dense" || other.kind !== "dense") return one.term === other.term;
   // Unknown Chinese words are cut blindly, so the same word may be cut in two ways.
@@ -40,8 +40,8 @@ export function isSame(one: Item, other: Item): boolean {
   );
 }
 
-export function sideOf(clause: Clause, other: Clause): Side {
-  const side: Side = { clause, shared: [], own: [] };
+export function sideOf(clause: Clause, other: Clause): ClauseSide {
+  const side: ClauseSide = { clause, shared: [], own: [] };
   for (const item of clause.items) {
     side[other.context.some((theirs) => isSame(item, theirs)) ? "shared" : "own"].push(item);
   }
@@ -49,30 +49,31 @@ export function sideOf(clause: Clause, other: Clause): Side {
 }
 
 /** No rule can hold a pair this far apart, so none is run on it. */
-export function areStrangers(one: Side, other: Side): boolean {
+export function areStrangers(one: ClauseSide, other: ClauseSide): boolean {
   const shared = Math.max(weightOf(one.shared), weightOf(other.shared));
   const isTechnical = [one, other].every(({ own }) => own.some(({ roles }) => roles));
   return !isTechnical && shared < Math.min(weightOf(one.own), weightOf(other.own)) - 1;
 }
 
-export function weightOf(items: readonly Item[]): number {
+export function weightOf(items: readonly ClauseItem[]): number {
   return items.reduce((total, { weight }) => total + weight, 0);
 }
 
 export interface Allowance {
   /** Items that the rule accounts for. They count neither for nor against. */
-  except?: readonly Item[];
+  except?: readonly ClauseItem[];
   /** Weight of agreement that the rule has found and the words do not show. */
   credit?: number;
 }
 
 /** From 0 (nothing in common) to 1 (the same words). */
 export function likeness(
-  one: Side,
-  other: Side,
+  one: ClauseSide,
+  other: ClauseSide,
   { except = [], credit = 0 }: Allowance = {},
 ): number {
-  const counted = (items: Item[]): Item[] => items.filter((item) => !except.includes(item));
+  const counted = (items: ClauseItem[]): ClauseItem[] =>
+    items.filter((item) => !except.includes(item));
   const [ours, theirs] = [counted(one.own), counted(other.own)];
   const shared = credit + (weightOf(counted(one.shared)) + weightOf(counted(other.shared))) / 2;
   const [fewer, more] = [
@@ -93,7 +94,7 @@ export function likeness(
 }
 
 /** Whether two unshared items mark out different cases. */
-function contrast(our: Item, their: Item, one: Clause, other: Clause): boolean {
+function contrast(our: ClauseItem, their: ClauseItem, one: Clause, other: Clause): boolean {
   if (our.quantity && their.quantity) return areComparable(our.quantity, their.quantity);
   if (areScopes(our, their)) return true;
   if (![our, their].every((item) => isSubstantial(item) || isKindOfThing(item))) return false;
@@ -106,7 +107,7 @@ function contrast(our: Item, their: Item, one: Clause, other: Clause): boolean {
 }
 
 /** "staging" and "production", "iOS" and "Android". */
-function areScopes(our: Item, their: Item): boolean {
+function areScopes(our: ClauseItem, their: ClauseItem): boolean {
   return our.forms.some((ours) =>
     SCOPES.some(
       (group) =>
@@ -115,8 +116,8 @@ function areScopes(our: Item, their: Item): boolean {
   );
 }
 
-function haveOtherScenes(one: Clause, other: Clause, except: readonly Item[]): boolean {
-  const sceneOf = ({ opening }: Clause, { context }: Clause): Item[] =>
+function haveOtherScenes(one: Clause, other: Clause, except: readonly ClauseItem[]): boolean {
+  const sceneOf = ({ opening }: Clause, { context }: Clause): ClauseItem[] =>
     opening.filter(
       (item) => !except.includes(item) && !context.some((theirs) => isSame(item, theirs)),
     );
@@ -125,7 +126,7 @@ function haveOtherScenes(one: Clause, other: Clause, except: readonly Item[]): b
 }
 
 /** "thumbnail worker" and "payout worker". */
-function qualifySameThing({ after: ours }: Item, { after: theirs }: Item): boolean {
+function qualifySameThing({ after: ours }: ClauseItem, { after: theirs }: ClauseItem): boolean {
   return (
     ours !== undefined &&
     ours.term === theirs?.term &&
@@ -135,17 +136,18 @@ function qualifySameThing({ after: ours }: Item, { after: theirs }: Item): boole
 }
 
 /** "for pretraining" and "for serving". */
-function nameDifferentCases(our: Item, their: Item): boolean {
-  const isCase = ({ under }: Item): boolean => /^(?:for|in|on|during|if|per)$/.test(under ?? "");
+function nameDifferentCases(our: ClauseItem, their: ClauseItem): boolean {
+  const isCase = ({ under }: ClauseItem): boolean =>
+    /^(?:for|in|on|during|if|per)$/.test(under ?? "");
   return (isCase(our) && our.under === their.under) || (our.under === "of" && their.under === "of");
 }
 
-export function leads(item: Item, { items }: Clause): boolean {
+export function leads(item: ClauseItem, { items }: Clause): boolean {
   return items.find(isSubstantial) === item;
 }
 
 /** "…except in tests" makes room for a note on tests. */
-function isException({ shared }: Side, other: Side): boolean {
+function isException({ shared }: ClauseSide, other: ClauseSide): boolean {
   return (
     shared.some(({ under }) => under === "unless") &&
     !other.clause.units.some(({ term }) => term === "unless")

@@ -1,6 +1,6 @@
 /** The buttons and keys that settle an escalation. */
 
-import type { Choice } from "../../../gate/rulings/case-choices.ts";
+import type { RulingChoice } from "../../../gate/rulings/case-choices.ts";
 import type { RulingResult } from "../../../gate/rulings/ruling.ts";
 import { call } from "../api.ts";
 import { type Child, h } from "../dom.ts";
@@ -21,7 +21,7 @@ function person(shell: PageState): string {
 
 async function rule(
   id: string,
-  answer: Choice["answer"] & { amend?: string },
+  answer: RulingChoice["answer"] & { amend?: string },
   next: string | undefined,
   shell: PageState,
 ): Promise<void> {
@@ -72,7 +72,7 @@ function amendment(
   shell: PageState,
 ): Child {
   const draft = (): string => drafts.get(id) ?? proposal?.text ?? target?.text ?? "";
-  const accept = ({ answer }: Choice): unknown =>
+  const accept = ({ answer }: RulingChoice): unknown =>
     draft().trim()
       ? rule(id, { ...answer, amend: draft() }, next, shell)
       : announce("Write the new words first.", "held");

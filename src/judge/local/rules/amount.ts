@@ -1,13 +1,13 @@
 /** The same thing is given two amounts, versions or dates. */
 import type { Quantity } from "../dates.ts";
 import { agree, areComparable, LABEL } from "../quantities.ts";
-import { type Clause, type Item, isSubstantial } from "../reading.ts";
-import { likeness, type Side } from "../subject.ts";
+import { type Clause, type ClauseItem, isSubstantial } from "../reading.ts";
+import { type ClauseSide, likeness } from "../subject.ts";
 import { anyOf } from "../vocabulary.ts";
 import { against, pairsOf, type Rule } from "./rule.ts";
 
 /** A quantity, with the side that gives it. */
-type Amount = Item & { quantity: Quantity; item: Item; side: Side };
+type Amount = ClauseItem & { quantity: Quantity; item: ClauseItem; side: ClauseSide };
 
 const ROUGHLY = 0.2;
 
@@ -36,7 +36,7 @@ export const differentAmount: Rule = (ours, theirs) => {
     });
 };
 
-function amountsOf(side: Side): Amount[] {
+function amountsOf(side: ClauseSide): Amount[] {
   const amounts = side.own.flatMap((item) =>
     item.quantity && item.quantity.dimension !== LABEL && !item.denied
       ? { ...item, quantity: item.quantity, item, side }
@@ -136,7 +136,7 @@ function hasInterval({ items }: Clause): boolean {
 }
 
 /** "four times an hour" gives its period by division. */
-function isRate({ own }: Side): boolean {
+function isRate({ own }: ClauseSide): boolean {
   return own.some(({ text }) => /(?:times|twice|次)$/.test(text) && text !== "一次");
 }
 

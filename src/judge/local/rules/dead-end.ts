@@ -1,13 +1,14 @@
 /** A plan takes up an approach that a dead end has ruled out. */
 import type { ConflictAnswer } from "../../judge.ts";
-import { type Clause, type Item, isSubstantial, type Unit } from "../reading.ts";
+import { type Clause, type ClauseItem, isSubstantial, type Unit } from "../reading.ts";
 import { isSame, likeness, sideOf, weightOf } from "../subject.ts";
 import { anyOf } from "../vocabulary.ts";
 import { quote } from "./rule.ts";
 
 /** The words with which a dead end turns from the approach to what went wrong. */
 const isOutcome = anyOf(
-  ": not no fail break broke broken crash hang deadlock lose lost leak corrupt cause ruled_out drop reject rollback useless worsen timeout is",
+  ": not no fail break broke broken crash hang deadlock lose lost leak corrupt cause " +
+    "ruled_out drop reject rollback useless worsen timeout is",
 );
 const givesUse = anyOf("for as with");
 const isLeaving = anyOf("fix remove delete drop rollback document explain investigate report");
@@ -26,7 +27,7 @@ export function revivedDeadEnd(
     )
     .map((clause) => {
       const affirmed = clause.items.filter(({ denied }) => !denied);
-      const isTaken = (item: Item): boolean => affirmed.some((ours) => isSame(item, ours));
+      const isTaken = (item: ClauseItem): boolean => affirmed.some((ours) => isSame(item, ours));
       // The same aim by other means is the way out of a dead end, so the means must be there.
       const hasMeans = tried
         .filter((item, at) => at === 0 || item.roles || item.quantity)

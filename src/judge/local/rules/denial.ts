@@ -1,7 +1,7 @@
 /** One note denies or forbids what the other says. */
 import type { ConflictAnswer } from "../../judge.ts";
-import { type Clause, type Item, isSubstantial } from "../reading.ts";
-import { isSame, likeness, type Side, weightOf } from "../subject.ts";
+import { type Clause, type ClauseItem, isSubstantial } from "../reading.ts";
+import { type ClauseSide, isSame, likeness, weightOf } from "../subject.ts";
 import { anyOf } from "../vocabulary.ts";
 import { quote, type Rule } from "./rule.ts";
 
@@ -12,7 +12,7 @@ const isRestricting = anyOf("only");
 
 export const denial: Rule = (ours, theirs) => [...denies(ours, theirs), ...denies(theirs, ours)];
 
-function denies(denier: Side, affirmer: Side): Required<ConflictAnswer>[] {
+function denies(denier: ClauseSide, affirmer: ClauseSide): Required<ConflictAnswer>[] {
   const denied = denier.clause.items.filter((item) => item.denied);
   const core = denied.filter(isSubstantial);
   const [head] = core;
@@ -45,29 +45,29 @@ function denies(denier: Side, affirmer: Side): Required<ConflictAnswer>[] {
   return [{ probability, why: `${quote(core)} is denied in one and stated in the other` }];
 }
 
-function isAffirmed(item: Item, { clause }: Side): boolean {
+function isAffirmed(item: ClauseItem, { clause }: ClauseSide): boolean {
   const mentions = clause.items.filter((theirs) => isSame(item, theirs));
   return mentions.some((theirs) => !saysWhen(theirs, item) && !isFragment(item, theirs));
 }
 
 /** "Lint before merging" does not ask for a merge. */
-function saysWhen({ under }: Item, denied: Item): boolean {
+function saysWhen({ under }: ClauseItem, denied: ClauseItem): boolean {
   return under === "if" || ((under === "before" || under === "after") && under !== denied.under);
 }
 
 /** The "retry" of `retry_count` is not the verb. */
-function isFragment(one: Item, other: Item): boolean {
+function isFragment(one: ClauseItem, other: ClauseItem): boolean {
   if (Boolean(one.literal) === Boolean(other.literal)) return false;
   const { kind, literal, text } = one.literal ? one : other;
   return kind !== "technology" && literal !== text;
 }
 
-function isDeniedToo(item: Item, { clause }: Side): boolean {
+function isDeniedToo(item: ClauseItem, { clause }: ClauseSide): boolean {
   return clause.context.some((theirs) => theirs.denied && isSame(item, theirs));
 }
 
 /** "X is rejected" and "X is unsigned" are denials in all but grammar. */
-function isAgainst(item: Item): boolean {
+function isAgainst(item: ClauseItem): boolean {
   return (
     !item.denied &&
     item.under !== "if" &&
@@ -81,14 +81,16 @@ function isDoubleNegative({ negative, units }: Clause): boolean {
 }
 
 /** The Y of "switched from X to Y". */
-function takesPlaceOf(item: Item, former: Item): boolean {
+function takesPlaceOf(item: ClauseItem, former: ClauseItem): boolean {
   const areNames = item.kind !== "content" || (item.named && former.named);
   return !item.denied && item.kind === former.kind && areNames;
 }
 
 /** A note that names both X and Y is no vote for X against "Y instead of X". */
-function namesSuccessor(denier: Side, affirmer: Side): boolean {
+function namesSuccessor(denier: ClauseSide, affirmer: ClauseSide): boolean {
   if (denier.clause.negative) return false;
-  const former = denier.clause.items.find((item) => item.denied && isSubstantial(item)) as Item;
+  const former = denier.clause.items.find(
+    (item) => item.denied && isSubstantial(item),
+  ) as ClauseItem;
   return denier.shared.some((item) => takesPlaceOf(item, former) && !isDeniedToo(item, affirmer));
 }

@@ -1,16 +1,16 @@
 /** The same words give another path, name or format: "Logs go in `var/log`", "…in `tmp/log`". */
 import { partsOf } from "../../../language/tokens.ts";
-import { type Clause, type Item, isSubstantial } from "../reading.ts";
+import { type Clause, type ClauseItem, isSubstantial } from "../reading.ts";
 import { isSame, likeness, sideOf } from "../subject.ts";
 import { anyOf } from "../vocabulary.ts";
 import type { NoteRule } from "./rule.ts";
 
 /** A note around the first literal that the other note lacks. */
 interface Frame {
-  slot: Item;
+  slot: ClauseItem;
   literal: string;
   /** Its prose before the literal, and all of its prose as one clause. */
-  lead: Item[];
+  lead: ClauseItem[];
   prose: Clause;
 }
 
@@ -45,7 +45,7 @@ function frameOf(note: readonly Clause[], other: readonly Clause[]): Frame | und
   const slot = items.find(({ literal }) => literal && !known.includes(literal));
   const clause = slot && note.find((one) => one.items.includes(slot));
   if (!slot?.literal || !clause || clause.aside || clause.negative || slot.denied) return undefined;
-  const isProse = ({ literal }: Item): boolean => !literal || known.includes(literal);
+  const isProse = ({ literal }: ClauseItem): boolean => !literal || known.includes(literal);
   const prose = items.filter(isProse);
   return {
     slot,
@@ -70,7 +70,7 @@ function isAnswer({ slot, prose: { units } }: Frame, isVariant: boolean): boolea
   return units.slice(Math.max(0, start - 2), start).some(givesAnswer);
 }
 
-function narrows(item: Item): boolean {
+function narrows(item: ClauseItem): boolean {
   return isSubstantial(item) && narrowsCase.test(item.under ?? "");
 }
 

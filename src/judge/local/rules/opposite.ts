@@ -3,8 +3,8 @@
  */
 import opposites from "../lexicons/opposites.json" with { type: "json" };
 import wordnet from "../lexicons/wordnet.json" with { type: "json" };
-import { type Clause, type Item, isSubstantial } from "../reading.ts";
-import { isSame, likeness, type Side } from "../subject.ts";
+import { type Clause, type ClauseItem, isSubstantial } from "../reading.ts";
+import { type ClauseSide, isSame, likeness } from "../subject.ts";
 import { anyOf } from "../vocabulary.ts";
 import { against, pairsOf, quote, type Rule } from "./rule.ts";
 
@@ -19,15 +19,17 @@ const LINES = (["verbs", "qualities"] as const).flatMap((kind) =>
  * Opposites in a dictionary, but steps or partners in a project: what is started is also finished.
  */
 const isStep = anyOf(
-  "start finish end stop open close read write send receive upload download import export encode decode encrypt decrypt " +
-    "lock unlock install uninstall connect disconnect add create delete remove first last new legacy go come give take load unload",
+  "start finish end stop open close read write send receive upload download import export " +
+    "encode decode encrypt decrypt " +
+    "lock unlock install uninstall connect disconnect add create delete remove first last new " +
+    "legacy go come give take load unload",
 );
 
 const isManner = anyOf("order mode way form format");
 
 export const opposite: Rule = (ours, theirs) => {
   if (ours.clause.negative !== theirs.clause.negative || ours.clause.negative) return [];
-  const candidates = ({ clause }: Side, other: Side): Item[] =>
+  const candidates = ({ clause }: ClauseSide, other: ClauseSide): ClauseItem[] =>
     clause.items.filter((item) => !item.denied && item.under !== "if" && !isStated(item, other));
   const lone = [ours, theirs].every(({ own }) => own.filter(isSubstantial).length <= 1);
   const found = pairsOf(candidates(ours, theirs), candidates(theirs, ours)).flatMap(
@@ -67,14 +69,14 @@ export const opposite: Rule = (ours, theirs) => {
 };
 
 /** A note that speaks of both "public" and "private" things takes no side against either. */
-function isStated(item: Item, { clause }: Side): boolean {
+function isStated(item: ClauseItem, { clause }: ClauseSide): boolean {
   const same = clause.context.filter((their) => isSame(item, their));
   return same.some((their) => !their.denied || clause.items.includes(their));
 }
 
-const mentions = new WeakMap<Item, typeof LINES>();
+const mentions = new WeakMap<ClauseItem, typeof LINES>();
 
-function linesMentioning(item: Item): typeof LINES {
+function linesMentioning(item: ClauseItem): typeof LINES {
   const lines =
     mentions.get(item) ??
     LINES.filter(({ line }) => item.forms.some((form) => line.includes(form)));
@@ -82,7 +84,7 @@ function linesMentioning(item: Item): typeof LINES {
   return lines;
 }
 
-function listedAs(our: Item, their: Item): Kind | undefined {
+function listedAs(our: ClauseItem, their: ClauseItem): Kind | undefined {
   for (const { kind, line } of linesMentioning(our).filter((one) =>
     linesMentioning(their).includes(one),
   )) {
@@ -97,13 +99,13 @@ function listedAs(our: Item, their: Item): Kind | undefined {
   return undefined;
 }
 
+const NEGATING_PREFIX =
+  /^(?:un|non|in(?=[acdersv].*(?:ble|ive|ent|id|ure|ct|ate)$)|im(?=mut|pos)|ir(?=re))(.{4,})/;
+
 /** "unsigned" and "signed". */
-function isPrefixed(negated: Item, plain: Item): boolean {
+function isPrefixed(negated: ClauseItem, plain: ClauseItem): boolean {
   if (negated.term === `non${plain.term}`) return true;
-  const root =
-    /^(?:un|non|in(?=[acdersv].*(?:ble|ive|ent|id|ure|ct|ate)$)|im(?=mut|pos)|ir(?=re))(.{4,})/.exec(
-      negated.plain,
-    )?.[1];
+  const root = NEGATING_PREFIX.exec(negated.plain)?.[1];
   return (
     root !== undefined &&
     !(isStep(plain) && isStep(negated)) &&
@@ -114,7 +116,7 @@ function isPrefixed(negated: Item, plain: Item): boolean {
   );
 }
 
-function inWordNet(our: Item, their: Item): boolean {
+function inWordNet(our: ClauseItem, their: ClauseItem): boolean {
   if (our.kind !== "content" || their.kind !== "content" || isStep(our) || isStep(their))
     return false;
   return our.forms.some((one) =>
@@ -126,7 +128,7 @@ function inWordNet(our: Item, their: Item): boolean {
  * A quality that stands before the subject, or after "for", says which things are meant and not how
  * they are.
  */
-function picksCase(item: Item, { items }: Clause): boolean {
+function picksCase(item: ClauseItem, { items }: Clause): boolean {
   const qualifies =
     item.after !== undefined &&
     item.after.kind !== "function" &&
@@ -150,8 +152,8 @@ function pivotOf({ items }: Clause): string | undefined {
 function areSwapped(one: Clause, other: Clause): boolean {
   const [ours, theirs] = [one, other].map((clause) =>
     clause.items.filter((item) => isSubstantial(item) && PIVOTS.includes(item.under ?? "")),
-  ) as [Item[], Item[]];
-  const crosses = (objects: Item[], clause: Clause, theirObjects: Item[]): boolean =>
+  ) as [ClauseItem[], ClauseItem[]];
+  const crosses = (objects: ClauseItem[], clause: Clause, theirObjects: ClauseItem[]): boolean =>
     objects.some(
       (object) =>
         !theirObjects.some((their) => isSame(object, their)) &&
@@ -172,7 +174,7 @@ export const reversedOrder: Rule = (ours, theirs) => {
     return [];
   if ([ours, theirs].every(({ own }) => own.some(isSubstantial))) return [];
   if ((our === their) !== areSwapped(ours.clause, theirs.clause)) return [];
-  const object = ({ clause }: Side): string =>
+  const object = ({ clause }: ClauseSide): string =>
     quote(clause.items.filter(({ under }) => PIVOTS.includes(under ?? "")));
   return [
     {

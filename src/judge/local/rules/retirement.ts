@@ -1,7 +1,7 @@
 /** One note retires or replaces, by name, something that the other rests on. */
 import type { ConflictAnswer } from "../../judge.ts";
 import { type Farewell, farewellsOf, isProper } from "../farewells.ts";
-import { type Clause, type Item, isSubstantial } from "../reading.ts";
+import { type Clause, type ClauseItem, isSubstantial } from "../reading.ts";
 import { isSame } from "../subject.ts";
 import { anyOf } from "../vocabulary.ts";
 import { type NoteRule, quote } from "./rule.ts";
@@ -25,14 +25,14 @@ function retires(note: readonly Clause[], other: readonly Clause[]): Required<Co
 }
 
 /** The words by which a name is known again. */
-function coreOf(former: readonly Item[]): Item[] {
+function coreOf(former: readonly ClauseItem[]): ClauseItem[] {
   return former.filter((item) => isSubstantial(item) || item.literal);
 }
 
 /** It has the name as a subject or a means, and nowhere gives it up or denies it. */
-function restsOn(note: readonly Clause[], former: readonly Item[]): boolean {
+function restsOn(note: readonly Clause[], former: readonly ClauseItem[]): boolean {
   const core = coreOf(former);
-  const isPart = (item: Item): boolean => core.some((part) => isSame(part, item));
+  const isPart = (item: ClauseItem): boolean => core.some((part) => isSame(part, item));
   const agrees = note.some(
     (clause) =>
       clause.items.some((item) => isPart(item) && (item.denied || clause.negative)) ||
@@ -41,7 +41,7 @@ function restsOn(note: readonly Clause[], former: readonly Item[]): boolean {
   return core.length > 0 && !agrees && note.some((clause) => reliesOn(clause, core));
 }
 
-function reliesOn({ aside, items, units }: Clause, core: readonly Item[]): boolean {
+function reliesOn({ aside, items, units }: Clause, core: readonly ClauseItem[]): boolean {
   const words = coreOf(items);
   return words.some((first, at) => {
     if (aside || first.under === "if") return false;
@@ -60,8 +60,8 @@ function reaches(
   other: readonly Clause[],
 ): boolean {
   const theirs = other.flatMap(({ items }) => items);
-  const isShared = (item: Item): boolean => theirs.some((their) => isSame(item, their));
-  const isBeside = (item: Item): boolean => !former.some((part) => isSame(part, item));
+  const isShared = (item: ClauseItem): boolean => theirs.some((their) => isSame(item, their));
+  const isBeside = (item: ClauseItem): boolean => !former.some((part) => isSame(part, item));
   const rest = clause.items.filter((item) => isSubstantial(item) && isBeside(item));
   const cases = rest.filter(({ under }) => namesCase.test(under ?? ""));
   if (cases.length > 0 && cases.filter(isShared).length * 2 <= cases.length) return false;

@@ -1,7 +1,7 @@
 /** Two different things are given the same job. */
 import { senseOf } from "../../../language/thesaurus.ts";
-import { type Item, isSubstantial } from "../reading.ts";
-import { isSame, leads, likeness, type Side, weightOf } from "../subject.ts";
+import { type ClauseItem, isSubstantial } from "../reading.ts";
+import { type ClauseSide, isSame, leads, likeness, weightOf } from "../subject.ts";
 import { anyOf, type Vocabulary } from "../vocabulary.ts";
 import { against, pairsOf, type Rule } from "./rule.ts";
 
@@ -22,7 +22,7 @@ function describes(role: string): Vocabulary {
 /**
  * The things that a clause settles on, as against those that it rejects, lists or only mentions.
  */
-function chosen({ own, clause }: Side): Item[] {
+function chosen({ own, clause }: ClauseSide): ClauseItem[] {
   if (
     clause.units.some((unit) => isAdding(unit) && !isModifier(unit, clause.items)) &&
     !clause.units.some(isSole)
@@ -33,8 +33,8 @@ function chosen({ own, clause }: Side): Item[] {
 
 /** The "support" of "support bot". */
 function isModifier(
-  { term, plain }: Pick<Item, "term" | "plain">,
-  items: readonly Item[],
+  { term, plain }: Pick<ClauseItem, "term" | "plain">,
+  items: readonly ClauseItem[],
 ): boolean {
   return (
     plain === "support" &&
@@ -62,14 +62,14 @@ export const rivalTechnology: Rule = (ours, theirs) =>
   });
 
 /** Redis can be a database, but in "cached in Redis" it is not one. */
-function hasOtherJob({ roles = [] }: Item, { own }: Side, role: string): boolean {
-  const namesRole = (item: Item): boolean =>
+function hasOtherJob({ roles = [] }: ClauseItem, { own }: ClauseSide, role: string): boolean {
+  const namesRole = (item: ClauseItem): boolean =>
     roles.some((other) => item.forms.includes(other.split(" ", 1)[0] as string));
   return own.some((item) => namesRole(item) && !describes(role)(item));
 }
 
 /** "Photos are…" and "Icons are…", even where one of them is a word of the role. */
-function haveOwnSubjects(ours: Side, theirs: Side, roles: readonly string[]): boolean {
+function haveOwnSubjects(ours: ClauseSide, theirs: ClauseSide, roles: readonly string[]): boolean {
   const subjects = [ours, theirs].map(({ own, clause }) =>
     own.find(
       (item) =>
@@ -83,7 +83,12 @@ function haveOwnSubjects(ours: Side, theirs: Side, roles: readonly string[]): bo
 }
 
 /** Words that describe the role ("store", "database") are the same thing said in two ways. */
-function likenessInRole(role: string, rivals: Item[], ours: Side, theirs: Side): number {
+function likenessInRole(
+  role: string,
+  rivals: ClauseItem[],
+  ours: ClauseSide,
+  theirs: ClauseSide,
+): number {
   const ofRole = [ours, theirs].map(({ own }) => own.filter(describes(role)));
   const except = [...rivals, ...ofRole.flat()];
   const rest = [ours, theirs].map(({ own }) =>
@@ -97,11 +102,11 @@ function likenessInRole(role: string, rivals: Item[], ours: Side, theirs: Side):
 }
 
 /** In "JSON files are validated" the technology says which files are meant. */
-function isSubject(item: Item, { clause }: Side): boolean {
+function isSubject(item: ClauseItem, { clause }: ClauseSide): boolean {
   return clause.items[0] === item && item.after?.kind !== "function" && clause.items.length > 2;
 }
 
-function hasSamePredicate(ours: Side, theirs: Side): boolean {
+function hasSamePredicate(ours: ClauseSide, theirs: ClauseSide): boolean {
   return [ours, theirs].every(
     ({ clause }) =>
       clause.items[1]?.kind === "light" ||
@@ -116,12 +121,12 @@ function hasSamePredicate(ours: Side, theirs: Side): boolean {
 export const otherAnswer: Rule = (ours, theirs) => {
   const [[our, ...moreOurs], [their, ...moreTheirs]] = [ours, theirs].map((side) =>
     side.own.filter((item) => item.weight > 0.3),
-  ) as [Item[], Item[]];
+  ) as [ClauseItem[], ClauseItem[]];
   if (!our || !their || moreOurs.length + moreTheirs.length > 0 || our.quantity || their.quantity)
     return [];
   if (!chosen(ours).includes(our) || !chosen(theirs).includes(their) || (our.roles && their.roles))
     return [];
-  const isAnswer = (item: Item, { clause }: Side): boolean =>
+  const isAnswer = (item: ClauseItem, { clause }: ClauseSide): boolean =>
     clause.items.findLast(({ weight }) => weight > 0.3) === item || item.before?.term === "use";
   if (
     !isAnswer(our, ours) ||

@@ -2,7 +2,6 @@
 
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { DEFAULT_SETTINGS, type Settings } from "../settings/fold.ts";
 import { isSealed } from "../store/checksum.ts";
 import { FILES } from "../store/layout.ts";
 import type { Sql } from "../store/sql.ts";
@@ -18,7 +17,7 @@ const PATIENCE_MS = 1000;
 export interface Projected {
   document: HandoffDocument;
   counts: Record<ListSection, number>;
-  settings: Settings;
+  root: string;
   /** The ids of the open escalations. */
   escalations: string[];
 }
@@ -42,17 +41,15 @@ export function readOrStale<Result>(
       throw error;
     const document = readSealed<HandoffDocument>(join(store.root, FILES.canonical));
     if (!document) return store.read(fresh);
-    const listed = readSealed<Partial<Settings>>(join(store.root, FILES.config));
-    const settings = { ...DEFAULT_SETTINGS, ...listed };
     const counts = Object.fromEntries(
       LISTS.map((list) => [list, document[list].length]),
     ) as Projected["counts"];
-    return stale({ document, counts, settings, escalations: briefedIds(store.root) });
+    return stale({ document, counts, root: store.root, escalations: briefedIds(store.root) });
   }
 }
 
 /** A projection that somebody edited is never passed off as the document. */
-function readSealed<Value>(path: string): Value | undefined {
+export function readSealed<Value>(path: string): Value | undefined {
   const bytes = isFile(path) ? readFileSync(path) : undefined;
   if (!bytes || !isSealed(bytes)) return undefined;
   const { checksum, ...value } = JSON.parse(bytes.toString());

@@ -1,8 +1,6 @@
 /** What each projection says, given the views. */
 
-import { type Settings, settingsOf } from "../settings/fold.ts";
 import { UNSEALED } from "../store/checksum.ts";
-import { formatOf } from "../store/format.ts";
 import { FILES } from "../store/layout.ts";
 import type { Sql } from "../store/sql.ts";
 import { renderPage } from "./markdown.ts";
@@ -46,34 +44,4 @@ const canonical: Rendering = {
   },
 };
 
-/** Release 0.1.0 would rewrite a file that lists any others, and we would write it back. */
-const FORMAT_1_SETTINGS: readonly (keyof Settings)[] = [
-  "judge",
-  "model",
-  "judge_deadline_seconds",
-  "conflict_probability",
-  "confidence_floor",
-  "still_applies_floor",
-  "auto_commit_max_risk",
-  "field_select_max_risk",
-  "field_select_min_confidence",
-  "max_conflict_checks",
-  "handoff_dir",
-  "lease_seconds",
-  "max_retries",
-  "max_dispatch_depth",
-];
-
-function listedSettings(sql: Sql): Partial<Settings> {
-  const settings = settingsOf(sql);
-  if (formatOf(sql) > 1) return settings;
-  return Object.fromEntries(FORMAT_1_SETTINGS.map((name) => [name, settings[name]]));
-}
-
-const config: Rendering = {
-  file: FILES.config,
-  opening: (sql) => `${JSON.stringify({ checksum: UNSEALED, ...listedSettings(sql) }, null, 2)}\n`,
-  rest: () => "",
-};
-
-export const RENDERINGS: readonly Rendering[] = [markdown, canonical, config];
+export const DOCUMENT_RENDERINGS: readonly Rendering[] = [markdown, canonical];

@@ -2,6 +2,7 @@
  * The files beside the log, which follow it: the document, the settings, the briefs and the spare
  * copy.
  */
+
 import {
   existsSync,
   mkdirSync,
@@ -13,10 +14,11 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { runtime } from "#runtime";
-import { RENDERINGS } from "../document/projections.ts";
+import { DOCUMENT_RENDERINGS } from "../document/projections.ts";
 import { findEscalation, openEscalationIds } from "../gate/fold/escalations.ts";
 import { briefOf } from "../gate/rulings/escalation-brief.ts";
 import { updateHoldsFile } from "../handoff/holds-file.ts";
+import { CONFIG_RENDERING } from "../settings/config-file.ts";
 import type { Environment } from "../system/environment.ts";
 import { replaceFile } from "../system/files.ts";
 import { isSealed, seal, UNSEALED } from "./checksum.ts";
@@ -26,6 +28,8 @@ import { FILES } from "./layout.ts";
 import { headOf } from "./log.ts";
 import { updateSpare } from "./spare.ts";
 import type { Sql } from "./sql.ts";
+
+const RENDERINGS = [...DOCUMENT_RENDERINGS, CONFIG_RENDERING];
 
 export interface ForeignFile {
   file: string;

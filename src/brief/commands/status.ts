@@ -9,6 +9,7 @@ import { unreviewedIds } from "../../gate/fold/unreviewed.ts";
 import type { Usage } from "../../gate/model/calls-table.ts";
 import { findJudge } from "../../judge/kinds.ts";
 import { defineOperation } from "../../operations/operation.ts";
+import { projectedSettings } from "../../settings/config-file.ts";
 import { settingsOf } from "../../settings/fold.ts";
 import type { Sql } from "../../store/sql.ts";
 import { lines } from "../../text/style.ts";
@@ -45,11 +46,11 @@ function fresh(sql: Sql): Omit<Status, "root"> {
   };
 }
 
-function stale({ document, counts, settings, escalations }: Projected): Omit<Status, "root"> {
+function stale({ document, counts, root, escalations }: Projected): Omit<Status, "root"> {
   return {
     ...document.meta,
     goal: document.goal,
-    judge: settings.judge,
+    judge: projectedSettings(root).judge,
     counts,
     pending_escalations: escalations.length,
     undecided_proposals: 0,

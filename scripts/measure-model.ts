@@ -15,13 +15,14 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { parseArgs } from "node:util";
+import { openStores } from "../src/catalog/features.ts";
 import { parseProposal } from "../src/document/parse-proposal.ts";
 import { gateFor } from "../src/gate/open.ts";
 import { submitAll } from "../src/gate/submit.ts";
 import { Steward } from "../src/index.ts";
 import type { LabelledPair } from "../src/judge/calibration.ts";
 import { findingsIn } from "../src/judge/question.ts";
-import { Context, OpenStores } from "../src/operations/context.ts";
+import { Context } from "../src/operations/context.ts";
 import { parseBatch } from "../src/text/json.ts";
 
 interface Labelled {
@@ -63,7 +64,7 @@ async function requestsFor(
     HANDOFF_CHAT_MODEL: "recorder",
   };
   const env = { cwd, variables, now: () => new Date() };
-  const [steward, stores] = [new Steward({ env }), new OpenStores(env)];
+  const [steward, stores] = [new Steward({ env }), openStores(env)];
   try {
     await steward.init({ goal: "Develop and maintain this repository", judge: "chat" });
     const gate = await gateFor(new Context({ env, door: "library", stores }));

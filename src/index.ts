@@ -6,6 +6,7 @@
 import { brief } from "./brief/commands/brief.ts";
 import { search } from "./brief/commands/search.ts";
 import { status } from "./brief/commands/status.ts";
+import { openStores } from "./catalog/features.ts";
 import { diff } from "./document/commands/diff.ts";
 import { show } from "./document/commands/show.ts";
 import type { HandoffDocument } from "./document/document.ts";
@@ -28,7 +29,7 @@ import { exportLog, restore } from "./history/commands/transfer.ts";
 import { verify } from "./history/commands/verify.ts";
 import { importPath } from "./import/commands.ts";
 import type { Judge } from "./judge/judge.ts";
-import { type Caller, Context, OpenStores } from "./operations/context.ts";
+import { type Caller, Context } from "./operations/context.ts";
 import { type InputOf, isStream, type Operation, type ResultOf } from "./operations/operation.ts";
 import { perform } from "./operations/perform.ts";
 import { redact } from "./redaction/commands/redact.ts";
@@ -91,7 +92,7 @@ export class Steward {
   private readonly caller: Caller;
 
   constructor({ root, author, judge, env = processEnvironment() }: StewardOptions = {}) {
-    this.caller = { env, door: "library", stores: new OpenStores(env), root, as: author, judge };
+    this.caller = { env, door: "library", stores: openStores(env), root, as: author, judge };
   }
 
   readonly init: One<typeof init> = this.bind(init);

@@ -1,6 +1,7 @@
 /** The command line: finds the operation, reads its input, and prints its result. */
 import { isatty } from "node:tty";
-import { Context, OpenStores } from "../operations/context.ts";
+import { openStores } from "../catalog/features.ts";
+import { Context, type OpenStores } from "../operations/context.ts";
 import { flagsOf } from "../operations/flags.ts";
 import { isStream, type Operation } from "../operations/operation.ts";
 import { perform } from "../operations/perform.ts";
@@ -18,7 +19,7 @@ export async function runCommand(
   const { globals, words } = readGlobals(args);
   const asked = globals.json ? "json" : globals.output;
   const remarks = new Remarks(env, asked ? asked === "json" : !isatty(STDOUT));
-  const stores = new OpenStores(env);
+  const stores = openStores(env);
   try {
     if (asked && asked !== "json" && asked !== "text")
       throw badInput(

@@ -2,6 +2,7 @@
 
 import type { Site } from "../agents/hosts/host.ts";
 import { registeredServer } from "../agents/install/index.ts";
+import type { Context } from "../operations/context.ts";
 import type { Environment } from "../system/environment.ts";
 import { type Finding, fault, sound, warning } from "./check.ts";
 import { probeHooks, probeServer } from "./probes.ts";
@@ -91,9 +92,9 @@ export async function checkServers(
   return start && listings.size === 0 ? { ...finding, required: true } : finding;
 }
 
-export async function checkHooks(env: Environment, all: readonly Installed[]): Promise<Finding> {
+export async function checkHooks(context: Context, all: readonly Installed[]): Promise<Finding> {
   const wired = runnable(all);
-  const problems = await Promise.all(wired.map(({ site }) => probeHooks(env, site)));
+  const problems = await Promise.all(wired.map(({ site }) => probeHooks(context, site)));
   const broken = wired.flatMap((one, index) =>
     problems[index] ? `${nameOf(one)}: ${problems[index]}.` : [],
   );

@@ -54,7 +54,7 @@ export async function examineAll(context: Context, wishes: Wishes): Promise<Exam
     judge: live && (() => checkJudge(env, needs)),
     skill: () => checkSkill(survey(env, "skill", agents)),
     mcp: () => checkServers(env, survey(env, "mcp", agents), mcp),
-    hooks: () => checkHooks(env, survey(env, "hooks", agents)),
+    hooks: () => checkHooks(context, survey(env, "hooks", agents)),
     store: () => checkStore(context),
     database: store?.isReplica && (() => checkDatabase(store)),
     watchdog: store && (() => checkWatchdog(store)),

@@ -7,6 +7,7 @@ import type { Hook, Site } from "../agents/hosts/host.ts";
 import { registeredHooks } from "../agents/install/index.ts";
 import { initStore } from "../goals/init.ts";
 import { BUILT_IN } from "../judge/kinds.ts";
+import type { Context } from "../operations/context.ts";
 import { FILES, STORES_FOLDER } from "../store/layout.ts";
 import { Store } from "../store/store.ts";
 import type { Environment } from "../system/environment.ts";
@@ -52,7 +53,10 @@ const PROBES: Record<Hook, (send: Send, root: string) => Promise<string | undefi
  * The hooks run in a scratch project with a state folder of its own, so that no store of the user's
  * is touched.
  */
-export async function probeHooks(user: Environment, site: Site): Promise<string | undefined> {
+export async function probeHooks(
+  { env: user, stores }: Context,
+  site: Site,
+): Promise<string | undefined> {
   const cwd = realpathSync(mkdtempSync(join(tmpdir(), "handoff-doctor-")));
   const variables = {
     ...user.variables,
@@ -60,7 +64,7 @@ export async function probeHooks(user: Environment, site: Site): Promise<string 
     XDG_STATE_HOME: join(cwd, "state"),
   };
   const env = { ...user, cwd, variables };
-  const store = new Store(join(cwd, STORES_FOLDER, GOAL), env);
+  const store = new Store(join(cwd, STORES_FOLDER, GOAL), env, stores.features);
   try {
     await initStore(store, {
       author: "doctor",

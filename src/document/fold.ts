@@ -1,10 +1,9 @@
 /** Folds the document: its live entries, every state that an entry has had, and its versions. */
 
-import type { Stamp } from "../store/events.ts";
+import type { Stamp, View } from "../store/events.ts";
 import { takeId } from "../store/ids.ts";
 import { addToIndex, removeFromIndex } from "../store/search.ts";
 import type { Sql } from "../store/sql.ts";
-import type { View } from "../store/view.ts";
 import {
   type Content,
   contentOf,
@@ -48,7 +47,14 @@ export type DocumentEvent = Edit & {
   unreviewed?: true;
 };
 
-export const documentView: View = {
+declare module "../store/events.ts" {
+  interface Events {
+    document: DocumentEvent;
+  }
+}
+
+export const documentView = {
+  events: ["document_changed"],
   // Live entries are kept rendered, so that writing a projection is a concatenation.
   schema: `
     CREATE TABLE entries (
@@ -74,7 +80,7 @@ export const documentView: View = {
       );
     }
   },
-};
+} satisfies View;
 
 function applyEdit(sql: Sql, edit: Edit, version: number, { at, author }: Stamp): void {
   let hash =

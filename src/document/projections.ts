@@ -2,19 +2,10 @@
 
 import { UNSEALED } from "../store/checksum.ts";
 import { FILES } from "../store/layout.ts";
-import type { Sql } from "../store/sql.ts";
+import type { Rendering } from "../store/projections.ts";
 import { renderPage } from "./markdown.ts";
 import { liveEntry, metaOf, renderedRows } from "./queries.ts";
 import { LISTS, TEXTS } from "./sections.ts";
-
-export interface Rendering {
-  file: string;
-  /**
-   * How the file begins, apart from its checksum, when it is up to date. It is cheap to work out.
-   */
-  opening(sql: Sql): string;
-  rest(sql: Sql): string;
-}
 
 const markdown: Rendering = {
   file: FILES.markdown,

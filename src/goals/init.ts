@@ -2,26 +2,14 @@ import { basename, join } from "node:path";
 import { liveEntry } from "../document/queries.ts";
 import type { Settings } from "../settings/fold.ts";
 import { createDatabase } from "../store/create.ts";
-import { identityOf } from "../store/identity.ts";
+import { GOAL_ID, identityOf } from "../store/identity.ts";
 import { FILES, FORMAT } from "../store/layout.ts";
 import { BEFORE_FIRST, nextRow } from "../store/log.ts";
 import type { Store } from "../store/store.ts";
-import { badInput, refusal } from "../system/errors.ts";
+import { refusal } from "../system/errors.ts";
 import { isFile } from "../system/files.ts";
 import { refuseSecrets } from "../text/secrets.ts";
 import { oneLine } from "../text/text.ts";
-
-/** It names a folder, so it can hold no separator and cannot start with a dot. */
-const GOAL_ID = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}._-]{0,63}$/u;
-
-export function checkGoalId(goalId: string): string {
-  if (GOAL_ID.test(goalId)) return goalId;
-  throw badInput(
-    "bad_goal_id",
-    `"${oneLine(goalId, 80)}" cannot be a goal id.`,
-    "Use up to 64 letters, digits, dots, hyphens and underscores, such as video-pipeline.",
-  );
-}
 
 /**
  * An id made of the name of the store's folder if it will do, or else of the goal's first words.
@@ -59,7 +47,7 @@ export async function initStore(
   // hide it.
   const taken =
     isFile(join(store.root, FILES.turnstile)) && isFile(join(store.root, FILES.canonical));
-  if (!taken && createDatabase(store.root, [first, second])) {
+  if (!taken && createDatabase(store, [first, second])) {
     await store.project();
     return true;
   }

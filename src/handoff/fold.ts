@@ -1,10 +1,9 @@
 /** Handoffs, and how far each has come. */
 
-import type { EventOf } from "../store/events.ts";
+import type { EventOf, View } from "../store/events.ts";
 import { takeId } from "../store/ids.ts";
 import { eventAt } from "../store/log.ts";
 import type { Sql } from "../store/sql.ts";
-import type { View } from "../store/view.ts";
 import { numberOf } from "../text/ids.ts";
 import { truncate } from "../text/text.ts";
 import { holdsView } from "./holds.ts";
@@ -29,6 +28,12 @@ export type HandoffEvent =
       inherited: string[];
     }
   | { type: "handoff_closed"; id: string; outcome: Outcome; summary?: string; proofs: Proof[] };
+
+declare module "../store/events.ts" {
+  interface Events {
+    handoffs: HandoffEvent;
+  }
+}
 
 export interface HandoffSummary
   extends Pick<
@@ -58,7 +63,8 @@ export function summarize(handoff: Handoff): HandoffSummary {
   };
 }
 
-const handoffsView: View = {
+const handoffsView = {
+  events: ["handoff_created", "handoff_routed", "handoff_accepted", "handoff_closed"],
   schema: `
     CREATE TABLE handoffs (number INTEGER PRIMARY KEY, handoff_id TEXT, summary TEXT,
       created INTEGER, routed INTEGER, accepted INTEGER, closed INTEGER);
@@ -79,9 +85,9 @@ const handoffsView: View = {
     } else if (event.type === "handoff_closed")
       advance("closed", event.id, { status: "closed", outcome: event.outcome });
   },
-};
+} satisfies View;
 
-export const handoffViews: View[] = [handoffsView, holdsView];
+export const handoffViews = [handoffsView, holdsView];
 
 export interface Logged {
   handoff: Handoff;

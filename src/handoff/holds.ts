@@ -1,9 +1,8 @@
 /** Who may not write which file while a handoff is open. */
 import { resolve } from "node:path";
-import type { EventOf } from "../store/events.ts";
+import type { EventOf, View } from "../store/events.ts";
 import { eventAt } from "../store/log.ts";
 import { parseStored, type Sql } from "../store/sql.ts";
-import type { View } from "../store/view.ts";
 import { numberOf } from "../text/ids.ts";
 
 export type Rule = "free" | "transferred" | "read_only" | "avoid" | "paused" | "unauthorized";
@@ -45,7 +44,8 @@ function holdOf(created: EventOf<"handoff_created">, accepted?: EventOf<"handoff
   return { id, sender, receiver: accepted.author, for_sender, for_receiver };
 }
 
-export const holdsView: View = {
+export const holdsView = {
+  events: [],
   schema: "CREATE TABLE holds (number INTEGER PRIMARY KEY, created INTEGER, json TEXT)",
   fold(sql, event) {
     if (event.type === "handoff_created") {
@@ -66,7 +66,7 @@ export const holdsView: View = {
     } else if (event.type === "handoff_closed")
       sql.run("DELETE FROM holds WHERE number = ?", numberOf(event.id));
   },
-};
+} satisfies View;
 
 /** The holds as a JSON array, oldest first, or nothing when no handoff is open. */
 export function openHoldsJson(sql: Sql): string | undefined {

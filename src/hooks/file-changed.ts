@@ -3,8 +3,9 @@
  * what became of it.
  */
 
+import { openStores } from "../catalog/features.ts";
 import { unreviewedIds } from "../gate/fold/unreviewed.ts";
-import { Context, OpenStores } from "../operations/context.ts";
+import { Context } from "../operations/context.ts";
 import { isStream } from "../operations/operation.ts";
 import { perform } from "../operations/perform.ts";
 import { locate } from "../store/locate.ts";
@@ -24,7 +25,7 @@ export async function reconcileAfter(
   root?: string,
 ): Promise<string | undefined> {
   const located = call.shell || !call.tool ? locate(call.env, root) : undefined;
-  const stores = new OpenStores(call.env, SHARED_WAIT_MS);
+  const stores = openStores(call.env, SHARED_WAIT_MS);
   const notices: string[] = [];
   try {
     for (const folder of new Set(located?.found === "one" ? [...named, located.root] : named)) {

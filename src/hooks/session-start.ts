@@ -4,7 +4,8 @@ import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } f
 import { join } from "node:path";
 import { runtime } from "#runtime";
 import { brief } from "../brief/commands/brief.ts";
-import { Context, OpenStores } from "../operations/context.ts";
+import { openStores } from "../catalog/features.ts";
+import { Context } from "../operations/context.ts";
 import { isStream } from "../operations/operation.ts";
 import { perform } from "../operations/perform.ts";
 import { locate } from "../store/locate.ts";
@@ -19,7 +20,7 @@ export async function sessionBrief(call: HookCall, root?: string): Promise<strin
   if (host && !host.dialect.context) return undefined;
   if (locate(env, root).found === "none" || (await hasOwnHook(call)) || !isDue(call))
     return undefined;
-  const stores = new OpenStores(env, SHARED_WAIT_MS);
+  const stores = openStores(env, SHARED_WAIT_MS);
   try {
     const result = await perform(
       brief,

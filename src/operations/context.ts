@@ -1,5 +1,5 @@
 import { userInfo } from "node:os";
-import { ownKeysOf } from "../judge/kinds.ts";
+import type { Features } from "../store/features.ts";
 import { requireRoot } from "../store/locate.ts";
 import { Store } from "../store/store.ts";
 import { hostAuthor } from "../system/author.ts";
@@ -25,14 +25,14 @@ export class OpenStores {
    */
   constructor(
     private readonly env: Environment,
+    readonly features: Features,
     budgetMs?: number,
   ) {
     this.deadline = budgetMs === undefined ? undefined : Date.now() + budgetMs;
   }
 
   at(root: string): Store {
-    const ownKeys = (): string[] => ownKeysOf(this.env);
-    const store = this.stores.get(root) ?? new Store(root, this.env, ownKeys, this.deadline);
+    const store = this.stores.get(root) ?? new Store(root, this.env, this.features, this.deadline);
     this.stores.set(root, store);
     return store;
   }

@@ -8,15 +8,15 @@ import { join } from "node:path";
 import { runtime } from "#runtime";
 import { currentVersion, unknownId } from "../document/queries.ts";
 import { Calls } from "../gate/model/calls-table.ts";
+import type { LocalStore, PlanSweep } from "../store/features.ts";
 import { identityOf } from "../store/identity.ts";
 import { mentionsOf } from "../store/ids.ts";
 import { FILES } from "../store/layout.ts";
 import { allRows, hashAt } from "../store/log.ts";
 import { listSpares, sparePath } from "../store/spare.ts";
-import type { Sql } from "../store/sql.ts";
 import type { Store } from "../store/store.ts";
 import type { Transaction } from "../store/transaction.ts";
-import { rebuildViews } from "../store/views.ts";
+import type { Views } from "../store/views.ts";
 import { isFile } from "../system/files.ts";
 import { Erasure } from "./erasure.ts";
 
@@ -42,20 +42,22 @@ export async function redact(
   // An edit of a projection may quote the text, so it must be in the log before the log is
   // rewritten.
   await store.project();
-  const { erasure, ...done } = await store.write(author, (tx) => rewriteLog(tx, id));
+  const { erasure, ...done } = await store.write(author, (tx) => rewriteLog(tx, store.views, id));
   await store.project(true);
   return { id, ...done, remaining: [...renew(store), ...sweep(store, [erasure])] };
 }
 
-export function erasureOf(sql: Sql, id: string): Erasure {
-  return new Erasure(sql, id);
-}
+/** For a replica that takes in another machine's redaction. */
+export const planSweep: PlanSweep = (sql, ids) => {
+  const erasures = ids.map((id) => new Erasure(sql, id));
+  return (store) => sweep(store, erasures);
+};
 
 /**
  * Clears away what is left of the texts once the log and the projections are rid of them. Returns
  * the copies that it may not.
  */
-export function sweep(store: Store, erasures: readonly Erasure[]): string[] {
+function sweep(store: LocalStore, erasures: readonly Erasure[]): string[] {
   store.database.vacuum();
   Calls.forgetAnswers(store.root);
   for (const path of filesThatQuote(store)) {
@@ -68,11 +70,12 @@ export function sweep(store: Store, erasures: readonly Erasure[]): string[] {
 
 function rewriteLog(
   tx: Transaction,
+  views: Views,
   id: string,
 ): { erasure: Erasure; version: number; events: number } {
   const { sql } = tx;
   if (id !== "goal" && mentionsOf(sql, id).length === 0) throw unknownId(id);
-  const erasure = erasureOf(sql, id);
+  const erasure = new Erasure(sql, id);
   const before = documentRows(tx);
   const rewritten: { seq: number; payload_hash: string }[] = [];
   for (const { seq, type, payload } of allRows(sql)) {
@@ -82,7 +85,7 @@ function rewriteLog(
     rewritten.push({ seq, payload_hash: runtime.sha256(erased) });
   }
   if (rewritten.length > 0) {
-    rebuildViews(sql);
+    views.rebuild(sql);
     tx.append({ type: "text_redacted", target: id, rewritten });
   }
   if (documentRows(tx) !== before) {
@@ -105,7 +108,7 @@ function documentRows({ sql }: Transaction): string {
  * Handoff packages, unsent writes, and on a replica a direct edit that would else bring the text
  * back into the log.
  */
-function filesThatQuote({ root, projections }: Store): string[] {
+function filesThatQuote({ root, projections }: LocalStore): string[] {
   const saved = [join(root, "handoffs"), join(root, FILES.unsent)]
     .filter(existsSync)
     .flatMap((folder) => {
@@ -125,7 +128,7 @@ function keptDatabases(root: string): string[] {
  * Deletes the copies left behind when the store moved, and names any that holds events of its own
  * or is out of reach.
  */
-function otherSpares(store: Store): string[] {
+function otherSpares(store: LocalStore): string[] {
   return store.read((sql) => {
     const { store_id } = identityOf(sql);
     const own = sparePath(store.env, store_id, store.root);

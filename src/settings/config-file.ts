@@ -1,10 +1,10 @@
 /** config.json: the store's settings, written from the log for people to read. */
 import { join } from "node:path";
 import { readSealed } from "../document/projected.ts";
-import type { Rendering } from "../document/projections.ts";
 import { UNSEALED } from "../store/checksum.ts";
 import { formatOf } from "../store/format.ts";
 import { FILES } from "../store/layout.ts";
+import type { Rendering } from "../store/projections.ts";
 import type { Sql } from "../store/sql.ts";
 import { DEFAULT_SETTINGS, type Settings, settingsOf } from "./fold.ts";
 

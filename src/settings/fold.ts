@@ -1,8 +1,8 @@
 /** A store's settings: their defaults, and the ones that somebody chose. */
 import type { Unjudged } from "../judge/kind.ts";
 import { BUILT_IN, findJudge, type JudgeName } from "../judge/kinds.ts";
+import type { View } from "../store/events.ts";
 import type { Sql } from "../store/sql.ts";
-import type { View } from "../store/view.ts";
 
 export interface Settings {
   judge: JudgeName;
@@ -47,14 +47,21 @@ export const DEFAULT_SETTINGS: Settings = {
 
 export type SettingsEvent = { type: "config_changed"; settings: Partial<Settings> };
 
+declare module "../store/events.ts" {
+  interface Events {
+    settings: SettingsEvent;
+  }
+}
+
 /** It has no table of its own: the settings are a column of the store's row. */
-export const settingsView: View = {
+export const settingsView = {
+  events: ["config_changed"],
   schema: "",
   fold(sql, event) {
     if (event.type !== "config_changed") return;
     sql.run("UPDATE store SET settings = json_patch(settings, ?)", JSON.stringify(event.settings));
   },
-};
+} satisfies View;
 
 /** The settings that somebody chose. */
 export function chosenSettings(sql: Sql): Partial<Settings> {

@@ -1,8 +1,14 @@
 import * as z from "zod/mini";
 import { UNJUDGED } from "../judge/kind.ts";
 import { JUDGE_NAMES } from "../judge/kinds.ts";
+import type { ApplyEdit, LocalStore } from "../store/features.ts";
+import type { ForeignFile } from "../store/projections.ts";
 import type { Transaction } from "../store/transaction.ts";
+import { messageOf } from "../system/errors.ts";
 import * as field from "../text/fields.ts";
+import { isRecord } from "../text/json.ts";
+import { maskSecrets, refuseSecrets } from "../text/secrets.ts";
+import { decode } from "../text/text.ts";
 import { type Settings, settingsOf } from "./fold.ts";
 
 export const settingFields = {
@@ -69,4 +75,27 @@ export function changeSettings(
   const settings: Partial<Settings> = Object.fromEntries(changed);
   if (changed.length > 0) tx.append({ type: "config_changed", settings });
   return settings;
+}
+
+/** Editing config.json is a way to change the settings. */
+export const applySettingsEdit: ApplyEdit = (tx, edit, store) => {
+  const wanted = readSettings(store, edit);
+  if (wanted) changeSettings(tx, wanted);
+  return wanted !== undefined;
+};
+
+function readSettings(
+  store: LocalStore,
+  { file, bytes }: ForeignFile,
+): Partial<Settings> | undefined {
+  try {
+    const given: unknown = JSON.parse(decode(bytes, file));
+    if (isRecord(given)) delete given.checksum;
+    refuseSecrets(given, store.ownKeys());
+    return parseSettings(given);
+  } catch (error) {
+    const problem = maskSecrets(messageOf(error), store.ownKeys());
+    store.warn(`The edit of ${file} was undone, and is kept in the history: ${problem}`);
+    return undefined;
+  }
 }

@@ -5,10 +5,11 @@ import { badInput } from "../system/errors.ts";
 import { syncFolder } from "../system/files.ts";
 import { DURABLE } from "./database.ts";
 import { storeFault } from "./faults.ts";
+import type { LocalStore } from "./features.ts";
 import { FILES, isStore } from "./layout.ts";
 import { type EventRow, LOG_SCHEMA } from "./log.ts";
 import { Sql } from "./sql.ts";
-import { applyRow } from "./views.ts";
+import type { Views } from "./views.ts";
 
 /**
  * Builds the database aside and renames it into place, so that a store is never seen half made.
@@ -16,7 +17,7 @@ import { applyRow } from "./views.ts";
  * `keepOldAs`.
  */
 export function createDatabase(
-  root: string,
+  { root, views }: LocalStore,
   rows: Iterable<EventRow>,
   keepOldAs?: string,
 ): boolean {
@@ -24,7 +25,7 @@ export function createDatabase(
   const draft = join(root, `.steward.draft-${crypto.randomUUID()}`);
   try {
     prepareFolder(root);
-    build(draft, rows);
+    build(draft, views, rows);
     return holdingTurnstile(root, () => {
       if (existsSync(path) && !keepOldAs) return false;
       // A journal belongs to its database. Left here, it would be played into the new one.
@@ -43,13 +44,13 @@ export function createDatabase(
   }
 }
 
-function build(path: string, rows: Iterable<EventRow>): void {
+function build(path: string, views: Views, rows: Iterable<EventRow>): void {
   const sql = new Sql(path);
   try {
     sql.exec(`${DURABLE}; PRAGMA journal_mode = MEMORY; PRAGMA cache_size = -65536; BEGIN`);
     // The first event names the format, and so brings the views.
     sql.exec(LOG_SCHEMA);
-    for (const row of rows) applyRow(sql, row);
+    for (const row of rows) views.apply(sql, row);
     sql.exec("COMMIT");
   } finally {
     sql.close();

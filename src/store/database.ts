@@ -2,12 +2,12 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { damaged, isBusy, newerFormat, storeFault } from "./faults.ts";
-import { formatOf, refuseUnknownType } from "./format.ts";
+import { formatOf } from "./format.ts";
 import { FILES, FORMAT } from "./layout.ts";
 import { BEFORE_FIRST, type EventRow } from "./log.ts";
 import { Sql } from "./sql.ts";
+import type { Upkeep, Views } from "./views.ts";
 import { foldedOf, refuseNewerViews } from "./views.ts";
-import { type Upkeep, upkeepOf } from "./views-upkeep.ts";
 
 /**
  * Writers wait for each other; they are not refused. Only a paused process keeps a lock this long.
@@ -33,7 +33,10 @@ export class Database {
   /** The end of the line of this process's callers of `locked`, who share one connection. */
   private line: Promise<unknown> = Promise.resolve();
 
-  constructor(readonly root: string) {}
+  constructor(
+    private readonly root: string,
+    private readonly views: Views,
+  ) {}
 
   /** Runs `read` on one consistent state of the store. */
   read<Result>(
@@ -153,7 +156,7 @@ export class Database {
     const last = sql.get<Pick<EventRow, "seq" | "type" | "hash">>(
       "SELECT seq, type, hash FROM events ORDER BY seq DESC LIMIT 1",
     );
-    if (last) refuseUnknownType(last, source);
+    if (last) this.views.refuseUnknownType(last, source);
     const head = last ?? BEFORE_FIRST;
     if (folded?.hash !== head.hash) {
       throw damaged(
@@ -161,7 +164,7 @@ export class Database {
         `its log ends at event ${head.seq}, which is not where its views end`,
       );
     }
-    return upkeepOf(sql, format, folded);
+    return this.views.upkeep(sql, format, folded);
   }
 
   private explained<Result>(work: () => Result): Result {

@@ -1,8 +1,7 @@
 /** Bytes that somebody wrote into a projection, kept until the gate has taken them in. */
-import type { EventOf } from "./events.ts";
+import type { EventOf, View } from "./events.ts";
 import { eventAt } from "./log.ts";
 import type { Sql } from "./sql.ts";
-import type { View } from "./view.ts";
 
 export type DirectEditEvent =
   | {
@@ -15,7 +14,14 @@ export type DirectEditEvent =
     }
   | { type: "external_write_settled"; detected: number };
 
-export const directEditsView: View = {
+declare module "./events.ts" {
+  interface Events {
+    directEdits: DirectEditEvent;
+  }
+}
+
+export const directEditsView = {
+  events: ["external_write_detected", "external_write_settled"],
   schema: "CREATE TABLE direct_edits (seq INTEGER PRIMARY KEY, sha256 TEXT)",
   fold(sql, event) {
     if (event.type === "external_write_detected") {
@@ -24,7 +30,7 @@ export const directEditsView: View = {
       sql.run("DELETE FROM direct_edits WHERE seq = ?", event.detected);
     }
   },
-};
+} satisfies View;
 
 export function unsettledEdits(sql: Sql): EventOf<"external_write_detected">[] {
   const pending = sql.column<number>("SELECT seq FROM direct_edits ORDER BY seq");

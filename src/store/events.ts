@@ -1,61 +1,19 @@
-/** Every kind of event. Each is declared beside the view that folds it. */
+/** What an event is, and the views that are folded from events. */
+import type { Sql } from "./sql.ts";
 
-import type { DocumentEvent } from "../document/fold.ts";
-import type { EscalationEvent } from "../gate/fold/escalations.ts";
-import type { ProposalEvent } from "../gate/fold/proposals.ts";
-import type { HandoffEvent } from "../handoff/fold.ts";
-import type { SettingsEvent } from "../settings/fold.ts";
-import type { TeamEvent } from "../team/fold/team.ts";
-import type { DirectEditEvent } from "./direct-edits.ts";
-import type { FormatEvent } from "./format.ts";
-import type { StoreEvent } from "./identity.ts";
+/**
+ * Every kind of event. A feature adds its own beside the view that folds them:
+ * `declare module "../store/events.ts" { interface Events { notes: NoteEvent } }`.
+ */
+export interface Events {
+  store:
+    | { type: "store_created"; format: number; store_id: string; goal_id: string; goal: string }
+    | { type: "format_raised"; format: number }
+    | { type: "store_archived"; archived: boolean }
+    | { type: "text_redacted"; target: string; rewritten: { seq: number; payload_hash: string }[] };
+}
 
-export type EventBody =
-  | FormatEvent
-  | StoreEvent
-  | SettingsEvent
-  | DocumentEvent
-  | ProposalEvent
-  | EscalationEvent
-  | DirectEditEvent
-  | HandoffEvent
-  | TeamEvent;
-
-/** The types that this release can fold. The compiler keeps the list complete. */
-export const EVENT_TYPES: Readonly<Record<EventBody["type"], true>> = {
-  store_created: true,
-  format_raised: true,
-  config_changed: true,
-  store_archived: true,
-  text_redacted: true,
-  proposal_submitted: true,
-  proposal_decided: true,
-  entry_rechecked: true,
-  document_changed: true,
-  escalation_opened: true,
-  escalation_refreshed: true,
-  escalation_closed: true,
-  external_write_detected: true,
-  external_write_settled: true,
-  handoff_created: true,
-  handoff_routed: true,
-  handoff_accepted: true,
-  handoff_closed: true,
-  task_added: true,
-  task_updated: true,
-  task_claimed: true,
-  task_released: true,
-  task_done: true,
-  task_failed: true,
-  task_judged: true,
-  dispatch_created: true,
-  dispatch_returned: true,
-  dispatch_closed: true,
-  message_sent: true,
-  messages_read: true,
-  journal_added: true,
-  work_passed_on: true,
-};
+export type EventBody = Events[keyof Events];
 
 /** What the log adds to each event. A body uses none of these names. */
 export interface Stamp {
@@ -67,3 +25,18 @@ export interface Stamp {
 export type LoggedEvent = Stamp & EventBody;
 
 export type EventOf<Type extends EventBody["type"]> = Extract<LoggedEvent, { type: Type }>;
+
+/** Tables that are a pure fold of the log: no clock, no environment, nothing but the events. */
+export interface View {
+  /** The types of event that it brings. A log with a type that no view lists is refused. */
+  readonly events: readonly EventBody["type"][];
+  /** `CREATE TABLE` and `CREATE INDEX` statements. */
+  readonly schema: string;
+  /**
+   * The format that brought it, if not the first. No event of an earlier format may add a row to
+   * it: an earlier store is read as if it were empty.
+   */
+  readonly format?: 2;
+  /** Called for every event, in order. It passes over those that it does not know. */
+  fold(sql: Sql, event: LoggedEvent): void;
+}

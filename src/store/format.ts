@@ -1,11 +1,6 @@
-/** Which format a log is in, how that is raised, and what is too new to be read. */
-import { EVENT_TYPES } from "./events.ts";
-import { newerFormat, unknownEvent } from "./faults.ts";
 import { FORMAT } from "./layout.ts";
 import { type EventRow, eventOf, type Head, rowWith } from "./log.ts";
 import { DamagedRow, type Sql } from "./sql.ts";
-
-export type FormatEvent = { type: "format_raised"; format: number };
 
 export function formatOf(sql: Sql): number {
   return sql.value<number>("PRAGMA user_version") ?? 0;
@@ -32,15 +27,4 @@ export function formatNamedBy(row: EventRow): number | undefined {
   const { format } = eventOf(row) as { format?: unknown };
   if (typeof format === "number" && Number.isInteger(format) && format >= 1) return format;
   throw new DamagedRow(`event ${row.seq} names no format`);
-}
-
-export function refuseUnknownType(row: Pick<EventRow, "seq" | "type">, source: string): void {
-  if (!Object.hasOwn(EVENT_TYPES, row.type)) throw unknownEvent(source, row.seq, row.type);
-}
-
-/** Refuses a row that only a later release can fold. `source` says whose it is. */
-export function refuseNewer(row: EventRow, source: string): void {
-  refuseUnknownType(row, source);
-  const format = formatNamedBy(row) ?? FORMAT;
-  if (format > FORMAT) throw newerFormat(source, format);
 }

@@ -1,6 +1,7 @@
 /** The ids that events mention: which are taken, and where each appears. */
+
+import type { View } from "./events.ts";
 import type { Sql } from "./sql.ts";
-import type { View } from "./view.ts";
 
 const ID = /^(?:[A-Z]-\d{1,12}|goal|current_state)$/;
 
@@ -25,14 +26,15 @@ function collectIds(value: unknown, found: Set<string>): Set<string> {
   return found;
 }
 
-export const idsView: View = {
+export const idsView = {
+  events: [],
   schema: `CREATE TABLE counters (letter TEXT PRIMARY KEY, last INTEGER) WITHOUT ROWID;
     CREATE TABLE mentions (id TEXT, seq INTEGER, PRIMARY KEY (id, seq)) WITHOUT ROWID`,
   fold(sql, event) {
     for (const id of collectIds(event, new Set()))
       sql.run("INSERT INTO mentions VALUES (?, ?)", id, event.seq);
   },
-};
+} satisfies View;
 
 /** For a fold: this id now exists, and is never given out again. */
 export function takeId(sql: Sql, id: string): void {

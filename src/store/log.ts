@@ -33,6 +33,10 @@ export function hashAt(sql: Sql, seq: number): string | undefined {
   return sql.value<string>("SELECT hash FROM events WHERE seq = ?", seq);
 }
 
+export function isRedactedSince(sql: Sql, seq: number): boolean {
+  return sql.value("SELECT 1 FROM events WHERE seq > ? AND type = 'text_redacted'", seq) === 1;
+}
+
 export function chainHash(previous: string, row: Omit<EventRow, "hash">): string {
   return runtime.sha256(
     JSON.stringify([previous, row.seq, row.at, row.type, row.author, row.payload_hash]),

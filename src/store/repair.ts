@@ -2,7 +2,6 @@ import { StewardError } from "../system/errors.ts";
 import { replaceDatabase } from "./restore.ts";
 import type { Store } from "./store.ts";
 import { type Problem, rowsOf } from "./verify.ts";
-import { rebuildViews } from "./views.ts";
 
 /**
  * Rebuilds all that follows from the log. A damaged log is left as it is. Returns what was done.
@@ -22,7 +21,7 @@ async function rebuildInPlace(store: Store): Promise<boolean> {
     await store.inTurn(() =>
       store.database.locked(
         (sql) => {
-          rebuildViews(sql);
+          store.views.rebuild(sql);
           sql.exec("COMMIT");
         },
         { logOnly: true },

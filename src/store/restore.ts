@@ -1,18 +1,18 @@
 /** Reading an exported log, and making a store of it. */
 import { join } from "node:path";
-import { checkGoalId } from "../goals/init.ts";
 import { badInput, refusal, StewardError } from "../system/errors.ts";
 import { isFile } from "../system/files.ts";
 import { isRecord } from "../text/json.ts";
 import { ChainCheck } from "./chain.ts";
 import { createDatabase } from "./create.ts";
-import { refuseNewer } from "./format.ts";
+import { checkGoalId } from "./identity.ts";
 import { FILES } from "./layout.ts";
 import { type EventRow, eventOf, hashAt, headOf } from "./log.ts";
 import { markAsLocal } from "./replica/mark.ts";
 import { DamagedRow } from "./sql.ts";
 import type { Store } from "./store.ts";
 import { checkLog } from "./verify.ts";
+import type { Views } from "./views.ts";
 
 export interface ExportedLog {
   goal_id: string;
@@ -22,7 +22,7 @@ export interface ExportedLog {
 }
 
 /** `partial` takes the events before a damaged line instead of refusing the file. */
-export function parseLog(text: string, source: string, partial = false): ExportedLog {
+export function parseLog(views: Views, text: string, source: string, partial = false): ExportedLog {
   const chain = new ChainCheck();
   const rows: EventRow[] = [];
   const lineOf: number[] = [];
@@ -31,11 +31,11 @@ export function parseLog(text: string, source: string, partial = false): Exporte
     if (!line.trim()) continue;
     const row = parseRow(line);
     // A later format may be chained differently, so its first event is believed unchecked.
-    if (row?.type === "store_created" && rows.length === 0) checkFormat(row, source);
+    if (row?.type === "store_created" && rows.length === 0) checkFormat(views, row, source);
     const problem = row ? chain.add(row)?.problem : describeLine(line);
     if (problem) cut = `${source}, line ${index + 1}: ${problem}.`;
     if (!row || problem) break;
-    checkFormat(row, source);
+    checkFormat(views, row, source);
     rows.push(row);
     lineOf[row.seq] = index + 1;
   }
@@ -77,9 +77,9 @@ function parseRow(line: string): EventRow | undefined {
   }
 }
 
-function checkFormat(row: EventRow, source: string): void {
+function checkFormat(views: Views, row: EventRow, source: string): void {
   try {
-    refuseNewer(row, source);
+    views.refuseNewer(row, source);
   } catch (error) {
     if (!(error instanceof DamagedRow)) throw error;
     const problem = `${source}: ${error.message}.`;
@@ -134,7 +134,7 @@ async function restoreLog(
 export async function replaceDatabase(store: Store, rows: Iterable<EventRow>): Promise<string> {
   const kept = join(store.root, `${FILES.database}.kept-${store.env.now().getTime()}`);
   await store.inTurn(async () => store.database.close());
-  createDatabase(store.root, rows, kept);
+  createDatabase(store, rows, kept);
   await store.project(true);
   return kept;
 }

@@ -18,7 +18,15 @@ import { type Environment, stateFolder } from "../system/environment.ts";
 import { systemCode } from "../system/errors.ts";
 import { readIfFile } from "../system/files.ts";
 import { identityOf } from "./identity.ts";
-import { type EventRow, type Head, hashAt, headOf, rowsAfter, toLine } from "./log.ts";
+import {
+  type EventRow,
+  type Head,
+  hashAt,
+  headOf,
+  isRedactedSince,
+  rowsAfter,
+  toLine,
+} from "./log.ts";
 import type { Sql } from "./sql.ts";
 
 /** The note beside a copy: whose it is, and how much of it is known to be whole. */
@@ -114,11 +122,7 @@ function usablePart(sql: Sql, path: string): Head | undefined {
     renameSync(`${path}.note`, `${aside}.note`);
     return undefined;
   }
-  const redactedSince = sql.value(
-    "SELECT 1 FROM events WHERE seq > ? AND type = 'text_redacted'",
-    note.seq,
-  );
-  if (redactedSince || size < note.bytes) return undefined;
+  if (isRedactedSince(sql, note.seq) || size < note.bytes) return undefined;
   if (size > note.bytes) truncateSync(path, note.bytes);
   return note;
 }

@@ -3,26 +3,30 @@ import { join } from "node:path";
 import type { Environment } from "../system/environment.ts";
 import { explain } from "../system/errors.ts";
 import { type Access, Database } from "./database.ts";
-import { type Answer, decideGroup, type Write } from "./group.ts";
+import type { Features, LocalStore } from "./features.ts";
+import { keepForeignBytes } from "./foreign.ts";
 import { FILES } from "./layout.ts";
 import { headOf } from "./log.ts";
 import { Projections } from "./projections.ts";
 import type { Replica } from "./replica/replica.ts";
 import type { Sql } from "./sql.ts";
 import type { Decide } from "./transaction.ts";
+import { decideGroup, type QueuedWrite, type TellWriter } from "./transaction.ts";
+import type { Views } from "./views.ts";
 
 /** Writes that wait at the same moment share one synced commit, up to this many. */
 export const GROUP_LIMIT = 128;
 
 /** One goal's log and views. Every change goes through `write`. */
-export class Store {
+export class Store implements LocalStore {
   /**
    * A replica's clock is the database's, so that a lease ends at the same moment on every machine.
    */
   readonly env: Environment;
+  readonly views: Views;
   readonly database: Database;
   readonly projections: Projections;
-  private readonly waiting: Write[] = [];
+  private readonly waiting: QueuedWrite[] = [];
   private readonly warnings = new Set<string>();
   /**
    * The end of the line of jobs that need the lock. This process has one connection, so they take
@@ -34,8 +38,7 @@ export class Store {
   constructor(
     readonly root: string,
     private readonly machine: Environment,
-    /** The user's own credentials, which must never enter the log. */
-    readonly ownKeys: () => readonly string[] = () => [],
+    readonly features: Features,
     /** No wait for a shared store's database lasts beyond this moment. */
     private readonly deadline?: number,
   ) {
@@ -43,8 +46,14 @@ export class Store {
       ...machine,
       now: () => new Date(machine.now().getTime() + (this.shared?.skewMs ?? 0)),
     };
-    this.database = new Database(root);
-    this.projections = new Projections(root, machine);
+    this.views = features.views;
+    this.database = new Database(root, this.views);
+    this.projections = new Projections(root, machine, features.renderings, features.derivedFiles);
+  }
+
+  /** The user's own credentials, which must never enter the log. */
+  ownKeys(): readonly string[] {
+    return this.features.ownKeys(this.machine);
   }
 
   /**
@@ -157,33 +166,34 @@ export class Store {
     const group = this.waiting.splice(0, GROUP_LIMIT);
     if (this.waiting.length > 0) this.inTurn(() => this.drain());
     try {
-      const answers = await this.commit(group);
+      const tellers = await this.commit(group);
       if (group.some((write) => !write.rehearsal)) await this.projectOrWarn();
-      for (const answer of answers) answer();
+      for (const tell of tellers) tell();
     } catch (error) {
       for (const write of group) write.reject(error);
     }
   }
 
   /** The one place where events are committed. Returns what tells each writer its result. */
-  private async commit(group: readonly Write[]): Promise<Answer[]> {
-    const decide = (sql: Sql): Answer[] => {
-      this.projections.briefedTo ??= headOf(sql).seq;
-      return decideGroup(sql, group, this);
+  private async commit(group: readonly QueuedWrite[]): Promise<TellWriter[]> {
+    const decide = (sql: Sql): TellWriter[] => {
+      this.projections.projectedTo ??= headOf(sql).seq;
+      const shared = { sql, views: this.views, now: this.env.now(), ownKeys: this.ownKeys() };
+      return decideGroup(group, shared, this.root);
     };
     const isShared = (): boolean => this.isReplica && group.some((write) => !write.rehearsal);
-    const commitHere = (sql: Sql): Answer[] | undefined => {
+    const commitHere = (sql: Sql): TellWriter[] | undefined => {
       // `share` may have had the lock just before.
       if (isShared()) return undefined;
       const before = headOf(sql).seq;
-      const answers = decide(sql);
+      const tellers = decide(sql);
       // Even a commit of what was all rolled back would change the file's header.
       if (headOf(sql).seq > before) sql.exec("COMMIT");
-      return answers;
+      return tellers;
     };
     try {
-      const answers = isShared() ? undefined : await this.database.locked(commitHere);
-      return answers ?? (await (await this.replica()).commit(decide));
+      const tellers = isShared() ? undefined : await this.database.locked(commitHere);
+      return tellers ?? (await (await this.replica()).commit(decide));
     } catch (error) {
       // An edit that did not reach the log must not be overwritten.
       this.projections.absorbed.clear();
@@ -205,16 +215,16 @@ export class Store {
   private async updateProjections(everything: boolean): Promise<void> {
     for (let attempt = 0; attempt < 3; attempt++) {
       if (await this.database.locked((sql) => this.projections.update(sql, everything))) return;
-      const { keepForeignBytes } = await import("./foreign.ts");
-      const decide: Decide<void> = (tx) => keepForeignBytes(tx, this);
-      const keep: Write = {
+      const applyEdit = await this.features.editable.load();
+      const decide: Decide<void> = (tx) => keepForeignBytes(tx, this, applyEdit);
+      const keep: QueuedWrite = {
         author: "external",
         decide,
         rehearsal: false,
         resolve: () => {},
         reject: rethrow,
       };
-      for (const answer of await this.commit([keep])) answer();
+      for (const tell of await this.commit([keep])) tell();
     }
     this.warn(`Something keeps writing into ${this.root}. Its edits are kept in the log.`);
   }

@@ -2,7 +2,6 @@
 import { runtime } from "#runtime";
 import { messageOf, StewardError } from "../system/errors.ts";
 import { ChainCheck } from "./chain.ts";
-import { refuseUnknownType } from "./format.ts";
 import {
   allRows,
   type EventRow,
@@ -16,7 +15,7 @@ import {
 import { listSpares } from "./spare.ts";
 import { Sql } from "./sql.ts";
 import type { Store } from "./store.ts";
-import { applyRow, foldedOf, refuseNewerViews, viewTables } from "./views.ts";
+import { foldedOf, refuseNewerViews, viewTables } from "./views.ts";
 
 export interface Problem {
   /**
@@ -60,7 +59,7 @@ export function checkLog(store: Store): string | undefined {
   for (const row of rowsOf(store)) {
     const broken = chain.add(row);
     if (broken) return `In steward.db, ${broken.problem}.`;
-    refuseUnknownType(row, `The store at ${store.root}`);
+    store.views.refuseUnknownType(row, `The store at ${store.root}`);
   }
   const broken = chain.finish();
   return broken && `In steward.db, ${broken.problem}.`;
@@ -99,10 +98,10 @@ function checkViews(store: Store): string | undefined {
   const fresh = new Sql(":memory:");
   try {
     fresh.exec(`${LOG_SCHEMA}; BEGIN`);
-    for (const row of rowsOf(store)) applyRow(fresh, row);
+    for (const row of rowsOf(store)) store.views.apply(fresh, row);
     const differing = viewTables(fresh).filter((table) => {
       const kept = store.read((sql) => {
-        for (const row of allRows(sql, headOf(fresh).seq)) applyRow(fresh, row);
+        for (const row of allRows(sql, headOf(fresh).seq)) store.views.apply(fresh, row);
         return digestOf(sql, table);
       });
       return kept !== digestOf(fresh, table);

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { composeBrief, listGoals } from "../../src/brief/text.ts";
+import { FEATURES } from "../../src/catalog/features.ts";
 import { LIST_SECTIONS, LISTS } from "../../src/document/sections.ts";
 import { Store } from "../../src/store/store.ts";
 import { Sandbox } from "../support/sandbox.ts";
@@ -32,7 +33,7 @@ async function fill(
     })),
   );
   const version = (await sandbox.ok(["status"])).version + 1;
-  const store = new Store(sandbox.root, sandbox.environment);
+  const store = new Store(sandbox.root, sandbox.environment, FEATURES);
   await store.write("tester", (tx) =>
     tx.append({ type: "document_changed", version, put, retire: [] }),
   );

@@ -2,7 +2,8 @@ import { expect, test } from "bun:test";
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { operationsOf } from "../../src/catalog/commands.ts";
-import { Context, OpenStores } from "../../src/operations/context.ts";
+import { openStores } from "../../src/catalog/features.ts";
+import { Context } from "../../src/operations/context.ts";
 import { parse } from "../../src/text/fields.ts";
 import { type Sandbox, until } from "../support/sandbox.ts";
 import { accept, create, kinds, repository, sha256, text, under } from "./support.ts";
@@ -148,7 +149,7 @@ async function through(box: Sandbox, door: "mcp" | "http", verb: string, input: 
     ({ name }) => name === `handoff ${verb}`,
   );
   expect(offered).toHaveLength(1);
-  const stores = new OpenStores(box.environment);
+  const stores = openStores(box.environment);
   try {
     return await offered[0].run(
       parse(offered[0].input, input, ""),

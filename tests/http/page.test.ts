@@ -1,4 +1,5 @@
 import { expect } from "bun:test";
+import { FEATURES } from "../../src/catalog/features.ts";
 import { appendVersion } from "../../src/gate/plan.ts";
 import { Store } from "../../src/store/store.ts";
 import { useBrowser } from "../support/browser.ts";
@@ -131,7 +132,7 @@ browserTest(
 
 browserTest("at 10,000 entries a view reads a screenful, and any entry can be found", async () => {
   const sandbox = await Sandbox.withStore();
-  const store = new Store(sandbox.root, sandbox.environment);
+  const store = new Store(sandbox.root, sandbox.environment, FEATURES);
   await store.write("seed", (tx) => {
     for (let start = 1; start <= 10_000; start += 100) {
       const put = Array.from({ length: 100 }, (_, n) => ({

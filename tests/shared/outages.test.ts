@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { OpenStores } from "../../src/operations/context.ts";
+import { openStores } from "../../src/catalog/features.ts";
 import type { Postgres } from "../support/postgres.ts";
 import { until } from "../support/sandbox.ts";
 import { Relay } from "./relay.ts";
@@ -188,7 +188,7 @@ withPostgres("a database that is away", (server) => {
     const started = Date.now();
     expect((await laptop.ok(["status"])).may_be_behind).toContain("does not answer");
     expect(Date.now() - started).toBeLessThan(9000);
-    const stores = new OpenStores(laptop.environment);
+    const stores = openStores(laptop.environment);
     await stores.at(laptop.root).catchUp();
     expect(await Promise.race([stores.at(laptop.root).catchUp(), Bun.sleep(1000)])).toContain(
       "does not answer",

@@ -2,7 +2,7 @@ import { Database } from "bun:sqlite";
 import { describe, expect, test } from "bun:test";
 import { copyFileSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { EVENT_TYPES } from "../../src/store/events.ts";
+import { VIEWS } from "../../src/catalog/features.ts";
 import { REPOSITORY, Sandbox } from "../support/sandbox.ts";
 
 const FIXTURES = join(REPOSITORY, "tests", "fixtures");
@@ -62,5 +62,5 @@ test("the present format is frozen, with every event type", async () => {
   const { user_version } = database.query("PRAGMA user_version").get();
   const lines = read(FIXTURES, `format-${user_version}`, "export.jsonl").trim().split("\n");
   const frozen = new Set(lines.map((line) => JSON.parse(line).type));
-  expect(frozen).toEqual(new Set(Object.keys(EVENT_TYPES)));
+  expect(frozen).toEqual(new Set(VIEWS.flatMap((view) => view.events)));
 });

@@ -2,9 +2,10 @@ import { describe, expect, test } from "bun:test";
 import { execFileSync } from "node:child_process";
 import { copyFileSync, existsSync, mkdirSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { FEATURES, VIEWS } from "../../src/catalog/features.ts";
 import { toLine } from "../../src/store/log.ts";
 import { Store } from "../../src/store/store.ts";
-import { VIEWS, VIEWS_VERSION } from "../../src/store/views.ts";
+import { VIEWS_VERSION, Views } from "../../src/store/views.ts";
 import { JevStandIn } from "../support/jev-stand-in.ts";
 import { digestOf, LATER_EVENTS, query, rowAfter, versionsOf } from "../support/logs.ts";
 import { RELEASED } from "../support/released.ts";
@@ -86,18 +87,19 @@ describe.each([
 
   test("lends a view that is new in format 2, until a write makes it real", async () => {
     const box = await make();
-    const store = new Store(box.root, box.environment);
     const seen = (sql) => sql.column("SELECT type FROM seen");
     const archive = (tx) => tx.append({ type: "store_archived", archived: false }) && seen(tx.sql);
-    VIEWS.push({
+    const view = {
+      events: [],
       format: 2,
       schema: "CREATE TABLE seen (type TEXT); CREATE INDEX seen_by_type ON seen (type)",
       fold(sql, { type, author }) {
         if (author !== "new" || type !== "store_archived") return;
         sql.run("INSERT INTO seen VALUES (?)", type);
       },
-    });
-    const reader = new Store(box.root, box.environment);
+    };
+    const features = { ...FEATURES, views: new Views([...VIEWS, view]) };
+    const [store, reader] = [1, 2].map(() => new Store(box.root, box.environment, features));
     try {
       const before = digestOf(box);
       expect(reader.read(seen)).toEqual([]);
@@ -109,7 +111,6 @@ describe.each([
       for (const one of [store, reader]) expect(one.read(seen)).toEqual(["store_archived"]);
       expect(query(box, "SELECT * FROM seen")).toHaveLength(1);
     } finally {
-      VIEWS.pop();
       await Promise.all([store.close(), reader.close()]);
     }
   });

@@ -1,6 +1,7 @@
 import { expect } from "bun:test";
 import { operationsOf } from "../../src/catalog/commands.ts";
-import { Context, OpenStores } from "../../src/operations/context.ts";
+import { openStores } from "../../src/catalog/features.ts";
+import { Context } from "../../src/operations/context.ts";
 import { isStream } from "../../src/operations/operation.ts";
 import { parse } from "../../src/text/fields.ts";
 import { createStyle } from "../../src/text/style.ts";
@@ -20,7 +21,7 @@ export class Crew {
   readonly sandbox = new Sandbox();
   time = Date.parse("2030-01-01T00:00:00Z");
   private readonly env = { ...this.sandbox.environment, now: () => new Date(this.time) };
-  readonly stores = new OpenStores(this.env);
+  readonly stores = openStores(this.env);
 
   static async start(settings: Record<string, number> = {}) {
     const crew = new Crew();

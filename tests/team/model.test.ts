@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
+import { FEATURES } from "../../src/catalog/features.ts";
 import { createTransaction } from "../../src/store/transaction.ts";
 import { StewardError } from "../../src/system/errors.ts";
 import { Board } from "../../src/team/board.ts";
@@ -60,7 +61,15 @@ test("whatever is tried, in whatever order, nothing starts or ends while it is b
       const before = read();
       sql.exec("SAVEPOINT move");
       try {
-        MOVES[name](createTransaction(sql, author, new Date(now), []), one, other, flag);
+        MOVES[name](
+          createTransaction(
+            { sql, views: FEATURES.views, now: new Date(now), ownKeys: [] },
+            author,
+          ),
+          one,
+          other,
+          flag,
+        );
         accepted.add(name);
       } catch (error) {
         if (!(error instanceof StewardError)) throw error;

@@ -4,11 +4,10 @@ import { fingerprintOf } from "../../document/entry.ts";
 import { latestEntry } from "../../document/queries.ts";
 import { sectionOf } from "../../document/sections.ts";
 import type { Via } from "../../operations/context.ts";
-import type { EventOf } from "../../store/events.ts";
+import type { EventOf, View } from "../../store/events.ts";
 import { takeId } from "../../store/ids.ts";
 import { eventAt } from "../../store/log.ts";
 import type { Sql } from "../../store/sql.ts";
-import type { View } from "../../store/view.ts";
 import { badInput, refusal } from "../../system/errors.ts";
 import { numberOf } from "../../text/ids.ts";
 import { type Clash, pairKey } from "./proposals.ts";
@@ -60,7 +59,14 @@ export type EscalationEvent =
   | ({ type: "escalation_refreshed" } & Escalation)
   | ({ type: "escalation_closed" } & Closing);
 
-export const escalationsView: View = {
+declare module "../../store/events.ts" {
+  interface Events {
+    escalations: EscalationEvent;
+  }
+}
+
+export const escalationsView = {
+  events: ["escalation_opened", "escalation_refreshed", "escalation_closed"],
   schema: `
     CREATE TABLE escalations (
       number INTEGER PRIMARY KEY, matter TEXT, reason TEXT, opened INTEGER, briefed INTEGER,
@@ -88,7 +94,7 @@ export const escalationsView: View = {
       }
     }
   },
-};
+} satisfies View;
 
 export function fingerprintOfEntry(sql: Sql, id: string): string {
   return fingerprintOf(sectionOf(id) ?? "", latestEntry(sql, id) ?? { text: id });

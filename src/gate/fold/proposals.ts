@@ -3,11 +3,10 @@
 import type { Proposal } from "../../document/proposal.ts";
 import type { Answers, ConflictAnswer } from "../../judge/judge.ts";
 import { BUILT_IN } from "../../judge/kinds.ts";
-import type { EventOf } from "../../store/events.ts";
+import type { EventOf, View } from "../../store/events.ts";
 import { takeId } from "../../store/ids.ts";
 import { eventAt } from "../../store/log.ts";
 import type { Sql } from "../../store/sql.ts";
-import type { View } from "../../store/view.ts";
 import { numberOf } from "../../text/ids.ts";
 
 export type Action = "auto_commit" | "field_merge" | "reject" | "escalate";
@@ -80,6 +79,12 @@ export type ProposalEvent =
   | ({ type: "proposal_decided" } & Decision)
   | { type: "entry_rechecked"; entry: string; judge: string; model: string | null };
 
+declare module "../../store/events.ts" {
+  interface Events {
+    proposals: ProposalEvent;
+  }
+}
+
 export type ProposalStatus = "undecided" | "held" | "committed" | "rejected" | "withdrawn";
 
 export const STATUS_AFTER: Record<Action, ProposalStatus> = {
@@ -89,7 +94,8 @@ export const STATUS_AFTER: Record<Action, ProposalStatus> = {
   escalate: "held",
 };
 
-export const proposalsView: View = {
+export const proposalsView = {
+  events: ["proposal_submitted", "proposal_decided", "entry_rechecked"],
   schema: `
     CREATE TABLE proposals (
       number INTEGER PRIMARY KEY, status TEXT, request_id TEXT, submitted INTEGER,
@@ -137,7 +143,7 @@ export const proposalsView: View = {
         break;
     }
   },
-};
+} satisfies View;
 
 function setStatus(sql: Sql, id: string, status: ProposalStatus): void {
   sql.run("UPDATE proposals SET status = ? WHERE number = ?", status, numberOf(id));

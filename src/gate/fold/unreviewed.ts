@@ -4,13 +4,14 @@
 
 import { placeOf } from "../../document/queries.ts";
 import { BUILT_IN } from "../../judge/kinds.ts";
+import type { View } from "../../store/events.ts";
 import type { Sql } from "../../store/sql.ts";
-import type { View } from "../../store/view.ts";
 
 /** A row outlasts its entry, so that a rollback brings an entry back as unreviewed as it was. */
 const LIVE = "unreviewed JOIN entries USING (place, fingerprint)";
 
-export const unreviewedView: View = {
+export const unreviewedView = {
+  events: [],
   format: 2,
   schema: `CREATE TABLE unreviewed (
     place INTEGER, fingerprint TEXT, PRIMARY KEY (place, fingerprint)) WITHOUT ROWID`,
@@ -25,7 +26,7 @@ export const unreviewedView: View = {
       sql.run("DELETE FROM unreviewed");
     }
   },
-};
+} satisfies View;
 
 export function unreviewedIds(sql: Sql): string[] {
   return sql.column<string>(`SELECT id FROM ${LIVE} ORDER BY worded`);

@@ -7,7 +7,7 @@ import type { Context } from "../../operations/context.ts";
 import { defineOperation } from "../../operations/operation.ts";
 import { agreeToJudge, judgeField } from "../../settings/choose-judge.ts";
 import { settingsOf } from "../../settings/fold.ts";
-import { identityOf } from "../../store/identity.ts";
+import { checkGoalId, identityOf } from "../../store/identity.ts";
 import { isStore } from "../../store/layout.ts";
 import { choose, defaultRoot, namedRoot, nearestGoals, restoreHint } from "../../store/locate.ts";
 import type { Store } from "../../store/store.ts";
@@ -15,7 +15,7 @@ import { badInput } from "../../system/errors.ts";
 import * as field from "../../text/fields.ts";
 import { lines } from "../../text/style.ts";
 import { oneLine } from "../../text/text.ts";
-import { checkGoalId, initStore, suggestGoalId } from "../init.ts";
+import { initStore, suggestGoalId } from "../init.ts";
 
 interface Offer {
   name: JudgeName;

@@ -65,6 +65,7 @@ export const restore = defineOperation({
   async run({ file, partial, encoding }, context) {
     const { env } = context;
     const { goal_id, rows, cut } = parseLog(
+      context.stores.features.views,
       await readInput(env, file, LOG_BYTES, encoding),
       sourceName(file),
       partial,

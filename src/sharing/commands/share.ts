@@ -2,13 +2,12 @@
 
 import * as z from "zod/mini";
 import { metaOf } from "../../document/queries.ts";
-import { checkGoalId } from "../../goals/init.ts";
 import { obstacleIn, readiness } from "../../judge/consent.ts";
 import { findJudge } from "../../judge/kinds.ts";
 import { defineOperation } from "../../operations/operation.ts";
 import { agreeToJudge, judgeField } from "../../settings/choose-judge.ts";
 import { settingsOf } from "../../settings/fold.ts";
-import { identityOf } from "../../store/identity.ts";
+import { checkGoalId, identityOf } from "../../store/identity.ts";
 import { choose, defaultRoot, namedRoot } from "../../store/locate.ts";
 import { headOf } from "../../store/log.ts";
 import { joinGoal } from "../../store/replica/join.ts";

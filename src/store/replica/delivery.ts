@@ -1,13 +1,13 @@
 /** One write on its way into the database, through lost locks and lost acknowledgements. */
 
 import { explain, failure } from "../../system/errors.ts";
+import type { LocalStore } from "../features.ts";
 import { identityOf } from "../identity.ts";
 import { allRows, headOf } from "../log.ts";
 import type { Sql } from "../sql.ts";
-import type { Store } from "../store.ts";
 import { batchOf } from "./absorb.ts";
 import { isUnreachable, unreachable } from "./faults.ts";
-import type { Replica } from "./replica.ts";
+import type { Link } from "./session.ts";
 import { PATIENCE_MS, type Session } from "./session.ts";
 import { append, type Batch, commit, HOLD_MS, hasLanded, lock, type Sent } from "./table.ts";
 
@@ -34,8 +34,10 @@ export class Delivery<Result> {
   private holdMs = HOLD_MS;
 
   constructor(
-    private readonly store: Store,
-    private readonly replica: Replica,
+    private readonly store: LocalStore,
+    private readonly link: Link,
+    /** Catches up, and says where the database's log ends. */
+    private readonly pull: (session: Session) => Promise<{ end: number }>,
     private readonly decide: (sql: Sql) => Result,
   ) {
     this.goalId = store.read(identityOf).goal_id;
@@ -43,7 +45,7 @@ export class Delivery<Result> {
 
   /** Resolves once the database has the events for good. */
   async run(): Promise<Draft<Result>> {
-    const { link } = this.replica;
+    const { link } = this;
     for (let giveUpAt = 0; ; ) {
       const { turns } = this;
       try {
@@ -69,7 +71,7 @@ export class Delivery<Result> {
       // The append was refused rather than lost, and would be again.
       if (this.lastError && !isUnreachable(this.lastError)) throw this.lastError;
     }
-    const { end } = await this.replica.pull(session, PATIENCE_MS.contact);
+    const { end } = await this.pull(session);
     // A decision that outlasted its lock is still good if nobody has written since.
     const draft = this.draft?.batch.base.seq === end ? this.draft : await this.decideAfresh();
     this.draft = draft;

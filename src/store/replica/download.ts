@@ -1,8 +1,8 @@
 /** Fetching events from the database. Nothing is handed on until the hash chain vouches for it. */
 import { runtime } from "#runtime";
 import { failure, type StewardError } from "../../system/errors.ts";
-import { refuseNewer } from "../format.ts";
 import { chainHash, type EventRow, eventOf, type Head } from "../log.ts";
+import type { Views } from "../views.ts";
 import type { Session } from "./session.ts";
 import { type Batch, PAGE, pageAfter } from "./table.ts";
 
@@ -19,6 +19,7 @@ export function rewritesIn(rows: readonly EventRow[]): { seq: number; payload_ha
  * redaction that explains it.
  */
 export async function* download(
+  views: Views,
   session: Session,
   goalId: string,
   base: Head,
@@ -44,7 +45,7 @@ export async function* download(
       }
       if (row.seq !== head.seq + 1 || row.hash !== chainHash(head.hash, row))
         throw altered(head.seq + 1);
-      if (actual === row.payload_hash) refuseNewer(row, `The shared store ${goalId}`);
+      if (actual === row.payload_hash) views.refuseNewer(row, `The shared store ${goalId}`);
       batch.rows.push(row);
       head = { seq: row.seq, hash: row.hash };
     }

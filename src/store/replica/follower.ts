@@ -3,11 +3,12 @@
  */
 
 import { explain } from "../../system/errors.ts";
+import type { Access } from "../database.ts";
+import type { LocalStore } from "../features.ts";
 import { identityOf } from "../identity.ts";
 import { headOf } from "../log.ts";
-import type { Store } from "../store.ts";
 import { isUnreachable } from "./faults.ts";
-import type { Replica } from "./replica.ts";
+import type { Link } from "./session.ts";
 import { PATIENCE_MS, type Session } from "./session.ts";
 import { CHANNEL } from "./table.ts";
 
@@ -28,6 +29,12 @@ const SILENCE_MS = 10_000;
 
 type Progress = (message: string) => void;
 
+/** What a follower needs of its replica. */
+interface Upstream {
+  readonly link: Link;
+  catchUp(patienceMs: number, progress?: Progress, access?: Access): Promise<void>;
+}
+
 export class Follower {
   /** Why reads may be behind, as of the last attempt. */
   behind: string | undefined;
@@ -41,8 +48,8 @@ export class Follower {
   private readonly audience = new Set<() => void>();
 
   constructor(
-    private readonly store: Store,
-    private readonly replica: Replica,
+    private readonly store: LocalStore,
+    private readonly replica: Upstream,
   ) {}
 
   /** An attempt under way may have missed the latest write, so callers share the one after it. */
@@ -81,12 +88,15 @@ export class Follower {
     if (this.behind && ++this.ticks % POLLS_SPARED !== 0) return;
     // A listener whose connection died in silence would pass for a quiet one, so any failure
     // replaces it.
-    if ((await this.store.catchUp()) || !this.store.isReplica) return this.listener?.close();
+    const { store } = this;
+    if (!store.isReplica || (await this.catchUp()) || !store.isReplica)
+      return this.listener?.close();
     if (!this.timer || (this.listener && !this.listener.closed)) return;
     try {
       const { goal_id } = this.store.read(identityOf, LOCAL_PATIENCE);
       this.listener = this.replica.link.open(PATIENCE_MS.read);
-      this.listener.onNotify = (goal) => void (goal === goal_id && this.store.catchUp());
+      this.listener.onNotify = (goal) =>
+        void (goal === goal_id && store.isReplica && this.catchUp());
       await this.listener.query(PATIENCE_MS.read, `LISTEN ${CHANNEL}`);
     } catch {
       this.listener?.close();

@@ -1,6 +1,5 @@
 /** Making a replica of a log that is in the database. */
 import { join } from "node:path";
-import { updateHoldsFile } from "../../handoff/holds-file.ts";
 import { badInput, failure, refusal } from "../../system/errors.ts";
 import { isFile } from "../../system/files.ts";
 import { oneLine } from "../../text/text.ts";
@@ -39,13 +38,17 @@ export async function joinGoal(store: Store, goalId: string, progress: Progress)
       throw badInput("unknown_goal", `The database has no goal called ${goalId}.`, hint);
     }
     if (present && isSound(store)) return rejoin(store, session, goalId);
-    const rows = folding(await wholeLog(session, goalId, end, progress), store.root, progress);
+    const rows = folding(
+      await wholeLog(store, session, goalId, end, progress),
+      store.root,
+      progress,
+    );
     if (present) return { joined: true, kept: await replaceDatabase(store, rows) };
-    return { joined: createDatabase(store.root, rows) };
+    return { joined: createDatabase(store, rows) };
   });
   await replica.catchUp(PATIENCE_MS.contact, progress);
   await store.project();
-  await store.database.locked((sql) => updateHoldsFile(sql, store.root));
+  await store.database.locked((sql) => store.projections.updateUrgent(sql));
   return outcome;
 }
 
@@ -68,13 +71,14 @@ async function rejoin(store: Store, session: Session, goalId: string): Promise<J
 }
 
 async function wholeLog(
+  { views }: Store,
   session: Session,
   goalId: string,
   end: number,
   progress: Progress,
 ): Promise<EventRow[]> {
   const rows: EventRow[] = [];
-  for await (const batch of download(session, goalId, BEFORE_FIRST, end)) {
+  for await (const batch of download(views, session, goalId, BEFORE_FIRST, end)) {
     for (const row of [...batch.rows, ...batch.rewritten]) rows[row.seq - 1] = row;
     progress(`Fetching: ${rows.length} of ${Math.max(end, rows.length)} events`);
   }

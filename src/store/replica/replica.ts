@@ -2,9 +2,9 @@
 
 import { explain, failure } from "../../system/errors.ts";
 import type { Access } from "../database.ts";
+import type { LocalStore } from "../features.ts";
 import { identityOf } from "../identity.ts";
 import type { Sql } from "../sql.ts";
-import type { Store } from "../store.ts";
 import { absorb } from "./absorb.ts";
 import { Delivery } from "./delivery.ts";
 import { download } from "./download.ts";
@@ -26,7 +26,7 @@ export class Replica {
   private caughtUpAt = 0;
 
   constructor(
-    private readonly store: Store,
+    private readonly store: LocalStore,
     private readonly clock: () => Date,
     deadline?: number,
   ) {
@@ -49,7 +49,8 @@ export class Replica {
    */
   async commit<Result>(decide: (sql: Sql) => Result): Promise<Result> {
     if (Date.now() - this.caughtUpAt > RECENT_MS) await this.catchUp(PATIENCE_MS.contact);
-    const { batch, result } = await new Delivery(this.store, this, decide).run();
+    const pull = (session: Session): Promise<Standing> => this.pull(session, PATIENCE_MS.contact);
+    const { batch, result } = await new Delivery(this.store, this.link, pull, decide).run();
     try {
       if (batch.rows.length > 0) await absorb(this.store, batch);
     } catch (error) {
@@ -83,7 +84,7 @@ export class Replica {
     const obstacle = obstacleOf(standing);
     if (obstacle) throw obstacle;
     if (end > head.seq) {
-      for await (const batch of download(session, goal_id, head, end)) {
+      for await (const batch of download(this.store.views, session, goal_id, head, end)) {
         await absorb(this.store, batch, access);
         const reached = batch.base.seq + batch.rows.length;
         if (reached >= end) break;

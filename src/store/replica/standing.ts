@@ -3,9 +3,9 @@
 import { failure, type StewardError } from "../../system/errors.ts";
 import { count } from "../../text/text.ts";
 import type { Access } from "../database.ts";
+import type { LocalStore } from "../features.ts";
 import { identityOf } from "../identity.ts";
 import { type Head, hashAt, headOf } from "../log.ts";
-import type { Store } from "../store.ts";
 import type { Session } from "./session.ts";
 import { type Probe, probe } from "./table.ts";
 
@@ -19,7 +19,7 @@ export interface Standing extends Pick<Probe, "clock" | "end"> {
 
 /** The store is read first, so a database that ends earlier has truly lost events. */
 export async function standingOf(
-  store: Store,
+  store: LocalStore,
   session: Session,
   patienceMs: number,
   access?: Access,

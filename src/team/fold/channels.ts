@@ -1,8 +1,8 @@
 /** The inbox, which is for one recipient, and the journal, which is for everybody. */
 
 import { termsOf } from "../../language/terms.ts";
+import type { View } from "../../store/events.ts";
 import { takeId } from "../../store/ids.ts";
-import type { View } from "../../store/view.ts";
 import { numberOf } from "../../text/ids.ts";
 import { storedTask } from "./tasks.ts";
 import type { Requested } from "./team.ts";
@@ -26,7 +26,8 @@ export type ChannelEvent =
   | { type: "messages_read"; messages: string[] }
   | ({ type: "journal_added"; kind: JournalKind } & Post);
 
-export const channelsView: View = {
+export const channelsView = {
+  events: ["message_sent", "messages_read", "journal_added"],
   // The journal has an index of its own: in the document's, its words would crowd out the gate's
   // candidates.
   schema: `
@@ -75,4 +76,4 @@ export const channelsView: View = {
       );
     }
   },
-};
+} satisfies View;

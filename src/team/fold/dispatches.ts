@@ -1,6 +1,6 @@
 /** The packet that makes a task a dispatch, and the receipts that came back for it. */
 
-import type { View } from "../../store/view.ts";
+import type { View } from "../../store/events.ts";
 import { numberOf } from "../../text/ids.ts";
 
 export const TARGETS = ["memory", "worklog", "journal", "board"] as const;
@@ -66,7 +66,8 @@ export function pathInKey(key: string): string {
   return key.split(" ").slice(1).join(" ");
 }
 
-export const dispatchesView: View = {
+export const dispatchesView = {
+  events: ["dispatch_created", "dispatch_returned", "dispatch_closed"],
   schema: `
     CREATE TABLE dispatches (
       number INTEGER PRIMARY KEY, dispatcher TEXT, parent INTEGER, created INTEGER, returned INTEGER, closed INTEGER);
@@ -98,4 +99,4 @@ export const dispatchesView: View = {
       }
     }
   },
-};
+} satisfies View;

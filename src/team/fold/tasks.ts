@@ -4,10 +4,9 @@
  */
 
 import { settingsOf } from "../../settings/fold.ts";
-import type { LoggedEvent } from "../../store/events.ts";
+import type { LoggedEvent, View } from "../../store/events.ts";
 import { takeId } from "../../store/ids.ts";
 import type { Sql } from "../../store/sql.ts";
-import type { View } from "../../store/view.ts";
 import { numberOf } from "../../text/ids.ts";
 import type { Requested } from "./team.ts";
 
@@ -89,7 +88,16 @@ export interface StoredTask extends Plan, Origin, Delivery {
   closed_at?: string;
 }
 
-export const tasksView: View = {
+export const tasksView = {
+  events: [
+    "task_added",
+    "task_updated",
+    "task_claimed",
+    "task_released",
+    "task_done",
+    "task_failed",
+    "task_judged",
+  ],
   // `rank` orders a list: open tasks by priority, then closed ones. `renewed` is the holder's last
   // write, in milliseconds, and is null where no lease runs.
   schema: `
@@ -103,7 +111,7 @@ export const tasksView: View = {
     renewLeases(sql, event);
     foldTask(sql, event);
   },
-};
+} satisfies View;
 
 export function storedTask(sql: Sql, id: string): StoredTask | undefined {
   if (!/^T-\d+$/.test(id)) return undefined;

@@ -1,4 +1,4 @@
-import type { View } from "../../store/view.ts";
+import type { View } from "../../store/events.ts";
 import { type ChannelEvent, channelsView } from "./channels.ts";
 import { type DispatchEvent, dispatchesView } from "./dispatches.ts";
 import { type TaskEvent, tasksView } from "./tasks.ts";
@@ -20,13 +20,20 @@ interface WorkPassedOn {
 
 export type TeamEvent = TaskEvent | DispatchEvent | ChannelEvent | WorkPassedOn;
 
+declare module "../../store/events.ts" {
+  interface Events {
+    team: TeamEvent;
+  }
+}
+
 /** What lets a command that creates something be sent again. */
 export interface Requested {
   request_id?: string;
   digest?: string;
 }
 
-const requestsView: View = {
+const requestsView = {
+  events: ["work_passed_on"],
   schema:
     "CREATE TABLE team_requests (request_id TEXT PRIMARY KEY, digest TEXT, id TEXT) WITHOUT ROWID",
   fold(sql, event) {
@@ -39,6 +46,6 @@ const requestsView: View = {
     const { request_id, digest = null, id } = event;
     if (request_id) sql.run("INSERT INTO team_requests VALUES (?, ?, ?)", request_id, digest, id);
   },
-};
+} satisfies View;
 
-export const teamViews: View[] = [tasksView, dispatchesView, channelsView, requestsView];
+export const teamViews = [tasksView, dispatchesView, channelsView, requestsView];

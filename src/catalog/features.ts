@@ -1,0 +1,61 @@
+/** What each feature adds to a store. The front doors open stores through this list. */
+
+import { documentView } from "../document/fold.ts";
+import { DOCUMENT_RENDERINGS } from "../document/projections.ts";
+import { escalationsView } from "../gate/fold/escalations.ts";
+import { proposalsView } from "../gate/fold/proposals.ts";
+import { unreviewedView } from "../gate/fold/unreviewed.ts";
+import { escalationFiles } from "../gate/rulings/escalation-brief.ts";
+import { handoffViews } from "../handoff/fold.ts";
+import { updateHoldsFile } from "../handoff/holds-file.ts";
+import { ownKeysOf } from "../judge/kinds.ts";
+import { OpenStores } from "../operations/context.ts";
+import { CONFIG_RENDERING } from "../settings/config-file.ts";
+import { settingsView } from "../settings/fold.ts";
+import { directEditsView } from "../store/direct-edits.ts";
+import type { EventBody } from "../store/events.ts";
+import type { Features } from "../store/features.ts";
+import { identityView } from "../store/identity.ts";
+import { idsView } from "../store/ids.ts";
+import { FILES } from "../store/layout.ts";
+import { Views } from "../store/views.ts";
+import type { Environment } from "../system/environment.ts";
+import { teamViews } from "../team/fold/team.ts";
+
+/** In the order in which they see an event. */
+export const VIEWS = [
+  identityView,
+  settingsView,
+  idsView,
+  documentView,
+  proposalsView,
+  unreviewedView,
+  escalationsView,
+  directEditsView,
+  ...handoffViews,
+  ...teamViews,
+];
+
+// The compiler names here any type of event that is declared, and that no view lists.
+type Unlisted = Exclude<EventBody["type"], (typeof VIEWS)[number]["events"][number]>;
+({}) satisfies Record<Unlisted, never>;
+
+export const FEATURES: Features = {
+  views: new Views(VIEWS),
+  renderings: [...DOCUMENT_RENDERINGS, CONFIG_RENDERING],
+  derivedFiles: [
+    escalationFiles,
+    // The guard reads no database, and must let go of a handoff that another machine has closed.
+    { update: updateHoldsFile, isUrgent: (type) => type.startsWith("handoff_") },
+  ],
+  editable: {
+    file: FILES.config,
+    load: async () => (await import("../settings/schema.ts")).applySettingsEdit,
+  },
+  loadSweep: async () => (await import("../redaction/redact.ts")).planSweep,
+  ownKeys: ownKeysOf,
+};
+
+export function openStores(env: Environment, budgetMs?: number): OpenStores {
+  return new OpenStores(env, FEATURES, budgetMs);
+}

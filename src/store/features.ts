@@ -1,0 +1,44 @@
+/** What the features hand to a store, which knows none of them, and what they see of it. */
+import type { Environment } from "../system/environment.ts";
+import type { Access, Database } from "./database.ts";
+import type { DerivedFiles, ForeignFile, Projections, Rendering } from "./projections.ts";
+import type { Sql } from "./sql.ts";
+import type { Transaction } from "./transaction.ts";
+import type { Views } from "./views.ts";
+
+/** catalog/features.ts has the product's. */
+export interface Features {
+  readonly views: Views;
+  readonly renderings: readonly Rendering[];
+  readonly derivedFiles: readonly DerivedFiles[];
+  /** The rendering that people may edit by hand. Edits of the others wait in the log. */
+  readonly editable: { file: string; load(): Promise<ApplyEdit> };
+  /** Loaded when a replica takes in a redaction that another machine made. */
+  loadSweep(): Promise<PlanSweep>;
+  /** The user's own credentials, which must never enter the log. */
+  ownKeys(env: Environment): readonly string[];
+}
+
+/** Appends the events that an edit stands for. Returns false, and warns, if it is not valid. */
+export type ApplyEdit = (tx: Transaction, edit: ForeignFile, store: LocalStore) => boolean;
+
+/**
+ * Called while the log still has the texts with these ids. What it returns is called once they are
+ * gone, to clear away their copies, and gives the paths of those that it may not touch.
+ */
+export type PlanSweep = (sql: Sql, ids: readonly string[]) => (store: LocalStore) => string[];
+
+/** The part of a `Store` that is on this machine: all but its link to PostgreSQL. */
+export interface LocalStore {
+  readonly root: string;
+  readonly env: Environment;
+  readonly features: Features;
+  readonly views: Views;
+  readonly database: Database;
+  readonly projections: Projections;
+  readonly isReplica: boolean;
+  ownKeys(): readonly string[];
+  read<Result>(read: (sql: Sql) => Result, access?: Access): Result;
+  project(): Promise<void>;
+  warn(message: string): void;
+}

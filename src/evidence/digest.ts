@@ -1,33 +1,28 @@
-/** A file's state as one word. */
+/** A file's state as one word, by which a later change to it shows. */
+
 import { createHash } from "node:crypto";
 import { closeSync, lstatSync, openSync, readlinkSync, readSync } from "node:fs";
-import { basename } from "node:path";
-import { ABSENT, FOLDER, UNREADABLE } from "../handoff/record.ts";
-import { FILES } from "../store/layout.ts";
 import { systemCode } from "../system/errors.ts";
+import { isDatabaseFile } from "./files.ts";
 
-/**
- * Closing any handle to one of SQLite's files would drop this process's lock on it, so they are
- * never opened.
- */
-export function isDatabaseFile(path: string): boolean {
-  return [FILES.database, FILES.turnstile].some((name) => basename(path).startsWith(name));
-}
+/** What stands in place of a file's SHA-256. */
+export const ABSENT = "non-existent";
+export const FOLDER = "folder";
+export const UNREADABLE = "unreadable";
 
 const buffer = Buffer.allocUnsafe(1 << 18);
 
 /** The SHA-256 of a file, or of where a link points, as git sees it. Links are never followed. */
-export function digestOf(path: string): string {
+export function digestOf(path: string, store: string | undefined): string {
   if (isDatabaseFile(path)) return UNREADABLE;
   try {
     const stats = lstatSync(path.replace(/(?<=.)\/$/, ""));
     if (stats.isDirectory()) return FOLDER;
     if (stats.isSymbolicLink())
       return createHash("sha256").update(readlinkSync(path)).digest("hex");
-    return stats.isFile() ? hashContents(path) : UNREADABLE;
+    return stats.isFile() && !isDatabaseFile(path, store) ? hashContents(path) : UNREADABLE;
   } catch (error) {
-    // A name that is not UTF-8 reaches us with replacement characters, and no longer leads to its
-    // file.
+    // A name that is not UTF-8 arrives with replacement characters, and leads to no file.
     const gone =
       ["ENOENT", "ENOTDIR"].includes(systemCode(error) ?? "") && !path.includes("\uFFFD");
     return gone ? ABSENT : UNREADABLE;

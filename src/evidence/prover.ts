@@ -1,19 +1,21 @@
-/** Trying evidence: a command's exit code, a file, a URL. */
+/** Trying evidence of any kind, and recording what came of it: a command, a file, a URL. */
 import { existsSync } from "node:fs";
-import { ABSENT, type Proof, UNREADABLE } from "../handoff/record.ts";
-import { DEFAULT_TIMEOUT_SECONDS } from "../handoff/request.ts";
-import type { Session } from "../handoff/session.ts";
-import { absolute, type Place } from "../handoff/workspace/place.ts";
-import { messageOf } from "../system/errors.ts";
-import { realPath } from "../system/paths.ts";
-import { runCommand } from "./command.ts";
-import { digestOf } from "./digest.ts";
+import { constants } from "node:os";
+import { resolve } from "node:path";
+import { messageOf, StewardError } from "../system/errors.ts";
+import { expandHome, realPath } from "../system/paths.ts";
+import { tidy } from "../text/text.ts";
+import { type CheckRunner, runCheck } from "./command.ts";
+import { checkPath, describeFault, type FileScope, splitHash } from "./files.ts";
 import { isSound, refuseMasked } from "./masking.ts";
+import { DEFAULT_TIMEOUT_SECONDS, type Proof } from "./proof.ts";
 
+/** Of a command's output. Its end is where the error is. */
+const KEPT_CHARACTERS = 4000;
+const NOT_STARTED = 127;
 const LONGEST_PATH = 4096;
 const RUN = /^run:\s*/;
 const URL_SHAPE = /^https?:\/\/\S+$/i;
-const PINNED = /^(.+)@(?:sha256:)?([0-9a-f]{64})$/is;
 /** `:12`, `:12-30` or `#L12` after a file's name. */
 const POSITION = /(?::\d+(?:[-:]\d+)?|#[\w-]+)$/;
 
@@ -27,32 +29,27 @@ export class Prover {
   private readonly tried = new Map<string, Proof>();
 
   constructor(
-    private readonly session: Session,
-    private readonly place: Place,
+    private readonly caller: CheckRunner & { mayRun: boolean },
+    private readonly scope: FileScope,
+    /** Where commands run. */
     private readonly folder: string,
     private readonly seconds = DEFAULT_TIMEOUT_SECONDS,
   ) {}
 
   /** Runs the command or requests the URL, if this caller may. */
   async attempt(kind: "command" | "url", value: string): Promise<Proof> {
-    if (!this.session.mayRun) this.tried.set(value, { kind, value, status: "not_run" });
+    if (!this.caller.mayRun) this.tried.set(value, { kind, value, status: "not_run" });
     const proof =
-      this.tried.get(value) ??
-      (await (kind === "url"
-        ? this.request(value)
-        : runCommand(this.session, value, this.folder, this.seconds)));
+      this.tried.get(value) ?? (await (kind === "url" ? this.request(value) : this.run(value)));
     this.tried.set(value, proof);
     return proof;
   }
 
-  /**
-   * Evidence from the caller's own hand: a URL, a command marked `run:`, the check again, or else a
-   * file.
-   */
+  /** The caller's own evidence: a URL, a `run:` command, one already tried, or else a file. */
   async given(typed: string): Promise<Proof> {
     if (RUN.test(typed)) return this.attempt("command", typed.replace(RUN, ""));
     if (URL_SHAPE.test(typed)) return this.attempt("url", typed);
-    return this.tried.get(typed) ?? this.file(typed, this.place.base);
+    return this.tried.get(typed) ?? this.file(typed, this.scope.from);
   }
 
   /** Evidence in somebody else's words: a file is looked at, and nothing is run or requested. */
@@ -63,29 +60,51 @@ export class Prover {
     if (RUN.test(typed))
       return { kind: isSound(value) ? "command" : "other", value, status: "not_run" };
     if (URL_SHAPE.test(value)) return { kind: "url", value, status: "not_run" };
-    const proof = this.file(value, this.place.worktree);
-    const looksLikePath = /^\S*[./]\S*$/.test(value) || PINNED.test(value);
+    const proof = this.file(value, this.scope.root);
+    const looksLikePath = /^\S*[./]\S*$/.test(value) || splitHash(value).expected;
     return proof.status === "passed" || looksLikePath
       ? proof
       : { kind: "other", value, status: "not_run" };
   }
 
   private file(typed: string, base: string): Proof {
-    const [, name = typed, pinned] = PINNED.exec(typed) ?? [];
+    const { path: name, expected } = splitHash(typed);
     if (name.length > LONGEST_PATH || name.includes("\0"))
       return { kind: "other", value: typed, status: "not_run" };
-    const locate = (path: string): string => absolute(this.session.env, base, path);
+    const locate = (path: string): string => resolve(base, expandHome(this.caller.env, path));
     const value = realPath(
       [name, name.replace(POSITION, "")].map(locate).find(existsSync) ?? locate(name),
     );
-    const sha256 = digestOf(value);
     const failed = (result: string): Proof => ({ kind: "file", value, status: "failed", result });
-    if (sha256 === ABSENT)
+    if (!existsSync(value))
       return failed(`There is no such file.${/\s/.test(name) ? " Mark a command with run:" : ""}`);
-    if (sha256 === UNREADABLE) return failed("It cannot be read.");
-    if (pinned && pinned.toLowerCase() !== sha256)
-      return failed(`Its SHA-256 is ${sha256}, not ${pinned}.`);
-    return { kind: "file", value, status: "passed", sha256 };
+    try {
+      const { path, sha256, reason } = checkPath(value, this.scope, expected);
+      if (reason === "wrong_hash") return failed(`Its SHA-256 is ${sha256}, not ${expected}.`);
+      if (reason) return failed(describeFault(path, reason));
+      return { kind: "file", value, status: "passed", sha256 };
+    } catch (error) {
+      return failed(error instanceof StewardError ? error.message : "It cannot be read.");
+    }
+  }
+
+  private async run(value: string): Promise<Proof> {
+    const { caller, folder, seconds } = this;
+    const proof = (exit_code: number, result: string): Proof => ({
+      kind: "command",
+      value,
+      status: exit_code === 0 ? "passed" : "failed",
+      exit_code,
+      result: tidy(result) || undefined,
+    });
+    try {
+      const { code, signal, output, timedOut } = await runCheck(caller, value, folder, seconds);
+      const cause = timedOut ? `Stopped at the time limit of ${seconds} s.` : "";
+      const exit = code ?? 128 + constants.signals[signal ?? "SIGKILL"];
+      return proof(exit, `${output.slice(-KEPT_CHARACTERS).trimEnd()}\n${cause}`);
+    } catch (error) {
+      return proof(NOT_STARTED, `It could not be started in ${folder}: ${messageOf(error)}`);
+    }
   }
 
   private async request(value: string): Promise<Proof> {
@@ -109,12 +128,4 @@ export class Prover {
       return { kind: "url", value, status: "failed", result: messageOf(error) };
     }
   }
-}
-
-/** Something must bear a claim out, and nothing may speak against it. */
-export function bearsOut(proofs: readonly Proof[]): boolean {
-  return (
-    proofs.some(({ status }) => status === "passed") &&
-    !proofs.some(({ status }) => status === "failed")
-  );
 }

@@ -2,13 +2,14 @@
  * Ending a handoff, which releases its files. "Done" must stand up to the evidence given for it.
  */
 
-import { bearsOut, refuseMaskedEvidence } from "../evidence/prover.ts";
+import { bearsOut, type Proof } from "../evidence/proof.ts";
+import { refuseMaskedEvidence } from "../evidence/prover.ts";
 import { badInput, refusal } from "../system/errors.ts";
 import { refuseSecrets } from "../text/secrets.ts";
 import { oneLine } from "../text/text.ts";
 import type { Found } from "./find.ts";
 import { findHandoff, type Logged, type Outcome } from "./fold.ts";
-import type { Handoff, Proof } from "./record.ts";
+import type { Handoff } from "./record.ts";
 import type { Session } from "./session.ts";
 import { proverFor, retry, type Trial } from "./verify.ts";
 import { Place } from "./workspace/place.ts";

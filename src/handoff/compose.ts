@@ -1,7 +1,7 @@
 /** From what the sender says to the record: the commands are run, then the files are hashed. */
 import { join, relative } from "node:path";
 import { runtime } from "#runtime";
-import { isHash } from "../evidence/digest.ts";
+import { ABSENT, isHash } from "../evidence/digest.ts";
 import { refuseMasked } from "../evidence/masking.ts";
 import { Prover, refuseMaskedEvidence } from "../evidence/prover.ts";
 import { badInput } from "../system/errors.ts";
@@ -13,7 +13,7 @@ import { governanceOf } from "./governance.ts";
 import { openHolds } from "./holds.ts";
 import { termsOf } from "./mode.ts";
 import { NOTHING_STORED, readStored, storyOf } from "./package-content.ts";
-import { ABSENT, type Handoff, type Snapshot } from "./record.ts";
+import type { Handoff, Snapshot } from "./record.ts";
 import type { Request } from "./request.ts";
 import type { Session } from "./session.ts";
 import { makePatch } from "./workspace/patch.ts";
@@ -32,7 +32,7 @@ export async function compose(session: Session, place: Place, request: Request):
   const named = assign(request, place, warnings);
   const governance = await governanceOf(request, place, warnings);
 
-  const prover = new Prover(session, place, place.base, request.check_timeout);
+  const prover = new Prover(session, place.scope, place.base, request.check_timeout);
   const check = request.check ? await prover.attempt("command", request.check) : undefined;
   const story = await storyOf(request, store?.read(readStored) ?? NOTHING_STORED, prover);
 

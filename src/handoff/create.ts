@@ -1,6 +1,7 @@
 /** Making a handoff: compose the record, log it, save the package, and route it. */
 
 import { rmSync } from "node:fs";
+import type { Proof } from "../evidence/proof.ts";
 import { nextId } from "../store/ids.ts";
 import { badInput, explain } from "../system/errors.ts";
 import { replaceFile } from "../system/files.ts";
@@ -9,7 +10,7 @@ import { count, oneLine } from "../text/text.ts";
 import { type Composed, compose } from "./compose.ts";
 import { reserve, saveAsLatest, wantedPath } from "./destination.ts";
 import { packageAt, seal } from "./envelope.ts";
-import { type Handoff, mayWrite, type Proof, type Route } from "./record.ts";
+import { type Handoff, mayWrite, type Route } from "./record.ts";
 import { renderPrompt } from "./render/prompt.ts";
 import { wordsOf } from "./render/words.ts";
 import type { Request } from "./request.ts";

@@ -1,11 +1,11 @@
 /** What has changed between the snapshot and the worktree that the receiver stands in. */
-import { isAbsolute, relative, resolve } from "node:path";
-import { digestOf, isHash } from "../evidence/digest.ts";
+import { isAbsolute, relative } from "node:path";
+import { FOLDER, isHash } from "../evidence/digest.ts";
 import { isWithin } from "../system/paths.ts";
 import { findWorktree } from "../system/worktree.ts";
 import { oneLine } from "../text/text.ts";
 import type { Found } from "./find.ts";
-import { type FileState, FOLDER, type Handoff, type Snapshot } from "./record.ts";
+import type { FileState, Handoff, Snapshot } from "./record.ts";
 import { onlyRoutedSince } from "./route.ts";
 import type { Session } from "./session.ts";
 import { machineId, Place } from "./workspace/place.ts";
@@ -49,7 +49,7 @@ export function inspect(session: Session, { handoff, path, tampered }: Found): I
     const stayedBehind = kind === "avoid" && elsewhere && !dirty.has(path);
     if (path.endsWith("/") || stayedBehind || (seen.has(path) && kind === "evidence")) continue;
     seen.add(path);
-    const actual = digestOf(resolve(place.worktree, path));
+    const actual = place.digest(path);
     if (actual !== sha256) drift.push({ kind, path, expected: sha256, actual });
   }
   const unlisted = [...dirty].filter(
@@ -58,7 +58,7 @@ export function inspect(session: Session, { handoff, path, tampered }: Found): I
   const strangers: string[] = [];
   for (const name of unlisted) {
     const kind = folderKind(snapshot, name);
-    const actual = digestOf(resolve(place.worktree, name));
+    const actual = place.digest(name);
     if (!kind) strangers.push(name);
     else if (kind !== "avoid" && actual !== FOLDER)
       drift.push({ kind, path: name, expected: null, actual });

@@ -6,7 +6,7 @@
 import { closeSync, lstatSync, openSync, readFileSync, readSync, statSync } from "node:fs";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { runtime } from "#runtime";
-import { isDatabaseFile } from "../evidence/digest.ts";
+import { isDatabaseFile } from "../evidence/files.ts";
 import { badInput, messageOf } from "../system/errors.ts";
 import { DRAFT_SUFFIX, isFile } from "../system/files.ts";
 import { parse } from "../text/fields.ts";

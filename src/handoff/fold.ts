@@ -1,5 +1,6 @@
 /** Handoffs, and how far each has come. */
 
+import type { Proof } from "../evidence/proof.ts";
 import type { EventOf, View } from "../store/events.ts";
 import { takeId } from "../store/ids.ts";
 import { eventAt } from "../store/log.ts";
@@ -7,7 +8,7 @@ import type { Sql } from "../store/sql.ts";
 import { numberOf } from "../text/ids.ts";
 import { truncate } from "../text/text.ts";
 import { holdsView } from "./holds.ts";
-import type { Handoff, Proof, Route } from "./record.ts";
+import type { Handoff, Route } from "./record.ts";
 
 /** Where in a store's folder packages go unless told otherwise. */
 export const HANDOFFS_FOLDER = "handoffs";

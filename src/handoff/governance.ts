@@ -4,7 +4,6 @@
  */
 import { readFileSync, statSync } from "node:fs";
 import { resolve } from "node:path";
-import { digestOf } from "../evidence/digest.ts";
 import { badInput, messageOf } from "../system/errors.ts";
 import { isFile } from "../system/files.ts";
 import { isRecord } from "../text/json.ts";
@@ -102,5 +101,5 @@ async function contractOf(typed: string, place: Place): Promise<Governance["cont
     const value = isRecord(keys) ? keys[name] : undefined;
     return typeof value === "string" ? [[name, oneLine(value, 200)]] : [];
   });
-  return { path, sha256: digestOf(file), labels: Object.fromEntries(labels) };
+  return { path, sha256: place.digest(file), labels: Object.fromEntries(labels) };
 }

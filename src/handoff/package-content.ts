@@ -2,10 +2,11 @@
 import type { Entry } from "../document/entry.ts";
 import { countEntries, liveEntry, metaOf, newestEntries } from "../document/queries.ts";
 import type { ListSection } from "../document/sections.ts";
-import { bearsOut, type Prover } from "../evidence/prover.ts";
+import { bearsOut, type Proof } from "../evidence/proof.ts";
+import type { Prover } from "../evidence/prover.ts";
 import { identityOf } from "../store/identity.ts";
 import type { Sql } from "../store/sql.ts";
-import type { Claim, Handoff, Item, Proof } from "./record.ts";
+import type { Claim, Handoff, Item } from "./record.ts";
 import type { Request } from "./request.ts";
 
 /**

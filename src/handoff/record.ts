@@ -1,5 +1,7 @@
 /** The one record that a package, its prompt and the log are all made from. */
+
 import * as z from "zod/mini";
+import { proofSchema } from "../evidence/proof.ts";
 
 /** The version of the record in a package. A newer one is refused by name. */
 export const PACKAGE_FORMAT = 1;
@@ -8,31 +10,11 @@ export const SCOPES = ["full-takeover", "scoped-slice"] as const;
 export const TASKS = ["implement-and-close", "plan-to-bugfix", "diagnose-or-review-only"] as const;
 export const OWNERSHIPS = ["outside-session", "user-declared", "ledger", "unknown"] as const;
 
-/** What stands in place of a file's SHA-256. */
-export const ABSENT = "non-existent";
-export const FOLDER = "folder";
-export const UNREADABLE = "unreadable";
-
 const maybe = z.optional(z.string());
 
 // Users' words go under names that `redact` erases: text, value, result, description, and an
 // entry's own fields.
 const said = z.object({ text: z.string() });
-
-/** A command, file or URL, and what became of it when the package was made. */
-const proof = z.object({
-  /**
-   * `other` is evidence from the store that is neither a file, a URL nor marked `run:`. It is never
-   * run.
-   */
-  kind: z.enum(["command", "file", "url", "other"]),
-  value: z.string(),
-  status: z.enum(["passed", "failed", "not_run"]),
-  exit_code: z.optional(z.number()),
-  sha256: maybe,
-  /** The end of the command's output, or why it failed. */
-  result: maybe,
-});
 
 /** An entry of the store, which has an id, or something that the sender added. */
 const item = z.object({
@@ -52,7 +34,7 @@ const item = z.object({
   evidence: z.optional(z.array(z.string())),
 });
 
-const claim = z.extend(item, { verified: z.boolean(), proofs: z.array(proof) });
+const claim = z.extend(item, { verified: z.boolean(), proofs: z.array(proofSchema) });
 
 /** `path` is relative to the worktree, or absolute outside it. A folder's ends in a slash. */
 const file = z.object({ path: z.string(), sha256: z.string() });
@@ -123,7 +105,7 @@ export const handoffSchema = z.object({
   fix_plan: z.optional(said),
   merge_back: z.optional(said),
   next_action: z.optional(item),
-  check: z.optional(proof),
+  check: z.optional(proofSchema),
   /** The project's AGENTS.md and CLAUDE.md, as far as it has them. */
   instructions: z.array(z.string()),
   snapshot,
@@ -134,7 +116,6 @@ export const handoffSchema = z.object({
 });
 
 export type Handoff = z.output<typeof handoffSchema>;
-export type Proof = z.output<typeof proof>;
 export type Item = z.output<typeof item>;
 export type Claim = z.output<typeof claim>;
 export type FileState = z.output<typeof file>;

@@ -1,5 +1,7 @@
 /** What a sender may say. Flags, a JSON file and an MCP call all use these names. */
+
 import * as z from "zod/mini";
+import { DEFAULT_TIMEOUT_SECONDS } from "../evidence/proof.ts";
 import * as field from "../text/fields.ts";
 import { OWNERSHIPS, SCOPES, TASKS } from "./record.ts";
 
@@ -11,8 +13,6 @@ export const REVIEW_VALUES = {
   independence_requirement: ["distinct-contract-instance", "advisory-not-gate-bearing"],
   result_authority: ["governed-review-evidence", "advisory-input"],
 } as const;
-
-export const DEFAULT_TIMEOUT_SECONDS = 120;
 
 function converted<Output>(
   convert: (value: unknown) => unknown,

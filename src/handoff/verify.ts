@@ -1,11 +1,12 @@
 /** Whether a package still tells the truth, worked out from the file alone. */
 import { resolve } from "node:path";
-import { bearsOut, Prover } from "../evidence/prover.ts";
+import { bearsOut, type Proof } from "../evidence/proof.ts";
+import { Prover } from "../evidence/prover.ts";
 import { ERASED } from "../text/secrets.ts";
 import { type Drift, type Inspection, inspect } from "./drift.ts";
 import type { Found } from "./find.ts";
 import { type HandoffStatus, statusOf } from "./fold.ts";
-import type { Handoff, Proof } from "./record.ts";
+import type { Handoff } from "./record.ts";
 import type { Session } from "./session.ts";
 import type { Place } from "./workspace/place.ts";
 
@@ -77,7 +78,12 @@ export function proverFor(
   { snapshot }: Handoff,
   trial: Trial,
 ): Prover {
-  return new Prover(session, place, resolve(place.worktree, snapshot.folder), trial.check_timeout);
+  return new Prover(
+    session,
+    place.scope,
+    resolve(place.worktree, snapshot.folder),
+    trial.check_timeout,
+  );
 }
 
 /** Runs the commands and requests the URLs again. The results are by command or URL. */

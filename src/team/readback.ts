@@ -3,21 +3,16 @@
  * against the log.
  */
 
+import { checkPath, describeFault, type FileFault, type FileScope } from "../evidence/files.ts";
 import { findProposal } from "../gate/fold/proposals.ts";
 import type { EventOf } from "../store/events.ts";
 import type { Sql } from "../store/sql.ts";
 import { numberOf } from "../text/ids.ts";
 import type { DispatchRecord } from "./chain.ts";
-import { describeFault, type Place, sightPath } from "./files.ts";
-import { pathInKey, type Sighting, type Target, type Write } from "./fold/dispatches.ts";
+import { pathInKey, type Target, type Write } from "./fold/dispatches.ts";
 
 export interface Problem {
-  code:
-    | NonNullable<Sighting["reason"]>
-    | "changed"
-    | "missing_target"
-    | "reused_receipt"
-    | "unknown_receipt";
+  code: FileFault | "changed" | "missing_target" | "reused_receipt" | "unknown_receipt";
   message: string;
   target?: Target;
   path?: string;
@@ -26,15 +21,15 @@ export interface Problem {
 type Returned = EventOf<"dispatch_returned">;
 
 /** Reads the files, so it is called with no lock held. */
-export function fileProblems(writes: readonly Write[], place: Place): Problem[] {
+export function fileProblems(writes: readonly Write[], scope: FileScope): Problem[] {
   return writes.flatMap((write): Problem[] => {
     if ("entry" in write) return [];
     const { path } = write;
-    const fault = (code: NonNullable<Sighting["reason"]>): Problem[] => [
+    const fault = (code: FileFault): Problem[] => [
       { code, path, message: describeFault(path, code) },
     ];
     if (write.reason && write.reason !== "wrong_worktree") return fault(write.reason);
-    const now = sightPath(path, { ...place, from: place.root });
+    const now = checkPath(path, { ...scope, from: scope.root });
     // What was written in another worktree counts once it has been brought over.
     if (!now.reason && now.sha256 === write.sha256) return [];
     const reason = write.reason ?? now.reason;

@@ -3,6 +3,7 @@
  */
 import { extname } from "node:path";
 import { runtime } from "#runtime";
+import { checkFile, type FileScope } from "../evidence/files.ts";
 import { identityOf } from "../store/identity.ts";
 import type { Sql } from "../store/sql.ts";
 import type { Transaction } from "../store/transaction.ts";
@@ -10,7 +11,6 @@ import { refusal } from "../system/errors.ts";
 import { numberOf } from "../text/ids.ts";
 import { type DispatchRecord, dispatchesWhere, requireDispatch, UNCLOSED } from "./chain.ts";
 import { takeUp } from "./claims.ts";
-import { type Place, sight } from "./files.ts";
 import type { Target, Write } from "./fold/dispatches.ts";
 import { sendMessage } from "./inbox.ts";
 
@@ -34,11 +34,15 @@ export interface Return {
  * A file among `wrote` stands for a target that is owed if its path says so, as memory/codex.md
  * does.
  */
-export function sightWrites(named: NamedFiles, persist: readonly Target[], place: Place): Write[] {
-  const plain = [...new Set(named.wrote)].map((path) => sight(path, place));
+export function checkWrites(
+  named: NamedFiles,
+  persist: readonly Target[],
+  scope: FileScope,
+): Write[] {
+  const plain = [...new Set(named.wrote)].map((path) => checkFile(path, scope));
   const personal = (["worklog", "memory"] as const).flatMap((kind): Write[] => {
     const given = named[kind];
-    if (given) return [{ kind, ...sight(given, place) }];
+    if (given) return [{ kind, ...checkFile(given, scope) }];
     const index = persist.includes(kind)
       ? plain.findIndex(({ path }) => isNamedFor(kind, path))
       : -1;

@@ -1,12 +1,12 @@
 import { expect, test } from "bun:test";
-import { existsSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, linkSync, readFileSync, rmSync, symlinkSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { operationsOf } from "../../src/catalog/commands.ts";
 import { openStores } from "../../src/catalog/features.ts";
 import { Context } from "../../src/operations/context.ts";
 import { parse } from "../../src/text/fields.ts";
 import { type Sandbox, until } from "../support/sandbox.ts";
-import { accept, create, kinds, repository, sha256, text, under } from "./support.ts";
+import { accept, create, kinds, recordOf, repository, sha256, text, under } from "./support.ts";
 
 function isRunning(pid: string) {
   try {
@@ -198,4 +198,39 @@ test("an HTTP caller names handoffs by id only, and runs nothing", async () => {
     );
   }
   expect(await through(box, "http", "accept", { target: "h1" })).toMatchObject({ accepted: true });
+});
+
+test("only a plain file of this worktree is evidence, and none of the store's", async () => {
+  const box = await repository();
+  box.git(["worktree", "add", "-q", "../other"]);
+  box.write("../outside", "x");
+  box.write("folder/file", "x");
+  box.write("huge", "");
+  truncateSync(join(box.project, "huge"), (256 << 20) + 1);
+  box.write(".gitignore", "huge\n");
+  symlinkSync("../outside", join(box.project, "soft"));
+  symlinkSync("nowhere", join(box.project, "dangling"));
+  linkSync(join(box.root, "steward.db"), join(box.project, "hard"));
+  const faults = {
+    "../outside": "outside the root",
+    soft: "outside the root",
+    "../other/a.ts": "another worktree",
+    hard: "belongs to the store",
+    [join(box.root, "HANDOFF.md")]: "belongs to the store",
+    folder: "is no file",
+    dangling: "no such file",
+    huge: "larger than 256 MiB",
+  };
+  const claims = Object.keys(faults).flatMap((path) => ["--completed", `Did ${path} :: ${path}`]);
+  const made = await create(box, ...claims, "--writable", "hard");
+  const { completed, snapshot } = await recordOf(box, made.id);
+  expect(completed.map(({ proofs }) => proofs[0])).toMatchObject(
+    Object.values(faults).map((why) => ({
+      status: "failed",
+      result: expect.stringContaining(why),
+    })),
+  );
+  expect(snapshot.writable).toEqual([{ path: "hard", sha256: "unreadable" }]);
+  const closed = await box.run(["handoff", "close", made.id, "--evidence", "../outside"]);
+  expect(closed.code).toBe(4);
 });

@@ -62,7 +62,9 @@ test("no link leads to a file outside the root, or to the store's log", async ()
 
 test("a check that leaves a process behind does not hold the command up", async () => {
   const { crew, id } = await withTask();
-  expect((await crew.run("dev", "task done", { id, check: ["sleep 3600 &"] })).status).toBe("done");
+  expect(
+    (await crew.run("dev", "task done", { id, check: ["sleep 3600 & test -d ."] })).status,
+  ).toBe("done");
 });
 
 test("no check runs for a server's caller or for a lost task, and no file is read over HTTP", async () => {
@@ -88,4 +90,38 @@ test("no check runs for a server's caller or for a lost task, and no file is rea
   await crew.run("other", "task claim", { id });
   await crew.refuses("not_holder", "dev", "task done", { id, check });
   expect(existsSync(join(crew.sandbox.project, "ran"))).toBe(false);
+});
+
+test("a masked check is refused before any check runs", async () => {
+  const { crew, id } = await withTask();
+  const sent = await crew.dispatch("lead", "pi");
+  await crew.giveBack("pi", sent);
+  for (const masked of ["false || true", "false | tail", "false &", "false\ntrue"]) {
+    const check = ["touch ran", masked];
+    await crew.refuses("masked_check", "dev", "task done", { id, check });
+    await crew.refuses("masked_check", "dev", "task handoff", { id, to: "qa", title: "QA", check });
+    await crew.refuses("masked_check", "lead", "dispatch close", { id: sent.id, check });
+  }
+  expect(existsSync(join(crew.sandbox.project, "ran"))).toBe(false);
+});
+
+test("a failing check's output shows no secret and no colour code", async () => {
+  const { crew, id } = await withTask();
+  crew.sandbox.write("log", `\x1b[31mDenied\x1b[0m for ghp_${"a".repeat(36)}\n`);
+  const { stdout, stderr, code } = await crew.sandbox.run([
+    "task",
+    "done",
+    id,
+    "--check",
+    "cat log && false",
+  ]);
+  expect(code).toBe(4);
+  expect(stdout + stderr).toContain("Denied for");
+  expect(stdout + stderr).not.toContain("ghp_");
+});
+
+test("no store's log is evidence, whichever store it is", async () => {
+  const { crew, faults } = await withTask();
+  crew.sandbox.write("other/steward.db", "x");
+  expect(await faults({ wrote: ["other/steward.db"] })).toEqual(["store_file"]);
 });

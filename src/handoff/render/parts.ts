@@ -2,6 +2,7 @@
  * The blocks that a package and a ledger are both made of. Each returns Markdown without a heading.
  */
 import { blockQuote } from "../../document/markdown.ts";
+import type { Proof } from "../../evidence/proof.ts";
 import {
   type Avoided,
   type Claim,
@@ -9,7 +10,6 @@ import {
   type Handoff,
   type Item,
   mayWrite,
-  type Proof,
 } from "../record.ts";
 import { code, exact, fenced, prose } from "./quoting.ts";
 import { type Words, wordsOf } from "./words.ts";

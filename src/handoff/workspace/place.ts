@@ -4,7 +4,8 @@ import { existsSync } from "node:fs";
 import { hostname } from "node:os";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { runtime } from "#runtime";
-import { isDatabaseFile } from "../../evidence/digest.ts";
+import { digestOf } from "../../evidence/digest.ts";
+import { type FileScope, isDatabaseFile } from "../../evidence/files.ts";
 import { STORES_FOLDER } from "../../store/layout.ts";
 import type { Environment } from "../../system/environment.ts";
 import { badInput } from "../../system/errors.ts";
@@ -81,6 +82,16 @@ export class Place {
   linkName(typed: string): string {
     const path = absolute(this.session.env, this.base, typed);
     return this.named(typed, join(realPath(dirname(path)), basename(path)));
+  }
+
+  /** Where a file counts as evidence. */
+  get scope(): FileScope {
+    return { root: this.worktree, from: this.base, store: this.session.store?.root };
+  }
+
+  /** The present state of a file, by its name in a package. */
+  digest(name: string): string {
+    return digestOf(resolve(this.worktree, name), this.session.store?.root);
   }
 
   private findGit(): Git | undefined {

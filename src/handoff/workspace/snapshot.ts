@@ -1,14 +1,15 @@
 /** Who may write what: the three buckets, and the state of each file in them. */
 import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
-import { digestOf, isDatabaseFile } from "../../evidence/digest.ts";
+import { FOLDER } from "../../evidence/digest.ts";
+import { isDatabaseFile } from "../../evidence/files.ts";
 import { STORES_FOLDER } from "../../store/layout.ts";
 import { badInput } from "../../system/errors.ts";
 import { isWithin } from "../../system/paths.ts";
 import { matchName } from "../../text/ids.ts";
 import { oneLine } from "../../text/text.ts";
 import { isPackageFile } from "../envelope.ts";
-import { type Avoided, FOLDER, OWNERSHIPS, type Snapshot } from "../record.ts";
+import { type Avoided, OWNERSHIPS, type Snapshot } from "../record.ts";
 import type { Request } from "../request.ts";
 import type { Session } from "../session.ts";
 import { machineId, type Place } from "./place.ts";
@@ -135,7 +136,7 @@ export function takeSnapshot(
   for (const [name, { bucket, ownership = "unknown", owner }] of [...all].sort(([a], [b]) =>
     a < b ? -1 : 1,
   )) {
-    const sha256 = name.endsWith("/") ? FOLDER : digestOf(resolve(place.worktree, name));
+    const sha256 = name.endsWith("/") ? FOLDER : place.digest(name);
     const path = sha256 === FOLDER && !name.endsWith("/") ? `${name}/` : name;
     if (bucket === "avoid") snapshot.avoid.push({ path, sha256, ownership, owner });
     else snapshot[bucket].push({ path, sha256 });

@@ -8,10 +8,10 @@ import { requireDispatch } from "../chain.ts";
 import { closeDispatch, requireClosable, unproven } from "../close.ts";
 import { type DispatchDetail, dispatchDetail, rootOf } from "../dispatch.ts";
 import { fileProblems, logProblems, type Problem } from "../readback.ts";
-import { requireNonce, returnDispatch, sightWrites } from "../receipt.ts";
+import { checkWrites, requireNonce, returnDispatch } from "../receipt.ts";
 import { outcomeText } from "./dispatch-view.ts";
 import * as shared from "./fields.ts";
-import { passChecks, placeOf, refusePaths, write } from "./reach.ts";
+import { passChecks, refusePaths, scopeOf, write } from "./reach.ts";
 
 const id = field.id("The dispatch");
 
@@ -51,9 +51,9 @@ export const dispatchReturn = defineOperation({
     const store = context.store();
     const before = store.read((sql) => requireDispatch(sql, input.id));
     requireNonce(before, input.nonce);
-    const place = await placeOf(context, rootOf(before, store.root));
-    const files = sightWrites(input, before.created.persist, place);
-    const inRoot = fileProblems(files, place);
+    const scope = await scopeOf(context, rootOf(before, store.root));
+    const files = checkWrites(input, before.created.persist, scope);
+    const inRoot = fileProblems(files, scope);
     return write(context, (tx) => {
       returnDispatch(tx, input, files);
       const record = requireDispatch(tx.sql, input.id);
@@ -101,11 +101,11 @@ export const dispatchClose = defineOperation({
     const record = store.read((sql) => requireClosable(sql, context.author, closing));
     const { returned } = record;
     if (returned?.outcome === "done" && !closing.abandon) {
-      const place = await placeOf(context, rootOf(record, store.root));
+      const scope = await scopeOf(context, rootOf(record, store.root));
       const inLog = store.read((sql) => logProblems(sql, record, returned));
-      const problems = [...fileProblems(returned.writes, place), ...inLog];
+      const problems = [...fileProblems(returned.writes, scope), ...inLog];
       if (problems.length > 0) throw unproven(record.id, problems);
-      await passChecks(context, checks, place.root);
+      await passChecks(context, checks, scope.root);
     }
     return write(context, (tx) => {
       closeDispatch(tx, closing, { receipt: returned?.receipt_id, checks });

@@ -22,7 +22,7 @@ import { createOnce } from "../requests.ts";
 import { dispatchClose, dispatchReturn } from "./dispatch-return.ts";
 import { dispatchLine, outcomeText } from "./dispatch-view.ts";
 import * as shared from "./fields.ts";
-import { placeOf, readBoard, write } from "./reach.ts";
+import { readBoard, scopeOf, write } from "./reach.ts";
 import { moreText } from "./task-view.ts";
 
 export interface Prompted extends DispatchDetail {
@@ -68,7 +68,7 @@ export const dispatchCreate = defineOperation({
   }),
   access: "write",
   async run(input, context): Promise<Prompted> {
-    const { root, store } = await placeOf(context);
+    const { root, store } = await scopeOf(context);
     const nonce = Buffer.from(crypto.getRandomValues(new Uint8Array(8))).toString("hex");
     const made = { nonce, root: relative(store, root) };
     return write(context, (tx) => {

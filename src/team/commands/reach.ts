@@ -3,12 +3,12 @@
  * shell.
  */
 
+import type { FileScope } from "../../evidence/files.ts";
 import { settleEditsFor } from "../../gate/open.ts";
 import type { Context } from "../../operations/context.ts";
 import type { Decide, Transaction } from "../../store/transaction.ts";
 import { badInput } from "../../system/errors.ts";
 import { Board } from "../board.ts";
-import type { Place } from "../files.ts";
 import type { Delivery } from "../fold/tasks.ts";
 
 /**
@@ -26,8 +26,11 @@ export async function write<Result>(context: Context, decide: Decide<Result>): P
 }
 
 /** Only on the command line is the working folder the caller's own; a server's may be anywhere. */
-export async function placeOf(context: Context, root?: string): Promise<Place> {
-  const { workRoot } = await import("../files.ts");
+export async function scopeOf(
+  context: Context,
+  root?: string,
+): Promise<FileScope & { store: string }> {
+  const { workRoot } = await import("../../evidence/files.ts");
   const store = context.store().root;
   const own = workRoot(context.env.cwd, store);
   return { root: root ?? own, from: context.door === "mcp" ? own : context.env.cwd, store };
@@ -55,7 +58,8 @@ export async function passChecks(
       "Give it on the command line.",
     );
   }
-  await (await import("../proof.ts")).runChecks(commands, folder, context.env);
+  const { requireChecks } = await import("../../evidence/command.ts");
+  await requireChecks({ env: context.env, ownKeys: context.store().ownKeys() }, commands, folder);
 }
 
 /** Ends a task, once its checks have passed and its files are found. */
@@ -70,7 +74,7 @@ export async function deliver<Result>(
   if (check.length > 0)
     await context.store().rehearse(context.author, (tx) => decide(tx, { result, evidence: check }));
   await passChecks(context, check, context.env.cwd);
-  const { proveFiles } = await import("../proof.ts");
-  const files = proveFiles(wrote, await placeOf(context));
+  const { requireFiles } = await import("../../evidence/files.ts");
+  const files = requireFiles(wrote, await scopeOf(context));
   return write(context, (tx) => decide(tx, { result, files, evidence: check }));
 }

@@ -1,5 +1,6 @@
 /** The packet that makes a task a dispatch, and the receipts that came back for it. */
 
+import type { CheckedFile } from "../../evidence/files.ts";
 import type { View } from "../../store/events.ts";
 import { numberOf } from "../../text/ids.ts";
 
@@ -9,18 +10,9 @@ export type Target = (typeof TARGETS)[number];
 export const PARTS = ["context", "task", "boundaries", "return_format"] as const;
 export type Part = (typeof PARTS)[number];
 
-/** A file that somebody says they wrote, as it was found at that moment. */
-export interface Sighting {
-  path: string;
-  /** Left out where the file was not read. */
-  sha256?: string;
-  /** Why it proves nothing. */
-  reason?: "absent" | "outside_root" | "wrong_worktree" | "store_file" | "wrong_hash";
-}
-
 /** One claimed write: a file, or a journal entry or proposal by its id. */
 export type Write =
-  | ({ kind: "file" | "memory" | "worklog" } & Sighting)
+  | ({ kind: "file" | "memory" | "worklog" } & CheckedFile)
   | { kind: "journal" | "board"; entry: string };
 
 export type DispatchEvent =

@@ -4,11 +4,15 @@ import { type Commands, isOffered, type Operation } from "../operations/operatio
 
 const propose: Commands[string] = () => import("../gate/commands/propose.ts");
 const rule: Commands[string] = () => import("../gate/commands/rule.ts");
-const goals: Commands[string] = () => import("../goals/commands/goals.ts");
+const goals: Commands[string] = () => import("../goals/commands.ts");
 const transfer: Commands[string] = () => import("../history/commands/transfer.ts");
 const watch: Commands[string] = () => import("../watchdog/commands/watch.ts");
 const install: Commands[string] = () => import("../agents/commands/install.ts");
 const share: Commands[string] = () => import("../sharing/commands/share.ts");
+const resend: Commands[string] = async () => {
+  const { resendWith } = await import("../sharing/commands/resend.ts");
+  return { operations: [resendWith(operationsOf)] };
+};
 
 /** In the groups and the order that help shows. */
 export const GROUPS: Readonly<Record<string, Commands>> = {
@@ -43,7 +47,7 @@ export const GROUPS: Readonly<Record<string, Commands>> = {
     verify: () => import("../history/commands/verify.ts"),
     export: transfer,
     restore: transfer,
-    redact: () => import("../redaction/commands/redact.ts"),
+    redact: () => import("../redaction/commands.ts"),
     use: goals,
     archive: goals,
     reconcile: watch,
@@ -66,7 +70,7 @@ export const GROUPS: Readonly<Record<string, Commands>> = {
     doctor: () => import("../doctor/commands/doctor.ts"),
     login: () => import("../settings/commands/login.ts"),
   },
-  Machines: { share, join: share, resend: () => import("../sharing/commands/resend.ts") },
+  Machines: { share, join: share, resend },
 };
 
 export const COMMANDS: Commands = Object.assign(Object.create(null), ...Object.values(GROUPS));

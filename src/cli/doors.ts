@@ -13,6 +13,7 @@ const mcp = defineOperation({
   examples: ["mcp", "mcp --root ./stores/goal-1"],
   input: z.object({}),
   access: "write",
+  skipsCatchUp: true,
   doors: ["cli"],
   run: async (_, context): Promise<void> => (await import("../mcp/stdio.ts")).serveOnStdio(context),
   text: () => "",
@@ -33,6 +34,7 @@ const hook = defineOperation({
   }),
   positionals: ["event"],
   access: "write",
+  skipsCatchUp: true,
   doors: ["cli"],
   document: true,
   async run({ event, agent }, { env, root }) {
@@ -68,6 +70,7 @@ const serve = defineOperation({
     open: field.flag("Open the page in a browser"),
   }),
   access: "write",
+  skipsCatchUp: true,
   doors: ["cli"],
   async *run({ port, open }, context): AsyncGenerator<Serving> {
     const { startServer } = await import("../http/server.ts");

@@ -1,6 +1,6 @@
 /** The store's log, and the watchdog that looks after it. */
 
-import { type Verified, verify } from "../history/commands/verify.ts";
+import { type StoreCheck, verify } from "../history/commands/verify.ts";
 import type { Context } from "../operations/context.ts";
 import { namedRoot } from "../store/locate.ts";
 import type { Store } from "../store/store.ts";
@@ -31,7 +31,7 @@ export async function checkStore(context: Context): Promise<Finding> {
     hint = "",
     events = 0,
     version,
-  } = (await verify.run({}, context)) as Verified;
+  } = (await verify.run({}, context)) as StoreCheck;
   if (!ok) return fault(`${store.root}: ${problems.map(({ problem }) => problem).join(" ")}`, hint);
   const whole = `${store.root} is sound: ${count(events, "event")}, up to version ${version}.`;
   const edited = store.projections.foreign().map(({ file }) => file);

@@ -11,9 +11,7 @@ import { isFile } from "../system/files.ts";
 import { refuseSecrets } from "../text/secrets.ts";
 import { oneLine } from "../text/text.ts";
 
-/**
- * An id made of the name of the store's folder if it will do, or else of the goal's first words.
- */
+/** The name of the store's folder if it is a valid id, or else the goal's first words. */
 export function suggestGoalId(goal: string, root?: string): string {
   if (root && GOAL_ID.test(basename(root))) return basename(root);
   const words = goal.toLowerCase().match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}]*/gu) ?? ["goal"];
@@ -59,6 +57,7 @@ export async function initStore(
   throw refusal(
     "store_exists",
     `${store.root} already holds the goal ${present.goal_id}: "${oneLine(present.goal, 120)}".`,
-    "Start another with a different --goal-id, or propose new words with: handoff-steward update goal TEXT --base N",
+    "Start another with a different --goal-id, " +
+      "or propose new words with: handoff-steward update goal TEXT --base N",
   );
 }

@@ -7,10 +7,14 @@ export function describeEvent(event: LoggedEvent): string {
       return `${event.goal_id}: ${event.goal}`;
     case "format_raised":
       return `to format ${event.format}`;
-    case "proposal_submitted":
-      return `${event.id} ${event.operation} ${event.target ?? event.section}: ${event.content.text ?? event.summary ?? ""}`;
-    case "proposal_decided":
-      return `${event.proposal} ${event.action} (${event.reason}) ${event.entry ?? event.escalation ?? ""}`;
+    case "proposal_submitted": {
+      const words = event.content.text ?? event.summary ?? "";
+      return `${event.id} ${event.operation} ${event.target ?? event.section}: ${words}`;
+    }
+    case "proposal_decided": {
+      const outcome = event.entry ?? event.escalation ?? "";
+      return `${event.proposal} ${event.action} (${event.reason}) ${outcome}`;
+    }
     case "document_changed": {
       const changes = [
         ...event.put.map(({ id }) => `+${id}`),
@@ -18,11 +22,14 @@ export function describeEvent(event: LoggedEvent): string {
       ];
       const cause =
         event.rollback_to === undefined ? "" : ` (back to version ${event.rollback_to})`;
-      return `version ${event.version}${cause}: ${event.redacted ? `${event.redacted} redacted` : changes.join(", ")}`;
+      const what = event.redacted ? `${event.redacted} redacted` : changes.join(", ");
+      return `version ${event.version}${cause}: ${what}`;
     }
     case "escalation_opened":
-    case "escalation_refreshed":
-      return `${event.id} ${event.reason} ${[event.proposal ?? event.subject, ...event.conflicts.map(({ id }) => id)].join(" ")}`;
+    case "escalation_refreshed": {
+      const ids = [event.proposal ?? event.subject, ...event.conflicts.map(({ id }) => id)];
+      return `${event.id} ${event.reason} ${ids.join(" ")}`;
+    }
     case "escalation_closed":
       return `${event.id} ${event.outcome}${event.by ? ` by ${event.by} (${event.via})` : ""}`;
     case "external_write_detected":

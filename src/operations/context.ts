@@ -1,6 +1,6 @@
 import { userInfo } from "node:os";
 import type { Features } from "../store/features.ts";
-import { requireRoot } from "../store/locate.ts";
+import { type Located, locate, requireRoot } from "../store/locate.ts";
 import { Store } from "../store/store.ts";
 import { hostAuthor } from "../system/author.ts";
 import { type Environment, variable } from "../system/environment.ts";
@@ -11,18 +11,13 @@ export type Door = "cli" | "mcp" | "http" | "hook" | "library";
 /** Where a ruling came from. */
 export type Via = "terminal" | "page" | "script" | "agent";
 
-/**
- * The stores that a process has open, so that its writes to one share a connection and a commit.
- */
+/** A process's open stores, so that its writes to one share a connection and a commit. */
 export class OpenStores {
   private readonly stores = new Map<string, Store>();
 
   private readonly deadline: number | undefined;
 
-  /**
-   * With `budgetMs`, all waiting for a shared store's database ends that long from now, as a hook
-   * needs.
-   */
+  /** All waiting for a shared store's database ends `budgetMs` from now, as a hook needs. */
   constructor(
     private readonly env: Environment,
     readonly features: Features,
@@ -65,16 +60,18 @@ export interface Caller {
   attemptId?: () => string;
 }
 
-/**
- * What an operation is given besides its input. The store is looked for only when it is asked for.
- */
+/** What an operation is given besides its input. The store is opened only on demand. */
 export class Context {
   readonly env: Environment;
   readonly door: Door;
   readonly stores: OpenStores;
   readonly root: string | undefined;
 
-  constructor(readonly caller: Caller) {
+  constructor(
+    readonly caller: Caller,
+    /** Where the store is, if this command has looked already. */
+    private readonly located?: Located,
+  ) {
     this.env = caller.env;
     this.door = caller.door;
     this.stores = caller.stores;
@@ -101,8 +98,12 @@ export class Context {
     return hostAuthor(this.env) ? "agent" : (this.caller.via ?? "script");
   }
 
+  locate(): Located {
+    return this.located ?? locate(this.env, this.root);
+  }
+
   store(): Store {
-    return this.stores.at(requireRoot(this.env, this.root));
+    return this.stores.at(requireRoot(this.locate(), this.env, this.root));
   }
 
   /** Tells a person how far a long job has come. Nothing is shown where nobody watches. */

@@ -20,6 +20,8 @@ export interface Operation<Input = unknown, Result = unknown> {
   /** The fields given by position. A list field comes last and takes the rest. */
   readonly positionals?: readonly string[];
   readonly access: "read" | "write";
+  /** It concerns no store, makes one, or brings a replica up to date by itself. */
+  readonly skipsCatchUp?: true;
   /**
    * Where it is offered; everywhere if left out. What installs, runs a command or takes a path is
    * for "cli" only.

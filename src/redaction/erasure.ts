@@ -29,18 +29,16 @@ const WORDS = new Set<string>([
  */
 const STRUCTURE = new RegExp(
   `^(?:${[
-    "id|type|kind|section|operation|action|reason|status|outcome|via|judge|choice|priority|mode|persist|encoding",
-    "target|proposal|entry|escalation|subject|related|removes|upheld|compatible|supersedes|superseded_by|changed_since",
-    "blocked_by|reviews|handed_from|handed_to|parent|claims|assignments|dispatches|messages|assignee|to|from",
-    "layout|lang|handoff_scope|receiver_task|write_authorized|governance_binding_status|ownership|machine|head|failed",
-    "root|file|matter|digest|nonce|fingerprints|settings|rewritten|.*_id|.*_at|.*hash|sha256",
+    "id|type|kind|section|operation|action|reason|status|outcome|via|judge|choice|priority|mode",
+    "persist|encoding|target|proposal|entry|escalation|subject|related|removes|upheld|compatible",
+    "supersedes|superseded_by|changed_since|blocked_by|reviews|handed_from|handed_to|parent",
+    "claims|assignments|dispatches|messages|assignee|to|from|layout|lang|handoff_scope",
+    "receiver_task|write_authorized|governance_binding_status|ownership|machine|head|failed|root",
+    "file|matter|digest|nonce|fingerprints|settings|rewritten|.*_id|.*_at|.*hash|sha256",
   ].join("|")})$`,
 );
 
-/**
- * A shorter text is erased only where it stands alone, or it would punch holes in everybody's
- * words.
- */
+/** A shorter text is erased only where it stands alone, or it would be cut out of others. */
 const SHORTEST_PASSAGE = 8;
 
 export class Erasure {
@@ -146,9 +144,7 @@ function spellings(text: string): string[] {
   ];
 }
 
-/**
- * Matches a passage whatever its case and spacing, and across the `>` that starts a quoted line.
- */
+/** Matches a passage in any case and spacing, and across the `>` that starts a quoted line. */
 function patternFor(passage: string): RegExp {
   const words = passage.split(/\s+/).map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
   return new RegExp(words.join("\\s[\\s>|]*"), "gi");

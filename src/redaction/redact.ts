@@ -1,7 +1,4 @@
-/**
- * Erasing a text from the log and from all that is made of it. It is the one write that changes old
- * events.
- */
+/** Erasing a text from the log and all that is made of it: the one change to old events. */
 
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";

@@ -20,7 +20,9 @@ export class ChainCheck {
     if (row.hash !== chainHash(this.head.hash, row)) {
       return {
         seq,
-        problem: `event ${seq} does not follow from the one before: the log was altered or has diverged`,
+        problem:
+          `event ${seq} does not follow from the one before: ` +
+          "the log was altered or has diverged",
       };
     }
     const actual = runtime.sha256(row.payload);

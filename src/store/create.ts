@@ -79,7 +79,8 @@ function prepareFolder(root: string): void {
     throw badInput(
       "folder_in_use",
       `${root} is not a store, and already holds ${inTheWay}.`,
-      "Give the store a folder of its own. Existing notes come in with: handoff-steward import PATH",
+      "Give the store a folder of its own. " +
+        "Existing notes come in with: handoff-steward import PATH",
     );
   }
   if (present.includes(".gitignore")) return;
@@ -89,4 +90,17 @@ function prepareFolder(root: string): void {
     join(root, ".gitignore"),
     shared ? [...ours, "handoffs"].map((name) => `/${name}*\n`).join("") : "*\n",
   );
+}
+
+export function markAsReplica(root: string): void {
+  writeFileSync(
+    join(root, FILES.replica),
+    "This store is a replica: its log is kept in PostgreSQL.\n",
+  );
+  syncFolder(root);
+}
+
+export function markAsLocal(root: string): void {
+  rmSync(join(root, FILES.replica), { force: true });
+  syncFolder(root);
 }

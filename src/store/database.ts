@@ -9,9 +9,7 @@ import { Sql } from "./sql.ts";
 import type { Upkeep, Views } from "./views.ts";
 import { foldedOf, refuseNewerViews } from "./views.ts";
 
-/**
- * Writers wait for each other; they are not refused. Only a paused process keeps a lock this long.
- */
+/** Writers wait rather than fail. Only a paused process keeps a lock this long. */
 const PATIENCE_MS = 120_000;
 
 /** EXTRA also syncs the folder once the journal is deleted, which is the moment of the commit. */

@@ -55,7 +55,8 @@ export function unwritable(root: string): StewardError {
   return failure(
     "read_only",
     `The store at ${root} cannot be written from here. Nothing was recorded.`,
-    `Allow writing to ${root} (in Codex, add it to sandbox_workspace_write.writable_roots), or use the MCP tool submit_proposal.`,
+    `Allow writing to ${root} (in Codex, ` +
+      "add it to sandbox_workspace_write.writable_roots), or use the MCP tool submit_proposal.",
   );
 }
 
@@ -67,7 +68,8 @@ export function storeFault(error: unknown, root: string): unknown {
       return failure(
         "busy",
         `Another process has kept the store at ${root} locked for too long.`,
-        "Resume or end the paused handoff-steward process. The lock frees itself; there is nothing to delete.",
+        "Resume or end the paused handoff-steward process. " +
+          "The lock frees itself; there is nothing to delete.",
       );
     case SQLITE.perm:
     case SQLITE.readOnly:
@@ -77,7 +79,8 @@ export function storeFault(error: unknown, root: string): unknown {
     case SQLITE.ioError:
       return failure(
         "disk_full",
-        `The disk that holds ${root} is full or failing (${messageOf(error)}). Nothing was recorded.`,
+        `The disk that holds ${root} is full or failing (${messageOf(error)}). ` +
+          "Nothing was recorded.",
         "Free some space, then run the command again.",
       );
     case SQLITE.corrupt:

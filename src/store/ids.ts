@@ -39,7 +39,8 @@ export const idsView = {
 /** For a fold: this id now exists, and is never given out again. */
 export function takeId(sql: Sql, id: string): void {
   sql.run(
-    "INSERT INTO counters VALUES (?, ?) ON CONFLICT (letter) DO UPDATE SET last = max(last, excluded.last)",
+    `INSERT INTO counters VALUES (?, ?)
+     ON CONFLICT (letter) DO UPDATE SET last = max(last, excluded.last)`,
     id.charAt(0),
     Number(id.slice(2)),
   );
@@ -47,7 +48,8 @@ export function takeId(sql: Sql, id: string): void {
 
 /** The next free id with this letter. It stays free until an event that creates it is appended. */
 export function nextId(sql: Sql, letter: string): string {
-  return `${letter}-${(sql.value<number>("SELECT last FROM counters WHERE letter = ?", letter) ?? 0) + 1}`;
+  const last = sql.value<number>("SELECT last FROM counters WHERE letter = ?", letter) ?? 0;
+  return `${letter}-${last + 1}`;
 }
 
 export function mentionsOf(sql: Sql, id: string): number[] {

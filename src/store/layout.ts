@@ -3,10 +3,7 @@ import { isFile } from "../system/files.ts";
 
 /** The names in a store's folder. */
 export const FILES = {
-  /**
-   * The truth. Nothing but SQLite may open it: closing any other handle to it drops this process's
-   * lock.
-   */
+  /** Only SQLite may open it: closing any other handle to it drops this process's lock. */
   database: "steward.db",
   turnstile: ".steward.lock",
   markdown: "handoff.md",
@@ -26,9 +23,7 @@ export const HOLDS_FILE = "handoffs/.holds.json";
 /** The folder, at the top of a repository, that holds one store for each goal. */
 export const STORES_FOLDER = ".handoff";
 
-/**
- * The version of the log's format. A new type of event, or a new meaning for an old one, raises it.
- */
+/** The log's format. A new type of event, or a new meaning for an old one, raises it. */
 export const FORMAT = 2;
 
 /** A folder whose log has gone is a damaged store, and must not be taken for no store. */

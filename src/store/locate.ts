@@ -76,8 +76,7 @@ export function locate(env: Environment, root?: string): Located {
 }
 
 /** The store's folder, or an error that says what to do instead. */
-export function requireRoot(env: Environment, root?: string): string {
-  const located = locate(env, root);
+export function requireRoot(located: Located, env: Environment, root?: string): string {
   if (located.found === "one") return located.root;
   if (located.found === "none") throw noStore(env, namedRoot(env, root), located.archived);
   const message = `There are several goals here: ${located.goals.join(", ")}.`;
@@ -123,10 +122,7 @@ export function restoreHint(
     : undefined;
 }
 
-/**
- * Each worktree has its own choice. It is kept beside the stores, named so that moving the
- * repository keeps it.
- */
+/** A worktree's choice of goal is kept beside the stores, and survives moving the repository. */
 function choicePath(folder: string, cwd: string): string {
   const worktree = relative(folder, realPath(findWorktree(cwd)?.top ?? dirname(folder)));
   return join(folder, ".use", runtime.sha256(worktree).slice(0, 16));

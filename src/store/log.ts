@@ -98,9 +98,7 @@ export function rowsAfter(sql: Sql, seq: number, limit = PAGE): EventRow[] {
   return sql.all<EventRow>("SELECT * FROM events WHERE seq > ? ORDER BY seq LIMIT ?", seq, limit);
 }
 
-/**
- * Every row after `seq`. `fetch` is called for each page, so it may take a short read of its own.
- */
+/** Every row after `seq`. `fetch` is called for each page, and may open a read of its own. */
 export function* pagedRows(fetch: (after: number) => EventRow[], seq = 0): Generator<EventRow> {
   for (let page = fetch(seq); page.length > 0; page = fetch(page.at(-1)?.seq ?? seq)) yield* page;
 }

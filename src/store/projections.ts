@@ -50,9 +50,7 @@ const OPENING_BYTES = 8192;
 export class Projections {
   /** A file whose `stat` has not changed is not read again. */
   private readonly lastSeen = new Map<string, LastSeen>();
-  /**
-   * Foreign files that the log has dealt with in full, by hash, so that they may be overwritten.
-   */
+  /** The hashes of the direct edits that are fully dealt with, and so may be overwritten. */
   readonly absorbed = new Set<string>();
   /** The files show the events up to here. Set by the first write of this process. */
   projectedTo: number | undefined;

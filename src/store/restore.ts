@@ -4,14 +4,13 @@ import { badInput, refusal, StewardError } from "../system/errors.ts";
 import { isFile } from "../system/files.ts";
 import { isRecord } from "../text/json.ts";
 import { ChainCheck } from "./chain.ts";
-import { createDatabase } from "./create.ts";
+import { createDatabase, markAsLocal } from "./create.ts";
 import { checkGoalId } from "./identity.ts";
 import { FILES } from "./layout.ts";
 import { type EventRow, eventOf, hashAt, headOf } from "./log.ts";
-import { markAsLocal } from "./replica/mark.ts";
 import { DamagedRow } from "./sql.ts";
 import type { Store } from "./store.ts";
-import { checkLog } from "./verify.ts";
+import { checkLog, rowsOf, type StoreProblem } from "./verify.ts";
 import type { Views } from "./views.ts";
 
 export interface ExportedLog {
@@ -51,7 +50,8 @@ export function parseLog(views: Views, text: string, source: string, partial = f
   }
   const first = rows[0] && eventOf(rows[0]);
   if (broken || first?.type !== "store_created") {
-    const problem = `${source}, line ${lineOf[broken?.seq ?? 1] ?? 1}: ${broken?.problem ?? "it starts no store"}.`;
+    const line = lineOf[broken?.seq ?? 1] ?? 1;
+    const problem = `${source}, line ${line}: ${broken?.problem ?? "it starts no store"}.`;
     throw badInput("bad_log", problem, "Nothing was restored. Use another copy.");
   }
   return { goal_id: checkGoalId(first.goal_id), rows, cut };
@@ -121,7 +121,8 @@ async function restoreLog(
     if (rows[head.seq - 1]?.hash !== head.hash) {
       throw refusal(
         "diverged",
-        `The store at ${store.root} has events that this log lacks: it is another store, or the two have diverged.`,
+        `The store at ${store.root} has events that this log lacks: ` +
+          "it is another store, or the two have diverged.",
         "Restore it beside that one, with --root NEW_FOLDER.",
       );
     }
@@ -143,6 +144,35 @@ export function isSound(store: Store): boolean {
   try {
     store.read(headOf);
     return checkLog(store) === undefined;
+  } catch (error) {
+    if (error instanceof StewardError && error.code === "damaged") return false;
+    throw error;
+  }
+}
+
+/** Rebuilds all that follows from the log, unless that is damaged. Returns what was done. */
+export async function repair(store: Store, problems: readonly StoreProblem[]): Promise<string[]> {
+  if (problems.some(({ part }) => part === "log")) return [];
+  if (!problems.some(({ part }) => part === "file") && (await rebuildInPlace(store))) {
+    await store.project(true);
+    return ["Rebuilt the views and the projections from the log."];
+  }
+  const kept = await replaceDatabase(store, [...rowsOf(store)]);
+  return [`Copied the log into a new database. The damaged one is kept as ${kept}.`];
+}
+
+async function rebuildInPlace(store: Store): Promise<boolean> {
+  try {
+    await store.inTurn(() =>
+      store.database.locked(
+        (sql) => {
+          store.views.rebuild(sql);
+          sql.exec("COMMIT");
+        },
+        { logOnly: true },
+      ),
+    );
+    return true;
   } catch (error) {
     if (error instanceof StewardError && error.code === "damaged") return false;
     throw error;

@@ -85,7 +85,8 @@ function firstAmong(ids: readonly string[], among: string, limit: number): strin
 /** Best first and, of equals, the newest. Adding up here takes half as long as GROUP BY. */
 function rank(sql: Sql, terms: readonly string[]): string[] {
   const [total, ...known] = sql.all<{ term: string; texts: number }>(
-    "SELECT term, texts FROM terms WHERE texts > 0 AND term IN (SELECT value FROM json_each(?)) ORDER BY term <> '', texts",
+    `SELECT term, texts FROM terms WHERE texts > 0 AND term IN (SELECT value FROM json_each(?))
+     ORDER BY term <> '', texts`,
     JSON.stringify([EVERY_TEXT, ...terms]),
   );
   const matches = new Map<string, { id: string; score: number }>();

@@ -56,10 +56,7 @@ export class Sql {
     return this.column<string>(query, ...values).map((text) => parseStored<Value>(text));
   }
 
-  /**
-   * Ends the transaction without keeping it. After a full disk or an I/O error SQLite has done so
-   * itself.
-   */
+  /** Drops the transaction, if SQLite has not done so after a full disk or an I/O error. */
   rollBack(): void {
     try {
       this.exec("ROLLBACK");

@@ -1,3 +1,7 @@
+/**
+ * A write's path starts here: `write` queues it, `drain` takes a group of writes, and `commit`
+ * takes the lock, has transaction.ts decide each, and syncs. Then the projections follow.
+ */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Environment } from "../system/environment.ts";
@@ -19,19 +23,14 @@ export const GROUP_LIMIT = 128;
 
 /** One goal's log and views. Every change goes through `write`. */
 export class Store implements LocalStore {
-  /**
-   * A replica's clock is the database's, so that a lease ends at the same moment on every machine.
-   */
+  /** A replica uses the database's clock, so that a lease ends together on every machine. */
   readonly env: Environment;
   readonly views: Views;
   readonly database: Database;
   readonly projections: Projections;
   private readonly waiting: QueuedWrite[] = [];
   private readonly warnings = new Set<string>();
-  /**
-   * The end of the line of jobs that need the lock. This process has one connection, so they take
-   * turns.
-   */
+  /** The last job that waits for the lock. Jobs share one connection, so they take turns. */
   private line: Promise<unknown> = Promise.resolve();
   private shared: Replica | undefined;
 
@@ -56,10 +55,7 @@ export class Store implements LocalStore {
     return this.features.ownKeys(this.machine);
   }
 
-  /**
-   * Whether the log is kept in PostgreSQL. `share` and `restore` change that under a running
-   * process.
-   */
+  /** Whether the log is kept in PostgreSQL. `share` and `restore` may change that at any time. */
   get isReplica(): boolean {
     return existsSync(join(this.root, FILES.replica));
   }
@@ -71,10 +67,7 @@ export class Store implements LocalStore {
     return this.shared;
   }
 
-  /**
-   * Takes in other machines' writes. It never throws: it returns why reads may be behind, if they
-   * may.
-   */
+  /** Takes in other machines' writes. It never throws, but returns why reads may be behind. */
   async catchUp(progress?: (message: string) => void): Promise<string | undefined> {
     return this.isReplica ? (await this.replica()).follower.catchUp(progress) : undefined;
   }
@@ -86,7 +79,7 @@ export class Store implements LocalStore {
 
   /**
    * Keeps a replica caught up until the store is closed, and calls `onNews` when its log has grown.
-   * Call it at will.
+   * Calling it again is harmless.
    */
   async follow(onNews?: () => void): Promise<void> {
     if (this.isReplica) (await this.replica()).follower.start(onNews);
@@ -109,10 +102,7 @@ export class Store implements LocalStore {
     return this.enqueue(author, decide, true);
   }
 
-  /**
-   * Keeps any foreign bytes in the log, then writes whichever projections are missing or out of
-   * date.
-   */
+  /** Keeps any direct edit in the log, then writes the projections that are out of date. */
   project(everything = false): Promise<void> {
     return this.inTurn(() => this.updateProjections(everything));
   }
@@ -131,10 +121,7 @@ export class Store implements LocalStore {
     this.warnings.add(message);
   }
 
-  /**
-   * What went wrong without undoing a write, such as a projection that could not be saved. Each is
-   * told once.
-   */
+  /** What failed without undoing a write, such as saving a projection. Each is told once. */
   takeWarnings(): string[] {
     const warnings = [...this.warnings];
     this.warnings.clear();

@@ -15,10 +15,7 @@ export interface Transaction {
   readonly sql: Sql;
   readonly author: string;
   readonly now: Date;
-  /**
-   * Logs the event and folds it at once, so that the next read sees it. Returns its sequence
-   * number.
-   */
+  /** Logs the event and folds it, so that the next read sees it. Returns its `seq`. */
   append(body: EventBody, author?: string): number;
 }
 

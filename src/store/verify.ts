@@ -17,7 +17,7 @@ import { Sql } from "./sql.ts";
 import type { Store } from "./store.ts";
 import { foldedOf, refuseNewerViews, viewTables } from "./views.ts";
 
-export interface Problem {
+export interface StoreProblem {
   /**
    * The `log` can only be restored from a copy. The `views`, and the `file` around a whole log, can
    * be rebuilt.
@@ -32,8 +32,8 @@ export function rowsOf(store: Store, after = 0): Generator<EventRow> {
   return pagedRows((seq) => store.read((sql) => rowsAfter(sql, seq), LOG_ONLY), after);
 }
 
-export function findProblems(store: Store): Problem[] {
-  const checks: [Problem["part"], () => string | undefined][] = [
+export function findProblems(store: Store): StoreProblem[] {
+  const checks: [StoreProblem["part"], () => string | undefined][] = [
     ["log", () => checkLog(store) ?? checkEnd(store)],
     ["file", () => checkFile(store)],
     ["views", () => checkViews(store)],
@@ -65,10 +65,7 @@ export function checkLog(store: Store): string | undefined {
   return broken && `In steward.db, ${broken.problem}.`;
 }
 
-/**
- * A chain cannot show that its end was cut off, but the views and the spare copy remember where it
- * was.
- */
+/** A chain cannot show that its end was cut off, but the views and the spare copy can. */
 function checkEnd(store: Store): string | undefined {
   const spares = listSpares(store.env).filter(
     (spare) => spare.root === store.root && !spare.path.includes("-diverged-"),
@@ -84,7 +81,10 @@ function checkEnd(store: Store): string | undefined {
       ({ store_id }) => first?.type === "store_created" && first.store_id === store_id,
     );
     if (!spare || hashAt(sql, spare.seq) === spare.hash) return undefined;
-    return `The spare copy has events that the log lacks: the log was put back to an earlier state, or has diverged.`;
+    return (
+      "The spare copy has events that the log lacks: " +
+      "the log was put back to an earlier state, or has diverged."
+    );
   }, LOG_ONLY);
 }
 

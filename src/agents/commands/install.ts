@@ -132,7 +132,13 @@ function text({ dry_run, changed, items, notes, diff }: Report, style: Style): s
   );
 }
 
-const shared = { positionals: ["folder"], access: "write", doors: ["cli"], text } as const;
+const shared = {
+  skipsCatchUp: true,
+  positionals: ["folder"],
+  access: "write",
+  doors: ["cli"],
+  text,
+} as const;
 
 function installer(
   name: string,

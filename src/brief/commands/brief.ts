@@ -1,7 +1,6 @@
 import * as z from "zod/mini";
 import { readOrStale } from "../../document/projected.ts";
 import { defineOperation } from "../../operations/operation.ts";
-import { locate } from "../../store/locate.ts";
 import { type BriefFacts, freshFacts, staleFacts } from "../facts.ts";
 import { composeBrief, listGoals } from "../text.ts";
 
@@ -23,7 +22,7 @@ export const brief = defineOperation({
   document: true,
   run(_, context): Brief {
     const { author: author_ref, env } = context;
-    const located = locate(env, context.root);
+    const located = context.locate();
     if (located.found === "several")
       return { brief: listGoals(located.goals), author_ref, goals: located.goals };
     const store = located.found === "one" ? context.stores.at(located.root) : context.store();

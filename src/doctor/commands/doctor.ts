@@ -28,6 +28,7 @@ export const doctor = defineOperation({
     agent: z.optional(field.list(field.label("Only this host, found or not"))),
   }),
   access: "write",
+  skipsCatchUp: true,
   doors: ["cli"],
   async run({ agent, ...wishes }, context): Promise<Examination> {
     const { examineAll } = await import("../index.ts");

@@ -43,7 +43,7 @@ export const trialFields = {
 /** A store is optional, but one that was named must exist, and several need a choice. */
 function storeFor(context: Context): Store | undefined {
   const { env, root } = context;
-  return locate(env, root).found === "none" && !namedRoot(env, root) ? undefined : context.store();
+  return context.locate().found === "none" && !namedRoot(env, root) ? undefined : context.store();
 }
 
 /**

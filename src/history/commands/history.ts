@@ -62,7 +62,12 @@ export const history = defineOperation({
     ).take(limit);
   },
   text: (event, style) =>
-    `${style.dim(`${String(event.seq).padStart(4)}  ${event.at.slice(0, 19)}Z`)}  ${style.line(event.author, 40)}  ${style.bold(event.type)}  ${style.line(describeEvent(event))}`,
+    [
+      style.dim(`${String(event.seq).padStart(4)}  ${event.at.slice(0, 19)}Z`),
+      style.line(event.author, 40),
+      style.bold(event.type),
+      style.line(describeEvent(event)),
+    ].join("  "),
 });
 
 export const operations = [history];

@@ -52,7 +52,8 @@ export const restore = defineOperation({
   name: "restore",
   summary: "Make a store from an export or a spare copy",
   details:
-    "It never discards an event: a store that has events which the file lacks is left alone. A replica becomes a local store.",
+    "It never discards an event: a store that has events which the file lacks is left alone. " +
+    "A replica becomes a local store.",
   examples: ["restore log.jsonl", "restore log.jsonl --root ./stores/copy"],
   input: z.object({
     file: field.path("The file, or - for standard input"),
@@ -61,6 +62,7 @@ export const restore = defineOperation({
   }),
   positionals: ["file"],
   access: "write",
+  skipsCatchUp: true,
   doors: ["cli", "library"],
   async run({ file, partial, encoding }, context) {
     const { env } = context;
@@ -81,7 +83,8 @@ export const restore = defineOperation({
       cut && `Stopped at ${cut}`,
       kept && `The database that was there is kept as ${kept}.`,
       (detached || (restored && hasAddress(env))) &&
-        `This is ${detached ? "now " : ""}a local store: its writes reach no other machine. To make it a replica: handoff-steward join ${goal_id}`,
+        `This is ${detached ? "now " : ""}a local store: its writes reach no other machine. ` +
+          `To make it a replica: handoff-steward join ${goal_id}`,
     ];
     return {
       restored,
@@ -95,7 +98,8 @@ export const restore = defineOperation({
   },
   text: ({ restored, goal_id, root, events, version, warnings }, style) =>
     lines(
-      `${restored ? "Restored" : "Already there:"} ${goal_id} in ${root}, ${count(events, "event")} up to version ${version}.`,
+      `${restored ? "Restored" : "Already there:"} ${goal_id} in ${root}, ` +
+        `${count(events, "event")} up to version ${version}.`,
       warnings.map(style.warn),
     ),
 });

@@ -3,17 +3,17 @@ import { metaOf } from "../../document/queries.ts";
 import { defineOperation } from "../../operations/operation.ts";
 import { restoreHint } from "../../store/locate.ts";
 import { headOf } from "../../store/log.ts";
-import { repair as repairStore } from "../../store/repair.ts";
+import { repair as repairStore } from "../../store/restore.ts";
 import type { Store } from "../../store/store.ts";
-import { findProblems, type Problem } from "../../store/verify.ts";
+import { findProblems, type StoreProblem } from "../../store/verify.ts";
 import { EXIT } from "../../system/errors.ts";
 import * as field from "../../text/fields.ts";
 import { lines } from "../../text/style.ts";
 import { count, visible } from "../../text/text.ts";
 
-export interface Verified {
+export interface StoreCheck {
   ok: boolean;
-  problems: Problem[];
+  problems: StoreProblem[];
   repaired: string[];
   /** What to do about the problems. */
   hint?: string;
@@ -22,11 +22,12 @@ export interface Verified {
   doc_hash?: string;
 }
 
-function hintFor(store: Store, problems: readonly Problem[]): string {
+function hintFor(store: Store, problems: readonly StoreProblem[]): string {
   if (problems.every(({ part }) => part !== "log"))
     return "The log is whole. Rebuild the rest with: handoff-steward verify --repair";
   const spare = restoreHint(store.env, (root) => root === store.root);
-  return `${spare ?? "Restore an export of it with: handoff-steward restore FILE"} (the damaged file is kept beside it)`;
+  const advice = spare ?? "Restore an export of it with: handoff-steward restore FILE";
+  return `${advice} (the damaged file is kept beside it)`;
 }
 
 export const verify = defineOperation({
@@ -35,7 +36,7 @@ export const verify = defineOperation({
   examples: ["verify", "verify --repair"],
   input: z.object({ repair: field.flag("Rebuild the views and projections from the log") }),
   access: "write",
-  async run({ repair }, context): Promise<Verified> {
+  async run({ repair }, context): Promise<StoreCheck> {
     const store = context.store();
     const found = findProblems(store);
     const repaired = repair ? await repairStore(store, found) : [];

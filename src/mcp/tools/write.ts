@@ -2,7 +2,7 @@
 import * as z from "zod/mini";
 import { dispute, withdraw } from "../../gate/commands/rule.ts";
 import { submit } from "../../gate/commands/submit.ts";
-import { init } from "../../goals/commands/goals.ts";
+import { init } from "../../goals/commands.ts";
 import { Context } from "../../operations/context.ts";
 import { badInput } from "../../system/errors.ts";
 import * as field from "../../text/fields.ts";

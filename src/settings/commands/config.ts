@@ -19,10 +19,7 @@ function settingsText(settings: Partial<Settings>, style: Style): string {
   );
 }
 
-/**
- * An edit of config.json counts from the moment that it is saved, wherever the store can be
- * written.
- */
+/** An edit of config.json counts as soon as it is saved, wherever the store can be written. */
 async function takeInEdit(store: Store): Promise<void> {
   try {
     if (store.projections.foreign().length > 0) await store.project();

@@ -41,7 +41,8 @@ export const login = defineOperation({
   name: "login",
   summary: "Save a judge's key for this user, and a chat server's address",
   details:
-    "It asks for the key, or reads it from standard input, and saves it in a file that only you can read.",
+    "It asks for the key, or reads it from standard input, " +
+    "and saves it in a file that only you can read.",
   examples: [
     "login",
     "login < key.txt",
@@ -55,6 +56,7 @@ export const login = defineOperation({
     forget: field.flag("Delete what was saved"),
   }),
   access: "write",
+  skipsCatchUp: true,
   doors: ["cli"],
   async run({ judge = HOSTED.name, forget, ...flags }, { env }) {
     const { file, next, collect } = requireJudge(judge).login as Login;

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
-import { operationsOf } from "../../catalog/commands.ts";
+import type { Door } from "../../operations/context.ts";
 import { Context } from "../../operations/context.ts";
 import { readInput } from "../../operations/input-file.ts";
 import { defineOperation, isStream, type Operation } from "../../operations/operation.ts";
@@ -15,6 +15,9 @@ import { isRecord } from "../../text/json.ts";
 import { lines } from "../../text/style.ts";
 
 const KEPT_BYTES = 256 << 20;
+
+/** The catalog hands this in, since `resend` is itself in the catalog. */
+type OperationsOf = (word: string, door: Door) => Promise<Operation[]>;
 
 interface Listing {
   unsent: ({ id: string } & Pick<Unsent, "operation" | "author" | "input">)[];
@@ -43,7 +46,12 @@ async function readKept(store: Store, id: string): Promise<Unsent> {
   }
 }
 
-async function* send(store: Store, id: string, context: Context): AsyncGenerator<object> {
+async function* send(
+  store: Store,
+  id: string,
+  context: Context,
+  operationsOf: OperationsOf,
+): AsyncGenerator<object> {
   const { operation: name, door, input, author, cwd, files } = await readKept(store, id);
   const operation = (await operationsOf(name.split(" ")[0] ?? "", door)).find(
     (known) => known.name === name,
@@ -60,49 +68,52 @@ async function* send(store: Store, id: string, context: Context): AsyncGenerator
   rmSync(unsentPath(store, id), { force: true });
 }
 
-export const resend = defineOperation({
-  name: "resend",
-  summary: "Send writes again that did not reach the shared database",
-  details:
-    "Without an id it lists them. Each runs as its first author, and what was saved already is not doubled.",
-  examples: ["resend", "resend 3f2a9c81d07e", "resend --all"],
-  input: z.object({
-    id: z.optional(field.label("The kept write, as the error named it")),
-    all: field.flag("Send every kept write, oldest first"),
-  }),
-  positionals: ["id"],
-  access: "write",
-  doors: ["cli"],
-  async *run({ id, all }, context): AsyncGenerator<object> {
-    const store = context.store();
-    const ids = keptIds(store);
-    if (id && !ids.includes(id)) {
-      throw badInput(
-        "unknown_id",
-        `No write is kept as ${id}. It may have been sent since.`,
-        "List them with: handoff-steward resend",
-      );
-    }
-    if (!id && !all) return yield await listing(store, ids);
-    for (const one of id ? [id] : ids) {
-      try {
-        yield* send(store, one, context);
-      } catch (error) {
-        throw naming(explain(error), store, one);
+export const resendWith = (operationsOf: OperationsOf): Operation =>
+  defineOperation({
+    name: "resend",
+    summary: "Send writes again that did not reach the shared database",
+    details:
+      "Without an id it lists them. " +
+      "Each runs as its first author, and what was saved already is not doubled.",
+    examples: ["resend", "resend 3f2a9c81d07e", "resend --all"],
+    input: z.object({
+      id: z.optional(field.label("The kept write, as the error named it")),
+      all: field.flag("Send every kept write, oldest first"),
+    }),
+    positionals: ["id"],
+    access: "write",
+    skipsCatchUp: true,
+    doors: ["cli"],
+    async *run({ id, all }, context): AsyncGenerator<object> {
+      const store = context.store();
+      const ids = keptIds(store);
+      if (id && !ids.includes(id)) {
+        throw badInput(
+          "unknown_id",
+          `No write is kept as ${id}. It may have been sent since.`,
+          "List them with: handoff-steward resend",
+        );
       }
-    }
-  },
-  text(result, style) {
-    const origin = origins.get(result);
-    if (origin) return origin.text(result, style);
-    const rows = (result as Listing).unsent.map(
-      ({ id, operation, author, input }) =>
-        `${style.bold(id)}  ${style.line(`${author}: ${operation} ${JSON.stringify(input)}`)}`,
-    );
-    return lines(rows) || "No write waits to be sent.";
-  },
-  exit: (result) => origins.get(result)?.exit?.(result) ?? EXIT.done,
-});
+      if (!id && !all) return yield await listing(store, ids);
+      for (const one of id ? [id] : ids) {
+        try {
+          yield* send(store, one, context, operationsOf);
+        } catch (error) {
+          throw naming(explain(error), store, one);
+        }
+      }
+    },
+    text(result, style) {
+      const origin = origins.get(result);
+      if (origin) return origin.text(result, style);
+      const rows = (result as Listing).unsent.map(
+        ({ id, operation, author, input }) =>
+          `${style.bold(id)}  ${style.line(`${author}: ${operation} ${JSON.stringify(input)}`)}`,
+      );
+      return lines(rows) || "No write waits to be sent.";
+    },
+    exit: (result) => origins.get(result)?.exit?.(result) ?? EXIT.done,
+  });
 
 /** Among several, a person must learn which one failed, and how to get past it. */
 function naming(
@@ -125,5 +136,3 @@ async function listing(store: Store, ids: readonly string[]): Promise<Listing> {
   }
   return { unsent };
 }
-
-export const operations = [resend];

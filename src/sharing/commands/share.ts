@@ -18,7 +18,8 @@ import { lines } from "../../text/style.ts";
 import { count } from "../../text/text.ts";
 
 const ADDRESS =
-  "The address comes from HANDOFF_DATABASE_URL, or from the file database-url in ~/.config/handoff-steward.";
+  "The address comes from HANDOFF_DATABASE_URL, " +
+  "or from the file database-url in ~/.config/handoff-steward.";
 
 export interface ReplicaState {
   goal_id: string;
@@ -45,10 +46,13 @@ function judgeWarnings(store: Store): string[] {
 export const share = defineOperation({
   name: "share",
   summary: "Publish this store to PostgreSQL, so that other machines can join it",
-  details: `${ADDRESS}\nRun it again after an interruption, or to put back events that the database has lost.`,
+  details:
+    `${ADDRESS}\n` +
+    "Run it again after an interruption, or to put back events that the database has lost.",
   examples: ["share"],
   input: z.object({}),
   access: "write",
+  skipsCatchUp: true,
   doors: ["cli", "library"],
   async run(_, context): Promise<ReplicaState & { published: number }> {
     const store = context.store();
@@ -67,7 +71,9 @@ export const share = defineOperation({
 export const join = defineOperation({
   name: "join",
   summary: "Make a replica of a store that is shared through PostgreSQL",
-  details: `${ADDRESS}\nThe replica goes to .handoff/GOAL_ID/ at the top of the repository, unless --root names a folder.`,
+  details:
+    `${ADDRESS}\nThe replica goes to .handoff/GOAL_ID/ at the top of the repository, ` +
+    "unless --root names a folder.",
   examples: ["join video-pipeline"],
   input: z.object({
     goal_id: field.label("The goal"),
@@ -77,6 +83,7 @@ export const join = defineOperation({
   }),
   positionals: ["goal_id"],
   access: "write",
+  skipsCatchUp: true,
   doors: ["cli", "library"],
   async run(
     { goal_id, judge },
@@ -93,7 +100,8 @@ export const join = defineOperation({
   },
   text: ({ joined, goal_id, root, events, version, warnings }, style) =>
     lines(
-      `${joined ? "Joined" : "Already joined:"} ${goal_id} in ${root}, ${count(events, "event")} up to version ${version}.`,
+      `${joined ? "Joined" : "Already joined:"} ${goal_id} in ${root}, ` +
+        `${count(events, "event")} up to version ${version}.`,
       warnings.map(style.warn),
     ),
 });

@@ -27,7 +27,9 @@ export function hasAddress(env: Environment): boolean {
 export function requireAddress(env: Environment): string {
   const fromVariable = variable(env, "HANDOFF_DATABASE_URL");
   const given = fromVariable ?? savedAddress(env);
-  const hint = `Put a URL such as postgres://USER:PASSWORD@HOST/DATABASE in ${addressPath(env)}, or in HANDOFF_DATABASE_URL.`;
+  const hint =
+    `Put a URL such as postgres://USER:PASSWORD@HOST/DATABASE in ${addressPath(env)}, ` +
+    "or in HANDOFF_DATABASE_URL.";
   if (!given) throw badInput("database_not_set", "No database address is set for this user.", hint);
   // People paste the line from their shell profile as often as the URL alone.
   const lines = given
@@ -42,7 +44,8 @@ export function requireAddress(env: Environment): string {
     return address;
   throw badInput(
     "database_bad_address",
-    `${fromVariable ? "HANDOFF_DATABASE_URL" : addressPath(env)} is not one PostgreSQL URL with a host, in UTF-8.`,
+    `${fromVariable ? "HANDOFF_DATABASE_URL" : addressPath(env)} ` +
+      "is not one PostgreSQL URL with a host, in UTF-8.",
     `${hint} In a password, write / as %2F, ? as %3F and a space as %20.`,
   );
 }

@@ -3,7 +3,7 @@ import { runtime } from "#runtime";
 import { failure, type StewardError } from "../../system/errors.ts";
 import { chainHash, type EventRow, eventOf, type Head } from "../log.ts";
 import type { Views } from "../views.ts";
-import type { Session } from "./session.ts";
+import type { Connection } from "./connection.ts";
 import { type Batch, PAGE, pageAfter } from "./table.ts";
 
 /** The payloads that the redactions among these rows left behind. */
@@ -20,7 +20,7 @@ export function rewritesIn(rows: readonly EventRow[]): { seq: number; payload_ha
  */
 export async function* download(
   views: Views,
-  session: Session,
+  connection: Connection,
   goalId: string,
   base: Head,
   end: number,
@@ -30,7 +30,7 @@ export async function* download(
   let head = base;
   for (let more = true; more; ) {
     const after = head.seq;
-    const page = await pageAfter(session, goalId, after);
+    const page = await pageAfter(connection, goalId, after);
     const intact: EventRow[] = [];
     for (const row of page) {
       const actual = runtime.sha256(row.payload);
@@ -65,6 +65,7 @@ function altered(seq: number): StewardError {
   return failure(
     "database_damaged",
     `Event ${seq} in the database is missing or was altered, so it was not taken in.`,
-    "Point everybody at an empty database, and fill it from a sound replica with: handoff-steward share",
+    "Point everybody at an empty database, " +
+      "and fill it from a sound replica with: handoff-steward share",
   );
 }

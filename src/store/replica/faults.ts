@@ -29,7 +29,8 @@ const REFUSALS: readonly (readonly [RegExp, string, string])[] = [
   [
     /^(42501|3F000)$/,
     "role lacks a privilege",
-    "It needs SELECT, INSERT and UPDATE (payload) on handoff_events, and CREATE on the schema for the first `share`.",
+    "It needs SELECT, INSERT and UPDATE (payload) on handoff_events, " +
+      "and CREATE on the schema for the first `share`.",
   ],
   [/^25006$/, "is read-only", "Point the URL at the primary server."],
   [/^(55P03|57014)$/, "kept this command waiting for too long", "Run it again."],

@@ -1,15 +1,13 @@
-/**
- * Keeping a replica fresh for its readers: once before a command, or for as long as a process runs.
- */
+/** Keeping a replica fresh for readers: once before a command, or while a process runs. */
 
 import { explain } from "../../system/errors.ts";
 import type { Access } from "../database.ts";
 import type { LocalStore } from "../features.ts";
 import { identityOf } from "../identity.ts";
 import { headOf } from "../log.ts";
+import type { Link, Progress } from "./connection.ts";
+import { type Connection, PATIENCE_MS } from "./connection.ts";
 import { isUnreachable } from "./faults.ts";
-import type { Link } from "./session.ts";
-import { PATIENCE_MS, type Session } from "./session.ts";
 import { CHANNEL } from "./table.ts";
 
 /** The backstop: notifications do not pass a pooler, and are lost while a connection is down. */
@@ -27,8 +25,6 @@ const LOCAL_PATIENCE = { patienceMs: 1000 };
  */
 const SILENCE_MS = 10_000;
 
-type Progress = (message: string) => void;
-
 /** What a follower needs of its replica. */
 interface Upstream {
   readonly link: Link;
@@ -44,7 +40,7 @@ export class Follower {
   private ticks = 0;
   private seen: number | undefined;
   private timer: ReturnType<typeof setInterval> | undefined;
-  private listener: Session | undefined;
+  private listener: Connection | undefined;
   private readonly audience = new Set<() => void>();
 
   constructor(
@@ -116,7 +112,8 @@ export class Follower {
       this.seen = after;
     } catch (error) {
       const { message, hint } = explain(error);
-      this.behind = `This comes from the replica on this machine, and may be behind. ${message} ${hint}`;
+      this.behind =
+        "This comes from the replica on this machine, and may be behind. " + `${message} ${hint}`;
       const waited = isUnreachable(error) && Date.now() - started >= PATIENCE_MS.read;
       this.silentUntil = waited ? Date.now() + SILENCE_MS : 0;
     }

@@ -3,20 +3,18 @@ import { join } from "node:path";
 import { badInput, failure, refusal } from "../../system/errors.ts";
 import { isFile } from "../../system/files.ts";
 import { oneLine } from "../../text/text.ts";
-import { createDatabase } from "../create.ts";
+import { createDatabase, markAsReplica } from "../create.ts";
 import { identityOf } from "../identity.ts";
 import { FILES } from "../layout.ts";
 import { BEFORE_FIRST, type EventRow, eventOf } from "../log.ts";
 import { isSound, replaceDatabase } from "../restore.ts";
 import type { Store } from "../store.ts";
+import type { Progress } from "./connection.ts";
+import { type Connection, PATIENCE_MS } from "./connection.ts";
 import { download } from "./download.ts";
-import { markAsReplica } from "./mark.ts";
 import { adopt } from "./publish.ts";
-import { PATIENCE_MS, type Session } from "./session.ts";
-import { mismatchOf, obstacleOf, standingOf } from "./standing.ts";
+import { mismatchOf, obstacleOf, syncStateOf } from "./sync-state.ts";
 import { PAGE, probe, sharedGoals } from "./table.ts";
-
-type Progress = (message: string) => void;
 
 export interface Joined {
   /** False if the store was a replica already. */
@@ -28,24 +26,27 @@ export interface Joined {
 export async function joinGoal(store: Store, goalId: string, progress: Progress): Promise<Joined> {
   const replica = await store.replica();
   const present = isFile(join(store.root, FILES.database));
-  const outcome = await replica.link.use(PATIENCE_MS.contact, async (session): Promise<Joined> => {
-    const { end } = await probe(session, goalId, 0, PATIENCE_MS.contact);
-    if (end === 0) {
-      const goals = oneLine((await sharedGoals(session)).join(", "));
-      const hint = goals
-        ? `Its goals are: ${goals}`
-        : "Publish it from the machine that has it with: handoff-steward share";
-      throw badInput("unknown_goal", `The database has no goal called ${goalId}.`, hint);
-    }
-    if (present && isSound(store)) return rejoin(store, session, goalId);
-    const rows = folding(
-      await wholeLog(store, session, goalId, end, progress),
-      store.root,
-      progress,
-    );
-    if (present) return { joined: true, kept: await replaceDatabase(store, rows) };
-    return { joined: createDatabase(store, rows) };
-  });
+  const outcome = await replica.link.use(
+    PATIENCE_MS.contact,
+    async (connection): Promise<Joined> => {
+      const { end } = await probe(connection, goalId, 0, PATIENCE_MS.contact);
+      if (end === 0) {
+        const goals = oneLine((await sharedGoals(connection)).join(", "));
+        const hint = goals
+          ? `Its goals are: ${goals}`
+          : "Publish it from the machine that has it with: handoff-steward share";
+        throw badInput("unknown_goal", `The database has no goal called ${goalId}.`, hint);
+      }
+      if (present && isSound(store)) return rejoin(store, connection, goalId);
+      const rows = folding(
+        await wholeLog(store, connection, goalId, end, progress),
+        store.root,
+        progress,
+      );
+      if (present) return { joined: true, kept: await replaceDatabase(store, rows) };
+      return { joined: createDatabase(store, rows) };
+    },
+  );
   await replica.catchUp(PATIENCE_MS.contact, progress);
   await store.project();
   await store.database.locked((sql) => store.projections.updateUrgent(sql));
@@ -53,7 +54,7 @@ export async function joinGoal(store: Store, goalId: string, progress: Progress)
 }
 
 /** A store that is there already becomes a replica only if the database has all its events. */
-async function rejoin(store: Store, session: Session, goalId: string): Promise<Joined> {
+async function rejoin(store: Store, connection: Connection, goalId: string): Promise<Joined> {
   const { goal_id } = store.read(identityOf);
   if (goal_id !== goalId) {
     throw refusal(
@@ -62,23 +63,23 @@ async function rejoin(store: Store, session: Session, goalId: string): Promise<J
       "Name another folder with --root.",
     );
   }
-  const standing = await standingOf(store, session, PATIENCE_MS.contact);
-  const obstacle = mismatchOf(standing, refusal) ?? obstacleOf(standing);
+  const syncState = await syncStateOf(store, connection, PATIENCE_MS.contact);
+  const obstacle = mismatchOf(syncState, refusal) ?? obstacleOf(syncState);
   if (obstacle) throw obstacle;
   const joined = !store.isReplica;
-  await adopt(store, standing);
+  await adopt(store, syncState);
   return { joined };
 }
 
 async function wholeLog(
   { views }: Store,
-  session: Session,
+  connection: Connection,
   goalId: string,
   end: number,
   progress: Progress,
 ): Promise<EventRow[]> {
   const rows: EventRow[] = [];
-  for await (const batch of download(views, session, goalId, BEFORE_FIRST, end)) {
+  for await (const batch of download(views, connection, goalId, BEFORE_FIRST, end)) {
     for (const row of [...batch.rows, ...batch.rewritten]) rows[row.seq - 1] = row;
     progress(`Fetching: ${rows.length} of ${Math.max(end, rows.length)} events`);
   }

@@ -1,41 +1,37 @@
 /** Putting a store's log into the database, or putting back what the database has lost. */
 
 import { refusal } from "../../system/errors.ts";
+import { markAsReplica } from "../create.ts";
 import { damaged } from "../faults.ts";
 import { identityOf } from "../identity.ts";
 import { BEFORE_FIRST, type Head, hashAt, rowsAfter } from "../log.ts";
 import type { Store } from "../store.ts";
 import { checkLog } from "../verify.ts";
 import { batchOf } from "./absorb.ts";
+import type { Progress } from "./connection.ts";
+import { type Connection, PATIENCE_MS } from "./connection.ts";
 import { unreachable } from "./faults.ts";
-import { markAsReplica } from "./mark.ts";
-import { PATIENCE_MS, type Session } from "./session.ts";
-import { mismatchOf, type Standing, standingOf } from "./standing.ts";
+import { mismatchOf, type SyncState, syncStateOf } from "./sync-state.ts";
 import { append, commit, ensureTable, lock } from "./table.ts";
 
-type Progress = (message: string) => void;
-
-/**
- * It is one transaction, so nobody can join half a log. Returns how many events the database
- * lacked.
- */
+/** One transaction, so nobody joins half a log. Returns how many events the database lacked. */
 export async function publish(store: Store, progress: Progress): Promise<number> {
   const problem = checkLog(store);
   if (problem) throw damaged(store.root, problem);
   const replica = await store.replica();
-  const published = await replica.link.use(PATIENCE_MS.contact, async (session) => {
-    await ensureTable(session);
-    await lock(session, store.read(identityOf).goal_id);
-    const standing = await standingOf(store, session, PATIENCE_MS.contact);
-    const mismatch = mismatchOf(standing, refusal);
+  const published = await replica.link.use(PATIENCE_MS.contact, async (connection) => {
+    await ensureTable(connection);
+    await lock(connection, store.read(identityOf).goal_id);
+    const syncState = await syncStateOf(store, connection, PATIENCE_MS.contact);
+    const mismatch = mismatchOf(syncState, refusal);
     if (mismatch) throw mismatch;
-    const bulk = await upload(store, session, standing, standing.end, progress);
+    const bulk = await upload(store, connection, syncState, syncState.end, progress);
     // Marked before the commit: after an interruption writes are refused, where they would else go
     // past the database.
-    await adopt(store, standing);
-    const end = await upload(store, session, standing, bulk, progress);
-    await commit(session);
-    return end - standing.end;
+    await adopt(store, syncState);
+    const end = await upload(store, connection, syncState, bulk, progress);
+    await commit(connection);
+    return end - syncState.end;
   });
   await replica.catchUp(PATIENCE_MS.contact, progress);
   await store.project();
@@ -46,7 +42,7 @@ export async function publish(store: Store, progress: Progress): Promise<number>
  * Makes the store a replica, unless it has just written something of its own where the database has
  * other events.
  */
-export function adopt(store: Store, { head, end }: Standing): Promise<void> {
+export function adopt(store: Store, { head, end }: SyncState): Promise<void> {
   return store.database.locked((sql) => {
     if (!store.isReplica && head.seq < end && hashAt(sql, head.seq + 1)) {
       throw refusal(
@@ -62,8 +58,8 @@ export function adopt(store: Store, { head, end }: Standing): Promise<void> {
 /** Sends the events after `from`, and returns the number of the last. */
 async function upload(
   store: Store,
-  session: Session,
-  standing: Standing,
+  connection: Connection,
+  syncState: SyncState,
   from: number,
   progress: Progress,
 ): Promise<number> {
@@ -73,9 +69,9 @@ async function upload(
       return batchOf(sql, base, rowsAfter(sql, seq));
     });
     if (batch.rows.length === 0) return seq;
-    if (!(await append(session, standing.goal_id, crypto.randomUUID(), batch)))
+    if (!(await append(connection, syncState.goal_id, crypto.randomUUID(), batch)))
       throw unreachable("the connection broke");
     seq += batch.rows.length;
-    progress(`Publishing: ${seq} of ${Math.max(seq, standing.head.seq)} events`);
+    progress(`Publishing: ${seq} of ${Math.max(seq, syncState.head.seq)} events`);
   }
 }

@@ -6,16 +6,15 @@ import type { LocalStore } from "../features.ts";
 import { identityOf } from "../identity.ts";
 import type { Sql } from "../sql.ts";
 import { absorb } from "./absorb.ts";
-import { Delivery } from "./delivery.ts";
+import type { Progress } from "./connection.ts";
+import { type Connection, Link, PATIENCE_MS } from "./connection.ts";
 import { download } from "./download.ts";
 import { Follower } from "./follower.ts";
-import { Link, PATIENCE_MS, type Session } from "./session.ts";
-import { obstacleOf, type Standing, standingOf } from "./standing.ts";
+import { PendingWrite } from "./pending-write.ts";
+import { obstacleOf, type SyncState, syncStateOf } from "./sync-state.ts";
 import { commit, hasLanded, lock, type Sent } from "./table.ts";
 
-/**
- * A replica that caught up longer ago than this does so again before it makes other writers wait.
- */
+/** A replica that caught up longer ago does so again before it makes other writers wait. */
 const RECENT_MS = 1000;
 
 export class Replica {
@@ -35,12 +34,10 @@ export class Replica {
   }
 
   /** Takes in what other machines wrote. */
-  async catchUp(
-    patienceMs: number,
-    progress?: (message: string) => void,
-    access?: Access,
-  ): Promise<void> {
-    await this.link.use(patienceMs, (session) => this.pull(session, patienceMs, access, progress));
+  async catchUp(patienceMs: number, progress?: Progress, access?: Access): Promise<void> {
+    await this.link.use(patienceMs, (connection) =>
+      this.pull(connection, patienceMs, access, progress),
+    );
   }
 
   /**
@@ -49,13 +46,15 @@ export class Replica {
    */
   async commit<Result>(decide: (sql: Sql) => Result): Promise<Result> {
     if (Date.now() - this.caughtUpAt > RECENT_MS) await this.catchUp(PATIENCE_MS.contact);
-    const pull = (session: Session): Promise<Standing> => this.pull(session, PATIENCE_MS.contact);
-    const { batch, result } = await new Delivery(this.store, this.link, pull, decide).run();
+    const pull = (connection: Connection): Promise<SyncState> =>
+      this.pull(connection, PATIENCE_MS.contact);
+    const { batch, result } = await new PendingWrite(this.store, this.link, pull, decide).run();
     try {
       if (batch.rows.length > 0) await absorb(this.store, batch);
     } catch (error) {
       this.store.warn(
-        `The write is saved in the database, but not yet in this replica: ${explain(error).message}`,
+        "The write is saved in the database, " +
+          `but not yet in this replica: ${explain(error).message}`,
       );
     }
     return result;
@@ -64,27 +63,30 @@ export class Replica {
   /** Whether an append whose acknowledgement was lost is in the log. */
   hasLanded(sent: Sent): Promise<boolean> {
     const { goal_id } = this.store.read(identityOf);
-    return this.link.use(PATIENCE_MS.contact, async (session) => {
-      await lock(session, goal_id);
-      const [landed] = await Promise.all([hasLanded(session, goal_id, sent), commit(session)]);
+    return this.link.use(PATIENCE_MS.contact, async (connection) => {
+      await lock(connection, goal_id);
+      const [landed] = await Promise.all([
+        hasLanded(connection, goal_id, sent),
+        commit(connection),
+      ]);
       return landed;
     });
   }
 
-  /** Catches up over a session that the caller has open. */
+  /** Catches up over a connection that the caller has open. */
   async pull(
-    session: Session,
+    connection: Connection,
     patienceMs: number,
     access?: Access,
-    progress?: (message: string) => void,
-  ): Promise<Standing> {
-    const standing = await standingOf(this.store, session, patienceMs, access);
-    const { goal_id, head, end, clock } = standing;
+    progress?: Progress,
+  ): Promise<SyncState> {
+    const syncState = await syncStateOf(this.store, connection, patienceMs, access);
+    const { goal_id, head, end, clock } = syncState;
     this.skewMs = clock - this.clock().getTime();
-    const obstacle = obstacleOf(standing);
+    const obstacle = obstacleOf(syncState);
     if (obstacle) throw obstacle;
     if (end > head.seq) {
-      for await (const batch of download(this.store.views, session, goal_id, head, end)) {
+      for await (const batch of download(this.store.views, connection, goal_id, head, end)) {
         await absorb(this.store, batch, access);
         const reached = batch.base.seq + batch.rows.length;
         if (reached >= end) break;
@@ -100,6 +102,6 @@ export class Replica {
     }
     this.caughtUpAt = Date.now();
     this.follower.reached();
-    return standing;
+    return syncState;
   }
 }

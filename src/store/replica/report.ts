@@ -3,8 +3,8 @@
 import { explain } from "../../system/errors.ts";
 import { count } from "../../text/text.ts";
 import type { Store } from "../store.ts";
-import { PATIENCE_MS } from "./session.ts";
-import { obstacleOf, standingOf } from "./standing.ts";
+import { PATIENCE_MS } from "./connection.ts";
+import { obstacleOf, syncStateOf } from "./sync-state.ts";
 
 export interface SharingReport {
   ok: boolean;
@@ -17,14 +17,14 @@ export interface SharingReport {
 export async function sharingReport(store: Store): Promise<SharingReport> {
   try {
     const { link } = await store.replica();
-    return await link.use(PATIENCE_MS.contact, async (session) => {
-      await standingOf(store, session, PATIENCE_MS.contact);
+    return await link.use(PATIENCE_MS.contact, async (connection) => {
+      await syncStateOf(store, connection, PATIENCE_MS.contact);
       const started = performance.now();
-      const standing = await standingOf(store, session, PATIENCE_MS.contact);
+      const syncState = await syncStateOf(store, connection, PATIENCE_MS.contact);
       const roundTrip = Math.ceil(performance.now() - started);
-      const obstacle = obstacleOf(standing);
+      const obstacle = obstacleOf(syncState);
       if (obstacle) throw obstacle;
-      const lag = standing.end - standing.head.seq;
+      const lag = syncState.end - syncState.head.seq;
       const state =
         lag === 0 ? "up to date" : `${count(lag, "event")} behind, which the next command takes in`;
       return {

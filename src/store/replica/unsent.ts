@@ -28,9 +28,7 @@ export const unsentSchema = z.object({
 export type Unsent = z.output<typeof unsentSchema>;
 type Call = Pick<Unsent, "operation" | "door" | "input" | "author" | "cwd">;
 
-/**
- * One call of a writing operation. The same call, made again, finds what an earlier attempt left.
- */
+/** One call of a writing operation. Made again, it finds what an earlier attempt left. */
 export class Attempt {
   private readonly freshId = crypto.randomUUID();
 
@@ -81,7 +79,9 @@ export class Attempt {
     } catch (problem) {
       return hinted(`Its input could not be kept (${explain(problem).message}). ${error.hint}`);
     }
-    const retry = `Its input is kept: repeat it later, or run \`handoff-steward resend ${this.name()}\`. Neither doubles it.`;
+    const retry =
+      `Its input is kept: repeat it later, or run \`handoff-steward resend ${this.name()}\`. ` +
+      "Neither doubles it.";
     return hinted(`${retry} ${error.hint}`, { unsent: this.name(), kept: path });
   }
 

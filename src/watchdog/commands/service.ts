@@ -77,6 +77,7 @@ export const installService = defineOperation({
     ...watchFields,
   }),
   access: "write",
+  skipsCatchUp: true,
   doors: ["cli"],
   document: true,
   run({ kind = usualKind(), print, remove, interval, notify }, context) {

@@ -60,6 +60,7 @@ export const watch = defineOperation({
     all: field.flag("Watch every store that you have written to"),
   }),
   access: "write",
+  skipsCatchUp: true,
   doors: ["cli"],
   async *run(
     { interval = DEFAULT_INTERVAL_SECONDS, notify, once, all },

@@ -1,21 +1,21 @@
 /** Starting a goal, choosing among several, and putting a finished one away. */
 import { basename, join } from "node:path";
 import * as z from "zod/mini";
-import { metaOf } from "../../document/queries.ts";
-import { BUILT_IN, defaultJudge, JUDGES, type JudgeName, requireJudge } from "../../judge/kinds.ts";
-import type { Context } from "../../operations/context.ts";
-import { defineOperation } from "../../operations/operation.ts";
-import { agreeToJudge, judgeField } from "../../settings/choose-judge.ts";
-import { settingsOf } from "../../settings/fold.ts";
-import { checkGoalId, identityOf } from "../../store/identity.ts";
-import { isStore } from "../../store/layout.ts";
-import { choose, defaultRoot, namedRoot, nearestGoals, restoreHint } from "../../store/locate.ts";
-import type { Store } from "../../store/store.ts";
-import { badInput } from "../../system/errors.ts";
-import * as field from "../../text/fields.ts";
-import { lines } from "../../text/style.ts";
-import { oneLine } from "../../text/text.ts";
-import { initStore, suggestGoalId } from "../init.ts";
+import { metaOf } from "../document/queries.ts";
+import { BUILT_IN, defaultJudge, JUDGES, type JudgeName, requireJudge } from "../judge/kinds.ts";
+import type { Context } from "../operations/context.ts";
+import { defineOperation } from "../operations/operation.ts";
+import { agreeToJudge, judgeField } from "../settings/choose-judge.ts";
+import { settingsOf } from "../settings/fold.ts";
+import { checkGoalId, identityOf } from "../store/identity.ts";
+import { isStore } from "../store/layout.ts";
+import { choose, defaultRoot, namedRoot, nearestGoals, restoreHint } from "../store/locate.ts";
+import type { Store } from "../store/store.ts";
+import { badInput } from "../system/errors.ts";
+import * as field from "../text/fields.ts";
+import { lines } from "../text/style.ts";
+import { oneLine } from "../text/text.ts";
+import { initStore, suggestGoalId } from "./init.ts";
 
 interface Offer {
   name: JudgeName;
@@ -32,7 +32,7 @@ function offerOfJudge({ env, caller }: Context): Offer | undefined {
 
 /** Only a yes is consent. */
 async function putToPerson({ name, text }: Offer): Promise<JudgeName | undefined> {
-  const { askPerson } = await import("../../operations/ask-person.ts");
+  const { askPerson } = await import("../operations/ask-person.ts");
   process.stderr.write(`${text}\n`);
   return /^y(es)?$/i.test((await askPerson("Use it? [y/N] ")).trim()) ? name : undefined;
 }
@@ -41,7 +41,8 @@ export const init = defineOperation({
   name: "init",
   summary: "Start a store for a goal",
   details:
-    "The store goes to .handoff/GOAL_ID/ at the top of the repository, unless --root names a folder.",
+    "The store goes to .handoff/GOAL_ID/ at the top of the repository, " +
+    "unless --root names a folder.",
   examples: [
     'init --goal "Ship the video pipeline"',
     'init --goal "Ship it" --judge agent',
@@ -55,6 +56,7 @@ export const init = defineOperation({
     ),
   }),
   access: "write",
+  skipsCatchUp: true,
   doors: ["cli", "mcp", "library"],
   async run(input, context) {
     const { env } = context;
@@ -90,7 +92,8 @@ export const init = defineOperation({
     ].join(" ");
     const warnings = [
       lost &&
-        `An earlier store was deleted from this folder. ${lost} (into another --root, now that this one is taken)`,
+        "An earlier store was deleted from this folder. " +
+          `${lost} (into another --root, now that this one is taken)`,
       ...(chosen ? agreeToJudge(context, store, chosen) : []),
     ].filter((warning) => typeof warning === "string");
     return { created, goal_id, root, version, judge: settings.judge, message, warnings };

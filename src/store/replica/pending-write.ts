@@ -6,9 +6,9 @@ import { identityOf } from "../identity.ts";
 import { allRows, headOf } from "../log.ts";
 import type { Sql } from "../sql.ts";
 import { batchOf } from "./absorb.ts";
+import type { Link } from "./connection.ts";
+import { type Connection, PATIENCE_MS } from "./connection.ts";
 import { isUnreachable, unreachable } from "./faults.ts";
-import type { Link } from "./session.ts";
-import { PATIENCE_MS, type Session } from "./session.ts";
 import { append, type Batch, commit, HOLD_MS, hasLanded, lock, type Sent } from "./table.ts";
 
 /** How long a writer whose connection broke keeps trying to learn what became of its append. */
@@ -24,7 +24,7 @@ interface Draft<Result> extends Sent {
   result: Result;
 }
 
-export class Delivery<Result> {
+export class PendingWrite<Result> {
   private readonly goalId: string;
   private draft: Draft<Result> | undefined;
   /** The draft that was sent and not acknowledged. */
@@ -37,7 +37,7 @@ export class Delivery<Result> {
     private readonly store: LocalStore,
     private readonly link: Link,
     /** Catches up, and says where the database's log ends. */
-    private readonly pull: (session: Session) => Promise<{ end: number }>,
+    private readonly pull: (connection: Connection) => Promise<{ end: number }>,
     private readonly decide: (sql: Sql) => Result,
   ) {
     this.goalId = store.read(identityOf).goal_id;
@@ -49,7 +49,7 @@ export class Delivery<Result> {
     for (let giveUpAt = 0; ; ) {
       const { turns } = this;
       try {
-        return await link.use(PATIENCE_MS.contact, (session) => this.takeTurn(session));
+        return await link.use(PATIENCE_MS.contact, (connection) => this.takeTurn(connection));
       } catch (error) {
         const hadLock = this.turns > turns;
         if (hadLock) [giveUpAt, this.lastError] = [Date.now() + RECOVERY_MS, error];
@@ -61,34 +61,31 @@ export class Delivery<Result> {
     }
   }
 
-  private async takeTurn(session: Session): Promise<Draft<Result>> {
-    await lock(session, this.goalId, this.holdMs);
+  private async takeTurn(connection: Connection): Promise<Draft<Result>> {
+    await lock(connection, this.goalId, this.holdMs);
     this.turns++;
     if (this.inDoubt) {
-      if (await hasLanded(session, this.goalId, this.inDoubt))
-        return release(session, this.inDoubt);
+      if (await hasLanded(connection, this.goalId, this.inDoubt))
+        return release(connection, this.inDoubt);
       this.inDoubt = undefined;
       // The append was refused rather than lost, and would be again.
       if (this.lastError && !isUnreachable(this.lastError)) throw this.lastError;
     }
-    const { end } = await this.pull(session);
+    const { end } = await this.pull(connection);
     // A decision that outlasted its lock is still good if nobody has written since.
     const draft = this.draft?.batch.base.seq === end ? this.draft : await this.decideAfresh();
     this.draft = draft;
-    if (draft.batch.rows.length === 0) return release(session, draft);
+    if (draft.batch.rows.length === 0) return release(connection, draft);
     this.inDoubt = draft;
     const [appended] = await Promise.all([
-      append(session, this.goalId, draft.append_id, draft.batch),
-      commit(session),
+      append(connection, this.goalId, draft.append_id, draft.batch),
+      commit(connection),
     ]);
     if (!appended) throw unreachable("the connection broke");
     return draft;
   }
 
-  /**
-   * Decides in a transaction that is rolled back: a replica keeps nothing that the database has
-   * not.
-   */
+  /** Decides, then rolls back: a replica keeps nothing that the database lacks. */
   private decideAfresh(): Promise<Draft<Result>> {
     return this.store.database.locked((sql) => {
       const started = Date.now();
@@ -116,7 +113,7 @@ export class Delivery<Result> {
 }
 
 /** With nothing to commit, a failure to let go of the lock changes nothing. */
-async function release<Result>(session: Session, result: Result): Promise<Result> {
-  await commit(session).catch(() => session.close());
+async function release<Result>(connection: Connection, result: Result): Promise<Result> {
+  await commit(connection).catch(() => connection.close());
   return result;
 }

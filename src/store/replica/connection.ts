@@ -21,9 +21,9 @@ const AT_ONCE_MS = 1000;
 
 const TEXT_TYPE = 25;
 
-export class Session {
+export class Connection {
   closed = false;
-  /** Told of each notification on the channels that this session listens to. */
+  /** Told of each notification on the channels that this connection listens to. */
   onNotify: (payload: string) => void = () => {};
   private readonly sql: postgres.Sql;
 
@@ -91,10 +91,10 @@ export class Session {
   }
 }
 
-/** Lends out sessions, and keeps one between jobs. */
+/** Lends out connections, and keeps one between jobs. */
 export class Link {
-  private readonly sessions = new Set<Session>();
-  private idle: Session | undefined;
+  private readonly connections = new Set<Connection>();
+  private idle: Connection | undefined;
 
   constructor(
     private readonly env: Environment,
@@ -102,31 +102,32 @@ export class Link {
     readonly deadline = Number.POSITIVE_INFINITY,
   ) {}
 
-  open(connectMs: number): Session {
-    for (const session of this.sessions) if (session.closed) this.sessions.delete(session);
-    const session = new Session(requireAddress(this.env), connectMs, this.deadline);
-    this.sessions.add(session);
-    return session;
+  open(connectMs: number): Connection {
+    for (const connection of this.connections)
+      if (connection.closed) this.connections.delete(connection);
+    const connection = new Connection(requireAddress(this.env), connectMs, this.deadline);
+    this.connections.add(connection);
+    return connection;
   }
 
   /**
    * A job must bear being run again. One that fails may have left a transaction open, so its
-   * session is closed.
+   * connection is closed.
    */
   async use<Result>(
     connectMs: number,
-    job: (session: Session) => Promise<Result>,
+    job: (connection: Connection) => Promise<Result>,
   ): Promise<Result> {
     const kept = this.idle?.closed ? undefined : this.idle;
-    const session = kept ?? this.open(connectMs);
+    const connection = kept ?? this.open(connectMs);
     const started = Date.now();
     this.idle = undefined;
     try {
-      const result = await job(session);
-      this.keep(session);
+      const result = await job(connection);
+      this.keep(connection);
       return result;
     } catch (error) {
-      session.close();
+      connection.close();
       const diedWhileIdle = kept && isUnreachable(error) && Date.now() - started < AT_ONCE_MS;
       if (diedWhileIdle) return this.use(connectMs, job);
       throw error;
@@ -134,11 +135,14 @@ export class Link {
   }
 
   close(): void {
-    for (const session of this.sessions) session.close();
+    for (const connection of this.connections) connection.close();
   }
 
-  private keep(session: Session): void {
+  private keep(connection: Connection): void {
     this.idle?.close();
-    this.idle = session;
+    this.idle = connection;
   }
 }
+
+/** Tells a person how far a long transfer has come. */
+export type Progress = (message: string) => void;

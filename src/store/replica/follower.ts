@@ -112,8 +112,8 @@ export class Follower {
       this.seen = after;
     } catch (error) {
       const { message, hint } = explain(error);
-      this.behind =
-        "This comes from the replica on this machine, and may be behind. " + `${message} ${hint}`;
+      const notice = "This comes from the replica on this machine, and may be behind.";
+      this.behind = `${notice} ${message} ${hint}`;
       const waited = isUnreachable(error) && Date.now() - started >= PATIENCE_MS.read;
       this.silentUntil = waited ? Date.now() + SILENCE_MS : 0;
     }

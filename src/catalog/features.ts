@@ -20,7 +20,7 @@ import { idsView } from "../store/ids.ts";
 import { FILES } from "../store/layout.ts";
 import { Views } from "../store/views.ts";
 import type { Environment } from "../system/environment.ts";
-import { teamViews } from "../team/fold/team.ts";
+import { teamViews } from "../team/fold.ts";
 
 /** In the order in which they see an event. */
 export const VIEWS = [

@@ -6,21 +6,21 @@ import type { Transaction } from "../store/transaction.ts";
 import { badInput, refusal } from "../system/errors.ts";
 import { passOn } from "../team/takeover.ts";
 import { type Inspection, inspect, isAboutFile } from "./drift.ts";
-import type { Found } from "./find.ts";
+import type { FoundHandoff } from "./find.ts";
 import { findByPackage, type Logged } from "./fold.ts";
 import { type Handoff, mayWrite } from "./record.ts";
-import type { Session } from "./session.ts";
-import { type Trial, type Verified, verifyHandoff } from "./verify.ts";
+import { type RerunOptions, type VerifiedHandoff, verifyHandoff } from "./verify.ts";
 import { applyPatch } from "./workspace/patch.ts";
-import { Place } from "./workspace/place.ts";
+import type { HandoffCaller } from "./workspace/workspace.ts";
+import { Workspace } from "./workspace/workspace.ts";
 
-export interface Acceptance extends Trial {
+export interface Acceptance extends RerunOptions {
   despite_drift?: boolean;
   apply_patch?: boolean;
 }
 
 export interface Accepted
-  extends Verified,
+  extends VerifiedHandoff,
     Pick<Handoff, "sender" | "handoff_scope" | "receiver_task"> {
   /** False when drift stood in the way. */
   accepted: boolean;
@@ -44,17 +44,17 @@ export interface Accepted
 type Won = Pick<Accepted, "id" | "exclusive" | "inherited">;
 
 export async function acceptHandoff(
-  session: Session,
-  found: Found,
+  caller: HandoffCaller,
+  found: FoundHandoff,
   options: Acceptance,
 ): Promise<Accepted> {
-  const { store, warnings } = session;
+  const { store, warnings } = caller;
   const { handoff, patch } = found;
-  refuseTaken(found.logged, session.author);
-  const inspection = inspect(session, found);
-  const { git, worktree } = inspection.place;
+  refuseTaken(found.logged, caller.author);
+  const inspection = inspect(caller, found);
+  const { git, worktree } = inspection.workspace;
   const patched = options.apply_patch ? filesToPatch(found, inspection, options) : [];
-  if (patched.length > 0 && worktree !== Place.here(session).worktree) {
+  if (patched.length > 0 && worktree !== Workspace.here(caller).worktree) {
     throw badInput(
       "bad_usage",
       "A patch goes only into the worktree that you are in.",
@@ -62,7 +62,7 @@ export async function acceptHandoff(
     );
   }
   const drift = inspection.drift.filter(({ path }) => !patched.includes(path));
-  const verified = await verifyHandoff(session, found, options, { ...inspection, drift });
+  const verified = await verifyHandoff(caller, found, options, { ...inspection, drift });
   const paused = [...new Set(verified.drift.filter(isAboutFile).map(({ path }) => path))];
   const unaccepted = {
     ...verified,
@@ -75,7 +75,7 @@ export async function acceptHandoff(
     return { ...unaccepted, accepted: false, may_write: false, writable: [] };
 
   if (git && patch) applyPatch(git, patch, patched, { rehearsal: true });
-  const won = await store?.write(session.author, (tx) => win(tx, found, worktree, paused));
+  const won = await store?.write(caller.author, (tx) => win(tx, found, worktree, paused));
   if (git && patch) applyPatch(git, patch, patched);
   if (!won?.exclusive) {
     const reason = won ? "This store did not make the handoff" : "There is no store here";
@@ -115,7 +115,12 @@ function refuseTaken(logged: Logged | undefined, author: string): void {
   });
 }
 
-function win(tx: Transaction, { handoff, path }: Found, worktree: string, paused: string[]): Won {
+function win(
+  tx: Transaction,
+  { handoff, path }: FoundHandoff,
+  worktree: string,
+  paused: string[],
+): Won {
   const logged = findByPackage(tx.sql, handoff.handoff_id);
   refuseTaken(logged, tx.author);
   const id = logged?.handoff.id ?? nextId(tx.sql, "H");
@@ -140,9 +145,9 @@ function win(tx: Transaction, { handoff, path }: Found, worktree: string, paused
  * The carried files that differ from the snapshot and have no change of the receiver's own to lose.
  */
 function filesToPatch(
-  { handoff, patch, path }: Found,
-  { place, drift, dirty }: Inspection,
-  options: Trial,
+  { handoff, patch, path }: FoundHandoff,
+  { workspace, drift, dirty }: Inspection,
+  options: RerunOptions,
 ): string[] {
   if (!handoff.patch)
     throw badInput("no_patch", `${handoff.id} carries no patch.`, "Drop --apply-patch.");
@@ -153,10 +158,10 @@ function filesToPatch(
       "Give the path of a whole copy.",
     );
   }
-  if (!place.git)
+  if (!workspace.git)
     throw badInput(
       "no_patch",
-      `A patch needs git, and ${place.worktree} has none.`,
+      `A patch needs git, and ${workspace.worktree} has none.`,
       "Run it in a clone.",
     );
   if (options.run_check) {
@@ -167,7 +172,7 @@ function filesToPatch(
   return handoff.patch.files.filter((file) => drifted.has(file) && !dirty.has(file));
 }
 
-type Permissions = Omit<Accepted, keyof Verified | keyof Won | "accepted" | "patched">;
+type Permissions = Omit<Accepted, keyof VerifiedHandoff | keyof Won | "accepted" | "patched">;
 
 function permissions(handoff: Handoff, paused: string[]): Permissions {
   const { sender, handoff_scope, receiver_task, write_authorized, snapshot } = handoff;

@@ -7,22 +7,22 @@ import { refuseMaskedEvidence } from "../evidence/prover.ts";
 import { badInput, refusal } from "../system/errors.ts";
 import { refuseSecrets } from "../text/secrets.ts";
 import { oneLine } from "../text/text.ts";
-import type { Found } from "./find.ts";
-import { findHandoff, type Logged, type Outcome } from "./fold.ts";
+import type { FoundHandoff } from "./find.ts";
+import { findHandoff, type HandoffOutcome, type Logged } from "./fold.ts";
 import type { Handoff } from "./record.ts";
-import type { Session } from "./session.ts";
-import { proverFor, retry, type Trial } from "./verify.ts";
-import { Place } from "./workspace/place.ts";
+import { proverFor, type RerunOptions, retry } from "./verify.ts";
+import type { HandoffCaller } from "./workspace/workspace.ts";
+import { Workspace } from "./workspace/workspace.ts";
 
-export interface Closing extends Trial {
-  outcome?: Outcome;
+export interface HandoffClosing extends RerunOptions {
+  outcome?: HandoffOutcome;
   summary?: string;
   evidence?: string[];
 }
 
 export interface Closed {
   id: string;
-  outcome: Outcome;
+  outcome: HandoffOutcome;
   closed_by: string;
   already_closed: boolean;
   /** Whether evidence or the check bore the outcome out. */
@@ -33,11 +33,11 @@ export interface Closed {
 }
 
 export async function closeHandoff(
-  session: Session,
-  { handoff, logged }: Found,
-  closing: Closing,
+  caller: HandoffCaller,
+  { handoff, logged }: FoundHandoff,
+  closing: HandoffClosing,
 ): Promise<Closed> {
-  const { store } = session;
+  const { store } = caller;
   if (!store || !logged) {
     const message = `No store here holds ${handoff.id}, so there is nothing to close.`;
     throw badInput(
@@ -47,10 +47,10 @@ export async function closeHandoff(
     );
   }
   if (logged.closed) return receipt(logged, true);
-  refuseSecrets(closing, session.ownKeys);
+  refuseSecrets(closing, caller.ownKeys);
   const claimsWork = logged.accepted || closing.evidence?.length || closing.run_check;
   const outcome = closing.outcome ?? (claimsWork ? "done" : "cancelled");
-  const proofs = await prove(session, handoff, closing);
+  const proofs = await prove(caller, handoff, closing);
   const failed = proofs.filter(({ status }) => status === "failed");
   if (outcome === "done" && failed.length > 0) {
     const causes = failed.map(({ value, exit_code, result }) =>
@@ -64,7 +64,7 @@ export async function closeHandoff(
       proofs: failed,
     });
   }
-  return store.write(session.author, (tx) => {
+  return store.write(caller.author, (tx) => {
     const already = findHandoff(tx.sql, handoff.id)?.closed !== undefined;
     if (!already)
       tx.append({
@@ -78,10 +78,14 @@ export async function closeHandoff(
   });
 }
 
-async function prove(session: Session, handoff: Handoff, closing: Closing): Promise<Proof[]> {
+async function prove(
+  caller: HandoffCaller,
+  handoff: Handoff,
+  closing: HandoffClosing,
+): Promise<Proof[]> {
   const { evidence = [], run_check } = closing;
   refuseMaskedEvidence(evidence);
-  const prover = proverFor(session, Place.receiving(session, handoff.snapshot), handoff, closing);
+  const prover = proverFor(caller, Workspace.receiving(caller, handoff.snapshot), handoff, closing);
   const proofs = [
     ...(await retry(prover, run_check && handoff.check ? [handoff.check] : [])).values(),
   ];

@@ -12,47 +12,50 @@ import { count, oneLine } from "../text/text.ts";
 import { governanceOf } from "./governance.ts";
 import { openHolds } from "./holds.ts";
 import { termsOf } from "./mode.ts";
-import { NOTHING_STORED, readStored, storyOf } from "./package-content.ts";
+import { contentOf, NOTHING_STORED, readStored } from "./package-content.ts";
 import type { Handoff, Snapshot } from "./record.ts";
-import type { Request } from "./request.ts";
-import type { Session } from "./session.ts";
+import type { HandoffRequest } from "./request.ts";
 import { makePatch } from "./workspace/patch.ts";
-import type { Place } from "./workspace/place.ts";
 import { assign, takeSnapshot } from "./workspace/snapshot.ts";
+import type { HandoffCaller, Workspace } from "./workspace/workspace.ts";
 
 export interface Composed {
   draft: Omit<Handoff, "id" | "path">;
   patch: Buffer | undefined;
 }
 
-export async function compose(session: Session, place: Place, request: Request): Promise<Composed> {
-  const { store, warnings } = session;
-  refuseIncomplete(request, place);
+export async function compose(
+  caller: HandoffCaller,
+  workspace: Workspace,
+  request: HandoffRequest,
+): Promise<Composed> {
+  const { store, warnings } = caller;
+  refuseIncomplete(request, workspace);
   const terms = termsOf(request, warnings);
-  const named = assign(request, place, warnings);
-  const governance = await governanceOf(request, place, warnings);
+  const named = assign(request, workspace, warnings);
+  const governance = await governanceOf(request, workspace, warnings);
 
-  const prover = new Prover(session, place.scope, place.base, request.check_timeout);
+  const prover = new Prover(caller, workspace.scope, workspace.base, request.check_timeout);
   const check = request.check ? await prover.attempt("command", request.check) : undefined;
-  const story = await storyOf(request, store?.read(readStored) ?? NOTHING_STORED, prover);
+  const content = await contentOf(request, store?.read(readStored) ?? NOTHING_STORED, prover);
 
-  const sender = request.from ?? session.author;
-  const heldBy = filesHeldByOthers(session, sender);
+  const sender = request.from ?? caller.author;
+  const heldBy = filesHeldByOthers(caller, sender);
   const namesNone =
     !request.writable?.length &&
     (request.from || (request.with_patch && !request.read_only?.length));
   const takeDirty = request.writable_dirty ? "all" : namesNone ? "unheld" : "none";
-  const { snapshot, dirty } = takeSnapshot(session, place, named, { takeDirty, heldBy });
+  const { snapshot, dirty } = takeSnapshot(caller, workspace, named, { takeDirty, heldBy });
   if (terms.receiver_task === "diagnose-or-review-only" && snapshot.writable.length > 0) {
     snapshot.read_only.push(...snapshot.writable.splice(0));
     warnings.push(
       "A diagnosis grants no writing, so the files handed over are listed as read-only.",
     );
   }
-  if (takeDirty !== "none" && !place.git)
+  if (takeDirty !== "none" && !workspace.git)
     warnings.push("Without git, changed files cannot be found. Name them with --writable.");
   for (const [id, files] of Map.groupBy(snapshot.writable, ({ path }) =>
-    heldBy.get(join(place.worktree, path)),
+    heldBy.get(join(workspace.worktree, path)),
   )) {
     if (id)
       warnings.push(
@@ -63,20 +66,20 @@ export async function compose(session: Session, place: Place, request: Request):
   if (request.with_patch && files.length === 0)
     warnings.push("No file handed over has uncommitted changes to carry.");
   const patch =
-    place.git && files.length > 0 ? makePatch(place.git, files, session.ownKeys) : undefined;
+    workspace.git && files.length > 0 ? makePatch(workspace.git, files, caller.ownKeys) : undefined;
 
   const draft: Composed["draft"] = {
     handoff_id: crypto.randomUUID(),
     layout: request.format ?? "package",
     lang: request.lang ?? "en",
-    created_at: session.env.now().toISOString(),
+    created_at: caller.env.now().toISOString(),
     sender,
-    reconstructed_by: request.from && session.author,
+    reconstructed_by: request.from && caller.author,
     ...terms,
     context: { operator: request.operator ?? sender, lane: request.lane, model: request.model },
-    ...story,
+    ...content,
     check,
-    instructions: instructionsIn(place),
+    instructions: instructionsIn(workspace),
     snapshot,
     governance,
     patch: patch && { sha256: runtime.sha256(patch), files },
@@ -84,7 +87,7 @@ export async function compose(session: Session, place: Place, request: Request):
   return { draft, patch };
 }
 
-function refuseIncomplete(request: Request, place: Place): void {
+function refuseIncomplete(request: HandoffRequest, workspace: Workspace): void {
   if (!request.from && !request.next) {
     throw badInput(
       "bad_input",
@@ -101,17 +104,17 @@ function refuseIncomplete(request: Request, place: Place): void {
   }
   if (request.check) refuseMasked(request.check);
   refuseMaskedEvidence((request.completed ?? []).flatMap(({ evidence = [] }) => evidence));
-  if (request.with_patch && !place.git) {
+  if (request.with_patch && !workspace.git) {
     throw badInput(
       "bad_input",
-      `A patch needs git, and ${oneLine(place.worktree)} has none.`,
+      `A patch needs git, and ${oneLine(workspace.worktree)} has none.`,
       "Drop --with-patch.",
     );
   }
 }
 
 /** Files that an open handoff has passed to somebody else, or has told this sender to avoid. */
-function filesHeldByOthers({ store }: Session, sender: string): Map<string, string> {
+function filesHeldByOthers({ store }: HandoffCaller, sender: string): Map<string, string> {
   const held = new Map<string, string>();
   for (const { id, receiver, for_sender, for_receiver } of store?.read(openHolds) ?? []) {
     for (const [path, rule] of Object.entries(receiver === sender ? for_receiver : for_sender)) {
@@ -130,7 +133,7 @@ function carriedFiles({ writable, read_only }: Snapshot, dirty: readonly string[
     .map(({ path }) => path);
 }
 
-function instructionsIn({ worktree, base }: Place): string[] {
+function instructionsIn({ worktree, base }: Workspace): string[] {
   return ancestors(base)
     .filter((folder) => isWithin(worktree, folder))
     .reverse()

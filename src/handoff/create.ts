@@ -10,13 +10,13 @@ import { count, oneLine } from "../text/text.ts";
 import { type Composed, compose } from "./compose.ts";
 import { reserve, saveAsLatest, wantedPath } from "./destination.ts";
 import { packageAt, seal } from "./envelope.ts";
-import { type Handoff, mayWrite, type Route } from "./record.ts";
+import { type Handoff, mayWrite, type PackageRoute } from "./record.ts";
+import { wordsOf } from "./render/parts.ts";
 import { renderPrompt } from "./render/prompt.ts";
-import { wordsOf } from "./render/words.ts";
-import type { Request } from "./request.ts";
+import type { HandoffRequest } from "./request.ts";
 import { route, routingTo } from "./route.ts";
-import type { Session } from "./session.ts";
-import { Place } from "./workspace/place.ts";
+import type { HandoffCaller } from "./workspace/workspace.ts";
+import { Workspace } from "./workspace/workspace.ts";
 
 export interface Created
   extends Pick<Handoff, "id" | "path" | "mode" | "handoff_scope" | "receiver_task"> {
@@ -30,30 +30,33 @@ export interface Created
   reconstructed: boolean;
   check: Proof | null;
   unverified: string[];
-  route: Route | null;
+  route: PackageRoute | null;
   warnings: string[];
 }
 
-export async function createHandoff(session: Session, request: Request): Promise<Created> {
-  const { store, warnings } = session;
-  refuseSecrets([session.author, request], session.ownKeys);
+export async function createHandoff(
+  caller: HandoffCaller,
+  request: HandoffRequest,
+): Promise<Created> {
+  const { store, warnings } = caller;
+  refuseSecrets([caller.author, request], caller.ownKeys);
   if (request.push && !request.route)
     throw badInput("bad_usage", "There is nothing to push.", "Add --route FOLDER.");
-  const place = Place.here(session);
-  const wanted = wantedPath(session, place, request, session.env.now());
+  const workspace = Workspace.here(caller);
+  const wanted = wantedPath(caller, workspace, request, caller.env.now());
   const routing = request.route
-    ? routingTo(session, place, request.route, request.push ?? false)
+    ? routingTo(caller, workspace, request.route, request.push ?? false)
     : undefined;
-  if (request.from) warnOfStranger(session, request.from);
+  if (request.from) warnOfStranger(caller, request.from);
 
-  const composed = await compose(session, place, request);
-  const { handoff, text } = await deliver(session, composed, wanted);
+  const composed = await compose(caller, workspace, request);
+  const { handoff, text } = await deliver(caller, composed, wanted);
   if (request.out && handoff.path !== wanted)
     warnings.push(`${wanted} is taken, and is left as it is.`);
   if (routing) {
-    const routed = await route(session, routing, handoff, text);
+    const routed = await route(caller, routing, handoff, text);
     handoff.route = routed;
-    await store?.write(session.author, (tx) =>
+    await store?.write(caller.author, (tx) =>
       tx.append({ type: "handoff_routed", id: handoff.id, route: routed }),
     );
     if (routed.failed) {
@@ -63,26 +66,26 @@ export async function createHandoff(session: Session, request: Request): Promise
       replaceFile(handoff.path, seal(handoff, composed.patch), { sync: true });
     }
   }
-  if (!store && !request.out) saveAsLatest(session, seal(handoff, composed.patch));
+  if (!store && !request.out) saveAsLatest(caller, seal(handoff, composed.patch));
   return receipt(handoff, warnings);
 }
 
 /** The name is taken first, so that an unwritable folder is found before anything is logged. */
 async function deliver(
-  session: Session,
+  caller: HandoffCaller,
   composed: Composed,
   wanted: string,
 ): Promise<{ handoff: Handoff; text: string }> {
   const { draft, patch } = composed;
-  refuseSecrets(draft, session.ownKeys);
-  const path = reserve(session, wanted);
+  refuseSecrets(draft, caller.ownKeys);
+  const path = reserve(caller, wanted);
   const sealed = (id: string): { handoff: Handoff; text: string } => {
     const handoff = { id, path, ...draft };
     return { handoff, text: seal(handoff, patch) };
   };
   let logged: ReturnType<typeof sealed> | undefined;
   try {
-    logged = await session.store?.write(session.author, (tx) => {
+    logged = await caller.store?.write(caller.author, (tx) => {
       const result = sealed(nextId(tx.sql, "H"));
       tx.append({ type: "handoff_created", ...result.handoff });
       return result;
@@ -98,7 +101,7 @@ async function deliver(
     if (!packageAt(path)) rmSync(path, { force: true });
     if (!logged) throw error;
     const instead = `Read it with: handoff-steward handoff show ${logged.handoff.id}`;
-    session.warnings.push(
+    caller.warnings.push(
       `The handoff is logged, but its file was not saved: ${explain(error).message}. ${instead}`,
     );
     return logged;
@@ -106,7 +109,7 @@ async function deliver(
 }
 
 /** A mistyped name would freeze nobody, and pass on nobody's tasks. */
-function warnOfStranger({ store, warnings }: Session, author: string): void {
+function warnOfStranger({ store, warnings }: HandoffCaller, author: string): void {
   const query = "SELECT author FROM events GROUP BY author ORDER BY max(seq) DESC";
   const authors = store?.read((sql) => sql.column<string>(query));
   if (!authors || authors.includes(author)) return;

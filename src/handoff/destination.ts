@@ -14,21 +14,26 @@ import { ancestors } from "../system/worktree.ts";
 import { oneLine } from "../text/text.ts";
 import { MARK, packageAt } from "./envelope.ts";
 import { findByPackage, HANDOFFS_FOLDER } from "./fold.ts";
-import type { Request } from "./request.ts";
-import type { Session } from "./session.ts";
-import { absolute, type Place } from "./workspace/place.ts";
+import type { HandoffRequest } from "./request.ts";
+import type { HandoffCaller } from "./workspace/workspace.ts";
+import { absolute, type Workspace } from "./workspace/workspace.ts";
 
 export function globalFolder(env: Environment): string {
   return join(homeFolder(env), ".codex", "handoffs");
 }
 
 /** The path that the package gets if it is free. */
-export function wantedPath(session: Session, place: Place, request: Request, now: Date): string {
-  const { env, store } = session;
+export function wantedPath(
+  caller: HandoffCaller,
+  workspace: Workspace,
+  request: HandoffRequest,
+  now: Date,
+): string {
+  const { env, store } = caller;
   const [day, time] = now.toISOString().split("T") as [string, string];
   const ledger = `handoff-${day.replaceAll("-", "")}T${time.slice(0, 8).replaceAll(":", "")}Z.md`;
   const topic =
-    basename(place.worktree)
+    basename(workspace.worktree)
       .replace(/[^\p{L}\p{N}._-]+/gu, "-")
       .slice(0, 60) || "handoff";
   const dated = `${day}-${time.slice(0, 5).replace(":", "")}-${topic}.md`;
@@ -38,7 +43,7 @@ export function wantedPath(session: Session, place: Place, request: Request, now
     // folder.
     const out = absolute(
       env,
-      /^\.\.?(\/|$)/.test(request.out) ? place.base : place.worktree,
+      /^\.\.?(\/|$)/.test(request.out) ? workspace.base : workspace.worktree,
       request.out,
     );
     const isNamed = /\.md$/i.test(request.out) && !existsSync(`${out}/.`);
@@ -50,7 +55,7 @@ export function wantedPath(session: Session, place: Place, request: Request, now
   const setting = store.read(settingsOf).handoff_dir;
   return join(
     usableFolder(
-      setting ? absolute(env, place.worktree, setting) : join(store.root, HANDOFFS_FOLDER),
+      setting ? absolute(env, workspace.worktree, setting) : join(store.root, HANDOFFS_FOLDER),
     ),
     name,
   );
@@ -78,10 +83,10 @@ function createNew(path: string, content: string | Uint8Array): boolean {
 }
 
 /** Takes the wanted path, or else the first free one of NAME-2.md, NAME-3.md and so on. */
-export function reserve(session: Session, wanted: string): string {
+export function reserve(caller: HandoffCaller, wanted: string): string {
   for (let number = 1; ; number++) {
     const path = number === 1 ? wanted : `${wanted.slice(0, -3)}-${number}.md`;
-    if (createNew(path, `${MARK} being written -->\n`) || retire(session, path)) return path;
+    if (createNew(path, `${MARK} being written -->\n`) || retire(caller, path)) return path;
   }
 }
 
@@ -89,7 +94,7 @@ export function reserve(session: Session, wanted: string): string {
  * A package that is closed and unedited gives up its name. Whoever gets to keep its copy in the
  * store wins the name.
  */
-function retire({ store }: Session, path: string): boolean {
+function retire({ store }: HandoffCaller, path: string): boolean {
   const old =
     store && basename(path).toUpperCase().startsWith("HANDOFF.") ? packageAt(path) : undefined;
   if (!store || !old?.intact) return false;
@@ -102,7 +107,7 @@ export function retiredPath(root: string, handoffId: string): string {
   return join(root, HANDOFFS_FOLDER, `closed-${handoffId}.md`);
 }
 
-export function saveAsLatest({ env, warnings }: Session, text: string): void {
+export function saveAsLatest({ env, warnings }: HandoffCaller, text: string): void {
   const path = join(globalFolder(env), "latest.md");
   if (!existsSync(path) || packageAt(path)?.intact) replaceFile(path, text, { sync: true });
   else warnings.push(`${path} is not ours, or was edited, so it is left as it is.`);

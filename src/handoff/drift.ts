@@ -4,12 +4,12 @@ import { FOLDER, isHash } from "../evidence/digest.ts";
 import { isWithin } from "../system/paths.ts";
 import { findWorktree } from "../system/worktree.ts";
 import { oneLine } from "../text/text.ts";
-import type { Found } from "./find.ts";
+import type { FoundHandoff } from "./find.ts";
 import type { FileState, Handoff, Snapshot } from "./record.ts";
 import { onlyRoutedSince } from "./route.ts";
-import type { Session } from "./session.ts";
-import { machineId, Place } from "./workspace/place.ts";
 import { isBookkeeping } from "./workspace/snapshot.ts";
+import type { HandoffCaller } from "./workspace/workspace.ts";
+import { machineId, Workspace } from "./workspace/workspace.ts";
 
 type FileKind = "writable" | "read_only" | "avoid" | "governance" | "evidence";
 
@@ -22,7 +22,7 @@ export interface Drift {
 }
 
 export interface Inspection {
-  place: Place;
+  workspace: Workspace;
   drift: Drift[];
   /** The files here that differ from HEAD. */
   dirty: ReadonlySet<string>;
@@ -33,15 +33,18 @@ export function isAboutFile({ kind }: Drift): boolean {
 }
 
 /** Only looks: nothing that the package says is run or requested. */
-export function inspect(session: Session, { handoff, path, tampered }: Found): Inspection {
+export function inspect(
+  caller: HandoffCaller,
+  { handoff, path, tampered }: FoundHandoff,
+): Inspection {
   const { snapshot } = handoff;
-  const place = Place.receiving(session, snapshot);
-  const elsewhere = place.worktree !== snapshot.worktree || snapshot.machine !== machineId();
-  const dirty = new Set(place.git?.dirty());
+  const workspace = Workspace.receiving(caller, snapshot);
+  const elsewhere = workspace.worktree !== snapshot.worktree || snapshot.machine !== machineId();
+  const dirty = new Set(workspace.git?.dirty());
   const drift: Drift[] = tampered
     ? [{ kind: "package", path, expected: null, actual: tampered }]
     : [];
-  drift.push(...gitDrift(session, place, snapshot));
+  drift.push(...gitDrift(caller, workspace, snapshot));
   const seen = new Set<string>();
   for (const [kind, { path, sha256 }] of filesOf(handoff)) {
     // Other people's uncommitted changes do not travel, so elsewhere only a change made there
@@ -49,26 +52,26 @@ export function inspect(session: Session, { handoff, path, tampered }: Found): I
     const stayedBehind = kind === "avoid" && elsewhere && !dirty.has(path);
     if (path.endsWith("/") || stayedBehind || (seen.has(path) && kind === "evidence")) continue;
     seen.add(path);
-    const actual = place.digest(path);
+    const actual = workspace.digest(path);
     if (actual !== sha256) drift.push({ kind, path, expected: sha256, actual });
   }
   const unlisted = [...dirty].filter(
-    (name) => !seen.has(name) && !isBookkeeping(session, place, name),
+    (name) => !seen.has(name) && !isBookkeeping(caller, workspace, name),
   );
   const strangers: string[] = [];
   for (const name of unlisted) {
     const kind = folderKind(snapshot, name);
-    const actual = place.digest(name);
+    const actual = workspace.digest(name);
     if (!kind) strangers.push(name);
     else if (kind !== "avoid" && actual !== FOLDER)
       drift.push({ kind, path: name, expected: null, actual });
   }
   if (strangers.length > 0) {
-    session.warnings.push(
+    caller.warnings.push(
       `Changed, and not in the package, so leave them alone: ${oneLine(strangers.join(", "), 400)}`,
     );
   }
-  return { place, drift, dirty };
+  return { workspace, drift, dirty };
 }
 
 /** The bucket of the nearest listed folder around a file. */
@@ -101,7 +104,11 @@ function filesOf({ snapshot, governance, completed }: Handoff): [FileKind, FileS
   ];
 }
 
-function gitDrift({ warnings }: Session, { git, worktree }: Place, snapshot: Snapshot): Drift[] {
+function gitDrift(
+  { warnings }: HandoffCaller,
+  { git, worktree }: Workspace,
+  snapshot: Snapshot,
+): Drift[] {
   if (!snapshot.git) return [];
   const [branch, head] = [git?.branch() ?? null, git?.head() ?? null];
   const drift: Drift[] = [];

@@ -22,7 +22,7 @@ const FIRST_LINE = /^<!-- handoff-steward package format=(\d+) checksum=(\w+) --
 const RECORD = /^<!-- handoff-steward record\b.*\s+(\{.*\})\s+-->/m;
 const PATCH = /^<!-- handoff-steward patch\b.*\n([^>]*)-->/m;
 
-export interface Opened {
+export interface OpenedPackage {
   handoff: Handoff;
   patch: Buffer | undefined;
   /** Nothing but white space has changed since it was written. */
@@ -58,7 +58,7 @@ export function seal(handoff: Handoff, patch?: Uint8Array): string {
 const HINT =
   "Give the id of a handoff, or a file that `handoff create` wrote. Other notes come in with `import`.";
 
-export function unseal(given: string, source: string): Opened {
+export function unseal(given: string, source: string): OpenedPackage {
   const text = given.replace(/\r\n?/g, "\n");
   const [firstLine = "", format, sum] = FIRST_LINE.exec(text) ?? [];
   if (!format) throw badInput("not_a_package", `${source} is not a handoff package.`, HINT);
@@ -92,7 +92,7 @@ export function unseal(given: string, source: string): Opened {
 }
 
 /** `path` has its links resolved. */
-export function readPackage(path: string, encoding?: string): Opened {
+export function readPackage(path: string, encoding?: string): OpenedPackage {
   if (!isFile(path)) throw badInput("unreadable", `There is no file ${oneLine(path)}.`, HINT);
   if (isDatabaseFile(path))
     throw badInput("not_a_package", `${path} is not a handoff package.`, HINT);
@@ -106,7 +106,7 @@ export function readPackage(path: string, encoding?: string): Opened {
  * The package at this path, if that is what is there. A link is somebody's own arrangement, not
  * ours.
  */
-export function packageAt(path: string): Opened | undefined {
+export function packageAt(path: string): OpenedPackage | undefined {
   try {
     return isPackageFile(path) ? readPackage(path) : undefined;
   } catch {

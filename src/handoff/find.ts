@@ -11,13 +11,13 @@ import { realPath } from "../system/paths.ts";
 import { parseId } from "../text/ids.ts";
 import { oneLine } from "../text/text.ts";
 import { globalFolder } from "./destination.ts";
-import { type Opened, packageAt, readPackage } from "./envelope.ts";
+import { type OpenedPackage, packageAt, readPackage } from "./envelope.ts";
 import { findByPackage, findHandoff, type Logged } from "./fold.ts";
 import type { Handoff } from "./record.ts";
-import type { Session } from "./session.ts";
-import { absolute, Place } from "./workspace/place.ts";
+import type { HandoffCaller } from "./workspace/workspace.ts";
+import { absolute, Workspace } from "./workspace/workspace.ts";
 
-export interface Found {
+export interface FoundHandoff {
   /** The log's record where there is one, since a file is easier to alter. */
   handoff: Handoff;
   logged: Logged | undefined;
@@ -35,17 +35,17 @@ export function unknownHandoff(id: string): Error {
   return badInput("unknown_id", `There is no handoff ${oneLine(id, 60)} here.`, hint);
 }
 
-export function find(session: Session, target: string, encoding?: string): Found {
+export function find(caller: HandoffCaller, target: string, encoding?: string): FoundHandoff {
   const id = parseId(target);
-  if (id) return byId(session, id);
+  if (id) return byId(caller, id);
   const path = STORELESS_ID.test(target)
-    ? storeless(session).find(({ id }) => id === target)?.path
-    : realPath(absolute(session.env, Place.here(session).base, target));
+    ? storeless(caller).find(({ id }) => id === target)?.path
+    : realPath(absolute(caller.env, Workspace.here(caller).base, target));
   if (!path) throw unknownHandoff(target);
-  return byFile(session, path, readPackage(path, encoding));
+  return byFile(caller, path, readPackage(path, encoding));
 }
 
-function byId({ store, warnings }: Session, id: string): Found {
+function byId({ store, warnings }: HandoffCaller, id: string): FoundHandoff {
   const logged = store?.read((sql) => findHandoff(sql, id));
   if (!logged) throw unknownHandoff(id);
   const { handoff } = logged;
@@ -66,7 +66,7 @@ function byId({ store, warnings }: Session, id: string): Found {
   };
 }
 
-function byFile({ store }: Session, path: string, opened: Opened): Found {
+function byFile({ store }: HandoffCaller, path: string, opened: OpenedPackage): FoundHandoff {
   const logged = store?.read((sql) => findByPackage(sql, opened.handoff.handoff_id));
   const invented =
     store && !logged && opened.handoff.store?.store_id === store.read(identityOf).store_id;
@@ -82,7 +82,10 @@ function byFile({ store }: Session, path: string, opened: Opened): Found {
   };
 }
 
-function tampering({ handoff, intact }: Opened, logged: Handoff | undefined): string | undefined {
+function tampering(
+  { handoff, intact }: OpenedPackage,
+  logged: Handoff | undefined,
+): string | undefined {
   if (!intact) return "It was edited after it was written.";
   return !logged || sameSubstance(handoff, logged) ? undefined : "It differs from the log.";
 }
@@ -97,7 +100,7 @@ export function sameSubstance(one: Handoff, other: Handoff): boolean {
 }
 
 /** The packages that were made without a store, oldest first. */
-export function storeless({ env }: Session): Handoff[] {
+export function storeless({ env }: HandoffCaller): Handoff[] {
   const folder = globalFolder(env);
   const names = existsSync(folder)
     ? readdirSync(folder).filter((name) => name !== "latest.md")

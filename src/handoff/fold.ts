@@ -8,17 +8,17 @@ import type { Sql } from "../store/sql.ts";
 import { numberOf } from "../text/ids.ts";
 import { truncate } from "../text/text.ts";
 import { holdsView } from "./holds.ts";
-import type { Handoff, Route } from "./record.ts";
+import type { Handoff, PackageRoute } from "./record.ts";
 
 /** Where in a store's folder packages go unless told otherwise. */
 export const HANDOFFS_FOLDER = "handoffs";
 
-export type Outcome = "done" | "cancelled";
+export type HandoffOutcome = "done" | "cancelled";
 export type HandoffStatus = "delivered" | "accepted" | "closed";
 
 export type HandoffEvent =
   | ({ type: "handoff_created" } & Handoff)
-  | { type: "handoff_routed"; id: string; route: Route }
+  | { type: "handoff_routed"; id: string; route: PackageRoute }
   | {
       type: "handoff_accepted";
       id: string;
@@ -28,7 +28,13 @@ export type HandoffEvent =
       paused: string[];
       inherited: string[];
     }
-  | { type: "handoff_closed"; id: string; outcome: Outcome; summary?: string; proofs: Proof[] };
+  | {
+      type: "handoff_closed";
+      id: string;
+      outcome: HandoffOutcome;
+      summary?: string;
+      proofs: Proof[];
+    };
 
 declare module "../store/events.ts" {
   interface Events {
@@ -44,7 +50,7 @@ export interface HandoffSummary
   /** Null where no store follows the handoff. */
   status: HandoffStatus | null;
   receiver: string | null;
-  outcome: Outcome | null;
+  outcome: HandoffOutcome | null;
   reconstructed: boolean;
   /** Its first 300 characters. */
   next_action: string | null;

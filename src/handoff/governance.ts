@@ -9,8 +9,8 @@ import { isFile } from "../system/files.ts";
 import { isRecord } from "../text/json.ts";
 import { decode, LIMITS, oneLine } from "../text/text.ts";
 import type { Governance } from "./record.ts";
-import { REVIEW_VALUES, type Request } from "./request.ts";
-import type { Place } from "./workspace/place.ts";
+import { type HandoffRequest, REVIEW_VALUES } from "./request.ts";
+import type { Workspace } from "./workspace/workspace.ts";
 
 export const REVIEW_ELEMENTS = ["review_purpose", ...Object.keys(REVIEW_VALUES)] as (
   | "review_purpose"
@@ -23,8 +23,8 @@ const BLOCK =
   /<!--\s*COOP_HANDOFF_CONTRACT_START\s*-->([\s\S]*?)<!--\s*COOP_HANDOFF_CONTRACT_END\s*-->/;
 
 export async function governanceOf(
-  request: Request,
-  place: Place,
+  request: HandoffRequest,
+  workspace: Workspace,
   warnings: string[],
 ): Promise<Governance | undefined> {
   const names = [...REVIEW_ELEMENTS, "same_reviewer_instance"] as const;
@@ -44,7 +44,7 @@ export async function governanceOf(
     );
   }
   return {
-    contract: request.contract ? await contractOf(request.contract, place) : undefined,
+    contract: request.contract ? await contractOf(request.contract, workspace) : undefined,
     governance_binding_status: request.governance_binding_status ?? "pending",
     review,
   };
@@ -77,9 +77,9 @@ function refuseMixedReview(review: Governance["review"]): void {
   }
 }
 
-async function contractOf(typed: string, place: Place): Promise<Governance["contract"]> {
-  const path = place.name(typed);
-  const file = resolve(place.worktree, path);
+async function contractOf(typed: string, workspace: Workspace): Promise<Governance["contract"]> {
+  const path = workspace.name(typed);
+  const file = resolve(workspace.worktree, path);
   const size = isFile(file) ? statSync(file).size : 0;
   const refuse = (cause: string): Error =>
     badInput(
@@ -101,5 +101,5 @@ async function contractOf(typed: string, place: Place): Promise<Governance["cont
     const value = isRecord(keys) ? keys[name] : undefined;
     return typeof value === "string" ? [[name, oneLine(value, 200)]] : [];
   });
-  return { path, sha256: place.digest(file), labels: Object.fromEntries(labels) };
+  return { path, sha256: workspace.digest(file), labels: Object.fromEntries(labels) };
 }

@@ -2,9 +2,9 @@
 import { dirname, join } from "node:path";
 import { HOLDS_FILE } from "../store/layout.ts";
 import { readIfFile } from "../system/files.ts";
-import type { Hold, Rule } from "./holds.ts";
+import type { Hold, HoldRule } from "./holds.ts";
 
-const REASONS: Record<Exclude<Rule, "free">, string> = {
+const REASONS: Record<Exclude<HoldRule, "free">, string> = {
   transferred: "you handed it over",
   read_only: "it is read-only for you",
   avoid: "it is somebody else's work, on your avoid list",
@@ -57,6 +57,6 @@ function roleOf(
   return closeness(receiver) >= closeness(sender) ? "for_receiver" : "for_sender";
 }
 
-function ruleFor(rules: Record<string, Rule>, path: string): Rule | undefined {
+function ruleFor(rules: Record<string, HoldRule>, path: string): HoldRule | undefined {
   return path === dirname(path) ? undefined : (rules[path] ?? ruleFor(rules, dirname(path)));
 }

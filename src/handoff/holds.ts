@@ -5,18 +5,21 @@ import { eventAt } from "../store/log.ts";
 import { parseStored, type Sql } from "../store/sql.ts";
 import { numberOf } from "../text/ids.ts";
 
-export type Rule = "free" | "transferred" | "read_only" | "avoid" | "paused" | "unauthorized";
+export type HoldRule = "free" | "transferred" | "read_only" | "avoid" | "paused" | "unauthorized";
 
 /** The rules are by absolute path. A folder's rule holds for whatever in it has none of its own. */
 export interface Hold {
   id: string;
   sender: string;
   receiver?: string;
-  for_sender: Record<string, Rule>;
-  for_receiver: Record<string, Rule>;
+  for_sender: Record<string, HoldRule>;
+  for_receiver: Record<string, HoldRule>;
 }
 
-function rules(worktrees: string[], ...groups: [{ path: string }[], Rule][]): Record<string, Rule> {
+function rules(
+  worktrees: string[],
+  ...groups: [{ path: string }[], HoldRule][]
+): Record<string, HoldRule> {
   const pairs = groups.flatMap(([files, rule]) =>
     worktrees.flatMap((worktree) => files.map(({ path }) => [resolve("/", worktree, path), rule])),
   );

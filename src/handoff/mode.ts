@@ -1,15 +1,18 @@
 /** A mode is a name for some pairs of scope and task. Each pair asks something of the sender. */
 import { badInput } from "../system/errors.ts";
 import type { Handoff } from "./record.ts";
-import type { Request } from "./request.ts";
+import type { HandoffRequest } from "./request.ts";
 
-export type Terms = Pick<Handoff, "mode" | "handoff_scope" | "receiver_task" | "write_authorized">;
+export type HandoffTerms = Pick<
+  Handoff,
+  "mode" | "handoff_scope" | "receiver_task" | "write_authorized"
+>;
 
 const MODES_HINT =
   "Mode 1 is full-takeover with implement-and-close, mode 2 is scoped-slice with implement-and-close or " +
   "diagnose-or-review-only, and mode 3 is plan-to-bugfix with either scope.";
 
-export function termsOf(request: Request, warnings: string[]): Terms {
+export function termsOf(request: HandoffRequest, warnings: string[]): HandoffTerms {
   const receiver_task =
     request.receiver_task ?? (request.mode === "3" ? "plan-to-bugfix" : "implement-and-close");
   const diagnosis = receiver_task === "diagnose-or-review-only";

@@ -6,8 +6,8 @@ import { bearsOut, type Proof } from "../evidence/proof.ts";
 import type { Prover } from "../evidence/prover.ts";
 import { identityOf } from "../store/identity.ts";
 import type { Sql } from "../store/sql.ts";
-import type { Claim, Handoff, Item } from "./record.ts";
-import type { Request } from "./request.ts";
+import type { Claim, Handoff, PackageItem } from "./record.ts";
+import type { HandoffRequest } from "./request.ts";
 
 /**
  * A package is for reading whole, so a section quotes its newest entries only and counts the rest.
@@ -24,12 +24,12 @@ const QUOTED = [
 ] as const;
 
 export interface Stored extends Pick<Handoff, "store" | "goal" | "current_state" | "omitted"> {
-  lists: Partial<Record<ListSection, Item[]>>;
+  lists: Partial<Record<ListSection, PackageItem[]>>;
 }
 
 export const NOTHING_STORED: Stored = { lists: {}, omitted: {} };
 
-function quote(entry: Entry): Item {
+function quote(entry: Entry): PackageItem {
   const {
     id,
     author_ref,
@@ -80,18 +80,18 @@ export function readStored(sql: Sql): Stored {
   };
 }
 
-type Story = Omit<Stored, "lists"> &
+type PackageContent = Omit<Stored, "lists"> &
   Pick<
     Handoff,
     "completed" | "unfinished" | "blockers" | "open_questions" | "decisions" | "dead_ends"
   > &
   Pick<Handoff, "side_effects" | "evidence_chain" | "fix_plan" | "merge_back" | "next_action">;
 
-export async function storyOf(
-  request: Request,
+export async function contentOf(
+  request: HandoffRequest,
   { lists, ...stored }: Stored,
   prover: Prover,
-): Promise<Story> {
+): Promise<PackageContent> {
   const said = (text: string): { text: string } => ({ text });
   const maybe = (text: string | undefined): { text: string } | undefined =>
     text ? { text } : undefined;
@@ -128,11 +128,11 @@ export async function storyOf(
 }
 
 async function claimsOf(
-  request: Request,
-  stored: readonly Item[],
+  request: HandoffRequest,
+  stored: readonly PackageItem[],
   prover: Prover,
 ): Promise<Claim[]> {
-  const claim = (item: Item, proofs: Proof[]): Claim => ({
+  const claim = (item: PackageItem, proofs: Proof[]): Claim => ({
     ...item,
     verified: bearsOut(proofs),
     proofs,

@@ -116,13 +116,13 @@ export const handoffSchema = z.object({
 });
 
 export type Handoff = z.output<typeof handoffSchema>;
-export type Item = z.output<typeof item>;
+export type PackageItem = z.output<typeof item>;
 export type Claim = z.output<typeof claim>;
 export type FileState = z.output<typeof file>;
 export type Avoided = z.output<typeof avoided>;
 export type Snapshot = z.output<typeof snapshot>;
 export type Governance = z.output<typeof governance>;
-export type Route = z.output<typeof route>;
+export type PackageRoute = z.output<typeof route>;
 
 export function mayWrite({ write_authorized, governance }: Handoff): boolean {
   return write_authorized === "yes" && governance?.governance_binding_status !== "pending";

@@ -175,4 +175,4 @@ export const requestSchema = z.strictObject({
   check_timeout: timeoutField,
 });
 
-export type Request = z.output<typeof requestSchema>;
+export type HandoffRequest = z.output<typeof requestSchema>;

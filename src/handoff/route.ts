@@ -9,10 +9,10 @@ import { maskSecrets } from "../text/secrets.ts";
 import { oneLine, tidy, truncate } from "../text/text.ts";
 import { reserve, usableFolder } from "./destination.ts";
 import { MARK } from "./envelope.ts";
-import type { Handoff, Route } from "./record.ts";
-import type { Session } from "./session.ts";
+import type { Handoff, PackageRoute } from "./record.ts";
 import { Git, type GitResult } from "./workspace/git.ts";
-import { absolute, type Place } from "./workspace/place.ts";
+import type { HandoffCaller } from "./workspace/workspace.ts";
+import { absolute, type Workspace } from "./workspace/workspace.ts";
 
 const LOCK_RETRIES = 40;
 
@@ -22,10 +22,15 @@ export interface Routing {
   push: boolean;
 }
 
-export function routingTo(session: Session, place: Place, typed: string, push: boolean): Routing {
-  const folder = usableFolder(absolute(session.env, place.base, typed));
+export function routingTo(
+  caller: HandoffCaller,
+  workspace: Workspace,
+  typed: string,
+  push: boolean,
+): Routing {
+  const folder = usableFolder(absolute(caller.env, workspace.base, typed));
   const top = findWorktree(folder)?.top;
-  if (top) return { folder, git: new Git(session.env, top), push };
+  if (top) return { folder, git: new Git(caller.env, top), push };
   throw badInput(
     "bad_route",
     `${oneLine(folder)} is in no git repository.`,
@@ -35,17 +40,16 @@ export function routingTo(session: Session, place: Place, typed: string, push: b
 
 /** The package exists by now, so a step that fails is recorded, never thrown. */
 export async function route(
-  session: Session,
+  caller: HandoffCaller,
   routing: Routing,
   handoff: Handoff,
   text: string,
-): Promise<Route> {
+): Promise<PackageRoute> {
   const { folder, git, push } = routing;
-  const exact = (error: string): string =>
-    truncate(tidy(maskSecrets(error, session.ownKeys)), 8000);
+  const exact = (error: string): string => truncate(tidy(maskSecrets(error, caller.ownKeys)), 8000);
   let path = handoff.path;
   try {
-    if (dirname(path) !== folder) path = reserve(session, join(folder, basename(path)));
+    if (dirname(path) !== folder) path = reserve(caller, join(folder, basename(path)));
     replaceFile(path, text, { sync: true });
   } catch (error) {
     return { path: folder, pushed: false, failed: "commit", result: exact(messageOf(error)) };

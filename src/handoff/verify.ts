@@ -4,19 +4,18 @@ import { bearsOut, type Proof } from "../evidence/proof.ts";
 import { Prover } from "../evidence/prover.ts";
 import { ERASED } from "../text/secrets.ts";
 import { type Drift, type Inspection, inspect } from "./drift.ts";
-import type { Found } from "./find.ts";
+import type { FoundHandoff } from "./find.ts";
 import { type HandoffStatus, statusOf } from "./fold.ts";
 import type { Handoff } from "./record.ts";
-import type { Session } from "./session.ts";
-import type { Place } from "./workspace/place.ts";
+import type { HandoffCaller, Workspace } from "./workspace/workspace.ts";
 
-export interface Trial {
+export interface RerunOptions {
   /** Run the stored commands, and request the stored URLs. */
   run_check?: boolean;
   check_timeout?: number;
 }
 
-export interface Verified {
+export interface VerifiedHandoff {
   ok: boolean;
   drift: Drift[];
   id: string;
@@ -32,19 +31,19 @@ export interface Verified {
 }
 
 export async function verifyHandoff(
-  session: Session,
-  found: Found,
-  trial: Trial,
-  inspection: Inspection = inspect(session, found),
-): Promise<Verified> {
+  caller: HandoffCaller,
+  found: FoundHandoff,
+  rerun: RerunOptions,
+  inspection: Inspection = inspect(caller, found),
+): Promise<VerifiedHandoff> {
   const { handoff, logged, path, tampered } = found;
   const { check, completed, patch } = handoff;
-  const { warnings } = session;
-  if (trial.run_check && tampered)
+  const { warnings } = caller;
+  if (rerun.run_check && tampered)
     warnings.push("The package was altered, so nothing in it was run.");
   const stored = [...(check ? [check] : []), ...completed.flatMap(({ proofs }) => proofs)];
-  const prover = proverFor(session, inspection.place, handoff, trial);
-  const fresh = await retry(prover, trial.run_check && !tampered ? stored : []);
+  const prover = proverFor(caller, inspection.workspace, handoff, rerun);
+  const fresh = await retry(prover, rerun.run_check && !tampered ? stored : []);
   const drift = [
     ...inspection.drift,
     ...[...fresh.values()].flatMap((proof) => failure(proof, stored, check)),
@@ -61,7 +60,7 @@ export async function verifyHandoff(
     id: handoff.id,
     path,
     status: logged ? statusOf(logged) : null,
-    worktree: inspection.place.worktree,
+    worktree: inspection.workspace.worktree,
     check: check
       ? (fresh.get(check.value) ?? { kind: "command", value: check.value, status: "not_run" })
       : null,
@@ -73,16 +72,16 @@ export async function verifyHandoff(
 }
 
 export function proverFor(
-  session: Session,
-  place: Place,
+  caller: HandoffCaller,
+  workspace: Workspace,
   { snapshot }: Handoff,
-  trial: Trial,
+  rerun: RerunOptions,
 ): Prover {
   return new Prover(
-    session,
-    place.scope,
-    resolve(place.worktree, snapshot.folder),
-    trial.check_timeout,
+    caller,
+    workspace.scope,
+    resolve(workspace.worktree, snapshot.folder),
+    rerun.check_timeout,
   );
 }
 

@@ -5,7 +5,7 @@ import { reasonLabel } from "../gate/rulings/case-view.ts";
 import type { EventOf, LoggedEvent } from "../store/events.ts";
 import { type EventRow, eventOf } from "../store/log.ts";
 import type { Sql } from "../store/sql.ts";
-import { storedTask } from "../team/fold/tasks.ts";
+import { storedTask } from "../team/tasks/fold.ts";
 import { count, oneLine } from "../text/text.ts";
 import { describeEvent } from "./event-text.ts";
 

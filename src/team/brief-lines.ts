@@ -8,11 +8,16 @@ import type { Sql } from "../store/sql.ts";
 import type { BriefPart } from "../text/brief-part.ts";
 import { oneLine, truncate } from "../text/text.ts";
 import { addressesOf } from "./address.ts";
-import { among, Board, type Condition } from "./board.ts";
-import { countDispatches, type DispatchRecord, dispatchesWhere, UNCLOSED } from "./chain.ts";
-import { countUnread, type Message, messagesFor, subjectOf } from "./inbox.ts";
-import { onOfferTo } from "./list.ts";
-import { describeWaits, type Task } from "./task.ts";
+import {
+  countDispatches,
+  type DispatchRecord,
+  dispatchesWhere,
+  UNCLOSED,
+} from "./dispatches/chain.ts";
+import { countUnread, type Message, messagesFor, subjectOf } from "./messages/inbox.ts";
+import { among, Board, type Condition } from "./tasks/board.ts";
+import { onOfferTo } from "./tasks/list.ts";
+import { describeWaits, type Task } from "./tasks/task.ts";
 
 /** The rest of a list is one command away, and the document needs its space too. */
 const MOST_LINES = 10;

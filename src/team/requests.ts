@@ -1,7 +1,7 @@
 import { runtime } from "#runtime";
 import type { Transaction } from "../store/transaction.ts";
 import { badInput } from "../system/errors.ts";
-import type { Requested } from "./fold/team.ts";
+import type { Requested } from "./tasks/fold.ts";
 
 /** Creates something and returns its id, unless the same request has done so before. */
 export function createOnce(

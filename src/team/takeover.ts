@@ -1,6 +1,6 @@
 import type { Transaction } from "../store/transaction.ts";
 import { isAddressOf, mailboxesOf, reaches } from "./address.ts";
-import { storedTask } from "./fold/tasks.ts";
+import { storedTask } from "./tasks/fold.ts";
 
 /**
  * Passes one author's claims, open dispatches and unread messages to another. Returns their ids.

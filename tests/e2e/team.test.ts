@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { spawn } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { addTask } from "../../src/team/plan.ts";
+import { addTask } from "../../src/team/tasks/plan.ts";
 import { COMMAND, Sandbox, until } from "../support/sandbox.ts";
 import { Crew } from "../team/crew.ts";
 

@@ -3,11 +3,11 @@ import fc from "fast-check";
 import { FEATURES } from "../../src/catalog/features.ts";
 import { createTransaction } from "../../src/store/transaction.ts";
 import { StewardError } from "../../src/system/errors.ts";
-import { Board } from "../../src/team/board.ts";
-import { claimTask, releaseTask } from "../../src/team/claims.ts";
-import { failTask, finishTask, handOn, judgeGate } from "../../src/team/finish.ts";
-import { addTask, updateTask } from "../../src/team/plan.ts";
 import { passOn } from "../../src/team/takeover.ts";
+import { Board } from "../../src/team/tasks/board.ts";
+import { claimTask, releaseTask } from "../../src/team/tasks/claims.ts";
+import { failTask, finishTask, handOn, judgeGate } from "../../src/team/tasks/finish.ts";
+import { addTask, updateTask } from "../../src/team/tasks/plan.ts";
 import { Crew, HOUR } from "./crew.ts";
 
 const MOVES = {

@@ -9,8 +9,8 @@ import { isRecord } from "../../text/json.ts";
 import { lines, type Style } from "../../text/style.ts";
 import { LIMITS, oneLine } from "../../text/text.ts";
 import type { Created } from "../create.ts";
-import { contentFields, outField, type Request, requestSchema } from "../request.ts";
-import { fileLines, LOCAL_DOORS, sessionOf, warningLines } from "./session.ts";
+import { contentFields, type HandoffRequest, outField, requestSchema } from "../request.ts";
+import { callerOf, fileLines, LOCAL_DOORS, warningLines } from "./shared.ts";
 
 const shared = {
   name: "handoff create",
@@ -30,11 +30,11 @@ const shared = {
     ),
 } as const;
 
-async function create(request: Request, context: Context): Promise<Created> {
+async function create(request: HandoffRequest, context: Context): Promise<Created> {
   const { createHandoff } = await import("../create.ts");
-  const session = sessionOf(context);
-  await settleEditsFor(context, session.store);
-  return createHandoff(session, request);
+  const caller = callerOf(context);
+  await settleEditsFor(context, caller.store);
+  return createHandoff(caller, request);
 }
 
 export const handoffCreate = defineOperation({
@@ -62,7 +62,7 @@ export const handoffCreate = defineOperation({
   },
 });
 
-function requestIn(text: string, source: string): Request {
+function requestIn(text: string, source: string): HandoffRequest {
   const hint =
     'It looks like {"next": "…", "check": "npm test", "writable": ["src/a.ts"]}; the fields are in --help.';
   let given: unknown;
@@ -90,10 +90,10 @@ function requestIn(text: string, source: string): Request {
 }
 
 /** A flag replaces the file's value, or adds to its list. */
-function merged(file: Request, flags: Request): Request {
+function merged(file: HandoffRequest, flags: HandoffRequest): HandoffRequest {
   const given = Object.entries(flags).filter(([, value]) => value !== undefined);
   const joined = given.map(([name, value]) => {
-    const earlier = file[name as keyof Request];
+    const earlier = file[name as keyof HandoffRequest];
     return [name, Array.isArray(earlier) && Array.isArray(value) ? [...earlier, ...value] : value];
   });
   return { ...file, ...Object.fromEntries(joined) };

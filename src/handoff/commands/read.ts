@@ -3,12 +3,18 @@ import { defineOperation } from "../../operations/operation.ts";
 import * as field from "../../text/fields.ts";
 import { lines } from "../../text/style.ts";
 import { find, storeless } from "../find.ts";
-import { type HandoffSummary, listHandoffs, type Outcome, statusOf, summarize } from "../fold.ts";
+import {
+  type HandoffOutcome,
+  type HandoffSummary,
+  listHandoffs,
+  statusOf,
+  summarize,
+} from "../fold.ts";
 import type { Handoff } from "../record.ts";
 import { renderPackage } from "../render/package.ts";
 import { renderPrompt } from "../render/prompt.ts";
 import { code } from "../render/quoting.ts";
-import { LOCAL_DOORS, overHttp, sessionOf, targetFields } from "./session.ts";
+import { callerOf, LOCAL_DOORS, overHttp, targetFields } from "./shared.ts";
 
 const PAGE = 50;
 
@@ -24,10 +30,10 @@ export const handoffList = defineOperation({
   }),
   access: "read",
   run({ all, limit = PAGE, offset = 0 }, context): { handoffs: HandoffSummary[]; total: number } {
-    const session = sessionOf(context);
+    const caller = callerOf(context);
     const found =
-      session.store?.read((sql) => listHandoffs(sql, all)) ??
-      storeless(session).reverse().map(summarize);
+      caller.store?.read((sql) => listHandoffs(sql, all)) ??
+      storeless(caller).reverse().map(summarize);
     return { handoffs: found.slice(offset, offset + limit), total: found.length };
   },
   text({ handoffs, total }, style) {
@@ -52,9 +58,9 @@ export const handoffList = defineOperation({
   },
 });
 
-export interface Shown extends Pick<HandoffSummary, "status" | "receiver"> {
+export interface ShownHandoff extends Pick<HandoffSummary, "status" | "receiver"> {
   id: string;
-  outcome: Outcome | null;
+  outcome: HandoffOutcome | null;
   /** The receiver's or the canceller's last word. */
   summary: string | null;
   paused: string[];
@@ -73,9 +79,9 @@ export const handoffShow = defineOperation({
   access: "read",
   doors: [...LOCAL_DOORS, "mcp"],
   document: true,
-  run({ target, prompt }, context): Shown {
-    const session = sessionOf(context, target);
-    const { handoff: record, logged, path, tampered } = find(session, target);
+  run({ target, prompt }, context): ShownHandoff {
+    const caller = callerOf(context, target);
+    const { handoff: record, logged, path, tampered } = find(caller, target);
     const handoff = { ...record, path };
     return {
       id: handoff.id,
@@ -87,7 +93,7 @@ export const handoffShow = defineOperation({
       prompt: renderPrompt(handoff),
       package: prompt ? undefined : handoff,
       warnings: [
-        ...session.warnings,
+        ...caller.warnings,
         ...(tampered ? [`${path} cannot be trusted. ${tampered}`] : []),
       ],
     };

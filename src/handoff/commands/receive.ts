@@ -11,18 +11,21 @@ import { type Closed, closeHandoff } from "../close.ts";
 import { describeDrift } from "../drift.ts";
 import { find } from "../find.ts";
 import { evidenceField } from "../request.ts";
-import { type Verified, verifyHandoff } from "../verify.ts";
+import { type VerifiedHandoff, verifyHandoff } from "../verify.ts";
 import {
+  callerOf,
   fileLines,
   LOCAL_DOORS,
   overHttp,
-  sessionOf,
+  rerunFields,
   targetFields,
-  trialFields,
   warningLines,
-} from "./session.ts";
+} from "./shared.ts";
 
-function findings({ id, ok, drift, worktree, check, unverified }: Verified, style: Style): string {
+function findings(
+  { id, ok, drift, worktree, check, unverified }: VerifiedHandoff,
+  style: Style,
+): string {
   const where = style.line(worktree, 4096);
   return lines(
     ok
@@ -42,13 +45,13 @@ export const handoffVerify = defineOperation({
   details:
     "It needs the file alone, and exits 4 on drift. Read a package's commands before you let it run them.",
   examples: ["handoff verify H-1", "handoff verify HANDOFF.md --run-check"],
-  input: z.object({ ...targetFields, ...trialFields }),
+  input: z.object({ ...targetFields, ...rerunFields }),
   positionals: ["target"],
   access: "read",
   doors: LOCAL_DOORS,
-  run(input, context): Promise<Verified> {
-    const session = sessionOf(context, input.target);
-    return verifyHandoff(session, find(session, input.target, input.encoding), input);
+  run(input, context): Promise<VerifiedHandoff> {
+    const caller = callerOf(context, input.target);
+    return verifyHandoff(caller, find(caller, input.target, input.encoding), input);
   },
   text: (result, style) => lines(findings(result, style), warningLines(result.warnings, style)),
   exit: ({ ok }) => (ok ? EXIT.done : EXIT.refused),
@@ -68,15 +71,15 @@ export const handoffAccept = defineOperation({
     ...targetFields,
     despite_drift: field.flag("Accept all the same, pausing the drifted files"),
     apply_patch: field.flag("Apply the uncommitted changes that the package carries"),
-    ...trialFields,
+    ...rerunFields,
   }),
   positionals: ["target"],
   access: "write",
   doors: LOCAL_DOORS,
   async run(input, context): Promise<Accepted> {
-    const session = sessionOf(context, input.target);
-    await settleEditsFor(context, session.store);
-    return acceptHandoff(session, find(session, input.target, input.encoding), input);
+    const caller = callerOf(context, input.target);
+    await settleEditsFor(context, caller.store);
+    return acceptHandoff(caller, find(caller, input.target, input.encoding), input);
   },
   text(result, style) {
     const sender = `Sender: ${style.line(result.sender)}, in ${style.line(result.sender_worktree, 4096)}`;
@@ -119,16 +122,16 @@ export const handoffClose = defineOperation({
     ),
     summary: z.optional(field.text("How it ended")),
     evidence: evidenceField,
-    ...trialFields,
+    ...rerunFields,
     run_check: field.flag("Run the package's check, which must pass"),
   }),
   positionals: ["target"],
   access: "write",
   doors: LOCAL_DOORS,
   async run(input, context): Promise<Closed> {
-    const session = sessionOf(context, input.target);
-    await settleEditsFor(context, session.store);
-    return closeHandoff(session, find(session, input.target, input.encoding), input);
+    const caller = callerOf(context, input.target);
+    await settleEditsFor(context, caller.store);
+    return closeHandoff(caller, find(caller, input.target, input.encoding), input);
   },
   text({ id, outcome, already_closed, closed_by, verified, released, merge_back }, style) {
     const how = outcome === "done" && !verified ? "done, without evidence" : outcome;
@@ -143,7 +146,7 @@ export const handoffClose = defineOperation({
 /** The same operation without the fields that run a command. */
 function overMcp(operation: Operation): Operation {
   const shape = Object.entries(operation.input.shape).filter(
-    ([name]) => !Object.hasOwn(trialFields, name),
+    ([name]) => !Object.hasOwn(rerunFields, name),
   );
   return {
     ...operation,

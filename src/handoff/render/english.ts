@@ -1,3 +1,9 @@
+/**
+ * All that a package and a prompt say in our own voice. Field names and their values stay English
+ * in both languages.
+ */
+export type Words = typeof ENGLISH;
+
 export const ENGLISH = {
   title: "Handoff",
   context: "Context",

@@ -6,7 +6,7 @@ import { code } from "./quoting.ts";
 /** A heading and its body. One without a body is left out. */
 type Block = [title: string, body: string | undefined];
 
-type Blocks = Record<"story" | "left" | "settled" | "ownership" | "ending", Block[]>;
+type Blocks = Record<"progress" | "left" | "settled" | "ownership" | "ending", Block[]>;
 
 /**
  * A saved file never changes its `status`, which is `delivered`; `handoff show` gives the present
@@ -34,7 +34,7 @@ function blocksOf(handoff: Handoff, parts: Parts): Blocks {
   const ruled = (rule: string, items: readonly unknown[], list: string): string =>
     paragraphs(items.length > 0 && rule, list);
   return {
-    story: [
+    progress: [
       [words.state, parts.quotation(handoff.current_state)],
       [words.sideEffects, ifAny(handoff.side_effects)],
       [words.evidenceChain, ifAny(handoff.evidence_chain)],
@@ -67,7 +67,7 @@ function blocksOf(handoff: Handoff, parts: Parts): Blocks {
 
 function numbered(handoff: Handoff, parts: Parts, opening: string, status: string): string[] {
   const { words } = parts;
-  const { story, left, settled, ownership, ending } = blocksOf(handoff, parts);
+  const { progress, left, settled, ownership, ending } = blocksOf(handoff, parts);
   const section = (
     number: number,
     title: string,
@@ -88,7 +88,7 @@ function numbered(handoff: Handoff, parts: Parts, opening: string, status: strin
       [words.completed, parts.completed()],
       [words.unfinished, parts.items(handoff.unfinished, "next_actions", ["description"])],
       [words.blockers, parts.blockers()],
-      ...story,
+      ...progress,
       ...left,
     ]),
     section(3, words.settled, undefined, settled),
@@ -101,7 +101,7 @@ function numbered(handoff: Handoff, parts: Parts, opening: string, status: strin
 /** Exactly five sections and no heading beneath them, so the rest stands under bold labels. */
 function ledger(handoff: Handoff, parts: Parts, opening: string, status: string): string[] {
   const { words } = parts;
-  const { story, left, settled, ownership, ending } = blocksOf(handoff, parts);
+  const { progress, left, settled, ownership, ending } = blocksOf(handoff, parts);
   const section = (title: string, body: string, blocks: Block[] = []): string =>
     paragraphs(
       `## ${title}`,
@@ -110,7 +110,7 @@ function ledger(handoff: Handoff, parts: Parts, opening: string, status: string)
     );
   return [
     section(words.context, opening, [
-      ...story,
+      ...progress,
       ...settled,
       [words.snapshot, paragraphs(words.snapshotRule, parts.position())],
       ...ownership,

@@ -1,6 +1,7 @@
 /**
  * The blocks that a package and a ledger are both made of. Each returns Markdown without a heading.
  */
+
 import { blockQuote } from "../../document/markdown.ts";
 import type { Proof } from "../../evidence/proof.ts";
 import {
@@ -8,11 +9,12 @@ import {
   type Claim,
   type FileState,
   type Handoff,
-  type Item,
   mayWrite,
+  type PackageItem,
 } from "../record.ts";
+import { CHINESE } from "./chinese.ts";
+import { ENGLISH, type Words } from "./english.ts";
 import { code, exact, fenced, prose } from "./quoting.ts";
-import { type Words, wordsOf } from "./words.ts";
 
 const DETAILS = [
   "description",
@@ -89,7 +91,7 @@ export class Parts {
   }
 
   /** `expected` names the details whose absence is worth saying. */
-  items(items: readonly Item[], section = "", expected: readonly Detail[] = []): string {
+  items(items: readonly PackageItem[], section = "", expected: readonly Detail[] = []): string {
     const lines = items.map((item, index) => this.item(item, index, prose(item.text), expected));
     return this.list(lines, section);
   }
@@ -184,7 +186,12 @@ export class Parts {
   }
 
   /** Something of ours opens each line: the entry's id and author, or its number in the list. */
-  private item(item: Item, index: number, text: string, expected: readonly Detail[] = []): string {
+  private item(
+    item: PackageItem,
+    index: number,
+    text: string,
+    expected: readonly Detail[] = [],
+  ): string {
     const { label, notStated } = this.words;
     const opening = item.id
       ? `**${prose(item.id)}** ${item.author_ref ? `${code(item.author_ref)}: ` : ""}`
@@ -207,4 +214,8 @@ export class Parts {
       : undefined;
     return paragraphs(lines.join("\n") || this.words.none, rest);
   }
+}
+
+export function wordsOf({ lang }: Pick<Handoff, "lang">): Words {
+  return lang === "zh" ? CHINESE : ENGLISH;
 }

@@ -6,7 +6,7 @@
 import { blockQuote, escapeInline } from "../../document/markdown.ts";
 import { shellLine } from "../../system/program.ts";
 import { oneLine, truncate } from "../../text/text.ts";
-import type { Avoided, FileState, Handoff, Item } from "../record.ts";
+import type { Avoided, FileState, Handoff, PackageItem } from "../record.ts";
 import { Parts, paragraphs } from "./parts.ts";
 import { code } from "./quoting.ts";
 
@@ -29,7 +29,7 @@ export function renderPrompt(handoff: Handoff): string {
       all.slice(0, MOST_FILES).map((file) => parts.file(file)),
       all.length,
     );
-  const items = (all: readonly Item[]): string =>
+  const items = (all: readonly PackageItem[]): string =>
     cut(
       all.slice(-MOST_ITEMS).map(({ text }) => `- "${escapeInline(oneLine(text, 200))}"`),
       all.length,

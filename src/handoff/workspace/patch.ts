@@ -69,12 +69,12 @@ export function applyPatch(
   const words = ["apply", "--whitespace=nowarn", ...(rehearsal ? ["--check"] : []), ...included];
   const { ok, error } = git.attempt(words, { input: patch });
   if (ok) return;
-  const standing = rehearsal
+  const state = rehearsal
     ? "Nothing was accepted or changed."
     : "The handoff is yours, and no file was changed.";
   throw refusal(
     "patch_conflict",
     `The patch does not apply: ${error}`,
-    `${standing} Check out the sender's HEAD.`,
+    `${state} Check out the sender's HEAD.`,
   );
 }

@@ -10,9 +10,9 @@ import { matchName } from "../../text/ids.ts";
 import { oneLine } from "../../text/text.ts";
 import { isPackageFile } from "../envelope.ts";
 import { type Avoided, OWNERSHIPS, type Snapshot } from "../record.ts";
-import type { Request } from "../request.ts";
-import type { Session } from "../session.ts";
-import { machineId, type Place } from "./place.ts";
+import type { HandoffRequest } from "../request.ts";
+import type { HandoffCaller } from "./workspace.ts";
+import { machineId, type Workspace } from "./workspace.ts";
 
 export const MOST_FILES = 10_000;
 
@@ -37,7 +37,11 @@ function ownershipOf(basis = "unknown"): Pick<Avoided, "ownership" | "owner"> {
 /**
  * The paths that the sender named, each in one bucket. A link brings the file that it points to.
  */
-export function assign(request: Request, place: Place, warnings: string[]): Assignments {
+export function assign(
+  request: HandoffRequest,
+  workspace: Workspace,
+  warnings: string[],
+): Assignments {
   const typed: [string, Assignment][] = [
     ...(request.writable ?? []).map((path): [string, Assignment] => [path, { bucket: "writable" }]),
     ...(request.read_only ?? []).map((path): [string, Assignment] => [
@@ -51,16 +55,16 @@ export function assign(request: Request, place: Place, warnings: string[]): Assi
   ];
   const assignments: Assignments = new Map();
   for (const [path, assignment] of typed) {
-    const target = place.name(path);
-    const exists = existsSync(resolve(place.worktree, target));
+    const target = workspace.name(path);
+    const exists = existsSync(resolve(workspace.worktree, target));
     if (!exists && assignment.bucket !== "writable")
       warnings.push(`${oneLine(path)} does not exist.`);
     const isFolder = exists
-      ? existsSync(`${resolve(place.worktree, target)}/.`)
+      ? existsSync(`${resolve(workspace.worktree, target)}/.`)
       : path.endsWith("/");
     for (const name of isFolder
       ? [`${target.replace(/\/$/, "")}/`]
-      : [place.linkName(path), target]) {
+      : [workspace.linkName(path), target]) {
       const earlier = assignments.get(name)?.bucket ?? assignment.bucket;
       if (earlier !== assignment.bucket) {
         const message = `${oneLine(name)} is listed as both ${earlier} and ${assignment.bucket}.`;
@@ -83,11 +87,10 @@ function assignmentOf(assignments: Assignments, name: string): Assignment | unde
 }
 
 /** Stores and packages change as a handoff goes on, and are nobody's work. */
-export function isBookkeeping(session: Session, place: Place, name: string): boolean {
-  const path = resolve(place.worktree, name);
+export function isBookkeeping(caller: HandoffCaller, workspace: Workspace, name: string): boolean {
+  const path = resolve(workspace.worktree, name);
   const inStore =
-    name.split("/").includes(STORES_FOLDER) ||
-    (session.store && isWithin(session.store.root, path));
+    name.split("/").includes(STORES_FOLDER) || (caller.store && isWithin(caller.store.root, path));
   return inStore || isDatabaseFile(path) || isPackageFile(path);
 }
 
@@ -100,22 +103,22 @@ export interface SnapshotOptions {
 
 /** Returns the changed files too, for a patch. */
 export function takeSnapshot(
-  session: Session,
-  place: Place,
+  caller: HandoffCaller,
+  workspace: Workspace,
   named: Assignments,
   { takeDirty, heldBy }: SnapshotOptions,
 ): { snapshot: Snapshot; dirty: string[] } {
-  const dirty = place.git?.dirty() ?? [];
+  const dirty = workspace.git?.dirty() ?? [];
   const folders = [...named].filter(
     ([name, { bucket }]) => name.endsWith("/") && bucket !== "avoid",
   );
   const all: Assignments = new Map(named);
-  for (const name of [...folders.flatMap(([folder]) => filesIn(place, folder)), ...dirty]) {
+  for (const name of [...folders.flatMap(([folder]) => filesIn(workspace, folder)), ...dirty]) {
     const inherited = assignmentOf(named, name);
     // An avoided folder stands for all that is in it, however much that is.
-    if (all.has(name) || inherited?.bucket === "avoid" || isBookkeeping(session, place, name))
+    if (all.has(name) || inherited?.bucket === "avoid" || isBookkeeping(caller, workspace, name))
       continue;
-    const owner = heldBy.get(resolve(place.worktree, name));
+    const owner = heldBy.get(resolve(workspace.worktree, name));
     const unnamed: Assignment =
       takeDirty === "all" || (takeDirty === "unheld" && !owner)
         ? { bucket: "writable" }
@@ -123,12 +126,12 @@ export function takeSnapshot(
     if (all.set(name, inherited ?? unnamed).size > MOST_FILES) throw tooMany();
   }
   const snapshot: Snapshot = {
-    worktree: place.worktree,
+    worktree: workspace.worktree,
     machine: machineId(),
-    folder: relative(place.worktree, place.base) || ".",
-    git: place.git !== undefined,
-    branch: place.git?.branch() ?? null,
-    head: place.git?.head() ?? null,
+    folder: relative(workspace.worktree, workspace.base) || ".",
+    git: workspace.git !== undefined,
+    branch: workspace.git?.branch() ?? null,
+    head: workspace.git?.head() ?? null,
     writable: [],
     read_only: [],
     avoid: [],
@@ -136,7 +139,7 @@ export function takeSnapshot(
   for (const [name, { bucket, ownership = "unknown", owner }] of [...all].sort(([a], [b]) =>
     a < b ? -1 : 1,
   )) {
-    const sha256 = name.endsWith("/") ? FOLDER : place.digest(name);
+    const sha256 = name.endsWith("/") ? FOLDER : workspace.digest(name);
     const path = sha256 === FOLDER && !name.endsWith("/") ? `${name}/` : name;
     if (bucket === "avoid") snapshot.avoid.push({ path, sha256, ownership, owner });
     else snapshot[bucket].push({ path, sha256 });
@@ -145,9 +148,9 @@ export function takeSnapshot(
 }
 
 /** The files in a folder, less those that git ignores. */
-function filesIn(place: Place, folder: string): string[] {
-  if (place.git && !isAbsolute(folder)) {
-    return place.git.items(
+function filesIn(workspace: Workspace, folder: string): string[] {
+  if (workspace.git && !isAbsolute(folder)) {
+    return workspace.git.items(
       "ls-files",
       "-z",
       "--cached",
@@ -158,10 +161,12 @@ function filesIn(place: Place, folder: string): string[] {
     );
   }
   const files: string[] = [];
-  const pending = existsSync(resolve(place.worktree, folder)) ? [folder] : [];
+  const pending = existsSync(resolve(workspace.worktree, folder)) ? [folder] : [];
   for (const current of pending) {
     if ([".git", STORES_FOLDER].includes(basename(current))) continue;
-    for (const entry of readdirSync(resolve(place.worktree, current), { withFileTypes: true })) {
+    for (const entry of readdirSync(resolve(workspace.worktree, current), {
+      withFileTypes: true,
+    })) {
       (entry.isDirectory() ? pending : files).push(join(current, entry.name));
     }
     if (files.length > MOST_FILES) throw tooMany();

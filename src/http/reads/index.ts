@@ -16,8 +16,8 @@ import type { InputOf, Operation, ResultOf } from "../../operations/operation.ts
 import { settingsOf } from "../../settings/fold.ts";
 import { identityOf } from "../../store/identity.ts";
 import { hostAuthor } from "../../system/author.ts";
-import { Board } from "../../team/board.ts";
-import { STATUSES } from "../../team/task.ts";
+import { Board } from "../../team/tasks/board.ts";
+import { STATUSES } from "../../team/tasks/task.ts";
 import * as field from "../../text/fields.ts";
 import { oneLine } from "../../text/text.ts";
 import { changes, lineage, outline } from "./document.ts";

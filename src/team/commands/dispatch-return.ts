@@ -3,21 +3,21 @@ import * as z from "zod/mini";
 import { defineOperation } from "../../operations/operation.ts";
 import * as field from "../../text/fields.ts";
 import { lines } from "../../text/style.ts";
-import { Board } from "../board.ts";
-import { requireDispatch } from "../chain.ts";
-import { closeDispatch, requireClosable, unproven } from "../close.ts";
-import { type DispatchDetail, dispatchDetail, rootOf } from "../dispatch.ts";
-import { fileProblems, logProblems, type Problem } from "../readback.ts";
-import { checkWrites, requireNonce, returnDispatch } from "../receipt.ts";
-import { outcomeText } from "./dispatch-view.ts";
+import { requireDispatch } from "../dispatches/chain.ts";
+import { closeDispatch, requireClosable, unproven } from "../dispatches/close.ts";
+import { type DispatchDetail, dispatchDetail, rootOf } from "../dispatches/dispatch.ts";
+import { fileProblems, logProblems, type ReceiptProblem } from "../dispatches/readback.ts";
+import { checkWrites, requireNonce, returnDispatch } from "../dispatches/receipt.ts";
+import { Board } from "../tasks/board.ts";
+import { passChecks, refusePaths, scopeOf, write } from "./context.ts";
 import * as shared from "./fields.ts";
-import { passChecks, refusePaths, scopeOf, write } from "./reach.ts";
+import { outcomeText } from "./text.ts";
 
 const id = field.id("The dispatch");
 
 export interface Returned extends DispatchDetail {
   /** What the read-back would refuse as things stand. */
-  problems: Problem[];
+  problems: ReceiptProblem[];
   message: string;
 }
 

@@ -7,23 +7,22 @@ import * as field from "../../text/fields.ts";
 import { numberOf } from "../../text/ids.ts";
 import { lines } from "../../text/style.ts";
 import { addressesOf } from "../address.ts";
-import { among, Board, type Condition, joined } from "../board.ts";
-import { dispatchesWhere, requireDispatch, UNCLOSED } from "../chain.ts";
-import { createDispatch } from "../delegate.ts";
+import { dispatchesWhere, requireDispatch, UNCLOSED } from "../dispatches/chain.ts";
+import { createDispatch } from "../dispatches/delegate.ts";
 import {
   type Dispatch,
   type DispatchDetail,
   dispatchDetail,
   presentDispatch,
-} from "../dispatch.ts";
-import { TARGETS } from "../fold/dispatches.ts";
-import { promptFor } from "../prompt.ts";
+} from "../dispatches/dispatch.ts";
+import { TARGETS } from "../dispatches/fold.ts";
+import { promptFor } from "../dispatches/prompt.ts";
 import { createOnce } from "../requests.ts";
+import { among, Board, type Condition, joined } from "../tasks/board.ts";
+import { readBoard, scopeOf, write } from "./context.ts";
 import { dispatchClose, dispatchReturn } from "./dispatch-return.ts";
-import { dispatchLine, outcomeText } from "./dispatch-view.ts";
 import * as shared from "./fields.ts";
-import { readBoard, scopeOf, write } from "./reach.ts";
-import { moreText } from "./task-view.ts";
+import { dispatchLine, moreText, outcomeText } from "./text.ts";
 
 export interface Prompted extends DispatchDetail {
   /** What to give the recipient, word for word. */

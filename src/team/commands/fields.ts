@@ -1,7 +1,7 @@
 /** The fields that the team's commands have in common. */
 import * as z from "zod/mini";
 import * as field from "../../text/fields.ts";
-import { PRIORITIES } from "../fold/tasks.ts";
+import { PRIORITIES } from "../tasks/fold.ts";
 
 export const LONGEST_TITLE = 500;
 const MOST_PROOFS = 100;

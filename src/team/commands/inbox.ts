@@ -11,11 +11,11 @@ import {
   requireMessage,
   sendMessage,
   subjectOf,
-} from "../inbox.ts";
+} from "../messages/inbox.ts";
 import { createOnce } from "../requests.ts";
+import { write } from "./context.ts";
 import * as shared from "./fields.ts";
-import { write } from "./reach.ts";
-import { moreText } from "./task-view.ts";
+import { moreText } from "./text.ts";
 
 export interface Inbox {
   messages: Message[];

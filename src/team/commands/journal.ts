@@ -2,11 +2,16 @@ import * as z from "zod/mini";
 import { defineOperation } from "../../operations/operation.ts";
 import * as field from "../../text/fields.ts";
 import { lines, type Style } from "../../text/style.ts";
-import { addToJournal, type JournalEntry, listJournal, requireJournalEntry } from "../journal.ts";
+import {
+  addToJournal,
+  type JournalEntry,
+  listJournal,
+  requireJournalEntry,
+} from "../messages/journal.ts";
 import { createOnce } from "../requests.ts";
+import { write } from "./context.ts";
 import * as shared from "./fields.ts";
-import { write } from "./reach.ts";
-import { moreText } from "./task-view.ts";
+import { moreText } from "./text.ts";
 
 export interface Journal {
   entries: JournalEntry[];

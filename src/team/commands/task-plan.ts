@@ -3,10 +3,10 @@ import * as z from "zod/mini";
 import { defineOperation } from "../../operations/operation.ts";
 import type { Transaction } from "../../store/transaction.ts";
 import * as field from "../../text/fields.ts";
-import { Board } from "../board.ts";
+import { Board } from "../tasks/board.ts";
+import { write } from "./context.ts";
 import * as shared from "./fields.ts";
-import { write } from "./reach.ts";
-import { resultText, type TaskResult } from "./task-view.ts";
+import { resultText, type TaskResult } from "./text.ts";
 
 export function resultOf(tx: Transaction, id: string, message: string): TaskResult {
   return { ...new Board(tx.sql, tx.now).detail(id), message };
@@ -31,7 +31,7 @@ export const taskAdd = defineOperation({
   access: "write",
   async run(input, context): Promise<TaskResult> {
     const [{ addTask }, { createOnce }] = await Promise.all([
-      import("../plan.ts"),
+      import("../tasks/plan.ts"),
       import("../requests.ts"),
     ]);
     return write(context, (tx) => {
@@ -65,7 +65,7 @@ export const taskUpdate = defineOperation({
   positionals: ["id"],
   access: "write",
   async run({ id, ...changes }, context): Promise<TaskResult> {
-    const { updateTask } = await import("../plan.ts");
+    const { updateTask } = await import("../tasks/plan.ts");
     return write(context, (tx) =>
       resultOf(tx, id, updateTask(tx, id, changes) ? `Changed ${id}.` : "Nothing to change."),
     );

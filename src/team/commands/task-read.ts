@@ -3,12 +3,12 @@ import * as z from "zod/mini";
 import { defineOperation } from "../../operations/operation.ts";
 import * as field from "../../text/fields.ts";
 import { lines } from "../../text/style.ts";
-import type { TaskGraph } from "../graph.ts";
-import { listTasks, type TaskPage } from "../list.ts";
-import { STATUSES, type TaskDetail } from "../task.ts";
+import type { TaskGraph } from "../tasks/graph.ts";
+import { listTasks, type TaskPage } from "../tasks/list.ts";
+import { STATUSES, type TaskDetail } from "../tasks/task.ts";
+import { readBoard } from "./context.ts";
 import * as shared from "./fields.ts";
-import { readBoard } from "./reach.ts";
-import { idWidth, moreText, statusText, taskLine, taskText } from "./task-view.ts";
+import { idWidth, moreText, statusText, taskLine, taskText } from "./text.ts";
 
 export const taskList = defineOperation({
   name: "task list",
@@ -62,7 +62,7 @@ export const taskGraph = defineOperation({
   access: "read",
   document: true,
   async run({ id, format, limit = 200 }, context): Promise<TaskGraph & { mermaid?: string }> {
-    const { graphOf, toMermaid } = await import("../graph.ts");
+    const { graphOf, toMermaid } = await import("../tasks/graph.ts");
     const graph = readBoard(context, (board) => graphOf(board, limit, id));
     return format === "mermaid" ? { ...graph, mermaid: toMermaid(graph) } : graph;
   },

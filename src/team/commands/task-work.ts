@@ -5,11 +5,11 @@ import type { Sql } from "../../store/sql.ts";
 import { EXIT, type ExitCode } from "../../system/errors.ts";
 import * as field from "../../text/fields.ts";
 import { lines } from "../../text/style.ts";
-import { requireTask } from "../board.ts";
+import { requireTask } from "../tasks/board.ts";
+import { deliver, write } from "./context.ts";
 import * as shared from "./fields.ts";
-import { deliver, write } from "./reach.ts";
 import { resultOf } from "./task-plan.ts";
-import { resultText, type TaskResult, taskText } from "./task-view.ts";
+import { resultText, type TaskResult, taskText } from "./text.ts";
 
 const held = { id: shared.id, claim: shared.claim };
 const reason = z.optional(field.anyText("Why"));
@@ -29,7 +29,7 @@ export const taskClaim = defineOperation({
   input: z.object({ id: z.optional(shared.id) }),
   ...onOneTask,
   async run(input, context): Promise<TaskResult> {
-    const { claimTask } = await import("../claims.ts");
+    const { claimTask } = await import("../tasks/claims.ts");
     return write(context, (tx) => {
       const task = resultOf(tx, claimTask(tx, input.id), "");
       const { id, claim, dispatch, reviews } = task;
@@ -52,7 +52,7 @@ export const taskRelease = defineOperation({
   input: z.object({ ...held, reason }),
   ...onOneTask,
   async run(input, context): Promise<TaskResult> {
-    const { releaseTask } = await import("../claims.ts");
+    const { releaseTask } = await import("../tasks/claims.ts");
     return write(context, (tx) => {
       releaseTask(tx, input, input.reason);
       return resultOf(tx, input.id, `Released ${input.id}.`);
@@ -79,7 +79,7 @@ export const taskDone = defineOperation({
   input: z.object({ ...held, ...delivery }),
   ...onOneTask,
   async run(input, context): Promise<TaskResult> {
-    const { finishTask } = await import("../finish.ts");
+    const { finishTask } = await import("../tasks/finish.ts");
     return deliver(context, input, (tx, delivered) => {
       finishTask(tx, input, delivered);
       return resultOf(tx, input.id, `${input.id} is done.${verdictOwed(tx.sql, input.id)}`);
@@ -105,7 +105,7 @@ export const taskHandoff = defineOperation({
   }),
   ...onOneTask,
   async run({ to: assign, ...input }, context): Promise<TaskResult> {
-    const { handOn } = await import("../finish.ts");
+    const { handOn } = await import("../tasks/finish.ts");
     return deliver(context, input, (tx, delivered) => {
       const next = handOn(tx, input, delivered, { ...input, assign });
       return resultOf(tx, next, `${input.id} is done, and handed on as ${next}.`);
@@ -134,7 +134,7 @@ export const taskFail = defineOperation({
   input: z.object({ ...held, reason }),
   ...onOneTask,
   async run(input, context): Promise<TaskResult> {
-    const { failTask } = await import("../finish.ts");
+    const { failTask } = await import("../tasks/finish.ts");
     return write(context, (tx) => {
       failTask(tx, input, input.reason);
       return afterFailure(resultOf(tx, input.id, ""));
@@ -158,7 +158,7 @@ export const taskGate = defineOperation({
   ...onOneTask,
   positionals: ["id", "verdict"],
   async run(input, context): Promise<TaskResult> {
-    const { judgeGate } = await import("../finish.ts");
+    const { judgeGate } = await import("../tasks/finish.ts");
     return write(context, (tx) => {
       judgeGate(tx, input);
       const task = resultOf(tx, input.id, `The gate of ${input.id} has ${input.verdict}.`);

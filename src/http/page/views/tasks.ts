@@ -1,7 +1,7 @@
 /** The task board, and one task in full. */
 
-import type { Remark } from "../../../team/fold/tasks.ts";
-import type { Task, TaskDetail, TaskStatus } from "../../../team/task.ts";
+import type { Remark } from "../../../team/tasks/fold.ts";
+import type { Task, TaskDetail, TaskStatus } from "../../../team/tasks/task.ts";
 import { visible } from "../../../text/text.ts";
 import { call, read } from "../api.ts";
 import { type Child, h } from "../dom.ts";

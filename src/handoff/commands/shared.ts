@@ -14,8 +14,8 @@ import { parseId } from "../../text/ids.ts";
 import type { Style } from "../../text/style.ts";
 import { packageAt } from "../envelope.ts";
 import { timeoutField } from "../request.ts";
-import type { Session } from "../session.ts";
-import { absolute } from "../workspace/place.ts";
+import type { HandoffCaller } from "../workspace/workspace.ts";
+import { absolute } from "../workspace/workspace.ts";
 
 /** The doors behind which the caller could run a command anyway. */
 export const LOCAL_DOORS: readonly Door[] = ["cli", "library"];
@@ -34,7 +34,7 @@ export function overHttp(operation: Operation, kept: string[] = []): Operation {
 export const targetFields = { target: field.path("The handoff's id, or the path of its package") };
 
 /** Only the local doors take these. */
-export const trialFields = {
+export const rerunFields = {
   run_check: field.flag("Run the commands and request the URLs that the package holds"),
   check_timeout: timeoutField,
   encoding: encodingField,
@@ -66,7 +66,7 @@ function storeForFile(context: Context, target: string): Store | undefined {
   return own ?? (locate(env).found === "one" ? context.store() : undefined);
 }
 
-export function sessionOf(context: Context, target?: string): Session {
+export function callerOf(context: Context, target?: string): HandoffCaller {
   const { env, door } = context;
   const byFile = target !== undefined && !parseId(target);
   return {

@@ -8,14 +8,19 @@ import type { LoggedEvent, View } from "../../store/events.ts";
 import { takeId } from "../../store/ids.ts";
 import type { Sql } from "../../store/sql.ts";
 import { numberOf } from "../../text/ids.ts";
-import type { Requested } from "./team.ts";
+
+/** What lets a command that creates something be sent again. */
+export interface Requested {
+  request_id?: string;
+  digest?: string;
+}
 
 /** The most urgent first. */
 export const PRIORITIES = ["critical", "high", "normal", "low"] as const;
 export type Priority = (typeof PRIORITIES)[number];
 
 /** What a task is planned to be. An empty text stands for none. */
-export interface Plan {
+export interface TaskPlan {
   title: string;
   priority: Priority;
   blocked_by: string[];
@@ -33,7 +38,7 @@ interface Origin {
 }
 
 /** What a task ended with. The files were found, and the checks had passed, when it was logged. */
-export interface Delivery {
+export interface TaskOutput {
   result?: string;
   files?: { path: string; sha256: string }[];
   /** The commands that were run as checks. */
@@ -41,14 +46,14 @@ export interface Delivery {
   handed_to?: string;
 }
 
-export type NewTask = Plan & Origin & Requested & { gated?: true };
+export type NewTask = TaskPlan & Origin & Requested & { gated?: true };
 
 export type TaskEvent =
   | ({ type: "task_added"; id: string } & NewTask)
-  | ({ type: "task_updated"; id: string; gated?: true } & Partial<Plan>)
+  | ({ type: "task_updated"; id: string; gated?: true } & Partial<TaskPlan>)
   | { type: "task_claimed"; id: string; claim: number }
   | { type: "task_released"; id: string; text?: string }
-  | ({ type: "task_done"; id: string } & Delivery)
+  | ({ type: "task_done"; id: string } & TaskOutput)
   | {
       type: "task_failed";
       id: string;
@@ -64,7 +69,7 @@ export interface Remark {
   text?: string;
 }
 
-export interface StoredTask extends Plan, Origin, Delivery {
+export interface StoredTask extends TaskPlan, Origin, TaskOutput {
   id: string;
   state: "pending" | "in_progress" | "done" | "failed";
   holder?: string;

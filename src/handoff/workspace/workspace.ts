@@ -7,13 +7,13 @@ import { runtime } from "#runtime";
 import { digestOf } from "../../evidence/digest.ts";
 import { type FileScope, isDatabaseFile } from "../../evidence/files.ts";
 import { STORES_FOLDER } from "../../store/layout.ts";
+import type { Store } from "../../store/store.ts";
 import type { Environment } from "../../system/environment.ts";
 import { badInput } from "../../system/errors.ts";
 import { expandHome, isWithin, realPath } from "../../system/paths.ts";
 import { findWorktree } from "../../system/worktree.ts";
 import { oneLine } from "../../text/text.ts";
 import type { Snapshot } from "../record.ts";
-import type { Session } from "../session.ts";
 import { Git } from "./git.ts";
 
 /** MCP clients and JSON files pass a tilde that no shell has expanded. */
@@ -27,16 +27,16 @@ export function machineId(): string {
   return runtime.sha256(hostname()).slice(0, 12);
 }
 
-export class Place {
+export class Workspace {
   private found: { git?: Git } | undefined;
   /** What the caller's relative paths start from. */
   readonly base: string;
 
   constructor(
-    private readonly session: Session,
+    private readonly caller: HandoffCaller,
     readonly worktree: string,
   ) {
-    const cwd = realPath(session.env.cwd);
+    const cwd = realPath(caller.env.cwd);
     this.base = isWithin(worktree, cwd) ? cwd : worktree;
   }
 
@@ -50,53 +50,55 @@ export class Place {
    * The working folder's worktree. Outside any it is the store's project, as for a server started
    * elsewhere.
    */
-  static here(session: Session): Place {
-    const { env, store } = session;
+  static here(caller: HandoffCaller): Workspace {
+    const { env, store } = caller;
     const project =
       store && basename(dirname(store.root)) === STORES_FOLDER
         ? dirname(dirname(store.root))
         : undefined;
-    return new Place(session, realPath(findWorktree(env.cwd)?.top ?? project ?? env.cwd));
+    return new Workspace(caller, realPath(findWorktree(env.cwd)?.top ?? project ?? env.cwd));
   }
 
   /**
    * Where a receiver stands: here, unless here is no copy of the project and the sender's own is at
    * hand.
    */
-  static receiving(session: Session, snapshot: Snapshot): Place {
-    const here = Place.here(session);
+  static receiving(caller: HandoffCaller, snapshot: Snapshot): Workspace {
+    const here = Workspace.here(caller);
     const files = [...snapshot.writable, ...snapshot.read_only];
     const holdsFiles = files.some(
       ({ path }) => !/^\.?\//.test(path) && existsSync(join(here.worktree, path)),
     );
     const isCopy = (snapshot.git && here.git) || holdsFiles;
-    return isCopy || !existsSync(snapshot.worktree) ? here : new Place(session, snapshot.worktree);
+    return isCopy || !existsSync(snapshot.worktree)
+      ? here
+      : new Workspace(caller, snapshot.worktree);
   }
 
   /** How a package names a path that the caller typed, with links resolved. */
   name(typed: string): string {
-    return this.named(typed, realPath(absolute(this.session.env, this.base, typed)));
+    return this.named(typed, realPath(absolute(this.caller.env, this.base, typed)));
   }
 
   /** The same, but a link keeps its own name. */
   linkName(typed: string): string {
-    const path = absolute(this.session.env, this.base, typed);
+    const path = absolute(this.caller.env, this.base, typed);
     return this.named(typed, join(realPath(dirname(path)), basename(path)));
   }
 
   /** Where a file counts as evidence. */
   get scope(): FileScope {
-    return { root: this.worktree, from: this.base, store: this.session.store?.root };
+    return { root: this.worktree, from: this.base, store: this.caller.store?.root };
   }
 
   /** The present state of a file, by its name in a package. */
   digest(name: string): string {
-    return digestOf(resolve(this.worktree, name), this.session.store?.root);
+    return digestOf(resolve(this.worktree, name), this.caller.store?.root);
   }
 
   private findGit(): Git | undefined {
     if (!existsSync(join(this.worktree, ".git"))) return undefined;
-    const git = new Git(this.session.env, this.worktree);
+    const git = new Git(this.caller.env, this.worktree);
     const { ok, error } = git.attempt([
       "rev-parse",
       "--resolve-git-dir",
@@ -104,7 +106,7 @@ export class Place {
       "--is-inside-work-tree",
     ]);
     if (ok) return git;
-    this.session.warnings.push(
+    this.caller.warnings.push(
       `Git does not work in ${this.worktree}, so only named files are known: ${error}`,
     );
     return undefined;
@@ -120,4 +122,18 @@ export class Place {
     }
     return isWithin(this.worktree, path) ? relative(this.worktree, path) || "." : path;
   }
+}
+
+/** Who is handing over or taking over, and what may be done for them. */
+export interface HandoffCaller {
+  env: Environment;
+  author: string;
+  /** Handoffs work without one. */
+  store: Store | undefined;
+  /** The user's own credentials, which must never enter a package. */
+  ownKeys: readonly string[];
+  /** Whether commands may be run, and URLs requested, for this caller. */
+  mayRun: boolean;
+  /** What the caller should know although nothing failed. It goes into the result. */
+  warnings: string[];
 }

@@ -3,13 +3,13 @@
  * lock.
  */
 
-import type { Transaction } from "../store/transaction.ts";
-import { refusal, type StewardError } from "../system/errors.ts";
-import { count } from "../text/text.ts";
-import { reaches } from "./address.ts";
+import type { Transaction } from "../../store/transaction.ts";
+import { refusal, type StewardError } from "../../system/errors.ts";
+import { count } from "../../text/text.ts";
+import { reaches } from "../address.ts";
+import { agentsAbove } from "../dispatches/chain.ts";
 import { Board, requireTask } from "./board.ts";
-import { agentsAbove } from "./chain.ts";
-import type { StoredTask } from "./fold/tasks.ts";
+import type { StoredTask } from "./fold.ts";
 import { onOfferTo } from "./list.ts";
 import { describeWaits, isClosed, type Task } from "./task.ts";
 

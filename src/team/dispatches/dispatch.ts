@@ -1,9 +1,9 @@
 /** A dispatch as callers see it. */
 import { resolve } from "node:path";
-import type { Board } from "./board.ts";
+import type { Board } from "../tasks/board.ts";
+import type { TaskStatus } from "../tasks/task.ts";
 import { chainOf, type DispatchRecord } from "./chain.ts";
-import type { Target, Write } from "./fold/dispatches.ts";
-import type { TaskStatus } from "./task.ts";
+import type { ClaimedWrite, Target } from "./fold.ts";
 
 /** A row of a list. */
 export interface Dispatch {
@@ -29,7 +29,7 @@ export interface Receipt {
   author_ref: string;
   at: string;
   outcome: "done" | "failed";
-  writes: Write[];
+  writes: ClaimedWrite[];
 }
 
 export interface DispatchDetail extends Dispatch {

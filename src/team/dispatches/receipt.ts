@@ -3,16 +3,16 @@
  */
 import { extname } from "node:path";
 import { runtime } from "#runtime";
-import { checkFile, type FileScope } from "../evidence/files.ts";
-import { identityOf } from "../store/identity.ts";
-import type { Sql } from "../store/sql.ts";
-import type { Transaction } from "../store/transaction.ts";
-import { refusal } from "../system/errors.ts";
-import { numberOf } from "../text/ids.ts";
+import { checkFile, type FileScope } from "../../evidence/files.ts";
+import { identityOf } from "../../store/identity.ts";
+import type { Sql } from "../../store/sql.ts";
+import type { Transaction } from "../../store/transaction.ts";
+import { refusal } from "../../system/errors.ts";
+import { numberOf } from "../../text/ids.ts";
+import { sendMessage } from "../messages/inbox.ts";
+import { takeUp } from "../tasks/claims.ts";
 import { type DispatchRecord, dispatchesWhere, requireDispatch, UNCLOSED } from "./chain.ts";
-import { takeUp } from "./claims.ts";
-import type { Target, Write } from "./fold/dispatches.ts";
-import { sendMessage } from "./inbox.ts";
+import type { ClaimedWrite, Target } from "./fold.ts";
 
 export interface NamedFiles {
   wrote?: string[];
@@ -38,9 +38,9 @@ export function checkWrites(
   named: NamedFiles,
   persist: readonly Target[],
   scope: FileScope,
-): Write[] {
+): ClaimedWrite[] {
   const plain = [...new Set(named.wrote)].map((path) => checkFile(path, scope));
-  const personal = (["worklog", "memory"] as const).flatMap((kind): Write[] => {
+  const personal = (["worklog", "memory"] as const).flatMap((kind): ClaimedWrite[] => {
     const given = named[kind];
     if (given) return [{ kind, ...checkFile(given, scope) }];
     const index = persist.includes(kind)
@@ -48,7 +48,7 @@ export function checkWrites(
       : -1;
     return index < 0 ? [] : plain.splice(index, 1).map((found) => ({ kind, ...found }));
   });
-  return [...personal, ...plain.map((found): Write => ({ kind: "file", ...found }))];
+  return [...personal, ...plain.map((found): ClaimedWrite => ({ kind: "file", ...found }))];
 }
 
 /** Notes only: src/memory.ts is nobody's memory. */
@@ -78,7 +78,11 @@ export function requireNonce({ id, created }: DispatchRecord, nonce: string): vo
  * It is recorded even if its claims are wanting, so that no words are lost. A later return takes
  * its place.
  */
-export function returnDispatch(tx: Transaction, given: Return, files: readonly Write[]): void {
+export function returnDispatch(
+  tx: Transaction,
+  given: Return,
+  files: readonly ClaimedWrite[],
+): void {
   const { id, result } = given;
   const record = requireDispatch(tx.sql, id);
   const { nonce } = record.created;
@@ -117,7 +121,7 @@ function loggedWrites(
   { sql, author }: Transaction,
   { id, created }: DispatchRecord,
   given: Return,
-): Write[] {
+): ClaimedWrite[] {
   const unused = "NOT EXISTS (SELECT 1 FROM receipted WHERE key = entry AND receipted.number <> ?)";
   const notes = `SELECT 'J-' || number AS entry FROM journal
     WHERE author = ? AND added > ? AND ${unused} AND kind = 'note' AND (task IS NULL OR task = ${numberOf(id)})

@@ -1,9 +1,9 @@
 /** What a dispatch's recipient is told. Only we start a line: all of the packet is quoted. */
 
-import { blockQuote, codeSpan } from "../document/markdown.ts";
-import { shellLine } from "../system/program.ts";
+import { blockQuote, codeSpan } from "../../document/markdown.ts";
+import { shellLine } from "../../system/program.ts";
 import type { DispatchDetail } from "./dispatch.ts";
-import type { Target } from "./fold/dispatches.ts";
+import type { Target } from "./fold.ts";
 
 export function promptFor(dispatch: DispatchDetail, store: string, mostDepth: number): string {
   const { id, dispatcher, to, holder, nonce, persist, depth, root } = dispatch;

@@ -1,16 +1,16 @@
 /** Messages for one recipient, which wait until it reads them. */
 
-import type { EventOf, Stamp } from "../store/events.ts";
-import { nextId } from "../store/ids.ts";
-import { eventAt } from "../store/log.ts";
-import type { Sql } from "../store/sql.ts";
-import type { Transaction } from "../store/transaction.ts";
-import { badInput } from "../system/errors.ts";
-import { numberOf } from "../text/ids.ts";
-import { oneLine } from "../text/text.ts";
-import { mailboxesOf } from "./address.ts";
-import { requireTask } from "./board.ts";
-import type { MessageKind } from "./fold/channels.ts";
+import type { EventOf, Stamp } from "../../store/events.ts";
+import { nextId } from "../../store/ids.ts";
+import { eventAt } from "../../store/log.ts";
+import type { Sql } from "../../store/sql.ts";
+import type { Transaction } from "../../store/transaction.ts";
+import { badInput } from "../../system/errors.ts";
+import { numberOf } from "../../text/ids.ts";
+import { oneLine } from "../../text/text.ts";
+import { mailboxesOf } from "../address.ts";
+import { requireTask } from "../tasks/board.ts";
+import type { MessageKind } from "./fold.ts";
 
 export interface Message {
   id: string;

@@ -1,11 +1,15 @@
 /** Making a dispatch: who may hand what to whom, and how deep. */
 
-import { settingsOf } from "../settings/fold.ts";
-import type { Transaction } from "../store/transaction.ts";
-import { refusal } from "../system/errors.ts";
-import { count, oneLine } from "../text/text.ts";
-import { isAddressOf, reaches } from "./address.ts";
-import { Board } from "./board.ts";
+import { settingsOf } from "../../settings/fold.ts";
+import type { Transaction } from "../../store/transaction.ts";
+import { refusal } from "../../system/errors.ts";
+import { count, oneLine } from "../../text/text.ts";
+import { isAddressOf, reaches } from "../address.ts";
+import { sendMessage } from "../messages/inbox.ts";
+import { Board } from "../tasks/board.ts";
+import { takeUp } from "../tasks/claims.ts";
+import type { Requested } from "../tasks/fold.ts";
+import { addTask, type Planned } from "../tasks/plan.ts";
 import {
   agentsAbove,
   chainOf,
@@ -14,14 +18,10 @@ import {
   requireDispatch,
   UNCLOSED,
 } from "./chain.ts";
-import { takeUp } from "./claims.ts";
-import { PARTS, type Part, TARGETS, type Target } from "./fold/dispatches.ts";
-import type { Requested } from "./fold/team.ts";
-import { sendMessage } from "./inbox.ts";
-import { addTask, type Planned } from "./plan.ts";
+import { PARTS, type PacketPart, TARGETS, type Target } from "./fold.ts";
 
 export interface Order
-  extends Record<Part, string>,
+  extends Record<PacketPart, string>,
     Pick<Planned, "priority" | "blocked_by" | "gate"> {
   to: string;
   mode?: "bounded" | "independent";
@@ -56,7 +56,7 @@ export function createDispatch(
     id,
     nonce,
     packet: Object.fromEntries(PARTS.map((part) => [part, { text: order[part] }])) as Record<
-      Part,
+      PacketPart,
       { text: string }
     >,
     persist: TARGETS.filter((target) => persist.includes(target)),

@@ -1,5 +1,5 @@
 /** A task as callers see it. */
-import type { Priority, Remark, StoredTask } from "./fold/tasks.ts";
+import type { Priority, Remark, StoredTask } from "./fold.ts";
 
 export const STATUSES = ["pending", "blocked", "in_progress", "done", "failed"] as const;
 export type TaskStatus = (typeof STATUSES)[number];

@@ -1,13 +1,13 @@
 /** Reading dispatches, and the chains that they form. */
 
-import type { EventOf } from "../store/events.ts";
-import { eventAt } from "../store/log.ts";
-import type { Sql } from "../store/sql.ts";
-import { badInput } from "../system/errors.ts";
-import { numberOf } from "../text/ids.ts";
-import { oneLine } from "../text/text.ts";
-import { type Condition, joined, requireTask } from "./board.ts";
-import type { StoredTask } from "./fold/tasks.ts";
+import type { EventOf } from "../../store/events.ts";
+import { eventAt } from "../../store/log.ts";
+import type { Sql } from "../../store/sql.ts";
+import { badInput } from "../../system/errors.ts";
+import { numberOf } from "../../text/ids.ts";
+import { oneLine } from "../../text/text.ts";
+import { type Condition, joined, requireTask } from "../tasks/board.ts";
+import type { StoredTask } from "../tasks/fold.ts";
 
 export interface DispatchRecord {
   id: string;

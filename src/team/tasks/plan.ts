@@ -1,13 +1,13 @@
 /** Adding tasks and changing what they are, keeping the graph free of cycles. */
 
-import { nextId } from "../store/ids.ts";
-import type { Sql } from "../store/sql.ts";
-import type { Transaction } from "../store/transaction.ts";
-import { badInput, refusal } from "../system/errors.ts";
-import { numberOf } from "../text/ids.ts";
-import { isAddressOf } from "./address.ts";
+import { nextId } from "../../store/ids.ts";
+import type { Sql } from "../../store/sql.ts";
+import type { Transaction } from "../../store/transaction.ts";
+import { badInput, refusal } from "../../system/errors.ts";
+import { numberOf } from "../../text/ids.ts";
+import { isAddressOf } from "../address.ts";
 import { Board, requireTask } from "./board.ts";
-import type { NewTask, Plan, Priority, StoredTask } from "./fold/tasks.ts";
+import type { NewTask, Priority, StoredTask, TaskPlan } from "./fold.ts";
 
 export const MOST_BLOCKERS = 1000;
 
@@ -22,7 +22,7 @@ export interface Planned {
   gate?: boolean;
 }
 
-type Extras = Omit<NewTask, keyof Plan | "gated">;
+type Extras = Omit<NewTask, keyof TaskPlan | "gated">;
 
 export function addTask(
   tx: Transaction,
@@ -71,7 +71,7 @@ function checkBlockers(sql: Sql, ids: readonly string[]): string[] {
   return distinct.map((id) => requireTask(sql, id).id);
 }
 
-export interface Changes extends Planned {
+export interface TaskChanges extends Planned {
   title?: string;
   unassign?: boolean;
   unblock?: string[];
@@ -81,7 +81,7 @@ export interface Changes extends Planned {
  * Lists are added to, never replaced, so that two agents who change one task at once both get their
  * way.
  */
-export function updateTask(tx: Transaction, id: string, changes: Changes): boolean {
+export function updateTask(tx: Transaction, id: string, changes: TaskChanges): boolean {
   const task = requireTask(tx.sql, id);
   const { title, description, priority, phase, assign, unassign, ref = [], unblock = [] } = changes;
   if (assign && unassign)
@@ -105,8 +105,8 @@ export function updateTask(tx: Transaction, id: string, changes: Changes): boole
   const differs = ([name, value]: [string, unknown]): boolean =>
     value !== undefined &&
     JSON.stringify([value || []].flat()) !==
-      JSON.stringify([task[name as keyof Plan] || []].flat());
-  const plan: Partial<Plan> = Object.fromEntries(Object.entries(wanted).filter(differs));
+      JSON.stringify([task[name as keyof TaskPlan] || []].flat());
+  const plan: Partial<TaskPlan> = Object.fromEntries(Object.entries(wanted).filter(differs));
   const gated = (changes.gate && !task.gate) || undefined;
 
   for (const blocker of unblock) checkUnblocking(tx, task, requireTask(tx.sql, blocker));

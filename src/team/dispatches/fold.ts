@@ -8,10 +8,10 @@ export const TARGETS = ["memory", "worklog", "journal", "board"] as const;
 export type Target = (typeof TARGETS)[number];
 
 export const PARTS = ["context", "task", "boundaries", "return_format"] as const;
-export type Part = (typeof PARTS)[number];
+export type PacketPart = (typeof PARTS)[number];
 
 /** One claimed write: a file, or a journal entry or proposal by its id. */
-export type Write =
+export type ClaimedWrite =
   | ({ kind: "file" | "memory" | "worklog" } & CheckedFile)
   | { kind: "journal" | "board"; entry: string };
 
@@ -21,7 +21,7 @@ export type DispatchEvent =
       id: string;
       nonce: string;
       /** Each part is under the name `text`, which is where `redact` looks. */
-      packet: Record<Part, { text: string }>;
+      packet: Record<PacketPart, { text: string }>;
       persist: Target[];
       parent?: string;
       /** The dispatcher declared it no part of the work that waits at its address. */
@@ -39,7 +39,7 @@ export type DispatchEvent =
       receipt_id: string;
       outcome: "done" | "failed";
       result: string;
-      writes: Write[];
+      writes: ClaimedWrite[];
     }
   | {
       type: "dispatch_closed";
@@ -49,7 +49,7 @@ export type DispatchEvent =
     };
 
 /** The same for two claims of the same write. */
-function keysOf(write: Write): string[] {
+function keysOf(write: ClaimedWrite): string[] {
   if ("entry" in write) return [write.entry];
   return write.sha256 ? [`${write.sha256} ${write.path}`] : [];
 }

@@ -3,16 +3,16 @@
  * back.
  */
 
-import type { Sql } from "../store/sql.ts";
-import type { Transaction } from "../store/transaction.ts";
-import { refusal, type StewardError } from "../system/errors.ts";
-import { Board } from "./board.ts";
+import type { Sql } from "../../store/sql.ts";
+import type { Transaction } from "../../store/transaction.ts";
+import { refusal, type StewardError } from "../../system/errors.ts";
+import { addToJournal } from "../messages/journal.ts";
+import { Board } from "../tasks/board.ts";
+import { refuseBlocked, refuseClosed } from "../tasks/claims.ts";
 import { type DispatchRecord, requireDispatch } from "./chain.ts";
-import { refuseBlocked, refuseClosed } from "./claims.ts";
-import { addToJournal } from "./journal.ts";
-import { logProblems, type Problem, quotedProblems } from "./readback.ts";
+import { logProblems, quotedProblems, type ReceiptProblem } from "./readback.ts";
 
-export interface Closing {
+export interface DispatchClosing {
   id: string;
   receipt?: string;
   remarks?: string;
@@ -23,7 +23,7 @@ export interface Closing {
 export function requireClosable(
   sql: Sql,
   author: string,
-  { id, receipt, abandon }: Closing,
+  { id, receipt, abandon }: DispatchClosing,
 ): DispatchRecord {
   const record = requireDispatch(sql, id);
   const { dispatcher, returned } = record;
@@ -57,7 +57,7 @@ export function requireClosable(
   return record;
 }
 
-export function unproven(id: string, problems: readonly Problem[]): StewardError {
+export function unproven(id: string, problems: readonly ReceiptProblem[]): StewardError {
   const message = `The read-back of ${id} failed, so it stays open. ${problems.map((problem) => problem.message).join(" ")}`;
   return refusal(
     "unproven",
@@ -73,7 +73,7 @@ export function unproven(id: string, problems: readonly Problem[]): StewardError
 /** `readBack` is the receipt whose files were found in order, and the checks that passed. */
 export function closeDispatch(
   tx: Transaction,
-  closing: Closing,
+  closing: DispatchClosing,
   readBack: { receipt?: string; checks: string[] },
 ): void {
   const { id, remarks: text, abandon } = closing;

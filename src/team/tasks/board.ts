@@ -1,12 +1,12 @@
 /** Reading the tasks at a moment. The one definition of "blocked" and of "lapsed" is here. */
 
-import { settingsOf } from "../settings/fold.ts";
-import { parseStored, type Sql } from "../store/sql.ts";
-import { badInput } from "../system/errors.ts";
-import type { SqlValue } from "../system/platform/platform.ts";
-import { numberOf } from "../text/ids.ts";
-import { oneLine } from "../text/text.ts";
-import { type StoredTask, storedTask } from "./fold/tasks.ts";
+import { settingsOf } from "../../settings/fold.ts";
+import { parseStored, type Sql } from "../../store/sql.ts";
+import { badInput } from "../../system/errors.ts";
+import type { SqlValue } from "../../system/platform/platform.ts";
+import { numberOf } from "../../text/ids.ts";
+import { oneLine } from "../../text/text.ts";
+import { type StoredTask, storedTask } from "./fold.ts";
 import { isClosed, type Task, type TaskDetail, type TaskStatus, type Wait } from "./task.ts";
 
 /**

@@ -3,15 +3,15 @@
  * against the log.
  */
 
-import { checkPath, describeFault, type FileFault, type FileScope } from "../evidence/files.ts";
-import { findProposal } from "../gate/fold/proposals.ts";
-import type { EventOf } from "../store/events.ts";
-import type { Sql } from "../store/sql.ts";
-import { numberOf } from "../text/ids.ts";
+import { checkPath, describeFault, type FileFault, type FileScope } from "../../evidence/files.ts";
+import { findProposal } from "../../gate/fold/proposals.ts";
+import type { EventOf } from "../../store/events.ts";
+import type { Sql } from "../../store/sql.ts";
+import { numberOf } from "../../text/ids.ts";
 import type { DispatchRecord } from "./chain.ts";
-import { pathInKey, type Target, type Write } from "./fold/dispatches.ts";
+import { type ClaimedWrite, pathInKey, type Target } from "./fold.ts";
 
-export interface Problem {
+export interface ReceiptProblem {
   code: FileFault | "changed" | "missing_target" | "reused_receipt" | "unknown_receipt";
   message: string;
   target?: Target;
@@ -21,11 +21,11 @@ export interface Problem {
 type Returned = EventOf<"dispatch_returned">;
 
 /** Reads the files, so it is called with no lock held. */
-export function fileProblems(writes: readonly Write[], scope: FileScope): Problem[] {
-  return writes.flatMap((write): Problem[] => {
+export function fileProblems(writes: readonly ClaimedWrite[], scope: FileScope): ReceiptProblem[] {
+  return writes.flatMap((write): ReceiptProblem[] => {
     if ("entry" in write) return [];
     const { path } = write;
-    const fault = (code: FileFault): Problem[] => [
+    const fault = (code: FileFault): ReceiptProblem[] => [
       { code, path, message: describeFault(path, code) },
     ];
     if (write.reason && write.reason !== "wrong_worktree") return fault(write.reason);
@@ -54,11 +54,15 @@ const OWED: Record<Target, string> = {
 
 const EMPTY_FILE = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855";
 
-export function logProblems(sql: Sql, record: DispatchRecord, returned: Returned): Problem[] {
+export function logProblems(
+  sql: Sql,
+  record: DispatchRecord,
+  returned: Returned,
+): ReceiptProblem[] {
   const missing = record.created.persist
     .filter((target) => !returned.writes.some(({ kind }) => kind === target))
-    .map((target): Problem => ({ code: "missing_target", target, message: OWED[target] }));
-  const wanting = returned.writes.flatMap((write): Problem[] => {
+    .map((target): ReceiptProblem => ({ code: "missing_target", target, message: OWED[target] }));
+  const wanting = returned.writes.flatMap((write): ReceiptProblem[] => {
     const named = "entry" in write ? write.entry : JSON.stringify(write.path);
     const target = write.kind === "file" ? undefined : write.kind;
     const earlier = usedBefore(sql, record, write);
@@ -83,7 +87,7 @@ function entryFault(
   sql: Sql,
   { created }: DispatchRecord,
   { author }: Returned,
-  { kind, entry }: Extract<Write, { entry: string }>,
+  { kind, entry }: Extract<ClaimedWrite, { entry: string }>,
 ): string | undefined {
   const proposal = kind === "board" ? findProposal(sql, entry) : undefined;
   const note =
@@ -106,7 +110,11 @@ function entryFault(
  * its child. A worklog that has grown since an earlier return of this dispatch is still this one's
  * work too.
  */
-function usedBefore(sql: Sql, { id, created }: DispatchRecord, write: Write): string | undefined {
+function usedBefore(
+  sql: Sql,
+  { id, created }: DispatchRecord,
+  write: ClaimedWrite,
+): string | undefined {
   if (!("entry" in write) && !write.sha256) return undefined;
   const query = `SELECT 'T-' || number FROM receipted JOIN tasks USING (number)
     WHERE key = ? AND number <> ? AND seq < ? AND state <> 'failed' ORDER BY seq`;
@@ -127,7 +135,7 @@ export function quotedProblems(
   sql: Sql,
   { id, returned }: DispatchRecord,
   quoted?: string,
-): Problem[] {
+): ReceiptProblem[] {
   if (!quoted || quoted.toLowerCase() === returned?.receipt_id) return [];
   const owner = sql.value<string>(
     "SELECT 'T-' || number FROM receipted WHERE key = ?",

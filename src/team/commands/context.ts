@@ -8,8 +8,8 @@ import { settleEditsFor } from "../../gate/open.ts";
 import type { Context } from "../../operations/context.ts";
 import type { Decide, Transaction } from "../../store/transaction.ts";
 import { badInput } from "../../system/errors.ts";
-import { Board } from "../board.ts";
-import type { Delivery } from "../fold/tasks.ts";
+import { Board } from "../tasks/board.ts";
+import type { TaskOutput } from "../tasks/fold.ts";
 
 /**
  * A read decides nothing, and only shows which leases have lapsed. A write takes the time from its
@@ -66,7 +66,7 @@ export async function passChecks(
 export async function deliver<Result>(
   context: Context,
   { result, wrote = [], check = [] }: { result?: string; wrote?: string[]; check?: string[] },
-  decide: (tx: Transaction, delivery: Delivery) => Result,
+  decide: (tx: Transaction, output: TaskOutput) => Result,
 ): Promise<Result> {
   if (wrote.length + check.length === 0) return write(context, (tx) => decide(tx, { result }));
   refusePaths(context, wrote);

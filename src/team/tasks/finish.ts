@@ -1,27 +1,27 @@
 /** How an attempt at a task ends: done, handed on, failed, or judged at its gate. */
 
-import { openNotice } from "../gate/rulings/escalate.ts";
-import { settingsOf } from "../settings/fold.ts";
-import { nextId } from "../store/ids.ts";
-import type { Transaction } from "../store/transaction.ts";
-import { badInput, refusal } from "../system/errors.ts";
-import { numberOf } from "../text/ids.ts";
-import { count } from "../text/text.ts";
-import { isAddressOf } from "./address.ts";
+import { openNotice } from "../../gate/rulings/escalate.ts";
+import { settingsOf } from "../../settings/fold.ts";
+import { nextId } from "../../store/ids.ts";
+import type { Transaction } from "../../store/transaction.ts";
+import { badInput, refusal } from "../../system/errors.ts";
+import { numberOf } from "../../text/ids.ts";
+import { count } from "../../text/text.ts";
+import { isAddressOf } from "../address.ts";
+import { sendMessage } from "../messages/inbox.ts";
+import { addToJournal } from "../messages/journal.ts";
 import { requireTask } from "./board.ts";
 import { type Held, takeUp } from "./claims.ts";
-import type { Delivery, StoredTask } from "./fold/tasks.ts";
-import { sendMessage } from "./inbox.ts";
-import { addToJournal } from "./journal.ts";
+import type { StoredTask, TaskOutput } from "./fold.ts";
 import { addTask, type Planned } from "./plan.ts";
 
-export function finishTask(tx: Transaction, held: Held, delivery: Delivery): void {
-  markDone(tx, takeUpPlain(tx, held).id, delivery);
+export function finishTask(tx: Transaction, held: Held, output: TaskOutput): void {
+  markDone(tx, takeUpPlain(tx, held).id, output);
 }
 
-function markDone(tx: Transaction, id: string, delivery: Delivery): void {
-  tx.append({ type: "task_done", id, ...delivery });
-  addToJournal(tx, { kind: "done", task_id: id, text: delivery.result ?? "" });
+function markDone(tx: Transaction, id: string, output: TaskOutput): void {
+  tx.append({ type: "task_done", id, ...output });
+  addToJournal(tx, { kind: "done", task_id: id, text: output.result ?? "" });
 }
 
 /**
@@ -31,7 +31,7 @@ function markDone(tx: Transaction, id: string, delivery: Delivery): void {
 export function handOn(
   tx: Transaction,
   held: Held,
-  delivery: Delivery,
+  output: TaskOutput,
   next: Planned & { title: string; assign: string },
 ): string {
   const { id, gate = "passed", priority, phase } = takeUpPlain(tx, held);
@@ -42,13 +42,13 @@ export function handOn(
     phase: next.phase ?? phase,
     blocked_by: [id],
   };
-  markDone(tx, id, { ...delivery, handed_to: successor });
+  markDone(tx, id, { ...output, handed_to: successor });
   addTask(tx, plan, { handed_from: id, reviews: gate === "passed" ? undefined : id });
   sendMessage(tx, {
     kind: "handoff",
     to: next.assign,
     task_id: successor,
-    text: delivery.result ?? "",
+    text: output.result ?? "",
   });
   return successor;
 }

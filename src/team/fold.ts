@@ -1,7 +1,7 @@
-import type { View } from "../../store/events.ts";
-import { type ChannelEvent, channelsView } from "./channels.ts";
-import { type DispatchEvent, dispatchesView } from "./dispatches.ts";
-import { type TaskEvent, tasksView } from "./tasks.ts";
+import type { View } from "../store/events.ts";
+import { type DispatchEvent, dispatchesView } from "./dispatches/fold.ts";
+import { type ChannelEvent, channelsView } from "./messages/fold.ts";
+import { type TaskEvent, tasksView } from "./tasks/fold.ts";
 
 /**
  * One author's work goes to another, who has accepted a full takeover. Each view moves its own
@@ -20,16 +20,10 @@ interface WorkPassedOn {
 
 export type TeamEvent = TaskEvent | DispatchEvent | ChannelEvent | WorkPassedOn;
 
-declare module "../../store/events.ts" {
+declare module "../store/events.ts" {
   interface Events {
     team: TeamEvent;
   }
-}
-
-/** What lets a command that creates something be sent again. */
-export interface Requested {
-  request_id?: string;
-  digest?: string;
 }
 
 const requestsView = {

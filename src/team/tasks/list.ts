@@ -1,8 +1,8 @@
 /** Choosing among the tasks: pages of a list, and the work that an author could take. */
-import { numberOf, parseId } from "../text/ids.ts";
-import { addressesOf } from "./address.ts";
+import { numberOf, parseId } from "../../text/ids.ts";
+import { addressesOf } from "../address.ts";
+import { agentsAbove } from "../dispatches/chain.ts";
 import { among, type Board, type Condition, joined, requireTask } from "./board.ts";
-import { agentsAbove } from "./chain.ts";
 import type { Task, TaskStatus } from "./task.ts";
 
 export interface TaskFilter {

@@ -4,8 +4,7 @@ import { termsOf } from "../../language/terms.ts";
 import type { View } from "../../store/events.ts";
 import { takeId } from "../../store/ids.ts";
 import { numberOf } from "../../text/ids.ts";
-import { storedTask } from "./tasks.ts";
-import type { Requested } from "./team.ts";
+import { type Requested, storedTask } from "../tasks/fold.ts";
 
 /** A `message` and a `note` are written by hand. The other kinds say what became of a task. */
 export type MessageKind = "message" | "handoff" | "dispatch" | "return" | "gate_failed";

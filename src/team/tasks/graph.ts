@@ -1,6 +1,6 @@
 /** The tasks in the order in which they can be done, and as a Mermaid flowchart. */
-import { numberOf } from "../text/ids.ts";
-import { oneLine } from "../text/text.ts";
+import { numberOf } from "../../text/ids.ts";
+import { oneLine } from "../../text/text.ts";
 import { among, type Board, type Condition, requireTask } from "./board.ts";
 import type { Task, TaskStatus } from "./task.ts";
 

@@ -1,17 +1,17 @@
 /** The team's timeline. */
 
-import { termsOf } from "../language/terms.ts";
-import type { EventOf, Stamp } from "../store/events.ts";
-import { nextId } from "../store/ids.ts";
-import { eventAt } from "../store/log.ts";
-import type { Sql } from "../store/sql.ts";
-import type { Transaction } from "../store/transaction.ts";
-import { badInput } from "../system/errors.ts";
-import { numberOf } from "../text/ids.ts";
-import { oneLine } from "../text/text.ts";
-import { reaches } from "./address.ts";
-import { among, type Condition, joined, requireTask } from "./board.ts";
-import type { JournalKind } from "./fold/channels.ts";
+import { termsOf } from "../../language/terms.ts";
+import type { EventOf, Stamp } from "../../store/events.ts";
+import { nextId } from "../../store/ids.ts";
+import { eventAt } from "../../store/log.ts";
+import type { Sql } from "../../store/sql.ts";
+import type { Transaction } from "../../store/transaction.ts";
+import { badInput } from "../../system/errors.ts";
+import { numberOf } from "../../text/ids.ts";
+import { oneLine } from "../../text/text.ts";
+import { reaches } from "../address.ts";
+import { among, type Condition, joined, requireTask } from "../tasks/board.ts";
+import type { JournalKind } from "./fold.ts";
 
 export interface JournalEntry {
   id: string;

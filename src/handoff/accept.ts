@@ -109,7 +109,8 @@ function refuseTaken(logged: Logged | undefined, author: string): void {
   const hint =
     accepted_by === author
       ? `If that was this session, carry on: handoff-steward handoff show ${id}`
-      : `Leave its files to them. If that session has died: handoff-steward handoff create --from ${accepted_by}`;
+      : "Leave its files to them. If that session has died: " +
+        `handoff-steward handoff create --from ${accepted_by}`;
   throw refusal("already_accepted", `${id} was accepted by ${accepted_by} at ${at}.`, hint, {
     accepted_by,
   });
@@ -141,9 +142,7 @@ function win(
   return { id, exclusive, inherited };
 }
 
-/**
- * The carried files that differ from the snapshot and have no change of the receiver's own to lose.
- */
+/** The patch's files that differ from the snapshot, and that the receiver has not changed. */
 function filesToPatch(
   { handoff, patch, path }: FoundHandoff,
   { workspace, drift, dirty }: Inspection,

@@ -1,7 +1,4 @@
-/**
- * Open handoffs lead the session brief: first the reader's own, then those that wait for a
- * receiver.
- */
+/** Open handoffs in the session brief: the reader's own, then those awaiting a receiver. */
 
 import { codeSpan, escapeInline } from "../document/markdown.ts";
 import type { Sql } from "../store/sql.ts";
@@ -38,7 +35,10 @@ function lineFor(handoff: HandoffSummary, reader: string, now: Date): string {
     return `${opening} is yours: \`handoff-steward handoff show ${id}\`.${next}`;
   if (receiver) return `${opening} was accepted by ${codeSpan(receiver)}. Leave its files to them.`;
   const frozen = sender === reader ? " Do not write its files meanwhile." : "";
-  return `${opening} waits for a receiver: \`handoff-steward handoff accept ${id}\`.${frozen}${next}`;
+  return (
+    `${opening} waits for a receiver: ` +
+    `\`handoff-steward handoff accept ${id}\`.${frozen}${next}`
+  );
 }
 
 function age(since: string, now: Date): string {

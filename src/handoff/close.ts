@@ -1,6 +1,4 @@
-/**
- * Ending a handoff, which releases its files. "Done" must stand up to the evidence given for it.
- */
+/** Ending a handoff, which releases its files. "Done" must stand up to its evidence. */
 
 import { bearsOut, type Proof } from "../evidence/proof.ts";
 import { refuseMaskedEvidence } from "../evidence/prover.ts";
@@ -59,7 +57,9 @@ export async function closeHandoff(
         400,
       ),
     );
-    const hint = `Finish the work, or give it up with: handoff-steward handoff close ${handoff.id} --outcome cancelled`;
+    const hint =
+      "Finish the work, or give it up with: " +
+      `handoff-steward handoff close ${handoff.id} --outcome cancelled`;
     throw refusal("not_done", `${handoff.id} is not done. ${causes.join(" ")}`, hint, {
       proofs: failed,
     });

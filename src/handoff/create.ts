@@ -114,7 +114,8 @@ function warnOfStranger({ store, warnings }: HandoffCaller, author: string): voi
   const authors = store?.read((sql) => sql.column<string>(query));
   if (!authors || authors.includes(author)) return;
   warnings.push(
-    `${author} never wrote to this store. The latest who did: ${oneLine(authors.slice(0, 5).join(", "))}.`,
+    `${author} never wrote to this store. The latest who did: ` +
+      `${oneLine(authors.slice(0, 5).join(", "))}.`,
   );
 }
 
@@ -128,7 +129,8 @@ function receipt(handoff: Handoff, warnings: string[]): Created {
   if (unverified.length > 0) {
     const claims = count(unverified.length, "completed claim is", "completed claims are");
     warnings.push(
-      `${claims} marked unverified. Evidence is a file, a URL that answers, or run:COMMAND that passes.`,
+      `${claims} marked unverified. Evidence is a file, a URL that answers, ` +
+        "or run:COMMAND that passes.",
     );
   }
   return {

@@ -1,7 +1,4 @@
-/**
- * Where a package is saved. A name is taken by creating its file, so two handoffs at once never
- * share one.
- */
+/** Where a package is saved. Creating the file takes its name, so no two handoffs share one. */
 
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";

@@ -43,7 +43,8 @@ export function seal(handoff: Handoff, patch?: Uint8Array): string {
       .replace(/.{120}/g, "$&\n");
   const body = [
     renderPackage(handoff),
-    `<!-- handoff-steward record: the same facts for \`handoff verify\`. There is no need to read on.\n${record}\n-->`,
+    `<!-- handoff-steward record: the same facts for \`handoff verify\`. ` +
+      `There is no need to read on.\n${record}\n-->`,
     ...(packed ? [`<!-- handoff-steward patch, gzip and base64\n${packed}\n-->`] : []),
   ].join("\n\n");
   const text = `${MARK} format=${PACKAGE_FORMAT} checksum=${checksum(body)} -->\n\n${body}\n`;
@@ -56,7 +57,8 @@ export function seal(handoff: Handoff, patch?: Uint8Array): string {
 }
 
 const HINT =
-  "Give the id of a handoff, or a file that `handoff create` wrote. Other notes come in with `import`.";
+  "Give the id of a handoff, or a file that `handoff create` wrote. " +
+  "Other notes come in with `import`.";
 
 export function unseal(given: string, source: string): OpenedPackage {
   const text = given.replace(/\r\n?/g, "\n");
@@ -102,10 +104,7 @@ export function readPackage(path: string, encoding?: string): OpenedPackage {
   return unseal(decode(readFileSync(path), path, encoding), path);
 }
 
-/**
- * The package at this path, if that is what is there. A link is somebody's own arrangement, not
- * ours.
- */
+/** The package at this path, if there is one. A link is the user's own, and never counts. */
 export function packageAt(path: string): OpenedPackage | undefined {
   try {
     return isPackageFile(path) ? readPackage(path) : undefined;

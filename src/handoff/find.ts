@@ -1,7 +1,4 @@
-/**
- * Finding the handoff that an id or a file means, and whether the file still says what was handed
- * over.
- */
+/** Finding the handoff that an id or a file means, and whether the file was altered. */
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";

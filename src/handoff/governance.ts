@@ -1,7 +1,4 @@
-/**
- * A governed task's contract is referred to by hash, never copied: it is the one place where its
- * state changes.
- */
+/** A governed task's contract is named by hash, never copied: its state changes only there. */
 import { readFileSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { badInput, messageOf } from "../system/errors.ts";
@@ -40,7 +37,8 @@ export async function governanceOf(
   refuseMixedReview(review);
   if (!request.governance_binding_status) {
     warnings.push(
-      "The binding counts as pending, so this package is read-only. See --governance-binding-status.",
+      "The binding counts as pending, so this package is read-only. " +
+        "See --governance-binding-status.",
     );
   }
   return {
@@ -60,7 +58,8 @@ function refuseMixedReview(review: Governance["review"]): void {
   const gateBearing = stated.filter((value) => !value?.startsWith("advisory"));
   if (gateBearing.length === 0) return;
   const hint =
-    "A gate-bearing review is independent-reviewer, distinct-contract-instance, governed-review-evidence and control-plane-high.";
+    "A gate-bearing review is independent-reviewer, distinct-contract-instance, " +
+    "governed-review-evidence and control-plane-high.";
   if (gateBearing.length < stated.length) {
     throw badInput(
       "bad_review",

@@ -12,10 +12,7 @@ const REASONS: Record<Exclude<HoldRule, "free">, string> = {
   unauthorized: "the handoff grants you no writing",
 };
 
-/**
- * Why an open handoff of the store at `root` forbids this writer to edit this file, and how to
- * release it.
- */
+/** Why an open handoff of the store at `root` forbids this edit, and how to release the file. */
 export function handoffDenial(root: string, realPath: string, writer: string): string | undefined {
   // The newest handoff that speaks of the file decides, so a file that was handed back is free
   // again.
@@ -26,7 +23,8 @@ export function handoffDenial(root: string, realPath: string, writer: string): s
     if (!rule || rule === "free") continue;
     const other = role === "for_sender" ? (hold.receiver ?? "the receiver") : hold.sender;
     return (
-      `Handoff ${hold.id} holds ${JSON.stringify(realPath)}: ${REASONS[rule]}. Carry on with other files. ` +
+      `Handoff ${hold.id} holds ${JSON.stringify(realPath)}: ${REASONS[rule]}. ` +
+      "Carry on with other files. " +
       `To release it, agree with the user or ${other}, then run: ` +
       `handoff-steward handoff close ${hold.id} --outcome cancelled`
     );

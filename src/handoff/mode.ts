@@ -9,7 +9,8 @@ export type HandoffTerms = Pick<
 >;
 
 const MODES_HINT =
-  "Mode 1 is full-takeover with implement-and-close, mode 2 is scoped-slice with implement-and-close or " +
+  "Mode 1 is full-takeover with implement-and-close, " +
+  "mode 2 is scoped-slice with implement-and-close or " +
   "diagnose-or-review-only, and mode 3 is plan-to-bugfix with either scope.";
 
 export function termsOf(request: HandoffRequest, warnings: string[]): HandoffTerms {
@@ -44,7 +45,8 @@ export function termsOf(request: HandoffRequest, warnings: string[]): HandoffTer
   }
   if (fix && !request.write_authorized) {
     warnings.push(
-      "A fix plan grants no writing unless you say --write-authorized yes, so this package is read-only.",
+      "A fix plan grants no writing unless you say --write-authorized yes, " +
+        "so this package is read-only.",
     );
   }
   const write_authorized = request.write_authorized ?? (fix || diagnosis ? "no" : "yes");

@@ -9,9 +9,7 @@ import type { Sql } from "../store/sql.ts";
 import type { Claim, Handoff, PackageItem } from "./record.ts";
 import type { HandoffRequest } from "./request.ts";
 
-/**
- * A package is for reading whole, so a section quotes its newest entries only and counts the rest.
- */
+/** A package is read whole, so a section quotes only its newest entries and counts the rest. */
 export const MOST_ENTRIES = 200;
 
 const QUOTED = [

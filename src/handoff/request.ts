@@ -110,7 +110,8 @@ export const contentFields = {
   read_only: several(field.path(""), "A file or folder to read and leave unchanged"),
   avoid: several(
     parts({ path: field.path(""), basis: z.optional(field.label("")) }),
-    `Somebody else's: "PATH :: BASIS", the basis being the owner's name or one of ${OWNERSHIPS.join(", ")}`,
+    `Somebody else's: "PATH :: BASIS", the basis being the owner's name or one of ` +
+      `${OWNERSHIPS.join(", ")}`,
   ),
   goal: z.optional(field.text("The goal, in place of the store's")),
   state: z.optional(field.text("Where things stand, in place of the store's current state")),

@@ -70,7 +70,8 @@ async function commitAlone(
   path: string,
   { sender, goal, next_action }: Handoff,
 ): Promise<GitResult> {
-  const subject = `${sender}: handoff ${oneLine(goal?.text ?? next_action?.text ?? basename(path), 60)}`;
+  const subject =
+    `${sender}: handoff ` + `${oneLine(goal?.text ?? next_action?.text ?? basename(path), 60)}`;
   // A scheduled job often runs where git knows nobody.
   const identity = git.value("var", "GIT_COMMITTER_IDENT")
     ? []
@@ -91,19 +92,14 @@ async function commitAlone(
   }
 }
 
-/**
- * The branch goes to the branch of its own name, on the remote that it follows. It is never forced.
- */
+/** Pushes the branch under its own name, to the remote that it follows. Never forced. */
 function pushTarget(git: Git): string[] {
   const branch = git.branch();
   const remote = branch && git.value("config", `branch.${branch}.remote`);
   return [remote && remote !== "." ? remote : "origin", "HEAD"];
 }
 
-/**
- * Whether all the commits since `head` are routed packages, which move HEAD but change nobody's
- * work.
- */
+/** Whether the commits since `head` only add packages, and so change nobody's work. */
 export function onlyRoutedSince(git: Git, head: string | null): boolean {
   if (head !== null && !/^[0-9a-f]{40,64}$/.test(head)) return false;
   if (head && !git.attempt(["merge-base", "--is-ancestor", head, "HEAD"]).ok) return false;

@@ -4,10 +4,7 @@
  */
 import { type Environment, variable } from "./environment.ts";
 
-/**
- * A variable that a host sets for the commands that it runs, and the one that names the session, if
- * it has one.
- */
+/** A variable that a host sets for its commands, and the one that names the session, if any. */
 const SIGNS: readonly (readonly [host: string, sign: string, session?: string])[] = [
   ["codex", "CODEX_THREAD_ID", "CODEX_THREAD_ID"],
   ["codex", "CODEX_SESSION_ID", "CODEX_SESSION_ID"],
@@ -30,9 +27,7 @@ export function authorRef(host: string, session?: string, subagent?: string): st
     .slice(0, 200);
 }
 
-/**
- * The `author_ref` that the host's own variables give a shell command, or nothing outside an agent.
- */
+/** The `author_ref` that an agent host's variables give a shell command, if there is a host. */
 export function hostAuthor(env: Environment): string | undefined {
   const [host, , session] = SIGNS.find(([, sign]) => variable(env, sign)) ?? [];
   return host && authorRef(host, session && variable(env, session));

@@ -1,18 +1,12 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 
-/**
- * All that the product knows of the process around it. It is passed in, so a test can supply its
- * own.
- */
+/** All that we know of the process around us. It is passed in, so a test can supply its own. */
 export interface Environment {
   readonly cwd: string;
   readonly variables: Readonly<Record<string, string | undefined>>;
   readonly now: () => Date;
-  /**
-   * The texts of input files by path, where a write may have to be made again: they are read once
-   * and kept here.
-   */
+  /** Input files' texts by path, read once and kept in case the write must be made again. */
   readonly inputs?: Map<string, string>;
 }
 
@@ -20,9 +14,7 @@ export function processEnvironment(): Environment {
   return { cwd: process.cwd(), variables: process.env, now: () => new Date() };
 }
 
-/**
- * A blank variable counts as unset, and so does a `$NAME` that an agent host passed on unexpanded.
- */
+/** A blank variable counts as unset, as does a `$NAME` that a host passed on unexpanded. */
 export function variable(env: Environment, name: string): string | undefined {
   const value = env.variables[name]?.trim();
   return value && !/^\$\{?(env:)?[A-Z_]+\}?$/.test(value) ? value : undefined;

@@ -1,7 +1,4 @@
-/**
- * Where a folder stands in its git repository, read from git's own files: starting git would cost
- * several floors.
- */
+/** A folder's git worktree, read from git's own files, because starting git is slow. */
 import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { readIfFile } from "./files.ts";
@@ -9,9 +6,7 @@ import { readIfFile } from "./files.ts";
 export interface Worktree {
   /** The top of the worktree that holds the folder. */
   top: string;
-  /**
-   * The top of the repository's main worktree. A bare repository has none, and stands in for it.
-   */
+  /** The top of the main worktree, or a bare repository itself. */
   main: string;
 }
 

@@ -1,9 +1,6 @@
 /** Whom an address means. Addresses are typed by people, so their case does not count. */
 
-/**
- * The addresses that reach an author: `codex:s1:sub` is reached by itself, by `codex:s1` and by
- * `codex`.
- */
+/** The addresses that reach an author: for `codex:s1:sub`, itself, `codex:s1` and `codex`. */
 export function addressesOf(author: string): string[] {
   const parts = author.toLowerCase().split(":");
   return parts.map((_, index) => parts.slice(0, index + 1).join(":"));

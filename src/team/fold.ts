@@ -3,10 +3,7 @@ import { type DispatchEvent, dispatchesView } from "./dispatches/fold.ts";
 import { type ChannelEvent, channelsView } from "./messages/fold.ts";
 import { type TaskEvent, tasksView } from "./tasks/fold.ts";
 
-/**
- * One author's work goes to another, who has accepted a full takeover. Each view moves its own
- * part.
- */
+/** A full takeover moves one author's work to another. Each view moves its own part. */
 interface WorkPassedOn {
   type: "work_passed_on";
   from: string;

@@ -2,9 +2,7 @@ import type { Transaction } from "../store/transaction.ts";
 import { isAddressOf, mailboxesOf, reaches } from "./address.ts";
 import { storedTask } from "./tasks/fold.ts";
 
-/**
- * Passes one author's claims, open dispatches and unread messages to another. Returns their ids.
- */
+/** Passes an author's claims, open dispatches and unread messages on. Returns their ids. */
 export function passOn(tx: Transaction, from: string, to: string): string[] {
   if (from === to) return [];
   const ids = (letter: string, source: string, ...values: string[]): string[] =>

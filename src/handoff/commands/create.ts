@@ -20,7 +20,9 @@ const shared = {
     lines(
       `${style.good(`Handoff ${result.id}`)} is saved: ${style.line(result.path, 4096)}`,
       result.route?.commit &&
-        `Committed as ${result.route.commit.slice(0, 12)}${result.route.pushed ? " and pushed" : ""}: ${style.line(result.route.path, 4096)}`,
+        "Committed as " +
+          `${result.route.commit.slice(0, 12)}${result.route.pushed ? " and pushed" : ""}: ` +
+          `${style.line(result.route.path, 4096)}`,
       result.message,
       fileLines("Stop writing", result.stop_writing, style),
       warningLines(result.warnings, style),
@@ -40,11 +42,14 @@ async function create(request: HandoffRequest, context: Context): Promise<Create
 export const handoffCreate = defineOperation({
   ...shared,
   details:
-    "--next and --check are required, except with --from. The store's decisions, dead ends, blockers, next actions\n" +
-    "and completed work are quoted by themselves. Changed files that you do not name go on the avoid list.",
+    "--next and --check are required, except with --from. " +
+    "The store's decisions, dead ends, blockers, next actions\n" +
+    "and completed work are quoted by themselves. " +
+    "Changed files that you do not name go on the avoid list.",
   examples: [
     'handoff create --writable-dirty --next "Make tests/encode.test.ts pass" --check "npm test"',
-    'handoff create --mode 2 --writable src/muxer --merge-back "Muxer tests pass" --next "Fix the header" --check "npm test"',
+    'handoff create --mode 2 --writable src/muxer --merge-back "Muxer tests pass" --next ' +
+      '"Fix the header" --check "npm test"',
     "handoff create --file examples/handoffs/slice.json",
     "handoff create --from claude:session-abc",
   ],
@@ -64,7 +69,8 @@ export const handoffCreate = defineOperation({
 
 function requestIn(text: string, source: string): HandoffRequest {
   const hint =
-    'It looks like {"next": "…", "check": "npm test", "writable": ["src/a.ts"]}; the fields are in --help.';
+    'It looks like {"next": "…", "check": "npm test", "writable": ["src/a.ts"]}; ' +
+    "the fields are in --help.";
   let given: unknown;
   try {
     given = JSON.parse(text, (_, value) => (value === null || value === "" ? undefined : value));
@@ -99,10 +105,7 @@ function merged(file: HandoffRequest, flags: HandoffRequest): HandoffRequest {
   return { ...file, ...Object.fromEntries(joined) };
 }
 
-/**
- * No command is run for an MCP caller, so nothing is routed either: a commit runs the repository's
- * hooks.
- */
+/** No command is run for an MCP caller, so nothing is committed: that would run git's hooks. */
 export const mcpCreate = defineOperation({
   ...shared,
   examples: [],

@@ -43,7 +43,8 @@ export const handoffVerify = defineOperation({
   name: "handoff verify",
   summary: "Compare a package's snapshot with this worktree",
   details:
-    "It needs the file alone, and exits 4 on drift. Read a package's commands before you let it run them.",
+    "It needs the file alone, and exits 4 on drift. " +
+    "Read a package's commands before you let it run them.",
   examples: ["handoff verify H-1", "handoff verify HANDOFF.md --run-check"],
   input: z.object({ ...targetFields, ...rerunFields }),
   positionals: ["target"],
@@ -61,7 +62,8 @@ export const handoffAccept = defineOperation({
   name: "handoff accept",
   summary: "Verify a handoff and take it over",
   details:
-    "Of several who accept at once, one wins and the rest exit 4. Drift also exits 4, and nothing is accepted.",
+    "Of several who accept at once, one wins and the rest exit 4. " +
+    "Drift also exits 4, and nothing is accepted.",
   examples: [
     "handoff accept H-1",
     "handoff accept HANDOFF.md --apply-patch",
@@ -82,7 +84,8 @@ export const handoffAccept = defineOperation({
     return acceptHandoff(caller, find(caller, input.target, input.encoding), input);
   },
   text(result, style) {
-    const sender = `Sender: ${style.line(result.sender)}, in ${style.line(result.sender_worktree, 4096)}`;
+    const sender =
+      `Sender: ${style.line(result.sender)}, in ` + `${style.line(result.sender_worktree, 4096)}`;
     const opening = [findings(result, style), ...warningLines(result.warnings, style), sender];
     if (!result.accepted) {
       return lines(
@@ -92,7 +95,9 @@ export const handoffAccept = defineOperation({
     }
     return lines(
       opening,
-      `${style.good("Accepted.")} ${result.handoff_scope}, ${result.receiver_task}.${result.may_write ? "" : style.warn(" Read-only: change no file.")}`,
+      `${style.good("Accepted.")} ${result.handoff_scope}, ` +
+        `${result.receiver_task}.` +
+        (result.may_write ? "" : style.warn(" Read-only: change no file.")),
       fileLines("Patched", result.patched, style),
       fileLines("Yours to write", result.writable, style),
       fileLines("Paused, because they drifted", result.paused, style),
@@ -100,7 +105,8 @@ export const handoffAccept = defineOperation({
       fileLines("Avoid", result.avoid, style),
       result.inherited.length > 0 && `Now yours: ${result.inherited.join(", ")}`,
       result.merge_back && `Merge back when: ${style.quote(result.merge_back)}`,
-      `${style.bold("Next action:")} ${style.quote(result.next_action ?? "none was recorded; read the package.")}`,
+      `${style.bold("Next action:")} ` +
+        `${style.quote(result.next_action ?? "none was recorded; read the package.")}`,
     );
   },
   exit: ({ accepted }) => (accepted ? EXIT.done : EXIT.refused),
@@ -110,7 +116,8 @@ export const handoffClose = defineOperation({
   name: "handoff close",
   summary: "End a handoff, and release its files",
   details:
-    "Done is refused, with exit 4, if a file given as evidence is missing or differs, or a command fails.",
+    "Done is refused, with exit 4, if a file given as evidence is missing or differs, " +
+    "or a command fails.",
   examples: [
     "handoff close H-1 --run-check --evidence src/encoder.ts",
     "handoff close H-2 --outcome cancelled",
@@ -137,7 +144,8 @@ export const handoffClose = defineOperation({
     const how = outcome === "done" && !verified ? "done, without evidence" : outcome;
     if (already_closed) return `${id} is already closed (${how}), by ${style.line(closed_by)}.`;
     return lines(
-      `${style.good(`${id} is closed`)}: ${how}. ${count(released.length, "file is", "files are")} released.`,
+      `${style.good(`${id} is closed`)}: ${how}. ` +
+        `${count(released.length, "file is", "files are")} released.`,
       outcome === "done" && merge_back && `Merge back when: ${style.quote(merge_back)}`,
     );
   },

@@ -8,10 +8,7 @@ type Block = [title: string, body: string | undefined];
 
 type Blocks = Record<"progress" | "left" | "settled" | "ownership" | "ending", Block[]>;
 
-/**
- * A saved file never changes its `status`, which is `delivered`; `handoff show` gives the present
- * one.
- */
+/** A saved file's `status` stays `delivered`; `handoff show` gives the present one. */
 export function renderPackage(handoff: Handoff, status = "delivered"): string {
   const parts = new Parts(handoff);
   const { words } = parts;
@@ -19,7 +16,8 @@ export function renderPackage(handoff: Handoff, status = "delivered"): string {
     parts.reconstruction(),
     parts.context(status),
     parts.terms(),
-    `${parts.reading(words.thisPackage)} ${words.accept(code(`handoff-steward handoff accept ${words.thisFile}`))}`,
+    `${parts.reading(words.thisPackage)} ` +
+      `${words.accept(code(`handoff-steward handoff accept ${words.thisFile}`))}`,
     `${words.notAcceptance} ${words.quoted}`,
   );
   const layout = handoff.layout === "ledger" ? ledger : numbered;

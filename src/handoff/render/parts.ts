@@ -1,6 +1,4 @@
-/**
- * The blocks that a package and a ledger are both made of. Each returns Markdown without a heading.
- */
+/** The blocks that both a package and a ledger are made of, as Markdown without a heading. */
 
 import { blockQuote } from "../../document/markdown.ts";
 import type { Proof } from "../../evidence/proof.ts";
@@ -129,7 +127,10 @@ export class Parts {
 
   file(file: FileState | Avoided): string {
     if (!("ownership" in file)) return `- ${code(file.path)}: ${prose(file.sha256)}`;
-    return `- ${code(file.path)}: ${this.words.ownership[file.ownership]}${file.owner ? ` (${code(file.owner)})` : ""}`;
+    return (
+      `- ${code(file.path)}: ` +
+      `${this.words.ownership[file.ownership]}${file.owner ? ` (${code(file.owner)})` : ""}`
+    );
   }
 
   files(files: readonly (FileState | Avoided)[]): string {

@@ -1,7 +1,4 @@
-/**
- * The receiver's first message. It is built from the package's own parts, so the two cannot
- * disagree.
- */
+/** The receiver's first message, built from the package's parts so that the two agree. */
 
 import { blockQuote, escapeInline } from "../../document/markdown.ts";
 import { shellLine } from "../../system/program.ts";

@@ -8,10 +8,7 @@ function ticks(text: string, least: number): string {
   );
 }
 
-/**
- * A path or a name on one line. One with a line break or a control character is spelt as a JSON
- * string.
- */
+/** A path or name on one line: as a JSON string, if it has a line break or control character. */
 export function spelling(name: string): string {
   return /[\n\t]|^[\s"]|\s$/.test(name) || visible(name) !== name
     ? visible(JSON.stringify(name))

@@ -7,9 +7,7 @@ import { findSecret } from "../../text/secrets.ts";
 import { PATCH_BYTES } from "../envelope.ts";
 import type { Git } from "./git.ts";
 
-/**
- * The changes to these files since HEAD, new and binary ones included. The repository is only read.
- */
+/** The changes to these files since HEAD, new and binary ones too. It only reads. */
 export function makePatch(git: Git, files: readonly string[], ownKeys: readonly string[]): Buffer {
   const scratch = mkdtempSync(join(tmpdir(), "handoff-patch-"));
   try {
@@ -54,10 +52,7 @@ export function makePatch(git: Git, files: readonly string[], ownKeys: readonly 
   }
 }
 
-/**
- * Applies the parts about these files, all or none. Git itself refuses paths that leave the
- * worktree.
- */
+/** Applies the parts about these files, all or none. Git refuses paths outside the worktree. */
 export function applyPatch(
   git: Git,
   patch: Uint8Array,

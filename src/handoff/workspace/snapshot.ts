@@ -34,9 +34,7 @@ function ownershipOf(basis = "unknown"): Pick<Avoided, "ownership" | "owner"> {
     : { ownership: "user-declared", owner: basis };
 }
 
-/**
- * The paths that the sender named, each in one bucket. A link brings the file that it points to.
- */
+/** The paths that the sender named, each in one list. A link brings its target along. */
 export function assign(
   request: HandoffRequest,
   workspace: Workspace,

@@ -4,7 +4,7 @@ import type { Runtime } from "./platform.ts";
 export const runtime: Runtime = {
   openSqlite: (path) => new Database(path),
   sqliteCode: (error) => (error instanceof SQLiteError ? error.errno : undefined),
-  // Loading node:crypto would cost every command a whole floor.
+  // Loading node:crypto would slow the start of every command.
   sha256: (data) => Bun.CryptoHasher.hash("sha256", data, "hex"),
   selfCommand: () =>
     Bun.main.startsWith("/$bunfs/") ? [process.execPath] : [process.execPath, Bun.main],

@@ -23,10 +23,7 @@ export interface Listener {
 
 /** All that differs between Bun and Deno. package.json maps `#runtime` to one or the other. */
 export interface Runtime {
-  /**
-   * Opens for writing where the file allows it, and for reading otherwise. An absent file is
-   * created.
-   */
+  /** Opens for writing if the file allows it, else for reading. An absent file is created. */
   openSqlite(path: string): SqliteConnection;
   /** SQLite's extended result code, if the error is one of SQLite's. */
   sqliteCode(error: unknown): number | undefined;

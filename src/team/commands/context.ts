@@ -1,7 +1,4 @@
-/**
- * What the team's commands reach through their context: the board, the caller's files, and its
- * shell.
- */
+/** How the team's commands read the board, write, and check the caller's evidence. */
 
 import type { FileScope } from "../../evidence/files.ts";
 import { settleEditsFor } from "../../gate/open.ts";

@@ -25,9 +25,11 @@ export const dispatchReturn = defineOperation({
   name: "dispatch return",
   summary: "Send your result to the dispatcher, and get a receipt",
   details:
-    "A return is always kept. If it lists problems, the read-back will refuse it: mend them, and return again.",
+    "A return is always kept. If it lists problems, the read-back will refuse it: " +
+    "mend them, and return again.",
   examples: [
-    'dispatch return T-4 --nonce 9f2c41d07be3a655 --result "Two leaks" --wrote audit.md --worklog logs/codex.md',
+    'dispatch return T-4 --nonce 9f2c41d07be3a655 --result "Two leaks" --wrote audit.md ' +
+      "--worklog logs/codex.md",
   ],
   input: z.object({
     id,
@@ -82,7 +84,9 @@ export const dispatchClose = defineOperation({
   notOverHttp: ["check"],
   summary: "Read back what a return claims, and close the dispatch",
   details:
-    "It exits 4, and the dispatch stays open, for a missing target, an absent or changed file, a write in the wrong worktree, or a receipt that is reused or made up.",
+    "It exits 4, and the dispatch stays open, for a missing target, " +
+    "an absent or changed file, a write in the wrong worktree, " +
+    "or a receipt that is reused or made up.",
   examples: [
     'dispatch close T-4 --remarks "Both leaks reproduce" --check "npm test"',
     "dispatch close T-5 --abandon",

@@ -43,7 +43,8 @@ export const dispatchCreate = defineOperation({
   details:
     "All four parts are needed. A dispatch is a task that is done only once you have closed it.",
   examples: [
-    'dispatch create --to codex --context "Uploads stall" --task "Find the leak" --boundaries "Change no code" --return-format "A list" --persist worklog,journal',
+    'dispatch create --to codex --context "Uploads stall" --task "Find the leak" ' +
+      '--boundaries "Change no code" --return-format "A list" --persist worklog,journal',
   ],
   input: z.object({
     to: field.label("Its recipient"),

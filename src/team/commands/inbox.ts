@@ -37,7 +37,8 @@ export const inboxSend = defineOperation({
   name: "inbox send",
   summary: "Leave a message for one agent",
   details:
-    "It is shown at each start of its recipient until it is read. An address such as codex reaches any session of it.",
+    "It is shown at each start of its recipient until it is read. " +
+    "An address such as codex reaches any session of it.",
   examples: ['inbox send --to codex "The schema is frozen; rebase first"'],
   input: z.object({
     text: field.text("The message"),

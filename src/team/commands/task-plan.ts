@@ -48,7 +48,8 @@ export const taskUpdate = defineOperation({
   name: "task update",
   summary: "Change a task's plan",
   details:
-    "--blocked-by and --ref add to what is there. The status changes only by claim, release, done and fail.",
+    "--blocked-by and --ref add to what is there. " +
+    "The status changes only by claim, release, done and fail.",
   examples: [
     "task update T-3 --priority critical --assign codex",
     "task update T-3 --blocked-by T-2 --unblock T-1",

@@ -71,8 +71,11 @@ export const taskGraph = defineOperation({
     const steps = [...Map.groupBy(tasks, ({ level }) => level)].flatMap(([level, step]) => [
       style.dim(`Step ${level + 1}`),
       ...step.map(({ id, status, title, blocked_by, gate }) => {
-        const head = `  ${style.bold(id.padEnd(width))}  ${statusText(status, style, 11)}  ${style.line(title, 60)}`;
-        return `${head}${gate ? `  [gate ${gate}]` : ""}${blocked_by.length > 0 ? `  ← ${blocked_by.join(", ")}` : ""}`;
+        const head =
+          `  ${style.bold(id.padEnd(width))}  ${statusText(status, style, 11)}  ` +
+          `${style.line(title, 60)}`;
+        const blockers = blocked_by.length > 0 ? `  ← ${blocked_by.join(", ")}` : "";
+        return `${head}${gate ? `  [gate ${gate}]` : ""}${blockers}`;
       }),
     ]);
     return (

@@ -24,7 +24,8 @@ export const taskClaim = defineOperation({
   name: "task claim",
   summary: "Take a task, or the most urgent one that is ready",
   details:
-    "Of several claims at once, one wins; the others exit 4 and learn who holds it. A claim lapses lease_seconds after its holder's last write.",
+    "Of several claims at once, one wins; the others exit 4 and learn who holds it. " +
+    "A claim lapses lease_seconds after its holder's last write.",
   examples: ["task claim", "task claim T-3"],
   input: z.object({ id: z.optional(shared.id) }),
   ...onOneTask,
@@ -74,7 +75,8 @@ export const taskDone = defineOperation({
   notOverHttp: ["wrote", "check"],
   summary: "Finish a task",
   details:
-    "It is refused while the task is blocked or somebody else's, if a file is not there, and if a check fails.",
+    "It is refused while the task is blocked or somebody else's, if a file is not there, " +
+    "and if a check fails.",
   examples: ['task done T-1 --result "Five endpoints" --wrote src/api.ts --check "npm test"'],
   input: z.object({ ...held, ...delivery }),
   ...onOneTask,
@@ -92,9 +94,11 @@ export const taskHandoff = defineOperation({
   notOverHttp: ["wrote", "check"],
   summary: "Finish a task and assign the next one, in one step",
   details:
-    "It returns the new task, which inherits the priority and the phase. If this task's gate has not passed, the new one is its review.",
+    "It returns the new task, which inherits the priority and the phase. " +
+    "If this task's gate has not passed, the new one is its review.",
   examples: [
-    'task handoff T-1 --to qa --title "QA the REST API" --result "Five endpoints; paging is untested"',
+    'task handoff T-1 --to qa --title "QA the REST API" --result "Five endpoints; ' +
+      'paging is untested"',
   ],
   input: z.object({
     ...held,
@@ -120,7 +124,8 @@ function heldOrDone({ escalation }: TaskResult): ExitCode {
 function afterFailure(task: TaskResult): TaskResult {
   const { id, escalation, retries, max_retries } = task;
   const message = escalation
-    ? `${id} has no retries left, and holds its dependants until a person rules: handoff-steward escalations ${escalation}`
+    ? `${id} has no retries left, and holds its dependants until a person rules: ` +
+      `handoff-steward escalations ${escalation}`
     : `${id} is on offer again: retry ${retries} of ${max_retries}.`;
   return { ...task, message: `${task.message} ${message}`.trim() };
 }
@@ -129,7 +134,8 @@ export const taskFail = defineOperation({
   name: "task fail",
   summary: "Report a failed attempt",
   details:
-    "The task is offered again up to max_retries times. After that it waits for a person, and this exits 3.",
+    "The task is offered again up to max_retries times. " +
+    "After that it waits for a person, and this exits 3.",
   examples: ['task fail T-3 --reason "The fixture server never starts"'],
   input: z.object({ ...held, reason }),
   ...onOneTask,
@@ -147,7 +153,8 @@ export const taskGate = defineOperation({
   name: "task gate",
   summary: "Pass or fail somebody else's task",
   details:
-    "A failed gate holds all work behind the task until a later verdict passes it. Nobody passes their own gate.",
+    "A failed gate holds all work behind the task until a later verdict passes it. " +
+    "Nobody passes their own gate.",
   examples: ["task gate T-1 passed", 'task gate T-1 failed --reason "DELETE returns 500" --rework'],
   input: z.object({
     id: shared.id,

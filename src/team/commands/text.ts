@@ -45,7 +45,10 @@ export function taskLine(task: Task, style: Style, idWidth = 0): string {
     waiting_for.length > 0 && `waits for ${describeWaits(waiting_for)}`,
   ].filter(Boolean);
   const aside = notes.length > 0 ? `  ${style.dim(`[${style.line(notes.join(" · "), 400)}]`)}` : "";
-  return `${style.bold(id.padEnd(idWidth))}  ${statusText(status, style, idWidth && 11)}  ${style.line(title, 100)}${aside}`;
+  return (
+    `${style.bold(id.padEnd(idWidth))}  ${statusText(status, style, idWidth && 11)}  ` +
+    `${style.line(title, 100)}${aside}`
+  );
 }
 
 export function idWidth(rows: readonly { id: string }[]): number {
@@ -106,11 +109,15 @@ export function dispatchLine(
     closed: status === "done" ? style.good : style.bad,
   }[state];
   const label = state === "closed" || status === "blocked" ? status : state;
-  return `${style.bold(id)}  ${paint(label.padEnd(8))}  ${style.line(`${dispatcher} → ${to}`)}  ${style.line(title, 80)}`;
+  return (
+    `${style.bold(id)}  ${paint(label.padEnd(8))}  ${style.line(`${dispatcher} → ${to}`)}  ` +
+    `${style.line(title, 80)}`
+  );
 }
 
 function writeLine(write: ClaimedWrite): string {
-  return `${write.kind} ${"entry" in write ? write.entry : `${write.path} (${write.reason ?? `sha256 ${write.sha256?.slice(0, 12)}`})`}`;
+  if ("entry" in write) return `${write.kind} ${write.entry}`;
+  return `${write.kind} ${write.path} (${write.reason ?? `sha256 ${write.sha256?.slice(0, 12)}`})`;
 }
 
 /** Each side's words stand under its own name. */

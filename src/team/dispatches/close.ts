@@ -1,7 +1,4 @@
-/**
- * Closing a dispatch, which only its dispatcher does, and only on a receipt that has been read
- * back.
- */
+/** Closing a dispatch. Only its dispatcher does, and only after checking its receipt. */
 
 import type { Sql } from "../../store/sql.ts";
 import type { Transaction } from "../../store/transaction.ts";
@@ -39,7 +36,9 @@ export function requireClosable(
   const problems = quotedProblems(sql, record, receipt);
   if (problems.length > 0) throw unproven(id, problems);
   if (!returned) {
-    const hint = `Wait for its recipient, or give it up with: handoff-steward dispatch close ${id} --abandon`;
+    const hint =
+      "Wait for its recipient, or give it up with: " +
+      `handoff-steward dispatch close ${id} --abandon`;
     throw refusal(
       "not_returned",
       `${id} has not been returned, so there is nothing to read back.`,
@@ -58,7 +57,9 @@ export function requireClosable(
 }
 
 export function unproven(id: string, problems: readonly ReceiptProblem[]): StewardError {
-  const message = `The read-back of ${id} failed, so it stays open. ${problems.map((problem) => problem.message).join(" ")}`;
+  const message =
+    `The read-back of ${id} failed, so it stays open. ` +
+    `${problems.map((problem) => problem.message).join(" ")}`;
   return refusal(
     "unproven",
     message,

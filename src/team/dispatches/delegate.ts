@@ -30,9 +30,7 @@ export interface Order
   separate?: boolean;
 }
 
-/**
- * `root` is where the writes must land, relative to the store. A sub-dispatch keeps its parent's.
- */
+/** `root`, relative to the store, is where files count. A sub-dispatch keeps its parent's. */
 export function createDispatch(
   tx: Transaction,
   order: Order,
@@ -69,10 +67,7 @@ export function createDispatch(
   return id;
 }
 
-/**
- * To delegate a part of a dispatch is to work on it, so it takes a claim, by the rules of any
- * other.
- */
+/** Delegating a part of a dispatch is working on it, so it takes a claim by the usual rules. */
 function takeUpParent(tx: Transaction, id: string): DispatchRecord {
   const parent = requireDispatch(tx.sql, id);
   takeUp(tx, { id });
@@ -116,7 +111,9 @@ function checkChain({ sql, author }: Transaction, to: string, parent?: DispatchR
   const most = settingsOf(sql).max_dispatch_depth;
   const depth = (parent ? chainOf(sql, parent.id).length : 0) + 1;
   if (depth > most) {
-    const message = `A chain is at most ${count(most, "dispatch", "dispatches")} deep: ${chain.join(" → ")} cannot go on.`;
+    const message =
+      `A chain is at most ${count(most, "dispatch", "dispatches")} deep: ` +
+      `${chain.join(" → ")} cannot go on.`;
     throw refusal(
       "too_deep",
       message,

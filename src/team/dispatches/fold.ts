@@ -26,10 +26,7 @@ export type DispatchEvent =
       parent?: string;
       /** The dispatcher declared it no part of the work that waits at its address. */
       separate?: true;
-      /**
-       * The authoritative root, relative to the store, so that it survives a move of the
-       * repository.
-       */
+      /** Where files count. It is relative to the store, so the repository may be moved. */
       root: string;
     }
   | {
@@ -62,8 +59,10 @@ export const dispatchesView = {
   events: ["dispatch_created", "dispatch_returned", "dispatch_closed"],
   schema: `
     CREATE TABLE dispatches (
-      number INTEGER PRIMARY KEY, dispatcher TEXT, parent INTEGER, created INTEGER, returned INTEGER, closed INTEGER);
-    CREATE TABLE receipted (key TEXT, number INTEGER, seq INTEGER, PRIMARY KEY (key, number)) WITHOUT ROWID`,
+      number INTEGER PRIMARY KEY, dispatcher TEXT, parent INTEGER, created INTEGER,
+      returned INTEGER, closed INTEGER);
+    CREATE TABLE receipted (
+      key TEXT, number INTEGER, seq INTEGER, PRIMARY KEY (key, number)) WITHOUT ROWID`,
   fold(sql, event) {
     if (event.type === "dispatch_created") {
       const values = [

@@ -91,7 +91,8 @@ function entryFault(
 ): string | undefined {
   const proposal = kind === "board" ? findProposal(sql, entry) : undefined;
   const note =
-    "SELECT author AS author_ref, added AS seq FROM journal WHERE kind = 'note' AND 'J-' || number = ?";
+    "SELECT author AS author_ref, added AS seq FROM journal WHERE kind = 'note' AND " +
+    "'J-' || number = ?";
   const logged =
     kind === "board"
       ? proposal?.proposal

@@ -1,6 +1,4 @@
-/**
- * Returning a dispatch: what its recipient says, and a receipt of what it claims to have written.
- */
+/** Returning a dispatch: its recipient's result, and a receipt of what it says it wrote. */
 import { extname } from "node:path";
 import { runtime } from "#runtime";
 import { checkFile, type FileScope } from "../../evidence/files.ts";
@@ -30,10 +28,7 @@ export interface Return {
   proposal?: string;
 }
 
-/**
- * A file among `wrote` stands for a target that is owed if its path says so, as memory/codex.md
- * does.
- */
+/** A file in `wrote` counts as an owed memory or worklog if its path says so: memory/codex.md. */
 export function checkWrites(
   named: NamedFiles,
   persist: readonly Target[],
@@ -104,7 +99,9 @@ function refuseOpenChildren(sql: Sql, id: string): void {
     (child) => child.id,
   );
   if (open.length === 0) return;
-  const message = `${id} cannot be returned while what was delegated from it is not closed: ${open.join(", ")}.`;
+  const message =
+    `${id} cannot be returned while what was delegated from it is not closed: ` +
+    `${open.join(", ")}.`;
   throw refusal(
     "open_children",
     message,
@@ -124,7 +121,8 @@ function loggedWrites(
 ): ClaimedWrite[] {
   const unused = "NOT EXISTS (SELECT 1 FROM receipted WHERE key = entry AND receipted.number <> ?)";
   const notes = `SELECT 'J-' || number AS entry FROM journal
-    WHERE author = ? AND added > ? AND ${unused} AND kind = 'note' AND (task IS NULL OR task = ${numberOf(id)})
+    WHERE author = ? AND added > ? AND ${unused} AND kind = 'note'
+      AND (task IS NULL OR task = ${numberOf(id)})
     ORDER BY task IS NULL, number DESC`;
   const proposals = `SELECT 'P-' || number AS entry FROM proposals JOIN events ON seq = submitted
     WHERE payload ->> 'author_ref' = ? AND submitted > ? AND ${unused}

@@ -32,8 +32,10 @@ export const channelsView = {
   schema: `
     CREATE TABLE messages (number INTEGER PRIMARY KEY, address TEXT, sent INTEGER, read INTEGER);
     CREATE INDEX unread ON messages (address) WHERE read IS NULL;
-    CREATE TABLE journal (number INTEGER PRIMARY KEY, kind TEXT, task INTEGER, author TEXT, added INTEGER);
-    CREATE TABLE journal_terms (term TEXT, number INTEGER, PRIMARY KEY (term, number)) WITHOUT ROWID`,
+    CREATE TABLE journal (number INTEGER PRIMARY KEY, kind TEXT, task INTEGER, author TEXT,
+      added INTEGER);
+    CREATE TABLE journal_terms (
+      term TEXT, number INTEGER, PRIMARY KEY (term, number)) WITHOUT ROWID`,
   fold(sql, event) {
     if (event.type === "message_sent") {
       takeId(sql, event.id);

@@ -81,7 +81,9 @@ export interface InboxPage {
 /** Oldest first. */
 export function messagesFor(sql: Sql, reader: string, { all, after, limit }: InboxPage): Message[] {
   const start = after ? numberOf(requireMessage(sql, after).id) : 0;
-  const condition = `${all ? "" : "read IS NULL AND "}address IN (?, ?) AND number > ? ORDER BY number LIMIT ?`;
+  const condition =
+    `${all ? "" : "read IS NULL AND "}address IN (?, ` +
+    "?) AND number > ? ORDER BY number LIMIT ?";
   return messagesWhere(sql, condition, ...mailboxesOf(reader), start, limit);
 }
 

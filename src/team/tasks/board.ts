@@ -18,14 +18,17 @@ import { isClosed, type Task, type TaskDetail, type TaskStatus, type Wait } from
 const WAITS = `WITH RECURSIVE behind (gated, number) AS (
     SELECT blocker, task FROM tasks CROSS JOIN task_edges ON blocker = number WHERE gate <> 'passed'
     UNION
-    SELECT gated, task FROM behind CROSS JOIN tasks USING (number) CROSS JOIN task_edges ON blocker = number
+    SELECT gated, task FROM behind CROSS JOIN tasks USING (number)
+      CROSS JOIN task_edges ON blocker = number
     WHERE state = 'done'
   ), waits (task, blocker, reason) AS MATERIALIZED (
-    SELECT task, blocker, iif(state = 'failed', 'failed', 'not_done') FROM tasks CROSS JOIN task_edges ON blocker = number
+    SELECT task, blocker, iif(state = 'failed', 'failed', 'not_done') FROM tasks
+      CROSS JOIN task_edges ON blocker = number
     WHERE state IN ('pending', 'in_progress', 'failed')
     UNION ALL
     SELECT behind.number, gated, 'gate_' || source.gate FROM behind
-    CROSS JOIN tasks AS source ON source.number = gated CROSS JOIN tasks AS own ON own.number = behind.number
+    CROSS JOIN tasks AS source ON source.number = gated
+      CROSS JOIN tasks AS own ON own.number = behind.number
     WHERE own.reviews IS NOT gated
   )`;
 
@@ -86,7 +89,8 @@ export class Board {
   find(limit: number, ...conditions: Condition[]): Task[] {
     const [where, ...values] = joined("AND", conditions);
     const rows = this.sql.all<{ number: number; json: string; renewed: number | null }>(
-      `${WAITS} SELECT number, json, renewed FROM tasks WHERE ${where} ORDER BY rank, number LIMIT ?`,
+      `${WAITS} SELECT number, json, renewed FROM tasks WHERE ${where}
+        ORDER BY rank, number LIMIT ?`,
       ...values,
       limit,
     );
@@ -152,7 +156,8 @@ export class Board {
     const [where, ...values] = among("task", numbers);
     // An unfinished blocker with a gate is named once, for being unfinished.
     const rows = this.sql.all<{ task: number } & Wait>(
-      `${WAITS} SELECT task, 'T-' || blocker AS id, coalesce(max(iif(reason LIKE 'gate%', NULL, reason)), reason) AS reason
+      `${WAITS} SELECT task, 'T-' || blocker AS id,
+        coalesce(max(iif(reason LIKE 'gate%', NULL, reason)), reason) AS reason
        FROM waits WHERE ${where} GROUP BY task, blocker ORDER BY blocker`,
       ...values,
     );

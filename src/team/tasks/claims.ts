@@ -1,7 +1,4 @@
-/**
- * Who may work on a task. Every way of starting or ending one passes through here, under the write
- * lock.
- */
+/** Who may work on a task. Every start and end of one passes through here, under the lock. */
 
 import type { Transaction } from "../../store/transaction.ts";
 import { refusal, type StewardError } from "../../system/errors.ts";
@@ -44,7 +41,8 @@ export function claimTask(tx: Transaction, wanted?: string): string {
     throw refusal("own_gate", `${id} is the review of ${reviews}, which you worked on.`, NEXT);
   }
   if (task.dispatch && agentsAbove(tx.sql, id).includes(tx.author)) {
-    const message = `${id} came down a chain of dispatches that you, ${tx.author}, are already part of.`;
+    const message =
+      `${id} came down a chain of dispatches that you, ` + `${tx.author}, are already part of.`;
     throw refusal(
       "chain_revisits",
       message,
@@ -69,10 +67,7 @@ export function requireClaim(tx: Transaction, { id, claim }: Held): StoredTask {
   });
 }
 
-/**
- * For ending an attempt. A task that the author could claim is claimed on the way, by the same
- * rules.
- */
+/** The task whose attempt is to end. If the author could claim it, it is claimed on the way. */
 export function takeUp(tx: Transaction, held: Held): StoredTask {
   const task = new Board(tx.sql, tx.now).task(held.id);
   const unclaimed =
@@ -131,7 +126,8 @@ function nothingReady(board: Board): StewardError {
   const held = board.find(10, board.has("in_progress")).map(({ id, holder }) => ({ id, holder }));
   const open = board.count(["state IN ('pending', 'in_progress')"]);
   const holders = held.map(({ id, holder }) => ` ${id} is held by ${holder}.`).join("");
-  const message = `No task is ready for you. ${count(open, "task is", "tasks are")} open.${holders}`;
+  const remaining = count(open, "task is", "tasks are");
+  const message = `No task is ready for you. ${remaining} open.${holders}`;
   return refusal("nothing_ready", message, "See what waits with: handoff-steward task list", {
     open,
     held,

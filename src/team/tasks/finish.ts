@@ -76,7 +76,8 @@ function retryOrEscalate(tx: Transaction, { id, title, retries }: StoredTask, te
     reason: "task_failed",
     matter: id,
     subject: id,
-    detail: `${id} ${JSON.stringify(title)} ${facts}. See why with: handoff-steward task show ${id}`,
+    detail:
+      `${id} ${JSON.stringify(title)} ${facts}. See why with: ` + `handoff-steward task show ${id}`,
     choices: { accept: "Try it again, with fresh retries", reject: "Leave it failed" },
   });
   tx.append({ type: "task_failed", id, status: "failed", text, escalation });

@@ -107,11 +107,13 @@ export const tasksView = {
   // write, in milliseconds, and is null where no lease runs.
   schema: `
     CREATE TABLE tasks (
-      number INTEGER PRIMARY KEY, state TEXT, rank INTEGER, address TEXT, holder TEXT, renewed INTEGER, gate TEXT,
+      number INTEGER PRIMARY KEY, state TEXT, rank INTEGER, address TEXT, holder TEXT,
+      renewed INTEGER, gate TEXT,
       reviews INTEGER, json TEXT);
     CREATE INDEX tasks_by_state ON tasks (state, holder);
     CREATE INDEX unpassed_gates ON tasks (number) WHERE gate <> 'passed';
-    CREATE TABLE task_edges (blocker INTEGER, task INTEGER, PRIMARY KEY (blocker, task)) WITHOUT ROWID`,
+    CREATE TABLE task_edges (
+      blocker INTEGER, task INTEGER, PRIMARY KEY (blocker, task)) WITHOUT ROWID`,
   fold(sql, event) {
     renewLeases(sql, event);
     foldTask(sql, event);
@@ -236,9 +238,7 @@ function foldTask(sql: Sql, event: LoggedEvent): void {
   }
 }
 
-/**
- * A pass was for the work as it stood, so a new holder needs a new one. A failed gate stays failed.
- */
+/** A new holder needs a new pass, as the work will change. A failed gate stays failed. */
 function heldBy({ workers, gate, verdict }: StoredTask, holder: string): Partial<StoredTask> {
   const judged =
     gate === "passed" ? ({ gate: "open", verdict: undefined } as const) : { gate, verdict };
@@ -255,7 +255,8 @@ function save(sql: Sql, task: StoredTask, before?: StoredTask): void {
   const number = numberOf(task.id);
   const rank = PRIORITIES.indexOf(priority) + (state === "done" ? 20 : state === "failed" ? 10 : 0);
   sql.run(
-    "REPLACE INTO tasks VALUES (?, ?, ?, ?, ?, (SELECT renewed FROM tasks WHERE number = ?), ?, ?, ?)",
+    "REPLACE INTO tasks VALUES (?, ?, ?, ?, ?, (SELECT renewed FROM tasks WHERE number = ?), " +
+      "?, ?, ?)",
     ...[number, state, rank, assignee?.toLowerCase() || null, holder, number, gate],
     ...[reviews ? numberOf(reviews) : null, JSON.stringify(task)],
   );

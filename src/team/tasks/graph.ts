@@ -61,7 +61,10 @@ export function toMermaid({ tasks, edges, omitted }: TaskGraph): string {
   return [
     "flowchart TD",
     ...tasks.map(({ id, title, status, gate }) => {
-      return `  ${node(id)}["${id} ${escaped(title)}<br>${status}${gate ? `, gate ${gate}` : ""}"]:::${status}`;
+      return (
+        `  ${node(id)}["${id} ` +
+        `${escaped(title)}<br>${status}${gate ? `, gate ${gate}` : ""}"]:::${status}`
+      );
     }),
     ...edges.map(({ from, to }) => `  ${node(from)} --> ${node(to)}`),
     ...Object.entries(FILLS).map(

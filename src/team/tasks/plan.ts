@@ -77,10 +77,7 @@ export interface TaskChanges extends Planned {
   unblock?: string[];
 }
 
-/**
- * Lists are added to, never replaced, so that two agents who change one task at once both get their
- * way.
- */
+/** Lists are added to, never replaced, so that two changes made at once both hold. */
 export function updateTask(tx: Transaction, id: string, changes: TaskChanges): boolean {
   const task = requireTask(tx.sql, id);
   const { title, description, priority, phase, assign, unassign, ref = [], unblock = [] } = changes;
@@ -119,7 +116,9 @@ export function updateTask(tx: Transaction, id: string, changes: TaskChanges): b
     );
   }
   if (task.mode && plan.assignee !== undefined) {
-    const hint = `Give it up with \`handoff-steward dispatch close ${id} --abandon\`, and dispatch it anew.`;
+    const hint =
+      `Give it up with \`handoff-steward dispatch close ${id} --abandon\`, ` +
+      "and dispatch it anew.";
     throw refusal("is_dispatch", `${id} is a dispatch, which is bound to its recipient.`, hint);
   }
   if (Object.keys(plan).length === 0 && !gated) return false;
@@ -137,7 +136,9 @@ function checkUnblocking(tx: Transaction, task: StoredTask, blocker: StoredTask)
   if (task.reviews === blocker.id)
     throw refusal("blocked", `${task.id} is the review of ${blocker.id}.`, hint);
   if (blocker.escalation) {
-    const message = `${blocker.id} failed, and holds its dependants until a person rules on ${blocker.escalation}.`;
+    const message =
+      `${blocker.id} failed, and holds its dependants until a person rules on ` +
+      `${blocker.escalation}.`;
     throw refusal(
       "blocked",
       message,
@@ -169,10 +170,7 @@ function refuseCycle(sql: Sql, id: string, blocker: string): void {
   );
 }
 
-/**
- * The shortest chain in which `waiter` waits, through the others, for `awaited`. Both are part of
- * it.
- */
+/** The shortest chain by which `waiter` waits for `awaited`, both included. */
 function pathBetween(sql: Sql, waiter: string, awaited: string): string[] | undefined {
   const waitsFor = new Map<string, string | undefined>([[awaited, undefined]]);
   // A map is walked in the order of insertion, also while it grows.

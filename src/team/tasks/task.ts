@@ -37,10 +37,7 @@ export interface TaskDetail extends Task {
   refs: string[];
   /** The tasks that name this one in `blocked_by`. */
   blocks: string[];
-  /**
-   * What the finished tasks in `blocked_by` came to: all that a new holder needs from their
-   * authors.
-   */
+  /** The results of the finished tasks in `blocked_by`, for a new holder to build on. */
   inputs: { id: string; title: string; result: string; author_ref: string }[];
   workers: string[];
   last_attempt: Remark | null;

@@ -54,6 +54,7 @@ import { parse } from "./text/fields.ts";
 import { reconcile } from "./watchdog/commands/watch.ts";
 
 export type { Status } from "./brief/commands/status.ts";
+export type { LoggedEvent } from "./catalog/events.ts";
 export type { DocumentMeta, HandoffDocument } from "./document/document.ts";
 export type { Content, Entry } from "./document/entry.ts";
 export type { ProposalInput } from "./document/proposal.ts";
@@ -64,7 +65,6 @@ export type { Verdict } from "./gate/verdict.ts";
 export * from "./judge/judge.ts";
 export { createLocalJudge } from "./judge/local/judge.ts";
 export type { Settings } from "./settings/fold.ts";
-export type { LoggedEvent } from "./store/events.ts";
 export type { Environment } from "./system/environment.ts";
 export { StewardError } from "./system/errors.ts";
 

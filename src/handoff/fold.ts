@@ -78,7 +78,8 @@ const handoffsView = {
     CREATE INDEX open_handoffs ON handoffs (number) WHERE closed IS NULL`,
   fold(sql, event) {
     const advance = (column: string, id: string, changes: Partial<HandoffSummary>): void => {
-      const query = `UPDATE handoffs SET ${column} = ?, summary = json_patch(summary, ?) WHERE number = ?`;
+      const query = `UPDATE handoffs SET ${column} = ?, summary = json_patch(summary, ?)
+        WHERE number = ?`;
       sql.run(query, event.seq, JSON.stringify(changes), numberOf(id));
     };
     if (event.type === "handoff_created") {

@@ -4,12 +4,19 @@ import { delimiter, isAbsolute, join } from "node:path";
 import { type Environment, variable } from "./environment.ts";
 import { isFile } from "./files.ts";
 
-/** Skips relative folders, which would let a cloned repository supply the program. */
-export function findOnPath(env: Environment, name: string): string | undefined {
+/**
+ * The first file of this name on PATH. One that we are `toRun` must be executable, and in no
+ * relative folder, which would let a cloned repository supply the program.
+ */
+export function findOnPath(
+  env: Environment,
+  name: string,
+  { toRun = false } = {},
+): string | undefined {
   return (variable(env, "PATH")?.split(delimiter) ?? [])
-    .filter((folder) => isAbsolute(folder))
+    .filter((folder) => (toRun ? isAbsolute(folder) : folder !== ""))
     .map((folder) => join(folder, name))
-    .find(isExecutable);
+    .find(toRun ? isExecutable : isFile);
 }
 
 function isExecutable(path: string): boolean {

@@ -98,9 +98,9 @@ test("a masked check is refused before any check runs", async () => {
   await crew.giveBack("pi", sent);
   for (const masked of ["false || true", "false | tail", "false &", "false\ntrue"]) {
     const check = ["touch ran", masked];
-    await crew.refuses("masked_check", "dev", "task done", { id, check });
-    await crew.refuses("masked_check", "dev", "task handoff", { id, to: "qa", title: "QA", check });
-    await crew.refuses("masked_check", "lead", "dispatch close", { id: sent.id, check });
+    await crew.rejects("masked_check", "dev", "task done", { id, check });
+    await crew.rejects("masked_check", "dev", "task handoff", { id, to: "qa", title: "QA", check });
+    await crew.rejects("masked_check", "lead", "dispatch close", { id: sent.id, check });
   }
   expect(existsSync(join(crew.sandbox.project, "ran"))).toBe(false);
 });

@@ -16,7 +16,7 @@ export interface Program {
 export function findPrograms(env: Environment): Program[] {
   const picked = variable(env, "HANDOFF_JUDGE_AGENT")?.toLowerCase();
   return AGENTS.filter((name) => !picked || name === picked).flatMap((name) => {
-    const path = findOnPath(env, name);
+    const path = findOnPath(env, name, { toRun: true });
     return path ? [{ name, path }] : [];
   });
 }

@@ -95,7 +95,8 @@ function refuseUndeclared({ sql, author, now }: Transaction, separate = false): 
       agentsAbove(sql, id).includes(author)
     )
       continue;
-    const message = `${id} is dispatched to you and not returned, so a dispatch of yours must declare it.`;
+    const open = `${id} is dispatched to you and not returned`;
+    const message = `${open}, so a dispatch of yours must declare it.`;
     const otherwise = named
       ? "or return that one first"
       : "or --separate if it is another session's to do";

@@ -36,7 +36,8 @@ export function sendMessage(
 }
 
 function messagesWhere(sql: Sql, condition: string, ...values: (string | number)[]): Message[] {
-  const query = `SELECT sent, author FROM messages LEFT JOIN events ON seq = read WHERE ${condition}`;
+  const query = `SELECT sent, author FROM messages LEFT JOIN events ON seq = read
+    WHERE ${condition}`;
   return sql
     .all<{ sent: number; author: string | null }>(query, ...values)
     .map(({ sent, author: read_by }) => {

@@ -94,7 +94,8 @@ export function listJournal(
 function matching(search: string): Condition {
   const wanted = termsOf(search).words;
   const [anyTerm, ...values] = among("term", wanted);
-  const everyTerm = `SELECT number FROM journal_terms WHERE ${anyTerm} GROUP BY number HAVING count(*) = ?`;
+  const everyTerm = `SELECT number FROM journal_terms WHERE ${anyTerm}
+    GROUP BY number HAVING count(*) = ?`;
   return joined("OR", [
     [`number IN (${everyTerm})`, ...values, wanted.length],
     ["(SELECT instr(lower(payload ->> 'text'), lower(?)) FROM events WHERE seq = added)", search],

@@ -59,9 +59,10 @@ export function failTask(tx: Transaction, held: Held, text?: string): void {
 
 /** A dispatch ends by its read-back and in no other way. */
 function takeUpPlain(tx: Transaction, held: Held): StoredTask {
-  if (!requireTask(tx.sql, held.id).mode) return takeUp(tx, held);
-  const message = `${held.id} is a dispatch: its recipient returns it, and its dispatcher closes it.`;
-  throw refusal("is_dispatch", message, `See how with: handoff-steward dispatch show ${held.id}`);
+  const { id } = held;
+  if (!requireTask(tx.sql, id).mode) return takeUp(tx, held);
+  const message = `${id} is a dispatch: its recipient returns it, and its dispatcher closes it.`;
+  throw refusal("is_dispatch", message, `See how with: handoff-steward dispatch show ${id}`);
 }
 
 function retryOrEscalate(tx: Transaction, { id, title, retries }: StoredTask, text?: string): void {

@@ -78,5 +78,7 @@ async function readInHalves(
     { ...reading, live: [...earlier, ...reading.live], added: second },
     signal,
   );
-  return { ...one, findings: [...one.findings, ...other.findings] };
+  // The first half takes up room in the second request, which may then hold fewer live notes.
+  const compared = Math.min(one.compared, Math.max(0, other.compared - first.length));
+  return { ...one, compared, findings: [...one.findings, ...other.findings] };
 }

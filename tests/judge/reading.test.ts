@@ -1,7 +1,10 @@
 /** What the gate asks a language model, and what it does with the answer. */
+
 import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { TooLong } from "../../src/judge/model.ts";
+import { readNotes } from "../../src/judge/read-notes.ts";
 import { refusal } from "../support/chat-stand-in.ts";
 import { DISK, S3, storeOnModel, uploadsClash, WHY } from "../support/model-store.ts";
 import { until } from "../support/sandbox.ts";
@@ -128,6 +131,22 @@ test("a small context is asked again with what fits, a batch in parts", async ()
   expect((await m.add("Uploads go to S3")).conflicts).toMatchObject([{ id: "D-1" }]);
   const verdicts = await m.batch(range(10).map((n) => filler(100 + n)));
   expect(verdicts.filter(({ gate }) => gate.model && !gate.unreviewed)).toHaveLength(10);
+});
+
+test("a batch read in parts counts only the live notes that every part was shown", async () => {
+  const notes = (letter) =>
+    range(4).map((n) => ({ id: `${letter}-${n}`, section: "decisions", text: "x", since: n }));
+  const shown = [];
+  const ask = async ({ input }) => {
+    const sent = JSON.parse(input);
+    if (sent.live.length + sent.new.length > 6) throw new TooLong();
+    shown.push(sent.live.filter(({ id }) => id.startsWith("D-")).length);
+    return { text: '{"conflicts": []}', model: "small", tokens: { input: 0, output: 0 } };
+  };
+  const reading = { goal: "", live: notes("D"), added: notes("P") };
+  const read = await readNotes({ name: "chat", ask }, reading, new AbortController().signal);
+  expect(shown).toEqual([4, 1]);
+  expect(read.compared).toBe(1);
 });
 
 test("sixteen writers share a few calls, and of those that contradict each other one goes live", async () => {

@@ -57,8 +57,7 @@ export function briefText(brief: EscalationBrief, style: Style): string {
           `by ${style.line(answers.model ?? "the judge")}`,
       ),
     ruling &&
-      `  Closed: ` +
-        `${ruling.outcome}` +
+      `  Closed: ${ruling.outcome}` +
         `${ruling.by ? `, by ${style.line(ruling.by)} (${ruling.via})` : ""}, ${ruling.at}`,
   );
 }

@@ -56,7 +56,9 @@ export async function createApp(
   });
 
   app.use(tokenOnly(keys), limitedBody);
-  app.get("/openapi.json", ({ req }) => jsonReply(openApi(operations, new URL(req.url).origin)));
+  app.get("/openapi.json", async ({ req }) =>
+    jsonReply(await openApi(operations, new URL(req.url).origin)),
+  );
   app.get("/v1/events", ({ req }) => eventsReply(req.raw, caller.stores.at(caller.root), stopping));
   for (const operation of operations)
     mount(app, `/v1${pathOf(operation)}`, operation, caller, perform);

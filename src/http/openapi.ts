@@ -1,4 +1,4 @@
-/** The API's description, from the same schemas that check its input. */
+/** The API's description, from the schemas that check its input and the types of its results. */
 import * as z from "zod/mini";
 import type { Operation } from "../operations/operation.ts";
 import { VERSION } from "../system/version.ts";
@@ -46,7 +46,7 @@ const errorSchema = z.looseObject({
   results: z.optional(z.array(z.looseObject({}))),
 });
 
-function responsesOf(description: string, type: string, schema: Schema): object {
+function responsesOf(description: string, type: string, schema: object): object {
   const failures = Object.keys(FAILURES).map((status) => [
     status,
     { $ref: `#/components/responses/${status}` },
@@ -54,7 +54,7 @@ function responsesOf(description: string, type: string, schema: Schema): object 
   return { 200: { description, content: { [type]: { schema } } }, ...Object.fromEntries(failures) };
 }
 
-function describe(operation: Operation): object {
+function describe(operation: Operation, result: object): object {
   const { name, summary, details, access, published, input, notOverHttp = [] } = operation;
   const fields = Object.entries((published ?? input).shape).filter(
     ([field]) => !notOverHttp.includes(field),
@@ -63,10 +63,8 @@ function describe(operation: Operation): object {
   const streams =
     Object.prototype.toString.call(operation.run) === "[object AsyncGeneratorFunction]";
   const responses = streams
-    ? responsesOf(`One JSON object a line, as \`${name} --json\` prints them`, LINES_TYPE, {
-        type: "object",
-      })
-    : responsesOf(`What \`${name} --json\` prints`, JSON_TYPE, { type: "object" });
+    ? responsesOf(`One JSON object a line, as \`${name} --json\` prints them`, LINES_TYPE, result)
+    : responsesOf(`What \`${name} --json\` prints`, JSON_TYPE, result);
   const common = {
     operationId: name.replace(/[ -]/g, "_"),
     summary,
@@ -79,7 +77,14 @@ function describe(operation: Operation): object {
   };
 }
 
-export function openApi(operations: readonly Operation[], url: string): object {
+export async function openApi(operations: readonly Operation[], url: string): Promise<object> {
+  // Written by `npm run docs`, and loaded for this route alone.
+  const { default: schemas } = await import("./result-schemas.json", { with: { type: "json" } });
+  const results: Record<string, object> = schemas.results;
+  const paths = operations.map((operation) => [
+    `/v1${pathOf(operation)}`,
+    describe(operation, results[operation.name] ?? {}),
+  ]);
   const events = {
     operationId: "events",
     summary: "Follow the log as server-sent events",
@@ -95,9 +100,7 @@ export function openApi(operations: readonly Operation[], url: string): object {
     responses: responsesOf(
       "Each event's id is its seq, and its data a line of `history`",
       EVENTS_TYPE,
-      {
-        type: "string",
-      },
+      { type: "string" },
     ),
   };
   const content = { [JSON_TYPE]: { schema: { $ref: "#/components/schemas/Error" } } };
@@ -106,15 +109,10 @@ export function openApi(operations: readonly Operation[], url: string): object {
     info: { title: "handoff-steward", version: VERSION },
     servers: [{ url }],
     security: [{ token: [] }],
-    paths: {
-      ...Object.fromEntries(
-        operations.map((operation) => [`/v1${pathOf(operation)}`, describe(operation)]),
-      ),
-      "/v1/events": { get: events },
-    },
+    paths: { ...Object.fromEntries(paths), "/v1/events": { get: events } },
     components: {
       securitySchemes: { token: { type: "http", scheme: "bearer" } },
-      schemas: { Error: schemaOf(errorSchema) },
+      schemas: { ...schemas.named, Error: schemaOf(errorSchema) },
       responses: Object.fromEntries(
         Object.entries(FAILURES).map(([status, description]) => [status, { description, content }]),
       ),

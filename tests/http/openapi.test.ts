@@ -2,7 +2,7 @@
 import { afterAll, beforeAll, expect, test } from "bun:test";
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { AjvJsonSchemaValidator } from "@modelcontextprotocol/client/validators/ajv";
+import { CfWorkerJsonSchemaValidator } from "@modelcontextprotocol/client/validators/cf-worker";
 import { resultSchemas, SCHEMAS_FILE } from "../../scripts/result-schemas.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { Served } from "../support/server.ts";
@@ -24,7 +24,7 @@ beforeAll(async () => {
 });
 afterAll(() => server.stop());
 
-const validator = new AjvJsonSchemaValidator();
+const validator = new CfWorkerJsonSchemaValidator();
 
 function faultOf({ paths, components }, path: string, type: string, value: unknown) {
   const { get, post } = paths[path];
@@ -42,7 +42,7 @@ test("a reply with a field missing, mistyped or undeclared does not validate", a
   const fault = (value, by = api) => faultOf(by, "/v1/status", "application/json", value);
   expect(fault(json)).toBeUndefined();
   expect(fault(rest)).toContain("goal");
-  expect(fault({ ...json, goal: 7 })).toContain("must be string");
+  expect(fault({ ...json, goal: 7 })).toContain('Expected "string"');
   expect(fault({ ...json, more: 7 }, closedApi)).toContain("additional");
 });
 

@@ -15,9 +15,7 @@ export const LIST_FIELDS = ["evidence", "refs"] as const;
 /** What an entry says. */
 export interface Content {
   text: string;
-  /**
-   * `key`, `value` and `scope` state a fact that code can compare: `state.storage` = `postgres`.
-   */
+  /** With `value` and `scope`, a fact that code can compare: `state.storage` = `postgres`. */
   key?: string;
   value?: string;
   scope?: string;

@@ -128,9 +128,7 @@ function problemWith(
   return Object.keys(content).length > 0 ? undefined : "content has nothing to change.";
 }
 
-/**
- * Models and serialisers write null, or an empty string, for a field that they mean to leave out.
- */
+/** Models and serialisers write null or "" for a field that they mean to leave out. */
 function withoutBlanks(raw: unknown): unknown {
   const without = (record: Record<string, unknown>, blanks: unknown[]): Record<string, unknown> =>
     Object.fromEntries(Object.entries(record).filter(([, value]) => !blanks.includes(value)));

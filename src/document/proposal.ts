@@ -34,9 +34,7 @@ export interface Proposal {
   request_id?: string;
   /** Live entries that an append replaces. Only rulings and imports set it. */
   supersedes?: string[];
-  /**
-   * An imported record that is no longer in force. It enters the history without ever being live.
-   */
+  /** An imported record that is no longer in force: it enters the history, but is never live. */
   historical?: { superseded_by?: string };
   /** Fields that this release does not know. They are kept in the log. */
   unknown?: Record<string, unknown>;

@@ -154,8 +154,8 @@ export function questionAbout(
 }
 
 /**
- * Within a turn: has the question answered on the spot if the judge can, or else hands it back to
- * be asked.
+ * Runs under the lock. A judge that answers at once is asked here. For any other, the question is
+ * handed back, to be asked once the lock is released.
  */
 export function answerOrAsk(
   gate: Gate,

@@ -85,9 +85,7 @@ function readEdit(sql: Sql, { seq, file, bytes, encoding }: Detected): Reading {
   }
 }
 
-/**
- * The hash counts before the number, because whoever edits by hand tends to raise the number too.
- */
+/** Trusts the hash over the version number, which whoever edits by hand tends to raise. */
 function baseOf(sql: Sql, { version, doc_hash = "" }: Edited): number {
   const base = versionWithHash(sql, doc_hash, version ?? 0) ?? version;
   if (base === undefined) throw new Error("It does not say which version it is an edit of.");

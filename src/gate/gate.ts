@@ -6,7 +6,7 @@ import { type Settings, settingsOf } from "../settings/fold.ts";
 import { identityOf } from "../store/identity.ts";
 import type { Store } from "../store/store.ts";
 
-/** Where no write waits for the judge, catching up later waits this long. */
+/** How long a later review waits for the judge, when `judge_deadline_seconds` is 0. */
 const CATCH_UP_SECONDS = 60;
 
 export const NOT_WAITED_FOR = "No write waits for the judge, since judge_deadline_seconds is 0.";
@@ -53,8 +53,8 @@ export async function gateOf(store: Store, ownJudge?: Judge): Promise<Gate> {
 }
 
 /**
- * The gate for a job whose whole point is the judge's answer. It waits for that, and takes no
- * other.
+ * The gate for `recheck` and the like, whose point is the judge's own answer: it waits for the
+ * judge even when writes do not, and never falls back on the built-in rules.
  */
 export function insisting(gate: Gate): Gate {
   const seconds = gate.settings.judge_deadline_seconds || CATCH_UP_SECONDS;

@@ -67,9 +67,7 @@ export async function retryHeld(
   return { results, waiting: [] };
 }
 
-/**
- * A model reads all that is held in as few calls as it can. Returns why it did not, if it did not.
- */
+/** Has a model read all that is held, in as few calls as it can. Returns the failure, if any. */
 async function readTogether(gate: Gate, held: readonly Escalation[]): Promise<string | undefined> {
   if (!isModel(gate.judge) || held.length === 0) return undefined;
   const subjects = gate.store.read((sql) =>

@@ -74,9 +74,7 @@ async function tryOne(gate: Gate, goal: string, { entry, proposed }: Pair): Prom
   };
 }
 
-/**
- * One call reads all the pairs. What it finds between the sides of different pairs is passed over.
- */
+/** One call reads all the pairs. Conflicts between the sides of different pairs are ignored. */
 async function tryTogether(
   gate: Gate,
   model: Model,

@@ -52,9 +52,7 @@ export interface ConflictAnswer {
   readonly why?: string;
 }
 
-/**
- * Only `conflicts` is required. The routing table skips the rows whose question a judge leaves out.
- */
+/** Only `conflicts` is required. Routing skips the rows whose question a judge leaves out. */
 export interface Answers {
   /** One answer for every candidate, by id. */
   readonly conflicts: Readonly<Record<string, ConflictAnswer>>;

@@ -23,9 +23,7 @@ export interface JudgeKind<Name extends string = string> {
    * store.
    */
   readonly needsConsent?: true;
-  /**
-   * The variables that it reads. An MCP server is passed all of them, and a service the plain ones.
-   */
+  /** The variables that it reads. An MCP server is passed all, and a service the plain ones. */
   readonly variables: { readonly plain: readonly string[]; readonly secret: readonly string[] };
   /** The user's credentials for it, which must never be stored or shown. */
   keys?(env: Environment): string[];

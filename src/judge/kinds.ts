@@ -19,9 +19,7 @@ export type JudgeName = (typeof ALL)[number]["name"];
 export const JUDGES: readonly JudgeKind<JudgeName>[] = ALL;
 export const JUDGE_NAMES: JudgeName[] = JUDGES.map(({ name }) => name);
 
-/**
- * The rules: every store's judge until it chooses another, and the stand-in while that one is away.
- */
+/** The rules: a store's judge until it chooses another, and the fallback when that one fails. */
 export const BUILT_IN: JudgeKind<JudgeName> = local;
 
 /** The judge that `login` and `doctor --require-jev` are about. */

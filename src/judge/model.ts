@@ -34,9 +34,7 @@ export interface Model {
   ask(prompt: Prompt, signal: AbortSignal): Promise<Reply>;
 }
 
-/**
- * The question never reached a model, so it cost nothing and does not count toward the hourly cap.
- */
+/** The question never reached a model: it cost nothing, and does not count for the hourly cap. */
 export class NotReached extends Error {
   override readonly name = "NotReached";
 }

@@ -1,6 +1,4 @@
-/**
- * Credentials that cannot be mistaken for anything else. Whatever else slips in is for `redact`.
- */
+/** Credentials that cannot be mistaken for anything else. Any others are left to `redact`. */
 import { badInput } from "../system/errors.ts";
 
 const SHAPES: Record<string, string> = {

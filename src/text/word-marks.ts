@@ -39,9 +39,7 @@ export function markDifferences(one: string, other: string): [Piece[], Piece[]] 
   ];
 }
 
-/**
- * `marks` has one answer for each word. A space is marked where the words on both sides of it are.
- */
+/** `marks` has one answer for each word. A space is marked if both words beside it are. */
 function piecesOf(tokens: readonly string[], marks: readonly boolean[]): Piece[] {
   const pieces: Piece[] = [];
   let word = 0;

@@ -27,9 +27,7 @@ export interface Escalation {
   matter?: string;
   proposal?: string;
   detail?: string;
-  /**
-   * For a notice: what it is about, what each answer does, and the entries that accepting removes.
-   */
+  /** For a notice: its topic, what each answer does, and the entries that accepting removes. */
   subject?: string;
   choices?: { accept: string; reject: string };
   removes?: string[];

@@ -69,9 +69,7 @@ export interface Decision {
   pairs?: (ConflictAnswer & { fingerprints: [string, string] })[];
 }
 
-/**
- * A recorded proposal. Its base is always known: if it named none, the version at which it arrived.
- */
+/** A logged proposal. If it named no base, its base is the version at which it arrived. */
 export type Recorded = Proposal & { id: string; base_version: number };
 
 export type ProposalEvent =

@@ -1,6 +1,4 @@
-/**
- * The entries that went live while the store's judge could not be asked, until it has seen them.
- */
+/** The entries that went live while the judge could not be asked, until it has seen them. */
 
 import { placeOf } from "../../document/queries.ts";
 import { BUILT_IN } from "../../judge/kinds.ts";

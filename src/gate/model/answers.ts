@@ -14,8 +14,8 @@ import { addsWords, type Plan, replacedBy } from "../plan.ts";
 import type { Calls, ModelCall } from "./calls-table.ts";
 
 /**
- * A next action can take up a dead end. Nothing else settles anything, so nothing else costs a
- * call.
+ * The sections whose new entries are worth a call to the model: those that can contradict each
+ * other, and next actions, which can plan what a dead end rules out.
  */
 const READ_SECTIONS: readonly Section[] = [...COMPARED_SECTIONS, "next_actions"];
 
@@ -25,9 +25,7 @@ const READ_SECTIONS: readonly Section[] = [...COMPARED_SECTIONS, "next_actions"]
  */
 export const PROBABILITY = { sure: 1, unsure: 0.5 } as const;
 
-/**
- * A statement that a model is to read: a proposal's, or that of a live entry which it has not seen.
- */
+/** A statement for a model to read: a proposal's, or that of a live entry it has not seen. */
 export interface Subject {
   note: Note;
   fingerprint: string;
@@ -65,7 +63,7 @@ export interface Recalled {
   conflicts: Map<string, ConflictAnswer>;
   /** The live entries that no answer covers. */
   unread: Worded[];
-  /** Whether one of those matters. */
+  /** Whether one of those is an entry that the statement does not replace. */
   needsCall: boolean;
   /** The calls in which it was a new note. */
   calls: ModelCall[];

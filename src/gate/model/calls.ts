@@ -26,8 +26,8 @@ import { BATCH, deadlineFor, GRACE_MS, lateMessage, problemOf, readInTime } from
 const CALLS_AT_ONCE = 3;
 const POLL_MS = 25;
 /**
- * A call starts once no proposal has arrived for this long, or at the latest after the second
- * figure.
+ * A call starts once no proposal has arrived for `QUIET_MS`, so that it serves them all, or at the
+ * latest after `GATHER_MS`.
  */
 const QUIET_MS = 100;
 const GATHER_MS = 1000;
@@ -55,8 +55,8 @@ interface Job {
 }
 
 /**
- * Sees to it that the model has read the subjects, or returns why it has not. `recall` has the
- * answers.
+ * Returns nothing once the model has read the subjects, or else why it has not. The answers are
+ * stored, and `recall` reads them.
  */
 export async function ensureModelRead(
   gate: Gate,
@@ -207,9 +207,7 @@ function distinct(subjects: readonly Subject[]): Subject[] {
   );
 }
 
-/**
- * Each subject's nearest entry, then each one's second nearest, and so on. After those, the newest.
- */
+/** Each subject's nearest entry, then each one's second nearest, and so on. Then the newest. */
 function nearestFirst(
   sql: Sql,
   subjects: readonly Subject[],

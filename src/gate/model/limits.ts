@@ -11,9 +11,7 @@ import { Calls } from "./calls-table.ts";
 /** How many new notes one call takes. */
 export const BATCH = 32;
 
-/**
- * A batch gets the store's deadline once for each so many notes, since the model has more to weigh.
- */
+/** A batch takes a model longer, so it gets the store's deadline once per this many notes. */
 const NOTES_PER_DEADLINE = 8;
 
 /** How long a model that was told to stop may take to say why it was late. */

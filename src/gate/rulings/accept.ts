@@ -118,9 +118,7 @@ function includes(clashes: readonly Clash[], { id }: Clash): boolean {
   return clashes.some((clash) => clash.id === id);
 }
 
-/**
- * An amendment is written against the entry as the person sees it now, so it collides with nothing.
- */
+/** An amendment is based on the entry as the person sees it now, so it collides with nothing. */
 function amended(sql: Sql, proposal: Recorded, { amend }: Ruling): Recorded {
   if (!amend) return proposal;
   return {

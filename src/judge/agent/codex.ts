@@ -41,7 +41,7 @@ const NO_TOOLS = {
   supports_search_tool: false,
 };
 
-/** A lapsed login, a rate limit, or no network at the second try. */
+/** Failures not worth waiting out: a lapsed login, a rate limit, no network at the second try. */
 const HOPELESS = /status:? 4(01|29)|2\/\d.*(Connection (refused|failed)|lookup|unreachable)/;
 
 const Catalogue = z.object({ models: z.array(z.looseObject({})) });

@@ -19,7 +19,7 @@ const TOO_LONG = anyOf(
   status("413"),
 );
 
-/** None of these costs anything. The first that fits is the cause. */
+/** Failures before any model is reached, so they cost nothing. The first match is the cause. */
 const REFUSALS: [RegExp, (failure: Failure) => string][] = [
   [
     anyOf("unknown (option|argument)|unexpected argument|unrecognized subcommand"),

@@ -44,9 +44,7 @@ export function createAgentModel(env: Environment, model?: string): Model {
   };
 }
 
-/**
- * A client reads the file after an `@`, and Codex the skill after a `$`. The JSON means the same.
- */
+/** A client would read the file after an `@`, and Codex the skill after a `$`: so escape them. */
 function withoutMentions(json: string): string {
   return json.replaceAll("@", "\\u0040").replaceAll("$", "\\u0024");
 }

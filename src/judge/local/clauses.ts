@@ -1,14 +1,10 @@
-/**
- * Cutting a note into clauses, and telling what it claims from its reasons, doubts and questions.
- */
+/** Cutting a note into clauses, and telling its claims from its reasons, doubts and questions. */
 import type { Word } from "../../language/words.ts";
 import { anyOf } from "./vocabulary.ts";
 
 export interface Span<Unit extends Word> {
   units: Unit[];
-  /**
-   * A reason, a remark in brackets, a guess or a question: it gives context, but claims nothing.
-   */
+  /** A reason, an aside, a guess or a question: it gives context, but claims nothing. */
   aside: boolean;
 }
 

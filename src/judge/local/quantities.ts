@@ -110,9 +110,7 @@ function labelAt(words: readonly Word[], at: number): Measured | undefined {
   return isValue ? [{ dimension: "version", parts }, 1] : label(...parts);
 }
 
-/**
- * The "Rule" of "Rule 3 applies": a noun that opens its sentence, or one that is commonly numbered.
- */
+/** The "Rule" of "Rule 3 applies": a noun that opens its sentence, or is commonly numbered. */
 function isNumbered(noun: Word | undefined, before: Word | undefined): boolean {
   if (!noun || takesValue(noun) || isVersioned(noun)) return false;
   const opens =

@@ -38,9 +38,7 @@ export interface Clause {
    * with no approval".
    */
   opening: ClauseItem[];
-  /**
-   * Its terms, roles and dimensions, for a quick look at whether another clause is worth comparing.
-   */
+  /** Its terms, roles and dimensions: a quick test of whether a clause is worth comparing. */
   topics: Set<string>;
 }
 

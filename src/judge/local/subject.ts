@@ -1,6 +1,4 @@
-/**
- * Whether two clauses are about the same thing, once the words in which they clash are put aside.
- */
+/** Whether two clauses are about the same thing, apart from the words in which they clash. */
 import opposites from "./lexicons/opposites.json" with { type: "json" };
 import { agree, areComparable } from "./quantities.ts";
 import { type Clause, type ClauseItem, isSubstantial } from "./reading.ts";

@@ -1,6 +1,4 @@
-/**
- * The same thing is said to be one way and its opposite, or two things are put in opposite orders.
- */
+/** One thing is said to be one way and its opposite, or two are put in opposite orders. */
 import opposites from "../lexicons/opposites.json" with { type: "json" };
 import wordnet from "../lexicons/wordnet.json" with { type: "json" };
 import { type Clause, type ClauseItem, isSubstantial } from "../reading.ts";
@@ -15,9 +13,7 @@ const LINES = (["verbs", "qualities"] as const).flatMap((kind) =>
   opposites[kind].map((line) => ({ kind, line })),
 );
 
-/**
- * Opposites in a dictionary, but steps or partners in a project: what is started is also finished.
- */
+/** Opposites in a dictionary, but two steps in a project: what is started is also finished. */
 const isStep = anyOf(
   "start finish end stop open close read write send receive upload download import export " +
     "encode decode encrypt decrypt " +

@@ -19,9 +19,7 @@ function describes(role: string): Vocabulary {
   return description;
 }
 
-/**
- * The things that a clause settles on, as against those that it rejects, lists or only mentions.
- */
+/** What a clause settles on, as against what it rejects, lists or only mentions. */
 function chosen({ own, clause }: ClauseSide): ClauseItem[] {
   if (
     clause.units.some((unit) => isAdding(unit) && !isModifier(unit, clause.items)) &&

@@ -80,7 +80,9 @@ export interface StewardOptions {
 }
 
 /** An input whose fields are all optional may be left out. */
-type Call<Input, Result> = (...input: object extends Input ? [Input?] : [Input]) => Promise<Result>;
+type Call<Input, Result> = (
+  ...input: Partial<Input> extends Input ? [Input?] : [Input]
+) => Promise<Result>;
 type One<Op> = Call<InputOf<Op>, ResultOf<Op>>;
 type Many<Op> = Call<InputOf<Op>, ResultOf<Op>[]>;
 

@@ -72,7 +72,7 @@ test("a real reply of every route validates", async () => {
 
   expect(faults).toEqual([]);
   // A closed escalation's `ruling` also has its event's `seq`, `author` and `type`.
-  expect([...sayMore]).toEqual(["/v1/escalations"]);
+  expect([...sayMore]).toEqual([]);
   expect([...called].sort()).toEqual(Object.keys(api.paths).sort());
 });
 

@@ -15,7 +15,7 @@ import { headOf } from "../../store/log.ts";
 import type { DerivedFiles } from "../../store/projections.ts";
 import type { Sql } from "../../store/sql.ts";
 import { replaceFile } from "../../system/files.ts";
-import type { Closing, Escalation, EscalationRecord } from "../fold/escalations.ts";
+import type { Escalation, EscalationRecord } from "../fold/escalations.ts";
 import { findEscalation, openEscalationIds } from "../fold/escalations.ts";
 import { type Clash, findProposal, type GateReport } from "../fold/proposals.ts";
 
@@ -47,7 +47,7 @@ export interface EscalationBrief
   gate?: GateReport;
   answers?: Omit<Answers, "conflicts">;
   commands: { does: string; run: string }[];
-  ruling?: Closing & { at: string };
+  ruling?: EscalationRecord["closing"];
 }
 
 const WHY_HELD: Record<string, string> = {

@@ -7,7 +7,7 @@ const rule: Commands[string] = () => import("../gate/commands/rule.ts");
 const goals: Commands[string] = () => import("../goals/commands.ts");
 const transfer: Commands[string] = () => import("../history/commands/transfer.ts");
 const watch: Commands[string] = () => import("../watchdog/commands/watch.ts");
-const install: Commands[string] = () => import("../agents/commands/install.ts");
+const install: Commands[string] = () => import("../agents/commands.ts");
 const share: Commands[string] = () => import("../sharing/commands/share.ts");
 const resend: Commands[string] = async () => {
   const { resendWith } = await import("../sharing/commands/resend.ts");
@@ -67,7 +67,7 @@ export const GROUPS: Readonly<Record<string, Commands>> = {
     "install-mcp": install,
     "install-hooks": install,
     uninstall: install,
-    doctor: () => import("../doctor/commands/doctor.ts"),
+    doctor: () => import("../doctor/commands.ts"),
     login: () => import("../settings/commands/login.ts"),
   },
   Machines: { share, join: share, resend },

@@ -13,7 +13,7 @@ import type { Store } from "../store/store.ts";
 import type { Environment } from "../system/environment.ts";
 import { messageOf } from "../system/errors.ts";
 import { shellLine } from "../system/program.ts";
-import { type Finding, fault, sound, warning } from "./check.ts";
+import { type CheckResult, failed, passed, warning } from "./check.ts";
 
 /** These questions hold nothing of the user's. */
 const GOAL = "Run a small web service";
@@ -52,18 +52,18 @@ function setupOf(env: Environment, kind: JudgeKind, { store }: JudgeNeeds): Setu
 }
 
 /** What is missing for the store's judge, or for Jev if that is required. */
-function lack(env: Environment, needs: JudgeNeeds): Finding | undefined {
+function lack(env: Environment, needs: JudgeNeeds): CheckResult | undefined {
   const required = needs.requireJev ? HOSTED.setup(env) : undefined;
   if (required && !required.ready)
-    return fault(`${required.detail} --require-jev is given.`, required.fix);
+    return failed(`${required.detail} --require-jev is given.`, required.fix);
   const setup = setupOf(env, requireJudge(needs.settings.judge), needs);
   if (setup.ready) return undefined;
   const meanwhile =
     needs.settings.unjudged === "hold" ? "its proposals are held" : "the built-in rules decide";
-  return fault(`${setup.detail} This store depends on that, so ${meanwhile}.`, setup.fix);
+  return failed(`${setup.detail} This store depends on that, so ${meanwhile}.`, setup.fix);
 }
 
-export function checkKey(env: Environment, needs: JudgeNeeds): Finding {
+export function checkKey(env: Environment, needs: JudgeNeeds): CheckResult {
   const missing = lack(env, needs);
   if (missing) return missing;
   const paths = JUDGES.flatMap(({ login }) => (login ? userFilePath(env, login.file) : []));
@@ -78,15 +78,15 @@ export function checkKey(env: Environment, needs: JudgeNeeds): Finding {
     const others = JUDGES.filter((other) => other !== BUILT_IN).map(
       (other) => `${other.title}: ${switchTo(other)}`,
     );
-    return sound(`${detail} It misses most reversals. To use ${others.join("; ")}`, false);
+    return passed(`${detail} It misses most reversals. To use ${others.join("; ")}`, false);
   }
   const isUsed = kind.name === needs.settings.judge;
   const advice =
     needs.store && !isUsed ? ` This store has ${BUILT_IN.title}. To switch: ${switchTo(kind)}` : "";
-  return sound(detail + advice, isUsed || needs.requireJev);
+  return passed(detail + advice, isUsed || needs.requireJev);
 }
 
-export async function checkJudge(env: Environment, needs: JudgeNeeds): Promise<Finding> {
+export async function checkJudge(env: Environment, needs: JudgeNeeds): Promise<CheckResult> {
   const missing = lack(env, needs);
   if (missing) return missing;
   const kind = judgeInQuestion(env, needs);
@@ -97,7 +97,7 @@ export async function checkJudge(env: Environment, needs: JudgeNeeds): Promise<F
     : askOnce(kind, judge, needs.settings);
 }
 
-async function askOnce(kind: JudgeKind, judge: Judge, settings: Settings): Promise<Finding> {
+async function askOnce(kind: JudgeKind, judge: Judge, settings: Settings): Promise<CheckResult> {
   const [entry = "", text = ""] = CONFLICTS[0] ?? [];
   const question: Case = {
     goal: GOAL,
@@ -111,26 +111,25 @@ async function askOnce(kind: JudgeKind, judge: Judge, settings: Settings): Promi
   try {
     const { model = judge.name, conflicts } = await judge.weigh(question, deadline);
     const percent = Math.round((conflicts["D-1"]?.probability ?? 0) * 100);
-    const answered = `answered in ${elapsedSince(started)}, and put a plain contradiction at ${percent}%.`;
+    const elapsed = elapsedSince(started);
+    const answered = `answered in ${elapsed}, and put a plain contradiction at ${percent}%.`;
     if (judge.instant)
-      return sound(`With no key, ${HOSTED.title} was not asked. The local judge ${answered}`);
-    return sound(`${kind.title}, model ${model}, ${answered}`);
+      return passed(`With no key, ${HOSTED.title} was not asked. The local judge ${answered}`);
+    return passed(`${kind.title}, model ${model}, ${answered}`);
   } catch (error) {
     const problem = deadline.aborted
       ? `${kind.title} gave no answer in ${seconds} s.`
       : messageOf(error);
     const variables = kind.variables.plain.join(" and ");
-    return fault(
+    return failed(
       problem,
       `check the key (handoff-steward login), the network, any proxy, ${variables}.`,
     );
   }
 }
 
-/**
- * A tiny model calls everything a conflict, or nothing. One miss is allowed, and no false alarm.
- */
-async function tryModel(kind: JudgeKind, store: Store): Promise<Finding> {
+/** A tiny model calls everything a conflict, or nothing. One miss is allowed, no false alarm. */
+async function tryModel(kind: JudgeKind, store: Store): Promise<CheckResult> {
   const gate = insisting(await gateOf(store));
   const pairs = [...CONFLICTS, ...COMPATIBLE].map(([entry, proposed]) => ({
     entry: { section: "decisions", text: entry } as const,
@@ -143,17 +142,19 @@ async function tryModel(kind: JudgeKind, store: Store): Promise<Finding> {
     const [caught, wronged] = [held.slice(0, CONFLICTS.length), held.slice(CONFLICTS.length)].map(
       (some) => some.filter(Boolean).length,
     ) as [number, number];
-    const score = `held ${caught} of ${CONFLICTS.length} contradictions and ${wronged} of ${COMPATIBLE.length} compatible pairs`;
+    const score =
+      `held ${caught} of ${CONFLICTS.length} contradictions and ${wronged} of ` +
+      `${COMPATIBLE.length} compatible pairs`;
     const subject = `The model ${tried[0]?.model}, through ${kind.title},`;
     if (caught >= CONFLICTS.length - 1 && wronged === 0) {
-      return sound(`${subject} answered in ${elapsedSince(started)}, and ${score}.`);
+      return passed(`${subject} answered in ${elapsedSince(started)}, and ${score}.`);
     }
-    return fault(
+    return failed(
       `${subject} is too weak to be the judge: it ${score}.`,
       "handoff-steward config set model NAME",
     );
   } catch (error) {
-    return fault(messageOf(error), `mend that, or use the built-in rules: ${switchTo(BUILT_IN)}`);
+    return failed(messageOf(error), `mend that, or use the built-in rules: ${switchTo(BUILT_IN)}`);
   }
 }
 

@@ -4,7 +4,7 @@ import { appendFileSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Hook, Site } from "../agents/hosts/host.ts";
-import { registeredHooks } from "../agents/install/index.ts";
+import { registeredHooks } from "../agents/install/registered.ts";
 import { initStore } from "../goals/init.ts";
 import { BUILT_IN } from "../judge/kinds.ts";
 import type { Context } from "../operations/context.ts";
@@ -13,38 +13,38 @@ import { Store } from "../store/store.ts";
 import type { Environment } from "../system/environment.ts";
 import { inShell } from "../system/program.ts";
 import { VERSION } from "../system/version.ts";
-import { ending, type Ran, runChild } from "./child.ts";
+import { type ChildResult, describeExit, runChild } from "./check.ts";
 
 const GOAL = "doctor-probe";
 const STRAY_LINE = "A line written past the gate";
 
 /** Runs a hook's command as if the agent wrote this file. */
-type Send = (file?: string) => Promise<Ran>;
+type Send = (file?: string) => Promise<ChildResult>;
 
-const denies = ({ exit, stdout }: Ran): boolean =>
+const denies = ({ exit, stdout }: ChildResult): boolean =>
   exit === 2 || (exit === 0 && stdout.includes('"deny"'));
 
 const PROBES: Record<Hook, (send: Send, root: string) => Promise<string | undefined>> = {
   async guard(send, root) {
     const inside = await send(join(root, FILES.markdown));
-    if (!denies(inside)) return `lets a write into a store through (${ending(inside)})`;
+    if (!denies(inside)) return `lets a write into a store through (${describeExit(inside)})`;
     const outside = await send("notes.txt");
     return outside.exit !== 0 || denies(outside)
-      ? `blocks an ordinary edit (${ending(outside)})`
+      ? `blocks an ordinary edit (${describeExit(outside)})`
       : undefined;
   },
   async "session-start"(send) {
     const ran = await send();
     return ran.exit === 0 && ran.stdout.includes(`Handoff brief: ${GOAL}`)
       ? undefined
-      : `gives no brief (${ending(ran)})`;
+      : `gives no brief (${describeExit(ran)})`;
   },
   async "file-changed"(send, root) {
     const path = join(root, FILES.canonical);
     appendFileSync(path, STRAY_LINE);
     const ran = await send(path);
     return readFileSync(path, "utf8").endsWith(STRAY_LINE)
-      ? `leaves a direct edit in place (${ending(ran)})`
+      ? `leaves a direct edit in place (${describeExit(ran)})`
       : undefined;
   },
 };
@@ -118,6 +118,6 @@ export async function probeServer(
     const { result } = replies.map((line) => JSON.parse(line)).find(({ id }) => id === 2);
     return { tools: result.tools.map(({ name }: { name: string }) => name) };
   } catch {
-    return `${command.join(" ")} lists no tools (${ending(ran)})`;
+    return `${command.join(" ")} lists no tools (${describeExit(ran)})`;
   }
 }

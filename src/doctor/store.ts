@@ -7,7 +7,7 @@ import type { Store } from "../store/store.ts";
 import { explain } from "../system/errors.ts";
 import { count } from "../text/text.ts";
 import { lastPass } from "../watchdog/heartbeat.ts";
-import { type Finding, fault, sound, warning } from "./check.ts";
+import { type CheckResult, failed, passed, warning } from "./check.ts";
 
 /**
  * A watchdog is late after three of its intervals. A single pass, as from cron, counts for this
@@ -17,13 +17,13 @@ const SINGLE_PASS_SECONDS = 900;
 const LEAST_PATIENCE_SECONDS = 120;
 
 /** Having no store yet is no fault, unless one was named. */
-export async function checkStore(context: Context): Promise<Finding> {
+export async function checkStore(context: Context): Promise<CheckResult> {
   let store: Store;
   try {
     store = context.store();
   } catch (thrown) {
     const { message, hint } = explain(thrown);
-    return fault(message, hint, namedRoot(context.env, context.root) !== undefined);
+    return failed(message, hint, namedRoot(context.env, context.root) !== undefined);
   }
   const {
     ok,
@@ -32,10 +32,11 @@ export async function checkStore(context: Context): Promise<Finding> {
     events = 0,
     version,
   } = (await verify.run({}, context)) as StoreCheck;
-  if (!ok) return fault(`${store.root}: ${problems.map(({ problem }) => problem).join(" ")}`, hint);
+  if (!ok)
+    return failed(`${store.root}: ${problems.map(({ problem }) => problem).join(" ")}`, hint);
   const whole = `${store.root} is sound: ${count(events, "event")}, up to version ${version}.`;
   const edited = store.projections.foreign().map(({ file }) => file);
-  if (edited.length === 0) return sound(whole);
+  if (edited.length === 0) return passed(whole);
   return warning(
     `${whole} A direct edit of ${edited.join(", ")} is not yet taken in.`,
     "handoff-steward reconcile",
@@ -43,16 +44,16 @@ export async function checkStore(context: Context): Promise<Finding> {
 }
 
 /** The connection and the lag of a replica. */
-export async function checkDatabase(store: Store): Promise<Finding> {
+export async function checkDatabase(store: Store): Promise<CheckResult> {
   const {
     ok,
     detail,
     fix = "",
   } = await (await import("../store/replica/report.ts")).sharingReport(store);
-  return ok ? sound(detail) : fault(detail, fix);
+  return ok ? passed(detail) : failed(detail, fix);
 }
 
-export function checkWatchdog({ env, root }: Store): Finding {
+export function checkWatchdog({ env, root }: Store): CheckResult {
   const pass = lastPass(env, root);
   const fix = "handoff-steward install-service";
   if (!pass)
@@ -69,5 +70,5 @@ export function checkWatchdog({ env, root }: Store): Finding {
       "run that command by hand.",
     );
   }
-  return sound(`Its last pass was ${Math.round(seconds)} s ago.`, false);
+  return passed(`Its last pass was ${Math.round(seconds)} s ago.`, false);
 }

@@ -37,7 +37,8 @@ export async function sessionBrief(call: HookCall, root?: string): Promise<strin
 /** A host that runs another's hooks besides its own would get the brief twice. */
 async function hasOwnHook({ env, host, wiredFor }: HookCall): Promise<boolean> {
   if (!host || !wiredFor || host === wiredFor) return false;
-  const { findSites, registeredHooks } = await import("../agents/install/index.ts");
+  const { findSites } = await import("../agents/install/sites.ts");
+  const { registeredHooks } = await import("../agents/install/registered.ts");
   const sites = [undefined, env.cwd].flatMap((project) =>
     findSites(env, { agents: [host], project }),
   );

@@ -12,10 +12,7 @@ import { identityOf } from "../store/identity.ts";
 import type { Store } from "../store/store.ts";
 import { backOffMs, WATCHDOG } from "./heartbeat.ts";
 
-/**
- * It never throws, since it is a favour on the side of another job. The next hook or call tries
- * again.
- */
+/** Never throws, so that it cannot fail the caller's own job. The next hook or call tries again. */
 export async function catchUpInBackground(store: Store): Promise<void> {
   const { env, root } = store;
   try {

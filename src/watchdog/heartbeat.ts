@@ -38,9 +38,7 @@ export function lastPass(env: Environment, root: string): Heartbeat | undefined 
   }
 }
 
-/**
- * Best effort: a sandbox may forbid the state folder, and a running watchdog has its own memory.
- */
+/** Best effort: a sandbox may forbid the state folder, and a running watchdog remembers anyway. */
 export function recordPass(env: Environment, root: string, heartbeat: Heartbeat): void {
   const path = pathOf(env, root);
   try {
@@ -54,10 +52,7 @@ export function recordPass(env: Environment, root: string, heartbeat: Heartbeat)
 /** The author of what is done in the background. */
 export const WATCHDOG = "watchdog";
 
-/**
- * The pause after a failure, given how many came before it: two seconds, doubling up to five
- * minutes.
- */
+/** The pause after a failure, given how many came before: 2 s, doubling up to five minutes. */
 export function backOffMs(failures: number): number {
   return Math.min(2000 * 2 ** failures, 300_000);
 }

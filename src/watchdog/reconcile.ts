@@ -1,7 +1,4 @@
-/**
- * One look at a store: restore its projections, take in direct edits, finish what dead processes
- * left.
- */
+/** One pass: restore a store's files, take in direct edits, finish dead processes' proposals. */
 
 import { type HeldEdit, takeInEdits } from "../gate/direct-edits.ts";
 import { countUndecided } from "../gate/fold/proposals.ts";

@@ -1,7 +1,4 @@
-/**
- * The watchdog as each service manager wants it written. Every word is quoted in that manager's own
- * way.
- */
+/** The watchdog's file for each service manager, with every word quoted in that manager's way. */
 import { shellLine } from "../system/program.ts";
 
 export const SERVICE_NAME = "handoff-steward";

@@ -6,12 +6,9 @@ import { beforeAll, describe, expect, test } from "bun:test";
 import { existsSync, readFileSync, realpathSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { HOSTS } from "../../src/agents/hosts/index.ts";
-import {
-  findSites,
-  planInstall,
-  registeredHooks,
-  registeredServer,
-} from "../../src/agents/install/index.ts";
+import { planInstall } from "../../src/agents/install/install.ts";
+import { registeredHooks, registeredServer } from "../../src/agents/install/registered.ts";
+import { findSites } from "../../src/agents/install/sites.ts";
 import { connect } from "../support/mcp.ts";
 import { REPOSITORY, Sandbox } from "../support/sandbox.ts";
 import { EXPECTED } from "./expected-hosts.ts";

@@ -11,7 +11,8 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { applyPatch, parsePatch } from "diff";
-import { findSites, planInstall } from "../../src/agents/install/index.ts";
+import { planInstall } from "../../src/agents/install/install.ts";
+import { findSites } from "../../src/agents/install/sites.ts";
 import { SKILL_FILES } from "../../src/agents/skill.ts";
 import { BINARY, Sandbox } from "../support/sandbox.ts";
 import { binaryAt, mark, parsed, put, snapshot } from "./home.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { Settings } from "../../src/agents/install/settings.ts";
+import { SettingsFile } from "../../src/agents/install/settings-file.ts";
 
 const RUNS = { seed: 4, numRuns: 300 };
 const ITEM = { command: `'/a "b"/$x \\ 工具' hook`, timeout: 5 };
@@ -48,7 +48,7 @@ test("however JSON is laid out, adding an item and removing any keeps the other 
   fc.assert(
     fc.property(document, gaps, fc.boolean(), fc.nat(), (value, drawn, trailing, pick) => {
       const text = spaced(value, drawn, trailing);
-      const settings = new Settings("a.json", text);
+      const settings = new SettingsFile("a.json", text);
       const list = [...(value.hooks?.Start ?? []), ITEM];
       settings.set(["hooks", "Start", list.length - 1], ITEM);
       expect(Bun.JSONC.parse(settings.text)).toEqual({
@@ -107,7 +107,7 @@ test("however TOML is laid out, our table and list item go in and out, and every
         const whole = [first, ...rest].join("").replaceAll("\n", lineEnd);
         const text = closed ? whole : whole.trimEnd();
         const before = Bun.TOML.parse(text);
-        const settings = new Settings("a.toml", text);
+        const settings = new SettingsFile("a.toml", text);
         const hooks = [...(before.hooks ?? []), ITEM];
         settings.set(["mcp_servers", "handoff-steward"], ITEM);
         settings.set(["hooks", hooks.length - 1], ITEM);

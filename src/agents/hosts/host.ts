@@ -11,10 +11,7 @@ export type Fields = Record<string, unknown>;
 export interface Host {
   readonly id: string;
   readonly name: string;
-  /**
-   * Whether `npm run test:hosts` drives the real client, or this description follows what others
-   * wrote of it.
-   */
+  /** `run` if `npm run test:hosts` drives the real client, else this follows others' accounts. */
   readonly evidence: "run" | "documented";
   readonly executables: readonly string[];
   readonly folder: ConfigFolder;
@@ -45,8 +42,7 @@ export interface Site {
 }
 
 /**
- * Paths from the config folder and from the project. Of several, the first that exists serves, or
- * else the last.
+ * Paths from the config folder or the project. Of several, the first that exists, else the last.
  */
 export interface Location {
   readonly user: string | readonly string[];
@@ -58,10 +54,7 @@ export interface Location {
 export interface Skills {
   /** The host's own folder of skills. */
   readonly own: Location;
-  /**
-   * Where it also reads `.agents/skills`: for the user, for a user with a moved folder, in a
-   * project.
-   */
+  /** Where it also reads `.agents/skills`: for a user, a user with a moved folder, a project. */
   readonly readsShared: readonly (keyof Location)[];
 }
 
@@ -69,9 +62,7 @@ export interface Mcp {
   readonly file: Location;
   /** The key that holds the servers by name. */
   readonly key: string;
-  /**
-   * Our entry. It names the variables that the host would withhold, and never holds their values.
-   */
+  /** Our entry. It names the variables that the host would withhold, never their values. */
   entry(command: string, args: string[]): Fields;
 }
 
@@ -97,10 +88,7 @@ export interface CommandHooks extends AnyHooks {
   item(wire: Wire, command: string): Fields;
   /** Top-level fields that the file must have. */
   readonly requires?: Fields;
-  /**
-   * Where a guard that merely fails, for instance because the binary has gone, would block the
-   * edit.
-   */
+  /** When the host blocks an edit because the guard failed to run, as with a deleted binary. */
   readonly failureBlocks?: "always" | "in a project";
 }
 

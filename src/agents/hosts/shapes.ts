@@ -56,9 +56,7 @@ export function nested(unitsPerSecond = 1): Pick<CommandHooks, "list" | "item"> 
   };
 }
 
-/**
- * The host checks the event's name in the answer, so it is the payload's own where there is one.
- */
+/** The host checks the event's name in the answer, so the payload's own is used if it has one. */
 export function additionalContext(usualEvent: string): (text: string, event?: string) => Fields {
   return (text, event = usualEvent) => ({
     hookSpecificOutput: { hookEventName: event, additionalContext: text },

@@ -20,7 +20,7 @@ import { ancestors } from "../../system/worktree.ts";
 import { refused } from "./syntax.ts";
 
 /** A file's text or a link's target, before and after. Absent means that there is none. */
-export interface Change {
+export interface FileChange {
   kind: "file" | "link";
   path: string;
   before: string | undefined;
@@ -31,7 +31,7 @@ export class Draft {
   /**
    * By real path, so that hosts which share a file through a link get one edit on top of the other.
    */
-  private readonly pending = new Map<string, Change>();
+  private readonly pending = new Map<string, FileChange>();
 
   read(path: string): string | undefined {
     const real = realPath(path);
@@ -56,7 +56,7 @@ export class Draft {
     this.note({ kind: "link", path: real, before: linkTarget(real), after });
   }
 
-  changes(): Change[] {
+  changes(): FileChange[] {
     return [...this.pending.values()].filter(({ before, after }) => before !== after);
   }
 
@@ -72,7 +72,7 @@ export class Draft {
     for (const change of this.changes()) make(change);
   }
 
-  private note(change: Change): void {
+  private note(change: FileChange): void {
     if (change.before !== change.after) requireWritable(change);
     this.pending.set(change.path, change);
   }
@@ -91,7 +91,7 @@ function readText(path: string): string | undefined {
 }
 
 /** A rename would replace even a file that its owner made read-only, so that is asked first. */
-function requireWritable({ kind, path, before }: Change): void {
+function requireWritable({ kind, path, before }: FileChange): void {
   const folder = ancestors(dirname(path)).find((candidate) => existsSync(candidate)) ?? "/";
   try {
     accessSync(`${folder}/.`, constants.W_OK);
@@ -101,7 +101,7 @@ function requireWritable({ kind, path, before }: Change): void {
   }
 }
 
-function make({ kind, path, before, after }: Change): void {
+function make({ kind, path, before, after }: FileChange): void {
   // A running host rewrites its own settings, and what it wrote since we read them must not be
   // lost.
   if (kind === "file" && readText(path) !== before) {

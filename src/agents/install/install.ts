@@ -6,16 +6,16 @@ import { readIfFile } from "../../system/files.ts";
 import { realPath } from "../../system/paths.ts";
 import { NAME, type Site } from "../hosts/host.ts";
 import { SKILL_FILES } from "../skill.ts";
-import { mended, mendOf } from "./mend.ts";
+import { addHooks, hooksIn } from "./command-hooks.ts";
 import { MODULE_MARK, moduleText } from "./modules.ts";
-import { type Item, PARTS, type Part, Plan } from "./plan.ts";
+import { type InstallItem, type InstallPart, InstallPlan, PARTS } from "./plan.ts";
+import { mended, mendOf } from "./receipts.ts";
 import { withoutOurs } from "./registered.ts";
 import { addServer, serverIn } from "./server.ts";
-import { Settings } from "./settings.ts";
+import { SettingsFile } from "./settings-file.ts";
 import { pathOf } from "./sites.ts";
 import { linkSkill, ownSkill, readsShared, sharedSkill, writeSkill } from "./skill-folders.ts";
 import { refused } from "./syntax.ts";
-import { addHooks, hooksIn } from "./wiring.ts";
 
 export interface Extras {
   /** Link the skill into each host's own folder of skills too, where that exists. */
@@ -27,10 +27,10 @@ export interface Extras {
 export function planInstall(
   env: Environment,
   sites: readonly Site[],
-  parts: readonly Part[] = PARTS,
+  parts: readonly InstallPart[] = PARTS,
   extras: Extras = {},
-): Plan {
-  const plan = new Plan(env);
+): InstallPlan {
+  const plan = new InstallPlan(env);
   const { receipts } = plan;
   for (const site of sites) {
     if (parts.includes("skill")) planSkill(plan, site, extras.allDirs ?? false);
@@ -53,7 +53,7 @@ export function planInstall(
   return plan;
 }
 
-function skillState(folder: string): Item["state"] {
+function skillState(folder: string): InstallItem["state"] {
   if (!existsSync(join(folder, "SKILL.md"))) return "missing";
   const isCurrent = Object.entries(SKILL_FILES).every(
     ([file, text]) => readIfFile(join(folder, file)) === text,
@@ -61,14 +61,14 @@ function skillState(folder: string): Item["state"] {
   return isCurrent ? "current" : "outdated";
 }
 
-function planCopy(plan: Plan, agent: string | null, path: string): void {
+function planCopy(plan: InstallPlan, agent: string | null, path: string): void {
   plan.add({ agent, part: "skill", path }, () => {
     writeSkill(plan.draft, path);
     return skillState(path);
   });
 }
 
-function planSkill(plan: Plan, site: Site, allDirs: boolean): void {
+function planSkill(plan: InstallPlan, site: Site, allDirs: boolean): void {
   const shared = sharedSkill(plan.env, site.project);
   const own = ownSkill(site);
   const isShared = readsShared(site);
@@ -81,7 +81,8 @@ function planSkill(plan: Plan, site: Site, allDirs: boolean): void {
   if (!own || own === shared || (isShared && !existsSync(allDirs ? dirname(own) : own))) return;
   if (isShared && existsSync(own) && realPath(own) !== realPath(shared)) {
     plan.note(
-      `${site.host.name} also finds a copy of the skill in ${own}. Delete that folder to have it listed once.`,
+      `${site.host.name} also finds a copy of the skill in ${own}. ` +
+        "Delete that folder to have it listed once.",
     );
   }
   plan.add({ agent: site.host.id, part: "skill", path: own }, () => {
@@ -91,7 +92,7 @@ function planSkill(plan: Plan, site: Site, allDirs: boolean): void {
   });
 }
 
-function planServer(plan: Plan, site: Site): void {
+function planServer(plan: InstallPlan, site: Site): void {
   const path = pathOf(site, site.host.mcp.file);
   if (!path) return;
   plan.add({ agent: site.host.id, part: "mcp", path }, () =>
@@ -103,7 +104,7 @@ function planServer(plan: Plan, site: Site): void {
   );
 }
 
-function planHooks(plan: Plan, site: Site): void {
+function planHooks(plan: InstallPlan, site: Site): void {
   const { id, name, hooks } = site.host;
   const path = pathOf(site, hooks.file);
   if (!path) {
@@ -122,7 +123,7 @@ function planHooks(plan: Plan, site: Site): void {
   });
 }
 
-function writeModule({ draft }: Plan, path: string, text: string): Item["state"] {
+function writeModule({ draft }: InstallPlan, path: string, text: string): InstallItem["state"] {
   const before = draft.read(path);
   if (before && !before.includes(MODULE_MARK))
     throw refused(path, "was not written by this program");
@@ -132,13 +133,13 @@ function writeModule({ draft }: Plan, path: string, text: string): Item["state"]
 
 /** `edit` says whether an entry of ours was there already. */
 function editSettings(
-  { draft, receipts }: Plan,
+  { draft, receipts }: InstallPlan,
   site: Site,
   path: string,
-  edit: (settings: Settings) => boolean,
-): Item["state"] {
+  edit: (settings: SettingsFile) => boolean,
+): InstallItem["state"] {
   const before = draft.read(path);
-  const settings = new Settings(path, before);
+  const settings = new SettingsFile(path, before);
   const wasThere = edit(settings);
   if (settings.text === before) return "current";
   const real = realPath(path);

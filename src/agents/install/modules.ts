@@ -1,20 +1,25 @@
 /**
  * The modules that stand in for command hooks in Pi and OpenCode. They only pass events to `hook`.
+ * Any change to their text marks installed copies as out of date, so long lines are continued with
+ * a backslash, not wrapped.
  */
 import { runtime } from "#runtime";
 import { shellLine } from "../../system/program.ts";
 import { HOOKS, type ModuleHooks, NAME } from "../hosts/host.ts";
 import { TIMEOUT_SECONDS } from "../hosts/shapes.ts";
-import type { Wired } from "./wiring.ts";
+import type { InstalledHook } from "./command-hooks.ts";
 
-export const MODULE_MARK = `// Written by \`${NAME} install-hooks\`, which replaces this file. \`${NAME} uninstall\` removes it.`;
+export const MODULE_MARK =
+  `// Written by \`${NAME} install-hooks\`, which replaces this file. ` +
+  `\`${NAME} uninstall\` removes it.`;
 
 const CALLER = `
 /** Never throws: a fault here must not block an edit. */
 function hook(name, payload) {
   return new Promise((done) => {
     const args = [...PROGRAM.slice(1), "hook", name, "--agent", AGENT];
-    const child = execFile(PROGRAM[0], args, { timeout: SECONDS[name] * 1000 }, (error, output, reason) =>
+    const child = execFile(PROGRAM[0], args, { timeout: SECONDS[name] * 1000 }, (error, output, \
+reason) =>
       done({ text: error ? "" : output.trim(), denial: error?.code === 2 ? reason.trim() : "" }),
     );
     child.stdin.on("error", () => {}).end(JSON.stringify(payload));
@@ -26,8 +31,10 @@ const canWrite = (tool) => /write|edit|patch|bash/i.test(tool);
 
 const PI = `
 export default function (pi) {
-  const session = (context) => ({ cwd: context.cwd, session_id: context.sessionManager?.getSessionId?.() });
-  const call = (event, context) => ({ ...session(context), tool_name: event.toolName, tool_input: event.input });
+  const session = (context) => ({ cwd: context.cwd, \
+session_id: context.sessionManager?.getSessionId?.() });
+  const call = (event, context) => ({ ...session(context), tool_name: event.toolName, \
+tool_input: event.input });
   const brief = async (context) => {
     const { text } = await hook("session-start", session(context));
     return text ? { customType: "${NAME}", content: text, display: false } : undefined;
@@ -63,9 +70,10 @@ export default function (pi) {
 
 const OPENCODE = `
 export const HandoffSteward = async ({ directory }) => {
-  const call = (input, args) => ({ cwd: directory, session_id: input.sessionID, tool_name: input.tool, tool_input: args });
-  // A session keeps its brief until it is compacted: a system prompt that changes would defeat the
-  // prompt cache.
+  const call = (input, args) => ({ cwd: directory, session_id: input.sessionID, \
+tool_name: input.tool, tool_input: args });
+  // A session keeps its brief until it is compacted: \
+a system prompt that changes would defeat the prompt cache.
   const briefs = new Map();
   return {
     event: async ({ event }) => {
@@ -74,7 +82,8 @@ export const HandoffSteward = async ({ directory }) => {
       }
     },
     "experimental.chat.system.transform": async ({ sessionID }, { system }) => {
-      if (!briefs.has(sessionID)) briefs.set(sessionID, hook("session-start", { cwd: directory, session_id: sessionID }));
+      if (!briefs.has(sessionID)) briefs.set(sessionID, hook("session-start", { cwd: directory, \
+session_id: sessionID }));
       const { text } = await briefs.get(sessionID);
       if (text) system.push(text);
     },
@@ -103,7 +112,7 @@ ${CALLER}${module === "pi" ? PI : OPENCODE}`;
 }
 
 /** The commands that an installed module runs. */
-export function hooksInModule(text: string, { module }: ModuleHooks): Wired[] {
+export function hooksInModule(text: string, { module }: ModuleHooks): InstalledHook[] {
   const program = /^const PROGRAM = (\[.*\]);\r?$/m.exec(text)?.[1];
   if (!program) return [];
   return HOOKS.map((hook) => ({

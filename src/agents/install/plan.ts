@@ -1,31 +1,31 @@
-/**
- * What an installer found, and the changes that it would make. Nothing is written until `apply`.
- */
+/** What an installer found, what it would change, and its report. Only `apply` writes. */
 import { existsSync, readdirSync, rmdirSync } from "node:fs";
 import { dirname } from "node:path";
+import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import type { Environment } from "../../system/environment.ts";
 import { StewardError } from "../../system/errors.ts";
 import { ancestors } from "../../system/worktree.ts";
+import { maskSecrets } from "../../text/secrets.ts";
 import { NAME } from "../hosts/host.ts";
-import { type Change, Draft } from "./draft.ts";
+import { Draft, type FileChange } from "./draft.ts";
 import { type Receipts, readReceipts, saveReceipts } from "./receipts.ts";
 
 export const PARTS = ["skill", "mcp", "hooks"] as const;
-export type Part = (typeof PARTS)[number];
+export type InstallPart = (typeof PARTS)[number];
 
 /** One part at one host, as it was found. */
-export interface Item {
+export interface InstallItem {
   /** The host's id; null for a folder of skills that no host was named for. */
   agent: string | null;
-  part: Part;
+  part: InstallPart;
   path: string;
   state: "current" | "missing" | "outdated" | "refused";
   /** Why it is refused. */
   problem?: string;
 }
 
-export class Plan {
-  readonly items: Item[] = [];
+export class InstallPlan {
+  readonly items: InstallItem[] = [];
   readonly notes: string[] = [];
   readonly refusals: StewardError[] = [];
   readonly draft = new Draft();
@@ -36,7 +36,7 @@ export class Plan {
   }
 
   /** Plans one item. A refusal is kept with it, and does not stop the others. */
-  add(item: Omit<Item, "state">, work: () => Item["state"] | undefined): void {
+  add(item: Omit<InstallItem, "state">, work: () => InstallItem["state"] | undefined): void {
     try {
       const state = work();
       if (state) this.items.push({ ...item, state });
@@ -51,7 +51,7 @@ export class Plan {
     if (!this.notes.includes(note)) this.notes.push(note);
   }
 
-  changes(): Change[] {
+  changes(): FileChange[] {
     return this.draft.changes();
   }
 
@@ -80,4 +80,62 @@ function removeEmptyFolders(start: string, made: ReadonlySet<string>): void {
     if (!isOurs || readdirSync(folder).length > 0) return;
     rmdirSync(folder);
   }
+}
+
+export interface Report {
+  dry_run: boolean;
+  /** Whether any file changed, or would. */
+  changed: boolean;
+  items: {
+    agent: string | null;
+    part: InstallPart;
+    path: string;
+    action: "installed" | "updated" | "unchanged" | "removed";
+  }[];
+  /** What is left for the user to do or know. */
+  notes: string[];
+  /** In a dry run, the changes as a unified diff. */
+  diff?: string;
+}
+
+export function reportOf(
+  plan: InstallPlan,
+  job: "install" | "uninstall",
+  dryRun: boolean,
+  ownKeys: readonly string[],
+): Report {
+  const actionOf = ({ state }: InstallItem): Report["items"][number]["action"] => {
+    if (job === "uninstall") return "removed";
+    return state === "missing" ? "installed" : state === "outdated" ? "updated" : "unchanged";
+  };
+  return {
+    dry_run: dryRun,
+    changed: plan.changes().length > 0,
+    items: plan.items.map((item) => ({
+      agent: item.agent,
+      part: item.part,
+      path: item.path,
+      action: actionOf(item),
+    })),
+    notes: plan.notes,
+    // The lines around ours may hold other servers' tokens, and an agent may be the one who reads
+    // this.
+    ...(dryRun && { diff: maskSecrets(plan.changes().map(diffOf).join(""), ownKeys) }),
+  };
+}
+
+function diffOf({ kind, path, before, after }: FileChange): string {
+  const name = (side: string | undefined): string => (side === undefined ? "/dev/null" : path);
+  const text = (side: string | undefined): string =>
+    kind === "link" && side ? `link to ${side}\n` : (side ?? "");
+  const options = { context: 2, headerOptions: FILE_HEADERS_ONLY };
+  return createTwoFilesPatch(
+    name(before),
+    name(after),
+    text(before),
+    text(after),
+    undefined,
+    undefined,
+    options,
+  );
 }

@@ -4,13 +4,10 @@ import { runtime } from "#runtime";
 import { hostWouldExpand, inShell, shellLine } from "../../system/program.ts";
 import { isRecord } from "../../text/json.ts";
 import { NAME, type Site } from "../hosts/host.ts";
-import type { Settings } from "./settings.ts";
+import type { SettingsFile } from "./settings-file.ts";
 import { refused } from "./syntax.ts";
 
-/**
- * The fields that say what to start. Any other that the user has set, such as a timeout or a key,
- * is theirs.
- */
+/** The fields that say what to start. Others, such as a timeout, stay as the user set them. */
 const OURS: readonly string[] = ["type", "command", "args"];
 
 function serverWords(): [string, ...string[]] {
@@ -19,7 +16,7 @@ function serverWords(): [string, ...string[]] {
   return words.some(hostWouldExpand) ? inShell(`exec ${shellLine(words)}`) : words;
 }
 
-export function addServer(settings: Settings, { host: { mcp } }: Site): void {
+export function addServer(settings: SettingsFile, { host: { mcp } }: Site): void {
   const path = [mcp.key, NAME];
   const present = settings.table(path);
   const [command, ...args] = serverWords();
@@ -44,13 +41,13 @@ export function addServer(settings: Settings, { host: { mcp } }: Site): void {
 }
 
 /** The words that the file tells the host to start. */
-export function serverIn(settings: Settings, { host: { mcp } }: Site): string[] | undefined {
+export function serverIn(settings: SettingsFile, { host: { mcp } }: Site): string[] | undefined {
   const entry = settings.get([mcp.key, NAME]);
   return isRecord(entry) && entry.command
     ? [entry.command, entry.args ?? []].flat().map(String)
     : undefined;
 }
 
-export function removeServer(settings: Settings, site: Site): void {
+export function removeServer(settings: SettingsFile, site: Site): void {
   if (serverIn(settings, site)) settings.remove([site.host.mcp.key, NAME]);
 }

@@ -9,7 +9,7 @@ import type { ConfigFolder, Host, Location, Site } from "../hosts/host.ts";
 import { HOSTS } from "../hosts/index.ts";
 import { readReceipts } from "./receipts.ts";
 
-export interface Choice {
+export interface SiteFilter {
   /** These hosts, found or not. Left out, every host that is found. */
   agents?: readonly Host[];
   /** Set up this project's folder instead of the user's. */
@@ -18,12 +18,10 @@ export interface Choice {
   codexHomes?: readonly string[];
 }
 
-/**
- * A config folder that was set up once is found again, with or without the variable that named it.
- */
+/** A config folder that was set up once is found again, even without the variable that named it. */
 export function findSites(
   env: Environment,
-  { agents, project, codexHomes = [] }: Choice = {},
+  { agents, project, codexHomes = [] }: SiteFilter = {},
 ): Site[] {
   const { moved_folders: remembered } = readReceipts(env);
   return (agents ?? HOSTS).flatMap((host): Site[] => {

@@ -7,9 +7,7 @@ export type Path = readonly (string | number)[];
 export interface Syntax {
   /** Throws a SyntaxError that names the line. */
   parse(text: string): Fields;
-  /**
-   * Adds or replaces a value, with the tables above it. The index after a list's last item appends.
-   */
+  /** Adds or replaces a value and the tables above it. The index after a list's end appends. */
   set(text: string, path: Path, value: unknown): string;
   /** Removes a value, and the tables and lists above it that held nothing else. */
   remove(text: string, path: Path): string;

@@ -6,22 +6,22 @@ import { readIfFile } from "../../system/files.ts";
 import { linkTarget, realPath } from "../../system/paths.ts";
 import { NAME, type Site } from "../hosts/host.ts";
 import { HOSTS } from "../hosts/index.ts";
-import { mended } from "./mend.ts";
 import { MODULE_MARK } from "./modules.ts";
-import { type Item, Plan } from "./plan.ts";
+import { type InstallItem, InstallPlan } from "./plan.ts";
+import { mended } from "./receipts.ts";
 import { withoutOurs } from "./registered.ts";
-import { Settings } from "./settings.ts";
-import { type Choice, candidates, findSites } from "./sites.ts";
+import { SettingsFile } from "./settings-file.ts";
+import { candidates, findSites, type SiteFilter } from "./sites.ts";
 import { ownSkill, removeSkill, sharedSkill } from "./skill-folders.ts";
 
 export function planUninstall(
   env: Environment,
-  choice: Choice,
+  filter: SiteFilter,
   targets: readonly string[] = [],
-): Plan {
-  const plan = new Plan(env);
+): InstallPlan {
+  const plan = new InstallPlan(env);
   const { draft, receipts } = plan;
-  const { agents, project } = choice;
+  const { agents, project } = filter;
   const shared = sharedSkill(env, project);
   const skillAt = (agent: string | null, path: string): void =>
     removing(plan, { agent, part: "skill", path }, () => removeSkill(draft, path, shared));
@@ -33,7 +33,7 @@ export function planUninstall(
     variables: { HOME: homeFolder(env), XDG_STATE_HOME: env.variables.XDG_STATE_HOME },
   };
   for (const site of [env, unmoved].flatMap((each) =>
-    findSites(each, { ...choice, agents: agents ?? HOSTS }),
+    findSites(each, { ...filter, agents: agents ?? HOSTS }),
   )) {
     const { id: agent, mcp, hooks } = site.host;
     const own = ownSkill(site);
@@ -63,7 +63,7 @@ export function planUninstall(
 }
 
 /** Lists the item only if something of ours was there. */
-function removing(plan: Plan, item: Omit<Item, "state">, work: () => void): void {
+function removing(plan: InstallPlan, item: Omit<InstallItem, "state">, work: () => void): void {
   plan.add(item, () => {
     const before = plan.changes().length;
     work();
@@ -71,7 +71,7 @@ function removing(plan: Plan, item: Omit<Item, "state">, work: () => void): void
   });
 }
 
-function clear({ draft, receipts }: Plan, site: Site, path: string): void {
+function clear({ draft, receipts }: InstallPlan, site: Site, path: string): void {
   // A file without our name is none of our business, even if it does not parse.
   if (!readIfFile(path)?.includes(NAME)) return;
   const { hooks } = site.host;
@@ -85,7 +85,7 @@ function clear({ draft, receipts }: Plan, site: Site, path: string): void {
   const stripped = withoutOurs(site, path, text);
   if (stripped === text) return;
   const real = realPath(path);
-  const isEmptied = isOwnFile && new Settings(path, stripped).get(["hooks"]) === undefined;
+  const isEmptied = isOwnFile && new SettingsFile(path, stripped).get(["hooks"]) === undefined;
   draft.write(path, isEmptied ? undefined : mended(stripped, receipts.mends[real]));
   delete receipts.mends[real];
 }

@@ -65,7 +65,7 @@ function warnOfMissingKeys(context: Context, { variables }: Service): void {
   }
 }
 
-export const installService = defineOperation({
+const installService = defineOperation({
   name: "install-service",
   summary: "Have the watchdog run in the background, over all your stores",
   details: "With --root it watches that store alone. Under cron it makes one pass a minute.",

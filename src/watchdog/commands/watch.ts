@@ -6,8 +6,8 @@ import * as field from "../../text/fields.ts";
 import { lines, type Style } from "../../text/style.ts";
 import { visible } from "../../text/text.ts";
 import { type Reconciled, reconcile as reconcileStore } from "../reconcile.ts";
+import type { FailedPass, Pass } from "../watch.ts";
 import { DEFAULT_INTERVAL_SECONDS, knownRoots, watch as watchStores } from "../watch.ts";
-import type { FailedPass, Pass } from "../watcher.ts";
 
 function reconciledText(
   { external_write, results, restored, warnings }: Reconciled,
@@ -15,7 +15,8 @@ function reconciledText(
 ): string {
   return lines(
     restored.length > 0 &&
-      `${external_write ? "Found a direct edit. " : ""}Restored ${restored.join(", ")} from the log.`,
+      (external_write ? "Found a direct edit. " : "") +
+        `Restored ${restored.join(", ")} from the log.`,
     results.map(({ action, message }) =>
       (action === "escalate" ? style.warn : style.good)(visible(message)),
     ),
@@ -27,7 +28,8 @@ export const reconcile = defineOperation({
   name: "reconcile",
   summary: "Undo direct edits of handoff.md and canonical.json, and send them through the gate",
   details:
-    "It also finishes the proposals of processes that died. Every write does the first part by itself.",
+    "It also finishes the proposals of processes that died. " +
+    "Every write does the first part by itself.",
   examples: ["reconcile"],
   input: z.object({}),
   access: "write",
@@ -48,7 +50,8 @@ export const watch = defineOperation({
   name: "watch",
   summary: "Keep reconciling, and put to the judge what an outage held or let through",
   details:
-    "It prints a line only when something happened, outlives errors, and stops on SIGINT or SIGTERM.",
+    "It prints a line only when something happened, outlives errors, " +
+    "and stops on SIGINT or SIGTERM.",
   examples: [
     "watch --interval 5",
     "watch --all --once",

@@ -1,24 +1,50 @@
-/** Whether a folder is one in which SQLite's lock can be trusted. */
+/** Whether PATH leads to this program, and whether SQLite's lock can be trusted in a folder. */
+
 import { accessSync, constants, existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { runtime } from "#runtime";
+import { NAME } from "../agents/hosts/host.ts";
 import type { Environment } from "../system/environment.ts";
+import { realPath } from "../system/paths.ts";
+import { findOnPath, shellLine } from "../system/program.ts";
+import { VERSION } from "../system/version.ts";
 import { ancestors } from "../system/worktree.ts";
-import { type Finding, sound, warning } from "./check.ts";
-import { runChild } from "./child.ts";
+import { type CheckResult, passed, runChild, warning } from "./check.ts";
 
-/**
- * Network file systems, and those through which a container or a virtual machine reaches its host's
- * files.
- */
-const REMOTE =
-  /^(nfs\d?|cifs|smb\w*|afpfs|webdav|davfs|afs|ceph|lustre|gpfs|9p|drvfs|virtiofs|vboxsf|prl_fs|fakeowner|(mac|osx)fuse|fuse(\.(?!.*overlay|gocryptfs|encfs).+)?)$/;
+/** The skill and the brief give the program no path, so an agent's shell must find this copy. */
+export function checkBinary(env: Environment): CheckResult {
+  const self = runtime.selfCommand();
+  const running = `Version ${VERSION}, at ${shellLine(self)}.`;
+  const found = findOnPath(env, NAME);
+  if (!found)
+    return warning(
+      `${running} No ${NAME} is on PATH, where the skill checklist.`,
+      "add its folder to PATH.",
+    );
+  if (self.length === 1 && realPath(found) !== realPath(self[0] as string)) {
+    return warning(
+      `${running} PATH leads to another copy, ${found}.`,
+      "remove the one that you do not use.",
+    );
+  }
+  return passed(running, false);
+}
 
-const SYNCED_NAME =
-  /\/(Dropbox(?: \([^/]*\))?|OneDrive(?: - [^/]*)?|Google Drive|Nextcloud|ownCloud|Nutstore Files|Library\/(?:CloudStorage|Mobile Documents))(?:\/|$)/;
+/** Network file systems, and those by which a container or VM reaches its host's files. */
+const REMOTE = new RegExp(
+  "^(nfs\\d?|cifs|smb\\w*|afpfs|webdav|davfs|afs|ceph|lustre|gpfs|9p|drvfs|virtiofs|" +
+    "vboxsf|prl_fs|fakeowner|(mac|osx)fuse|fuse(\\.(?!.*overlay|gocryptfs|encfs).+)?)$",
+);
+
+const SYNCED_NAME = new RegExp(
+  "\\/(Dropbox(?: \\([^/]*\\))?|OneDrive(?: - [^/]*)?|Google Drive|Nextcloud|ownCloud|" +
+    "Nutstore Files|Library\\/(?:CloudStorage|Mobile Documents))(?:\\/|$)",
+);
 const SYNC_MARKS = [".stfolder", ".dropbox.cache"];
 
 const FIX =
-  "move the project or the store (HANDOFF_STORE) to a local disk. To work from several machines, use: handoff-steward share";
+  "move the project or the store (HANDOFF_STORE) to a local disk. " +
+  "To work from several machines, use: handoff-steward share";
 
 /**
  * Linux prints `DEVICE on PATH type TYPE (…)`, and macOS `DEVICE on PATH (TYPE, …)`. The last mount
@@ -39,7 +65,7 @@ function syncedBy(folder: string): string | undefined {
   return SYNCED_NAME.exec(folder)?.[1] ?? marks.find((mark) => existsSync(mark));
 }
 
-export async function checkFolder(env: Environment, folder: string): Promise<Finding> {
+export async function checkFolder(env: Environment, folder: string): Promise<CheckResult> {
   const type = await fileSystemOf(env, folder);
   if (type && REMOTE.test(type)) {
     return warning(
@@ -61,7 +87,7 @@ export async function checkFolder(env: Environment, folder: string): Promise<Fin
       "allow writing there, or have agents use the MCP tools.",
     );
   }
-  return sound(
+  return passed(
     type ? `On a local disk (${type}).` : "In no known synced folder; the disk's type is unknown.",
     false,
   );

@@ -3,7 +3,7 @@ import { runtime } from "#runtime";
 import { shellLine } from "../../system/program.ts";
 import { isRecord } from "../../text/json.ts";
 import { type CommandHooks, HOOKS, type Hook, NAME, type Site } from "../hosts/host.ts";
-import type { Settings } from "./settings.ts";
+import type { SettingsFile } from "./settings-file.ts";
 import { type Path, valueAt } from "./syntax.ts";
 
 /**
@@ -11,15 +11,16 @@ import { type Path, valueAt } from "./syntax.ts";
  * extended is theirs.
  */
 const OUR_COMMAND = new RegExp(
-  ` hook (${HOOKS.join("|")}) --agent [a-z]+(?: \\|\\| (?:\\[ \\$\\? -ne 2 \\] \\|\\| exit 2|echo '[^']*'))?(?: # ${NAME})?$`,
+  ` hook (${HOOKS.join("|")}) --agent [a-z]+` +
+    `(?: \\|\\| (?:\\[ \\$\\? -ne 2 \\] \\|\\| exit 2|echo '[^']*'))?(?: # ${NAME})?$`,
 );
 
-export interface Wired {
+export interface InstalledHook {
   hook: Hook;
   command: string;
 }
 
-interface Found extends Wired {
+interface FoundHook extends InstalledHook {
   path: Path;
   field: string;
 }
@@ -34,9 +35,9 @@ function hookCommand({ host, project }: Site, { failureBlocks }: CommandHooks, h
 }
 
 /** Our handlers at or below this path, in the file's order. */
-function handlersIn(value: unknown, path: Path): Found[] {
+function handlersIn(value: unknown, path: Path): FoundHook[] {
   if (typeof value !== "object" || value === null) return [];
-  return Object.entries(value).flatMap(([key, inner]): Found[] => {
+  return Object.entries(value).flatMap(([key, inner]): FoundHook[] => {
     if (typeof inner !== "string")
       return handlersIn(inner, [...path, Array.isArray(value) ? Number(key) : key]);
     const hook =
@@ -45,22 +46,20 @@ function handlersIn(value: unknown, path: Path): Found[] {
   });
 }
 
-export function hooksIn(settings: Settings, hooks: CommandHooks): Found[] {
+export function hooksIn(settings: SettingsFile, hooks: CommandHooks): FoundHook[] {
   const tops = new Set(hooks.wires.flatMap((wire) => hooks.list(wire).slice(0, 1)));
   return [...tops].flatMap((top) => handlersIn(settings.get([top]), [top]));
 }
 
 /** Our handler's matcher group, if it holds nobody else's, or else the handler. */
-function ownPart(settings: Settings, { path }: Found): Path {
+function ownPart(settings: SettingsFile, { path }: FoundHook): Path {
   const siblings = settings.get(path.slice(0, -1));
   const isGrouped = path.length > 3 && path.at(-2) === "hooks";
   return isGrouped && Array.isArray(siblings) && siblings.length === 1 ? path.slice(0, -2) : path;
 }
 
-/**
- * Ours are appended, and later changed in place: Codex keeps its approval of each hook by position.
- */
-export function addHooks(settings: Settings, site: Site, hooks: CommandHooks): void {
+/** Ours are appended, then changed in place: Codex remembers each hook's approval by position. */
+export function addHooks(settings: SettingsFile, site: Site, hooks: CommandHooks): void {
   for (const [key, value] of Object.entries(hooks.requires ?? {})) {
     if (settings.get([key]) === undefined) settings.set([key], value);
   }
@@ -85,7 +84,7 @@ export function addHooks(settings: Settings, site: Site, hooks: CommandHooks): v
 
 /** From the last to the first, so that the positions of the rest hold. */
 export function removeHooks(
-  settings: Settings,
+  settings: SettingsFile,
   hooks: CommandHooks,
   kept: ReadonlySet<string> = new Set(),
 ): void {

@@ -8,7 +8,7 @@ import { toml } from "./toml.ts";
 
 const BOM = "\ufeff";
 
-export class Settings {
+export class SettingsFile {
   private readonly syntax: Syntax;
   private readonly mark: string;
   private body: string;

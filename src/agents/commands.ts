@@ -1,20 +1,20 @@
 import { existsSync } from "node:fs";
 import * as z from "zod/mini";
 import { runtime } from "#runtime";
-import { ownKeysOf } from "../../judge/kinds.ts";
-import { defineOperation, type Operation } from "../../operations/operation.ts";
-import type { Environment } from "../../system/environment.ts";
-import { badInput } from "../../system/errors.ts";
-import { typedPath } from "../../system/paths.ts";
-import { findOnPath } from "../../system/program.ts";
-import { findWorktree } from "../../system/worktree.ts";
-import * as field from "../../text/fields.ts";
-import { lines, type Style } from "../../text/style.ts";
-import { oneLine, visible } from "../../text/text.ts";
-import { type Host, NAME } from "../hosts/host.ts";
-import { findHost, HOSTS } from "../hosts/index.ts";
-import type { Choice, Part, Plan } from "../install/index.ts";
-import type { Report } from "../install/report.ts";
+import { ownKeysOf } from "../judge/kinds.ts";
+import { defineOperation, type Operation } from "../operations/operation.ts";
+import type { Environment } from "../system/environment.ts";
+import { badInput } from "../system/errors.ts";
+import { typedPath } from "../system/paths.ts";
+import { findOnPath } from "../system/program.ts";
+import { findWorktree } from "../system/worktree.ts";
+import * as field from "../text/fields.ts";
+import { lines, type Style } from "../text/style.ts";
+import { oneLine, visible } from "../text/text.ts";
+import { type Host, NAME } from "./hosts/host.ts";
+import { findHost, HOSTS } from "./hosts/index.ts";
+import type { InstallPart, InstallPlan, Report } from "./install/plan.ts";
+import type { SiteFilter } from "./install/sites.ts";
 
 const IDS: string = HOSTS.map(({ id }) => id).join(", ");
 
@@ -58,7 +58,7 @@ function absolute(env: Environment, paths: readonly string[] = []): string[] {
   return paths.map((path) => typedPath(env, path));
 }
 
-function choiceOf({ folder, agent, project, codex_home }: Input, env: Environment): Choice {
+function siteFilterOf({ folder, agent, project, codex_home }: Input, env: Environment): SiteFilter {
   if (folder && !project) {
     const hint = "Name a host with --agent, or a project's folder after --project.";
     throw badInput("bad_usage", `"${oneLine(folder, 60)}" is one word too many.`, hint);
@@ -77,7 +77,11 @@ function choiceOf({ folder, agent, project, codex_home }: Input, env: Environmen
 }
 
 /** One refused file stops the whole run, so that exit 2 keeps its meaning: nothing was written. */
-async function carryOut(plan: Plan, job: "install" | "uninstall", dryRun = false): Promise<Report> {
+async function carryOut(
+  plan: InstallPlan,
+  job: "install" | "uninstall",
+  dryRun = false,
+): Promise<Report> {
   const [first] = plan.refusals;
   if (first) {
     const problems = [...new Set(plan.refusals.map(({ message }) => message))];
@@ -88,16 +92,21 @@ async function carryOut(plan: Plan, job: "install" | "uninstall", dryRun = false
       first.details,
     );
   }
-  const { reportOf } = await import("../install/report.ts");
+  const { reportOf } = await import("./install/plan.ts");
   const report = reportOf(plan, job, dryRun, ownKeysOf(plan.env));
   if (!dryRun) plan.apply();
   return report;
 }
 
-async function install(parts: readonly Part[], input: Input, env: Environment): Promise<Report> {
-  const { findSites, planInstall } = await import("../install/index.ts");
-  const choice = choiceOf(input, env);
-  const sites = findSites(env, choice);
+async function install(
+  parts: readonly InstallPart[],
+  input: Input,
+  env: Environment,
+): Promise<Report> {
+  const { findSites } = await import("./install/sites.ts");
+  const { planInstall } = await import("./install/install.ts");
+  const filter = siteFilterOf(input, env);
+  const sites = findSites(env, filter);
   const extras = { allDirs: input.all_dirs, targets: absolute(env, input.target) };
   const plan = planInstall(env, sites, parts, extras);
   if (sites.length === 0 && !input.target)
@@ -105,10 +114,11 @@ async function install(parts: readonly Part[], input: Input, env: Environment): 
   if (plan.changes().length > 0) {
     if (parts.includes("skill") && !findOnPath(env, NAME)) {
       plan.note(
-        `The skill runs ${NAME} by name, which is not on PATH. This program is ${runtime.selfCommand().join(" ")}.`,
+        `The skill runs ${NAME} by name, which is not on PATH. ` +
+          `This program is ${runtime.selfCommand().join(" ")}.`,
       );
     }
-    if (choice.project && parts.some((part) => part !== "skill")) {
+    if (filter.project && parts.some((part) => part !== "skill")) {
       plan.note(
         "The MCP and hook entries name a path of this machine, so keep them out of commits.",
       );
@@ -124,7 +134,8 @@ function text({ dry_run, changed, items, notes, diff }: Report, style: Style): s
     diff ? visible(diff.replaceAll("\r\n", "\n")) : undefined,
     items.map(({ agent, part, path, action }) => {
       const paint = action === "unchanged" ? style.dim : style.good;
-      return `${nameOf(agent).padEnd(12)} ${part.padEnd(5)}  ${paint(action.padEnd(9))}  ${style.line(path, 4096)}`;
+      const what = `${nameOf(agent).padEnd(12)} ${part.padEnd(5)}`;
+      return `${what}  ${paint(action.padEnd(9))}  ${style.line(path, 4096)}`;
     }),
     notes.map((note) => style.warn(style.line(note, 4096))),
     !changed && (items.length > 0 ? "Already done: nothing to change." : "Nothing to change."),
@@ -142,7 +153,7 @@ const shared = {
 
 function installer(
   name: string,
-  parts: readonly Part[],
+  parts: readonly InstallPart[],
   summary: string,
   ...examples: string[]
 ): Operation<Input, Report> {
@@ -151,7 +162,8 @@ function installer(
     name,
     summary,
     details:
-      "It keeps other tools' settings, comments and links, and changes nothing if a file does not parse.",
+      "It keeps other tools' settings, comments and links, and changes nothing if a file does " +
+      "not parse.",
     examples: [name, `${name} --agent codex --dry-run`, ...examples],
     input: z.object(parts.includes("skill") ? withSkill : common),
     run: (input: Input, { env }) => install(parts, input, env),
@@ -166,9 +178,9 @@ export const uninstall = defineOperation({
   examples: ["uninstall", "uninstall --agent cursor --dry-run"],
   input: z.object({ ...common, target }),
   async run(input, { env }) {
-    const { planUninstall } = await import("../install/index.ts");
+    const { planUninstall } = await import("./install/uninstall.ts");
     return carryOut(
-      planUninstall(env, choiceOf(input, env), absolute(env, input.target)),
+      planUninstall(env, siteFilterOf(input, env), absolute(env, input.target)),
       "uninstall",
       input.dry_run,
     );

@@ -1,12 +1,12 @@
 import * as z from "zod/mini";
-import { hostsNamed } from "../../agents/commands/install.ts";
-import { defineOperation } from "../../operations/operation.ts";
-import { EXIT } from "../../system/errors.ts";
-import * as field from "../../text/fields.ts";
-import { lines, type Style } from "../../text/style.ts";
-import { count } from "../../text/text.ts";
-import type { Check } from "../check.ts";
-import type { Examination } from "../index.ts";
+import { hostsNamed } from "../agents/commands.ts";
+import { defineOperation } from "../operations/operation.ts";
+import { EXIT } from "../system/errors.ts";
+import * as field from "../text/fields.ts";
+import { lines, type Style } from "../text/style.ts";
+import { count } from "../text/text.ts";
+import type { Check } from "./check.ts";
+import type { DoctorReport } from "./checklist.ts";
 
 function checkLines({ name, ok, detail, required }: Check, style: Style): string {
   const mark = ok ? style.good("ok  ") : required ? style.bad("FAIL") : style.warn("warn");
@@ -30,9 +30,9 @@ export const doctor = defineOperation({
   access: "write",
   skipsCatchUp: true,
   doors: ["cli"],
-  async run({ agent, ...wishes }, context): Promise<Examination> {
-    const { examineAll } = await import("../index.ts");
-    return examineAll(context, { ...wishes, agents: agent && hostsNamed(agent) });
+  async run({ agent, ...options }, context): Promise<DoctorReport> {
+    const { runChecks } = await import("./checklist.ts");
+    return runChecks(context, { ...options, agents: agent && hostsNamed(agent) });
   },
   text({ ok, checks, fixed }, style) {
     const failed = (required: boolean): number =>

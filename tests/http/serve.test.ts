@@ -7,6 +7,7 @@ import { measureHttp } from "../../scripts/bench/http.ts";
 import { JevStandIn } from "../support/jev-stand-in.ts";
 import { BINARY, REPOSITORY, Sandbox, until } from "../support/sandbox.ts";
 import { Served } from "../support/server.ts";
+import { lacks } from "../support/tools.ts";
 
 test("its first line is the address and a new token, and it listens on 127.0.0.1 alone", async () => {
   const sandbox = await Sandbox.withStore();
@@ -118,9 +119,9 @@ test("32 clients and a command line write at once, and a kill loses nothing that
 });
 
 const python = Bun.which("python3");
-if (!python) console.warn("Skipped the Python client's test: python3 is not on PATH.");
+const pythonTest = test.skipIf(lacks("python3", python));
 
-test.skipIf(!python)("the Python client in docs/api.md works as printed", async () => {
+pythonTest("the Python client in docs/api.md works as printed", async () => {
   const sandbox = await Sandbox.withStore();
   await using server = await Served.start(sandbox);
   const page = readFileSync(join(REPOSITORY, "docs", "api.md"), "utf8");

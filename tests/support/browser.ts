@@ -1,17 +1,14 @@
 import { afterAll, test } from "bun:test";
 import { type Browser, chromium } from "playwright-core";
 import { Sandbox } from "./sandbox.ts";
+import { lacks } from "./tools.ts";
 
 const executablePath = ["chromium", "chromium-browser", "google-chrome"]
   .map((name) => Bun.which(name))
   .find(Boolean);
 
-/** One Chromium for a file's tests. Without one they are skipped, and say so. */
+/** One Chromium for a file's tests. */
 export function useBrowser() {
-  if (!executablePath)
-    console.warn(
-      "Skipped the page's tests: no chromium is on PATH. On Debian: apt install chromium",
-    );
   let launched: Promise<Browser> | undefined;
   afterAll(async () => (await launched)?.close());
 
@@ -48,5 +45,5 @@ export function useBrowser() {
       },
     });
   }
-  return { visit, browserTest: test.skipIf(!executablePath) };
+  return { visit, browserTest: test.skipIf(lacks("Chromium", executablePath)) };
 }

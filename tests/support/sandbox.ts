@@ -27,10 +27,7 @@ export const COMMAND = ON_DENO ? DENO : [BINARY];
 const folders: string[] = [];
 const running = new Set<ReturnType<typeof spawn>>();
 
-/**
- * Ends what the tests started and removes their folders. tests/support/setup.ts calls it once,
- * after all files.
- */
+/** Ends what the tests started and removes their folders. tests/support/setup.ts calls it. */
 export function cleanUp() {
   for (const child of running) child.kill("SIGKILL");
   for (const folder of folders.splice(0)) rmSync(folder, { recursive: true, force: true });

@@ -4,7 +4,7 @@ import { appendFileSync, chmodSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { recordPass } from "../../../src/watchdog/heartbeat.ts";
 import { JevStandIn, KEY } from "../../support/jev-stand-in.ts";
-import { POSTGRES_BIN, Postgres } from "../../support/postgres.ts";
+import { lacksPostgres, Postgres } from "../../support/postgres.ts";
 import { Sandbox } from "../../support/sandbox.ts";
 import { examine } from "./examine.ts";
 
@@ -135,7 +135,7 @@ test("only --live asks Jev, once and with nothing of the user's; faults are name
   );
 });
 
-test.skipIf(!POSTGRES_BIN)(
+test.skipIf(lacksPostgres())(
   "on a replica it reports connection and lag, and never the address",
   async () => {
     const postgres = Postgres.create();

@@ -1,12 +1,13 @@
 /** Reading the tasks at a moment. The one definition of "blocked" and of "lapsed" is here. */
 
 import { settingsOf } from "../../settings/fold.ts";
+import { eventAt } from "../../store/log.ts";
 import { parseStored, type Sql } from "../../store/sql.ts";
 import { badInput } from "../../system/errors.ts";
 import type { SqlValue } from "../../system/platform/platform.ts";
 import { numberOf } from "../../text/ids.ts";
 import { oneLine } from "../../text/text.ts";
-import { type StoredTask, storedTask } from "./fold.ts";
+import { CLOCK_SKEW_MS, type StoredTask, storedTask } from "./fold.ts";
 import { isClosed, type Task, type TaskDetail, type TaskStatus, type Wait } from "./task.ts";
 
 /**
@@ -58,6 +59,8 @@ export class Board {
   private readonly leaseMs: number;
   /** A lease that was last renewed at or before this has lapsed. */
   private readonly cutoff: number;
+  /** So has one that was stamped after this, by a clock that is far ahead. */
+  private readonly horizon: number;
 
   constructor(
     readonly sql: Sql,
@@ -65,17 +68,20 @@ export class Board {
   ) {
     this.leaseMs = settingsOf(sql).lease_seconds * 1000;
     this.cutoff = now.getTime() - this.leaseMs;
+    const horizon = now.getTime() + CLOCK_SKEW_MS;
+    // If even the store's start lies ahead, the wrong clock is ours, and must free nobody's claim.
+    const isOursWrong = Date.parse(eventAt(sql, 1).at) > horizon;
+    this.horizon = isOursWrong ? Number.MAX_SAFE_INTEGER : horizon;
   }
 
   has(status: TaskStatus): Condition {
     if (status === "done" || status === "failed") return ["state = ?", status];
-    if (status === "in_progress")
-      return ["state = 'in_progress' AND (renewed IS NULL OR renewed > ?)", this.cutoff];
-    const free = "state IN ('pending', 'in_progress') AND (state = 'pending' OR renewed <= ?)";
-    return [
-      `${free} AND number ${status === "blocked" ? "IN" : "NOT IN"} (SELECT task FROM waits)`,
-      this.cutoff,
-    ];
+    const runs = "(renewed IS NULL OR renewed > ? AND renewed <= ?)";
+    const span = [this.cutoff, this.horizon];
+    if (status === "in_progress") return [`state = 'in_progress' AND ${runs}`, ...span];
+    const free = `state IN ('pending', 'in_progress') AND (state = 'pending' OR NOT ${runs})`;
+    const waits = `number ${status === "blocked" ? "IN" : "NOT IN"} (SELECT task FROM waits)`;
+    return [`${free} AND ${waits}`, ...span];
   }
 
   count(...conditions: Condition[]): number {
@@ -168,7 +174,8 @@ export class Board {
   }
 
   private present(stored: StoredTask, renewed: number | null, waits: Wait[]): Task {
-    const held = stored.state === "in_progress" && (renewed === null || renewed > this.cutoff);
+    const runs = renewed === null || (renewed > this.cutoff && renewed <= this.horizon);
+    const held = stored.state === "in_progress" && runs;
     return {
       id: stored.id,
       title: stored.title,

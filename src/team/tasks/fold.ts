@@ -3,8 +3,9 @@
  * it is read.
  */
 
-import { settingsOf } from "../../settings/fold.ts";
+import { DEFAULT_SETTINGS, settingsOf } from "../../settings/fold.ts";
 import type { LoggedEvent, View } from "../../store/events.ts";
+import { formatOf } from "../../store/format.ts";
 import { takeId } from "../../store/ids.ts";
 import type { Sql } from "../../store/sql.ts";
 import { numberOf } from "../../text/ids.ts";
@@ -93,6 +94,9 @@ export interface StoredTask extends TaskPlan, Origin, TaskOutput {
   closed_at?: string;
 }
 
+/** How far two sound clocks may differ. A lease stamped further ahead says nothing of its age. */
+export const CLOCK_SKEW_MS = 30 * 60_000;
+
 export const tasksView = {
   events: [
     "task_added",
@@ -116,6 +120,7 @@ export const tasksView = {
       blocker INTEGER, task INTEGER, PRIMARY KEY (blocker, task)) WITHOUT ROWID`,
   fold(sql, event) {
     renewLeases(sql, event);
+    endLapsedLeases(sql, event);
     foldTask(sql, event);
   },
 } satisfies View;
@@ -140,6 +145,21 @@ function renewLeases(sql: Sql, { author, at }: LoggedEvent): void {
     author,
     cutoff,
   );
+  if (formatOf(sql) === 1) return;
+  // The holder's clock was ahead, and has been put right.
+  const reset = `UPDATE tasks SET renewed = ? WHERE ${held} AND renewed > ?`;
+  sql.run(reset, now, author, now + CLOCK_SKEW_MS);
+}
+
+/** What had lapsed under the old `lease_seconds` is not held again under a longer one. */
+function endLapsedLeases(sql: Sql, event: LoggedEvent): void {
+  if (event.type !== "config_changed" || !event.settings.lease_seconds) return;
+  if (formatOf(sql) === 1) return;
+  const earlier = `SELECT payload ->> '$.settings.lease_seconds' AS seconds FROM events
+    WHERE seq < ? AND type = 'config_changed' AND seconds ORDER BY seq DESC LIMIT 1`;
+  const seconds = sql.value<number>(earlier, event.seq) ?? DEFAULT_SETTINGS.lease_seconds;
+  const lapsed = "UPDATE tasks SET renewed = 0 WHERE state = 'in_progress' AND renewed <= ?";
+  sql.run(lapsed, Date.parse(event.at) - seconds * 1000);
 }
 
 function foldTask(sql: Sql, event: LoggedEvent): void {

@@ -2,12 +2,11 @@
  * A write's path starts here: `write` queues it, `drain` takes a group of writes, and `commit`
  * takes the lock, has transaction.ts decide each, and syncs. Then the projections follow.
  */
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import type { Environment } from "../system/environment.ts";
 import { explain } from "../system/errors.ts";
 import { type Access, Database } from "./database.ts";
 import type { Features, LocalStore } from "./features.ts";
+import { StoreFolder } from "./folder.ts";
 import { keepForeignBytes } from "./foreign.ts";
 import { FILES } from "./layout.ts";
 import { headOf } from "./log.ts";
@@ -26,6 +25,7 @@ export class Store implements LocalStore {
   /** A replica uses the database's clock, so that a lease ends together on every machine. */
   readonly env: Environment;
   readonly views: Views;
+  readonly folder: StoreFolder;
   readonly database: Database;
   readonly projections: Projections;
   private readonly waiting: QueuedWrite[] = [];
@@ -46,6 +46,7 @@ export class Store implements LocalStore {
       now: () => new Date(machine.now().getTime() + (this.shared?.skewMs ?? 0)),
     };
     this.views = features.views;
+    this.folder = new StoreFolder(root);
     this.database = new Database(root, this.views);
     this.projections = new Projections(root, machine, features.renderings, features.derivedFiles);
   }
@@ -57,7 +58,7 @@ export class Store implements LocalStore {
 
   /** Whether the log is kept in PostgreSQL. `share` and `restore` may change that at any time. */
   get isReplica(): boolean {
-    return existsSync(join(this.root, FILES.replica));
+    return this.folder.has(FILES.replica);
   }
 
   /** The link to PostgreSQL. A local store never loads it. */

@@ -34,7 +34,7 @@ export function replaceFile(
   const name = locked ? `${basename(path)}.draft` : crypto.randomUUID() + DRAFT_SUFFIX;
   const draft = join(dirname(path), `.${name}`);
   try {
-    if (locked) rmSync(draft, { force: true });
+    if (locked) rmSync(draft, { force: true, recursive: true });
     // Created exclusively, so that a link in the draft's place is never followed.
     writeFileSync(draft, content, { flag: "wx", mode: old ? 0o600 : mode, flush: sync });
     if (old) chmodSync(draft, old.mode);

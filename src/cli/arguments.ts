@@ -31,20 +31,21 @@ type Token = { name?: string; value?: string; typed: string };
 /** `parseArgs` would take such a note for flags, and loading it would slow every start. */
 function tokensOf(args: readonly string[], options: Options): Token[] {
   const tokens: Token[] = [];
-  const rest = [...args];
-  for (let word = rest.shift(); word !== undefined && word !== "--"; word = rest.shift()) {
+  const rest = args.toReversed();
+  for (let word = rest.pop(); word !== undefined && word !== "--"; word = rest.pop()) {
     const [, letter, long, inline] = FLAG_SHAPE.exec(word) ?? [];
     const name = letter
       ? (Object.keys(options).find((known) => options[known]?.short === letter) ?? letter)
       : long;
-    const takesNext = name && options[name]?.type === "string" && !FLAG_SHAPE.test(rest[0] ?? "");
+    const takesValue = name && options[name]?.type === "string";
+    const takesNext = takesValue && !FLAG_SHAPE.test(rest.at(-1) ?? "");
     tokens.push({
       name,
-      value: inline ?? (takesNext ? rest.shift() : undefined),
+      value: inline ?? (takesNext ? rest.pop() : undefined),
       typed: long ? `--${long}` : word,
     });
   }
-  return [...tokens, ...rest.map((typed) => ({ typed }))];
+  return [...tokens, ...rest.reverse().map((typed) => ({ typed }))];
 }
 
 /** The global flags, and the words that may name a command. They can stand anywhere. */
@@ -75,8 +76,8 @@ export function readInput(
   const input: Record<string, unknown> = {};
   const give = ({ field, kind, label }: Flag, value: unknown): void => {
     if (kind === "value" && field in input) throw usage(`${label} is given twice.`);
-    input[field] =
-      kind === "list" ? [...((input[field] as unknown[] | undefined) ?? []), value] : value;
+    input[field] ??= kind === "list" ? [] : value;
+    if (kind === "list") (input[field] as unknown[]).push(value);
   };
 
   const tokens = tokensOf(args, options);

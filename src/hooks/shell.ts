@@ -1,7 +1,7 @@
 /** The files that a shell command plainly writes. What it cannot tell, it leaves to `reconcile`. */
 import { statSync } from "node:fs";
 import { basename } from "node:path";
-import { parse } from "shell-quote";
+import { type ParseEntry, parse } from "shell-quote";
 import { type Environment, homeFolder } from "../system/environment.ts";
 import { expandHome, from } from "../system/paths.ts";
 import { shellLines } from "./shell-lines.ts";
@@ -16,14 +16,21 @@ const READING_REDIRECTS: string[] = ["<", "<&", "<<<"];
 const PREFIXES =
   /^(?:sudo|env|command|exec|time|nohup|export|if|then|else|elif|do|while|until|!|\{)$/;
 /** Where `>` redirects nothing: a text passed as `$(cat <<EOF …)`, arithmetic, and a comparison. */
-const OPAQUE =
-  /\$\(cat <<-? ?['"]?(\w+)['"]?\n[\s\S]*?\n\s*\1\n\s*\)|\$?\(\([^()\n]*\)\)|\[\[ .{0,200}? \]\]/g;
+const OPAQUE = new RegExp(
+  [
+    /\$\(cat <<-? ?['"]?(\w+)['"]?\n(?:(?!\$\(cat <<)[\s\S])*?\n[ \t]*\1\n\s*\)/.source,
+    /\$?\(\([^()\n]*\)\)|\[\[ .{0,200}? \]\]/.source,
+  ].join("|"),
+  "g",
+);
+/** No path is longer. Past it a value counts as unknown, so that `a=$a$a` cannot fill the memory. */
+const LONGEST_PATH = 4096;
 const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
 
 class Script {
   readonly written: string[] = [];
   private readonly variables: Record<string, string | undefined>;
-  /** The working folder, and those of the shells around this one. */
+  /** The working folders of the shells around this one, and then its own. */
   private readonly folders: string[];
 
   constructor(
@@ -39,8 +46,7 @@ class Script {
     for (const { code, documents } of shellLines(script.replace(OPAQUE, UNKNOWN))) {
       let words: string[] = [];
       let redirect: string | undefined;
-      // Variables are filled in later, when the assignments before them on this line are known.
-      for (const token of parse(code, (name) => (name ? `${UNKNOWN}{${name}}` : "$"))) {
+      for (const token of tokensOf(code)) {
         const word =
           typeof token === "string" ? token : "pattern" in token ? token.pattern : undefined;
         if (word !== undefined) {
@@ -61,8 +67,8 @@ class Script {
           if (redirect) continue;
           this.run(words, documents);
           words = [];
-          if (token.op.endsWith("(")) this.folders.unshift(this.folder);
-          if (token.op === ")" && this.folders.length > 1) this.folders.shift();
+          if (token.op.endsWith("(")) this.folders.push(this.folder);
+          if (token.op === ")" && this.folders.length > 1) this.folders.pop();
         }
       }
       this.run(words, documents);
@@ -73,7 +79,7 @@ class Script {
     const start = words.findIndex((word) => !PREFIXES.test(word) && !ASSIGNMENT.test(word));
     if (start < 0) {
       for (const [, name = "", value] of words.map((word) => ASSIGNMENT.exec(word) ?? []))
-        this.variables[name] = value;
+        this.variables[name] = bounded(value ?? "");
       return;
     }
     const [program = "", ...args] = words.slice(start);
@@ -81,7 +87,7 @@ class Script {
     if (name === "cd" || name === "pushd" || name === "popd") {
       const [target = name === "cd" && args.length === 0 ? homeFolder(this.env) : UNKNOWN] =
         operandsOf(args);
-      this.folders[0] = this.path(target);
+      this.folders[this.folders.length - 1] = bounded(this.path(target));
     } else if (/^(?:ba|z|da)?sh$/.test(name) && this.depth < MAX_DEPTH) {
       const flag = args.findIndex((word) => /^-\w*c$/.test(word));
       const script =
@@ -124,7 +130,7 @@ class Script {
   }
 
   private get folder(): string {
-    return this.folders[0] ?? UNKNOWN;
+    return this.folders.at(-1) ?? UNKNOWN;
   }
 
   private expand(word: string): string {
@@ -152,6 +158,21 @@ class Script {
     const path = this.path(word);
     if (!path.includes(UNKNOWN) && !/\$\(|`/.test(word)) this.written.push(path);
   }
+}
+
+/** Variables are filled in later, when the assignments before them on the line are known. */
+function tokensOf(code: string): ParseEntry[] {
+  const mark = (name: string): string => (name ? `${UNKNOWN}{${name}}` : "$");
+  try {
+    return parse(code, mark);
+  } catch {
+    // It throws on a `${` that is empty or never closed, which must not hide the other writes.
+    return parse(code.replaceAll("$", UNKNOWN), mark);
+  }
+}
+
+function bounded(value: string): string {
+  return value.length > LONGEST_PATH ? UNKNOWN : value;
 }
 
 function operandsOf(args: readonly string[], flagsWithValue: readonly string[] = []): string[] {

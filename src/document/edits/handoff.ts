@@ -5,16 +5,18 @@
 
 import { matchName } from "../../text/ids.ts";
 import { oneLine, tidy, visible } from "../../text/text.ts";
-import { type Content, type Entry, LIST_FIELDS, TEXT_FIELDS } from "../entry.ts";
+import { type Content, type Entry, LIST_FIELDS, sameContent, TEXT_FIELDS } from "../entry.ts";
+import { codeSpan } from "../markdown.ts";
 import { isTextSection, SECTIONS, type Section } from "../sections.ts";
 import type { Edited, Written } from "./changes.ts";
 
 const OUR_LINE = /^(?:# Handoff: \S+|Version \d+, last changed \S+ by `.*`\.|[_*]None\.[_*])\s*$/;
 const BULLET = /^ ?(?:[-*+]|\d+[.)])\s+/;
 const ID = /^(?:\*\*|__)([A-Z]-\d+)(?:\*\*|__)\s*/;
-const BYLINE = /\s+— `[^`]*`(?!.*— `)/;
+const BYLINE = /\s— `([^`]*)`/g;
 const DETAIL = /^\s+[-*+] (\w+): (.*)$/;
-const LINEAGE = /^\s+[-*+] [_*](?:ruled by|replaces|no longer live)\b.*[_*]\s*$/;
+const LINEAGE =
+  /^\s+[-*+] [_*](?:ruled by `[^`]*`|replaces [A-Z\d, -]+|no longer live: .*`)[_*]\s*$/;
 
 export function readHandoff(text: string): Edited {
   const lines = text.split(/\r\n?|\n/);
@@ -63,9 +65,19 @@ function entriesOf({ section, lines }: Part, base: ReadonlyMap<string, Entry>): 
   return blocksOf(lines).map(([first = "", ...rest]) => {
     const opening = first.replace(BULLET, "");
     const id = ID.exec(opening)?.[1];
-    const words = id ? opening.replace(ID, "").replace(BYLINE, "") : opening;
-    return { section, id, content: contentFrom(words, rest, base.get(id ?? "")) };
+    const before = base.get(id ?? "");
+    const words = id ? withoutByline(opening.replace(ID, ""), before) : opening;
+    return { section, id, content: contentFrom(words, rest, before) };
   });
+}
+
+/** Words may be typed after the byline, and may look like one. So the author's own comes first. */
+function withoutByline(line: string, before?: Entry): string {
+  const found = [...line.matchAll(BYLINE)];
+  const author = codeSpan(before?.author_ref ?? "");
+  const byline = found.findLast(([, name]) => `\`${name}\`` === author) ?? found.at(-1);
+  if (!byline) return line;
+  return line.slice(0, byline.index).trimEnd() + line.slice(byline.index + byline[0].length);
 }
 
 /**
@@ -87,15 +99,24 @@ function blocksOf(lines: readonly string[]): string[][] {
 function contentFrom(first: string, rest: readonly string[], before?: Entry): Content {
   const content: Content = { text: "" };
   const words = [first];
+  const items = byGist(LIST_FIELDS.flatMap((list) => before?.[list] ?? []));
   for (const line of rest.filter((one) => !LINEAGE.test(one))) {
     const [, name = "", value = ""] = DETAIL.exec(line) ?? [];
     const [single, list] = [matchName(name, TEXT_FIELDS.slice(1)), matchName(name, LIST_FIELDS)];
-    if (single) content[single] = asStored(value, [before?.[single] ?? ""]);
-    else if (list)
-      content[list] = [...(content[list] ?? []), asStored(value, before?.[list] ?? [])];
-    else words.push(unquoted(line));
+    if (single) {
+      // A field that is given twice keeps both.
+      const typed = asStored(value, byGist([before?.[single] ?? ""]));
+      content[single] = content[single] ? `${content[single]}\n${typed}` : typed;
+    } else if (list) {
+      content[list] ??= [];
+      content[list].push(asStored(value, items));
+    } else words.push(unquoted(line));
   }
-  return { ...content, text: wordsOf(words, before?.text) };
+  const text = wordsOf(words, before?.text);
+  if (text) return { ...content, text };
+  // New fields under no words would be dropped with their empty entry, so they are its words.
+  const isNew = !sameContent({ ...before, text }, content) && Object.keys(content).length > 1;
+  return { text: isNew ? tidy(rest.join("\n")) : "" };
 }
 
 function unquoted(line: string): string {
@@ -104,16 +125,19 @@ function unquoted(line: string): string {
 
 function wordsOf(lines: readonly string[], stored = ""): string {
   if (gist(lines.join("\n")) === gist(stored)) return stored;
-  const storedLines = stored.split("\n");
+  const storedLines = byGist(stored.split("\n"));
   return tidy(lines.map((line) => asStored(line, storedLines)).join("\n"));
 }
 
+/** Stored texts, by how they read once rendered. Of two that read alike, the first counts. */
+function byGist(stored: readonly string[]): Map<string, string> {
+  const forms = (words: string): string[] => [gist(words), gist(oneLine(words))];
+  return new Map(stored.toReversed().flatMap((words) => forms(words).map((form) => [form, words])));
+}
+
 /** The stored words that this line renders, if any, or else the line as it was typed. */
-function asStored(line: string, stored: readonly string[]): string {
-  const wanted = gist(line);
-  const renders = (words: string): boolean =>
-    gist(words) === wanted || gist(oneLine(words)) === wanted;
-  return stored.find(renders) ?? line.trimEnd().replace(/\\(?=[`<!*_#=-])/g, "");
+function asStored(line: string, stored: ReadonlyMap<string, string>): string {
+  return stored.get(gist(line)) ?? line.trimEnd().replace(/\\(?=[`<!*_#=-])/g, "");
 }
 
 function gist(text: string): string {

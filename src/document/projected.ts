@@ -1,13 +1,11 @@
 /** Answering from the projections when the log cannot be read just now. */
 
-import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import { isSealed } from "../store/checksum.ts";
+import { StoreFolder } from "../store/folder.ts";
 import { FILES } from "../store/layout.ts";
 import type { Sql } from "../store/sql.ts";
 import type { Store } from "../store/store.ts";
 import { StewardError } from "../system/errors.ts";
-import { isFile } from "../system/files.ts";
 import type { HandoffDocument } from "./document.ts";
 import { LISTS, type ListSection } from "./sections.ts";
 
@@ -39,7 +37,7 @@ export function readOrStale<Result>(
       !["busy", "read_only", "disk_full"].includes(error.code)
     )
       throw error;
-    const document = readSealed<HandoffDocument>(join(store.root, FILES.canonical));
+    const document = readSealed<HandoffDocument>(store.root, FILES.canonical);
     if (!document) return store.read(fresh);
     const counts = Object.fromEntries(
       LISTS.map((list) => [list, document[list].length]),
@@ -49,17 +47,16 @@ export function readOrStale<Result>(
 }
 
 /** A projection that somebody edited is never passed off as the document. */
-export function readSealed<Value>(path: string): Value | undefined {
-  const bytes = isFile(path) ? readFileSync(path) : undefined;
+export function readSealed<Value>(root: string, file: string): Value | undefined {
+  const bytes = new StoreFolder(root).read(file);
   if (!bytes || !isSealed(bytes)) return undefined;
   const { checksum, ...value } = JSON.parse(bytes.toString());
   return value;
 }
 
 function briefedIds(root: string): string[] {
-  const folder = join(root, FILES.escalations);
-  const numbers = (existsSync(folder) ? readdirSync(folder) : []).flatMap(
-    (name) => /^esc-(\d+)\.json$/.exec(name)?.[1] ?? [],
-  );
+  const numbers = new StoreFolder(root)
+    .list(FILES.escalations)
+    .flatMap((name) => /^esc-(\d+)\.json$/.exec(name)?.[1] ?? []);
   return numbers.sort((one, other) => Number(one) - Number(other)).map((number) => `E-${number}`);
 }

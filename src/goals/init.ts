@@ -1,4 +1,4 @@
-import { basename, join } from "node:path";
+import { basename } from "node:path";
 import { liveEntry } from "../document/queries.ts";
 import type { Settings } from "../settings/fold.ts";
 import { createDatabase } from "../store/create.ts";
@@ -7,7 +7,6 @@ import { FILES, FORMAT } from "../store/layout.ts";
 import { BEFORE_FIRST, nextRow } from "../store/log.ts";
 import type { Store } from "../store/store.ts";
 import { refusal } from "../system/errors.ts";
-import { isFile } from "../system/files.ts";
 import { refuseSecrets } from "../text/secrets.ts";
 import { oneLine } from "../text/text.ts";
 
@@ -43,8 +42,7 @@ export async function initStore(
   const second = nextRow(first, at, author, { type: "config_changed", settings: { judge } });
   // Projections without a log are the remains of a store. Reading it says so, where a new log would
   // hide it.
-  const taken =
-    isFile(join(store.root, FILES.turnstile)) && isFile(join(store.root, FILES.canonical));
+  const taken = store.folder.has(FILES.turnstile) && store.folder.has(FILES.canonical);
   if (!taken && createDatabase(store, [first, second])) {
     await store.project();
     return true;

@@ -1,7 +1,8 @@
 /** Asked on every edit, so it reads one small file and loads no database. */
-import { dirname, join } from "node:path";
+
+import { dirname } from "node:path";
+import { StoreFolder } from "../store/folder.ts";
 import { HOLDS_FILE } from "../store/layout.ts";
-import { readIfFile } from "../system/files.ts";
 import type { Hold, HoldRule } from "./holds.ts";
 
 const REASONS: Record<Exclude<HoldRule, "free">, string> = {
@@ -34,7 +35,7 @@ export function handoffDenial(root: string, realPath: string, writer: string): s
 
 function readHolds(root: string): Hold[] {
   try {
-    return JSON.parse(readIfFile(join(root, HOLDS_FILE)) ?? "[]");
+    return JSON.parse(new StoreFolder(root).text(HOLDS_FILE) ?? "[]");
   } catch {
     // The last handoff was closed just now, or the file is damaged until the next write renews it.
     return [];

@@ -50,7 +50,7 @@ export async function answer(
         ? `The host's payload is not JSON (${message}).`
         : `${message} ${hint}`;
     return {
-      output: hook === "guard" ? printed(dialect.allow) : undefined,
+      output: hook === "guard" ? printed(dialect.noObjection) : undefined,
       fault: await onOneLine(fault),
     };
   }
@@ -60,7 +60,7 @@ async function guard(call: HookCall, dialect: Dialect): Promise<HookAnswer> {
   const reason = await objection(call);
   // Under another host's settings, the answer is read by that host's rules, where silence is
   // consent.
-  if (!reason) return { output: printed((call.wiredFor ?? call.host)?.dialect.allow) };
+  if (!reason) return { output: printed((call.wiredFor ?? call.host)?.dialect.noObjection) };
   const denial = await onOneLine(reason);
   return dialect.deny ? { output: printed(dialect.deny(denial)) } : { denial };
 }

@@ -14,7 +14,7 @@ const DEFAULT_LIMIT = 20;
 /** The rest is for what joins a page afterwards: warnings, and the name of a message's reader. */
 const PAGE_BYTES = RESULT_BYTES * 0.75;
 
-export interface Family extends Pick<Tool, "name" | "description" | "notes"> {
+export interface Family extends Pick<Tool, "name" | "description" | "notes" | "changesFiles"> {
   operations: readonly Operation[];
   /**
    * The fields that the listing has room for, with spaces between. The others work too, and `help`

@@ -17,6 +17,8 @@ export interface Tool {
   readonly name: string;
   readonly description: string;
   readonly access: "read" | "write";
+  /** It can change the project's files, and not only add to the log. */
+  readonly changesFiles?: true;
   /** The fields to publish, apart from `root` and `author_ref`, which every tool takes. */
   readonly input: z.ZodMiniObject;
   /** A few words for the fields whose name does not say enough. */
@@ -52,7 +54,7 @@ function compact(
   };
 }
 
-export function describe({ name, description, access, input, notes }: Tool): Listed {
+export function describe({ name, description, access, changesFiles, input, notes }: Tool): Listed {
   const schema = z.toJSONSchema(z.object({ ...input.shape, ...COMMON.shape }), {
     unrepresentable: "any",
   });
@@ -60,10 +62,11 @@ export function describe({ name, description, access, input, notes }: Tool): Lis
     name,
     description,
     inputSchema: compact(schema, notes) as Listed["inputSchema"],
-    // The log only grows, and nothing but the store is changed. Codex asks for approval unless it
-    // is told both.
+    // Codex asks for approval unless both hints are false, as they are where only the log grows.
     annotations:
-      access === "read" ? { readOnlyHint: true } : { destructiveHint: false, openWorldHint: false },
+      access === "read"
+        ? { readOnlyHint: true }
+        : { destructiveHint: changesFiles ?? false, openWorldHint: false },
   };
 }
 

@@ -1,5 +1,3 @@
-/** config.json: the store's settings, written from the log for people to read. */
-import { join } from "node:path";
 import { readSealed } from "../document/projected.ts";
 import { UNSEALED } from "../store/checksum.ts";
 import { formatOf } from "../store/format.ts";
@@ -40,5 +38,5 @@ export const CONFIG_RENDERING: Rendering = {
 
 /** The settings as config.json has them, for when the log cannot be read just now. */
 export function projectedSettings(root: string): Settings {
-  return { ...DEFAULT_SETTINGS, ...readSealed<Partial<Settings>>(join(root, FILES.config)) };
+  return { ...DEFAULT_SETTINGS, ...readSealed<Partial<Settings>>(root, FILES.config) };
 }

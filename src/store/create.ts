@@ -1,11 +1,12 @@
 /** Making a store's folder and database. Only `init`, `restore` and `join` do. */
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+
+import { basename, dirname } from "node:path";
 import { badInput } from "../system/errors.ts";
-import { syncFolder } from "../system/files.ts";
+import { DRAFT_SUFFIX, isFile, syncFolder } from "../system/files.ts";
 import { DURABLE } from "./database.ts";
 import { storeFault } from "./faults.ts";
 import type { LocalStore } from "./features.ts";
+import { StoreFolder } from "./folder.ts";
 import { FILES, isStore } from "./layout.ts";
 import { type EventRow, LOG_SCHEMA } from "./log.ts";
 import { Sql } from "./sql.ts";
@@ -21,26 +22,26 @@ export function createDatabase(
   rows: Iterable<EventRow>,
   keepOldAs?: string,
 ): boolean {
-  const path = join(root, FILES.database);
-  const draft = join(root, `.steward.draft-${crypto.randomUUID()}`);
+  const folder = new StoreFolder(root);
+  const draft = `.steward.draft-${crypto.randomUUID()}`;
   try {
-    prepareFolder(root);
-    build(draft, views, rows);
-    return holdingTurnstile(root, () => {
-      if (existsSync(path) && !keepOldAs) return false;
+    prepareFolder(folder);
+    build(folder.databasePath(draft), views, rows);
+    return holdingTurnstile(folder, () => {
+      if (!keepOldAs && isFile(folder.databasePath(FILES.database))) return false;
       // A journal belongs to its database. Left here, it would be played into the new one.
-      for (const suffix of ["", "-journal"]) {
-        if (existsSync(path + suffix))
-          renameSync(path + suffix, (keepOldAs ?? `${path}.old`) + suffix);
-      }
-      renameSync(draft, path);
-      for (const folder of [root, dirname(root)]) syncFolder(folder);
+      const old = keepOldAs ? basename(keepOldAs) : `${FILES.database}.old`;
+      for (const suffix of ["", "-journal", "-wal"])
+        folder.rename(FILES.database + suffix, old + suffix);
+      folder.rename(draft, FILES.database);
+      folder.sync();
+      syncFolder(dirname(root));
       return true;
     });
   } catch (error) {
     throw storeFault(error, root);
   } finally {
-    if (existsSync(draft)) rmSync(draft);
+    folder.remove(draft);
   }
 }
 
@@ -57,8 +58,8 @@ function build(path: string, views: Views, rows: Iterable<EventRow>): void {
   }
 }
 
-function holdingTurnstile<Result>(root: string, work: () => Result): Result {
-  const turnstile = new Sql(join(root, FILES.turnstile));
+function holdingTurnstile<Result>(folder: StoreFolder, work: () => Result): Result {
+  const turnstile = new Sql(folder.databasePath(FILES.turnstile));
   try {
     turnstile.exec("PRAGMA busy_timeout = 120000; PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE");
     return work();
@@ -68,9 +69,10 @@ function holdingTurnstile<Result>(root: string, work: () => Result): Result {
   }
 }
 
-function prepareFolder(root: string): void {
-  mkdirSync(root, { recursive: true });
-  const present = readdirSync(root);
+function prepareFolder(folder: StoreFolder): void {
+  const { root } = folder;
+  folder.makeFolder();
+  const present = folder.list();
   const ours: string[] = [...Object.values(FILES), ".gitignore"];
   const inTheWay = present.find((name) =>
     [".git", FILES.markdown, FILES.canonical, FILES.config].includes(name),
@@ -85,22 +87,22 @@ function prepareFolder(root: string): void {
   }
   if (present.includes(".gitignore")) return;
   // Using a store leaves `git status` clean, but hides nothing that was there before.
-  const shared = present.some((name) => !name.startsWith(".steward"));
-  writeFileSync(
-    join(root, ".gitignore"),
+  const shared = present.some(
+    (name) => !name.startsWith(".steward") && !name.endsWith(DRAFT_SUFFIX),
+  );
+  folder.write(
+    ".gitignore",
     shared ? [...ours, "handoffs"].map((name) => `/${name}*\n`).join("") : "*\n",
   );
 }
 
 export function markAsReplica(root: string): void {
-  writeFileSync(
-    join(root, FILES.replica),
-    "This store is a replica: its log is kept in PostgreSQL.\n",
-  );
-  syncFolder(root);
+  const text = "This store is a replica: its log is kept in PostgreSQL.\n";
+  new StoreFolder(root).write(FILES.replica, text, { sync: true });
 }
 
 export function markAsLocal(root: string): void {
-  rmSync(join(root, FILES.replica), { force: true });
-  syncFolder(root);
+  const folder = new StoreFolder(root);
+  folder.remove(FILES.replica);
+  folder.sync();
 }

@@ -1,10 +1,11 @@
 /** The connection to `steward.db`, and its two locks. */
-import { statSync } from "node:fs";
-import { join } from "node:path";
+
 import { damaged, isBusy, newerFormat, storeFault } from "./faults.ts";
+import { StoreFolder } from "./folder.ts";
 import { formatOf } from "./format.ts";
 import { FILES, FORMAT } from "./layout.ts";
 import { BEFORE_FIRST, type EventRow } from "./log.ts";
+import { findPlanted } from "./planted.ts";
 import { Sql } from "./sql.ts";
 import type { Upkeep, Views } from "./views.ts";
 import { foldedOf, refuseNewerViews } from "./views.ts";
@@ -79,7 +80,7 @@ export class Database {
       this.connect();
       // A writer that comes straight back would starve the rest. To take the lock it must first
       // pass the turnstile, which whoever waits for the lock is holding.
-      this.turnstile ??= new Sql(join(this.root, FILES.turnstile));
+      this.turnstile ??= new Sql(new StoreFolder(this.root).databasePath(FILES.turnstile));
       const { turnstile } = this;
       await whileBusy(deadline, 8, () =>
         turnstile.exec("PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE"),
@@ -131,8 +132,9 @@ export class Database {
 
   /** A long-lived process follows a store that was deleted and restored under it. */
   private connect(): Sql {
-    const path = join(this.root, FILES.database);
-    const file = statSync(path, { throwIfNoEntry: false });
+    const folder = new StoreFolder(this.root);
+    const path = folder.databasePath(FILES.database);
+    const file = folder.stat(FILES.database);
     if (!file?.size) throw damaged(this.root, `${FILES.database} is ${file ? "empty" : "missing"}`);
     if (this.open?.inode !== file.ino) {
       this.open?.sql.close();
@@ -148,6 +150,8 @@ export class Database {
     const [source, format] = [`The store at ${this.root}`, formatOf(sql)];
     if (format > FORMAT) throw newerFormat(source, format);
     if (format < 1) throw damaged(this.root, `${FILES.database} is not a handoff-steward log`);
+    const planted = findPlanted(sql, logOnly ? "events" : undefined);
+    if (planted) throw damaged(this.root, `${FILES.database} holds ${planted}`);
     if (logOnly) return undefined;
     const folded = foldedOf(sql);
     if (folded) refuseNewerViews(folded, this.root);

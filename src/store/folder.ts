@@ -6,12 +6,14 @@
 import {
   closeSync,
   constants,
+  existsSync,
   fstatSync,
   lstatSync,
   mkdirSync,
   openSync,
   readdirSync,
   readFileSync,
+  readSync,
   renameSync,
   rmSync,
   type Stats,
@@ -25,6 +27,9 @@ const MOST_BYTES = 256 << 20;
 
 /** SQLite opens these beside a database by itself. */
 const SQLITE_SUFFIXES = ["", "-journal", "-wal", "-shm"];
+
+/** The last bytes of a journal that belongs to a commit across several databases. */
+const SUPER_JOURNAL_MARK = "d9d505f920a163d7";
 
 interface WriteOptions {
   mode?: number;
@@ -88,9 +93,7 @@ export class StoreFolder {
   }
 
   isFolder(name: string): boolean {
-    return name === "."
-      ? (lookAt(`${this.root}/.`)?.isDirectory() ?? false)
-      : (this.entry(name)?.isDirectory() ?? false);
+    return name === "." ? existsSync(`${this.root}/.`) : (this.entry(name)?.isDirectory() ?? false);
   }
 
   /** A reader sees the old file or the new, never a part. Folders on the way are made. */
@@ -144,7 +147,24 @@ export class StoreFolder {
       if (lookAt(this.path(file))?.isFile() === false)
         throw unsafeStore(this.root, `${file} is a link, or otherwise not a plain file`, file);
     }
+    const journal = `${name}-journal`;
+    if (this.namesAnotherFile(journal))
+      throw unsafeStore(this.root, `${journal} names a file elsewhere, as ours never do`, journal);
     return this.path(name);
+  }
+
+  /** Having played such a journal back, SQLite would delete the file that it names. */
+  private namesAnotherFile(journal: string): boolean {
+    const descriptor = this.open(journal);
+    if (descriptor === undefined) return false;
+    try {
+      const end = Buffer.alloc(SUPER_JOURNAL_MARK.length / 2);
+      const { size } = fstatSync(descriptor);
+      readSync(descriptor, end, 0, end.length, Math.max(size - end.length, 0));
+      return size > end.length && end.toString("hex") === SUPER_JOURNAL_MARK;
+    } finally {
+      closeSync(descriptor);
+    }
   }
 
   /** What has this name, if only plain folders lead to it. */
@@ -175,7 +195,7 @@ function lookAt(path: string): Stats | undefined {
 }
 
 /** `file` is what to remove, if removing something helps. */
-export function unsafeStore(root: string, what: string, file?: string): StewardError {
+function unsafeStore(root: string, what: string, file?: string): StewardError {
   return failure(
     "unsafe_store",
     `The store at ${root} is not safe to use: ${what}. Nothing was changed.`,

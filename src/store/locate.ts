@@ -1,15 +1,17 @@
 /** Finding the store that a command means. */
 
-import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { runtime } from "#runtime";
 import { type Environment, variable } from "../system/environment.ts";
 import { badInput, type StewardError } from "../system/errors.ts";
-import { isFile, readIfFile } from "../system/files.ts";
 import { realPath, typedPath } from "../system/paths.ts";
 import { shellLine } from "../system/program.ts";
 import { ancestors, findWorktree } from "../system/worktree.ts";
+import { StoreFolder } from "./folder.ts";
+import { checkGoalId, GOAL_ID } from "./identity.ts";
 import { FILES, isStore, STORES_FOLDER } from "./layout.ts";
+import { refuseForeignLinks } from "./linked.ts";
 import { listSpares } from "./spare.ts";
 
 export type Located =
@@ -20,12 +22,13 @@ export type Located =
 /** The folder that `--root` or HANDOFF_STORE names, if either does. */
 export function namedRoot(env: Environment, root?: string): string | undefined {
   const named = root ?? variable(env, "HANDOFF_STORE");
-  return named && realPath(typedPath(env, named));
+  return named && realPath(refuseForeignLinks(env, typedPath(env, named)));
 }
 
 /** Where a new store for this goal goes unless a root is named. */
 export function defaultRoot(env: Environment, goalId: string): string {
-  return realPath(join(findWorktree(env.cwd)?.main ?? env.cwd, STORES_FOLDER, goalId));
+  const root = join(findWorktree(env.cwd)?.main ?? env.cwd, STORES_FOLDER, checkGoalId(goalId));
+  return realPath(refuseForeignLinks(env, root));
 }
 
 /**
@@ -40,8 +43,8 @@ function searchPath(env: Environment): string[] {
 }
 
 function goalsIn(folder: string): string[] {
-  if (!existsSync(folder) || isFile(folder)) return [];
-  return readdirSync(folder)
+  return new StoreFolder(folder)
+    .list()
     .filter((goal) => isStore(join(folder, goal)))
     .sort();
 }
@@ -52,11 +55,14 @@ export function nearestGoals(
   folders = searchPath(env),
 ): { folder: string; goals: string[] } | undefined {
   const folder = folders.find((candidate) => goalsIn(candidate).length > 0);
-  return folder ? { folder: realPath(folder), goals: goalsIn(folder) } : undefined;
+  if (!folder) return undefined;
+  const goals = goalsIn(folder);
+  for (const goal of goals) refuseForeignLinks(env, join(folder, goal));
+  return { folder: realPath(folder), goals };
 }
 
 export function isArchived(root: string): boolean {
-  return existsSync(join(root, FILES.archived));
+  return new StoreFolder(root).has(FILES.archived);
 }
 
 export function locate(env: Environment, root?: string): Located {
@@ -69,7 +75,9 @@ export function locate(env: Environment, root?: string): Located {
   const goals = nearest.goals.filter((goal) => !isArchived(join(nearest.folder, goal)));
   if (goals.length === 0) return { found: "none", archived: nearest.goals };
   const choice =
-    goals.length === 1 ? goals[0] : readIfFile(choicePath(nearest.folder, named ?? env.cwd));
+    goals.length === 1
+      ? goals[0]
+      : new StoreFolder(nearest.folder).text(choiceName(nearest.folder, named ?? env.cwd), 1024);
   return choice && goals.includes(choice)
     ? { found: "one", root: join(nearest.folder, choice) }
     : { found: "several", goals };
@@ -114,7 +122,8 @@ export function restoreHint(
   const newest = Map.groupBy(listSpares(env), (spare) => spare.root);
   const commands = [...newest].flatMap(([root, [spare]]) => {
     if (!spare || !wanted(root)) return [];
-    const where = root === defaultRoot(env, spare.goal_id) ? "" : ` --root ${shellLine([root])}`;
+    const isUsual = GOAL_ID.test(spare.goal_id) && root === defaultRoot(env, spare.goal_id);
+    const where = isUsual ? "" : ` --root ${shellLine([root])}`;
     return [`handoff-steward restore ${shellLine([spare.path])}${where}`];
   });
   return commands.length > 0
@@ -123,16 +132,15 @@ export function restoreHint(
 }
 
 /** A worktree's choice of goal is kept beside the stores, and survives moving the repository. */
-function choicePath(folder: string, cwd: string): string {
+function choiceName(folder: string, cwd: string): string {
   const worktree = relative(folder, realPath(findWorktree(cwd)?.top ?? dirname(folder)));
-  return join(folder, ".use", runtime.sha256(worktree).slice(0, 16));
+  return join(".use", runtime.sha256(worktree).slice(0, 16));
 }
 
 /** Makes this store the one that commands in the working folder's worktree mean. */
 export function choose(env: Environment, root: string): void {
   if (basename(dirname(root)) !== STORES_FOLDER) return;
-  const path = choicePath(dirname(root), env.cwd);
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(join(dirname(path), ".gitignore"), "*\n");
-  writeFileSync(path, basename(root));
+  const stores = new StoreFolder(dirname(root));
+  stores.write(".use/.gitignore", "*\n");
+  stores.write(choiceName(stores.root, env.cwd), basename(root));
 }

@@ -1,11 +1,10 @@
 /** The files beside the log, which follow it. Each feature says what its own hold. */
-import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+
 import { runtime } from "#runtime";
 import type { Environment } from "../system/environment.ts";
-import { replaceFile } from "../system/files.ts";
 import { isSealed, seal, UNSEALED } from "./checksum.ts";
 import { isKept } from "./direct-edits.ts";
+import { StoreFolder } from "./folder.ts";
 import { identityOf } from "./identity.ts";
 import { FILES } from "./layout.ts";
 import { type EventRow, headOf, isRedactedSince } from "./log.ts";
@@ -88,7 +87,7 @@ export class Projections {
     const behind = this.behind(sql);
     for (const { file, opening, rest } of this.renderings) {
       if (!afresh && !behind.includes(file)) continue;
-      replaceFile(join(this.root, file), seal(opening(sql) + rest(sql)), { locked: true });
+      new StoreFolder(this.root).write(file, seal(opening(sql) + rest(sql)), { locked: true });
       this.lastSeen.delete(file);
     }
     this.updateArchiveMark(sql);
@@ -105,13 +104,14 @@ export class Projections {
   }
 
   private look(file: string): LastSeen | undefined {
-    const path = join(this.root, file);
-    const stats = statSync(path, { throwIfNoEntry: false });
-    if (!stats?.isFile()) return undefined;
+    const folder = new StoreFolder(this.root);
+    const stats = folder.stat(file);
+    if (!stats) return undefined;
     const signature = `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
     const known = this.lastSeen.get(file);
     if (known?.signature === signature) return known;
-    const bytes = readFileSync(path);
+    const bytes = folder.read(file, Number.POSITIVE_INFINITY);
+    if (!bytes) return undefined;
     const seen: LastSeen = isSealed(bytes)
       ? {
           signature,
@@ -124,10 +124,10 @@ export class Projections {
 
   /** Lets a search for stores pass over an archived one without opening it. */
   private updateArchiveMark(sql: Sql): void {
-    const mark = join(this.root, FILES.archived);
+    const folder = new StoreFolder(this.root);
     const archived = identityOf(sql).archived === 1;
-    if (archived === existsSync(mark)) return;
-    if (archived) writeFileSync(mark, "");
-    else rmSync(mark);
+    if (archived === folder.has(FILES.archived)) return;
+    if (archived) folder.write(FILES.archived, "", { locked: true });
+    else folder.remove(FILES.archived);
   }
 }

@@ -1,7 +1,4 @@
-/** Reading an exported log, and making a store of it. */
-import { join } from "node:path";
 import { badInput, refusal, StewardError } from "../system/errors.ts";
-import { isFile } from "../system/files.ts";
 import { isRecord } from "../text/json.ts";
 import { ChainCheck } from "./chain.ts";
 import { createDatabase, markAsLocal } from "./create.ts";
@@ -111,7 +108,7 @@ async function restoreLog(
   store: Store,
   rows: readonly EventRow[],
 ): Promise<Omit<Restored, "detached">> {
-  const present = isFile(join(store.root, FILES.database));
+  const present = store.folder.has(FILES.database);
   if (present && isSound(store)) {
     const { head, hashAtEnd } = store.read((sql) => ({
       head: headOf(sql),
@@ -133,7 +130,7 @@ async function restoreLog(
 
 /** Puts a new database in place and returns where the old one is kept. */
 export async function replaceDatabase(store: Store, rows: Iterable<EventRow>): Promise<string> {
-  const kept = join(store.root, `${FILES.database}.kept-${store.env.now().getTime()}`);
+  const kept = store.folder.path(`${FILES.database}.kept-${store.env.now().getTime()}`);
   await store.inTurn(async () => store.database.close());
   createDatabase(store, rows, kept);
   await store.project(true);

@@ -50,7 +50,9 @@ function spareFolder(env: Environment): string {
  * overwrites it.
  */
 export function sparePath(env: Environment, storeId: string, root: string): string {
-  return join(spareFolder(env), `${storeId}-${runtime.sha256(root).slice(0, 8)}.jsonl`);
+  // The id comes from the log, which anybody may have written.
+  const name = /^[\w-]{1,64}$/.test(storeId) ? storeId : runtime.sha256(`${storeId}`).slice(0, 32);
+  return join(spareFolder(env), `${name}-${runtime.sha256(root).slice(0, 8)}.jsonl`);
 }
 
 function readNote(path: string): Note | undefined {
@@ -117,7 +119,10 @@ function usablePart(sql: Sql, path: string): Head | undefined {
   if (!note || size === undefined) return undefined;
   if (hashAt(sql, note.seq) !== note.hash) {
     // The copy has events that the store lacks. They may be the only ones, so it is set aside.
-    const aside = path.replace(/\.jsonl$/, `-diverged-${note.hash.slice(0, 8)}.jsonl`);
+    const aside = path.replace(
+      /\.jsonl$/,
+      `-diverged-${note.hash.replace(/\W/g, "").slice(0, 8)}.jsonl`,
+    );
     renameSync(path, aside);
     renameSync(`${path}.note`, `${aside}.note`);
     return undefined;

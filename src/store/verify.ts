@@ -1,4 +1,5 @@
 /** Checking a store against its own log, in reads short enough that writers carry on. */
+
 import { runtime } from "#runtime";
 import { messageOf, StewardError } from "../system/errors.ts";
 import { ChainCheck } from "./chain.ts";
@@ -12,6 +13,7 @@ import {
   pagedRows,
   rowsAfter,
 } from "./log.ts";
+import { findPlanted } from "./planted.ts";
 import { listSpares } from "./spare.ts";
 import { Sql } from "./sql.ts";
 import type { Store } from "./store.ts";
@@ -89,6 +91,8 @@ function checkEnd(store: Store): string | undefined {
 }
 
 function checkFile(store: Store): string | undefined {
+  const planted = store.read((sql) => findPlanted(sql), LOG_ONLY);
+  if (planted) return `steward.db holds ${planted}.`;
   const finding = store.read((sql) => sql.value<string>("PRAGMA integrity_check(1)"), LOG_ONLY);
   return finding === "ok" ? undefined : `SQLite finds steward.db corrupt: ${finding}`;
 }

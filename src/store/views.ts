@@ -131,7 +131,8 @@ export function viewTables(sql: Sql, place: Place = "main"): string[] {
 }
 
 function dropViews(sql: Sql, place: Place): void {
-  for (const table of viewTables(sql, place)) sql.exec(`DROP TABLE ${place}."${table}"`);
+  for (const table of viewTables(sql, place))
+    sql.exec(`DROP TABLE ${place}."${table.replaceAll('"', '""')}"`);
 }
 
 function createIn(sql: Sql, place: Place, schema: string): void {

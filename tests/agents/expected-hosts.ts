@@ -90,7 +90,7 @@ export const EXPECTED = {
       ...{ hook_event_name, tool_name, tool_input },
       ...{ conversation_id: "s1", cursor_version: "3.0", cwd: "", workspace_roots: [cwd] },
     }),
-    allow: { permission: "allow" },
+    allow: {},
     brief: (output) => JSON.parse(output).additional_context,
   },
   pi: {
@@ -145,7 +145,7 @@ export const EXPECTED = {
       conversationId: "s1",
       workspacePaths: [cwd],
     }),
-    allow: { decision: "allow" },
+    allow: { decision: "ask" },
     deniesInJson: true,
     brief: (output) => JSON.parse(output).injectSteps[0].ephemeralMessage,
     blocksOnFailure: true,

@@ -182,10 +182,10 @@ describe("guard", () => {
       expect(await hook(sandbox, words, write("a.md"))).toMatchObject({ code: 0, stdout: "" });
     }
     expect((await hook(sandbox, "guard --agent agy", "not json")).json).toEqual({
-      decision: "allow",
+      decision: "ask",
     });
     expect((await hook(sandbox, "guard --agent agy", write("a.md"))).json).toEqual({
-      decision: "allow",
+      decision: "ask",
     });
   });
 

@@ -76,7 +76,7 @@ describe.each(Object.keys(GENERATIONS))("protocol %s", (generation) => {
       expect(annotations).toEqual(
         /^(get|list)_/.test(name)
           ? { readOnlyHint: true }
-          : { destructiveHint: false, openWorldHint: false },
+          : { destructiveHint: name === "handoff", openWorldHint: false },
       );
     }
     expect(Buffer.byteLength(agent.client.getInstructions())).toBeWithin(100, 2000);

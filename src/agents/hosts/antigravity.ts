@@ -27,7 +27,8 @@ export const antigravity: Host = {
   dialect: {
     sign: "workspacePaths",
     deny: (reason) => ({ decision: "deny", reason }),
-    allow: { decision: "allow" },
+    // It has no word for "no opinion": `{}` denies, and "allow" approves in the user's place.
+    noObjection: { decision: "ask" },
     context: (text) => ({ injectSteps: [{ ephemeralMessage: text }] }),
   },
 };

@@ -27,7 +27,8 @@ export const cursor: Host = {
   },
   dialect: {
     sign: "cursor_version",
-    allow: { permission: "allow" },
+    // It wants JSON, and this grants nothing.
+    noObjection: {},
     context: (text) => ({ additional_context: text }),
   },
 };

@@ -114,7 +114,7 @@ export interface Dialect {
    * What it must be told when there is no objection. The others get silence, as "allow" can skip
    * their user's prompt.
    */
-  readonly allow?: Fields;
+  readonly noObjection?: Fields;
   /** The output that puts a session's brief before the model. */
   context?(text: string, event?: string): Fields | string;
   /** The output that tells the model something after a tool has run. */

@@ -28,8 +28,8 @@ interface FoundHook extends InstalledHook {
 function hookCommand({ host, project }: Site, { failureBlocks }: CommandHooks, hook: Hook): string {
   let command = shellLine([...runtime.selfCommand(), "hook", hook, "--agent", host.id]);
   if (hook === "guard" && (failureBlocks === "always" || (failureBlocks && project))) {
-    const { deny, allow } = host.dialect;
-    command += deny ? ` || echo '${JSON.stringify(allow)}'` : " || [ $? -ne 2 ] || exit 2";
+    const { deny, noObjection } = host.dialect;
+    command += deny ? ` || echo '${JSON.stringify(noObjection)}'` : " || [ $? -ne 2 ] || exit 2";
   }
   return command.includes(NAME) ? command : `${command} # ${NAME}`;
 }

@@ -3,12 +3,13 @@
  * cost. Writers use it to share one call. It is no part of the log, and deleting it loses only the
  * count.
  */
-import { existsSync, rmSync } from "node:fs";
-import { join } from "node:path";
+
 import { runtime } from "#runtime";
 import type { Tokens } from "../../judge/model.ts";
+import { StoreFolder } from "../../store/folder.ts";
 import { FILES } from "../../store/layout.ts";
 import type { Head } from "../../store/log.ts";
+import { findPlanted } from "../../store/planted.ts";
 import { Sql } from "../../store/sql.ts";
 
 const FILE = `${FILES.database}.calls`;
@@ -16,7 +17,7 @@ const HOUR_MS = 3_600_000;
 const KEPT_MS = 7 * 24 * HOUR_MS;
 const CORRUPT = [11, 26];
 
-const SCHEMA = `PRAGMA busy_timeout = 2000; PRAGMA secure_delete = ON; PRAGMA synchronous = OFF;
+const SCHEMA = `PRAGMA secure_delete = ON; PRAGMA synchronous = OFF;
   CREATE TABLE IF NOT EXISTS calls (
     id INTEGER PRIMARY KEY AUTOINCREMENT, asker TEXT, version INTEGER, until INTEGER,
     request TEXT, outcome TEXT);
@@ -66,6 +67,8 @@ export interface Usage {
   output_tokens: number;
 }
 
+class Unusable extends Error {}
+
 export class Calls {
   private constructor(private readonly sql: Sql) {}
 
@@ -74,16 +77,21 @@ export class Calls {
    * waiting here.
    */
   static in<Result>(root: string, work: (calls: Calls) => Result, mayStartAfresh = true): Result {
-    const sql = new Sql(join(root, FILE));
+    const folder = new StoreFolder(root);
+    const sql = new Sql(folder.databasePath(FILE));
     try {
+      sql.exec("PRAGMA busy_timeout = 2000");
+      const planted = findPlanted(sql);
+      if (planted) throw new Unusable(`${FILE} holds ${planted}`);
       sql.exec(`${SCHEMA}; BEGIN IMMEDIATE`);
       const result = work(new Calls(sql));
       sql.exec("COMMIT");
       return result;
     } catch (error) {
-      if (!mayStartAfresh || !CORRUPT.includes((runtime.sqliteCode(error) ?? 0) & 0xff))
-        throw error;
-      rmSync(join(root, FILE));
+      const isUnusable =
+        error instanceof Unusable || CORRUPT.includes((runtime.sqliteCode(error) ?? 0) & 0xff);
+      if (!mayStartAfresh || !isUnusable) throw error;
+      folder.remove(FILE);
       return Calls.in(root, work, false);
     } finally {
       sql.close();
@@ -171,17 +179,18 @@ export class Calls {
 
   /** For a redaction: a model's reasons quote the notes. */
   static forgetAnswers(root: string): void {
-    if (existsSync(join(root, FILE)))
+    if (new StoreFolder(root).has(FILE))
       Calls.in(root, ({ sql }) => sql.exec("DELETE FROM calls; DELETE FROM notes"));
   }
 
   /** It writes nothing, and gives nothing where the count cannot be read just now. */
   static usage(root: string, now: number): Usage | undefined {
-    if (!existsSync(join(root, FILE)))
+    if (!new StoreFolder(root).has(FILE))
       return { calls: 0, calls_last_hour: 0, input_tokens: 0, output_tokens: 0 };
-    const sql = new Sql(join(root, FILE));
+    const sql = new Sql(new StoreFolder(root).databasePath(FILE));
     try {
       sql.exec("PRAGMA busy_timeout = 500");
+      if (findPlanted(sql)) return undefined;
       const query = `SELECT count(*) AS calls, total(at > ?) AS calls_last_hour,
         total(input) AS input_tokens, total(output) AS output_tokens FROM spending`;
       return sql.get<Usage>(query, now - HOUR_MS);

@@ -3,18 +3,17 @@
  * that settle it.
  */
 
-import { mkdirSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Content, Entry } from "../../document/entry.ts";
 import type { ProposalOperation } from "../../document/proposal.ts";
 import { entryAt } from "../../document/queries.ts";
 import type { Section } from "../../document/sections.ts";
 import type { Answers, ConflictAnswer } from "../../judge/judge.ts";
+import { StoreFolder } from "../../store/folder.ts";
 import { FILES } from "../../store/layout.ts";
 import { headOf } from "../../store/log.ts";
 import type { DerivedFiles } from "../../store/projections.ts";
 import type { Sql } from "../../store/sql.ts";
-import { replaceFile } from "../../system/files.ts";
 import type { Escalation, EscalationRecord } from "../fold/escalations.ts";
 import { findEscalation, openEscalationIds } from "../fold/escalations.ts";
 import { type Clash, findProposal, type GateReport } from "../fold/proposals.ts";
@@ -144,10 +143,10 @@ function commandsFor({ id, kind, conflicts, choices }: Escalation): EscalationBr
 /** One file for each open escalation, in the store's `escalations/`. */
 export const escalationFiles: DerivedFiles = {
   update(sql, root, since) {
-    const folder = join(root, FILES.escalations);
-    mkdirSync(folder, { recursive: true });
+    const folder = new StoreFolder(root);
+    folder.makeFolder(FILES.escalations);
     const unclaimed = new Set(
-      readdirSync(folder).filter((name) => /^\.?esc-\d+\.json(\.draft)?$/.test(name)),
+      folder.list(FILES.escalations).filter((name) => /^\.?esc-\d+\.json(\.draft)?$/.test(name)),
     );
     const refreshed = sql.column(
       "SELECT payload ->> 'id' FROM events WHERE seq > ? AND type = 'escalation_refreshed'",
@@ -157,10 +156,10 @@ export const escalationFiles: DerivedFiles = {
       const name = `esc-${id.slice(2)}.json`;
       if (unclaimed.delete(name) && since !== undefined && !refreshed.includes(id)) continue;
       const record = findEscalation(sql, id);
-      if (!record) continue;
+      if (!record || !/^E-\d+$/.test(id)) continue;
       const json = `${JSON.stringify(briefOf(sql, record), null, 2)}\n`;
-      replaceFile(join(folder, name), json, { locked: true });
+      folder.write(join(FILES.escalations, name), json, { locked: true });
     }
-    for (const name of unclaimed) rmSync(join(folder, name), { force: true });
+    for (const name of unclaimed) folder.remove(join(FILES.escalations, name));
   },
 };

@@ -16,6 +16,7 @@ export const handoff: Tool = familyTool({
     "Hand work off, or take it over. create needs next and check, " +
     "and returns the receiver's prompt. " +
     "help: true gives all of an action's fields.",
+  changesFiles: true,
   operations: handoffs,
   listed: `next check mode receiver_task write_authorized merge_back evidence_chain writable
     writable_dirty read_only avoid goal state completed unfinished blocker side_effect

@@ -1,7 +1,4 @@
-/** Making a replica of a log that is in the database. */
-import { join } from "node:path";
 import { badInput, failure, refusal } from "../../system/errors.ts";
-import { isFile } from "../../system/files.ts";
 import { oneLine } from "../../text/text.ts";
 import { createDatabase, markAsReplica } from "../create.ts";
 import { identityOf } from "../identity.ts";
@@ -25,7 +22,7 @@ export interface Joined {
 
 export async function joinGoal(store: Store, goalId: string, progress: Progress): Promise<Joined> {
   const replica = await store.replica();
-  const present = isFile(join(store.root, FILES.database));
+  const present = store.folder.has(FILES.database);
   const outcome = await replica.link.use(
     PATIENCE_MS.contact,
     async (connection): Promise<Joined> => {

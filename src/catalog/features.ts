@@ -18,6 +18,7 @@ import type { Features } from "../store/features.ts";
 import { identityView } from "../store/identity.ts";
 import { idsView } from "../store/ids.ts";
 import { FILES } from "../store/layout.ts";
+import { noteProjectOf } from "../store/locate.ts";
 import { Views } from "../store/views.ts";
 import type { Environment } from "../system/environment.ts";
 import { teamViews } from "../team/fold.ts";
@@ -45,6 +46,7 @@ export const FEATURES: Features = {
   renderings: [...DOCUMENT_RENDERINGS, CONFIG_RENDERING],
   derivedFiles: [
     escalationFiles,
+    { update: (_sql, root) => noteProjectOf(root) },
     // The guard reads no database, and must let go of a handoff that another machine has closed.
     { update: updateHoldsFile, isUrgent: (type) => type.startsWith("handoff_") },
   ],

@@ -6,7 +6,7 @@ import { FILES, STORES_FOLDER } from "../store/layout.ts";
 import { badInput, refusal } from "../system/errors.ts";
 import { isFile } from "../system/files.ts";
 import { isWithin, realPath } from "../system/paths.ts";
-import { findWorktree } from "../system/worktree.ts";
+import { enclosingWorktrees, findWorktree, projectFolders } from "../system/worktree.ts";
 
 const LARGEST_FILE = 256 << 20;
 const SQLITE_FILES = [FILES.database, FILES.turnstile];
@@ -43,7 +43,11 @@ export function workRoot(cwd: string, store: string): string {
   const worktree = findWorktree(realPath(cwd));
   if (basename(dirname(store)) !== STORES_FOLDER) return worktree?.top ?? realPath(cwd);
   const project = dirname(dirname(store));
-  return worktree && realPath(worktree.main) === project ? worktree.top : project;
+  const own = enclosingWorktrees(realPath(cwd)).find(({ main }) => realPath(main) === project);
+  if (own) return own.top;
+  // A submodule's linked worktree belongs to the project, wherever it lies.
+  const isLinked = worktree && worktree.top !== worktree.main;
+  return isLinked && projectFolders(worktree.top).includes(project) ? worktree.top : project;
 }
 
 /** `FILE@SHA256` says what the file must hold. */

@@ -1,16 +1,19 @@
 /** Taking a handoff over: verify, win it, then apply its patch if asked. */
+
 import { runtime } from "#runtime";
 import { identityOf } from "../store/identity.ts";
 import { nextId } from "../store/ids.ts";
 import type { Transaction } from "../store/transaction.ts";
 import { badInput, refusal } from "../system/errors.ts";
 import { passOn } from "../team/takeover.ts";
+import { oneLine } from "../text/text.ts";
 import { type Inspection, inspect, isAboutFile } from "./drift.ts";
 import type { FoundHandoff } from "./find.ts";
 import { findByPackage, type Logged } from "./fold.ts";
 import { type Handoff, mayWrite } from "./record.ts";
 import { type RerunOptions, type VerifiedHandoff, verifyHandoff } from "./verify.ts";
 import { applyPatch } from "./workspace/patch.ts";
+import { submoduleOf } from "./workspace/submodules.ts";
 import type { HandoffCaller } from "./workspace/workspace.ts";
 import { Workspace } from "./workspace/workspace.ts";
 
@@ -75,7 +78,9 @@ export async function acceptHandoff(
     return { ...unaccepted, accepted: false, may_write: false, writable: [] };
 
   if (git && patch) applyPatch(git, patch, patched, { rehearsal: true });
-  const won = await store?.write(caller.author, (tx) => win(tx, found, worktree, paused));
+  const won = await store?.write(caller.author, (tx) =>
+    win(tx, found, { worktree, root: store.root }, paused),
+  );
   if (git && patch) applyPatch(git, patch, patched);
   if (!won?.exclusive) {
     const reason = won ? "This store did not make the handoff" : "There is no store here";
@@ -119,7 +124,7 @@ function refuseTaken(logged: Logged | undefined, author: string): void {
 function win(
   tx: Transaction,
   { handoff, path }: FoundHandoff,
-  worktree: string,
+  { worktree, root }: { worktree: string; root: string },
   paused: string[],
 ): Won {
   const logged = findByPackage(tx.sql, handoff.handoff_id);
@@ -127,7 +132,7 @@ function win(
   const id = logged?.handoff.id ?? nextId(tx.sql, "H");
   const exclusive = logged !== undefined && handoff.store?.store_id === identityOf(tx.sql).store_id;
   // A package from elsewhere joins this log, so that the brief and the guard know it.
-  if (!logged) tx.append({ type: "handoff_created", ...handoff, id, path });
+  if (!logged) tx.append({ type: "handoff_created", ...handoff, id, path, root });
   const takesOver =
     exclusive && handoff.handoff_scope === "full-takeover" && handoff.sender !== tx.author;
   const inherited = takesOver ? passOn(tx, handoff.sender, tx.author) : [];
@@ -135,6 +140,7 @@ function win(
     type: "handoff_accepted",
     id,
     worktree,
+    root,
     may_write: mayWrite(handoff),
     paused,
     inherited,
@@ -168,7 +174,21 @@ function filesToPatch(
     throw badInput("bad_usage", "The check would run before the patch is applied.", hint);
   }
   const drifted = new Set(drift.filter(isAboutFile).map(({ path }) => path));
-  return handoff.patch.files.filter((file) => drifted.has(file) && !dirty.has(file));
+  const files = handoff.patch.files.filter((file) => drifted.has(file) && !dirty.has(file));
+  for (const file of files) {
+    const inner = submoduleOf(workspace.submodules, file);
+    const remedy =
+      inner && !inner.git
+        ? "git submodule update --init --recursive"
+        : workspace.isLeftOut(file) && "git sparse-checkout add FOLDER";
+    if (!remedy) continue;
+    throw refusal(
+      "patch_conflict",
+      `The patch changes ${oneLine(file)}, which is not checked out here.`,
+      `Nothing was accepted or changed. First run: ${remedy}`,
+    );
+  }
+  return files;
 }
 
 type Permissions = Omit<Accepted, keyof VerifiedHandoff | keyof Won | "accepted" | "patched">;

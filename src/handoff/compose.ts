@@ -1,9 +1,11 @@
 /** From what the sender says to the record: the commands are run, then the files are hashed. */
+
 import { join, relative } from "node:path";
 import { runtime } from "#runtime";
 import { ABSENT, isHash } from "../evidence/digest.ts";
 import { refuseMasked } from "../evidence/masking.ts";
 import { Prover, refuseMaskedEvidence } from "../evidence/prover.ts";
+import { formerRoots, pathNow } from "../store/moves.ts";
 import { badInput } from "../system/errors.ts";
 import { isFile } from "../system/files.ts";
 import { isWithin } from "../system/paths.ts";
@@ -66,7 +68,9 @@ export async function compose(
   if (request.with_patch && files.length === 0)
     warnings.push("No file handed over has uncommitted changes to carry.");
   const patch =
-    workspace.git && files.length > 0 ? makePatch(workspace.git, files, caller.ownKeys) : undefined;
+    workspace.git && files.length > 0
+      ? makePatch(workspace.git, workspace.submodules, files, caller.ownKeys)
+      : undefined;
 
   const draft: Composed["draft"] = {
     handoff_id: crypto.randomUUID(),
@@ -116,8 +120,13 @@ function refuseIncomplete(request: HandoffRequest, workspace: Workspace): void {
 /** Files that an open handoff has passed to somebody else, or has told this sender to avoid. */
 function filesHeldByOthers({ store }: HandoffCaller, sender: string): Map<string, string> {
   const held = new Map<string, string>();
-  for (const { id, receiver, for_sender, for_receiver } of store?.read(openHolds) ?? []) {
-    for (const [path, rule] of Object.entries(receiver === sender ? for_receiver : for_sender)) {
+  if (!store) return held;
+  for (const hold of store.read(openHolds)) {
+    const { id, receiver, for_sender, for_receiver } = hold;
+    const places = formerRoots(hold, store.root);
+    for (const [logged, rule] of Object.entries(receiver === sender ? for_receiver : for_sender)) {
+      const moved = places.map((former) => pathNow(logged, former, store.root));
+      const path = moved.find((now) => now !== logged) ?? logged;
       if (rule === "transferred" || rule === "avoid") held.set(path, id);
       else if (receiver === sender && rule === "free") held.delete(path);
     }

@@ -87,7 +87,7 @@ async function deliver(
   try {
     logged = await caller.store?.write(caller.author, (tx) => {
       const result = sealed(nextId(tx.sql, "H"));
-      tx.append({ type: "handoff_created", ...result.handoff });
+      tx.append({ type: "handoff_created", ...result.handoff, root: caller.store?.root });
       return result;
     });
     const result =

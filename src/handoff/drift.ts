@@ -1,5 +1,6 @@
 /** What has changed between the snapshot and the worktree that the receiver stands in. */
-import { isAbsolute, relative } from "node:path";
+import { existsSync } from "node:fs";
+import { isAbsolute, join, relative } from "node:path";
 import { FOLDER, isHash } from "../evidence/digest.ts";
 import { isWithin } from "../system/paths.ts";
 import { findWorktree } from "../system/worktree.ts";
@@ -15,7 +16,7 @@ type FileKind = "writable" | "read_only" | "avoid" | "governance" | "evidence";
 
 export interface Drift {
   kind: FileKind | "branch" | "head" | "package" | "check" | "command" | "url";
-  /** The file; "." for the branch and HEAD; or the command or URL itself. */
+  /** The file or submodule; "." for the branch and HEAD; or the command or URL itself. */
   path: string;
   expected: string | null;
   actual: string | null;
@@ -40,20 +41,26 @@ export function inspect(
   const { snapshot } = handoff;
   const workspace = Workspace.receiving(caller, snapshot);
   const elsewhere = workspace.worktree !== snapshot.worktree || snapshot.machine !== machineId();
-  const dirty = new Set(workspace.git?.dirty());
+  const dirty = new Set(snapshot.submodules ? workspace.dirty() : workspace.git?.dirty());
+  const files = filesOf(handoff);
+  const leftOut = workspace.leftOutDigests(files.map(([, file]) => file.path));
   const drift: Drift[] = tampered
     ? [{ kind: "package", path, expected: null, actual: tampered }]
     : [];
-  drift.push(...gitDrift(caller, workspace, snapshot));
+  drift.push(
+    ...gitDrift(caller, workspace, snapshot),
+    ...submoduleDrift(caller, workspace, snapshot),
+  );
   const seen = new Set<string>();
-  for (const [kind, { path, sha256 }] of filesOf(handoff)) {
+  for (const [kind, { path, sha256 }] of files) {
     // Other people's uncommitted changes do not travel, so elsewhere only a change made there
     // counts.
     const stayedBehind = kind === "avoid" && elsewhere && !dirty.has(path);
     if (path.endsWith("/") || stayedBehind || (seen.has(path) && kind === "evidence")) continue;
     seen.add(path);
     const actual = workspace.digest(path);
-    if (actual !== sha256) drift.push({ kind, path, expected: sha256, actual });
+    if (actual !== sha256 && leftOut.get(path) !== sha256)
+      drift.push({ kind, path, expected: sha256, actual });
   }
   const unlisted = [...dirty].filter(
     (name) => !seen.has(name) && !isBookkeeping(caller, workspace, name),
@@ -115,6 +122,10 @@ function gitDrift(
   const sibling =
     worktree !== snapshot.worktree &&
     findWorktree(worktree)?.main === findWorktree(snapshot.worktree)?.main;
+  if (sibling && !git && existsSync(join(worktree, ".jj"))) {
+    warnings.push("This jj workspace has no git, so only the listed files are compared.");
+    return [];
+  }
   if (branch !== snapshot.branch) {
     // Git lets one worktree at a time have a branch.
     if (git && sibling)
@@ -127,11 +138,30 @@ function gitDrift(
   return drift;
 }
 
+function submoduleDrift(
+  { warnings }: HandoffCaller,
+  { submodules }: Workspace,
+  snapshot: Snapshot,
+): Drift[] {
+  if (snapshot.git && !snapshot.submodules && submodules.length > 0)
+    warnings.push("The package records no submodules, so changes inside them cannot be seen.");
+  return submodules.flatMap(({ path, head, git }): Drift[] => {
+    const expected = snapshot.submodules?.find((sent) => sent.path === path)?.head;
+    const listed = [...snapshot.writable, ...snapshot.read_only];
+    if (!git && listed.some((file) => file.path.startsWith(`${path}/`))) {
+      warnings.push(
+        `${oneLine(path)} is not checked out here: git submodule update --init --recursive`,
+      );
+    }
+    return expected && expected !== head ? [{ kind: "head", path, expected, actual: head }] : [];
+  });
+}
+
 export function describeDrift({ kind, path, expected, actual }: Drift): string {
   const short = (state: string | null): string =>
     state && (isHash(state) || kind === "head") ? state.slice(0, 12) : (state ?? "none");
   if (kind === "package") return `package ${path}: ${actual}`;
-  const subject = kind === "branch" || kind === "head" ? kind : `${kind} ${path}`;
+  const subject = (kind === "branch" || kind === "head") && path === "." ? kind : `${kind} ${path}`;
   return expected === "success"
     ? `${subject}: ${actual}`
     : `${subject}: was ${short(expected)}, is ${short(actual)}`;

@@ -1,4 +1,5 @@
 /** Finding the handoff that an id or a file means, and whether the file was altered. */
+
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
@@ -10,6 +11,7 @@ import { oneLine } from "../text/text.ts";
 import { globalFolder } from "./destination.ts";
 import { type OpenedPackage, packageAt, readPackage } from "./envelope.ts";
 import { findByPackage, findHandoff, type Logged } from "./fold.ts";
+import { whereNow } from "./moved.ts";
 import type { Handoff } from "./record.ts";
 import type { HandoffCaller } from "./workspace/workspace.ts";
 import { absolute, Workspace } from "./workspace/workspace.ts";
@@ -44,8 +46,8 @@ export function find(caller: HandoffCaller, target: string, encoding?: string): 
 
 function byId({ store, warnings }: HandoffCaller, id: string): FoundHandoff {
   const logged = store?.read((sql) => findHandoff(sql, id));
-  if (!logged) throw unknownHandoff(id);
-  const { handoff } = logged;
+  if (!store || !logged) throw unknownHandoff(id);
+  const handoff = whereNow(logged, store.root);
   const { path } = handoff;
   const opened = packageAt(path);
   const own = opened?.handoff.handoff_id === handoff.handoff_id ? opened : undefined;
@@ -59,7 +61,7 @@ function byId({ store, warnings }: HandoffCaller, id: string): FoundHandoff {
     logged,
     path,
     patch: own?.patch,
-    tampered: own ? tampering(own, handoff) : replaced,
+    tampered: own ? tampering(own, logged.handoff) : replaced,
   };
 }
 
@@ -71,7 +73,7 @@ function byFile({ store }: HandoffCaller, path: string, opened: OpenedPackage): 
     ? "It names this store, whose log has no such handoff."
     : tampering(opened, logged?.handoff);
   return {
-    handoff: logged?.handoff ?? opened.handoff,
+    handoff: store && logged ? whereNow(logged, store.root) : opened.handoff,
     logged,
     path,
     patch: opened.patch,

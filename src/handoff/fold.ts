@@ -16,14 +16,20 @@ export const HANDOFFS_FOLDER = "handoffs";
 export type HandoffOutcome = "done" | "cancelled";
 export type HandoffStatus = "delivered" | "accepted" | "closed";
 
+interface Placed {
+  /** The store's folder at the time, by which the event's paths follow a move. */
+  root?: string;
+}
+
 export type HandoffEvent =
-  | ({ type: "handoff_created" } & Handoff)
+  | ({ type: "handoff_created" } & Handoff & Placed)
   | { type: "handoff_routed"; id: string; route: PackageRoute }
   | {
       type: "handoff_accepted";
       id: string;
       /** The receiver's worktree. */
       worktree: string;
+      root?: Placed["root"];
       may_write: boolean;
       paused: string[];
       inherited: string[];
@@ -97,7 +103,7 @@ const handoffsView = {
 
 export const handoffViews = [handoffsView, holdsView];
 
-export interface Logged {
+export interface Logged extends Placed {
   handoff: Handoff;
   accepted?: EventOf<"handoff_accepted">;
   closed?: EventOf<"handoff_closed">;
@@ -114,8 +120,9 @@ function loggedWhere(sql: Sql, column: string, value: string | number): Logged |
     value,
   );
   if (!row) return undefined;
-  const { seq, at, author, type, ...handoff } = eventAt<"handoff_created">(sql, row.created);
+  const { seq, at, author, type, root, ...handoff } = eventAt<"handoff_created">(sql, row.created);
   return {
+    root,
     handoff: row.routed
       ? { ...handoff, route: eventAt<"handoff_routed">(sql, row.routed).route }
       : handoff,

@@ -3,6 +3,7 @@
 import { dirname } from "node:path";
 import { StoreFolder } from "../store/folder.ts";
 import { HOLDS_FILE } from "../store/layout.ts";
+import { formerRoots, movedAlong, pathNow } from "../store/moves.ts";
 import type { Hold, HoldRule } from "./holds.ts";
 
 const REASONS: Record<Exclude<HoldRule, "free">, string> = {
@@ -19,7 +20,11 @@ export function handoffDenial(root: string, realPath: string, writer: string): s
   // again.
   for (const hold of readHolds(root).reverse()) {
     const role = roleOf(hold, writer);
-    const rule = role && ruleFor(hold[role], realPath);
+    const earlier = formerRoots(hold, root)
+      .map((former) => ({ former, name: movedAlong(realPath, root, former) }))
+      .filter(({ former, name }) => pathNow(name, former, root) === realPath);
+    const names = [realPath, ...earlier.map(({ name }) => name)];
+    const rule = role && names.map((name) => ruleFor(hold[role], name)).find(Boolean);
     if (rule === "free" && role === "for_receiver") return undefined;
     if (!rule || rule === "free") continue;
     const other = role === "for_sender" ? (hold.receiver ?? "the receiver") : hold.sender;

@@ -12,6 +12,10 @@ export interface Hold {
   id: string;
   sender: string;
   receiver?: string;
+  /** The store's folder when the handoff was made, and when it was accepted. */
+  roots?: string[];
+  /** The package's path, which tells the same of a handoff that has no `roots`. */
+  package?: string;
   for_sender: Record<string, HoldRule>;
   for_receiver: Record<string, HoldRule>;
 }
@@ -35,7 +39,9 @@ function holdOf(created: EventOf<"handoff_created">, accepted?: EventOf<"handoff
     [writable, "transferred"],
     [[...read_only, ...avoid], "free"],
   );
-  if (!accepted) return { id, sender, for_sender, for_receiver: {} };
+  const known = [created.root ?? [], accepted?.root ?? []].flat();
+  const roots = known.length > 0 ? [...new Set(known)] : undefined;
+  if (!accepted) return { id, sender, roots, for_sender, for_receiver: {} };
   const contract = governance?.contract && !accepted.may_write ? [governance.contract] : [];
   const for_receiver = rules(
     worktrees,
@@ -44,7 +50,7 @@ function holdOf(created: EventOf<"handoff_created">, accepted?: EventOf<"handoff
     [read_only, "read_only"],
     [avoid, "avoid"],
   );
-  return { id, sender, receiver: accepted.author, for_sender, for_receiver };
+  return { id, sender, receiver: accepted.author, roots, for_sender, for_receiver };
 }
 
 export const holdsView = {
@@ -74,7 +80,9 @@ export const holdsView = {
 /** The holds as a JSON array, oldest first, or nothing when no handoff is open. */
 export function openHoldsJson(sql: Sql): string | undefined {
   return sql.value<string>(
-    "SELECT '[' || group_concat(json) || ']' FROM (SELECT json FROM holds ORDER BY number)",
+    `SELECT '[' || group_concat(hold) || ']' FROM (
+      SELECT '{"package":' || json_quote(json_extract(summary, '$.path')) || ',' || substr(json, 2)
+        AS hold FROM holds JOIN handoffs USING (number) ORDER BY number)`,
   );
 }
 

@@ -51,6 +51,8 @@ const snapshot = z.object({
   branch: z.nullable(z.string()),
   /** Null before the first commit, or without git. */
   head: z.nullable(z.string()),
+  /** The commit that each submodule is at. */
+  submodules: z.optional(z.array(z.object({ path: z.string(), head: z.string() }))),
   writable: z.array(file),
   read_only: z.array(file),
   avoid: z.array(avoided),

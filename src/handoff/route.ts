@@ -1,10 +1,11 @@
 /** Delivering a package through git: a copy in a folder, committed alone, and pushed if asked. */
 
+import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { badInput, messageOf } from "../system/errors.ts";
 import { replaceFile } from "../system/files.ts";
-import { findWorktree } from "../system/worktree.ts";
+import { ancestors } from "../system/worktree.ts";
 import { maskSecrets } from "../text/secrets.ts";
 import { oneLine, tidy, truncate } from "../text/text.ts";
 import { reserve, usableFolder } from "./destination.ts";
@@ -29,7 +30,7 @@ export function routingTo(
   push: boolean,
 ): Routing {
   const folder = usableFolder(absolute(caller.env, workspace.base, typed));
-  const top = findWorktree(folder)?.top;
+  const top = ancestors(folder).find((above) => existsSync(join(above, ".git")));
   if (top) return { folder, git: new Git(caller.env, top), push };
   throw badInput(
     "bad_route",

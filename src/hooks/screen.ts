@@ -42,11 +42,20 @@ function isClear(folder: string): boolean {
   if (existsSync(`${folder}/${FILES.turnstile}`) || existsSync(`${folder}/${FILES.database}`))
     return false;
   if (hasHolds(folder)) return false;
-  const git = `${folder}/.git`;
-  if (!existsSync(git) || existsSync(`${git}/`)) return true;
-  // A linked worktree's stores are in the main one, which is above its git folder.
-  const pointer = readFileSync(git, "utf8").replace("gitdir: ", "").trim();
-  return !upward(pointer.startsWith("/") ? pointer : `${folder}/${pointer}`).some(hasHolds);
+  const git = pointerIn(folder, ".git");
+  // The main worktree of a separate git folder may be anywhere.
+  if (git && upward(git).some((above) => existsSync(`${above}/handoff-steward-main`))) return false;
+  // The stores of a linked worktree or workspace are in the main one, which is above the target.
+  return [git, pointerIn(`${folder}/.jj`, "repo")].every(
+    (target) => !target || !upward(target).some(hasHolds),
+  );
+}
+
+function pointerIn(folder: string, name: string): string | undefined {
+  const file = `${folder}/${name}`;
+  if (!existsSync(file) || existsSync(`${file}/`)) return undefined;
+  const pointer = readFileSync(file, "utf8").replace("gitdir: ", "").trim();
+  return pointer.startsWith("/") ? pointer : `${folder}/${pointer}`;
 }
 
 function hasHolds(folder: string): boolean {

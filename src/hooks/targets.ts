@@ -6,7 +6,7 @@ import { FILES, isStore, STORES_FOLDER } from "../store/layout.ts";
 import { type Environment, variable } from "../system/environment.ts";
 import { readIfFile } from "../system/files.ts";
 import { expandHome, from, realPath, typedPath } from "../system/paths.ts";
-import { ancestors, findWorktree } from "../system/worktree.ts";
+import { ancestors, projectFolders } from "../system/worktree.ts";
 import type { HookCall } from "./payload.ts";
 import { MAY_WRITE } from "./tool-use.ts";
 
@@ -50,7 +50,7 @@ export function storeHolding(path: string): string | undefined {
  */
 export function storesAround(env: Environment, path: string): string[] {
   const named = variable(env, "HANDOFF_STORE");
-  const projects = new Set([...ancestors(dirname(path)), findWorktree(dirname(path))?.main ?? "/"]);
+  const projects = projectFolders(dirname(path));
   const roots = Array.from(projects, (project) => join(project, STORES_FOLDER))
     .filter((folder) => existsSync(`${folder}/.`))
     .flatMap((folder) => readdirSync(folder).map((goal) => join(folder, goal)));

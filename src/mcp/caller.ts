@@ -1,11 +1,15 @@
 /** Who calls a tool, and from which project. */
+
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Context } from "../operations/context.ts";
 import { isStore, STORES_FOLDER } from "../store/layout.ts";
 import { namedRoot } from "../store/locate.ts";
 import { authorRef, hostAuthor } from "../system/author.ts";
-import { type Environment, variable } from "../system/environment.ts";
+import { type Environment, homeFolder, variable } from "../system/environment.ts";
+import { badInput } from "../system/errors.ts";
+import { isWithin, realPath } from "../system/paths.ts";
+import { findWorktree, isWorktreeTop } from "../system/worktree.ts";
 
 /**
  * A client that calls itself `codex-mcp-client` is `codex`, as in its shell, so that one address
@@ -26,7 +30,18 @@ export function clientAuthor(env: Environment, client: string, connection: strin
 }
 
 export function isProject(folder: string): boolean {
-  return !isStore(folder) && [".git", STORES_FOLDER].some((name) => existsSync(join(folder, name)));
+  return !isStore(folder) && (isWorktreeTop(folder) || existsSync(join(folder, STORES_FOLDER)));
+}
+
+/** A store in the home folder, or above it, would brief every project below. */
+export function refuseHomeAsProject({ env, root }: Context): void {
+  const folder = root ?? realPath(findWorktree(env.cwd)?.main ?? env.cwd);
+  if (!isWithin(folder, realPath(homeFolder(env)))) return;
+  throw badInput(
+    "bad_path",
+    `A store in ${folder} would be taken for that of every project below it.`,
+    "Call again with `root`: the absolute path of the project's folder.",
+  );
 }
 
 /**

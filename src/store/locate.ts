@@ -7,22 +7,46 @@ import { type Environment, variable } from "../system/environment.ts";
 import { badInput, type StewardError } from "../system/errors.ts";
 import { realPath, typedPath } from "../system/paths.ts";
 import { shellLine } from "../system/program.ts";
-import { ancestors, findWorktree } from "../system/worktree.ts";
+import {
+  ancestors,
+  enclosingWorktrees,
+  findWorktree,
+  isWorktreeTop,
+  lostRepository,
+  noteMainWorktree,
+  projectFolders,
+} from "../system/worktree.ts";
+import { oneLine } from "../text/text.ts";
 import { StoreFolder } from "./folder.ts";
 import { checkGoalId, GOAL_ID } from "./identity.ts";
 import { FILES, isStore, STORES_FOLDER } from "./layout.ts";
 import { refuseForeignLinks } from "./linked.ts";
-import { listSpares } from "./spare.ts";
+import { projectOf } from "./moves.ts";
+import { listSpares, rootNow } from "./spare.ts";
 
 export type Located =
   | { found: "one"; root: string }
   | { found: "several"; goals: string[] }
   | { found: "none"; archived: string[] };
 
+/** A variable as hosts' settings spell one: `${name}`, `$NAME`, `%NAME%`, `{{name}}`, `{env:X}`. */
+const PLACEHOLDER = /\$\{[^{}]*\}|\{\{[^{}]*\}\}|\{env:\w+\}|^(\$[A-Za-z_]\w*|%\w+%)(?=\/|$)/;
+
 /** The folder that `--root` or HANDOFF_STORE names, if either does. */
 export function namedRoot(env: Environment, root?: string): string | undefined {
   const named = root ?? variable(env, "HANDOFF_STORE");
-  return named && realPath(refuseForeignLinks(env, typedPath(env, named)));
+  if (!named) return named;
+  const path = realPath(refuseForeignLinks(env, typedPath(env, named)));
+  const placeholder = PLACEHOLDER.exec(named)?.[0];
+  if (!placeholder) return path;
+  // A folder may really have such a name, as those of project templates do.
+  const isSo = (folder: string): boolean => folder.includes(placeholder) && existsSync(folder);
+  if (ancestors(typedPath(env, named)).some(isSo)) return path;
+  throw badInput(
+    "bad_path",
+    `The root holds ${oneLine(placeholder, 80)}, a variable that nothing has expanded.`,
+    "Give the project's absolute path: as `root` in a tool call, or in --root or HANDOFF_STORE.",
+  );
 }
 
 /** Where a new store for this goal goes unless a root is named. */
@@ -31,15 +55,19 @@ export function defaultRoot(env: Environment, goalId: string): string {
   return realPath(refuseForeignLinks(env, root));
 }
 
-/**
- * The folders that may hold stores, in order: up to the top of the worktree, the main worktree,
- * then further up.
- */
+/** The folders that may hold stores, nearest first. */
 function searchPath(env: Environment): string[] {
-  const upward = ancestors(env.cwd);
-  const worktree = findWorktree(env.cwd);
-  if (worktree) upward.splice(upward.indexOf(worktree.top) + 1, 0, worktree.main);
-  return upward.map((folder) => join(folder, STORES_FOLDER));
+  return projectFolders(env.cwd).map((folder) => join(folder, STORES_FOLDER));
+}
+
+/** Where a named project's stores may be: its worktrees and superprojects, but no plain parent. */
+function searchPathOf(named: string): string[] {
+  if (!isWorktreeTop(named)) return [join(named, STORES_FOLDER)];
+  const { main = named, shared } = findWorktree(named) ?? {};
+  const related = projectFolders(named).filter(
+    (folder) => folder === shared || (shared?.includes("/modules/") && isWorktreeTop(folder)),
+  );
+  return [main, ...related].map((folder) => join(folder, STORES_FOLDER));
 }
 
 function goalsIn(folder: string): string[] {
@@ -69,8 +97,7 @@ export function locate(env: Environment, root?: string): Located {
   const named = namedRoot(env, root);
   if (isStore(named ?? env.cwd)) return { found: "one", root: named ?? realPath(env.cwd) };
   // A project's folder serves as a root too, for callers whose working folder is elsewhere.
-  const project = named && existsSync(join(named, ".git")) ? findWorktree(named)?.main : named;
-  const nearest = nearestGoals(env, project ? [join(project, STORES_FOLDER)] : undefined);
+  const nearest = nearestGoals(env, named ? searchPathOf(named) : undefined);
   if (!nearest) return { found: "none", archived: [] };
   const goals = nearest.goals.filter((goal) => !isArchived(join(nearest.folder, goal)));
   if (goals.length === 0) return { found: "none", archived: nearest.goals };
@@ -108,7 +135,11 @@ function noStore(env: Environment, named: string | undefined, archived: string[]
   const folders = searchPath(env);
   const lost = (root: string): boolean =>
     named ? root === named : folders.includes(dirname(root));
+  const repository = lostRepository(named ?? env.cwd);
   const hint =
+    (repository &&
+      `This worktree belongs to ${repository}, which is gone. If the project was moved, ` +
+        "run `git worktree repair` in it, or for jj correct the path in .jj/repo here.") ??
     restoreHint(env, lost) ??
     'Start one with: handoff-steward init --goal "What you are working toward"';
   return badInput("no_store", message, hint);
@@ -119,7 +150,8 @@ export function restoreHint(
   env: Environment,
   wanted: (root: string) => boolean,
 ): string | undefined {
-  const newest = Map.groupBy(listSpares(env), (spare) => spare.root);
+  const around = projectFolders(env.cwd);
+  const newest = Map.groupBy(listSpares(env), (spare) => rootNow(spare, around));
   const commands = [...newest].flatMap(([root, [spare]]) => {
     if (!spare || !wanted(root)) return [];
     const isUsual = GOAL_ID.test(spare.goal_id) && root === defaultRoot(env, spare.goal_id);
@@ -133,7 +165,10 @@ export function restoreHint(
 
 /** A worktree's choice of goal is kept beside the stores, and survives moving the repository. */
 function choiceName(folder: string, cwd: string): string {
-  const worktree = relative(folder, realPath(findWorktree(cwd)?.top ?? dirname(folder)));
+  // In a submodule, the choice is that of the superproject's worktree.
+  const around = enclosingWorktrees(cwd);
+  const own = around.find(({ main }) => realPath(main) === dirname(folder)) ?? around[0];
+  const worktree = relative(folder, realPath(own?.top ?? dirname(folder)));
   return join(".use", runtime.sha256(worktree).slice(0, 16));
 }
 
@@ -143,4 +178,10 @@ export function choose(env: Environment, root: string): void {
   const stores = new StoreFolder(dirname(root));
   stores.write(".use/.gitignore", "*\n");
   stores.write(choiceName(stores.root, env.cwd), basename(root));
+}
+
+/** Makes sure that the linked worktrees of the store's project can find it. */
+export function noteProjectOf(root: string): void {
+  const project = projectOf(root);
+  if (project) noteMainWorktree(project);
 }

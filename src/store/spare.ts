@@ -2,17 +2,19 @@
  * A spare copy of each log in the user's state folder, because `git clean -fdx` deletes an ignored
  * store. It is best effort and unsynced, and catches up whenever it is writable.
  */
+
 import {
   appendFileSync,
   existsSync,
   mkdirSync,
   readdirSync,
   renameSync,
+  rmSync,
   statSync,
   truncateSync,
   writeFileSync,
 } from "node:fs";
-import { join } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { runtime } from "#runtime";
 import { type Environment, stateFolder } from "../system/environment.ts";
 import { systemCode } from "../system/errors.ts";
@@ -27,6 +29,7 @@ import {
   rowsAfter,
   toLine,
 } from "./log.ts";
+import { projectOf } from "./moves.ts";
 import type { Sql } from "./sql.ts";
 
 /** The note beside a copy: whose it is, and how much of it is known to be whole. */
@@ -35,6 +38,8 @@ interface Note extends Head {
   store_id: string;
   goal_id: string;
   bytes: number;
+  /** Tells the project's folder under any name. */
+  project?: string;
 }
 
 export interface Spare extends Note {
@@ -106,14 +111,40 @@ function catchUp(sql: Sql, root: string, env: Environment): void {
     appendFileSync(target, rows.map((row) => `${toLine(row)}\n`).join(""));
   }
   if (!kept) renameSync(target, path);
-  const note: Note = { root, store_id, goal_id, ...head, bytes: statSync(path).size };
+  const project = kept ? kept.project : folderMark(projectOf(root));
+  const note: Note = { root, store_id, goal_id, project, ...head, bytes: statSync(path).size };
   // Written in place: truncating or renaming would make the file system flush it. The note only
   // ever grows.
   writeFileSync(`${path}.note`, JSON.stringify(note), { flag: kept ? "r+" : "w", mode: 0o600 });
+  if (!kept) dropFormerCopies(sql, env, note);
+}
+
+/** A renamed folder keeps its inode, and one that reuses the number has another birth time. */
+function folderMark(folder: string | undefined): string | undefined {
+  const stats = folder ? statSync(folder, { throwIfNoEntry: false }) : undefined;
+  return stats && `${stats.ino} ${Math.floor(stats.birthtimeMs)}`;
+}
+
+/** Where the copy's store belongs, if one of these folders is its project under a new name. */
+export function rootNow({ root, project }: Spare, folders: readonly string[]): string {
+  const former = projectOf(root);
+  if (!project || !former || folderMark(former) === project) return root;
+  const now = folders.find((folder) => folderMark(folder) === project);
+  return now ? join(now, relative(former, root)) : root;
+}
+
+/** The copy from before a move would be offered for restoring, though the new one has it all. */
+function dropFormerCopies(sql: Sql, env: Environment, { store_id, root }: Note): void {
+  for (const spare of listSpares(env)) {
+    const isFormer = spare.store_id === store_id && spare.root !== root && !existsSync(spare.root);
+    const isMoved = isFormer && !existsSync(projectOf(spare.root) ?? dirname(spare.root));
+    if (!isMoved || hashAt(sql, spare.seq) !== spare.hash) continue;
+    for (const file of [spare.path, `${spare.path}.note`]) rmSync(file, { force: true });
+  }
 }
 
 /** How far the copy can be continued, or undefined if it must be written afresh. */
-function usablePart(sql: Sql, path: string): Head | undefined {
+function usablePart(sql: Sql, path: string): Note | undefined {
   const note = readNote(path);
   const size = statSync(path, { throwIfNoEntry: false })?.size;
   if (!note || size === undefined) return undefined;

@@ -51,3 +51,14 @@ export const headings = (markdown: string) => markdown.match(/^#{2,6} .*/gm) ?? 
 export function under(markdown: string, heading: string) {
   return markdown.split(/^#+ /m).find((part) => part.split("\n")[0].endsWith(heading)) ?? "";
 }
+
+const LOCAL = ["-c", "protocol.file.allow=always", "submodule"];
+export const UPDATE = [...LOCAL, "update", "-q", "--init", "--recursive"];
+
+/** The usual repository, with another like it as the submodule `lib`. */
+export async function withSubmodule() {
+  const [box, inner] = await Promise.all([repository(), repository({ store: false })]);
+  box.git([...LOCAL, "add", "-q", inner.project, "lib"]);
+  box.git(["commit", "-qm", "Add lib"]);
+  return box;
+}

@@ -1,15 +1,18 @@
+import { existsSync } from "node:fs";
 import * as z from "zod/mini";
 import { defineOperation } from "../../operations/operation.ts";
 import * as field from "../../text/fields.ts";
 import { lines } from "../../text/style.ts";
 import { find, storeless } from "../find.ts";
 import {
+  findHandoff,
   type HandoffOutcome,
   type HandoffSummary,
   listHandoffs,
   statusOf,
   summarize,
 } from "../fold.ts";
+import { whereNow } from "../moved.ts";
 import type { Handoff } from "../record.ts";
 import { renderPackage } from "../render/package.ts";
 import { renderPrompt } from "../render/prompt.ts";
@@ -34,7 +37,13 @@ export const handoffList = defineOperation({
     const found =
       caller.store?.read((sql) => listHandoffs(sql, all)) ??
       storeless(caller).reverse().map(summarize);
-    return { handoffs: found.slice(offset, offset + limit), total: found.length };
+    const { store } = caller;
+    const handoffs = found.slice(offset, offset + limit).map((summary) => {
+      if (!store || existsSync(summary.path)) return summary;
+      const logged = store.read((sql) => findHandoff(sql, summary.id));
+      return logged ? { ...summary, path: whereNow(logged, store.root).path } : summary;
+    });
+    return { handoffs, total: found.length };
   },
   text({ handoffs, total }, style) {
     const rows = handoffs.map(

@@ -26,6 +26,11 @@ export class Git {
     readonly folder: string,
   ) {}
 
+  /** The same git, in another repository. */
+  at(folder: string): Git {
+    return new Git(this.env, folder);
+  }
+
   attempt(args: readonly string[], { input, variables }: Options = {}): GitResult {
     const inherited = Object.entries(this.env.variables).filter(
       ([name]) => !REDIRECTIONS.test(name),

@@ -55,7 +55,7 @@ export function assign(
   for (const [path, assignment] of typed) {
     const target = workspace.name(path);
     const exists = existsSync(resolve(workspace.worktree, target));
-    if (!exists && assignment.bucket !== "writable")
+    if (!exists && assignment.bucket !== "writable" && !workspace.isLeftOut(target))
       warnings.push(`${oneLine(path)} does not exist.`);
     const isFolder = exists
       ? existsSync(`${resolve(workspace.worktree, target)}/.`)
@@ -106,7 +106,7 @@ export function takeSnapshot(
   named: Assignments,
   { takeDirty, heldBy }: SnapshotOptions,
 ): { snapshot: Snapshot; dirty: string[] } {
-  const dirty = workspace.git?.dirty() ?? [];
+  const dirty = workspace.dirty();
   const folders = [...named].filter(
     ([name, { bucket }]) => name.endsWith("/") && bucket !== "avoid",
   );
@@ -114,7 +114,12 @@ export function takeSnapshot(
   for (const name of [...folders.flatMap(([folder]) => filesIn(workspace, folder)), ...dirty]) {
     const inherited = assignmentOf(named, name);
     // An avoided folder stands for all that is in it, however much that is.
-    if (all.has(name) || inherited?.bucket === "avoid" || isBookkeeping(caller, workspace, name))
+    if (
+      all.has(name) ||
+      all.has(`${name}/`) ||
+      inherited?.bucket === "avoid" ||
+      isBookkeeping(caller, workspace, name)
+    )
       continue;
     const owner = heldBy.get(resolve(workspace.worktree, name));
     const unnamed: Assignment =
@@ -123,6 +128,8 @@ export function takeSnapshot(
         : { bucket: "avoid", ownership: owner ? "ledger" : "unknown", owner };
     if (all.set(name, inherited ?? unnamed).size > MOST_FILES) throw tooMany();
   }
+  const submodules = workspace.submodules.map(({ path, head }) => ({ path, head }));
+  const leftOut = workspace.leftOutDigests([...named.keys()]);
   const snapshot: Snapshot = {
     worktree: workspace.worktree,
     machine: machineId(),
@@ -130,6 +137,7 @@ export function takeSnapshot(
     git: workspace.git !== undefined,
     branch: workspace.git?.branch() ?? null,
     head: workspace.git?.head() ?? null,
+    ...(submodules.length > 0 && { submodules }),
     writable: [],
     read_only: [],
     avoid: [],
@@ -137,26 +145,41 @@ export function takeSnapshot(
   for (const [name, { bucket, ownership = "unknown", owner }] of [...all].sort(([a], [b]) =>
     a < b ? -1 : 1,
   )) {
-    const sha256 = name.endsWith("/") ? FOLDER : workspace.digest(name);
+    const sha256 = name.endsWith("/") ? FOLDER : (leftOut.get(name) ?? workspace.digest(name));
     const path = sha256 === FOLDER && !name.endsWith("/") ? `${name}/` : name;
     if (bucket === "avoid") snapshot.avoid.push({ path, sha256, ownership, owner });
     else snapshot[bucket].push({ path, sha256 });
   }
+  warnOfUnseen(caller, workspace, snapshot);
   return { snapshot, dirty };
 }
 
-/** The files in a folder, less those that git ignores. */
+/** Says what a package cannot hold of the repositories inside this one. */
+function warnOfUnseen({ warnings }: HandoffCaller, workspace: Workspace, snapshot: Snapshot): void {
+  const seen = new Set(workspace.submodules.flatMap(({ path, git }) => (git ? `${path}/` : [])));
+  for (const { path } of [...snapshot.writable, ...snapshot.read_only]) {
+    if (!workspace.git || !path.endsWith("/") || path === "./" || seen.has(path)) continue;
+    if (isAbsolute(path) || !existsSync(resolve(workspace.worktree, path, ".git"))) continue;
+    warnings.push(
+      `${oneLine(path)} is a repository of its own, and no working submodule, so the handoff ` +
+        "cannot see into it. Its changes are neither carried nor verified.",
+    );
+  }
+  for (const { path, head, isAhead } of workspace.submodules) {
+    if (!isAhead) continue;
+    warnings.push(
+      `The submodule ${oneLine(path)} is at ${head.slice(0, 12)}, which HEAD does not record. ` +
+        "No patch carries commits, so a receiver elsewhere must check that one out.",
+    );
+  }
+}
+
+/** The files in a folder, less those that git ignores or leaves out. */
 function filesIn(workspace: Workspace, folder: string): string[] {
   if (workspace.git && !isAbsolute(folder)) {
-    return workspace.git.items(
-      "ls-files",
-      "-z",
-      "--cached",
-      "--others",
-      "--exclude-standard",
-      "--",
-      folder,
-    );
+    return workspace.git
+      .items("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", folder)
+      .filter((name) => !workspace.isLeftOut(name));
   }
   const files: string[] = [];
   const pending = existsSync(resolve(workspace.worktree, folder)) ? [folder] : [];

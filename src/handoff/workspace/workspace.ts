@@ -15,6 +15,8 @@ import { findWorktree } from "../../system/worktree.ts";
 import { oneLine } from "../../text/text.ts";
 import type { Snapshot } from "../record.ts";
 import { Git } from "./git.ts";
+import { blobDigests, leftOutOf } from "./sparse.ts";
+import { dirtyThroughout, type Submodule, submodulesOf } from "./submodules.ts";
 
 /** MCP clients and JSON files pass a tilde that no shell has expanded. */
 export function absolute(env: Environment, base: string, typed: string): string {
@@ -29,6 +31,8 @@ export function machineId(): string {
 
 export class Workspace {
   private found: { git?: Git } | undefined;
+  private inner: Submodule[] | undefined;
+  private sparse: Map<string, string> | undefined;
   /** What the caller's relative paths start from. */
   readonly base: string;
 
@@ -44,6 +48,31 @@ export class Workspace {
   get git(): Git | undefined {
     this.found ??= { git: this.findGit() };
     return this.found.git;
+  }
+
+  get submodules(): Submodule[] {
+    this.inner ??= this.git ? submodulesOf(this.git) : [];
+    return this.inner;
+  }
+
+  /** The files that differ from HEAD, those in submodules too. */
+  dirty(): string[] {
+    return this.git ? dirtyThroughout(this.git, this.submodules) : [];
+  }
+
+  /** Whether the file is absent only because this checkout is sparse. */
+  isLeftOut(name: string): boolean {
+    if (!this.git || existsSync(resolve(this.worktree, name))) return false;
+    this.sparse ??= leftOutOf(this.git);
+    return this.sparse.has(name);
+  }
+
+  /** The digests of those among these files that are left out, as git has them. */
+  leftOutDigests(names: readonly string[]): Map<string, string | undefined> {
+    const absent = names.filter((name) => this.isLeftOut(name));
+    const ids = absent.map((name) => this.sparse?.get(name) ?? "");
+    const digests = this.git && blobDigests(this.git, ids);
+    return new Map(absent.map((name, index) => [name, digests?.get(ids[index] ?? "")]));
   }
 
   /**

@@ -6,7 +6,7 @@ import { init } from "../../goals/commands.ts";
 import { Context } from "../../operations/context.ts";
 import { badInput } from "../../system/errors.ts";
 import * as field from "../../text/fields.ts";
-import { isProject } from "../caller.ts";
+import { isProject, refuseHomeAsProject } from "../caller.ts";
 import { perform, type Tool } from "../tool.ts";
 
 export const submitProposal: Tool = {
@@ -27,6 +27,7 @@ export const initStore: Tool = {
   access: "write",
   input: init.input,
   async run(given, context) {
+    refuseHomeAsProject(context);
     // Given a project, the store goes to its .handoff folder, where the other tools look for it.
     const inProject = context.root !== undefined && isProject(context.root);
     const variables = { ...context.env.variables, HANDOFF_STORE: undefined };

@@ -6,6 +6,7 @@ import { retiredPath } from "./destination.ts";
 import { packageAt, seal } from "./envelope.ts";
 import { sameSubstance } from "./find.ts";
 import { findHandoff, listHandoffs } from "./fold.ts";
+import { whereNow } from "./moved.ts";
 
 /**
  * Writes again each package whose record has changed. Returns those that are not ours to alter:
@@ -14,13 +15,15 @@ import { findHandoff, listHandoffs } from "./fold.ts";
 export function renewPackages(store: Store): string[] {
   const remaining: string[] = [];
   for (const { id } of store.read((sql) => listHandoffs(sql, true))) {
-    const handoff = store.read((sql) => findHandoff(sql, id))?.handoff;
-    if (!handoff) continue;
-    const routed = handoff.route?.path;
+    const logged = store.read((sql) => findHandoff(sql, id));
+    if (!logged) continue;
+    const { handoff } = logged;
+    const now = whereNow(logged, store.root);
+    const routed = now.route?.path;
     for (const path of new Set([
-      handoff.path,
+      now.path,
       retiredPath(store.root, handoff.handoff_id),
-      routed ?? handoff.path,
+      routed ?? now.path,
     ])) {
       const old = packageAt(path);
       if (old?.handoff.handoff_id !== handoff.handoff_id || sameSubstance(old.handoff, handoff))

@@ -4,7 +4,15 @@ import { join } from "node:path";
 import { handoffDenial } from "../../src/handoff/guard.ts";
 import type { Sandbox } from "../support/sandbox.ts";
 import {
-  accept, create, kinds, RECEIVER, repository, SENDER, text, UPDATE, withSubmodule,
+  accept,
+  create,
+  kinds,
+  RECEIVER,
+  repository,
+  SENDER,
+  text,
+  UPDATE,
+  withSubmodule,
 } from "./support.ts";
 
 async function drift(box: Sandbox, cwd = box.project) {
@@ -51,18 +59,21 @@ test("a folder handed over covers its submodules, and names a repository that is
   expect(await drift(box)).toEqual(["writable lib/c.ts"]);
 });
 
-test.each(["sender", "receiver"])("what the %s's sparse checkout omits is no drift", async (who) => {
-  const box = await repository();
-  for (const name of ["in/x.ts", "out/y.ts", "out/z.ts"]) box.write(name, `${name}\n`);
-  box.git(["add", "."]);
-  box.git(["commit", "-qm", "More"]);
-  const other = linked(box);
-  box.git(["sparse-checkout", "set", "in"], who === "sender" ? box.project : other);
-  await create(box, "--writable", ".", "--read-only", "out/z.ts");
-  expect([await drift(box), await drift(box, other)]).toEqual([[], []]);
-  rmSync(join(other, "in/x.ts"));
-  expect(await drift(box, other)).toEqual(["writable in/x.ts"]);
-});
+test.each(["sender", "receiver"])(
+  "what the %s's sparse checkout omits is no drift",
+  async (who) => {
+    const box = await repository();
+    for (const name of ["in/x.ts", "out/y.ts", "out/z.ts"]) box.write(name, `${name}\n`);
+    box.git(["add", "."]);
+    box.git(["commit", "-qm", "More"]);
+    const other = linked(box);
+    box.git(["sparse-checkout", "set", "in"], who === "sender" ? box.project : other);
+    await create(box, "--writable", ".", "--read-only", "out/z.ts");
+    expect([await drift(box), await drift(box, other)]).toEqual([[], []]);
+    rmSync(join(other, "in/x.ts"));
+    expect(await drift(box, other)).toEqual(["writable in/x.ts"]);
+  },
+);
 
 test.each([[[]], [["--out", "notes/"]]])("a project moves with a handoff open %j", async (out) => {
   const box = await repository();

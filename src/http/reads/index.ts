@@ -10,6 +10,7 @@ import {
 import { caseView, reasonLabel } from "../../gate/rulings/case-view.ts";
 import { briefOf, type EscalationBrief } from "../../gate/rulings/escalation-brief.ts";
 import { findHandoff, listHandoffs } from "../../handoff/fold.ts";
+import { whereNow } from "../../handoff/moved.ts";
 import { renderPrompt } from "../../handoff/render/prompt.ts";
 import { latestMoments } from "../../history/timeline.ts";
 import type { InputOf, Operation, ResultOf } from "../../operations/operation.ts";
@@ -93,14 +94,21 @@ const board = pageRead("board", limited, (sql, { limit }, context) => {
 });
 
 /** The open handoffs, each with its receiver's prompt. */
-const handoffs = pageRead("handoffs", limited, (sql, { limit }) =>
+const handoffs = pageRead("handoffs", limited, (sql, { limit }, context) =>
   listHandoffs(sql)
     .slice(0, limit)
     .flatMap((summary) => {
-      const handoff = findHandoff(sql, summary.id)?.handoff;
-      if (!handoff) return [];
+      const logged = findHandoff(sql, summary.id);
+      if (!logged) return [];
+      const handoff = whereNow(logged, context.store().root);
       const writable = handoff.snapshot.writable.map(({ path }) => path);
-      return { ...summary, writable, check: handoff.check?.value, prompt: renderPrompt(handoff) };
+      return {
+        ...summary,
+        path: handoff.path,
+        writable,
+        check: handoff.check?.value,
+        prompt: renderPrompt(handoff),
+      };
     }),
 );
 

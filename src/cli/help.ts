@@ -76,6 +76,7 @@ async function overview(style: Style): Promise<string> {
       "or your user name",
     "  --output text|json   Text in a terminal and JSON in a pipe, unless you say; " +
       "--json is short for it",
+    "  -                    In place of a text: read it from standard input",
     "  --help, --version",
     "",
     "Exit codes: 0 done, 1 failed, 2 bad input, 3 held for a person, 4 refused by a rule.",

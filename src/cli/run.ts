@@ -27,6 +27,8 @@ export async function runCommand(
         "--output is text or json.",
         "Leave it out to let the terminal decide.",
       );
+    const suspect = args.find((word) => word.includes("\ufffd"));
+    if (suspect) (await import("./typed-text.ts")).refuseMisencoded(suspect);
     const family = await cliOperationsOf(words[0] ?? "");
     const operation =
       family.find(({ name }) => name === words.slice(0, 2).join(" ")) ??
@@ -46,7 +48,7 @@ export async function runCommand(
       if (behind) remarks.warning(behind);
       return await (await import("./walk.ts")).walkEscalations(context, args);
     }
-    const results = await perform(operation, inputOf(operation, args), context);
+    const results = await perform(operation, await inputOf(operation, args, env), context);
     const json = asked ? asked === "json" : !operation.document && !isatty(STDOUT);
     return await print(operation, results, json, env, remarks);
   } catch (thrown) {
@@ -81,13 +83,20 @@ function hintFor({ examples }: Operation): string {
   return `For example: handoff-steward ${examples[0]} (more with --help)`;
 }
 
-function inputOf(operation: Operation, args: readonly string[]): unknown {
+async function inputOf(
+  operation: Operation,
+  args: readonly string[],
+  env: Environment,
+): Promise<unknown> {
   const flags = flagsOf(operation);
   const hint = hintFor(operation);
   const given = readInput(args, flags, operation.name.split(" ").length, hint);
+  const piped = flags.some(
+    ({ field, freeText }) => freeText && [given[field]].flat().includes("-"),
+  );
   return parse(
     operation.input,
-    given,
+    piped ? await (await import("./typed-text.ts")).withPipedText(given, flags, env) : given,
     hint,
     ([name]) => flags.find(({ field }) => field === name)?.label ?? "The input",
   );

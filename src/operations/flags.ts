@@ -1,5 +1,6 @@
 /** An operation's input as a command line or a URL's query gives it. */
 import * as z from "zod/mini";
+import { core, isFreeText } from "../text/fields.ts";
 import type { Operation } from "./operation.ts";
 
 export interface Flag {
@@ -9,14 +10,10 @@ export interface Flag {
   positional: boolean;
   kind: "switch" | "value" | "list";
   required: boolean;
+  /** On the command line, `-` stands for standard input. */
+  freeText: boolean;
   help: string;
   choices?: string[];
-}
-
-/** The schema under any `optional` and any conversion from what people type. */
-function core(schema: z.core.$ZodType): z.core.$ZodType {
-  if (schema instanceof z.core.$ZodOptional) return core(schema._zod.def.innerType);
-  return schema instanceof z.core.$ZodPipe ? core(schema._zod.def.out) : schema;
 }
 
 export function flagsOf({ input, positionals = [] }: Operation): Flag[] {
@@ -30,6 +27,7 @@ export function flagsOf({ input, positionals = [] }: Operation): Flag[] {
       positional,
       kind: type === "boolean" ? "switch" : type === "array" ? "list" : "value",
       required: schema._zod.def.type !== "optional",
+      freeText: isFreeText(inner),
       help: z.globalRegistry.get(inner)?.description ?? "",
       choices: type === "enum" ? [...(inner._zod.values ?? [])].map(String) : undefined,
     };

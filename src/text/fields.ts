@@ -16,16 +16,31 @@ export function described<Schema extends z.ZodMiniType>(
   return schema;
 }
 
+/** The schema under any `optional` and any conversion from what people type. */
+export function core(schema: z.core.$ZodType): z.core.$ZodType {
+  if (schema instanceof z.core.$ZodOptional) return core(schema._zod.def.innerType);
+  return schema instanceof z.core.$ZodPipe ? core(schema._zod.def.out) : schema;
+}
+
+/** Every free text has this very check, and is known by it. */
+const TEXT_LIMIT = z.maxLength(LIMITS.textCharacters);
+
+/** Whether a field takes free text: alone, in a list, or as a part of an item. */
+export function isFreeText(schema: z.core.$ZodType): boolean {
+  const inner = core(schema);
+  if (inner instanceof z.core.$ZodArray) return isFreeText(inner._zod.def.element);
+  if (inner instanceof z.core.$ZodObject)
+    return Object.values(inner._zod.def.shape).some(isFreeText);
+  return inner._zod.def.checks?.includes(TEXT_LIMIT) ?? false;
+}
+
 /** Free text, possibly empty. */
 export function anyText(help: string): z.ZodMiniString<string> {
-  return described(z.string().check(z.maxLength(LIMITS.textCharacters), z.overwrite(tidy)), help);
+  return described(z.string().check(TEXT_LIMIT, z.overwrite(tidy)), help);
 }
 
 export function text(help: string): z.ZodMiniString<string> {
-  return described(
-    z.string().check(z.maxLength(LIMITS.textCharacters), z.overwrite(tidy), z.minLength(1)),
-    help,
-  );
+  return described(z.string().check(TEXT_LIMIT, z.overwrite(tidy), z.minLength(1)), help);
 }
 
 /** A short text on one line, such as an author's name. */

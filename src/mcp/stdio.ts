@@ -11,6 +11,7 @@ import type { Context } from "../operations/context.ts";
 import { locate } from "../store/locate.ts";
 import { messageOf } from "../system/errors.ts";
 import { catchUpInBackground } from "../watchdog/catch-up.ts";
+import { LINE_BYTES, SoundLines } from "./lines.ts";
 import { createServer } from "./server.ts";
 
 /** How long the requests under way may take once the input has ended. */
@@ -28,8 +29,10 @@ class PatientTransport extends StdioServerTransport {
   readonly unanswered = new Set<unknown>();
   private lastCall: ReturnType<typeof setTimeout> | undefined;
 
-  constructor() {
-    super(process.stdin.pipe(new PassThrough(), { end: false }));
+  constructor(private readonly lines = new SoundLines()) {
+    super(lines.pipe(new PassThrough(), { end: false }), process.stdout, {
+      maxBufferSize: 2 * LINE_BYTES,
+    });
   }
 
   override start(): Promise<void> {
@@ -38,7 +41,10 @@ class PatientTransport extends StdioServerTransport {
       if (isJSONRPCRequest(message)) this.unanswered.add(message.id);
       onmessage?.(message);
     };
-    finished(process.stdin, { writable: false }, () => {
+    this.lines.on("refused", (reply) => this.send(reply).catch((error) => this.onerror?.(error)));
+    process.stdin.pipe(this.lines, { end: false });
+    finished(process.stdin, { writable: false }, () => this.lines.end());
+    finished(this.lines, () => {
       this.lastCall = setTimeout(() => this.close(), GRACE_MS);
       setImmediate(() => this.closeIfDone());
     });

@@ -10,6 +10,7 @@ import { perform as performOperation } from "../operations/perform.ts";
 import { badInput } from "../system/errors.ts";
 import * as field from "../text/fields.ts";
 import { oneLine } from "../text/text.ts";
+import { decoded } from "./stringified.ts";
 
 export type Arguments = Record<string, unknown>;
 
@@ -80,14 +81,16 @@ export function check<Output>(
     Object.hasOwn(schema.shape, name) ? "known" : "other",
   );
   // A model may switch off the flags of a tool's other actions.
-  const unknown = other.flatMap(([name, value]) => (value === false ? [] : name));
+  const unknown = other.flatMap(([name, value]) =>
+    value === false || value === "false" ? [] : name,
+  );
   if (unknown.length > 0)
     throw badInput(
       "bad_input",
       `There is no field ${oneLine(unknown.join(", "), 100)} here.`,
       hint,
     );
-  return field.parse(schema, Object.fromEntries(known), hint);
+  return field.parse(schema, decoded(schema, Object.fromEntries(known)), hint);
 }
 
 /** Runs an operation on what a caller sent, and gives all its results. */
@@ -97,7 +100,9 @@ export async function performAll<Input, Result>(
   context: Context,
 ): Promise<Result[]> {
   if (!isOffered(operation, "mcp")) throw new Error(`${operation.name} is not offered over MCP`);
-  const input = operation.published ? (given as Input) : check(operation.input, given);
+  const input = operation.published
+    ? (decoded(operation.published, given) as Input)
+    : check(operation.input, given);
   const results = await performOperation(operation, input, context);
   return isStream(results) ? Array.fromAsync(results as AsyncIterable<Result>) : [results];
 }

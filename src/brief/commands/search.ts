@@ -1,14 +1,7 @@
 import * as z from "zod/mini";
-import { liveEntry } from "../../document/queries.ts";
-import {
-  isTextSection,
-  LIST_SECTIONS,
-  SECTIONS,
-  type Section,
-  sectionOf,
-} from "../../document/sections.ts";
+import { findEntries } from "../../document/find.ts";
+import { SECTIONS, type Section, sectionOf } from "../../document/sections.ts";
 import { defineOperation } from "../../operations/operation.ts";
-import { AMONG, nearest } from "../../store/search.ts";
 import * as field from "../../text/fields.ts";
 import { lines } from "../../text/style.ts";
 
@@ -24,7 +17,8 @@ export const search = defineOperation({
   summary: "Find live entries, nearest first",
   details:
     "It matches stems, identifiers, other names of a technology, and Chinese, " +
-    "Japanese and Korean words.",
+    "Japanese and Korean words.\n" +
+    "An id, a reference or an evidence path finds its entry.",
   examples: ['search "state storage"', "search 缓存 --section decisions"],
   input: z.object({
     text: field.text("The words to look for"),
@@ -34,14 +28,7 @@ export const search = defineOperation({
   positionals: ["text"],
   access: "read",
   run({ text, section, limit = 20 }, context): { results: SearchHit[] } {
-    const among = !section
-      ? AMONG.document
-      : isTextSection(section)
-        ? section.charAt(0)
-        : LIST_SECTIONS[section].letter;
-    const entries = context
-      .store()
-      .read((sql) => nearest(sql, text, among, limit).flatMap((id) => liveEntry(sql, id) ?? []));
+    const entries = context.store().read((sql) => findEntries(sql, text, limit, section));
     return {
       results: entries.map(({ id, text, author_ref }) => ({
         id,

@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import { difference, type Entry } from "../../document/entry.ts";
+import { findEntries } from "../../document/find.ts";
 import {
   countEntries,
   entryAt,
@@ -13,7 +14,6 @@ import {
   revisionsOf,
 } from "../../document/queries.ts";
 import { LISTS, SECTIONS, TEXTS } from "../../document/sections.ts";
-import { AMONG, nearest } from "../../store/search.ts";
 import type { Sql } from "../../store/sql.ts";
 import * as field from "../../text/fields.ts";
 import { markDifferences, type Piece, unmarked } from "../../text/word-marks.ts";
@@ -29,7 +29,7 @@ const outlineInput = z.object({
 export const outline = pageRead("outline", outlineInput, (sql, { section, search, limit }) => {
   const live = (id: string): Entry[] => [liveEntry(sql, id) ?? []].flat();
   const entries = search
-    ? nearest(sql, search, AMONG.document, limit).flatMap(live)
+    ? findEntries(sql, search, limit)
     : [
         ...(section ? [] : TEXTS.flatMap(live)),
         ...LISTS.filter((list) => list === (section ?? list)).flatMap((list) =>

@@ -1,15 +1,8 @@
 import { runtime } from "#runtime";
 
-export const TEXT_FIELDS = [
-  "text",
-  "key",
-  "value",
-  "scope",
-  "basis",
-  "reopen_when",
-  "environment",
-  "alternative",
-] as const;
+/** What surrounds a statement. Two entries that differ only in these say the same. */
+export const DETAIL_FIELDS = ["basis", "reopen_when", "environment", "alternative"] as const;
+export const TEXT_FIELDS = ["text", "key", "value", "scope", ...DETAIL_FIELDS] as const;
 export const LIST_FIELDS = ["evidence", "refs"] as const;
 
 /** What an entry says. */

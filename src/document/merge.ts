@@ -1,5 +1,13 @@
 import { diff3Merge } from "node-diff3";
-import { type Content, contentOf, LIST_FIELDS, TEXT_FIELDS } from "./entry.ts";
+import { LIMITS } from "../text/text.ts";
+import {
+  type Content,
+  contentOf,
+  DETAIL_FIELDS,
+  LIST_FIELDS,
+  plain,
+  TEXT_FIELDS,
+} from "./entry.ts";
 
 export interface Merge {
   /**
@@ -36,6 +44,23 @@ export function withLists(content: Content, addition: Partial<Content>): Content
   for (const field of LIST_FIELDS)
     united[field] = [...new Set([...(content[field] ?? []), ...(addition[field] ?? [])])];
   return contentOf(united);
+}
+
+/** Whether a text has these lines, whatever their case and spacing. */
+export function saysAlready(text = "", lines = ""): boolean {
+  const asLines = (whole: string): string => `\n${whole.split("\n").map(plain).join("\n")}\n`;
+  return !lines || plain(text) === plain(lines) || asLines(text).includes(asLines(lines));
+}
+
+/** An entry with all that a repeat of it adds. A second basis goes under the first, if it fits. */
+export function withRepeat(content: Content, repeat: Partial<Content>): Content {
+  const united = { ...content };
+  for (const field of DETAIL_FIELDS) {
+    if (saysAlready(content[field], repeat[field])) continue;
+    const both = [content[field], repeat[field]].filter(Boolean).join("\n");
+    if (both.length <= LIMITS.textCharacters) united[field] = both;
+  }
+  return withLists(united, repeat);
 }
 
 interface MergedLines {

@@ -4,12 +4,11 @@ import {
   contentOf,
   type Entry,
   fingerprintOf,
-  plain,
   sameContent,
   sameWords,
 } from "../document/entry.ts";
 import type { DocumentEvent, Edit, Placed, Retired } from "../document/fold.ts";
-import { mergeContent, withLists } from "../document/merge.ts";
+import { mergeContent, saysAlready, withLists, withRepeat } from "../document/merge.ts";
 import {
   currentVersion,
   entryAt,
@@ -43,7 +42,7 @@ export interface Plan {
   /** What the judge is asked about, and its fingerprint. */
   statement: Statement;
   fingerprint: string;
-  /** The target says all this already, so at most some evidence joins it. */
+  /** The target says this already, so at most some evidence and details join it. */
   duplicate: boolean;
   /** The target changed since the base, and code merged the two. */
   merged: boolean;
@@ -91,19 +90,18 @@ function planAppend(sql: Sql, proposal: Recorded): Draft {
   const twin = proposal.historical
     ? undefined
     : entryWithFingerprint(sql, fingerprintOf(proposal.section, content));
-  return twin ? { content: withLists(twin, content), target: twin, duplicate: true } : { content };
+  return twin ? { content: withRepeat(twin, content), target: twin, duplicate: true } : { content };
 }
 
 /** An append to a text section adds lines at its end. */
 function planLines(sql: Sql, { section, content: { text = "" } }: Recorded): Draft {
   const target = liveEntry(sql, section);
   if (!target) return { content: { text } };
-  const asLines = (whole: string): string => `\n${whole.split("\n").map(plain).join("\n")}\n`;
-  const duplicate = asLines(target.text).includes(asLines(text));
+  const duplicate = saysAlready(target.text, text);
   return {
     target,
     duplicate,
-    content: { text: duplicate ? target.text : `${target.text}\n${text}` },
+    content: { ...contentOf(target), text: duplicate ? target.text : `${target.text}\n${text}` },
   };
 }
 
@@ -248,10 +246,10 @@ function retirement(sql: Sql, { proposal, target, content }: Plan): Edit & { ent
 
 function placement(
   sql: Sql,
-  { proposal, target, content }: Plan,
+  { proposal, target, content, duplicate }: Plan,
   ruled: Ruled,
 ): Edit & { entry: string } {
-  const reworded = !target || !sameWords(target, content);
+  const reworded = !target || !(duplicate || sameWords(target, content));
   // A decision is never rewritten: new words get a new id, and the old one keeps its text.
   const replaced = target && reworded && proposal.section === "decisions" ? [target.id] : [];
   const id = target && replaced.length === 0 ? target.id : freshId(sql, proposal.section);

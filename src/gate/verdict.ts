@@ -6,6 +6,7 @@ import { EXIT, type ExitCode } from "../system/errors.ts";
 import { oneLine } from "../text/text.ts";
 import type { Action, Decision, GateReport, Reason, Recorded } from "./fold/proposals.ts";
 import { type Gate, NOT_WAITED_FOR } from "./gate.ts";
+import { lossWarnings } from "./losses.ts";
 import { describeChange } from "./plan.ts";
 import { type Conflict, whyHeld, withEntries } from "./rulings/escalation-brief.ts";
 
@@ -78,7 +79,10 @@ export function verdictOf(sql: Sql, gate: Gate, proposal: Recorded, decision: De
     conflicts: withEntries(sql, decision.conflicts, version).map(summarise),
     related: decision.related.map(quoted),
     check: (decision.check ?? []).map(quoted),
-    warnings: warningsAbout(gate, proposal, decision, lookUp),
+    warnings: [
+      ...lossWarnings(sql, proposal, decision),
+      ...warningsAbout(gate, proposal, decision, lookUp),
+    ],
     gate: decision.gate,
     store: gate.store.root,
   };
@@ -116,7 +120,7 @@ function settledMessage(proposal: Recorded, decision: Decision, lookUp: LookUp):
   switch (reason) {
     case "duplicate":
       return (
-        `Already there${entry ? ` as ${entry}` : ""}; any new evidence has joined it. ` +
+        `Already there${entry ? ` as ${entry}` : ""}; any new evidence or detail has joined it. ` +
         `The version is ${version}.`
       );
     case "unrelated":

@@ -108,8 +108,8 @@ class Fitter {
   }
 
   /**
-   * The gate folds an append into a live entry with the same text, and keeps only its evidence. So
-   * other details that differ become a note.
+   * The gate folds an append into a live entry with the same text, details and all. Those of
+   * another document may be about another occasion, so they become a note instead.
    */
   private keepDetails({ part, proposal }: Step): void {
     const key = fingerprintOf(part.section, part.content);

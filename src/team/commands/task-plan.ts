@@ -3,7 +3,8 @@ import * as z from "zod/mini";
 import { defineOperation } from "../../operations/operation.ts";
 import type { Transaction } from "../../store/transaction.ts";
 import * as field from "../../text/fields.ts";
-import { Board } from "../tasks/board.ts";
+import { oneLine } from "../../text/text.ts";
+import { Board, requireTask } from "../tasks/board.ts";
 import { write } from "./context.ts";
 import * as shared from "./fields.ts";
 import { resultText, type TaskResult } from "./text.ts";
@@ -67,9 +68,17 @@ export const taskUpdate = defineOperation({
   access: "write",
   async run({ id, ...changes }, context): Promise<TaskResult> {
     const { updateTask } = await import("../tasks/plan.ts");
-    return write(context, (tx) =>
-      resultOf(tx, id, updateTask(tx, id, changes) ? `Changed ${id}.` : "Nothing to change."),
-    );
+    return write(context, (tx) => {
+      // An empty value is also what a failed `$(cat file)` gives.
+      const cleared = changes.description === "" && requireTask(tx.sql, id).description;
+      const message = updateTask(tx, id, changes) ? `Changed ${id}.` : "Nothing to change.";
+      const result = resultOf(tx, id, message);
+      if (!cleared) return result;
+      const warning =
+        `Cleared the description of ${id}, which was "${oneLine(cleared, 200)}". ` +
+        `It is still in: handoff-steward history ${id} --json`;
+      return { ...result, warnings: [warning] };
+    });
   },
   text: resultText,
 });

@@ -8,6 +8,7 @@ import { describeWaits, type Task, type TaskDetail, type TaskStatus } from "../t
 /** What a command that changes a task returns. */
 export interface TaskResult extends TaskDetail {
   message: string;
+  warnings?: string[];
 }
 
 export function statusText(status: TaskStatus, style: Style, width = 0): string {
@@ -92,7 +93,11 @@ export function taskText(task: TaskDetail, style: Style): string {
 }
 
 export function resultText(result: TaskResult, style: Style): string {
-  return lines(taskLine(result, style), style.line(result.message, 2000));
+  return lines(
+    taskLine(result, style),
+    style.line(result.message, 2000),
+    result.warnings?.map((warning) => style.warn(`Warning: ${style.line(warning, 2000)}`)),
+  );
 }
 
 export function moreText(next: string | null, style: Style): string | null {

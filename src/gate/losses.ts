@@ -1,0 +1,50 @@
+/** Warnings about words that a proposal erased, or brought and could not place. */
+import { type Content, LIST_FIELDS, TEXT_FIELDS } from "../document/entry.ts";
+import { saysAlready } from "../document/merge.ts";
+import { entryAt } from "../document/queries.ts";
+import { isTextSection } from "../document/sections.ts";
+import type { Sql } from "../store/sql.ts";
+import { oneLine } from "../text/text.ts";
+import { findEscalation } from "./fold/escalations.ts";
+import { type Decision, findProposal, type Recorded } from "./fold/proposals.ts";
+
+export function lossWarnings(sql: Sql, proposal: Recorded, decision: Decision): string[] {
+  return [...cleared(sql, proposal, decision), ...unplaced(sql, proposal, decision)];
+}
+
+/** An empty value is also what a failed `$(cat file)` gives. */
+function cleared(sql: Sql, proposal: Recorded, { entry, reason, version }: Decision): string[] {
+  const { operation, target = "", content } = proposal;
+  if (operation !== "update" || !entry || reason === "duplicate") return [];
+  return TEXT_FIELDS.filter((field) => content[field] === "").flatMap((field) => {
+    const was = entryAt(sql, target, version - 1)?.[field];
+    return was && !entryAt(sql, entry, version)?.[field]
+      ? `Cleared the ${field} of ${target}, which was "${oneLine(was, 200)}". ` +
+          `It is still in: handoff-steward show --at ${version - 1}`
+      : [];
+  });
+}
+
+function unplaced(sql: Sql, proposal: Recorded, decision: Decision): string[] {
+  const { entry, escalation, reason, version } = decision;
+  const { section, operation, content } = proposal;
+  const warning = (home: Partial<Content> | undefined, place: string, advice = ""): string[] => {
+    const fields = home ? missingFrom(home, content).join(", ") : "";
+    return fields ? [`Kept in the log, but not in ${place}: your ${fields}.${advice}`] : [];
+  };
+  if (reason === "already_held" && escalation) {
+    const first = findProposal(sql, findEscalation(sql, escalation)?.escalation.proposal ?? "P-0");
+    return warning(first?.proposal.content, escalation, " Add that once a person has accepted it.");
+  }
+  const mayLeaveOut =
+    operation === "done" ||
+    (operation === "append" && (reason === "duplicate" || isTextSection(section)));
+  return entry && mayLeaveOut ? warning(entryAt(sql, entry, version), entry) : [];
+}
+
+function missingFrom(home: Partial<Content>, given: Partial<Content>): string[] {
+  return [
+    ...TEXT_FIELDS.filter((field) => !saysAlready(home[field], given[field])),
+    ...LIST_FIELDS.filter((field) => given[field]?.some((item) => !home[field]?.includes(item))),
+  ];
+}

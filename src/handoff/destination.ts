@@ -1,12 +1,16 @@
 /** Where a package is saved. Creating the file takes its name, so no two handoffs share one. */
 
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { settingsOf } from "../settings/fold.ts";
+import { identityOf } from "../store/identity.ts";
+import { isOwn } from "../store/own-marks.ts";
+import type { Store } from "../store/store.ts";
 import { type Environment, homeFolder } from "../system/environment.ts";
 import { badInput, systemCode } from "../system/errors.ts";
 import { isFile, replaceFile } from "../system/files.ts";
-import { realPath } from "../system/paths.ts";
+import { isWithin, realPath } from "../system/paths.ts";
+import { shellLine } from "../system/program.ts";
 import { ancestors } from "../system/worktree.ts";
 import { oneLine } from "../text/text.ts";
 import { MARK, packageAt } from "./envelope.ts";
@@ -44,18 +48,46 @@ export function wantedPath(
       request.out,
     );
     const isNamed = /\.md$/i.test(request.out) && !existsSync(`${out}/.`);
-    return isNamed
-      ? join(usableFolder(dirname(out)), basename(out))
-      : join(usableFolder(out), name);
+    const folder = usableFolder(isNamed ? dirname(out) : out);
+    if (!caller.mayRun && !isInProject(caller, workspace, folder)) {
+      throw badInput(
+        "bad_path",
+        `${oneLine(folder)} is not among the project's files, so MCP may not write there.`,
+        "Name a folder in the project, or use the command line.",
+      );
+    }
+    return join(folder, isNamed ? basename(out) : name);
   }
   if (!store) return join(usableFolder(globalFolder(env)), name);
-  const setting = store.read(settingsOf).handoff_dir;
-  return join(
-    usableFolder(
-      setting ? absolute(env, workspace.worktree, setting) : join(store.root, HANDOFFS_FOLDER),
-    ),
-    name,
+  return join(chosenFolder(caller, store, workspace) ?? store.folder.path(HANDOFFS_FOLDER), name);
+}
+
+/** `folder` has its links resolved. Git runs what it finds in `.git`. */
+function isInProject({ store }: HandoffCaller, { worktree }: Workspace, folder: string): boolean {
+  return [worktree, store?.root ?? worktree].some(
+    (top) => isWithin(top, folder) && !/(^|\/)\.git(\/|$)/i.test(relative(top, folder)),
   );
+}
+
+/** Anybody may have written the setting, so it leaves the project only if this user set it. */
+function chosenFolder(
+  caller: HandoffCaller,
+  store: Store,
+  workspace: Workspace,
+): string | undefined {
+  const setting = store.read(settingsOf).handoff_dir;
+  if (!setting) return undefined;
+  const folder = realPath(absolute(caller.env, workspace.worktree, setting));
+  const own = isOwn(caller.env, ["handoff_dir", store.read(identityOf).store_id, setting]);
+  if (isInProject(caller, workspace, folder) || (own && caller.mayRun)) return usableFolder(folder);
+  const remedy = own
+    ? "Only the command line writes there."
+    : `If you want it there: handoff-steward config set handoff_dir ${shellLine([setting])}`;
+  caller.warnings.push(
+    `handoff_dir leads out of the project, to ${oneLine(folder)}, ` +
+      `so the package is in the store. ${remedy}`,
+  );
+  return undefined;
 }
 
 export function usableFolder(folder: string): string {
@@ -68,7 +100,9 @@ export function usableFolder(folder: string): string {
   );
 }
 
-function createNew(path: string, content: string | Uint8Array): boolean {
+function createNew({ store }: HandoffCaller, path: string, content: string | Uint8Array): boolean {
+  if (store && isWithin(store.root, path))
+    return store.folder.create(relative(store.root, path), content);
   try {
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, content, { flag: "wx" });
@@ -83,7 +117,7 @@ function createNew(path: string, content: string | Uint8Array): boolean {
 export function reserve(caller: HandoffCaller, wanted: string): string {
   for (let number = 1; ; number++) {
     const path = number === 1 ? wanted : `${wanted.slice(0, -3)}-${number}.md`;
-    if (createNew(path, `${MARK} being written -->\n`) || retire(caller, path)) return path;
+    if (createNew(caller, path, `${MARK} being written -->\n`) || retire(caller, path)) return path;
   }
 }
 
@@ -91,13 +125,14 @@ export function reserve(caller: HandoffCaller, wanted: string): string {
  * A package that is closed and unedited gives up its name. Whoever gets to keep its copy in the
  * store wins the name.
  */
-function retire({ store }: HandoffCaller, path: string): boolean {
+function retire(caller: HandoffCaller, path: string): boolean {
+  const { store } = caller;
   const old =
     store && basename(path).toUpperCase().startsWith("HANDOFF.") ? packageAt(path) : undefined;
   if (!store || !old?.intact) return false;
   const { handoff_id } = old.handoff;
   if (!store.read((sql) => findByPackage(sql, handoff_id))?.closed) return false;
-  return createNew(retiredPath(store.root, handoff_id), readFileSync(path));
+  return createNew(caller, retiredPath(store.root, handoff_id), readFileSync(path));
 }
 
 export function retiredPath(root: string, handoffId: string): string {

@@ -1,7 +1,9 @@
 /** Whether a package still tells the truth, worked out from the file alone. */
+
 import { resolve } from "node:path";
 import { bearsOut, type Proof } from "../evidence/proof.ts";
 import { Prover } from "../evidence/prover.ts";
+import { isWithin, realPath } from "../system/paths.ts";
 import { ERASED } from "../text/secrets.ts";
 import { type Drift, type Inspection, inspect } from "./drift.ts";
 import type { FoundHandoff } from "./find.ts";
@@ -77,10 +79,11 @@ export function proverFor(
   { snapshot }: Handoff,
   rerun: RerunOptions,
 ): Prover {
+  const folder = realPath(resolve(workspace.worktree, snapshot.folder));
   return new Prover(
     caller,
     workspace.scope,
-    resolve(workspace.worktree, snapshot.folder),
+    isWithin(workspace.worktree, folder) ? folder : workspace.worktree,
     rerun.check_timeout,
   );
 }

@@ -1,6 +1,8 @@
 /** Finds the files that a path stands for, and checks them for secrets and personal data. */
+
 import { readdirSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
+import { StoreFolder } from "../store/folder.ts";
 import { FILES, isStore } from "../store/layout.ts";
 import { badInput, messageOf } from "../system/errors.ts";
 import { findSecret } from "../text/secrets.ts";
@@ -27,7 +29,12 @@ export function findFiles(cwd: string, path: string): FoundFiles {
   if (!isFolder && /\.db$/.test(basename(path)))
     throw badInput("bad_input", `${path} is a database.`, HINT);
   if (!isFolder) return { files: [path], ignored: [] };
-  if (isStore(resolve(cwd, path))) return { files: [join(path, FILES.canonical)], ignored: [] };
+  if (isStore(resolve(cwd, path))) {
+    const file = join(path, FILES.canonical);
+    if (new StoreFolder(resolve(cwd, path)).has(FILES.canonical))
+      return { files: [file], ignored: [] };
+    throw badInput("unreadable", `${file} is missing, or is not a plain file.`, HINT);
+  }
 
   const found: FoundFiles = { files: [], ignored: [] };
   let bytes = 0;

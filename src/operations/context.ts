@@ -58,6 +58,8 @@ export interface Caller {
   progress?: (message: string) => void;
   /** On a replica: an id that stays the same when this call is made again after a failure. */
   attemptId?: () => string;
+  /** The call comes from a kept write that nothing shows to be this user's. */
+  unproven?: boolean;
 }
 
 /** What an operation is given besides its input. The store is opened only on demand. */

@@ -17,6 +17,7 @@ import {
   renameSync,
   rmSync,
   type Stats,
+  writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { failure, type StewardError, systemCode } from "../system/errors.ts";
@@ -102,11 +103,11 @@ export class StoreFolder {
     replaceFile(this.path(name), content, options);
   }
 
-  /** Takes a name with an empty file. Returns false if anything has that name already. */
-  reserve(name: string): boolean {
+  /** Returns false if anything has that name already. */
+  create(name: string, content: string | Uint8Array): boolean {
     this.makeFolder(dirname(name));
     try {
-      closeSync(openSync(this.path(name), "wx"));
+      writeFileSync(this.path(name), content, { flag: "wx" });
       return true;
     } catch (error) {
       if (systemCode(error) === "EEXIST") return false;

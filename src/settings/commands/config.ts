@@ -1,6 +1,8 @@
 import * as z from "zod/mini";
 import { BUILT_IN, requireJudge } from "../../judge/kinds.ts";
 import { defineOperation } from "../../operations/operation.ts";
+import { identityOf } from "../../store/identity.ts";
+import { markAsOwn } from "../../store/own-marks.ts";
 import type { Store } from "../../store/store.ts";
 import { StewardError } from "../../system/errors.ts";
 import * as field from "../../text/fields.ts";
@@ -66,6 +68,8 @@ export const configSet = defineOperation({
         unjudged: chosenSettings(tx.sql).unjudged,
       }),
     );
+    if (wanted.handoff_dir && !context.caller.unproven)
+      markAsOwn(context.env, ["handoff_dir", store.read(identityOf).store_id, wanted.handoff_dir]);
     for (const warning of wanted.judge ? agreeToJudge(context, store, wanted.judge) : [])
       store.warn(warning);
     return wanted;

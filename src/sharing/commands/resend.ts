@@ -1,20 +1,24 @@
-import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
-import { join } from "node:path";
 import * as z from "zod/mini";
 import type { Door } from "../../operations/context.ts";
 import { Context } from "../../operations/context.ts";
-import { readInput } from "../../operations/input-file.ts";
 import { defineOperation, isStream, type Operation } from "../../operations/operation.ts";
 import { perform } from "../../operations/perform.ts";
 import { FILES } from "../../store/layout.ts";
-import { type Unsent, unsentPath, unsentSchema } from "../../store/replica/unsent.ts";
+import {
+  dropUnsent,
+  isOwnUnsent,
+  type Unsent,
+  unsentName,
+  unsentPath,
+  unsentSchema,
+} from "../../store/replica/unsent.ts";
 import type { Store } from "../../store/store.ts";
 import { badInput, EXIT, explain, messageOf, StewardError } from "../../system/errors.ts";
 import * as field from "../../text/fields.ts";
 import { isRecord } from "../../text/json.ts";
 import { lines } from "../../text/style.ts";
-
-const KEPT_BYTES = 256 << 20;
+import { decode } from "../../text/text.ts";
+import { harmlessOperation, KeptTextsOnly, notOwn, type OperationNamed } from "../unproven.ts";
 
 /** The catalog hands this in, since `resend` is itself in the catalog. */
 type OperationsOf = (word: string, door: Door) => Promise<Operation[]>;
@@ -28,44 +32,60 @@ const origins = new WeakMap<object, Operation>();
 
 /** Oldest first. */
 function keptIds(store: Store): string[] {
-  const folder = join(store.root, FILES.unsent);
-  const ids = (existsSync(folder) ? readdirSync(folder) : []).flatMap(
-    (name) => /^(\w+)\.json$/.exec(name)?.[1] ?? [],
-  );
-  const age = (id: string): number => statSync(unsentPath(store, id)).mtimeMs;
-  return ids.sort((one, other) => age(one) - age(other));
+  const { folder } = store;
+  const ids = folder.list(FILES.unsent).flatMap((name) => /^(\w+)\.json$/.exec(name)?.[1] ?? []);
+  const age = (id: string): number => folder.stat(unsentName(id))?.mtimeMs ?? 0;
+  return ids.filter((id) => folder.has(unsentName(id))).sort((one, other) => age(one) - age(other));
 }
 
-async function readKept(store: Store, id: string): Promise<Unsent> {
+function readKept(store: Store, id: string): Unsent & { own: boolean } {
   const path = unsentPath(store, id);
-  const text = await readInput(store.env, path, KEPT_BYTES);
+  const text = decode(store.folder.read(unsentName(id)) ?? Buffer.alloc(0), path);
   try {
-    return field.parse(unsentSchema, JSON.parse(text), "");
+    return { ...field.parse(unsentSchema, JSON.parse(text), ""), own: isOwnUnsent(store, text) };
   } catch (error) {
     throw badInput("bad_input", `${path} is not a kept write: ${messageOf(error)}`, "Mend it.");
   }
 }
 
+/** Release 0.1.0 kept its writes so, and git checks out no file so. */
+function isPrivate({ folder }: Store, id: string): boolean {
+  const stats = folder.stat(unsentName(id));
+  return stats !== undefined && stats.uid === process.getuid?.() && (stats.mode & 0o077) === 0;
+}
+
 async function* send(
   store: Store,
-  id: string,
+  { id, byName }: { id: string; byName: boolean },
   context: Context,
   operationsOf: OperationsOf,
 ): AsyncGenerator<object> {
-  const { operation: name, door, input, author, cwd, files } = await readKept(store, id);
-  const operation = (await operationsOf(name.split(" ")[0] ?? "", door)).find(
-    (known) => known.name === name,
-  );
+  const kept = readKept(store, id);
+  const { door, input, author, cwd, files, own } = kept;
+  const named: OperationNamed = async (name, through) =>
+    (await operationsOf(name.split(" ")[0] ?? "", through)).find((known) => known.name === name);
+  const operation = await (own ? named(kept.operation, door) : harmlessOperation(kept, named));
+  if (!own && !byName && !isPrivate(store, id))
+    throw notOwn("it may have come with the project (to send it, give its id)");
   if (!operation) throw badInput("bad_input", "It names no command.", "Mend it.");
-  const env = { ...context.env, cwd, inputs: new Map(files) };
-  const again = new Context({ ...context.caller, env, door, root: store.root, as: author });
+  const env = own
+    ? { ...context.env, cwd, inputs: new Map(files) }
+    : { ...context.env, inputs: new KeptTextsOnly(files) };
+  const again = new Context({
+    ...context.caller,
+    env,
+    door,
+    root: store.root,
+    as: author,
+    unproven: !own,
+  });
   const results = await perform(operation, field.parse(operation.input, input, "Mend it."), again);
   for await (const result of isStream(results) ? results : [results]) {
     if (!isRecord(result)) continue;
     origins.set(result, operation);
     yield result;
   }
-  rmSync(unsentPath(store, id), { force: true });
+  dropUnsent(store, id);
 }
 
 export const resendWith = (operationsOf: OperationsOf): Operation =>
@@ -94,14 +114,19 @@ export const resendWith = (operationsOf: OperationsOf): Operation =>
           "List them with: handoff-steward resend",
         );
       }
-      if (!id && !all) return yield await listing(store, ids);
+      if (!id && !all) return yield listing(store, ids);
+      let refused: StewardError | undefined;
       for (const one of id ? [id] : ids) {
         try {
-          yield* send(store, one, context, operationsOf);
+          yield* send(store, { id: one, byName: one === id }, context, operationsOf);
         } catch (error) {
-          throw naming(explain(error), store, one);
+          const named = naming(explain(error), store, one);
+          // A stranger's file must not hold up the user's own writes.
+          if (named.code !== "not_own") throw named;
+          refused ??= named;
         }
       }
+      if (refused) throw refused;
     },
     text(result, style) {
       const origin = origins.get(result);
@@ -122,16 +147,16 @@ function naming(
   id: string,
 ): StewardError {
   const path = unsentPath(store, id);
-  const next = existsSync(path)
+  const next = store.folder.has(unsentName(id))
     ? `To drop it, delete ${path}`
     : "Send any others with: handoff-steward resend --all";
   return new StewardError(exit, code, `${id}: ${message}`, `${hint}\n${next}`, details);
 }
 
-async function listing(store: Store, ids: readonly string[]): Promise<Listing> {
+function listing(store: Store, ids: readonly string[]): Listing {
   const unsent: Listing["unsent"] = [];
   for (const id of ids) {
-    const { operation, author, input } = await readKept(store, id);
+    const { operation, author, input } = readKept(store, id);
     unsent.push({ id, operation, author, input });
   }
   return { unsent };

@@ -2,14 +2,14 @@
  * The input of a write that did not reach the database, kept so that it can be sent again and is
  * never doubled.
  */
-import { mkdirSync, rmSync } from "node:fs";
+
 import { join } from "node:path";
 import * as z from "zod/mini";
 import { runtime } from "#runtime";
 import { explain, StewardError } from "../../system/errors.ts";
-import { readIfFile, replaceFile } from "../../system/files.ts";
 import { refuseSecrets } from "../../text/secrets.ts";
 import { FILES } from "../layout.ts";
+import { isOwn, markAsOwn, unmark } from "../own-marks.ts";
 import type { Store } from "../store.ts";
 
 export const unsentSchema = z.object({
@@ -36,11 +36,15 @@ export class Attempt {
     private readonly store: Store,
     private readonly call: Call,
     private readonly files: ReadonlyMap<string, string>,
+    /** False for an unproven write that is being sent again: failing again proves nothing. */
+    private readonly own: boolean,
   ) {}
 
   earlier(): Unsent | undefined {
     try {
-      return unsentSchema.parse(JSON.parse(readIfFile(this.path()) ?? ""), { jitless: true });
+      return unsentSchema.parse(JSON.parse(this.store.folder.text(unsentName(this.name())) ?? ""), {
+        jitless: true,
+      });
     } catch {
       return undefined;
     }
@@ -51,7 +55,7 @@ export class Attempt {
   }
 
   forget(): void {
-    rmSync(this.path(), { force: true });
+    dropUnsent(this.store, this.name());
   }
 
   /** Saves the call, and returns the error with the way to send it again. */
@@ -74,8 +78,7 @@ export class Attempt {
     refuseSecrets(unsent, this.store.ownKeys());
     const path = this.path();
     try {
-      mkdirSync(join(this.store.root, FILES.unsent), { recursive: true });
-      replaceFile(path, `${JSON.stringify(unsent, null, 2)}\n`, { mode: 0o600, locked: true });
+      saveUnsent(this.store, this.name(), `${JSON.stringify(unsent, null, 2)}\n`, this.own);
     } catch (problem) {
       return hinted(`Its input could not be kept (${explain(problem).message}). ${error.hint}`);
     }
@@ -99,5 +102,28 @@ export class Attempt {
 }
 
 export function unsentPath(store: Store, name: string): string {
-  return join(store.root, FILES.unsent, `${name}.json`);
+  return store.folder.path(unsentName(name));
+}
+
+/** Its name in the store's folder. */
+export function unsentName(name: string): string {
+  return join(FILES.unsent, `${name}.json`);
+}
+
+/** Whether this user kept a write with this very text, and has not sent it since. */
+export function isOwnUnsent({ env }: Store, text: string): boolean {
+  return isOwn(env, ["unsent", text]);
+}
+
+function saveUnsent({ env, folder }: Store, name: string, text: string, own: boolean): void {
+  const old = folder.text(unsentName(name));
+  if (own) markAsOwn(env, ["unsent", text]);
+  folder.write(unsentName(name), text, { mode: 0o600, locked: true });
+  if (old && old !== text) unmark(env, ["unsent", old]);
+}
+
+export function dropUnsent({ env, folder }: Store, name: string): void {
+  const text = folder.text(unsentName(name));
+  folder.remove(unsentName(name));
+  if (text) unmark(env, ["unsent", text]);
 }

@@ -54,6 +54,7 @@ export const FEATURES: Features = {
     file: FILES.config,
     load: async () => (await import("../settings/schema.ts")).applySettingsEdit,
   },
+  loadScreen: async () => (await import("../document/edits/stale.ts")).withoutRedacted,
   loadSweep: async () => (await import("../redaction/redact.ts")).planSweep,
   ownKeys: ownKeysOf,
 };

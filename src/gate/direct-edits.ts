@@ -3,15 +3,13 @@
  * restored.
  */
 
-import { readCanonical } from "../document/edits/canonical.ts";
-import { changesOf, type Edited } from "../document/edits/changes.ts";
-import { readHandoff } from "../document/edits/handoff.ts";
+import { changesOf } from "../document/edits/changes.ts";
+import { baseOf, knownSince, readEdited } from "../document/edits/stale.ts";
 import { parseProposal } from "../document/parse-proposal.ts";
 import type { Proposal } from "../document/proposal.ts";
-import { currentVersion, entriesAt, liveEntry, versionWithHash } from "../document/queries.ts";
+import { entriesAt, liveEntry } from "../document/queries.ts";
 import { isKept, unsettledEdits } from "../store/direct-edits.ts";
 import type { EventOf } from "../store/events.ts";
-import { FILES } from "../store/layout.ts";
 import type { Sql } from "../store/sql.ts";
 import type { Transaction } from "../store/transaction.ts";
 import { EXIT, messageOf, StewardError } from "../system/errors.ts";
@@ -70,9 +68,14 @@ export async function takeInEdits(gate: Gate): Promise<TakenIn[]> {
 function readEdit(sql: Sql, { seq, file, bytes, encoding }: Detected): Reading {
   try {
     const text = decode(Buffer.from(bytes, encoding), file);
-    const edited = file === FILES.canonical ? readCanonical(text) : readHandoff(text);
+    const edited = readEdited(file, text);
     const base = baseOf(sql, edited);
-    const { proposals, removals } = changesOf(edited, entriesAt(sql, base), base);
+    const { proposals, removals } = changesOf(
+      edited,
+      entriesAt(sql, base),
+      base,
+      knownSince(sql, base, seq),
+    );
     const summary = `Direct edit of ${file}`;
     return {
       proposals: proposals.map((change, index) =>
@@ -83,13 +86,6 @@ function readEdit(sql: Sql, { seq, file, bytes, encoding }: Detected): Reading {
   } catch (error) {
     return { proposals: [], removals: [], problem: oneLine(messageOf(error), 300) };
   }
-}
-
-/** Trusts the hash over the version number, which whoever edits by hand tends to raise. */
-function baseOf(sql: Sql, { version, doc_hash = "" }: Edited): number {
-  const base = versionWithHash(sql, doc_hash, version ?? 0) ?? version;
-  if (base === undefined) throw new Error("It does not say which version it is an edit of.");
-  return Math.min(base, currentVersion(sql));
 }
 
 function settle(

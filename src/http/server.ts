@@ -5,7 +5,7 @@ import { runtime } from "#runtime";
 import type { Context } from "../operations/context.ts";
 import { headOf } from "../store/log.ts";
 import { variable } from "../system/environment.ts";
-import { failure, systemCode } from "../system/errors.ts";
+import { explain, failure, systemCode } from "../system/errors.ts";
 import type { Handler, Listener } from "../system/platform/platform.ts";
 import { Remarks, STDOUT } from "../text/output.ts";
 import { keepWatch } from "../watchdog/watch.ts";
@@ -29,7 +29,11 @@ export interface Server {
 export async function startServer(context: Context, port?: number): Promise<Server> {
   const store = context.store();
   // A damaged store is reported now, and not at the first request.
-  store.read(headOf);
+  try {
+    store.read(headOf, { patienceMs: 0 });
+  } catch (error) {
+    if (explain(error).code !== "busy") throw error;
+  }
   const keys = new Keys();
   const stopping = new AbortController();
   const app = await createApp({ ...context.caller, root: store.root }, keys, stopping.signal);
@@ -55,6 +59,7 @@ export async function startServer(context: Context, port?: number): Promise<Serv
     },
     async stop() {
       stopping.abort();
+      context.stores.stopWaiting();
       clearInterval(warner);
       setTimeout(() => context.stores.close().finally(() => process.exit()), GRACE_MS).unref();
       await Promise.all([listener.stop(), watching]);

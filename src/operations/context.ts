@@ -2,6 +2,7 @@ import { userInfo } from "node:os";
 import type { Features } from "../store/features.ts";
 import { type Located, locate, requireRoot } from "../store/locate.ts";
 import { Store } from "../store/store.ts";
+import type { Patience } from "../store/waiting.ts";
 import { hostAuthor } from "../system/author.ts";
 import { type Environment, variable } from "../system/environment.ts";
 import * as field from "../text/fields.ts";
@@ -15,6 +16,8 @@ export type Via = "terminal" | "page" | "script" | "agent";
 export class OpenStores {
   private readonly stores = new Map<string, Store>();
 
+  /** `perform` sets it for the operation at hand. */
+  readonly patience: Patience = { reads: false, writes: true };
   private readonly deadline: number | undefined;
 
   /** All waiting for a shared store's database ends `budgetMs` from now, as a hook needs. */
@@ -24,10 +27,18 @@ export class OpenStores {
     budgetMs?: number,
   ) {
     this.deadline = budgetMs === undefined ? undefined : Date.now() + budgetMs;
+    if (budgetMs !== undefined) this.stopWaiting();
+  }
+
+  /** From now on a write that meets a stuck process fails as `busy`, as does one that is waiting. */
+  stopWaiting(): void {
+    this.patience.writes = false;
   }
 
   at(root: string): Store {
-    const store = this.stores.get(root) ?? new Store(root, this.env, this.features, this.deadline);
+    const store =
+      this.stores.get(root) ??
+      new Store(root, this.env, this.features, this.deadline, this.patience);
     this.stores.set(root, store);
     return store;
   }

@@ -10,9 +10,14 @@ export async function perform<Input, Result>(
   input: Input,
   context: Context,
 ): Promise<Result | AsyncIterable<Result>> {
+  const { door, stores } = context;
+  const writes = operation.access === "write" && !operation.skipsCatchUp;
+  // A stuck writer stops only writers, and in a server they must not block the thread.
+  if (door === "cli" || door === "library") stores.patience.reads = writes;
   if (operation.skipsCatchUp) return operation.run(input, context);
   const located = context.locate();
   const store = located.found === "one" ? context.stores.at(located.root) : undefined;
+  if (writes && door !== "cli") await store?.database.untilReadable();
   if (!store?.isReplica) return operation.run(input, new Context(context.caller, located));
   return (await import("./on-replica.ts")).performOnReplica(operation, input, context, store);
 }

@@ -2,7 +2,7 @@ import * as z from "zod/mini";
 import { UNJUDGED } from "../judge/kind.ts";
 import { JUDGE_NAMES } from "../judge/kinds.ts";
 import type { ApplyEdit, LocalStore } from "../store/features.ts";
-import type { ForeignFile } from "../store/projections.ts";
+import type { ForeignFile } from "../store/on-disk.ts";
 import type { Transaction } from "../store/transaction.ts";
 import { messageOf } from "../system/errors.ts";
 import * as field from "../text/fields.ts";

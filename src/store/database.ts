@@ -1,6 +1,6 @@
 /** The connection to `steward.db`, and its two locks. */
 
-import { damaged, isBusy, newerFormat, storeFault } from "./faults.ts";
+import { busy, damaged, newerFormat, storeFault } from "./faults.ts";
 import { StoreFolder } from "./folder.ts";
 import { formatOf } from "./format.ts";
 import { FILES, FORMAT } from "./layout.ts";
@@ -9,9 +9,13 @@ import { findPlanted } from "./planted.ts";
 import { Sql } from "./sql.ts";
 import type { Upkeep, Views } from "./views.ts";
 import { foldedOf, refuseNewerViews } from "./views.ts";
+import { PATIENCE_MS, type Patience, poll, settlesWithin, Wait } from "./waiting.ts";
 
-/** Writers wait rather than fail. Only a paused process keeps a lock this long. */
-const PATIENCE_MS = 120_000;
+/** How long SQLite may block the thread before we look whether the other process is stuck. */
+const SLICE_MS = 20;
+
+/** How long a commit waits for the reads that are under way, keeping new ones out. */
+const COMMIT_WAIT_MS = 500;
 
 /** EXTRA also syncs the folder once the journal is deleted, which is the moment of the commit. */
 export const DURABLE =
@@ -21,6 +25,7 @@ export const DURABLE =
 const ROOMY = "PRAGMA cache_size = -32000";
 
 export interface Access {
+  /** Gives up after this long, even if the other process is at work. */
   patienceMs?: number;
   /** For checking and mending: lets a store through whose views cannot be trusted. */
   logOnly?: boolean;
@@ -31,70 +36,110 @@ export class Database {
   private turnstile: Sql | undefined;
   /** The end of the line of this process's callers of `locked`, who share one connection. */
   private line: Promise<unknown> = Promise.resolve();
+  private readonly toRead: Wait;
+  private readonly toWrite: Wait;
 
   constructor(
     private readonly root: string,
     private readonly views: Views,
-  ) {}
+    private readonly patience: Patience,
+  ) {
+    this.toRead = new Wait(new StoreFolder(root));
+    this.toWrite = new Wait(new StoreFolder(root));
+  }
 
   /** Runs `read` on one consistent state of the store. */
   read<Result>(
     read: (sql: Sql) => Result,
     { patienceMs = PATIENCE_MS, logOnly = false }: Access = {},
   ): Result {
-    return this.explained(() => {
-      const sql = this.connect();
-      sql.exec(`PRAGMA busy_timeout = ${patienceMs}; BEGIN`);
+    const deadline = Date.now() + patienceMs;
+    for (;;) {
       try {
-        for (let due = this.check(sql, logOnly); due; due = this.check(sql, logOnly)) {
-          if (due.changesFile) {
-            sql.exec("ROLLBACK; BEGIN IMMEDIATE");
-            // Another process, perhaps of a later release, may have had the lock meanwhile.
-            this.check(sql, logOnly)?.run();
-          } else due.run();
-          sql.exec("COMMIT; BEGIN");
-        }
-        return read(sql);
-      } finally {
-        sql.rollBack();
+        return this.readOnce(read, Math.min(patienceMs, SLICE_MS), logOnly);
+      } catch (error) {
+        if (!this.toRead.goesOn(error, deadline, this.patience.reads))
+          throw storeFault(error, this.root);
       }
-    });
+    }
+  }
+
+  /** Lets a server's write wait for a stuck process without blocking the reads beside it. */
+  async untilReadable(): Promise<void> {
+    const deadline = Date.now() + PATIENCE_MS;
+    const goesOn = (error: unknown): boolean =>
+      this.toRead.goesOn(error, deadline, this.patience.writes);
+    // The write itself meets any fault again, and reports it.
+    await poll(goesOn, 8, () => this.readOnce(() => {}, 0, true)).catch(() => {});
+  }
+
+  private readOnce<Result>(read: (sql: Sql) => Result, waitMs: number, logOnly: boolean): Result {
+    const sql = this.connect();
+    sql.exec(`PRAGMA busy_timeout = ${waitMs}; BEGIN`);
+    try {
+      for (let due = this.check(sql, logOnly); due; due = this.check(sql, logOnly)) {
+        if (due.changesFile) {
+          sql.exec("ROLLBACK; BEGIN IMMEDIATE");
+          // Another process, perhaps of a later release, may have had the lock meanwhile.
+          this.check(sql, logOnly)?.run();
+        } else due.run();
+        sql.exec("COMMIT; BEGIN");
+      }
+      this.toRead.end();
+      return read(sql);
+    } finally {
+      sql.rollBack();
+    }
   }
 
   /**
    * Runs `work` holding the write lock, which is SQLite's own and so dies with its process.
-   * Whatever `work` does not commit is rolled back.
+   * Whatever `work` does not commit is rolled back, and if a reader keeps it from committing, it is
+   * run again.
    */
   locked<Result>(work: (sql: Sql) => Result, access: Access = {}): Promise<Result> {
-    const result = this.line.then(() => this.takeLock(work, access));
-    this.line = result.catch(() => {});
+    const { line } = this;
+    const { patienceMs = PATIENCE_MS } = access;
+    const deadline = Date.now() + patienceMs;
+    const turn = access.patienceMs ? settlesWithin(line, patienceMs) : line.then(() => true);
+    const result = turn.then((isOurs) => {
+      if (!isOurs) throw busy(this.root);
+      return this.takeLock(work, deadline, access.logOnly ?? false);
+    });
+    this.line = result.catch(() => {}).then(() => line);
     return result;
   }
 
   private async takeLock<Result>(
     work: (sql: Sql) => Result,
-    { patienceMs = PATIENCE_MS, logOnly = false }: Access,
+    deadline: number,
+    logOnly: boolean,
   ): Promise<Result> {
-    const deadline = Date.now() + patienceMs;
+    const goesOn = (error: unknown): boolean =>
+      this.toWrite.goesOn(error, deadline, this.patience.writes);
+    let wasHeldUp = false;
     try {
       this.connect();
       // A writer that comes straight back would starve the rest. To take the lock it must first
       // pass the turnstile, which whoever waits for the lock is holding.
       this.turnstile ??= new Sql(new StoreFolder(this.root).databasePath(FILES.turnstile));
       const { turnstile } = this;
-      await whileBusy(deadline, 8, () =>
-        turnstile.exec("PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE"),
-      );
+      await poll(goesOn, 8, () => turnstile.exec("PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE"));
       try {
         // Nothing is awaited between taking the lock and letting it go, so no read of ours lands
         // inside the transaction.
-        return await whileBusy(deadline, 1, () => {
-          const sql = this.begin();
+        return await poll(goesOn, 1, () => {
+          // A paused reader holds up a commit, and a commit that waits holds up every reader. So
+          // after one such wait, the work begins only when nobody reads.
+          const sql = this.begin(wasHeldUp ? "EXCLUSIVE" : "IMMEDIATE");
           try {
             turnstile.rollBack();
-            sql.exec(`PRAGMA busy_timeout = ${patienceMs}`);
+            sql.exec(`PRAGMA busy_timeout = ${COMMIT_WAIT_MS}`);
+            wasHeldUp = true;
             this.check(sql, logOnly)?.run();
-            return this.explained(() => work(sql));
+            const result = work(sql);
+            this.toWrite.end();
+            return result;
           } finally {
             sql.rollBack();
           }
@@ -119,14 +164,14 @@ export class Database {
     this.turnstile = undefined;
   }
 
-  private begin(): Sql {
+  private begin(mode: "IMMEDIATE" | "EXCLUSIVE"): Sql {
     const sql = this.connect();
     sql.exec("PRAGMA busy_timeout = 0");
     if (this.open && !this.open.durable) {
       sql.exec(`${DURABLE}; ${ROOMY}`);
       this.open.durable = true;
     }
-    sql.exec("BEGIN IMMEDIATE");
+    sql.exec(`BEGIN ${mode}`);
     return sql;
   }
 
@@ -174,22 +219,6 @@ export class Database {
       return work();
     } catch (error) {
       throw storeFault(error, this.root);
-    }
-  }
-}
-
-/** Polls instead of blocking in SQLite, so that a server keeps answering reads while it waits. */
-async function whileBusy<Result>(
-  deadline: number,
-  pauseMs: number,
-  attempt: () => Result,
-): Promise<Result> {
-  for (;;) {
-    try {
-      return attempt();
-    } catch (error) {
-      if (!isBusy(error) || Date.now() > deadline) throw error;
-      await new Promise((resolve) => setTimeout(resolve, 1 + Math.random() * pauseMs));
     }
   }
 }

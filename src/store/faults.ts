@@ -60,17 +60,21 @@ export function unwritable(root: string): StewardError {
   );
 }
 
+export function busy(root: string): StewardError {
+  return failure(
+    "busy",
+    `Another process has kept the store at ${root} locked for too long.`,
+    "Resume or end the paused handoff-steward process. " +
+      "The lock frees itself; there is nothing to delete.",
+  );
+}
+
 export function storeFault(error: unknown, root: string): unknown {
   if (error instanceof StewardError) return error;
   if (["EACCES", "EPERM", "EROFS"].includes(systemCode(error) ?? "")) return unwritable(root);
   switch (primaryCode(error)) {
     case SQLITE.busy:
-      return failure(
-        "busy",
-        `Another process has kept the store at ${root} locked for too long.`,
-        "Resume or end the paused handoff-steward process. " +
-          "The lock frees itself; there is nothing to delete.",
-      );
+      return busy(root);
     case SQLITE.perm:
     case SQLITE.readOnly:
     case SQLITE.cantOpen:

@@ -1,7 +1,8 @@
 /** What the features hand to a store, which knows none of them, and what they see of it. */
 import type { Environment } from "../system/environment.ts";
 import type { Access, Database } from "./database.ts";
-import type { DerivedFiles, ForeignFile, Projections, Rendering } from "./projections.ts";
+import type { ForeignFile } from "./on-disk.ts";
+import type { DerivedFiles, Projections, Rendering } from "./projections.ts";
 import type { Sql } from "./sql.ts";
 import type { Transaction } from "./transaction.ts";
 import type { Views } from "./views.ts";
@@ -13,6 +14,7 @@ export interface Features {
   readonly derivedFiles: readonly DerivedFiles[];
   /** The rendering that people may edit by hand. Edits of the others wait in the log. */
   readonly editable: { file: string; load(): Promise<ApplyEdit> };
+  loadScreen(): Promise<ScreenEdit>;
   /** Loaded when a replica takes in a redaction that another machine made. */
   loadSweep(): Promise<PlanSweep>;
   /** The user's own credentials, which must never enter the log. */
@@ -21,6 +23,9 @@ export interface Features {
 
 /** Appends the events that an edit stands for. Returns false, and warns, if it is not valid. */
 export type ApplyEdit = (tx: Transaction, edit: ForeignFile, store: LocalStore) => boolean;
+
+/** An edit's bytes less what was redacted since its file was written, if that can be told apart. */
+export type ScreenEdit = (sql: Sql, file: string, bytes: Buffer) => Buffer | undefined;
 
 /**
  * Called while the log still has the texts with these ids. What it returns is called once they are

@@ -8,6 +8,7 @@ import {
   constants,
   existsSync,
   fstatSync,
+  linkSync,
   lstatSync,
   mkdirSync,
   openSync,
@@ -121,6 +122,19 @@ export class StoreFolder {
     this.makeRoomFor(to);
     renameSync(this.path(from), this.path(to));
     return true;
+  }
+
+  /** A second name. False if it is taken, the file has gone, or the file system has no links. */
+  link(from: string, to: string): boolean {
+    if (!this.has(from)) return false;
+    try {
+      linkSync(this.path(from), this.path(to));
+      return true;
+    } catch (error) {
+      if (["EEXIST", "ENOENT", "EPERM", "ENOTSUP", "ENOSYS"].includes(systemCode(error) ?? ""))
+        return false;
+      throw error;
+    }
   }
 
   /** Removes a file, or a link itself. A folder stays. */

@@ -1,13 +1,13 @@
 /** The files beside the log, which follow it. Each feature says what its own hold. */
-
-import { runtime } from "#runtime";
 import type { Environment } from "../system/environment.ts";
-import { isSealed, seal, UNSEALED } from "./checksum.ts";
+import { seal } from "./checksum.ts";
 import { isKept } from "./direct-edits.ts";
-import { StoreFolder } from "./folder.ts";
+import type { StoreFolder } from "./folder.ts";
 import { identityOf } from "./identity.ts";
 import { FILES } from "./layout.ts";
 import { type EventRow, headOf, isRedactedSince } from "./log.ts";
+import { EDIT_BYTES, type ForeignFile, type Found, OnDisk } from "./on-disk.ts";
+import { markTakenIn, setAside, swapIn, sweepReplaced } from "./replaced.ts";
 import { updateSpare } from "./spare.ts";
 import type { Sql } from "./sql.ts";
 
@@ -27,104 +27,115 @@ export interface DerivedFiles {
   isUrgent?(type: string): boolean;
 }
 
-/** A rendering that somebody edited directly. */
-export interface ForeignFile {
-  file: string;
-  bytes: Buffer;
-  sha256: string;
-}
-
-/**
- * What a projection held when it was last looked at: how a rendering of ours began, or somebody
- * else's bytes.
- */
-interface LastSeen {
-  signature: string;
-  opening?: string;
-  foreign?: ForeignFile;
-}
-
-const OPENING_BYTES = 8192;
-
 export class Projections {
-  /** A file whose `stat` has not changed is not read again. */
-  private readonly lastSeen = new Map<string, LastSeen>();
+  private readonly disk: OnDisk;
+  /** Why the direct edits with these hashes cannot go into the log. */
+  private readonly refused = new Map<string, string>();
   /** The hashes of the direct edits that are fully dealt with, and so may be overwritten. */
   readonly absorbed = new Set<string>();
+  /** An edit that was just kept had a redacted text, so no copy of its file may linger. */
+  metRedacted = false;
   /** The files show the events up to here. Set by the first write of this process. */
   projectedTo: number | undefined;
 
   constructor(
-    private readonly root: string,
+    private readonly folder: StoreFolder,
     private readonly env: Environment,
     private readonly renderings: readonly Rendering[],
     private readonly derived: readonly DerivedFiles[],
-  ) {}
+    private readonly warn: (message: string) => void,
+  ) {
+    this.disk = new OnDisk(
+      folder,
+      renderings.map(({ file }) => file),
+    );
+  }
 
-  /** The projections that somebody edited directly. */
+  /** The direct edits of the projections. */
   foreign(): ForeignFile[] {
-    return this.renderings.flatMap(({ file }) => this.look(file)?.foreign ?? []);
+    return this.disk.survey().flatMap(({ foreign }) => foreign ?? []);
   }
 
   /** The projections that are missing, edited or out of date. */
-  behind(sql: Sql): string[] {
+  behind(sql: Sql, found: readonly Found[] = this.disk.survey()): string[] {
     return this.renderings
-      .filter(({ file, opening }) => !this.look(file)?.opening?.startsWith(opening(sql)))
+      .filter(
+        ({ file, opening }) =>
+          !found.find(({ name }) => name === file)?.opening?.startsWith(opening(sql)) ||
+          found.some((one) => one.file === file && one.foreign),
+      )
       .map(({ file }) => file);
   }
 
+  /** Has the next update set this edit aside, in a file of its own. */
+  refuse({ sha256 }: ForeignFile, why: string): void {
+    this.refused.set(sha256, why);
+  }
+
+  /** Whether an edit needs no keeping, since it is in the log or is to be set aside. */
+  isDealtWith(sql: Sql, foreign: ForeignFile): boolean {
+    const { sha256 } = foreign;
+    if (this.isTooLarge(sql, foreign)) this.refuse(foreign, "it adds more than 1 MiB");
+    return this.refused.has(sha256) || this.absorbed.has(sha256) || isKept(sql, sha256);
+  }
+
   /**
-   * Brings everything up to date, holding the lock. Returns false, and overwrites nothing, if that
-   * would lose an edit.
+   * Brings everything up to date, holding the lock. Returns false if there is an edit that has yet
+   * to be kept.
    */
   update(sql: Sql, everything: boolean): boolean {
-    updateSpare(sql, this.root, this.env);
-    if (this.foreign().some(({ sha256 }) => !this.absorbed.has(sha256) && !isKept(sql, sha256)))
-      return false;
-    this.absorbed.clear();
+    updateSpare(sql, this.folder.root, this.env);
+    const found = this.disk.survey();
+    if (found.some(({ foreign }) => foreign && !this.isDealtWith(sql, foreign))) return false;
     const since = this.projectedTo ?? headOf(sql).seq;
     const afresh = everything || isRedactedSince(sql, since);
-    const behind = this.behind(sql);
+    const left = found.filter((one) => !this.putAway(one));
+    const behind = this.behind(sql, left);
     for (const { file, opening, rest } of this.renderings) {
       if (!afresh && !behind.includes(file)) continue;
-      new StoreFolder(this.root).write(file, seal(opening(sql) + rest(sql)), { locked: true });
-      this.lastSeen.delete(file);
+      const old = left.find(({ name }) => name === file);
+      swapIn(this.folder, file, seal(opening(sql) + rest(sql)), old?.signature, !!old?.foreign);
     }
+    this.absorbed.clear();
+    this.refused.clear();
     this.updateArchiveMark(sql);
-    for (const files of this.derived) files.update(sql, this.root, afresh ? undefined : since);
+    for (const files of this.derived)
+      files.update(sql, this.folder.root, afresh ? undefined : since);
     this.projectedTo = headOf(sql).seq;
-    return true;
+    const hasChanged = sweepReplaced(this.folder, this.disk.files, afresh || this.metRedacted);
+    this.metRedacted = false;
+    return !hasChanged;
   }
 
   /** Updates the files that cannot wait for `update`: all, or those that these events concern. */
   updateUrgent(sql: Sql, events?: readonly EventRow[]): void {
     for (const { update, isUrgent } of this.derived) {
-      if (isUrgent && (events?.some(({ type }) => isUrgent(type)) ?? true)) update(sql, this.root);
+      if (isUrgent && (events?.some(({ type }) => isUrgent(type)) ?? true))
+        update(sql, this.folder.root);
     }
   }
 
-  private look(file: string): LastSeen | undefined {
-    const folder = new StoreFolder(this.root);
-    const stats = folder.stat(file);
-    if (!stats) return undefined;
-    const signature = `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
-    const known = this.lastSeen.get(file);
-    if (known?.signature === signature) return known;
-    const bytes = folder.read(file, Number.POSITIVE_INFINITY);
-    if (!bytes) return undefined;
-    const seen: LastSeen = isSealed(bytes)
-      ? {
-          signature,
-          opening: bytes.toString("utf8", 0, OPENING_BYTES).replace(/sha256:\w{64}/, UNSEALED),
-        }
-      : { signature, foreign: { file, bytes, sha256: runtime.sha256(bytes) } };
-    this.lastSeen.set(file, seen);
-    return seen;
+  private isTooLarge(sql: Sql, { file, bytes }: ForeignFile): boolean {
+    if (bytes.length <= EDIT_BYTES) return bytes.length === 0;
+    const rendered = this.renderings.find((one) => one.file === file)?.rest(sql) ?? "";
+    return bytes.length > EDIT_BYTES + 2 * Buffer.byteLength(rendered);
+  }
+
+  /** Renames a refused edit, or a replaced file that has been read. Returns whether it did. */
+  private putAway({ file, name, signature, foreign }: Found): boolean {
+    const why = foreign && this.refused.get(foreign.sha256);
+    if (why) {
+      this.warn(
+        `A direct edit of ${file} was not taken in, because ${why}. It is now in ` +
+          `${setAside(this.folder, name, file)}. Add what you need from it, then delete it.`,
+      );
+    } else if (name !== file) markTakenIn(this.folder, name, file, signature);
+    return why !== undefined || name !== file;
   }
 
   /** Lets a search for stores pass over an archived one without opening it. */
   private updateArchiveMark(sql: Sql): void {
-    const folder = new StoreFolder(this.root);
+    const { folder } = this;
     const archived = identityOf(sql).archived === 1;
     if (archived === folder.has(FILES.archived)) return;
     if (archived) folder.write(FILES.archived, "", { locked: true });

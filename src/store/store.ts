@@ -16,6 +16,7 @@ import type { Sql } from "./sql.ts";
 import type { Decide } from "./transaction.ts";
 import { decideGroup, type QueuedWrite, type TellWriter } from "./transaction.ts";
 import type { Views } from "./views.ts";
+import type { Patience } from "./waiting.ts";
 
 /** Writes that wait at the same moment share one synced commit, up to this many. */
 export const GROUP_LIMIT = 128;
@@ -40,6 +41,7 @@ export class Store implements LocalStore {
     readonly features: Features,
     /** No wait for a shared store's database lasts beyond this moment. */
     private readonly deadline?: number,
+    patience: Patience = { reads: true, writes: true },
   ) {
     this.env = {
       ...machine,
@@ -47,8 +49,14 @@ export class Store implements LocalStore {
     };
     this.views = features.views;
     this.folder = new StoreFolder(root);
-    this.database = new Database(root, this.views);
-    this.projections = new Projections(root, machine, features.renderings, features.derivedFiles);
+    this.database = new Database(root, this.views, patience);
+    this.projections = new Projections(
+      this.folder,
+      machine,
+      features.renderings,
+      features.derivedFiles,
+      (message) => this.warn(message),
+    );
   }
 
   /** The user's own credentials, which must never enter the log. */
@@ -204,7 +212,8 @@ export class Store implements LocalStore {
     for (let attempt = 0; attempt < 3; attempt++) {
       if (await this.database.locked((sql) => this.projections.update(sql, everything))) return;
       const applyEdit = await this.features.editable.load();
-      const decide: Decide<void> = (tx) => keepForeignBytes(tx, this, applyEdit);
+      const screenEdit = await this.features.loadScreen();
+      const decide: Decide<void> = (tx) => keepForeignBytes(tx, this, applyEdit, screenEdit);
       const keep: QueuedWrite = {
         author: "external",
         decide,

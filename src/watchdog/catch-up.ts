@@ -26,7 +26,8 @@ export async function catchUpInBackground(store: Store): Promise<void> {
       { patienceMs: 0 },
     );
     if (!due?.kind || !readiness(env, due.store_id, due.kind).ready) return;
-    if (!Calls.in(root, (calls) => calls.claimCatchUp(due.oldest, Date.now(), backOffMs))) return;
+    if (!Calls.in(root, (calls) => calls.claimCatchUp(due.oldest, Date.now(), backOffMs), 0))
+      return;
     const { spawn } = await import("node:child_process");
     const [program = "", ...args] = [
       ...runtime.selfCommand(),

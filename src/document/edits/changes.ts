@@ -28,29 +28,29 @@ export function changesOf(
   edited: Edited,
   baseEntries: readonly Entry[],
   base_version: number,
+  isKnown: (written: Written) => boolean = () => false,
 ): Changes {
   const base = new Map(baseEntries.map((entry) => [entry.id, entry]));
   const unseen = new Map(base);
-  const proposals = edited
-    .entries(base)
-    .flatMap(({ section, id = "", content }): ProposalInput[] => {
-      if (!content.text) return [];
-      // An id that is made up, repeated or moved to another section names nothing: those words are
-      // new.
-      const before = sectionOf(id) === section ? unseen.get(id) : undefined;
-      if (!before) return [{ section, content, base_version }];
-      unseen.delete(id);
-      const patch = patchOf(before, content);
-      if (Object.keys(patch).length === 0) return [];
-      return [
-        {
-          section,
-          operation: "update",
-          content: isTextSection(id) ? patch : { id, ...patch },
-          base_version,
-        },
-      ];
-    });
+  const proposals = edited.entries(base).flatMap((written): ProposalInput[] => {
+    const { section, id = "", content } = written;
+    if (!content.text) return [];
+    // An id that is made up, repeated or moved to another section names nothing: those words are
+    // new.
+    const before = sectionOf(id) === section ? unseen.get(id) : undefined;
+    if (!before) return isKnown(written) ? [] : [{ section, content, base_version }];
+    unseen.delete(id);
+    const patch = patchOf(before, content);
+    if (Object.keys(patch).length === 0 || isKnown(written)) return [];
+    return [
+      {
+        section,
+        operation: "update",
+        content: isTextSection(id) ? patch : { id, ...patch },
+        base_version,
+      },
+    ];
+  });
   return { proposals, removals: [...unseen.keys()] };
 }
 

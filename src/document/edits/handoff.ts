@@ -34,6 +34,24 @@ export function readHandoff(text: string): Edited {
   };
 }
 
+/** The file with these renderings in place of what it has for their ids. Other lines stay. */
+export function withEntries(text: string, rendered: ReadonlyMap<string, string>): string {
+  /** Matches the further lines of an entry that is being replaced. */
+  let continues: RegExp | undefined;
+  const lines = text.split(/\r\n?|\n/).flatMap((line) => {
+    const title = /^#{1,2} (.*)/.exec(line)?.[1];
+    const id = title ? matchName(title, SECTIONS) : ID.exec(line.trim().replace(BULLET, ""))?.[1];
+    const entry = rendered.get(id ?? "");
+    if (entry !== undefined) {
+      continues = title ? /^\s*>/ : /^\s{2,}\S|^\s*>/;
+      return title ? [line, "", entry] : [entry];
+    }
+    if (title || id || BULLET.test(line)) continues = undefined;
+    return continues?.test(line) ? [] : [line];
+  });
+  return lines.join("\n");
+}
+
 interface Part {
   /** None for the lines before the first heading, and under a heading that is not ours. */
   section?: Section;

@@ -76,11 +76,16 @@ export class Calls {
    * Runs `work` in one transaction. It must not wait for the store's lock, whose holder may be
    * waiting here.
    */
-  static in<Result>(root: string, work: (calls: Calls) => Result, mayStartAfresh = true): Result {
+  static in<Result>(
+    root: string,
+    work: (calls: Calls) => Result,
+    patienceMs = 2000,
+    mayStartAfresh = true,
+  ): Result {
     const folder = new StoreFolder(root);
     const sql = new Sql(folder.databasePath(FILE));
     try {
-      sql.exec("PRAGMA busy_timeout = 2000");
+      sql.exec(`PRAGMA busy_timeout = ${patienceMs}`);
       const planted = findPlanted(sql);
       if (planted) throw new Unusable(`${FILE} holds ${planted}`);
       sql.exec(`${SCHEMA}; BEGIN IMMEDIATE`);
@@ -92,7 +97,7 @@ export class Calls {
         error instanceof Unusable || CORRUPT.includes((runtime.sqliteCode(error) ?? 0) & 0xff);
       if (!mayStartAfresh || !isUnusable) throw error;
       folder.remove(FILE);
-      return Calls.in(root, work, false);
+      return Calls.in(root, work, patienceMs, false);
     } finally {
       sql.close();
     }

@@ -4,6 +4,7 @@ import { defineOperation } from "../../operations/operation.ts";
 import { identityOf } from "../../store/identity.ts";
 import { markAsOwn } from "../../store/own-marks.ts";
 import type { Store } from "../../store/store.ts";
+import { STUCK_MS } from "../../store/waiting.ts";
 import { StewardError } from "../../system/errors.ts";
 import * as field from "../../text/fields.ts";
 import { lines, type Style } from "../../text/style.ts";
@@ -24,9 +25,13 @@ function settingsText(settings: Partial<Settings>, style: Style): string {
 /** An edit of config.json counts as soon as it is saved, wherever the store can be written. */
 async function takeInEdit(store: Store): Promise<void> {
   try {
-    if (store.projections.foreign().length > 0) await store.project();
+    if (store.projections.foreign().length === 0) return;
+    // A read does not queue behind a stuck writer.
+    await store.database.locked(() => {}, { patienceMs: STUCK_MS });
+    await store.project();
   } catch (error) {
-    if (!(error instanceof StewardError) || error.code !== "read_only") throw error;
+    if (!(error instanceof StewardError) || !["read_only", "busy"].includes(error.code))
+      throw error;
   }
 }
 

@@ -1,9 +1,18 @@
 import { Database, SQLiteError } from "bun:sqlite";
-import type { Runtime } from "./platform.ts";
+import type { NativeFunctions, Runtime } from "./platform.ts";
 
 export const runtime: Runtime = {
   openSqlite: (path) => new Database(path),
   sqliteCode: (error) => (error instanceof SQLiteError ? error.errno : undefined),
+  openLibrary(path, signatures) {
+    // Only a write needs it, so it is not imported.
+    const { dlopen } = process.getBuiltinModule("bun:ffi") as typeof import("bun:ffi");
+    const symbols = Object.entries(signatures).map(([name, args]) => [
+      name,
+      { args, returns: "i32" },
+    ]);
+    return dlopen(path, Object.fromEntries(symbols)).symbols as unknown as NativeFunctions;
+  },
   // Loading node:crypto would slow the start of every command.
   sha256: (data) => Bun.CryptoHasher.hash("sha256", data, "hex"),
   selfCommand: () =>

@@ -3,9 +3,10 @@ import { stripTypeScriptTypes } from "node:module";
 import { DatabaseSync } from "node:sqlite";
 import { fileURLToPath } from "node:url";
 import { systemCode } from "../errors.ts";
-import type { Handler, Runtime } from "./platform.ts";
+import type { Handler, NativeFunctions, Runtime } from "./platform.ts";
 
 declare const Deno: {
+  dlopen(path: string, symbols: object): { symbols: NativeFunctions };
   serve(
     options: { hostname: string; port: number; onListen(): void },
     handler: Handler,
@@ -41,6 +42,13 @@ function sqliteCode(error: unknown): number | undefined {
 export const runtime: Runtime = {
   openSqlite: (path) => new DatabaseSync(path),
   sqliteCode,
+  openLibrary(path, signatures) {
+    const symbols = Object.entries(signatures).map(([name, parameters]) => [
+      name,
+      { parameters, result: "i32" },
+    ]);
+    return Deno.dlopen(path, Object.fromEntries(symbols)).symbols;
+  },
   sha256: (data) => createHash("sha256").update(data).digest("hex"),
   selfCommand: () => [
     process.execPath,

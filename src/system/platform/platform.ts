@@ -21,12 +21,19 @@ export interface Listener {
   stop(): Promise<void>;
 }
 
+/** The parameters of C functions that return an `int`, by name. */
+export type Signatures = Record<string, ("i32" | "buffer")[]>;
+
+export type NativeFunctions = Partial<Record<string, (...args: (number | Buffer)[]) => number>>;
+
 /** All that differs between Bun and Deno. package.json maps `#runtime` to one or the other. */
 export interface Runtime {
   /** Opens for writing if the file allows it, else for reading. An absent file is created. */
   openSqlite(path: string): SqliteConnection;
   /** SQLite's extended result code, if the error is one of SQLite's. */
   sqliteCode(error: unknown): number | undefined;
+  /** Throws if the library or one of the functions is missing. */
+  openLibrary(path: string, signatures: Signatures): NativeFunctions;
   /** The SHA-256 in hex. */
   sha256(data: string | Uint8Array): string;
   /** The words that start this program again: the binary, or a runtime and the entry file. */

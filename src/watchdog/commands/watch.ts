@@ -74,6 +74,7 @@ export const watch = defineOperation({
       named ? [named] : knownRoots(context.env).map((root) => context.stores.at(root));
     const stop = new AbortController();
     for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => stop.abort());
+    stop.signal.addEventListener("abort", () => context.stores.stopWaiting());
     const failed: FailedPass["error"][] = [];
     const options = { intervalSeconds: once ? undefined : interval, notify, signal: stop.signal };
     for await (const report of watchStores(stores, options)) {

@@ -47,6 +47,8 @@ interface Reading {
  */
 export async function takeInEdits(gate: Gate): Promise<TakenIn[]> {
   const taken: TakenIn[] = [];
+  // They are for the caller, and would else go into the verdict on the first change.
+  const warnings = gate.store.takeWarnings();
   for (const edit of gate.store.read(unsettledEdits)) {
     const reading = gate.store.read((sql) => readEdit(sql, edit));
     const verdicts: Verdict[] = [];
@@ -62,6 +64,7 @@ export async function takeInEdits(gate: Gate): Promise<TakenIn[]> {
       held: await gate.store.write(AUTHOR, (tx) => settle(tx, edit, reading)),
     });
   }
+  for (const warning of warnings) gate.store.warn(warning);
   return taken;
 }
 

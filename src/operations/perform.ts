@@ -14,6 +14,7 @@ export async function perform<Input, Result>(
   const writes = operation.access === "write" && !operation.skipsCatchUp;
   // A stuck writer stops only writers, and in a server they must not block the thread.
   if (door === "cli" || door === "library") stores.patience.reads = writes;
+  if (door === "cli") stores.patience.writes = operation.access !== "read";
   if (operation.skipsCatchUp) return operation.run(input, context);
   const located = context.locate();
   const store = located.found === "one" ? context.stores.at(located.root) : undefined;

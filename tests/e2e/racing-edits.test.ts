@@ -111,9 +111,9 @@ test.each([1.1, 40])("%d MiB more is set aside whole, with a message", async (si
   const { box, notes, named, file } = await open();
   fs.appendFileSync(file, Buffer.alloc(Math.ceil(size * 2 ** 20), "- line\n"));
   const before = fs.statSync(file).size;
-  const { stderr } = await box.run(["add", "notes", "after"]);
+  const { warnings } = await box.ok(["add", "notes", "after"]);
   const [aside] = named("set-aside");
-  expect(stderr).toContain(aside);
+  expect(warnings.join()).toContain(aside);
   expect(fs.statSync(join(box.root, aside)).size).toBe(before);
   expect(await notes()).toEqual(["after"]);
   expect(read(file)).toContain("after");

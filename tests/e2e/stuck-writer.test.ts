@@ -55,11 +55,11 @@ test.concurrent(
   "an MCP server reads while its own write waits, and stops on SIGTERM",
   async () => {
     const box = await Sandbox.withStore();
-    const client = await connect(box);
+    await using client = await connect(box);
     const holder = new Database(join(box.root, "steward.db"));
     holder.exec("BEGIN EXCLUSIVE");
-    const write = client.ok("submit_proposal", { section: "notes", content: "waits" });
-    expect(await client.ok("get_status")).toMatchObject({ stale: true });
+    const write = client.call("submit_proposal", { section: "notes", content: "waits" });
+    expect(await client.call("get_status")).toMatchObject({ stale: true });
     const other = box.start(["mcp"], { interactive: true });
     other.child.stdin.write('{"jsonrpc":"2.0","id":1,"method":"ping"}\n');
     await until(() => other.output.stdout);

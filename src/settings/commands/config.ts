@@ -4,7 +4,7 @@ import { defineOperation } from "../../operations/operation.ts";
 import { identityOf } from "../../store/identity.ts";
 import { markAsOwn } from "../../store/own-marks.ts";
 import type { Store } from "../../store/store.ts";
-import { STUCK_MS } from "../../store/waiting.ts";
+import { STUCK_MS, settlesWithin } from "../../store/waiting.ts";
 import { StewardError } from "../../system/errors.ts";
 import * as field from "../../text/fields.ts";
 import { lines, type Style } from "../../text/style.ts";
@@ -26,9 +26,9 @@ function settingsText(settings: Partial<Settings>, style: Style): string {
 async function takeInEdit(store: Store): Promise<void> {
   try {
     if (store.projections.foreign().length === 0) return;
-    // A read does not queue behind a stuck writer.
-    await store.database.locked(() => {}, { patienceMs: STUCK_MS });
-    await store.project();
+    // A read does not queue behind a stuck writer. In a server the edit is taken in later.
+    const projecting = store.project();
+    if (await settlesWithin(projecting, STUCK_MS)) await projecting;
   } catch (error) {
     if (!(error instanceof StewardError) || !["read_only", "busy"].includes(error.code))
       throw error;

@@ -30,7 +30,7 @@ export class OpenStores {
     if (budgetMs !== undefined) this.stopWaiting();
   }
 
-  /** From now on a write that meets a stuck process fails as `busy`, as does one that is waiting. */
+  /** From now on a write fails as `busy` if a process is stuck, even one that waits already. */
   stopWaiting(): void {
     this.patience.writes = false;
   }

@@ -9,7 +9,7 @@ import { findPlanted } from "./planted.ts";
 import { Sql } from "./sql.ts";
 import type { Upkeep, Views } from "./views.ts";
 import { foldedOf, refuseNewerViews } from "./views.ts";
-import { PATIENCE_MS, type Patience, poll, settlesWithin, Wait } from "./waiting.ts";
+import { LockWait, PATIENCE_MS, type Patience, poll, settlesWithin } from "./waiting.ts";
 
 /** How long SQLite may block the thread before we look whether the other process is stuck. */
 const SLICE_MS = 20;
@@ -36,16 +36,16 @@ export class Database {
   private turnstile: Sql | undefined;
   /** The end of the line of this process's callers of `locked`, who share one connection. */
   private line: Promise<unknown> = Promise.resolve();
-  private readonly toRead: Wait;
-  private readonly toWrite: Wait;
+  private readonly toRead: LockWait;
+  private readonly toWrite: LockWait;
 
   constructor(
     private readonly root: string,
     private readonly views: Views,
     private readonly patience: Patience,
   ) {
-    this.toRead = new Wait(new StoreFolder(root));
-    this.toWrite = new Wait(new StoreFolder(root));
+    this.toRead = new LockWait(new StoreFolder(root));
+    this.toWrite = new LockWait(new StoreFolder(root));
   }
 
   /** Runs `read` on one consistent state of the store. */

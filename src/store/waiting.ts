@@ -20,7 +20,7 @@ export interface Patience {
  * The wait for one of the locks. It outlasts a call, so that a stuck process costs one wait,
  * however many requests meet it.
  */
-export class Wait {
+export class LockWait {
   private seen: { progress: string; at: number } | undefined;
 
   constructor(private readonly folder: StoreFolder) {}

@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { configFolder, type Environment, variable } from "../../system/environment.ts";
 import { badInput } from "../../system/errors.ts";
 import { readIfFile } from "../../system/files.ts";
+import { type Keywords, keywordsIn } from "./libpq/syntax.ts";
 
 export function addressPath(env: Environment): string {
   return join(configFolder(env), "database-url");
@@ -24,7 +25,7 @@ export function hasAddress(env: Environment): boolean {
   return (variable(env, "HANDOFF_DATABASE_URL") ?? savedAddress(env)) !== undefined;
 }
 
-export function requireAddress(env: Environment): string {
+export function requireKeywords(env: Environment): Keywords {
   const fromVariable = variable(env, "HANDOFF_DATABASE_URL");
   const given = fromVariable ?? savedAddress(env);
   const hint =
@@ -39,13 +40,12 @@ export function requireAddress(env: Environment): string {
     .join("\n")
     .replace(/^(?:export\s+)?\w*DATABASE_URL\s*=\s*/, "")
     .replace(/^(["'])(.*)\1$/, "$2");
-  // Without a host, a mangled address would quietly mean whatever server is on this machine.
-  if (/^postgres(?:ql)?:\/\/(?:[^/?\s]*[^/?\s@](?:[/?][^@\s]*)?|\S*[?&]host=\S+)$/i.test(address))
-    return address;
+  const keywords = keywordsIn(address);
+  if (keywords) return keywords;
   throw badInput(
     "database_bad_address",
     `${fromVariable ? "HANDOFF_DATABASE_URL" : addressPath(env)} ` +
-      "is not one PostgreSQL URL with a host, in UTF-8.",
-    `${hint} In a password, write / as %2F, ? as %3F and a space as %20.`,
+      "is not one PostgreSQL URL or key=value string, in UTF-8.",
+    `${hint} In a password, write / as %2F, and & as %26.`,
   );
 }

@@ -2,9 +2,9 @@
  * Connections to PostgreSQL. Every wait is bounded, and a connection that broke is never resumed
  * behind our back.
  */
-import postgres from "postgres";
+import type postgres from "postgres";
 import type { Environment } from "../../system/environment.ts";
-import { requireAddress } from "./address.ts";
+import { dial } from "./dial.ts";
 import { databaseFault, isUnreachable, unreachable } from "./faults.ts";
 
 /** How long to wait for an answer. */
@@ -19,18 +19,23 @@ export const PATIENCE_MS = {
 /** A kept connection that fails within this time had died before, as when the machine slept. */
 const AT_ONCE_MS = 1000;
 
+/** A connection that is kept between jobs closes after this long. */
+const IDLE_SECONDS = 60;
+
 const TEXT_TYPE = 25;
 
 export class Connection {
   closed = false;
   /** Told of each notification on the channels that this connection listens to. */
   onNotify: (payload: string) => void = () => {};
-  private readonly sql: postgres.Sql;
+  private readonly session: Promise<postgres.Sql>;
+  private readonly closing = new AbortController();
 
   constructor(
-    address: string,
+    env: Environment,
     connectMs: number,
     private readonly deadline: number,
+    idleSeconds: number,
   ) {
     const options = {
       max: 1,
@@ -40,18 +45,15 @@ export class Connection {
       unref_sockets: true,
       max_lifetime: null,
       keep_alive: 10,
-      idle_timeout: 60,
-      connect_timeout: this.within(connectMs) / 1000,
-      connection: { application_name: "handoff-steward" },
+      idle_timeout: idleSeconds,
       onnotice: () => {},
       onnotify: (_channel: string, payload: string) => this.onNotify(payload),
       onclose: () => this.close(),
     };
-    try {
-      this.sql = postgres(address, options);
-    } catch (error) {
-      throw databaseFault(error);
-    }
+    const { signal } = this.closing;
+    this.session = dial(env, { patienceMs: this.within(connectMs), options, signal });
+    // Each query reports the failure.
+    this.session.catch(() => {});
   }
 
   /**
@@ -70,8 +72,11 @@ export class Connection {
       timer = setTimeout(() => reject(unreachable("it does not answer")), this.within(patienceMs));
     });
     try {
-      const parameters = values.map((value) => this.sql.typed(String(value), TEXT_TYPE));
-      return await Promise.race([this.sql.unsafe<Row[]>(statement, parameters).execute(), silence]);
+      const answer = this.session.then((sql) => {
+        const parameters = values.map((value) => sql.typed(String(value), TEXT_TYPE));
+        return sql.unsafe<Row[]>(statement, parameters).execute();
+      });
+      return await Promise.race([answer, silence]);
     } catch (error) {
       throw databaseFault(error);
     } finally {
@@ -83,7 +88,7 @@ export class Connection {
   close(): void {
     if (this.closed) return;
     this.closed = true;
-    this.sql.end({ timeout: 0 }).catch(() => {});
+    this.closing.abort();
   }
 
   private within(patienceMs: number): number {
@@ -102,10 +107,11 @@ export class Link {
     readonly deadline = Number.POSITIVE_INFINITY,
   ) {}
 
-  open(connectMs: number): Connection {
+  /** With `idleSeconds` 0 it stays open however long nothing is asked. */
+  open(connectMs: number, idleSeconds = IDLE_SECONDS): Connection {
     for (const connection of this.connections)
       if (connection.closed) this.connections.delete(connection);
-    const connection = new Connection(requireAddress(this.env), connectMs, this.deadline);
+    const connection = new Connection(this.env, connectMs, this.deadline, idleSeconds);
     this.connections.add(connection);
     return connection;
   }

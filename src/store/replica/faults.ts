@@ -2,10 +2,12 @@
  * What the database's errors mean to a user. Their own words name the host, the role or the
  * database, so none is passed on.
  */
-import { failure, StewardError, systemCode } from "../../system/errors.ts";
+import { badInput, failure, messageOf, StewardError, systemCode } from "../../system/errors.ts";
 
 const UNREACHABLE = "database_unreachable";
 const CHECK = "Check the connection with: handoff-steward doctor";
+
+const TLS_FAULT = /CERT|TLS|SSL|CRL|^UNABLE_TO_|^INVALID_(CA|PURPOSE)$|^EPROTO$/;
 
 const WHY_UNREACHABLE: readonly (readonly [RegExp, string])[] = [
   [/^ECONNREFUSED$/, "nothing listens at its address"],
@@ -16,14 +18,14 @@ const WHY_UNREACHABLE: readonly (readonly [RegExp, string])[] = [
   [/^53300$/, "it has no connection to spare"],
   [/^(CONNECTION_\w+|ECONNRESET|EPIPE|25P03|08\w{3})$/, "the connection broke"],
   [/^(E\w+UNREACH|ENETDOWN|EHOSTDOWN|EADDRNOTAVAIL)$/, "there is no route to it"],
-  [/^ENOENT$/, "a socket or certificate file that its address names is missing"],
+  [/^ENOENT$/, "the socket that its address names is missing"],
 ];
 
 const REFUSALS: readonly (readonly [RegExp, string, string])[] = [
   [
     /^28\w{3}$|^SASL|^AUTH/,
     "does not accept the role, its password or this way of connecting",
-    "Check the URL, and whether the server wants ?sslmode=verify-full.",
+    "Check the role, the password and sslmode, and whether the server wants a client certificate.",
   ],
   [/^3D000$/, "server has no database of that name", "Create it, or correct the URL."],
   [
@@ -36,8 +38,10 @@ const REFUSALS: readonly (readonly [RegExp, string, string])[] = [
   [/^(55P03|57014)$/, "kept this command waiting for too long", "Run it again."],
   [/^53100$/, "server's disk is full", "Free some space there."],
   [/^22(P05|021)$/, "cannot hold this text", "Use a database whose encoding is UTF8."],
+  [/^CHANNEL_BINDING/, "offers no channel binding", "Check channel_binding and sslmode."],
+  [/BAD_DECRYPT|KEY_VALUES/, "cannot be shown the client's key", "Check sslkey and sslpassword."],
   [
-    /CERT|TLS|SSL|^UNABLE_TO_/,
+    TLS_FAULT,
     "offers no TLS connection that the URL's sslmode accepts",
     "Check sslmode, the host name and sslrootcert in the URL.",
   ],
@@ -49,6 +53,33 @@ export function unreachable(why: string): StewardError {
 
 export function isUnreachable(error: unknown): error is StewardError {
   return error instanceof StewardError && error.code === UNREACHABLE;
+}
+
+export function isTlsFault(error: unknown): boolean {
+  return TLS_FAULT.test(systemCode(error) ?? "");
+}
+
+/** Names a parameter, and never its value. */
+export function badAddress(problem: string, hint: string): StewardError {
+  return badInput("database_bad_address", `The database's address ${problem}.`, hint);
+}
+
+/** A server, or a pooler before it, that rejects one of the settings sent to it says which. */
+export function connectFault(error: unknown, settings: Record<string, string>): StewardError {
+  const code = systemCode(error) ?? "";
+  if (!/^(42704|42601|42602|22023|55P02|08P01)$/.test(code)) return databaseFault(error);
+  const said = messageOf(error).split(/[^\w.-]+/);
+  const inOptions = settings.options?.match(/\w[\w.]*(?==)/g) ?? [];
+  const name =
+    [...inOptions, ...Object.keys(settings)].find((sent) => said.includes(sent)) ??
+    (settings.options && code === "42601" ? "options" : undefined);
+  if (!name) return databaseFault(error);
+  const what = code === "42704" ? "know the parameter" : "accept the parameter";
+  return failure(
+    "database_refused",
+    `The database does not ${what} ${name} (${code}).`,
+    "Correct or remove it, among the URL's options or in PGOPTIONS.",
+  );
 }
 
 export function databaseFault(error: unknown): StewardError {

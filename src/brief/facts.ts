@@ -35,6 +35,8 @@ export interface BriefFacts {
   stale?: true;
   /** A replica that could not catch up. */
   behind?: boolean;
+  /** The writes that did not reach the shared database. */
+  unsent?: string[];
 }
 
 const MOST_ESCALATIONS = 12;

@@ -9,7 +9,7 @@ import { type Check, type CheckResult, runCheck } from "./check.ts";
 import { checkHooks, checkServers, checkSkill, findInstalled, repair } from "./hosts.ts";
 import { checkJudge, checkKey } from "./judge.ts";
 import { checkBinary, checkFolder } from "./machine.ts";
-import { checkDatabase, checkStore, checkWatchdog } from "./store.ts";
+import { checkDatabase, checkStore, checkUnsent, checkWatchdog } from "./store.ts";
 
 export interface DoctorReport {
   /** Every required check passed. */
@@ -53,6 +53,7 @@ export async function runChecks(context: Context, options: DoctorOptions): Promi
       hooks: () => checkHooks(context, findInstalled(env, "hooks", agents)),
       store: () => checkStore(context),
       database: store?.isReplica && (() => checkDatabase(store)),
+      unsent: store && checkUnsent(store),
       watchdog: store && (() => checkWatchdog(store)),
       folder: () => checkFolder(env, store?.root ?? env.cwd),
     };

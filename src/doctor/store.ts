@@ -2,6 +2,7 @@
 
 import { type StoreCheck, verify } from "../history/commands/verify.ts";
 import type { Context } from "../operations/context.ts";
+import { keptNotice, keptWrites } from "../store/kept-writes.ts";
 import { namedRoot } from "../store/locate.ts";
 import type { Store } from "../store/store.ts";
 import { explain } from "../system/errors.ts";
@@ -51,6 +52,13 @@ export async function checkDatabase(store: Store): Promise<CheckResult> {
     fix = "",
   } = await (await import("../store/replica/report.ts")).sharingReport(store);
   return ok ? passed(detail) : failed(detail, fix);
+}
+
+/** A check only where there are any. */
+export function checkUnsent(store: Store): (() => CheckResult) | undefined {
+  const ids = keptWrites(store);
+  const fix = "look with `handoff-steward resend`, and send with `handoff-steward resend --all`.";
+  return ids.length > 0 ? () => warning(keptNotice(ids), fix) : undefined;
 }
 
 export function checkWatchdog({ env, root }: Store): CheckResult {

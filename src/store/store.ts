@@ -91,7 +91,7 @@ export class Store implements LocalStore {
    * Calling it again is harmless.
    */
   async follow(onNews?: () => void): Promise<void> {
-    if (this.isReplica) (await this.replica()).follower.start(onNews);
+    if (this.isReplica) await (await this.replica()).follower.start(onNews);
   }
 
   read<Result>(read: (sql: Sql) => Result, access?: Access): Result {

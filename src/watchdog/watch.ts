@@ -128,7 +128,8 @@ class Watcher {
 
   private async work(): Promise<Pass> {
     const { store, options } = this;
-    const behind = await store.catchUp();
+    // A store that is followed is up to date, and asking again would keep its database awake.
+    const behind = options.intervalSeconds === undefined ? await store.catchUp() : store.behind;
     if (behind && !this.wasBehind) store.warn(behind);
     this.wasBehind = behind !== undefined;
     if (store.projections.foreign().length > 0) await sleep(SAVING_MS);

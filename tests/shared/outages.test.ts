@@ -65,6 +65,12 @@ withPostgres("a database that is away", (server) => {
     expect(await notesOf(laptop)).toEqual(["Before"]);
 
     pg.start();
+    const reports = () =>
+      Promise.all(
+        ["status", "brief", "doctor"].map(async (name) => (await laptop.run([name])).stdout),
+      );
+    for (const report of await reports()) expect(report).toContain(single.error.unsent);
+    expect((await laptop.ok(["status"])).unsent).toHaveLength(4);
     expect(await laptop.ok(["resend", single.error.unsent])).toMatchObject({
       action: "auto_commit",
       entry: "R-2",
@@ -85,6 +91,7 @@ withPostgres("a database that is away", (server) => {
     ]);
     expect(JSON.parse(laptop.read(".handoff/demo/config.json")).max_retries).toBe(7);
     expect(readdirSync(join(laptop.root, "unsent"))).toEqual([]);
+    for (const report of await reports()) expect(report).not.toContain("unsent");
   });
 
   test("a direct edit made meanwhile is neither overwritten nor lost", async () => {

@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import { readOrStale } from "../../document/projected.ts";
 import { defineOperation } from "../../operations/operation.ts";
+import { keptWrites } from "../../store/kept-writes.ts";
 import { type BriefFacts, freshFacts, staleFacts } from "../facts.ts";
 import { composeBrief, listGoals } from "../text.ts";
 
@@ -28,7 +29,8 @@ export const brief = defineOperation({
     const store = located.found === "one" ? context.stores.at(located.root) : context.store();
     const briefOf = (facts: BriefFacts): Brief => {
       const { goal_id, version } = facts.meta;
-      const text = composeBrief({ ...facts, behind: store.behind !== undefined }, author_ref);
+      const sharing = { behind: store.behind !== undefined, unsent: keptWrites(store) };
+      const text = composeBrief({ ...facts, ...sharing }, author_ref);
       return { brief: text, author_ref, goal_id, version, root: store.root, stale: facts.stale };
     };
     return readOrStale(

@@ -11,6 +11,7 @@ import { findJudge } from "../../judge/kinds.ts";
 import { defineOperation } from "../../operations/operation.ts";
 import { projectedSettings } from "../../settings/config-file.ts";
 import { settingsOf } from "../../settings/fold.ts";
+import { keptNotice, keptWrites } from "../../store/kept-writes.ts";
 import type { Sql } from "../../store/sql.ts";
 import { lines } from "../../text/style.ts";
 import { count } from "../../text/text.ts";
@@ -28,6 +29,8 @@ export interface Status extends DocumentMeta {
   unreviewed: number;
   /** What this machine has spent on a model for this store. */
   judge_usage?: Usage;
+  /** The writes that did not reach the shared database, if any, as `resend` takes them. */
+  unsent?: string[];
   root: string;
   /** The log could not be read just now, so this comes from canonical.json. */
   stale?: true;
@@ -75,7 +78,8 @@ export const status = defineOperation({
   async run(_, context): Promise<Status> {
     const store = context.store();
     const { root, env } = store;
-    const found = { ...readOrStale(store, fresh, stale), root };
+    const unsent = keptWrites(store);
+    const found = { ...readOrStale(store, fresh, stale), ...(unsent[0] && { unsent }), root };
     if (!findJudge(found.judge)?.needsConsent) return found;
     const { Calls } = await import("../../gate/model/calls-table.ts");
     return { ...found, judge_usage: Calls.usage(root, env.now().getTime()) };
@@ -101,6 +105,7 @@ export const status = defineOperation({
       undecided > 0 && `${open} undecided. If that lasts: handoff-steward recheck`,
       result.unreviewed > 0 &&
         style.warn(`The judge has yet to see ${unseen}: handoff-steward recheck`),
+      result.unsent && style.warn(`${keptNotice(result.unsent)} See: handoff-steward resend`),
       result.judge_usage && style.dim(usageText(result.judge_usage)),
       byAgents.length > 0 &&
         style.warn(`Ruled from an agent's shell, so worth a look: ${byAgents.join(", ")}`),

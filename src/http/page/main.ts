@@ -107,6 +107,7 @@ addEventListener("hashchange", async () => {
   if (shown?.tab !== before || shown?.tab === "document") scrollTo(0, 0);
   else document.querySelector(".detail")?.scrollIntoView({ block: "nearest" });
 });
-setInterval(catchUp, CLOCK_MS);
+// A tab that nobody looks at must not keep a shared store's database awake.
+setInterval(() => document.hidden || catchUp(), CLOCK_MS);
 await signIn();
 follow(catchUp);

@@ -1,5 +1,6 @@
 /** Keeping a replica fresh for readers: once before a command, or while a process runs. */
 
+import { variable } from "../../system/environment.ts";
 import { explain } from "../../system/errors.ts";
 import type { Access } from "../database.ts";
 import type { LocalStore } from "../features.ts";
@@ -13,8 +14,15 @@ import { CHANNEL } from "./table.ts";
 /** The backstop: notifications do not pass a pooler, and are lost while a connection is down. */
 const POLL_MS = 750;
 
-/** While the database is away or refuses, only one poll in this many is made. */
-const POLLS_SPARED = 4;
+/** The least wait between polls while the database is away or refuses. */
+const RETRY_MS = 3000;
+
+/**
+ * After this long without a write or a reader, each poll waits as long as the quiet has lasted, so
+ * that a database that scales to zero can sleep.
+ */
+const QUIET_MS = 15_000;
+const LONGEST_PAUSE_SECONDS = 3600;
 
 /** As long as a read waits for a local writer before it answers from the projections. */
 const LOCAL_PATIENCE = { patienceMs: 1000 };
@@ -37,7 +45,11 @@ export class Follower {
   private running: Promise<unknown> = Promise.resolve();
   private queued: Promise<string | undefined> | undefined;
   private silentUntil = 0;
-  private ticks = 0;
+  /** The last write that we know of, or the last reader. */
+  private activeAt = Date.now();
+  private polledAt = 0;
+  private isAway = false;
+  private firstPoll: Promise<unknown> = Promise.resolve();
   private seen: number | undefined;
   private timer: ReturnType<typeof setInterval> | undefined;
   private listener: Connection | undefined;
@@ -48,8 +60,14 @@ export class Follower {
     private readonly replica: Upstream,
   ) {}
 
-  /** An attempt under way may have missed the latest write, so callers share the one after it. */
+  /** For a reader, or on news. */
   catchUp(progress?: Progress): Promise<string | undefined> {
+    this.activeAt = Date.now();
+    return this.refresh(progress);
+  }
+
+  /** An attempt under way may have missed the latest write, so callers share the one after it. */
+  private refresh(progress?: Progress): Promise<string | undefined> {
     this.queued ??= this.running.then(() => {
       this.queued = undefined;
       return this.attempt(progress);
@@ -61,15 +79,19 @@ export class Follower {
   /** The replica has caught up, for a reader or for a writer. */
   reached(): void {
     this.behind = undefined;
+    this.isAway = false;
     this.silentUntil = 0;
   }
 
-  /** It keeps no process alive by itself. */
-  start(onNews?: () => void): void {
+  /** Resolves after the first attempt to catch up. It keeps no process alive by itself. */
+  async start(onNews?: () => void): Promise<void> {
     if (onNews) this.audience.add(onNews);
-    if (this.timer) return;
-    this.timer = setInterval(() => this.poll(), POLL_MS).unref();
-    void this.poll();
+    if (!this.timer) {
+      this.timer = setInterval(() => this.isDue() && this.poll(), POLL_MS).unref();
+      void this.poll();
+      this.firstPoll = this.running;
+    }
+    await this.firstPoll;
   }
 
   async stop(): Promise<void> {
@@ -80,17 +102,36 @@ export class Follower {
     await this.running;
   }
 
+  private isDue(): boolean {
+    // Either way, in case the clock was set back.
+    const waitedMs = Math.abs(Date.now() - this.polledAt);
+    if (this.behind && waitedMs < RETRY_MS) return false;
+    const quietMs = this.polledAt - this.activeAt;
+    if (this.isAway || quietMs < QUIET_MS || this.hasLocalNews()) return true;
+    const asked = Number(variable(this.store.env, "HANDOFF_DATABASE_POLL_SECONDS"));
+    return waitedMs >= Math.min(quietMs, (asked >= 0 ? asked : LONGEST_PAUSE_SECONDS) * 1000);
+  }
+
+  /** Another process on this machine wrote or caught up, so the database is awake. */
+  private hasLocalNews(): boolean {
+    try {
+      return !this.behind && this.store.read(headOf, { patienceMs: 0 }).seq !== this.seen;
+    } catch {
+      return false;
+    }
+  }
+
   private async poll(): Promise<void> {
-    if (this.behind && ++this.ticks % POLLS_SPARED !== 0) return;
+    this.polledAt = Date.now();
     // A listener whose connection died in silence would pass for a quiet one, so any failure
     // replaces it.
     const { store } = this;
-    if (!store.isReplica || (await this.catchUp()) || !store.isReplica)
+    if (!store.isReplica || (await this.refresh()) || !store.isReplica)
       return this.listener?.close();
     if (!this.timer || (this.listener && !this.listener.closed)) return;
     try {
       const { goal_id } = this.store.read(identityOf, LOCAL_PATIENCE);
-      this.listener = this.replica.link.open(PATIENCE_MS.read);
+      this.listener = this.replica.link.open(PATIENCE_MS.read, 0);
       this.listener.onNotify = (goal) =>
         void (goal === goal_id && store.isReplica && this.catchUp());
       await this.listener.query(PATIENCE_MS.read, `LISTEN ${CHANNEL}`);
@@ -108,13 +149,17 @@ export class Follower {
       await this.replica.catchUp(PATIENCE_MS.read, progress, LOCAL_PATIENCE);
       const after = end();
       if (after !== before) await this.project();
-      if (after !== (this.seen ?? before)) for (const tell of this.audience) tell();
+      if (after !== (this.seen ?? before)) {
+        this.activeAt = Date.now();
+        for (const tell of this.audience) tell();
+      }
       this.seen = after;
     } catch (error) {
       const { message, hint } = explain(error);
       const notice = "This comes from the replica on this machine, and may be behind.";
       this.behind = `${notice} ${message} ${hint}`;
-      const waited = isUnreachable(error) && Date.now() - started >= PATIENCE_MS.read;
+      this.isAway = isUnreachable(error);
+      const waited = this.isAway && Date.now() - started >= PATIENCE_MS.read;
       this.silentUntil = waited ? Date.now() + SILENCE_MS : 0;
     }
     return this.behind;

@@ -5,14 +5,19 @@ import type { Store } from "./store.ts";
 
 const MOST_NAMED = 3;
 
-/** Oldest first. Only a name of our own making counts, because it is shown to agents. */
-export function keptWrites({ folder }: Store): string[] {
+/** Oldest first. */
+export function keptIds({ folder }: Store): string[] {
   const kept = folder.list(FILES.unsent).flatMap((name) => {
-    const id = /^([0-9a-f]{12})\.json$/.exec(name)?.[1];
+    const id = /^(\w+)\.json$/.exec(name)?.[1];
     const stats = id && folder.stat(`${FILES.unsent}/${name}`);
     return stats ? { id, at: stats.mtimeMs } : [];
   });
   return kept.sort((one, other) => one.at - other.at).map(({ id }) => id);
+}
+
+/** Only a name of our own making is shown to agents, since a file's name can be a sentence. */
+export function keptWrites(store: Store): string[] {
+  return keptIds(store).filter((id) => /^[0-9a-f]{12}$/.test(id));
 }
 
 export function keptNotice(ids: readonly string[]): string {

@@ -142,6 +142,21 @@ const OURS = [
   [`${AT}/secure?sslaccept=strict`, /TLS/],
   [`${AT}/secure?search_path=team&statement_timeout=9000`, `${TLS} team`],
   [`${AT}/postgres?sslrootcert=<certs>/stranger.crt`, /TLS/],
+  [
+    "service=team sslmode=verify-full",
+    TLS,
+    {
+      "~/.pg_service.conf": "\uFEFF[team]\rHOST = localhost\rport=<port>\ruser=overseer\r",
+      "~/.pgpass": PGPASS.replaceAll("\n", ""),
+      PGDATABASE: "secure",
+      PGSSLROOTCERT: "<certs>/ca.crt",
+    },
+  ],
+  [
+    `${AT}/secure?service=team`,
+    /not key=value/,
+    { "~/.pg_service.conf": "[team]\nsslmode: require" },
+  ],
   [`${AT}/secure?requirepeer=postgres`, /requirepeer, which is not supported/],
 ];
 
@@ -216,6 +231,6 @@ withPostgres("addresses", (server) => {
     });
   }
 
-  for (const [address, expected] of OURS)
-    test(`unlike psql: ${address}`, () => expectSession(machineWith(address, {}), expected));
+  for (const [address, expected, setting = {}] of OURS)
+    test(`unlike psql: ${address}`, () => expectSession(machineWith(address, setting), expected));
 });

@@ -3,7 +3,7 @@ import type { Door } from "../../operations/context.ts";
 import { Context } from "../../operations/context.ts";
 import { defineOperation, isStream, type Operation } from "../../operations/operation.ts";
 import { perform } from "../../operations/perform.ts";
-import { FILES } from "../../store/layout.ts";
+import { keptIds } from "../../store/kept-writes.ts";
 import {
   dropUnsent,
   isOwnUnsent,
@@ -29,14 +29,6 @@ interface Listing {
 
 /** The operation that gave each result, which knows how to show it. */
 const origins = new WeakMap<object, Operation>();
-
-/** Oldest first. */
-function keptIds(store: Store): string[] {
-  const { folder } = store;
-  const ids = folder.list(FILES.unsent).flatMap((name) => /^(\w+)\.json$/.exec(name)?.[1] ?? []);
-  const age = (id: string): number => folder.stat(unsentName(id))?.mtimeMs ?? 0;
-  return ids.filter((id) => folder.has(unsentName(id))).sort((one, other) => age(one) - age(other));
-}
 
 function readKept(store: Store, id: string): Unsent & { own: boolean } {
   const path = unsentPath(store, id);

@@ -52,7 +52,8 @@ function certificates(keywords: Keywords, env: Environment, verifies: boolean): 
     } catch {
       throw badAddress(`needs the ${keyword} file, which cannot be read`, "Check its permissions.");
     }
-    if (text === undefined || text.includes("-----BEGIN ")) return text?.trimStart();
+    if (text === undefined || text.includes("-----BEGIN "))
+      return text?.trimStart().replace(/\r\n?/g, "\n");
     throw badAddress(`needs the ${keyword} file, which is not PEM`, "Convert it with openssl.");
   };
   // Beside Prisma's sslaccept, sslcert is the authority.

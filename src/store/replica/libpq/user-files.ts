@@ -10,7 +10,7 @@ import { type Keywords, unescaped } from "./syntax.ts";
 const PASSWORD_LINE = new RegExp(`^${Array(5).fill("((?:\\\\.|[^:\\\\])*)").join(":")}`);
 
 function linesOf(path: string): string[] {
-  return (readIfFile(path) ?? "").replace(/^\uFEFF/, "").split(/\r?\n/);
+  return (readIfFile(path) ?? "").replace(/^\uFEFF/, "").split(/\r\n?|\n/);
 }
 
 export function serviceKeywords(env: Environment, service: string): Keywords {
@@ -23,8 +23,11 @@ export function serviceKeywords(env: Environment, service: string): Keywords {
     const keywords: Keywords = new Map();
     for (const line of lines.slice(start + 1)) {
       if (line.startsWith("[")) break;
+      if (/^([#;]|$)/.test(line)) continue;
       const [, key, value = ""] = /^(\w+)\s*=\s*(.*)$/.exec(line) ?? [];
-      if (key && !keywords.has(key)) keywords.set(key, value);
+      if (!key)
+        throw badAddress(`names a service with a line that is not key=value`, `Mend ${path}.`);
+      if (!keywords.has(key.toLowerCase())) keywords.set(key.toLowerCase(), value);
     }
     return keywords;
   }

@@ -1,7 +1,8 @@
 /** A logged handoff with its paths as they are today. The log and the package keep the old ones. */
-import { existsSync } from "node:fs";
-import { isAbsolute, join } from "node:path";
+
+import { isAbsolute } from "node:path";
 import type { Proof } from "../evidence/proof.ts";
+import { StoreFolder } from "../store/folder.ts";
 import { FILES } from "../store/layout.ts";
 import { hasMoved, pathNow, rootOfPackage } from "../store/moves.ts";
 import type { Logged } from "./fold.ts";
@@ -14,7 +15,7 @@ export function whereNow({ handoff, root: loggedAt }: Logged, root: string): Han
   const former = loggedAt ?? rootOfPackage(path);
   if (!former || !hasMoved(former, root, path)) return handoff;
   // In a shared store, another machine's folders are not earlier places of ours.
-  if (snapshot.machine !== machineId() && existsSync(join(root, FILES.replica))) return handoff;
+  if (snapshot.machine !== machineId() && new StoreFolder(root).has(FILES.replica)) return handoff;
   const now = (old: string): string => pathNow(old, former, root);
   const proofNow = (proof: Proof): Proof =>
     proof.sha256 && isAbsolute(proof.value) ? { ...proof, value: now(proof.value) } : proof;

@@ -28,6 +28,7 @@ export const doctor = defineOperation({
     agent: z.optional(field.list(field.label("Only this host, found or not"))),
   }),
   access: "write",
+  onlyLooks: () => true,
   skipsCatchUp: true,
   doors: ["cli"],
   async run({ agent, ...options }, context): Promise<DoctorReport> {

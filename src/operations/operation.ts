@@ -20,6 +20,8 @@ export interface Operation<Input = unknown, Result = unknown> {
   /** The fields given by position. A list field comes last and takes the rest. */
   readonly positionals?: readonly string[];
   readonly access: "read" | "write";
+  /** Whether this call of a write changes nothing, and so must not wait for a stuck writer. */
+  onlyLooks?(input: Input): boolean;
   /** It concerns no store, makes one, or brings a replica up to date by itself. */
   readonly skipsCatchUp?: true;
   /**

@@ -11,10 +11,11 @@ export async function perform<Input, Result>(
   context: Context,
 ): Promise<Result | AsyncIterable<Result>> {
   const { door, stores } = context;
-  const writes = operation.access === "write" && !operation.skipsCatchUp;
+  const onlyReads = operation.access === "read" || operation.onlyLooks?.(input);
+  const writes = !onlyReads && !operation.skipsCatchUp;
   // A stuck writer stops only writers, and in a server they must not block the thread.
   if (door === "cli" || door === "library") stores.patience.reads = writes;
-  if (door === "cli") stores.patience.writes = operation.access !== "read";
+  if (door === "cli") stores.patience.writes = !onlyReads;
   if (operation.skipsCatchUp) return operation.run(input, context);
   const located = context.locate();
   const store = located.found === "one" ? context.stores.at(located.root) : undefined;

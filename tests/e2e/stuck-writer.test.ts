@@ -29,15 +29,18 @@ test.concurrent.each(Object.keys(LOCKS))(
     const server = await Served.start(box);
     const write = server.post("/v1/add", { section: "notes", text: "waits" });
     const payload = { cwd: box.project, tool_name: "Bash", tool_input: { command: "ls" } };
-    const [hook, status, search, config] = await Promise.all([
+    const [hook, status, search, config, verify] = await Promise.all([
       box.run(["hook", "file-changed"], { input: JSON.stringify(payload) }),
       box.ok(["status"]),
       box.run(["search", "video"]),
       box.run(["config", "get"]),
+      box.run(["verify"]),
+      box.run(["doctor"]),
     ]);
     expect([hook.code, hook.stderr]).toEqual([0, expect.stringContaining("locked")]);
     expect(status.stale).toBe(isUnreadable || undefined);
     for (const { code } of [search, config]) expect(code).toBe(isUnreadable ? 1 : 0);
+    if (isUnreadable) expect(verify.error.code).toBe("busy");
     expect((await server.fetch("/")).status).toBe(200);
     const overview = await server.get("/page/overview");
     expect(overview.json.error?.code).toBe(isUnreadable ? "busy" : undefined);

@@ -36,6 +36,7 @@ export const verify = defineOperation({
   examples: ["verify", "verify --repair"],
   input: z.object({ repair: field.flag("Rebuild the views and projections from the log") }),
   access: "write",
+  onlyLooks: ({ repair }) => !repair,
   async run({ repair }, context): Promise<StoreCheck> {
     const store = context.store();
     const found = findProblems(store);

@@ -73,8 +73,13 @@ export async function serveOnStdio(context: Context): Promise<void> {
   const transport = new PatientTransport();
   const onerror = (error: Error): void => console.error(`handoff-steward mcp: ${messageOf(error)}`);
   serveStdio(() => createServer(context), { transport, onerror });
-  const located = locate(context.env, context.root);
-  if (located.found === "one") context.stores.at(located.root);
+  try {
+    const located = locate(context.env, context.root);
+    if (located.found === "one") context.stores.at(located.root);
+  } catch (error) {
+    // The server stays up, since a call may name a better root.
+    onerror(error as Error);
+  }
   // A host may keep its agent's shell off the network, and this server not.
   const catchUp = (): Promise<unknown> =>
     Promise.all(context.stores.all().map(catchUpInBackground));

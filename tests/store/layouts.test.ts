@@ -93,3 +93,12 @@ test("a server in the home folder asks for the root, and takes no variable's nam
   await server.call("init_store", { goal, goal_id: "demo", root: box.project });
   expect(existsSync(box.root)).toBe(true);
 });
+
+test("a server given an unexpanded root says so, and serves a call that names one", async () => {
+  const box = await repository();
+  const env = { HANDOFF_STORE: "$" + "{workspaceFolder}/.handoff/demo" };
+  await using server = await connect(box, { cwd: box.home, env });
+  expect((await server.error("init_store", { goal: "Ship it" })).message).toContain("expanded");
+  const again = { goal: "Ship the video pipeline", goal_id: "demo", root: box.project };
+  expect((await server.call("init_store", again)).root).toBe(box.root);
+});

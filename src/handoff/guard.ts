@@ -3,7 +3,8 @@
 import { dirname } from "node:path";
 import { StoreFolder } from "../store/folder.ts";
 import { HOLDS_FILE } from "../store/layout.ts";
-import { formerRoots, movedAlong, pathNow } from "../store/moves.ts";
+import { formerRoots, movedAlong, pathNow, projectOf } from "../store/moves.ts";
+import { isWithin } from "../system/paths.ts";
 import type { Hold, HoldRule } from "./holds.ts";
 
 const REASONS: Record<Exclude<HoldRule, "free">, string> = {
@@ -20,7 +21,7 @@ export function handoffDenial(root: string, realPath: string, writer: string): s
   // again.
   for (const hold of readHolds(root).reverse()) {
     const role = roleOf(hold, writer);
-    const earlier = formerRoots(hold, root)
+    const earlier = formerRoots({ ...hold, package: hold.package ?? savedAt(root, hold) }, root)
       .map((former) => ({ former, name: movedAlong(realPath, root, former) }))
       .filter(({ former, name }) => pathNow(name, former, root) === realPath);
     const names = [realPath, ...earlier.map(({ name }) => name)];
@@ -34,6 +35,26 @@ export function handoffDenial(root: string, realPath: string, writer: string): s
       `To release it, agree with the user or ${other}, then run: ` +
       `handoff-steward handoff close ${hold.id} --outcome cancelled`
     );
+  }
+  return undefined;
+}
+
+/**
+ * Holds that an older release wrote do not name their package. If none of their files is in the
+ * project any more, the package's own record says where it was saved.
+ */
+function savedAt(root: string, { id, for_sender }: Hold): string | undefined {
+  const project = projectOf(root);
+  if (!project || Object.keys(for_sender).some((path) => isWithin(project, path))) return undefined;
+  try {
+    const folder = new StoreFolder(root);
+    for (const name of folder.list("handoffs").sort().reverse()) {
+      const text = name.endsWith(".md") ? folder.text(`handoffs/${name}`) : undefined;
+      const record = /^\{"id":"([\w-]+)","path":("(?:[^"\\]|\\.)*")/m.exec(text ?? "");
+      if (record?.[1] === id) return JSON.parse(record[2] ?? "");
+    }
+  } catch {
+    // The next write renews the holds, and names the package in them.
   }
   return undefined;
 }

@@ -35,7 +35,7 @@ export function isProject(folder: string): boolean {
 
 /** A store in the home folder, or above it, would brief every project below. */
 export function refuseHomeAsProject({ env, root }: Context): void {
-  const folder = root ?? realPath(findWorktree(env.cwd)?.main ?? env.cwd);
+  const folder = namedRoot(env, root) ?? realPath(findWorktree(env.cwd)?.main ?? env.cwd);
   if (!isWithin(folder, realPath(homeFolder(env)))) return;
   throw badInput(
     "bad_path",

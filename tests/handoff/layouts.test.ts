@@ -100,3 +100,14 @@ test.each([[[]], [["--out", "notes/"]]])("a project moves with a handoff open %j
   await box.ok(error.hint.split("handoff-steward ")[1].split(" "), { cwd: last });
   expect(existsSync(join(last, ".handoff/demo/steward.db"))).toBe(true);
 });
+
+test("holds that name neither root nor package, as older ones, follow a move too", async () => {
+  const box = await repository();
+  await create(box, "--writable", "a.ts");
+  const file = ".handoff/demo/handoffs/.holds.json";
+  const [{ roots, package: path, ...older }] = JSON.parse(box.read(file));
+  box.write(file, JSON.stringify([older]));
+  const moved = join(box.folder, "renamed");
+  renameSync(box.project, moved);
+  expect(handoffDenial(join(moved, ".handoff/demo"), join(moved, "a.ts"), SENDER)).toContain("H-1");
+});

@@ -41,7 +41,8 @@ export const handoffList = defineOperation({
     const handoffs = found.slice(offset, offset + limit).map((summary) => {
       if (!store || existsSync(summary.path)) return summary;
       const logged = store.read((sql) => findHandoff(sql, summary.id));
-      return logged ? { ...summary, path: whereNow(logged, store.root).path } : summary;
+      const path = logged && whereNow(logged, store.root).path;
+      return path && existsSync(path) ? { ...summary, path } : summary;
     });
     return { handoffs, total: found.length };
   },

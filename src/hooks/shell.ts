@@ -23,7 +23,7 @@ const OPAQUE = new RegExp(
   ].join("|"),
   "g",
 );
-/** No path is longer. Past it a value counts as unknown, so that `a=$a$a` cannot fill the memory. */
+/** No path is longer. A longer value counts as unknown, so `a=$a$a` cannot fill the memory. */
 const LONGEST_PATH = 4096;
 const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
 

@@ -1,20 +1,19 @@
 /** Erasing a text from the log and all that is made of it: the one change to old events. */
 
-import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { runtime } from "#runtime";
 import { currentVersion, unknownId } from "../document/queries.ts";
 import { Calls } from "../gate/model/calls-table.ts";
 import type { LocalStore, PlanSweep } from "../store/features.ts";
+import { StoreFolder } from "../store/folder.ts";
 import { identityOf } from "../store/identity.ts";
 import { mentionsOf } from "../store/ids.ts";
 import { FILES } from "../store/layout.ts";
 import { allRows, hashAt } from "../store/log.ts";
-import { listSpares, sparePath } from "../store/spare.ts";
+import { deleteSpare, listSpares, sparePath } from "../store/spare.ts";
 import type { Store } from "../store/store.ts";
 import type { Transaction } from "../store/transaction.ts";
 import type { Views } from "../store/views.ts";
-import { isFile } from "../system/files.ts";
 import { Erasure } from "./erasure.ts";
 
 export interface Redacted {
@@ -57,10 +56,12 @@ export const planSweep: PlanSweep = (sql, ids) => {
 function sweep(store: LocalStore, erasures: readonly Erasure[]): string[] {
   store.database.vacuum();
   Calls.forgetAnswers(store.root);
-  for (const path of filesThatQuote(store)) {
-    const text = readFileSync(path, "utf8");
+  const folder = new StoreFolder(store.root);
+  for (const name of filesThatQuote(store)) {
+    const text = folder.text(name);
+    if (text === undefined) continue;
     const erased = erasures.reduce((rest, erasure) => erasure.fromText(rest), text);
-    if (erased !== text) writeFileSync(path, erased);
+    if (erased !== text) folder.write(name, erased, { mode: folder.stat(name)?.mode });
   }
   return [...keptDatabases(store.root), ...otherSpares(store)];
 }
@@ -106,18 +107,17 @@ function documentRows({ sql }: Transaction): string {
  * back into the log.
  */
 function filesThatQuote({ root, projections }: LocalStore): string[] {
-  const saved = [join(root, "handoffs"), join(root, FILES.unsent)]
-    .filter(existsSync)
-    .flatMap((folder) => {
-      return readdirSync(folder, { recursive: true, encoding: "utf8" }).map((name) =>
-        join(folder, name),
-      );
-    });
-  return [...saved, ...projections.foreign().map(({ file }) => join(root, file))].filter(isFile);
+  const folder = new StoreFolder(root);
+  const within = (name: string): string[] =>
+    folder.isFolder(name) ? folder.list(name).flatMap((one) => within(join(name, one))) : [name];
+  const edited = projections.foreign().map(({ file }) => file);
+  return [...["handoffs", FILES.unsent].flatMap(within), ...edited];
 }
 
 function keptDatabases(root: string): string[] {
-  const kept = readdirSync(root).filter((name) => name.startsWith(`${FILES.database}.kept-`));
+  const kept = new StoreFolder(root)
+    .list()
+    .filter((name) => name.startsWith(`${FILES.database}.kept-`));
   return kept.map((name) => join(root, name));
 }
 
@@ -136,7 +136,7 @@ function otherSpares(store: LocalStore): string[] {
       const ours = hashAt(sql, seq) === hash;
       if (ours && seq >= redactedAt) return [];
       if (!ours || path === own) return [path];
-      for (const file of [path, `${path}.note`]) rmSync(file, { force: true });
+      deleteSpare(path);
       return [];
     });
   });

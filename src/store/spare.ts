@@ -60,6 +60,10 @@ export function sparePath(env: Environment, storeId: string, root: string): stri
   return join(spareFolder(env), `${name}-${runtime.sha256(root).slice(0, 8)}.jsonl`);
 }
 
+export function deleteSpare(path: string): void {
+  for (const file of [path, `${path}.note`]) rmSync(file, { force: true });
+}
+
 function readNote(path: string): Note | undefined {
   try {
     return JSON.parse(readIfFile(`${path}.note`) ?? "");

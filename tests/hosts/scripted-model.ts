@@ -77,6 +77,8 @@ function completions(call: Step, id: string, text = DONE) {
   const chunk = (delta: object, finish_reason: string | null) => ({
     id,
     object: "chat.completion.chunk",
+    created: 0,
+    model: "scripted",
     choices: [{ index: 0, delta, finish_reason }],
   });
   const tool_calls = call && [

@@ -125,3 +125,39 @@ test("however TOML is laid out, our table and list item go in and out, and every
     RUNS,
   );
 });
+
+test("a comment on, in, above or below our TOML tables outlives their refresh and removal", () => {
+  const LINES = [
+    ...[
+      'model = "x"',
+      "",
+      "[mcp_servers.handoff-steward]",
+      'command = "a # b"',
+      "args = [",
+      '"mcp",',
+    ],
+    ...["]", "[mcp_servers.handoff-steward.env]", 'A = "b"', "", "[[hooks]]", 'command = "old"'],
+  ];
+  const marks = fc.array(fc.constantFrom("", "", " # note", "\n# note", "\n\n# note\n"), {
+    minLength: LINES.length,
+    maxLength: LINES.length,
+  });
+  const tail = fc.constantFrom("", "\n", "\n[tui]\nx = 1\n", '\n\n[[hooks]]\ncommand = "theirs"');
+  fc.assert(
+    fc.property(marks, tail, fc.constantFrom("\n", "\r\n"), (drawn, rest, lineEnd) => {
+      const body = LINES.map((line, at) => line + drawn[at].replace("note", `note${at}`));
+      const text = (body.join("\n") + rest).replaceAll("\n", lineEnd);
+      const refreshed = new SettingsFile("a.toml", text);
+      refreshed.set(["mcp_servers", "handoff-steward", "args"], ["run", "mcp"]);
+      refreshed.set(["hooks", 0], ITEM);
+      expect(comments(refreshed.text)).toEqual(comments(text));
+      const settings = new SettingsFile("a.toml", text);
+      settings.remove(["hooks", 0]);
+      settings.remove(["mcp_servers", "handoff-steward"]);
+      expect(Bun.TOML.parse(settings.text)).toEqual({ model: "x", ...Bun.TOML.parse(rest) });
+      const inOrder = (each) => each.match(/note\d+|\[tui]|theirs/g);
+      expect(inOrder(settings.text)).toEqual(inOrder(text));
+    }),
+    { ...RUNS, numRuns: 100 },
+  );
+});

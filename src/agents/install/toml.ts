@@ -8,6 +8,7 @@ import { messageOf } from "../../system/errors.ts";
 import { isRecord } from "../../text/json.ts";
 import type { Fields } from "../hosts/host.ts";
 import { lineEnd, type Path, type Syntax, valueAt, wrapped } from "./syntax.ts";
+import { keepingComments, withoutTables } from "./toml-lines.ts";
 
 function read(text: string): Fields {
   try {
@@ -22,10 +23,15 @@ function sameAs(wanted: Fields, text: string): boolean {
   return isDeepStrictEqual(structuredClone(parse(text)), structuredClone(wanted));
 }
 
-function firstThatHolds(wanted: Fields, path: Path, edits: (() => string)[]): string {
+function firstThatHolds(
+  before: string,
+  wanted: Fields,
+  path: Path,
+  edits: (() => string)[],
+): string {
   for (const edit of edits) {
     try {
-      const text = edit();
+      const text = keepingComments(before, edit());
       if (sameAs(wanted, text)) return text;
     } catch {
       // The next way may suit how the file is written.
@@ -61,7 +67,7 @@ export const toml: Syntax = {
     // The patcher cannot start a list of tables, and appending cannot extend one that is written
     // inline.
     const append = isRecord(value) && missing >= 0 ? [() => appended(text, path, value)] : [];
-    return firstThatHolds(wanted, path, [...append, () => patch(text, wanted)]);
+    return firstThatHolds(text, wanted, path, [...append, () => patch(text, wanted)]);
   },
 
   remove(text, path) {
@@ -71,6 +77,9 @@ export const toml: Syntax = {
       return toml.remove(text, path.slice(0, -1));
     if (Array.isArray(parent)) parent.splice(Number(key), 1);
     else delete (parent as Fields)[key];
-    return firstThatHolds(wanted, path, [() => patch(text, wanted)]);
+    return firstThatHolds(text, wanted, path, [
+      () => withoutTables(text, path),
+      () => patch(text, wanted),
+    ]);
   },
 };

@@ -1,7 +1,18 @@
 /** Keeping a result within what every host shows whole, and saying what was cut. */
 
-/** The smallest limit among the hosts is 20,000 bytes. The rest is left for warnings. */
+import type { Context } from "../operations/context.ts";
+
+/** Grok stops at 20,000 bytes. The rest is left for warnings. */
 export const RESULT_BYTES = 18_000;
+
+/** Antigravity shows its model only the first 10 KB. */
+export function resultBytes(client: string): number {
+  return /^(?:antigravity|agy)(?![a-z])/i.test(client) ? 9800 : RESULT_BYTES;
+}
+
+export function roomOf({ caller }: Context): number {
+  return caller.resultBytes ?? RESULT_BYTES;
+}
 
 /** The characters of a text and the items of a list to keep, from mildest cut to hardest. */
 const CUTS: readonly (readonly [characters: number, items: number])[] = [
@@ -60,11 +71,11 @@ export function shrink(value: object, bytes = RESULT_BYTES): object {
  * A prompt is passed on word for word, and a brief is fitted already, so the rest of a result gives
  * way to them.
  */
-export function bounded(result: object): object {
-  if (bytesOf(result) <= RESULT_BYTES) return result;
+export function bounded(result: object, bytes = RESULT_BYTES): object {
+  if (bytesOf(result) <= bytes) return result;
   const { prompt, brief, ...rest } = result as Record<string, unknown>;
-  const room = RESULT_BYTES - bytesOf({ prompt, brief });
-  return room < 2000 ? shrink(result) : shrink({ ...shrink(rest, room), prompt, brief });
+  const room = bytes - bytesOf({ prompt, brief });
+  return shrink(room < bytes / 9 ? result : { ...shrink(rest, room), prompt, brief }, bytes);
 }
 
 /**

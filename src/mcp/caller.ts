@@ -52,10 +52,11 @@ export function contextOfCall(
   { caller }: Context,
   given: { root?: string; author_ref?: string },
   fallbackAuthor: string,
+  resultBytes?: number,
 ): Context {
   const named = given.root ?? caller.root;
   const root = named && namedRoot(caller.env, named);
   const env = root && isProject(root) ? { ...caller.env, cwd: root } : caller.env;
   const as = given.author_ref ?? caller.as ?? variable(env, "HANDOFF_AUTHOR") ?? fallbackAuthor;
-  return new Context({ env, door: "mcp", stores: caller.stores, root, as });
+  return new Context({ env, door: "mcp", stores: caller.stores, root, as, resultBytes });
 }

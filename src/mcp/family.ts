@@ -6,13 +6,13 @@ import * as z from "zod/mini";
 import type { Context } from "../operations/context.ts";
 import { isOffered, type Operation } from "../operations/operation.ts";
 import * as field from "../text/fields.ts";
-import { bytesOf, RESULT_BYTES } from "./bounds.ts";
+import { bytesOf, roomOf } from "./bounds.ts";
 import { type Arguments, check, perform, type Tool } from "./tool.ts";
 
 const DEFAULT_LIMIT = 20;
 
 /** The rest is for what joins a page afterwards: warnings, and the name of a message's reader. */
-const PAGE_BYTES = RESULT_BYTES * 0.75;
+const PAGE_SHARE = 0.75;
 
 export interface Family extends Pick<Tool, "name" | "description" | "notes" | "changesFiles"> {
   operations: readonly Operation[];
@@ -36,7 +36,7 @@ export async function fittingPage(
   let { limit = DEFAULT_LIMIT } = check(operation.input, given) as { limit?: number };
   for (; ; limit = Math.ceil(limit / 2)) {
     const page = (await perform(operation, { ...given, limit }, context)) as object;
-    if (limit === 1 || bytesOf(page) <= PAGE_BYTES) return page;
+    if (limit === 1 || bytesOf(page) <= roomOf(context) * PAGE_SHARE) return page;
   }
 }
 

@@ -14,7 +14,7 @@ import type { Context } from "../operations/context.ts";
 import { explain } from "../system/errors.ts";
 import { VERSION } from "../system/version.ts";
 import { oneLine } from "../text/text.ts";
-import { bounded } from "./bounds.ts";
+import { bounded, resultBytes } from "./bounds.ts";
 import { clientAuthor, contextOfCall } from "./caller.ts";
 import { type Arguments, COMMON, check, describe, type Tool } from "./tool.ts";
 import { handoff, task, team } from "./tools/families.ts";
@@ -66,8 +66,8 @@ function meant({ wait_for_previous, ...sent }: Arguments): Arguments {
  * Some hosts show the model only the text, and others only the structured form, so each holds
  * everything.
  */
-function answer(result: object, isError: boolean): CallToolResult {
-  const text = JSON.stringify(bounded(result));
+function answer(result: object, isError: boolean, bytes: number): CallToolResult {
+  const text = JSON.stringify(bounded(result, bytes));
   return { content: [{ type: "text", text }], structuredContent: JSON.parse(text), isError };
 }
 
@@ -76,18 +76,20 @@ async function call(
   sent: Arguments,
   base: Context,
   author: string,
+  bytes: number,
 ): Promise<CallToolResult> {
   try {
     const { root, author_ref, ...given } = meant(sent);
-    const context = contextOfCall(base, check(COMMON, { root, author_ref }), author);
+    const context = contextOfCall(base, check(COMMON, { root, author_ref }), author, bytes);
     const result: { warnings?: string[] } = await tool.run(given, context);
     const warnings = base.stores.takeWarnings();
     return answer(
       warnings.length ? { ...result, warnings: [...(result.warnings ?? []), ...warnings] } : result,
       false,
+      bytes,
     );
   } catch (error) {
-    return answer(explain(error).toJSON(), true);
+    return answer(explain(error).toJSON(), true, bytes);
   }
 }
 
@@ -110,7 +112,7 @@ export function createServer(base: Context): Server {
     const client = envelope[CLIENT_INFO_META_KEY] ?? server.getClientVersion();
     const author = clientAuthor(base.env, client?.name ?? "", connection);
     return server.projectCallToolResult(
-      await call(tool, params.arguments ?? {}, base, author),
+      await call(tool, params.arguments ?? {}, base, author, resultBytes(client?.name ?? "")),
       undefined,
     );
   });

@@ -3,6 +3,7 @@ import type { Features } from "../store/features.ts";
 import { type Located, locate, requireRoot } from "../store/locate.ts";
 import { Store } from "../store/store.ts";
 import type { Patience } from "../store/waiting.ts";
+import { isUnderUnmarkedHost } from "../system/ancestry.ts";
 import { hostAuthor } from "../system/author.ts";
 import { type Environment, variable } from "../system/environment.ts";
 import * as field from "../text/fields.ts";
@@ -18,6 +19,8 @@ export class OpenStores {
 
   /** `perform` sets it for the operation at hand. */
   readonly patience: Patience = { reads: false, writes: true };
+  private readonly warnings: string[] = [];
+
   private readonly deadline: number | undefined;
 
   /** All waiting for a shared store's database ends `budgetMs` from now, as a hook needs. */
@@ -47,8 +50,13 @@ export class OpenStores {
     return [...this.stores.values()];
   }
 
+  /** A warning that is about no one store. */
+  warn(message: string): void {
+    this.warnings.push(message);
+  }
+
   takeWarnings(): string[] {
-    return this.all().flatMap((store) => store.takeWarnings());
+    return [...this.warnings.splice(0), ...this.all().flatMap((store) => store.takeWarnings())];
   }
 
   async close(): Promise<void> {
@@ -66,6 +74,8 @@ export interface Caller {
   as?: string;
   /** Where a ruling through this door comes from. */
   via?: Via;
+  /** The size of result that an MCP client shows whole. */
+  resultBytes?: number;
   progress?: (message: string) => void;
   /** On a replica: an id that stays the same when this call is made again after a failure. */
   attemptId?: () => string;
@@ -108,7 +118,12 @@ export class Context {
 
   get via(): Via {
     if (this.caller.via === "page") return "page";
-    return hostAuthor(this.env) ? "agent" : (this.caller.via ?? "script");
+    return this.isAgent ? "agent" : (this.caller.via ?? "script");
+  }
+
+  /** Whether an agent host started this process. */
+  get isAgent(): boolean {
+    return hostAuthor(this.env) !== undefined || isUnderUnmarkedHost();
   }
 
   locate(): Located {

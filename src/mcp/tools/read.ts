@@ -8,7 +8,7 @@ import { history } from "../../history/commands/history.ts";
 import type { Context } from "../../operations/context.ts";
 import { badInput } from "../../system/errors.ts";
 import * as field from "../../text/fields.ts";
-import { bytesOf, page, RESULT_BYTES, shrink } from "../bounds.ts";
+import { bytesOf, page, roomOf, shrink } from "../bounds.ts";
 import { check, perform, performAll, type Tool } from "../tool.ts";
 import { readPart } from "./part.ts";
 
@@ -28,7 +28,7 @@ async function overview(words: string | undefined, context: Context): Promise<ob
   const summary = { ...shrink(state, 4000), author_ref, brief: text };
   if (!words) return summary;
   const { results } = await perform(search, { text: words }, context);
-  return { ...summary, results: page(results, RESULT_BYTES - bytesOf(summary) - 100) };
+  return { ...summary, results: page(results, roomOf(context) - bytesOf(summary) - 100) };
 }
 
 export const getStatus: Tool = {
@@ -58,7 +58,7 @@ export const getHistory: Tool = {
   async run(given, context) {
     const limit = pageLimit(check(history.input, given).limit);
     const found = await performAll(history, { ...given, limit: limit + 1 }, context);
-    const events = page(found.slice(0, limit));
+    const events = page(found.slice(0, limit), roomOf(context) - 1000);
     return { events, next: found.length > events.length ? events.at(-1)?.seq : null };
   },
 };
@@ -71,7 +71,7 @@ export const listEscalations: Tool = {
   async run(given, context) {
     const limit = pageLimit(check(escalations.input, given).limit);
     const found = await perform(escalations, { ...given, limit }, context);
-    const kept = page(found.escalations);
+    const kept = page(found.escalations, roomOf(context) - 1000);
     return {
       escalations: kept,
       next: kept.length < found.escalations.length ? kept.at(-1)?.id : found.next,

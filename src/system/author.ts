@@ -13,6 +13,9 @@ const SIGNS: readonly (readonly [host: string, sign: string, session?: string])[
   ["opencode", "OPENCODE"],
   ["copilot", "COPILOT_CLI", "COPILOT_AGENT_SESSION_ID"],
   ["grok", "GROK_SESSION_ID", "GROK_SESSION_ID"],
+  ["grok", "GROK_AGENT"],
+  ["cursor", "CURSOR_AGENT", "CURSOR_CONVERSATION_ID"],
+  ["cursor", "CURSOR_CONVERSATION_ID", "CURSOR_CONVERSATION_ID"],
   // Last, because Claude Code is the host that most often starts the others, which inherit its
   // variables.
   ["claude", "CLAUDECODE", "CLAUDE_CODE_SESSION_ID"],

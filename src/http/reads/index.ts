@@ -16,7 +16,6 @@ import { latestMoments } from "../../history/timeline.ts";
 import type { InputOf, Operation, ResultOf } from "../../operations/operation.ts";
 import { settingsOf } from "../../settings/fold.ts";
 import { identityOf } from "../../store/identity.ts";
-import { hostAuthor } from "../../system/author.ts";
 import { Board } from "../../team/tasks/board.ts";
 import { STATUSES } from "../../team/tasks/task.ts";
 import * as field from "../../text/fields.ts";
@@ -31,7 +30,7 @@ const overview = pageRead("overview", z.object({}), (sql, _, context) => ({
   goal: liveEntry(sql, "goal")?.text ?? "",
   judge: settingsOf(sql).judge,
   // Where an agent started the server, its name must not end up on a person's rulings.
-  person: hostAuthor(context.env) ? "" : context.author,
+  person: context.isAgent ? "" : context.author,
   behind: context.store().behind,
   ruled_by_agents: ruledByAgents(sql, 10),
   counts: {

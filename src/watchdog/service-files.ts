@@ -61,11 +61,28 @@ export function launchdPlist({ command, variables, log }: Service): string {
 `;
 }
 
-export function cronLine({ command, variables, log }: Service): string {
-  const settings = Object.entries(variables).map(
-    ([name, value]) => `${name}=${shellLine([value])}`,
-  );
-  const line = `${settings.join(" ")} ${shellLine(command)} >> ${shellLine([log])} 2>&1`;
+/** Vixie cron and its heirs refuse a command of 1,000 bytes. */
+const MOST_CRON_BYTES = 990;
+
+function settingsOf({ variables }: Service): string[] {
+  return Object.entries(variables).map(([name, value]) => `${name}=${shellLine([value])}`);
+}
+
+/** Nor has cron a way to spell a backslash before a percent sign. */
+export function fitsCron(service: Service): boolean {
+  const line = cronLine(service);
+  return Buffer.byteLength(line) <= MOST_CRON_BYTES && !line.includes("\\\\%");
+}
+
+/** For a service that does not fit in a crontab, whose line then runs this. */
+export function cronScript(service: Service): string {
+  const exports = settingsOf(service).map((setting) => `export ${setting}\n`);
+  return `${exports.join("")}exec ${shellLine(service.command)}\n`;
+}
+
+export function cronLine(service: Service): string {
+  const command = [...settingsOf(service), shellLine(service.command)].join(" ");
+  const line = `${command} >> ${shellLine([service.log])} 2>&1`;
   // To cron, a bare percent sign ends the command.
   return `* * * * * ${line.replaceAll("%", "\\%")} ${CRON_MARK}\n`;
 }

@@ -2,11 +2,13 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { configFolder, type Environment, homeFolder } from "../system/environment.ts";
+import { configFolder, type Environment, homeFolder, stateFolder } from "../system/environment.ts";
 import { failure } from "../system/errors.ts";
 import {
   CRON_MARK,
   cronLine,
+  cronScript,
+  fitsCron,
   launchdPlist,
   SERVICE_NAME,
   type Service,
@@ -20,7 +22,7 @@ export interface Manager {
   /** The file that it reads; cron has none that is ours to write. */
   path?: string;
   render(service: Service): string;
-  install(content: string): void;
+  install(content: string, service: Service): void;
   remove(): void;
 }
 
@@ -84,7 +86,27 @@ function cron(env: Environment): Manager {
     const input = theirs.join("").replace(/[^\n]$/, "$&\n") + line;
     if (input !== table) run(env, ["crontab", "-"], { input });
   };
-  return { render: cronLine, install: replaceOurs, remove: () => replaceOurs("") };
+  const script = join(stateFolder(env), "watch.sh");
+  const lineFor = (service: Service): string =>
+    cronLine(
+      fitsCron(service) ? service : { ...service, command: ["/bin/sh", script], variables: {} },
+    );
+  return {
+    render(service) {
+      if (fitsCron(service)) return lineFor(service);
+      const shown = cronScript(service).replace(/^(?=.)/gm, "#   ");
+      return `# The line below runs ${script}, which must hold:\n${shown}${lineFor(service)}`;
+    },
+    install(_, service) {
+      if (!fitsCron(service)) save(script, cronScript(service));
+      replaceOurs(lineFor(service));
+      if (fitsCron(service)) rmSync(script, { force: true });
+    },
+    remove() {
+      replaceOurs("");
+      rmSync(script, { force: true });
+    },
+  };
 }
 
 function save(path: string, content: string): void {

@@ -161,6 +161,46 @@ if [ "$1" = - ]; then /bin/cat > "$HOME/table"; else /bin/cat "$HOME/table"; fi\
     expect(readFileSync(table, "utf8")).toBe("@daily backup\n");
   });
 
+  test("a PATH too long for a crontab goes into a script, which --remove deletes", async () => {
+    const box = await Sandbox.withStore();
+    const env = { PATH: `${withManagers(box).env.PATH}${":/opt/工具/bin".repeat(100)}` };
+    const table = box.write("../home/table", "");
+    const install = ["install-service", "--kind", "cron"];
+    const script = join(box.home, ".local/state/handoff-steward/watch.sh");
+    expect((await box.run([...install, "--print"], { env })).stdout).toContain(env.PATH);
+    expect(existsSync(script)).toBe(false);
+    await box.ok(install, { env });
+    expect(readFileSync(table).length).toBeLessThan(1000);
+    expect(readFileSync(script, "utf8")).toContain(env.PATH);
+    append(box, "- From cron");
+    Bun.spawnSync(["/bin/sh", "-c", readFileSync(table, "utf8").slice(10)], { env: {} });
+    expect((await box.ok(["status"])).counts.notes).toBe(1);
+    await box.ok([...install, "--remove"], { env });
+    expect([existsSync(script), readFileSync(table, "utf8")]).toEqual([false, ""]);
+  });
+
+  test.each(["systemd", "launchd", "cron"])(
+    "%s gets the proxy and its certificate, and a warning in place of a password",
+    async (kind) => {
+      const box = new Sandbox();
+      box.write("ca.pem", "");
+      const env = {
+        HTTPS_PROXY: "http://127.0.0.1:3128",
+        no_proxy: "intranet.test",
+        NODE_EXTRA_CA_CERTS: "ca.pem",
+        all_proxy: "me:hunter2@127.0.0.1:1080",
+        HANDOFF_CHAT_URL: "http://127.0.0.1:8080/v1?api-key=hunter2",
+      };
+      const { stdout, stderr } = await box.run(["install-service", "--kind", kind, "--print"], {
+        env,
+      });
+      for (const value of [env.HTTPS_PROXY, env.no_proxy, join(box.project, "ca.pem")])
+        expect(stdout).toContain(value);
+      expect(stderr).toContain("not given HANDOFF_CHAT_URL, all_proxy");
+      expect(stdout + stderr).not.toContain("hunter2");
+    },
+  );
+
   test("a missing service manager is named", async () => {
     const box = await Sandbox.withStore();
     const { code, stderr } = await box.run(["install-service", "--kind", "cron"], {

@@ -1,43 +1,41 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
-import { runtime } from "#runtime";
-import { JUDGES, requireJudge } from "../../judge/kinds.ts";
+import { requireJudge } from "../../judge/kinds.ts";
 import type { Context } from "../../operations/context.ts";
 import { defineOperation } from "../../operations/operation.ts";
 import { settingsOf } from "../../settings/fold.ts";
-import { homeFolder, stateFolder, variable } from "../../system/environment.ts";
+import { stateFolder } from "../../system/environment.ts";
 import { badInput } from "../../system/errors.ts";
+import { lastingCommand } from "../../system/lasting-command.ts";
 import * as field from "../../text/fields.ts";
 import { KINDS, type Kind, managerOf, usualKind } from "../service.ts";
 import type { Service } from "../service-files.ts";
+import { serviceVariables } from "../service-variables.ts";
 import { knownRoots } from "../watch.ts";
 import { watchFields } from "./watch.ts";
-
-/** A service starts with next to no environment. None of these holds a credential. */
-const PASSED_ON = [
-  "PATH",
-  "XDG_CONFIG_HOME",
-  "XDG_STATE_HOME",
-  ...JUDGES.flatMap(({ variables }) => variables.plain),
-];
 
 function serviceFor(kind: Kind, context: Context, interval?: number, notify?: string): Service {
   const { env } = context;
   const command = [
-    ...runtime.selfCommand(),
+    ...lastingCommand(env),
     "watch",
     ...(context.root ? ["--root", context.store().root] : ["--all"]),
     ...(kind === "cron" ? ["--once"] : interval ? ["--interval", String(interval)] : []),
     ...(notify ? ["--notify", notify] : []),
   ];
-  const passed = PASSED_ON.map((name) => [name, variable(env, name)]).filter(([, value]) => value);
-  const variables: Service["variables"] = { HOME: homeFolder(env), ...Object.fromEntries(passed) };
+  const { variables, withheld } = serviceVariables(env);
   if ([...command, ...Object.values(variables)].some((word) => word.includes("\n"))) {
     throw badInput(
       "bad_input",
       "A service's command must fit on one line.",
       "Put a longer one in a script.",
+    );
+  }
+  if (withheld.length > 0) {
+    context.stores.warn(
+      `The service is not given ${withheld.join(", ")}, since no login or key is written into ` +
+        "its file. Set that in the service manager, or install again with a plain address.",
     );
   }
   return { command, variables, log: join(stateFolder(env), "watch.log") };
@@ -99,7 +97,7 @@ const installService = defineOperation({
     warnOfMissingKeys(context, service);
     if (print) return { ...where, installed: false, content, message: content.trimEnd() };
     mkdirSync(stateFolder(context.env), { recursive: true, mode: 0o700 });
-    manager.install(content);
+    manager.install(content, service);
     return {
       ...where,
       installed: true,

@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import * as z from "zod/mini";
-import { runtime } from "#runtime";
 import { ownKeysOf } from "../judge/kinds.ts";
 import { defineOperation, type Operation } from "../operations/operation.ts";
 import type { Environment } from "../system/environment.ts";
@@ -115,7 +114,7 @@ async function install(
     if (parts.includes("skill") && !findOnPath(env, NAME)) {
       plan.note(
         `The skill runs ${NAME} by name, which is not on PATH. ` +
-          `This program is ${runtime.selfCommand().join(" ")}.`,
+          `This program is ${plan.program.join(" ")}.`,
       );
     }
     if (filter.project && parts.some((part) => part !== "skill")) {

@@ -16,7 +16,12 @@ const REASONS: Record<Exclude<HoldRule, "free">, string> = {
 };
 
 /** Why an open handoff of the store at `root` forbids this edit, and how to release the file. */
-export function handoffDenial(root: string, realPath: string, writer: string): string | undefined {
+export function handoffDenial(
+  root: string,
+  realPath: string,
+  writer: string,
+  longest = Infinity,
+): string | undefined {
   // The newest handoff that speaks of the file decides, so a file that was handed back is free
   // again.
   for (const hold of readHolds(root).reverse()) {
@@ -29,12 +34,13 @@ export function handoffDenial(root: string, realPath: string, writer: string): s
     if (rule === "free" && role === "for_receiver") return undefined;
     if (!rule || rule === "free") continue;
     const other = role === "for_sender" ? (hold.receiver ?? "the receiver") : hold.sender;
-    return (
-      `Handoff ${hold.id} holds ${JSON.stringify(realPath)}: ${REASONS[rule]}. ` +
+    const denial = (file: string, who: string): string =>
+      `Handoff ${hold.id} holds ${file}: ${REASONS[rule]}. ` +
       "Carry on with other files. " +
-      `To release it, agree with the user or ${other}, then run: ` +
-      `handoff-steward handoff close ${hold.id} --outcome cancelled`
-    );
+      `To release it, agree with ${who}, then run: ` +
+      `handoff-steward handoff close ${hold.id} --outcome cancelled`;
+    const whole = denial(JSON.stringify(realPath), `the user or ${other}`);
+    return whole.length <= longest ? whole : denial("this file", "the user");
   }
   return undefined;
 }

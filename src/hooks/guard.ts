@@ -1,5 +1,5 @@
 /** `hook guard`: whether a tool call may go ahead. */
-import { basename } from "node:path";
+import { basename, relative } from "node:path";
 import { handoffDenial } from "../handoff/guard.ts";
 import { FILES } from "../store/layout.ts";
 import type { HookCall } from "./payload.ts";
@@ -16,25 +16,45 @@ export async function objection(call: HookCall): Promise<string | undefined> {
   if (!writer) return undefined;
   for (const path of targets) {
     for (const root of storesAround(env, path)) {
-      const denial = handoffDenial(root, path, writer);
+      const denial = handoffDenial(root, path, writer, call.host?.dialect.longestReason);
       if (denial) return denial;
     }
   }
   return undefined;
 }
 
-async function storeDenial({ env, writer }: HookCall, root: string, path: string): Promise<string> {
+async function storeDenial(
+  { env, host, writer }: HookCall,
+  root: string,
+  path: string,
+): Promise<string> {
   const { findOnPath, shellLine } = await import("../system/program.ts");
   const { runtime } = await import("#runtime");
-  const flags = shellLine(["--root", root, ...(writer ? ["--as", writer] : [])]);
-  const instead =
-    basename(path) === FILES.config
-      ? `If the user asked for another setting, run: handoff-steward config set KEY VALUE ${flags}`
+  const flags = (folder?: string): string =>
+    shellLine([...(folder ? ["--root", folder] : []), ...(writer ? ["--as", writer] : [])]);
+  const isConfig = basename(path) === FILES.config;
+  const instead = (folder?: string): string =>
+    isConfig
+      ? "If the user asked for another setting, run: " +
+        `handoff-steward config set KEY VALUE ${flags(folder)}`
       : "Propose the change with the MCP tool submit_proposal, or run: " +
-        `handoff-steward add SECTION "TEXT" ${flags} ` +
-        "(also update, remove, done, or handoff-steward submit --proposal FILE)";
+        `handoff-steward add SECTION "TEXT" ${flags(folder)}`;
+  const others = isConfig
+    ? ""
+    : " (also update, remove, done, or handoff-steward submit --proposal FILE)";
   const where = findOnPath(env, "handoff-steward")
     ? ""
-    : ` The program is ${shellLine(runtime.selfCommand())}`;
-  return `${path} is part of a handoff store, which takes no direct writes. ${instead}.${where}`;
+    : `. The program is ${shellLine(runtime.selfCommand())}`;
+  const whole =
+    `${path} is part of a handoff store, which takes no direct writes. ` +
+    `${instead(root)}${others}${where || "."}`;
+  // Where a host would cut the reason, all else gives way to a command that is whole.
+  const short = (folder?: string): string =>
+    `This store takes no direct writes. ${instead(folder)}`;
+  const near = [short(root), short(relative(env.cwd, root) || ".")];
+  const most = host?.dialect.longestReason ?? Infinity;
+  return (
+    [whole, ...near.map((text) => text + where), ...near].find(({ length }) => length <= most) ??
+    short()
+  );
 }

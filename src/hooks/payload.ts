@@ -25,7 +25,10 @@ export interface HookCall extends ToolUse {
 export function readCall(input: string, wiredFor: Host | undefined, env: Environment): HookCall {
   const payload = parsePayload(input);
   const use = toolUseOf(payload);
-  const host = HOSTS.find(({ dialect: { sign } }) => sign && sign in payload) ?? wiredFor;
+  const host =
+    HOSTS.find(({ dialect: { sign } }) => sign && sign in payload) ??
+    HOSTS.find(({ dialect: { hookVariable } }) => hookVariable && variable(env, hookVariable)) ??
+    wiredFor;
   const session = firstText(
     payload.session_id,
     payload.sessionId,

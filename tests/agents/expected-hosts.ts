@@ -33,11 +33,12 @@ export const EXPECTED = {
     server: standard("mcpServers"),
     hooks: [".claude/settings.json", ".claude/settings.local.json"],
     handlers: nested("hooks"),
-    events: CLAUDE_EVENTS,
+    events: { ...CLAUDE_EVENTS, failed: "PostToolUseFailure" },
     writers: { Write: "file_path", Edit: "file_path", NotebookEdit: "notebook_path" },
     shell: ["Bash", "command"],
     payload: claudeStyle,
     brief: nestedBrief,
+    notice: nestedBrief,
   },
   codex: {
     mark: ".codex",
@@ -57,6 +58,7 @@ export const EXPECTED = {
     shell: ["Bash", "command"],
     payload: claudeStyle,
     brief: nestedBrief,
+    notice: nestedBrief,
   },
   gemini: {
     mark: ".gemini/settings.json",
@@ -72,6 +74,7 @@ export const EXPECTED = {
     shell: ["run_shell_command", "command"],
     payload: claudeStyle,
     brief: nestedBrief,
+    notice: nestedBrief,
     blocksOnFailure: true,
   },
   cursor: {
@@ -83,7 +86,12 @@ export const EXPECTED = {
       /^\$\{env:TYPESAFE_API_KEY\}$/.test(file.mcpServers["handoff-steward"].env.TYPESAFE_API_KEY),
     hooks: [".cursor/hooks.json", ".cursor/hooks.json"],
     handlers: (file, event) => (file.version === 1 ? flat(file, event) : []),
-    events: { guard: "preToolUse", after: "postToolUse", start: "sessionStart" },
+    events: {
+      guard: "preToolUse",
+      after: "postToolUse",
+      failed: "postToolUseFailure",
+      start: "sessionStart",
+    },
     writers: { Write: "file_path", Delete: "file_path" },
     shell: ["Shell", "command"],
     payload: (hook_event_name, tool_name, tool_input, cwd) => ({
@@ -92,6 +100,7 @@ export const EXPECTED = {
     }),
     allow: {},
     brief: (output) => JSON.parse(output).additional_context,
+    notice: (output) => JSON.parse(output).additional_context,
   },
   pi: {
     mark: ".pi/agent",
@@ -120,7 +129,7 @@ export const EXPECTED = {
             event === wanted && Object.keys(other).length === 0,
         )
         .map(({ matcher, command }) => [matcher, command]),
-    events: { ...CLAUDE_EVENTS, start: "UserPromptSubmit" },
+    events: { ...CLAUDE_EVENTS, failed: "PostToolUseFailure", start: "UserPromptSubmit" },
     writers: { Write: "path", Edit: "path", WriteFile: "path", StrReplaceFile: "path" },
     shell: ["Bash", "command"],
     payload: (...parts) => ({ ...claudeStyle(...parts), client_type: "cli" }),
@@ -146,7 +155,7 @@ export const EXPECTED = {
       workspacePaths: [cwd],
     }),
     allow: { decision: "ask" },
-    deniesInJson: true,
+    denial: (reason) => ({ decision: "deny", reason }),
     brief: (output) => JSON.parse(output).injectSteps[0].ephemeralMessage,
     blocksOnFailure: true,
   },
@@ -158,6 +167,8 @@ export const EXPECTED = {
     hooks: [".grok/hooks/handoff-steward.json", ".grok/hooks/handoff-steward.json"],
     handlers: nested("hooks"),
     events: { guard: "PreToolUse", after: "PostToolUse" },
+    notice: nestedBrief,
+    showsOfDenial: 256,
     writers: { search_replace: "file_path" },
     shell: ["run_terminal_command", "command"],
     payload: (_, toolName, toolInput, cwd) => ({
@@ -187,6 +198,8 @@ export const EXPECTED = {
       toolArgs: JSON.stringify(args),
     }),
     brief: (output) => JSON.parse(output).additionalContext,
+    notice: (output) => JSON.parse(output).additionalContext,
+    denial: (reason) => ({ permissionDecision: "deny", permissionDecisionReason: reason }),
     blocksOnFailure: true,
   },
 };

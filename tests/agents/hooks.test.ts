@@ -189,6 +189,31 @@ describe("guard", () => {
     });
   });
 
+  test("Copilot, running Claude Code's hooks with Claude Code's payload, reads why", async () => {
+    const sandbox = await withStore();
+    const env = { COPILOT_PROJECT_DIR: sandbox.project };
+    const denied = await hook(sandbox, "guard --agent claude", write(DOC, { session_id: "s" }), {
+      env,
+    });
+    expect(denied.code).toBe(0);
+    expect(denied.json.permissionDecisionReason).toContain("--as 'copilot:s'");
+  });
+
+  test.each([1, 90, 240])("Grok's denial holds a whole command, %d letters deep", async (depth) => {
+    const sandbox = new Sandbox({ HANDOFF_AUTHOR: undefined });
+    const cwd = join(sandbox.write(`${"p".repeat(depth)}/keep`, ""), "..");
+    await sandbox.ok(["init", "--goal-id", "demo", "--goal", "Ship"], { cwd });
+    const sessionId = crypto.randomUUID();
+    const payload = EXPECTED.grok.payload("", "search_replace", { file_path: DOC }, cwd);
+    const { stderr } = await hook(sandbox, "guard --agent grok", { ...payload, sessionId });
+    expect(stderr.length).toBeLessThanOrEqual(256);
+    const [, flags] = /add SECTION "TEXT" (--root \S+ --as '[^']+')/.exec(stderr);
+    await sandbox.ok(["add", "notes", "Whole", ...flags.replaceAll("'", "").split(" ")], { cwd });
+    expect((await sandbox.ok(["show"], { cwd })).notes).toMatchObject([
+      { author_ref: `grok:${sessionId}` },
+    ]);
+  });
+
   test("a payload with a byte-order mark, or large and slow to come, is read whole", async () => {
     const sandbox = await withStore();
     const { child, finished } = sandbox.start(["hook", "guard"], { interactive: true });

@@ -116,7 +116,7 @@ describe.each(Object.entries(EXPECTED))("%s", (id, expected) => {
   if (!expected.events) return;
 
   /** Runs the one handler that the host would, from a folder that is not the project's. */
-  function fire(when, tool?, input?) {
+  function fire(when, tool?, input?, project = sandbox.project) {
     const event = expected.events[when];
     const matches = ([matcher]) =>
       !matcher || matcher === "*" || new RegExp(`^(?:${matcher})$`).test(tool);
@@ -128,7 +128,7 @@ describe.each(Object.entries(EXPECTED))("%s", (id, expected) => {
     return shell(
       sandbox,
       handlers[0][1],
-      expected.payload(event, tool, input, sandbox.project),
+      expected.payload(event, tool, input, project),
       sandbox.home,
     );
   }
@@ -144,10 +144,11 @@ describe.each(Object.entries(EXPECTED))("%s", (id, expected) => {
   test("each of its tools is denied a write into the store, in the host's own terms", () => {
     for (const [tool, input] of writes(".handoff/demo/handoff.md")) {
       const { code, stdout, stderr } = fire("guard", tool, input);
-      if (expected.deniesInJson) {
+      expect(stderr.length).toBeLessThanOrEqual(expected.showsOfDenial ?? Infinity);
+      if (expected.denial) {
         expect([code, JSON.parse(stdout)]).toEqual([
           0,
-          { decision: "deny", reason: expect.stringContaining("handoff-steward add") },
+          expected.denial(expect.stringContaining("handoff-steward add")),
         ]);
       } else
         expect([code, stdout, stderr]).toEqual([
@@ -184,6 +185,21 @@ describe.each(Object.entries(EXPECTED))("%s", (id, expected) => {
     });
     expect(sandbox.read(".handoff/demo/canonical.json")).toBe(original);
   });
+
+  test.each(["after", "failed"].filter((when) => expected.events[when]))(
+    "a script's new entry is taken in (%s), and the model is told if it can be",
+    async (when) => {
+      const project = await Sandbox.withStore();
+      const document = JSON.parse(project.read(".handoff/demo/canonical.json"));
+      const notes = [{ text: "From a script" }];
+      project.write(".handoff/demo/canonical.json", JSON.stringify({ ...document, notes }));
+      const input = { [expected.shell[1]]: "python3 add.py" };
+      const { stdout } = fire(when, expected.shell[0], input, project.project);
+      expect((await project.ok(["show"])).notes).toMatchObject(notes);
+      if (expected.notice) expect(expected.notice(stdout)).toContain("sent through the gate");
+      else expect(stdout).toBe("");
+    },
+  );
 
   if (!expected.brief) return;
 

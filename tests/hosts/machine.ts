@@ -37,9 +37,9 @@ export async function machine(id: string, { judge = "local", install = [], moved
     TERM: "dumb",
   });
 
-  // Every host has to get this path right, in its settings and in its shell.
-  const binary = join(sandbox.folder, `my "own" $HOME 工具's`, "handoff-steward");
-  const onPath = join(sandbox.folder, "bin", "handoff-steward");
+  // Every host has to get the link's path right, in its settings and in its shell.
+  const binary = join(sandbox.folder, "1.0", "handoff-steward");
+  const onPath = join(sandbox.folder, `my "own" $HOME 工具's`, "handoff-steward");
   for (const path of [binary, onPath]) mkdirSync(dirname(path));
   copyFileSync(BINARY, binary);
   symlinkSync(binary, onPath);

@@ -312,11 +312,12 @@ describe("credentials", () => {
     expect(chat.received[0].url.search).toBe("?version=1");
   });
 
-  test("of Jev's stay behind as well", async () => {
+  test.each([307, 308])("of Jev's stay behind as well, and a %d is no outage", async (status) => {
     using jev = new JevStandIn(true);
-    using old = serve(() => moved(308, `${jev.url}/v1/systemone`));
+    using old = serve(() => moved(status, `${jev.url}/v1/systemone`));
     const box = await Sandbox.withStore({ ...jev.env, TYPESAFE_BASE_URL: old.origin });
     await box.ok(["add", "decisions", ENGLISH]);
+    expect((await box.ok(["show"])).decisions).toMatchObject([{ text: ENGLISH }]);
     expect(jev.requests.length).toBeGreaterThan(0);
     expect(jev.requests.filter(({ headers }) => headers.has("authorization"))).toEqual([]);
   });

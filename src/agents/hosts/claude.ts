@@ -19,7 +19,11 @@ export const claude: Host = {
     file: { user: "settings.json", project: ".claude/settings.local.json" },
     // SessionStart fires again after a compaction.
     wires: [
-      ...aroundTools("PreToolUse", "PostToolUse", "Write|Edit|MultiEdit|NotebookEdit|Bash"),
+      ...aroundTools(
+        "PreToolUse",
+        ["PostToolUse", "PostToolUseFailure"],
+        "Write|Edit|MultiEdit|NotebookEdit|Bash",
+      ),
       ...atStart("SessionStart", "SubagentStart"),
     ],
     ...nested(),

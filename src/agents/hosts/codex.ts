@@ -1,10 +1,6 @@
+import { NETWORK_VARIABLES } from "../../system/network.ts";
 import type { Host } from "./host.ts";
 import { additionalContext, aroundTools, atStart, FORWARDED, nested } from "./shapes.ts";
-
-const PROXIES: string[] = ["HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"].flatMap((name) => [
-  name,
-  name.toLowerCase(),
-]);
 
 export const codex: Host = {
   id: "codex",
@@ -23,7 +19,7 @@ export const codex: Host = {
     entry: (command, args) => ({
       command,
       args,
-      env_vars: [...FORWARDED, ...PROXIES, "CODEX_HOME"],
+      env_vars: [...FORWARDED, ...NETWORK_VARIABLES, "CODEX_HOME"],
     }),
   },
   hooks: {

@@ -32,5 +32,12 @@ export const copilot: Host = {
     requires: { version: 1 },
     failureBlocks: "always",
   },
-  dialect: { sign: "toolArgs", context: (text) => ({ additionalContext: text }) },
+  dialect: {
+    sign: "toolArgs",
+    hookVariable: "COPILOT_PROJECT_DIR",
+    // After exit 2 its model reads only that the hook failed.
+    deny: (reason) => ({ permissionDecision: "deny", permissionDecisionReason: reason }),
+    context: (text) => ({ additionalContext: text }),
+    notice: (text) => ({ additionalContext: text }),
+  },
 };

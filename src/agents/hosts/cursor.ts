@@ -1,5 +1,5 @@
 import type { Host } from "./host.ts";
-import { atStart, byEvent, matching, references, TIMEOUT_SECONDS } from "./shapes.ts";
+import { aroundTools, atStart, byEvent, matching, references, TIMEOUT_SECONDS } from "./shapes.ts";
 
 export const cursor: Host = {
   id: "cursor",
@@ -16,9 +16,8 @@ export const cursor: Host = {
   hooks: {
     file: { user: "hooks.json", project: ".cursor/hooks.json" },
     wires: [
-      { hook: "guard", event: "preToolUse", matcher: "Write|Delete|Shell" },
-      { hook: "file-changed", event: "afterFileEdit" },
-      { hook: "file-changed", event: "postToolUse", matcher: "Shell" },
+      // Not afterFileEdit: it would take an edit in first, and its output reaches nobody.
+      ...aroundTools("preToolUse", ["postToolUse", "postToolUseFailure"], "Write|Delete|Shell"),
       ...atStart("sessionStart"),
     ],
     list: byEvent,
@@ -30,5 +29,6 @@ export const cursor: Host = {
     // It wants JSON, and this grants nothing.
     noObjection: {},
     context: (text) => ({ additional_context: text }),
+    notice: (text, event) => (event === "afterFileEdit" ? undefined : { additional_context: text }),
   },
 };

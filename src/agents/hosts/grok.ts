@@ -1,5 +1,5 @@
 import { type Host, NAME } from "./host.ts";
-import { aroundTools, nested } from "./shapes.ts";
+import { additionalContext, aroundTools, nested } from "./shapes.ts";
 
 export const grok: Host = {
   id: "grok",
@@ -27,5 +27,5 @@ export const grok: Host = {
     ),
     ...nested(),
   },
-  dialect: { sign: "workspaceRoot" },
+  dialect: { sign: "workspaceRoot", longestReason: 250, notice: additionalContext("PostToolUse") },
 };

@@ -109,6 +109,10 @@ export interface Dialect {
    * `--agent`.
    */
   readonly sign?: string;
+  /** A variable that only this host sets, and only for hooks, where its payload is another's. */
+  readonly hookVariable?: string;
+  /** The characters of a denial that reach the model, if the host cuts it. */
+  readonly longestReason?: number;
   deny?(reason: string): Fields;
   /**
    * What it must be told when there is no objection. The others get silence, as "allow" can skip
@@ -118,7 +122,7 @@ export interface Dialect {
   /** The output that puts a session's brief before the model. */
   context?(text: string, event?: string): Fields | string;
   /** The output that tells the model something after a tool has run. */
-  notice?(text: string, event?: string): Fields | string;
+  notice?(text: string, event?: string): Fields | string | undefined;
   /** Only this event's output reaches the model, and it fires on every prompt. */
   readonly briefsOn?: string;
 }

@@ -20,7 +20,11 @@ export const kimi: Host = {
   hooks: {
     file: { user: "config.toml" },
     wires: [
-      ...aroundTools("PreToolUse", "PostToolUse", "Write|Edit|Bash|WriteFile|StrReplaceFile|Shell"),
+      ...aroundTools(
+        "PreToolUse",
+        ["PostToolUse", "PostToolUseFailure"],
+        "Write|Edit|Bash|WriteFile|StrReplaceFile|Shell",
+      ),
       ...atStart("UserPromptSubmit", "SessionStart", "PostCompact"),
     ],
     list: () => ["hooks"],

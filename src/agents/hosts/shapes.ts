@@ -23,11 +23,14 @@ export const TIMEOUT_SECONDS: Readonly<Record<Hook, number>> = {
   "file-changed": 120,
 };
 
-/** The guard before the tools that can write, and reconciling after them. */
-export function aroundTools(before: string, after: string, matcher: string): Wire[] {
+/**
+ * The guard before the tools that can write, and reconciling after them. Some hosts have a second
+ * event for a tool that failed, which may have written all the same.
+ */
+export function aroundTools(before: string, after: string | string[], matcher: string): Wire[] {
   return [
     { hook: "guard", event: before, matcher },
-    { hook: "file-changed", event: after, matcher },
+    ...[after].flat().map((event): Wire => ({ hook: "file-changed", event, matcher })),
   ];
 }
 

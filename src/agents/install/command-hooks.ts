@@ -1,5 +1,4 @@
 /** Our items among a host's command hooks. */
-import { runtime } from "#runtime";
 import { shellLine } from "../../system/program.ts";
 import { isRecord } from "../../text/json.ts";
 import { type CommandHooks, HOOKS, type Hook, NAME, type Site } from "../hosts/host.ts";
@@ -25,11 +24,19 @@ interface FoundHook extends InstalledHook {
   field: string;
 }
 
-function hookCommand({ host, project }: Site, { failureBlocks }: CommandHooks, hook: Hook): string {
-  let command = shellLine([...runtime.selfCommand(), "hook", hook, "--agent", host.id]);
+function hookCommand(
+  { host, project }: Site,
+  { failureBlocks }: CommandHooks,
+  hook: Hook,
+  program: readonly string[],
+): string {
+  let command = shellLine([...program, "hook", hook, "--agent", host.id]);
   if (hook === "guard" && (failureBlocks === "always" || (failureBlocks && project))) {
     const { deny, noObjection } = host.dialect;
-    command += deny ? ` || echo '${JSON.stringify(noObjection)}'` : " || [ $? -ne 2 ] || exit 2";
+    command +=
+      deny && noObjection
+        ? ` || echo '${JSON.stringify(noObjection)}'`
+        : " || [ $? -ne 2 ] || exit 2";
   }
   return command.includes(NAME) ? command : `${command} # ${NAME}`;
 }
@@ -59,14 +66,19 @@ function ownPart(settings: SettingsFile, { path }: FoundHook): Path {
 }
 
 /** Ours are appended, then changed in place: Codex remembers each hook's approval by position. */
-export function addHooks(settings: SettingsFile, site: Site, hooks: CommandHooks): void {
+export function addHooks(
+  settings: SettingsFile,
+  site: Site,
+  hooks: CommandHooks,
+  program: readonly string[],
+): void {
   for (const [key, value] of Object.entries(hooks.requires ?? {})) {
     if (settings.get([key]) === undefined) settings.set([key], value);
   }
   const kept = new Set<string>();
   for (const wire of hooks.wires) {
     const list = hooks.list(wire);
-    const command = hookCommand(site, hooks, wire.hook);
+    const command = hookCommand(site, hooks, wire.hook, program);
     const item = hooks.item(wire, command);
     const items = settings.list(list);
     const found = handlersIn(items, list).find(({ hook, path }) => {

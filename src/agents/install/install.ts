@@ -98,7 +98,7 @@ function planServer(plan: InstallPlan, site: Site): void {
   plan.add({ agent: site.host.id, part: "mcp", path }, () =>
     editSettings(plan, site, path, (settings) => {
       const wasThere = serverIn(settings, site) !== undefined;
-      addServer(settings, site);
+      addServer(settings, site, plan.program);
       return wasThere;
     }),
   );
@@ -112,10 +112,10 @@ function planHooks(plan: InstallPlan, site: Site): void {
     return;
   }
   plan.add({ agent: id, part: "hooks", path }, () => {
-    if ("module" in hooks) return writeModule(plan, path, moduleText(hooks));
+    if ("module" in hooks) return writeModule(plan, path, moduleText(hooks, plan.program));
     const state = editSettings(plan, site, path, (settings) => {
       const wasThere = hooksIn(settings, hooks).length > 0;
-      addHooks(settings, site, hooks);
+      addHooks(settings, site, hooks, plan.program);
       return wasThere;
     });
     if (hooks.approval && state !== "current") plan.note(hooks.approval);

@@ -3,7 +3,6 @@
  * Any change to their text marks installed copies as out of date, so long lines are continued with
  * a backslash, not wrapped.
  */
-import { runtime } from "#runtime";
 import { shellLine } from "../../system/program.ts";
 import { HOOKS, type ModuleHooks, NAME } from "../hosts/host.ts";
 import { TIMEOUT_SECONDS } from "../hosts/shapes.ts";
@@ -101,11 +100,11 @@ session_id: sessionID }));
 };
 `;
 
-export function moduleText({ module }: ModuleHooks): string {
+export function moduleText({ module }: ModuleHooks, program: readonly string[]): string {
   return `${MODULE_MARK}
 import { execFile } from "node:child_process";
 
-const PROGRAM = ${JSON.stringify(runtime.selfCommand())};
+const PROGRAM = ${JSON.stringify(program)};
 const AGENT = "${module}";
 const SECONDS = ${JSON.stringify(TIMEOUT_SECONDS)};
 ${CALLER}${module === "pi" ? PI : OPENCODE}`;

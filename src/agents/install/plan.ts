@@ -4,6 +4,7 @@ import { dirname } from "node:path";
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import type { Environment } from "../../system/environment.ts";
 import { StewardError } from "../../system/errors.ts";
+import { lastingCommand } from "../../system/lasting-command.ts";
 import { ancestors } from "../../system/worktree.ts";
 import { maskSecrets } from "../../text/secrets.ts";
 import { NAME } from "../hosts/host.ts";
@@ -30,9 +31,12 @@ export class InstallPlan {
   readonly refusals: StewardError[] = [];
   readonly draft = new Draft();
   readonly receipts: Receipts;
+  /** The words by which the hosts will start us. */
+  readonly program: readonly string[];
 
   constructor(readonly env: Environment) {
     this.receipts = readReceipts(env);
+    this.program = lastingCommand(env);
   }
 
   /** Plans one item. A refusal is kept with it, and does not stop the others. */

@@ -1,6 +1,5 @@
 /** Our entry among a host's MCP servers. */
 
-import { runtime } from "#runtime";
 import { hostWouldExpand, inShell, shellLine } from "../../system/program.ts";
 import { isRecord } from "../../text/json.ts";
 import { NAME, type Site } from "../hosts/host.ts";
@@ -10,16 +9,20 @@ import { refused } from "./syntax.ts";
 /** The fields that say what to start. Others, such as a timeout, stay as the user set them. */
 const OURS: readonly string[] = ["type", "command", "args"];
 
-function serverWords(): [string, ...string[]] {
-  const [program = NAME, ...rest] = [...runtime.selfCommand(), "mcp"];
+function serverWords(self: readonly string[]): [string, ...string[]] {
+  const [program = NAME, ...rest] = [...self, "mcp"];
   const words: [string, ...string[]] = [program, ...rest];
   return words.some(hostWouldExpand) ? inShell(`exec ${shellLine(words)}`) : words;
 }
 
-export function addServer(settings: SettingsFile, { host: { mcp } }: Site): void {
+export function addServer(
+  settings: SettingsFile,
+  { host: { mcp } }: Site,
+  self: readonly string[],
+): void {
   const path = [mcp.key, NAME];
   const present = settings.table(path);
-  const [command, ...args] = serverWords();
+  const [command, ...args] = serverWords(self);
   const entry = mcp.entry(command, args);
   if (settings.get(path) === undefined) {
     settings.set(path, entry);

@@ -55,7 +55,7 @@ export const FEATURES: Features = {
     load: async () => (await import("../settings/schema.ts")).applySettingsEdit,
   },
   loadScreen: async () => (await import("../document/edits/stale.ts")).withoutRedacted,
-  loadSweep: async () => (await import("../redaction/redact.ts")).planSweep,
+  loadSweep: async () => (await import("../redaction/sweep.ts")).planSweep,
   ownKeys: ownKeysOf,
 };
 

@@ -15,6 +15,7 @@ import {
 import { isTextSection, sectionOf } from "../document/sections.ts";
 import type { Model } from "../judge/model.ts";
 import { nextId } from "../store/ids.ts";
+import { headOf, isRedactedSince } from "../store/log.ts";
 import type { Sql } from "../store/sql.ts";
 import { GROUP_LIMIT } from "../store/store.ts";
 import type { Transaction } from "../store/transaction.ts";
@@ -66,8 +67,15 @@ export async function takeTurns<Result>(
   { dryRun = false } = {},
 ): Promise<Result> {
   let judged: JudgeAnswers | undefined;
+  let askedAt = 0;
   for (;;) {
-    const decide = (tx: Transaction): Turn<Result> => turn(tx, judged);
+    const decide = (tx: Transaction): Turn<Result> => {
+      // The judge's reasons may quote what has been redacted while it was answering.
+      if (judged && isRedactedSince(tx.sql, askedAt)) judged = undefined;
+      const next = turn(tx, judged);
+      if ("question" in next) askedAt = headOf(tx.sql).seq;
+      return next;
+    };
     const next = await (dryRun
       ? gate.store.rehearse(author, decide)
       : gate.store.write(author, decide));

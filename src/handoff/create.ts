@@ -10,9 +10,12 @@ import { count, oneLine } from "../text/text.ts";
 import { type Composed, compose } from "./compose.ts";
 import { reserve, saveAsLatest, wantedPath } from "./destination.ts";
 import { packageAt, seal } from "./envelope.ts";
+import { sameSubstance } from "./find.ts";
+import { findHandoff } from "./fold.ts";
 import { type Handoff, mayWrite, type PackageRoute } from "./record.ts";
 import { wordsOf } from "./render/parts.ts";
 import { renderPrompt } from "./render/prompt.ts";
+import { requoted } from "./renew.ts";
 import type { HandoffRequest } from "./request.ts";
 import { route, routingTo } from "./route.ts";
 import type { HandoffCaller } from "./workspace/workspace.ts";
@@ -56,14 +59,17 @@ export async function createHandoff(
   if (routing) {
     const routed = await route(caller, routing, handoff, text);
     handoff.route = routed;
-    await store?.write(caller.author, (tx) =>
-      tx.append({ type: "handoff_routed", id: handoff.id, route: routed }),
-    );
+    const now = await store?.write(caller.author, (tx) => {
+      tx.append({ type: "handoff_routed", id: handoff.id, route: routed });
+      return findHandoff(tx.sql, handoff.id)?.handoff;
+    });
+    if (now && !sameSubstance(handoff, now))
+      warnings.push(`A text was redacted meanwhile. This copy may still hold it: ${routed.path}`);
     if (routed.failed) {
       warnings.push(
         `The ${routed.failed} failed, which the package lists as a blocker: ${routed.result}`,
       );
-      replaceFile(handoff.path, seal(handoff, composed.patch), { sync: true });
+      await save(caller, handoff, composed.patch);
     }
   }
   if (!store && !request.out) saveAsLatest(caller, seal(handoff, composed.patch));
@@ -79,14 +85,14 @@ async function deliver(
   const { draft, patch } = composed;
   refuseSecrets(draft, caller.ownKeys);
   const path = reserve(caller, wanted);
-  const sealed = (id: string): { handoff: Handoff; text: string } => {
-    const handoff = { id, path, ...draft };
+  const sealed = (id: string, record = draft): { handoff: Handoff; text: string } => {
+    const handoff = { id, path, ...record };
     return { handoff, text: seal(handoff, patch) };
   };
   let logged: ReturnType<typeof sealed> | undefined;
   try {
     logged = await caller.store?.write(caller.author, (tx) => {
-      const result = sealed(nextId(tx.sql, "H"));
+      const result = sealed(nextId(tx.sql, "H"), requoted(tx.sql, draft));
       tx.append({ type: "handoff_created", ...result.handoff, root: caller.store?.root });
       return result;
     });
@@ -95,8 +101,7 @@ async function deliver(
       sealed(
         `H-${draft.created_at.slice(0, 10).replaceAll("-", "")}-${draft.handoff_id.slice(0, 8)}`,
       );
-    replaceFile(path, result.text, { sync: true });
-    return result;
+    return await save(caller, result.handoff, patch);
   } catch (error) {
     if (!packageAt(path)) rmSync(path, { force: true });
     if (!logged) throw error;
@@ -106,6 +111,21 @@ async function deliver(
     );
     return logged;
   }
+}
+
+/** Written from the log and under its lock, so that a redaction comes wholly before or after. */
+async function save(
+  { store }: HandoffCaller,
+  made: Handoff,
+  patch: Buffer | undefined,
+): Promise<{ handoff: Handoff; text: string }> {
+  const write = (handoff: Handoff): { handoff: Handoff; text: string } => {
+    const text = seal(handoff, patch);
+    replaceFile(made.path, text, { sync: true });
+    return { handoff, text };
+  };
+  if (!store) return write(made);
+  return store.database.locked((sql) => write(findHandoff(sql, made.id)?.handoff ?? made));
 }
 
 /** A mistyped name would freeze nobody, and pass on nobody's tasks. */

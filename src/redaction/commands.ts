@@ -1,19 +1,21 @@
 import * as z from "zod/mini";
 import { TEXTS } from "../document/sections.ts";
-import { gateFor } from "../gate/open.ts";
-import { renewPackages } from "../handoff/renew.ts";
+import { settleEditsFor } from "../gate/open.ts";
 import { defineOperation } from "../operations/operation.ts";
 import * as field from "../text/fields.ts";
 import { matchName } from "../text/ids.ts";
 import { lines } from "../text/style.ts";
-import { count } from "../text/text.ts";
+import { count, visible } from "../text/text.ts";
 import { redact as erase } from "./redact.ts";
+
+const MOST_NAMED = 20;
 
 export const redact = defineOperation({
   name: "redact",
   summary: "Erase a text from the log, the index, the projections and the spare copy",
   details:
     "It cannot be undone. The entry stays, reading [redacted], and `verify` still passes. " +
+    "Other entries that quote it are named, and left as they are. " +
     "Exports made earlier keep the text.",
   examples: ["redact R-4", "redact E-2"],
   input: z.object({
@@ -22,17 +24,26 @@ export const redact = defineOperation({
   positionals: ["id"],
   access: "write",
   doors: ["cli", "library"],
-  run: async ({ id }, context) =>
-    erase(
-      (await gateFor(context)).store,
-      context.author,
-      matchName(id, TEXTS) ?? id,
-      renewPackages,
-    ),
-  text: ({ id, events, remaining }, style) =>
+  run({ id }, context) {
+    const store = context.store();
+    const target = matchName(id, TEXTS) ?? id;
+    return erase(store, context.author, target, () => settleEditsFor(context, store));
+  },
+  text: ({ id, events, copies, quoted_by, remaining }, style) =>
     lines(
       events > 0 ? `Erased ${id} from ${count(events, "event")}.` : `${id} is already erased.`,
-      remaining.map((path) => style.warn(`This copy may still hold it: ${path}`)),
+      copies.length > 0 && `Its words also went from ${style.line(copies.join(", "), 200)}.`,
+      quoted_by
+        .slice(0, MOST_NAMED)
+        .map((other) => style.line(other, 60))
+        .map((other) =>
+          style.warn(
+            `${other} may hold some of it. To erase that: handoff-steward redact ${other}`,
+          ),
+        ),
+      quoted_by.length > MOST_NAMED &&
+        style.warn(`So may ${style.line(quoted_by.slice(MOST_NAMED).join(", "), 2000)}.`),
+      remaining.map((path) => style.warn(`This copy may still hold it: ${visible(path)}`)),
     ),
 });
 

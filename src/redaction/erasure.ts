@@ -1,151 +1,102 @@
-/** Working out what a redaction erases from each event. */
-import { LIST_FIELDS, TEXT_FIELDS } from "../document/entry.ts";
-import { escapeInline } from "../document/markdown.ts";
-import { findEscalation } from "../gate/fold/escalations.ts";
+/** What a redaction erases from each event, and what it leaves and names. */
+import { contentOf, fingerprintOf, plain } from "../document/entry.ts";
+import { sectionOf } from "../document/sections.ts";
+import { findProposal } from "../gate/fold/proposals.ts";
 import type { LoggedEvent } from "../store/events.ts";
-import { mentionsOf } from "../store/ids.ts";
-import { eventAt } from "../store/log.ts";
-import { parseStored, type Sql } from "../store/sql.ts";
-import { isRecord } from "../text/json.ts";
+import { type EventRow, eventOf } from "../store/log.ts";
+import type { Sql } from "../store/sql.ts";
 import { ERASED } from "../text/secrets.ts";
-import { oneLine } from "../text/text.ts";
+import { KeptEdits } from "./kept-edits.ts";
+import { Passages } from "./passages.ts";
+import { eventsAbout, lineKey, type Trace, traceOf } from "./trace.ts";
+import { rewriteWords } from "./words.ts";
 
-/** The fields in which an event carries somebody's words about an entry. */
-const WORDS = new Set<string>([
-  ...TEXT_FIELDS,
-  ...LIST_FIELDS,
-  "goal",
-  "old",
-  "summary",
-  "unknown",
-  "title",
-  "description",
-  "result",
-]);
+/** Words about a text rather than the text, or labels that many share. Nobody "quotes" them. */
+const INCIDENTAL = new Set("why detail proof summary key scope phase lane model".split(" "));
 
-/**
- * The fields that folds rely on. A text that happens to equal one of their values must not take it
- * along.
- */
-const STRUCTURE = new RegExp(
-  `^(?:${[
-    "id|type|kind|section|operation|action|reason|status|outcome|via|judge|choice|priority|mode",
-    "persist|encoding|target|proposal|entry|escalation|subject|related|removes|upheld|compatible",
-    "supersedes|superseded_by|changed_since|blocked_by|reviews|handed_from|handed_to|parent",
-    "claims|assignments|dispatches|messages|assignee|to|from|layout|lang|handoff_scope",
-    "receiver_task|write_authorized|governance_binding_status|ownership|machine|head|failed|root",
-    "file|matter|digest|nonce|fingerprints|settings|rewritten|.*_id|.*_at|.*hash|sha256",
-  ].join("|")})$`,
-);
-
-/** A shorter text is erased only where it stands alone, or it would be cut out of others. */
-const SHORTEST_PASSAGE = 8;
-
+/** Made while the log still has the words. */
 export class Erasure {
-  /** The target, and the proposals and escalations that carried its words. */
-  private readonly ids: Set<string>;
-  private readonly texts = new Set<string>();
-  private readonly passages: RegExp[];
+  readonly trace: Trace;
+  readonly passages = new Passages();
+  /** The target's statements, with case and spacing ignored. */
+  readonly texts = new Set<string>();
+  /** The handoffs whose record loses something. */
+  readonly handoffs = new Set<string>();
+  /** Once every row has been seen, the ids whose own words have changed. */
+  readonly changed = new Set<string>();
+  /** A judge's answers about undecided proposals name both sides by fingerprint. */
+  private readonly fingerprints = new Set<string>();
+  private readonly edits: KeptEdits;
+  private readonly quoting = new Set<string>();
 
   constructor(sql: Sql, target: string) {
-    const held = findEscalation(sql, target)?.escalation.proposal;
-    this.ids = new Set([target, ...(held ? [held] : [])]);
-    const eventsAbout = (id: string): LoggedEvent[] =>
-      mentionsOf(sql, id).map((seq) => eventAt(sql, seq));
-    for (const event of [...this.ids].flatMap(eventsAbout)) this.follow(event);
-    for (const event of [...this.ids].flatMap(eventsAbout))
-      this.walk(event, "", false, (text) => text);
-    this.texts.delete(ERASED);
-    this.passages = [...new Set([...this.texts].flatMap(spellings))]
-      .filter((passage) => passage.length >= SHORTEST_PASSAGE)
-      .sort((one, other) => other.length - one.length)
-      .map(patternFor);
-  }
-
-  /**
-   * The payload without the target's words: wholly where it is about the target, and wherever else
-   * they are quoted.
-   */
-  fromPayload(type: string, payload: string): string {
-    // It holds no user's words, and an earlier release must find it as it was written.
-    if (type === "format_raised") return payload;
-    const body = parseStored<Record<string, unknown>>(payload);
-    if (type === "store_created" && this.ids.has("goal")) body.goal = ERASED;
-    if (type === "external_write_detected" && body.encoding === "base64") {
-      const text = Buffer.from(String(body.bytes), "base64").toString("utf8");
-      if (this.fromText(text) !== text) body.bytes = Buffer.from(ERASED).toString("base64");
+    this.trace = traceOf(sql, target);
+    const { whole, partly } = this.trace;
+    let hasWords = false;
+    for (const id of [...whole, ...partly.keys()]) {
+      for (const event of eventsAbout(sql, id)) {
+        this.noteFingerprints(event, id);
+        rewriteWords(sql, event, (text, field, sources) => {
+          const left = this.erased(text, field, sources);
+          if (left === text) return text;
+          hasWords = true;
+          if (event.type === "handoff_created") this.handoffs.add(event.id);
+          if (INCIDENTAL.has(field) || !sources.some((source) => whole.has(source))) return text;
+          this.passages.add(text);
+          if (["text", "title"].includes(field)) this.texts.add(plain(text));
+          return text;
+        });
+      }
     }
-    return JSON.stringify(this.walk(body, "", false, (text) => this.fromText(text)));
+    this.edits = new KeptEdits(sql, this.trace, this.passages, hasWords);
   }
 
-  fromText(text: string): string {
-    if (this.texts.has(text)) return ERASED;
-    return this.passages.reduce((rest, passage) => rest.replace(passage, ERASED), text);
+  /** The row's payload without the target's words. */
+  fromRow(sql: Sql, row: EventRow): string {
+    const event = eventOf(row);
+    let isChanged = this.edits.eraseFrom(event);
+    rewriteWords(sql, event, (text, field, sources) => {
+      const left = this.erased(text, field, sources);
+      isChanged ||= left !== text;
+      if (left !== text && sources[0] && !["why", "old", "detail"].includes(field))
+        this.changed.add(sources[0]);
+      if (sources[0] && field !== "proof" && this.passages.areIn(left))
+        this.quoting.add(sources[0]);
+      return left;
+    });
+    if (!isChanged) return row.payload;
+    const { seq, at, type, author, ...body } = event;
+    return JSON.stringify(body);
   }
 
-  /** An entry's words came in by proposals, and a proposal's words went on into an entry. */
-  private follow(event: LoggedEvent): void {
-    if (event.type !== "proposal_decided" && event.type !== "escalation_closed") return;
-    const { proposal, entry } = event;
-    if (proposal && entry && this.ids.has(entry)) this.ids.add(proposal);
+  /** Once every row has been seen: what else holds some of the words, and was left as it is. */
+  quotedBy(sql: Sql): string[] {
+    const ids = new Set([...this.quoting, ...this.trace.amended]);
+    // Redacting an entry takes its proposals along, so they need no naming of their own.
+    const goesWithEntry = (id: string): boolean =>
+      findProposal(sql, id) !== undefined &&
+      [...eventsAbout(sql, id)].some((event) => "entry" in event && ids.has(event.entry ?? ""));
+    return [...ids].filter((id) => !goesWithEntry(id));
   }
 
-  private walk(
-    value: unknown,
-    field: string,
-    own: boolean,
-    scrub: (text: string) => string,
-  ): unknown {
-    if (typeof value === "string") {
-      if (own && value && (WORDS.has(field) || field === "why")) return this.collect(field, value);
-      return STRUCTURE.test(field) ? value : scrub(value);
-    }
-    if (Array.isArray(value)) return value.map((item) => this.walk(item, field, own, scrub));
-    if (!isRecord(value)) return value;
-    const about = typeof value.id === "string" ? this.ids.has(value.id) : own;
-    // A judge's reasons quote both sides, so they go with either.
-    const reasons = [value.id, value.proposal].some((id) => this.ids.has(id as string));
-    return Object.fromEntries(
-      Object.entries(value).map(([name, inner]) => {
-        if (name === "conflicts" && reasons && Array.isArray(inner))
-          return [name, inner.map(withoutReason)];
-        if (name === "pairs" && Array.isArray(inner)) return [name, inner.map(withoutReason)];
-        return [name, this.walk(inner, field === "unknown" ? field : name, about, scrub)];
-      }),
-    );
+  private erased(text: string, field: string, sources: readonly string[]): string {
+    const { whole, partly } = this.trace;
+    if (sources.some((id) => whole.has(id) || this.fingerprints.has(id))) return ERASED;
+    const lines = sources.map((id) => partly.get(id)).find(Boolean);
+    if (!lines) return text;
+    if (field === "why") return ERASED;
+    if (field === "proof")
+      return [...lines].some((line) => line.startsWith("evidence ")) ? ERASED : text;
+    const name = field === "old" ? "text" : field;
+    const left = text.split("\n").map((line) => (lines.has(lineKey(name, line)) ? ERASED : line));
+    return left.every((line) => line === ERASED || !line) ? ERASED : left.join("\n");
   }
 
-  /**
-   * Only the text itself is hunted through the whole log. A key, a path or a summary may be other
-   * entries' too.
-   */
-  private collect(field: string, value: string): string {
-    if (["text", "title", "description", "result"].includes(field)) this.texts.add(value);
-    return ERASED;
+  private noteFingerprints(event: LoggedEvent, id: string): void {
+    if (event.type === "proposal_submitted" && event.id === id)
+      this.fingerprints.add(fingerprintOf(event.section, contentOf(event.content)));
+    if (event.type !== "document_changed") return;
+    for (const put of event.put)
+      if (put.id === id) this.fingerprints.add(fingerprintOf(sectionOf(id) ?? "", put));
   }
-}
-
-function withoutReason(clash: { why?: string }): object {
-  return clash.why ? { ...clash, why: ERASED } : clash;
-}
-
-/** The forms in which a text may have been copied: as it is, in JSON, and in Markdown. */
-function spellings(text: string): string[] {
-  const lines = text.split("\n").map((line) => line.trim());
-  const parts = [
-    text,
-    oneLine(text),
-    ...(lines.length > 1 ? lines.filter((line) => line.length >= 4 * SHORTEST_PASSAGE) : []),
-  ];
-  return [
-    ...parts,
-    ...parts.map((part) => JSON.stringify(part).slice(1, -1)),
-    ...parts.map(escapeInline),
-  ];
-}
-
-/** Matches a passage in any case and spacing, and across the `>` that starts a quoted line. */
-function patternFor(passage: string): RegExp {
-  const words = passage.split(/\s+/).map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  return new RegExp(words.join("\\s[\\s>|]*"), "gi");
 }

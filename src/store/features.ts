@@ -1,6 +1,7 @@
 /** What the features hand to a store, which knows none of them, and what they see of it. */
 import type { Environment } from "../system/environment.ts";
 import type { Access, Database } from "./database.ts";
+import type { StoreFolder } from "./folder.ts";
 import type { ForeignFile } from "./on-disk.ts";
 import type { DerivedFiles, Projections, Rendering } from "./projections.ts";
 import type { Sql } from "./sql.ts";
@@ -31,7 +32,10 @@ export type ScreenEdit = (sql: Sql, file: string, bytes: Buffer) => Buffer | und
  * Called while the log still has the texts with these ids. What it returns is called once they are
  * gone, to clear away their copies, and gives the paths of those that it may not touch.
  */
-export type PlanSweep = (sql: Sql, ids: readonly string[]) => (store: LocalStore) => string[];
+export type PlanSweep = (
+  sql: Sql,
+  ids: readonly string[],
+) => (store: LocalStore) => Promise<string[]>;
 
 /** The part of a `Store` that is on this machine: all but its link to PostgreSQL. */
 export interface LocalStore {
@@ -39,6 +43,7 @@ export interface LocalStore {
   readonly env: Environment;
   readonly features: Features;
   readonly views: Views;
+  readonly folder: StoreFolder;
   readonly database: Database;
   readonly projections: Projections;
   readonly isReplica: boolean;

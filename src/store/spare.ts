@@ -85,6 +85,15 @@ export function listSpares(env: Environment): Spare[] {
   });
 }
 
+/** This store's copies that a crash left half written, or without their note. */
+export function strandedSpares(env: Environment, storeId: string): string[] {
+  const folder = spareFolder(env);
+  const start = sparePath(env, storeId, "").replace(/\w{8}\.jsonl$/, "");
+  return (existsSync(folder) ? readdirSync(folder) : [])
+    .map((name) => join(folder, name))
+    .filter((path) => path.startsWith(start) && !path.endsWith(".note") && !readNote(path));
+}
+
 /** Call it holding the store's lock. Returns whether the copy is now up to date. */
 export function updateSpare(sql: Sql, root: string, env: Environment): boolean {
   try {

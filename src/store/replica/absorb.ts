@@ -53,7 +53,8 @@ export async function absorb(store: LocalStore, batch: Batch, access?: Access): 
   }, access);
   if (!sweep) return;
   await store.database.locked((sql) => store.projections.update(sql, true), access);
-  for (const path of sweep(store)) store.warn(`This copy may still hold a redacted text: ${path}`);
+  for (const path of await sweep(store))
+    store.warn(`This copy may still hold a redacted text: ${path}`);
 }
 
 function redactedBy(row: EventRow): string[] {

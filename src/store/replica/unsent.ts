@@ -8,6 +8,7 @@ import * as z from "zod/mini";
 import { runtime } from "#runtime";
 import { explain, StewardError } from "../../system/errors.ts";
 import { refuseSecrets } from "../../text/secrets.ts";
+import type { LocalStore } from "../features.ts";
 import { FILES } from "../layout.ts";
 import { isOwn, markAsOwn, unmark } from "../own-marks.ts";
 import type { Store } from "../store.ts";
@@ -111,18 +112,23 @@ export function unsentName(name: string): string {
 }
 
 /** Whether this user kept a write with this very text, and has not sent it since. */
-export function isOwnUnsent({ env }: Store, text: string): boolean {
+export function isOwnUnsent({ env }: LocalStore, text: string): boolean {
   return isOwn(env, ["unsent", text]);
 }
 
-function saveUnsent({ env, folder }: Store, name: string, text: string, own: boolean): void {
+export function saveUnsent(
+  { env, folder }: LocalStore,
+  name: string,
+  text: string,
+  own: boolean,
+): void {
   const old = folder.text(unsentName(name));
   if (own) markAsOwn(env, ["unsent", text]);
   folder.write(unsentName(name), text, { mode: 0o600, locked: true });
   if (old && old !== text) unmark(env, ["unsent", old]);
 }
 
-export function dropUnsent({ env, folder }: Store, name: string): void {
+export function dropUnsent({ env, folder }: LocalStore, name: string): void {
   const text = folder.text(unsentName(name));
   folder.remove(unsentName(name));
   if (text) unmark(env, ["unsent", text]);

@@ -1,11 +1,12 @@
 /** A package must say no more than the log does, whenever a redaction comes. */
 
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { contentOf } from "../document/entry.ts";
 import { entryAt } from "../document/queries.ts";
 import type { StoreFolder } from "../store/folder.ts";
 import type { Sql } from "../store/sql.ts";
 import { replaceFile } from "../system/files.ts";
+import { isWithin } from "../system/paths.ts";
 import { ERASED } from "../text/secrets.ts";
 import type { Composed } from "./compose.ts";
 import { packageAt, seal } from "./envelope.ts";
@@ -76,15 +77,17 @@ export function renewPackages(
     if (!old || !handoff) continue;
     if (old.patch && holdsText(old.patch.toString())) remaining.push(path);
     if (sameSubstance(old.handoff, handoff)) continue;
-    if (!old.intact || routed.has(path) || !saved(path, seal(handoff, old.patch)))
+    if (!old.intact || routed.has(path) || !saved(folder, path, seal(handoff, old.patch)))
       remaining.push(path);
   }
   return remaining;
 }
 
-function saved(path: string, text: string): boolean {
+function saved(folder: StoreFolder, path: string, text: string): boolean {
   try {
-    replaceFile(path, text, { sync: true });
+    if (isWithin(folder.root, path))
+      folder.write(relative(folder.root, path), text, { sync: true });
+    else replaceFile(path, text, { sync: true });
     return true;
   } catch {
     return false;

@@ -1,11 +1,10 @@
 /** The spare copies that a store left behind in its earlier places. */
-import { rmSync } from "node:fs";
 import type { LocalStore } from "../store/features.ts";
 import { StoreFolder } from "../store/folder.ts";
 import { identityOf } from "../store/identity.ts";
 import { FILES } from "../store/layout.ts";
 import { hashAt, isRedactedSince } from "../store/log.ts";
-import { listSpares, sparePath, strandedSpares } from "../store/spare.ts";
+import { deleteSpare, listSpares, sparePath, strandedSpares } from "../store/spare.ts";
 import type { Sql } from "../store/sql.ts";
 import { realPath } from "../system/paths.ts";
 
@@ -33,7 +32,7 @@ export function sweepSpares(sql: Sql, { env, root }: LocalStore): string[] {
 
 function remove(path: string): boolean {
   try {
-    for (const file of [path, `${path}.note`]) rmSync(file, { force: true });
+    deleteSpare(path);
     return true;
   } catch {
     return false;

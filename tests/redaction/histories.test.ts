@@ -10,7 +10,7 @@ const FIELDS = [
   { key: "door", value: SECRET },
   { evidence: [`logs/${SECRET}`] },
   { basis: SECRET },
-  { ref: [SECRET] },
+  { refs: [SECRET] },
 ];
 
 function random(seed) {
@@ -57,17 +57,17 @@ test.each(seeds)(
       () => crew.run("ada", "handoff create", HANDOFF),
       (n) => crew.run("ada", "handoff create", { ...HANDOFF, out: `out-${n}` }),
       () => isLive() && add(crew, "bob", section, text, fields),
-      (n) => isLive() && crew.run("ada", "update", { id, evidence: [`${SECRET}-${n}`] }),
-      () => isLive() && crew.run("ada", "remove", { id }),
+      (n) => isLive() && crew.run("ada", "update", { target: id, evidence: [`${SECRET}-${n}`] }),
+      () => isLive() && crew.run("ada", "remove", { ids: [id] }),
       () => crew.run("lead", "rollback", { to: first.version }),
       (n) =>
         isLive() &&
         section !== "decisions" &&
-        crew.run("bob", "update", { id, text: `${text} ${n}` }),
+        crew.run("bob", "update", { target: id, text: `${text} ${n}` }),
       async () =>
         isLive() &&
         section === "next_actions" &&
-        own.push((await crew.run("bob", "done", { id })).entry),
+        own.push((await crew.run("bob", "done", { ids: [id] }))[0].entry),
       () => (buffer = crew.sandbox.read(".handoff/demo/handoff.md")),
     ];
     for (let n = 0; n < 10; n++) await steps[pick(steps.length)](n);

@@ -7,7 +7,7 @@ import { Crew } from "../team/crew.ts";
 import { add, editByHand, filesHolding, HANDOFF, holders } from "./support.ts";
 
 const redact = (crew, id) => crew.run("lead", "redact", { id });
-const textOf = async (crew, id) => (await crew.run("lead", "show", { id })).text;
+const textOf = async (crew, id) => (await crew.run("lead", "show", { part: id })).text;
 
 test("what merely quotes the target is named with its command, and stays", async () => {
   const crew = await Crew.start();
@@ -27,13 +27,13 @@ test("what merely quotes the target is named with its command, and stays", async
 test("a reworded decision is an entry of its own, and a finished action is not", async () => {
   const crew = await Crew.start();
   await add(crew, "ada", "decisions", "Sign in with hunter2", { basis: "The audit" });
-  await crew.run("ada", "update", { id: "D-1", text: "Sign in with the vault" });
+  await crew.run("ada", "update", { target: "D-1", text: "Sign in with the vault" });
   await add(crew, "ada", "next_actions", "Rotate hunter2");
-  await crew.run("bob", "done", { id: "N-1" });
+  await crew.run("bob", "done", { ids: ["N-1"] });
   expect((await redact(crew, "D-1")).quoted_by).toEqual(["D-2", "N-1", "C-1"]);
   expect((await redact(crew, "C-1")).copies).toContain("N-1");
   expect(await holders(crew, "hunter2")).toEqual([]);
-  expect(await crew.run("ada", "show", { id: "D-2" })).toMatchObject({
+  expect(await crew.run("ada", "show", { part: "D-2" })).toMatchObject({
     text: "Sign in with the vault",
     basis: "The audit",
   });
@@ -46,7 +46,9 @@ test("a proposal takes along only the lines that it brought", async () => {
   await add(crew, "ada", "current_state", "Uploads are next");
   await crew.run("ada", "handoff create", HANDOFF);
   await redact(crew, proposal);
-  expect(await textOf(crew, "current_state")).toBe("Encoding works\n[redacted]\nUploads are next");
+  expect((await crew.run("lead", "show")).current_state).toBe(
+    "Encoding works\n[redacted]\nUploads are next",
+  );
   expect(await holders(crew, "zq7")).toEqual([]);
 
   await add(crew, "ada", "notes", "Ada's note");
@@ -112,7 +114,8 @@ test("a handoff that was composed before the redaction and logged after it lacks
   const box = await Sandbox.withStore();
   await box.ok(["add", "completed", "Set the pin zq7", "--evidence", "zq7.log"]);
   // Evidence is tried after the entries have been read, so this one holds the handoff there.
-  const wait = "Waited :: run:touch started; until test -e go; do sleep 0.02; done";
+  box.write("wait.sh", "touch started; until test -e go; do sleep 0.02; done");
+  const wait = "Waited :: run:sh wait.sh";
   const flags = ["--next", "Go on", "--check", "test -d .", "--completed", wait];
   const creating = box.ok(["handoff", "create", ...flags]);
   while (!existsSync(join(box.project, "started"))) await Bun.sleep(10);

@@ -1,47 +1,70 @@
-/** Finding live entries: by id, by what they cite, and by their words. */
-import { AMONG, nearest } from "../store/search.ts";
+/** The entries that a search should weigh: by id, by what they cite, and by their words. */
+import { CANDIDATES, likeliest, nearest, type Searchable } from "../store/search.ts";
 import type { Sql } from "../store/sql.ts";
-import { parseId } from "../text/ids.ts";
 import type { Entry } from "./entry.ts";
-import { latestEntry, liveEntry, placesOf } from "./queries.ts";
+import { latestEntry, placesOf } from "./queries.ts";
 import { isTextSection, LIST_SECTIONS, type Section, sectionOf } from "./sections.ts";
 
-/** Each costs a pass over the entries, since the index holds no evidence and no references. */
-const MOST_NAMES = 4;
 const LONGEST_NAME = 1000;
 
-/** GH-482, #17, src/api.ts: a word with a digit, or with punctuation inside. */
-const NAME = /\d|\w[-_./:#@\\]+\w|\//;
-
-/** Best first. What is named exactly comes before what merely shares a word. */
-export function findEntries(sql: Sql, query: string, limit: number, section?: Section): Entry[] {
-  const words = query.split(/[\s,;，、]+/).map((word) => word.replace(/^[("'`]+|[)"'`.?]+$/g, ""));
-  const names = [...new Set(words.filter((word) => NAME.test(word)))];
-  const found = new Map<string, Entry>();
-  const take = (ids: () => readonly string[]): void => {
-    for (const id of found.size < limit ? ids() : []) {
-      const entry = (!section || sectionOf(id) === section) && liveEntry(sql, id);
-      if (entry) found.set(id, entry);
-    }
-  };
-  const heirs = (typed: string[]): string[] => typed.flatMap((word) => heirOf(sql, word));
-  // Without its hyphen, R2 or X86 is more likely a word than an id.
-  take(() => heirs(names.filter((name) => name.includes("-"))));
-  for (const name of names.slice(0, MOST_NAMES)) take(() => citing(sql, name, limit, section));
-  take(() => nearest(sql, query, lettersOf(section), limit));
-  take(() => heirs([...names, query]));
-  if (!names.includes(query)) take(() => citing(sql, query, limit, section));
-  return [...found.values()].slice(0, limit);
+interface EntrySearch {
+  terms: readonly string[];
+  roles: readonly string[];
+  /** Entries that are wanted whatever their words. */
+  ids: readonly string[];
+  sections: readonly Section[];
+  all?: boolean;
+  limit: number;
 }
 
-function lettersOf(section: Section | undefined): string {
-  if (!section) return AMONG.document;
+export function entryCandidates(sql: Sql, search: EntrySearch): Searchable[] {
+  const { terms, roles, ids, sections, all, limit } = search;
+  const letters = sections.map(letterOf).join("");
+  const within = sections.map((one) => `place BETWEEN ${placesOf(one).join(" AND ")}`);
+  const where = within.join(" OR ") || "false";
+  // The index holds the text, key, value and scope of what is live. The rest takes a pass.
+  const fields = `json_extract(json, '$.basis', '$.reopen_when', '$.environment', '$.alternative',
+    '$.evidence', '$.refs')`;
+  const live = `SELECT place AS number, ${fields} AS body, id AS found FROM entries WHERE ${where}`;
+  const retired = `SELECT version AS number, json AS body, json ->> 'id' AS found FROM revisions
+    WHERE NOT live AND (${where})`;
+  const found = [
+    ...ids,
+    ...nearest(sql, [...terms, ...roles], letters, Math.max(limit, CANDIDATES)),
+    ...likeliest(sql, live, terms),
+    ...(all ? likeliest(sql, retired, terms) : []),
+  ];
+  return [...new Set(found)]
+    .flatMap((id) => latestEntry(sql, String(id)) ?? [])
+    .filter(({ id }) => sections.some((section) => section === sectionOf(id)))
+    .filter(({ status }) => all || status === "active")
+    .map(asSearchable);
+}
+
+function asSearchable(entry: Entry): Searchable {
+  const { id, text, author_ref, key, value, scope, evidence = [], refs = [] } = entry;
+  const { basis, reopen_when, environment, alternative } = entry;
+  const given = (fields: (string | undefined)[]): string[] => fields.flatMap((one) => one ?? []);
+  return {
+    id,
+    text,
+    author_ref,
+    labels: given([key, value, scope]),
+    // A path or a reference is found whole, by `citingEntries`: GH-48 is not GH-482.
+    details: given([basis, reopen_when, environment, alternative]).concat(
+      [...evidence, ...refs].filter((item) => /\s/.test(item)),
+    ),
+    retired: entry.status !== "active",
+  };
+}
+
+function letterOf(section: Section): string {
   return isTextSection(section) ? section.charAt(0) : LIST_SECTIONS[section].letter;
 }
 
 /** The entry with this id or, if that was replaced or done, the one that stands for it now. */
-function heirOf(sql: Sql, typed: string): string[] {
-  const line = new Set([parseId(typed) ?? typed]);
+export function heirOf(sql: Sql, first: string): string[] {
+  const line = new Set([first]);
   // A set is walked also while it grows.
   for (const id of line) {
     const heir = latestEntry(sql, id)?.superseded_by;
@@ -51,7 +74,7 @@ function heirOf(sql: Sql, typed: string): string[] {
 }
 
 /** The newest entries whose evidence or references hold the name whole: GH-48 is not GH-482. */
-function citing(sql: Sql, typed: string, limit: number, section: Section | undefined): string[] {
+export function citingEntries(sql: Sql, typed: string): string[] {
   if (typed.length > LONGEST_NAME) return [];
   // SQLite folds the case of ASCII only.
   const name = typed.replace(/^\.\/(?=.)/, "").replace(/[A-Z]/g, (letter) => letter.toLowerCase());
@@ -63,13 +86,12 @@ function citing(sql: Sql, typed: string, limit: number, section: Section | undef
        WHERE ' ' || lower(value) || ' ' GLOB ?)`;
   // LIKE only spares most rows the parsing, so a wildcard in the name does no harm there.
   return sql.column<string>(
-    `SELECT id FROM entries WHERE place BETWEEN ? AND ? AND json LIKE ?
+    `SELECT id FROM entries WHERE json LIKE ?
        AND (${holds("refs")} OR ${holds("evidence")})
      ORDER BY place DESC LIMIT ?`,
-    ...(section ? placesOf(section) : [0, Number.MAX_SAFE_INTEGER]),
     `%${inJson}%`,
     whole,
     whole,
-    limit,
+    CANDIDATES,
   );
 }

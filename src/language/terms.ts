@@ -3,6 +3,7 @@
  * lexicon in this folder must raise the version of the store's views.
  */
 import { stem } from "porter2";
+import technologies from "./lexicons/technologies.json" with { type: "json" };
 import topics from "./lexicons/topics.json" with { type: "json" };
 import { fold, partsOf, tokensOf } from "./tokens.ts";
 import { type Word, wordsOf } from "./words.ts";
@@ -83,4 +84,15 @@ function spellings(identifier: string): string[] {
   const number = /^#?(\d[\d.]*)/.exec(identifier)?.[1];
   const parts = number ? [number] : partsOf(identifier).map((part) => stem(fold(part)));
   return [fold(identifier), ...parts];
+}
+
+/** The roles that a search's words describe: "rate limit" is what a token bucket is for. */
+export function rolesDescribedBy(terms: readonly string[]): string[] {
+  return Object.keys(technologies).flatMap((role) => {
+    const words = role.split(" ");
+    const stems = words.map((word) => stem(word));
+    const isMeant =
+      terms.length > 1 ? terms.every((term) => stems.includes(term)) : terms[0] === stems[0];
+    return isMeant ? `role:${words[0]}` : [];
+  });
 }

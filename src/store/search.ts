@@ -52,22 +52,24 @@ function tally(sql: Sql, found: readonly string[], step: number): void {
 }
 
 /** The first characters of the ids to search among. */
-export const AMONG = { lists: "DXQNBCFR", document: "DXQNBCFRgc", compared: "DXF" } as const;
+export const AMONG = { lists: "DXQNBCFR", compared: "DXF" } as const;
 
-/**
- * The ids that best match the words of a text, best first. `among` holds the first characters of
- * the ids wanted.
- */
-export function nearest(sql: Sql, text: string, among: string, limit: number): string[] {
-  return firstAmong(rank(sql, termsOf(text).words), among, limit);
+/** The ids that best match the terms, best first. `among` holds their first characters. */
+export function nearest(
+  sql: Sql,
+  terms: readonly string[],
+  among: string,
+  limit: number,
+): string[] {
+  return firstAmong(rank(sql, terms), among, limit);
 }
 
 export type Neighbours = (among: string, limit: number) => string[];
 
 /**
- * As `nearest`, but rival technologies and kindred words count too: notes can clash without sharing
- * a word. The first question makes the one search that answers them all, so ask before the index
- * changes.
+ * As `nearest`, for a text. Rival technologies and kindred words count too: notes can clash without
+ * sharing a word. The first question makes the one search that answers them all, so ask before the
+ * index changes.
  */
 export function neighboursOf(sql: Sql, text: string): Neighbours {
   let ranked: string[] | undefined;
@@ -108,4 +110,32 @@ function rank(sql: Sql, terms: readonly string[]): string[] {
         other.score - one.score || other.id.length - one.id.length || (other.id > one.id ? 1 : -1),
     )
     .map(({ id }) => id);
+}
+
+/** Something that a search can find. */
+export interface Searchable {
+  id: string;
+  text: string;
+  author_ref: string;
+  /** Short fields that count as much as the text, and longer ones that count for less. */
+  labels?: string[];
+  details: string[];
+  retired?: boolean;
+}
+
+/** How many candidates a search takes from each place that it looks in. */
+export const CANDIDATES = 150;
+
+/**
+ * For what the index does not hold. Of rows with the columns `number`, `body` and `found`, it
+ * gives the `found` of those whose `body` holds the most terms, and of equals the newest.
+ */
+export function likeliest(sql: Sql, rows: string, terms: readonly string[]): (string | number)[] {
+  if (terms.length === 0) return [];
+  // "retri" is the stem of "retry" too. A wildcard in a term only lets more rows through.
+  const patterns = terms.map((term) => `%${term.replace(/(?<=..)i$/, "")}%`);
+  const hits = patterns.map(() => "(body LIKE ?)").join(" + ");
+  const query = `SELECT found FROM (SELECT found, number, ${hits} AS hits FROM (${rows}))
+    WHERE hits ORDER BY hits DESC, number DESC LIMIT ?`;
+  return sql.column(query, ...patterns, CANDIDATES);
 }

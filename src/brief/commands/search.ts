@@ -1,46 +1,44 @@
 import * as z from "zod/mini";
-import { findEntries } from "../../document/find.ts";
-import { SECTIONS, type Section, sectionOf } from "../../document/sections.ts";
+import { SECTIONS } from "../../document/sections.ts";
 import { defineOperation } from "../../operations/operation.ts";
+import { TEAM_SECTIONS } from "../../team/search.ts";
 import * as field from "../../text/fields.ts";
-import { lines } from "../../text/style.ts";
+import { lines, type Style } from "../../text/style.ts";
+import { type SearchHit, searchStore } from "../search.ts";
 
-export interface SearchHit {
-  id: string;
-  text: string;
-  section: Section;
-  author_ref: string;
-}
+const EVERYWHERE = [...SECTIONS, ...TEAM_SECTIONS];
 
 export const search = defineOperation({
   name: "search",
-  summary: "Find live entries, nearest first",
+  summary: "Find entries, tasks, journal lines and messages, the best first",
   details:
-    "It matches stems, identifiers, other names of a technology, and Chinese, " +
-    "Japanese and Korean words.\n" +
+    "It reads every field, and matches stems, identifiers, other names of a technology, and " +
+    "Chinese, Japanese and Korean words.\n" +
     "An id, a reference or an evidence path finds its entry.",
-  examples: ['search "state storage"', "search 缓存 --section decisions"],
+  examples: ['search "state storage"', "search 缓存 --section decisions", "search uploads --all"],
   input: z.object({
     text: field.text("The words to look for"),
-    section: z.optional(field.oneOf(SECTIONS, "Only this section")),
+    section: z.optional(field.oneOf(EVERYWHERE, "Only this section")),
+    all: field.flag("Also entries that were replaced or removed"),
     limit: z.optional(field.whole("At most this many; 20 by default", 1, 1000)),
   }),
   positionals: ["text"],
   access: "read",
-  run({ text, section, limit = 20 }, context): { results: SearchHit[] } {
-    const entries = context.store().read((sql) => findEntries(sql, text, limit, section));
-    return {
-      results: entries.map(({ id, text, author_ref }) => ({
-        id,
-        text,
-        section: sectionOf(id) as Section,
-        author_ref,
-      })),
-    };
+  run({ text, section, all, limit = 20 }, context): { results: SearchHit[] } {
+    const sections = section ? [section] : EVERYWHERE;
+    const query = { text, sections, all, limit, now: context.env.now() };
+    return { results: context.store().read((sql) => searchStore(sql, query)) };
   },
   text: ({ results }, style) =>
-    lines(results.map(({ id, text }) => `${style.bold(id)}  ${style.line(text)}`)) ||
-    "Nothing found.",
+    lines(results.map((hit) => hitText(hit, style))) || "Nothing found.",
 });
+
+function hitText({ id, text, status, superseded_by, match }: SearchHit, style: Style): string {
+  const fate = superseded_by ? `${status}, now ${superseded_by}` : status;
+  return lines(
+    `${style.bold(id)}  ${fate ? `(${fate}) ` : ""}${style.line(text)}`,
+    match && style.dim(`     ${style.line(match)}`),
+  );
+}
 
 export const operations = [search];

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
+import { searchStore } from "../../brief/search.ts";
 import { difference, type Entry } from "../../document/entry.ts";
-import { findEntries } from "../../document/find.ts";
 import {
   countEntries,
   entryAt,
@@ -26,18 +26,27 @@ const outlineInput = z.object({
 });
 
 /** The newest entries of each section, or those that a search finds. */
-export const outline = pageRead("outline", outlineInput, (sql, { section, search, limit }) => {
-  const live = (id: string): Entry[] => [liveEntry(sql, id) ?? []].flat();
-  const entries = search
-    ? findEntries(sql, search, limit)
-    : [
-        ...(section ? [] : TEXTS.flatMap(live)),
-        ...LISTS.filter((list) => list === (section ?? list)).flatMap((list) =>
-          newestEntries(sql, list, limit),
-        ),
-      ];
-  return { counts: countEntries(sql), entries };
-});
+export const outline = pageRead(
+  "outline",
+  outlineInput,
+  (sql, { section, search, limit }, { env }) => {
+    const live = (id: string): Entry[] => [liveEntry(sql, id) ?? []].flat();
+    const entries = search
+      ? searchStore(sql, {
+          text: search,
+          limit,
+          sections: [...TEXTS, ...LISTS],
+          now: env.now(),
+        }).flatMap(({ id }) => live(id))
+      : [
+          ...(section ? [] : TEXTS.flatMap(live)),
+          ...LISTS.filter((list) => list === (section ?? list)).flatMap((list) =>
+            newestEntries(sql, list, limit),
+          ),
+        ];
+    return { counts: countEntries(sql), entries };
+  },
+);
 
 export interface MarkedEntry extends Entry {
   pieces: Piece[];

@@ -34,6 +34,9 @@ export interface Entry extends Content {
   updated_at: string;
   /** The person whose ruling put the entry here or upheld it. */
   ruled_by?: string;
+  /** Where the words were written, if in a git worktree. They are no part of `doc_hash`. */
+  branch?: string;
+  commit?: string;
   supersedes?: string[];
   /** Once it is no longer live: when that happened, by whom, and what took its place. */
   retired_at?: string;

@@ -4,6 +4,7 @@ import type { Stamp, View } from "../store/events.ts";
 import { takeId } from "../store/ids.ts";
 import { addToIndex, removeFromIndex } from "../store/search.ts";
 import type { Sql } from "../store/sql.ts";
+import { type Checkout, checkoutOf } from "../system/refs.ts";
 import {
   type Content,
   contentOf,
@@ -19,7 +20,9 @@ import { renderEntry } from "./markdown.ts";
 import { latestEntry, placeOf, RULED } from "./queries.ts";
 import { isTextSection, type Section, sectionOf } from "./sections.ts";
 
-export type Placed = Content & Pick<Entry, "id" | "author_ref" | "ruled_by" | "supersedes">;
+export type Placed = Content &
+  Checkout &
+  Pick<Entry, "id" | "author_ref" | "ruled_by" | "supersedes">;
 
 export interface Retired {
   id: string;
@@ -100,6 +103,7 @@ function applyEdit(sql: Sql, edit: Edit, version: number, { at, author }: Stamp)
       version,
       updated_at: at,
       ruled_by,
+      ...checkoutOf(content),
       supersedes,
     } as const;
     save(latestEntry(sql, id), { id, ...contentOf(content), ...standing });

@@ -1,3 +1,4 @@
+import type { Checkout } from "../system/refs.ts";
 import type { Content } from "./entry.ts";
 import type { Section } from "./sections.ts";
 
@@ -19,7 +20,7 @@ export interface ProposalInput {
 }
 
 /** A proposal once it has been validated. */
-export interface Proposal {
+export interface Proposal extends Checkout {
   author_ref: string;
   author_tool?: string;
   section: Section;

@@ -5,6 +5,7 @@ import type { Model } from "../judge/model.ts";
 import { type Settings, settingsOf } from "../settings/fold.ts";
 import { identityOf } from "../store/identity.ts";
 import type { Store } from "../store/store.ts";
+import type { Checkout } from "../system/refs.ts";
 
 /** How long a later review waits for the judge, when `judge_deadline_seconds` is 0. */
 const CATCH_UP_SECONDS = 60;
@@ -16,6 +17,8 @@ export interface Gate {
   readonly store: Store;
   readonly judge: Judge | Model;
   readonly settings: Settings;
+  /** Where the caller stands. Whoever takes in a direct edit is not its writer, so has none. */
+  readonly checkout?: Checkout;
   /** Why the judge is not to be asked, where that is known beforehand. */
   readonly obstacle?: string;
   /** Under `review_later`, the rules that decide when the judge gives no answer. */

@@ -1,6 +1,7 @@
 /** How a command reaches the gate, which is loaded only when it is needed. */
 
 import type { Judge } from "../judge/judge.ts";
+import { callersCheckout } from "../operations/checkout.ts";
 import type { Context } from "../operations/context.ts";
 import { hasUnsettledEdits } from "../store/direct-edits.ts";
 import type { Store } from "../store/store.ts";
@@ -17,7 +18,7 @@ declare module "../operations/context.ts" {
 export async function gateFor(context: Context): Promise<Gate> {
   const store = context.store();
   await settleEditsFor(context, store);
-  return loadGate(context, store);
+  return { ...(await loadGate(context, store)), checkout: callersCheckout(context) };
 }
 
 async function loadGate({ caller }: Context, store: Store): Promise<Gate> {

@@ -1,4 +1,5 @@
 /** What a proposal would do to the document as it stands now, and the version that does it. */
+
 import {
   type Content,
   contentOf,
@@ -30,6 +31,7 @@ import type { Statement } from "../judge/judge.ts";
 import { nextId } from "../store/ids.ts";
 import type { Sql } from "../store/sql.ts";
 import type { Transaction } from "../store/transaction.ts";
+import { checkoutOf } from "../system/refs.ts";
 import { oneLine } from "../text/text.ts";
 import type { Recorded } from "./fold/proposals.ts";
 
@@ -238,7 +240,15 @@ function retirement(sql: Sql, { proposal, target, content }: Plan): Edit & { ent
   }
   const id = freshId(sql, "completed");
   return {
-    put: [{ id, ...content, author_ref: proposal.author_ref, supersedes: [target.id] }],
+    put: [
+      {
+        id,
+        ...content,
+        author_ref: proposal.author_ref,
+        ...checkoutOf(proposal),
+        supersedes: [target.id],
+      },
+    ],
     retire: [{ id: target.id, status: "done", superseded_by: id }],
     entry: id,
   };
@@ -271,6 +281,8 @@ function placement(
     id,
     ...contentOf(content),
     author_ref: reworded ? proposal.author_ref : target.author_ref,
+    // The goal and the current state are everybody's lines, so they belong to no branch.
+    ...(!isTextSection(id) && checkoutOf(reworded ? proposal : target)),
     ruled_by: ruled.ruled_by ?? (reworded ? undefined : target.ruled_by),
     supersedes: supersedes.length > 0 ? supersedes : undefined,
   };

@@ -44,7 +44,7 @@ export async function submit(
   let id: string | undefined;
   const turn = (tx: Transaction, judged?: JudgeAnswers): Turn<Verdict> => {
     // A dry run keeps nothing, so each of its turns records the proposal anew.
-    if (dryRun || !judged || !id) id = record(tx, proposal);
+    if (dryRun || !judged || !id) id = record(tx, gate, proposal);
     return takeTurn(tx, gate, id, judged);
   };
   const verdict = await takeTurns(gate, proposal.author_ref, turn, { dryRun });
@@ -101,7 +101,7 @@ function withStoreWarnings({ store }: Gate, verdict: Verdict): Verdict {
  * Logs the proposal. This is the last point at which bad input is refused with nothing written.
  * Returns its id, which for a repeated `request_id` is that of the first.
  */
-function record(tx: Transaction, proposal: Proposal): string {
+function record(tx: Transaction, { checkout }: Gate, proposal: Proposal): string {
   const digest = proposal.request_id && digestOf(proposal);
   const earlier = proposal.request_id
     ? findRequest(tx.sql, proposal.request_id)?.proposal
@@ -115,7 +115,7 @@ function record(tx: Transaction, proposal: Proposal): string {
       "Give each new proposal a request_id of its own.",
     );
   }
-  const recorded = anchor(tx.sql, proposal);
+  const recorded = anchor(tx.sql, { ...checkout, ...proposal });
   tx.append({ type: "proposal_submitted", ...recorded, digest }, proposal.author_ref);
   return recorded.id;
 }
@@ -248,7 +248,7 @@ function runInOrder(tx: Transaction, gate: Gate, proposals: readonly Proposal[])
   for (const proposal of proposals) {
     let id: string;
     try {
-      id = record(tx, proposal);
+      id = record(tx, gate, proposal);
     } catch (error) {
       // `record` refuses before it appends, so those before this one can still be kept.
       if (error instanceof StewardError) return { verdicts, error };
@@ -279,7 +279,7 @@ async function* submitInBatches(
   for (let start = 0; start < proposals.length && !obstacle; start += BATCH) {
     const batch = proposals.slice(start, start + BATCH);
     const subjects = await gate.store.rehearse("", (tx) =>
-      batch.flatMap((proposal) => subjectIn(tx, proposal) ?? []),
+      batch.flatMap((proposal) => subjectIn(tx, gate, proposal) ?? []),
     );
     obstacle =
       subjects.length > 0 ? await ensureModelRead(gate, model, subjects, tried) : undefined;
@@ -293,11 +293,11 @@ async function* submitInBatches(
 }
 
 /** What a model must read for a proposal. One that is refused now may yet be valid in its turn. */
-function subjectIn(tx: Transaction, proposal: Proposal): Subject | undefined {
+function subjectIn(tx: Transaction, gate: Gate, proposal: Proposal): Subject | undefined {
   try {
     const { proposal: recorded, first } = findProposal(
       tx.sql,
-      record(tx, proposal),
+      record(tx, gate, proposal),
     ) as ProposalRecord;
     return first ? undefined : subjectOf(planChange(tx.sql, recorded));
   } catch (error) {

@@ -103,6 +103,8 @@ function entryPart(file: string, section: Section, entry: Record<string, unknown
     const list = LIST_FIELDS.find((field) => field === name);
     if (words === "" || ENTRY_METADATA.has(name) || (name === "status" && status === "active"))
       continue;
+    // In anybody else's JSON, a branch or a commit is part of what the entry says.
+    if ((name === "branch" || name === "commit") && entry.author_ref && entry.updated_at) continue;
     if (text) content[text] = words;
     else if (list) content[list] = [value].flat().map(asText).filter(Boolean);
     else if (name === "id" && /^[A-Z]-\d+$/.test(words)) part.id = words;

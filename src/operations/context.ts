@@ -6,6 +6,7 @@ import type { Patience } from "../store/waiting.ts";
 import { isUnderUnmarkedHost } from "../system/ancestry.ts";
 import { hostAuthor } from "../system/author.ts";
 import { type Environment, variable } from "../system/environment.ts";
+import type { Checkout } from "../system/refs.ts";
 import * as field from "../text/fields.ts";
 
 export type Door = "cli" | "mcp" | "http" | "hook" | "library";
@@ -81,6 +82,8 @@ export interface Caller {
   attemptId?: () => string;
   /** The call comes from a kept write that nothing shows to be this user's. */
   unproven?: boolean;
+  /** For a write that was kept: where the caller stood when it was first made. */
+  checkout?: Checkout;
 }
 
 /** What an operation is given besides its input. The store is opened only on demand. */

@@ -87,6 +87,12 @@ export function lostRepository(folder: string): string | undefined {
   return named && !existsSync(named) ? named : undefined;
 }
 
+/** Where git keeps a worktree's own HEAD, and the refs that all worktrees share. */
+export function gitFoldersOf(top: string): { own: string; shared: string } {
+  const own = gitFolderOf(top) ?? join(top, ".git");
+  return { own, shared: pointedTo(join(own, "commondir")) ?? own };
+}
+
 function gitWorktree(top: string): Worktree {
   const own = gitFolderOf(top);
   if (!own) return { top, main: top };

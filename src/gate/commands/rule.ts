@@ -5,6 +5,7 @@ import { currentVersion, entriesAt, findVersion, metaOf } from "../../document/q
 import { defineOperation } from "../../operations/operation.ts";
 import type { Transaction } from "../../store/transaction.ts";
 import { EXIT } from "../../system/errors.ts";
+import { checkoutOf } from "../../system/refs.ts";
 import * as field from "../../text/fields.ts";
 import { gateFor } from "../open.ts";
 import { appendVersion } from "../plan.ts";
@@ -101,7 +102,7 @@ function rollBack(tx: Transaction, typed: string | number): RolledBack {
   );
   const put = [...added, ...changed.map(({ after }) => after)].map((entry): Placed => {
     const { id, author_ref, ruled_by, supersedes } = entry;
-    return { id, ...contentOf(entry), author_ref, ruled_by, supersedes };
+    return { id, ...contentOf(entry), ...checkoutOf(entry), author_ref, ruled_by, supersedes };
   });
   const retire = removed.map(({ id }): Retired => ({ id, status: "removed" }));
   appendVersion(tx, { put, retire }, { rollback_to: to });

@@ -2,6 +2,7 @@
  * What a model has said about a statement so far, and which live entries it has yet to compare it
  * with.
  */
+
 import { type Content, fingerprintOf } from "../../document/entry.ts";
 import { type Worded, wordedSince } from "../../document/queries.ts";
 import { COMPARED_SECTIONS, type Section } from "../../document/sections.ts";
@@ -9,6 +10,7 @@ import type { ConflictAnswer } from "../../judge/judge.ts";
 import type { Note } from "../../judge/question.ts";
 import { hashAt } from "../../store/log.ts";
 import type { Sql } from "../../store/sql.ts";
+import type { Checkout } from "../../system/refs.ts";
 import type { Gate } from "../gate.ts";
 import { addsWords, type Plan, replacedBy } from "../plan.ts";
 import type { Calls, ModelCall } from "./calls-table.ts";
@@ -42,15 +44,15 @@ export function canContradict(section: Section | undefined): boolean {
 export function noteOf(
   id: string,
   section: Section,
-  { text, key, value, scope, basis }: Content,
+  { text, key, value, scope, basis, branch }: Content & Checkout,
 ): Note {
-  return { id, section, text, key, value, scope, basis };
+  return { id, section, text, key, value, scope, basis, branch };
 }
 
 export function subjectOf(plan: Plan): Subject | undefined {
   const { id, section } = plan.proposal;
   if (!addsWords(plan) || !canContradict(section)) return undefined;
-  const note = noteOf(id, section, plan.content);
+  const note = noteOf(id, section, { ...plan.content, branch: plan.proposal.branch });
   return { note, fingerprint: fingerprintOf(section, note), except: replacedBy(plan) };
 }
 

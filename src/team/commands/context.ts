@@ -2,6 +2,7 @@
 
 import type { FileScope } from "../../evidence/files.ts";
 import { settleEditsFor } from "../../gate/open.ts";
+import { callersCheckout } from "../../operations/checkout.ts";
 import type { Context } from "../../operations/context.ts";
 import type { Decide, Transaction } from "../../store/transaction.ts";
 import { badInput } from "../../system/errors.ts";
@@ -65,7 +66,8 @@ export async function deliver<Result>(
   { result, wrote = [], check = [] }: { result?: string; wrote?: string[]; check?: string[] },
   decide: (tx: Transaction, output: TaskOutput) => Result,
 ): Promise<Result> {
-  if (wrote.length + check.length === 0) return write(context, (tx) => decide(tx, { result }));
+  const output = { result, ...callersCheckout(context) };
+  if (wrote.length + check.length === 0) return write(context, (tx) => decide(tx, output));
   refusePaths(context, wrote);
   // A check may take minutes, so a task that is lost or blocked is refused first.
   if (check.length > 0)
@@ -73,5 +75,5 @@ export async function deliver<Result>(
   await passChecks(context, check, context.env.cwd);
   const { requireFiles } = await import("../../evidence/files.ts");
   const files = requireFiles(wrote, await scopeOf(context));
-  return write(context, (tx) => decide(tx, { result, files, evidence: check }));
+  return write(context, (tx) => decide(tx, { ...output, files, evidence: check }));
 }

@@ -1,5 +1,7 @@
 /** The way back: the recipient's return, and the dispatcher's read-back. */
+
 import * as z from "zod/mini";
+import { callersCheckout } from "../../operations/checkout.ts";
 import { defineOperation } from "../../operations/operation.ts";
 import * as field from "../../text/fields.ts";
 import { lines } from "../../text/style.ts";
@@ -57,7 +59,7 @@ export const dispatchReturn = defineOperation({
     const files = checkWrites(input, before.created.persist, scope);
     const inRoot = fileProblems(files, scope);
     return write(context, (tx) => {
-      returnDispatch(tx, input, files);
+      returnDispatch(tx, input, files, callersCheckout(context));
       const record = requireDispatch(tx.sql, input.id);
       const { returned, dispatcher } = record;
       const problems =

@@ -3,6 +3,7 @@
 import type { Sql } from "../../store/sql.ts";
 import type { Transaction } from "../../store/transaction.ts";
 import { refusal, type StewardError } from "../../system/errors.ts";
+import { checkoutOf } from "../../system/refs.ts";
 import { addToJournal } from "../messages/journal.ts";
 import { Board } from "../tasks/board.ts";
 import { refuseBlocked, refuseClosed } from "../tasks/claims.ts";
@@ -93,6 +94,7 @@ export function closeDispatch(
       type: "task_done",
       id,
       result: returned.result,
+      ...checkoutOf(returned),
       files,
       evidence: readBack.checks,
     });

@@ -37,6 +37,8 @@ export type DispatchEvent =
       outcome: "done" | "failed";
       result: string;
       writes: ClaimedWrite[];
+      branch?: string;
+      commit?: string;
     }
   | {
       type: "dispatch_closed";

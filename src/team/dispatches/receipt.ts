@@ -1,4 +1,5 @@
 /** Returning a dispatch: its recipient's result, and a receipt of what it says it wrote. */
+
 import { extname } from "node:path";
 import { runtime } from "#runtime";
 import { checkFile, type FileScope } from "../../evidence/files.ts";
@@ -6,6 +7,7 @@ import { identityOf } from "../../store/identity.ts";
 import type { Sql } from "../../store/sql.ts";
 import type { Transaction } from "../../store/transaction.ts";
 import { refusal } from "../../system/errors.ts";
+import type { Checkout } from "../../system/refs.ts";
 import { numberOf } from "../../text/ids.ts";
 import { sendMessage } from "../messages/inbox.ts";
 import { takeUp } from "../tasks/claims.ts";
@@ -77,6 +79,7 @@ export function returnDispatch(
   tx: Transaction,
   given: Return,
   files: readonly ClaimedWrite[],
+  checkout: Checkout = {},
 ): void {
   const { id, result } = given;
   const record = requireDispatch(tx.sql, id);
@@ -89,7 +92,16 @@ export function returnDispatch(
   const bound = [identityOf(tx.sql).store_id, id, nonce, tx.author, outcome, result, writes];
   const receipt_id = runtime.sha256(JSON.stringify(bound)).slice(0, 24);
   if (record.returned?.receipt_id === receipt_id) return;
-  tx.append({ type: "dispatch_returned", id, nonce, receipt_id, outcome, result, writes });
+  tx.append({
+    type: "dispatch_returned",
+    id,
+    nonce,
+    receipt_id,
+    outcome,
+    result,
+    writes,
+    ...checkout,
+  });
   sendMessage(tx, { kind: "return", to: record.dispatcher, task_id: id, receipt_id, text: result });
 }
 

@@ -146,6 +146,8 @@ export class Board {
       escalation: stored.escalation ?? null,
       result: stored.result ?? null,
       result_by: (stored.result && stored.result_by) || null,
+      branch: stored.branch ?? null,
+      commit: stored.commit ?? null,
       files: stored.files ?? [],
       checks: stored.evidence ?? [],
       handed_from: stored.handed_from ?? null,

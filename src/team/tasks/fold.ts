@@ -8,6 +8,7 @@ import type { LoggedEvent, View } from "../../store/events.ts";
 import { formatOf } from "../../store/format.ts";
 import { takeId } from "../../store/ids.ts";
 import type { Sql } from "../../store/sql.ts";
+import { type Checkout, checkoutOf } from "../../system/refs.ts";
 import { numberOf } from "../../text/ids.ts";
 
 /** What lets a command that creates something be sent again. */
@@ -39,7 +40,7 @@ interface Origin {
 }
 
 /** What a task ended with. The files were found, and the checks had passed, when it was logged. */
-export interface TaskOutput {
+export interface TaskOutput extends Checkout {
   result?: string;
   files?: { path: string; sha256: string }[];
   /** The commands that were run as checks. */
@@ -210,7 +211,7 @@ function foldTask(sql: Sql, event: LoggedEvent): void {
       break;
     case "task_done": {
       const { result, files, evidence, handed_to } = event;
-      const delivery = { result, files, evidence, handed_to };
+      const delivery = { result, files, evidence, handed_to, ...checkoutOf(event) };
       change(event.id, (task) => ({
         ...closed,
         ...delivery,

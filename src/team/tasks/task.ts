@@ -46,6 +46,9 @@ export interface TaskDetail extends Task {
   escalation: string | null;
   result: string | null;
   result_by: string | null;
+  /** Where the result was written. */
+  branch: string | null;
+  commit: string | null;
   files: NonNullable<StoredTask["files"]>;
   checks: string[];
   handed_from: string | null;

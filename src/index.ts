@@ -42,14 +42,8 @@ import { inboxList, inboxRead, inboxSend } from "./team/commands/inbox.ts";
 import { journalAdd, journalList } from "./team/commands/journal.ts";
 import { taskAdd, taskUpdate } from "./team/commands/task-plan.ts";
 import { taskGraph, taskList, taskShow } from "./team/commands/task-read.ts";
-import {
-  taskClaim,
-  taskDone,
-  taskFail,
-  taskGate,
-  taskHandoff,
-  taskRelease,
-} from "./team/commands/task-work.ts";
+import { taskCancel, taskRelease } from "./team/commands/task-stop.ts";
+import { taskClaim, taskDone, taskFail, taskGate, taskHandoff } from "./team/commands/task-work.ts";
 import { parse } from "./text/fields.ts";
 import { reconcile } from "./watchdog/commands/watch.ts";
 
@@ -145,6 +139,7 @@ export class Steward {
   readonly taskRelease: One<typeof taskRelease> = this.bind(taskRelease);
   readonly taskDone: One<typeof taskDone> = this.bind(taskDone);
   readonly taskFail: One<typeof taskFail> = this.bind(taskFail);
+  readonly taskCancel: One<typeof taskCancel> = this.bind(taskCancel);
   readonly taskGate: One<typeof taskGate> = this.bind(taskGate);
   readonly taskHandoff: One<typeof taskHandoff> = this.bind(taskHandoff);
 

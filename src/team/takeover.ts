@@ -9,12 +9,11 @@ export function passOn(tx: Transaction, from: string, to: string): string[] {
     tx.sql.column(`SELECT '${letter}-' || number FROM ${source} ORDER BY number`, ...values);
 
   const claims = ids("T", "tasks WHERE state = 'in_progress' AND holder = ?", from);
-  const assignments = ids("T", "tasks WHERE state <> 'done' AND address IS NOT NULL").filter(
-    (id) => {
-      const { assignee = "" } = storedTask(tx.sql, id) ?? {};
-      return (claims.includes(id) || isAddressOf(assignee, from)) && !reaches(assignee, to);
-    },
-  );
+  const assigned = "tasks WHERE state NOT IN ('done', 'cancelled') AND address IS NOT NULL";
+  const assignments = ids("T", assigned).filter((id) => {
+    const { assignee = "" } = storedTask(tx.sql, id) ?? {};
+    return (claims.includes(id) || isAddressOf(assignee, from)) && !reaches(assignee, to);
+  });
   const dispatches = ids("T", "dispatches WHERE closed IS NULL AND dispatcher = ?", from);
   const leftBehind = mailboxesOf(from).filter((mailbox) => !mailboxesOf(to).includes(mailbox));
   const unread = "messages WHERE read IS NULL AND address IN (SELECT value FROM json_each(?))";

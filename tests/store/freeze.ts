@@ -98,6 +98,8 @@ async function workAsTeam() {
     `dispatch return ${id} --nonce ${nonce} --result Three --as gemini:1`,
   );
   await run(`dispatch close ${id} --receipt ${receipt.id}`);
+  await run("task add 'Port it to Flash'");
+  await run("task cancel T-4 --reason 'Nobody runs it'");
   await run("journal add 'The encoder is in' --task T-1");
   await run("inbox send 'Mind the header' --to claude:1 --as gemini:1");
 }

@@ -50,7 +50,7 @@ export const taskUpdate = defineOperation({
   summary: "Change a task's plan",
   details:
     "--blocked-by and --ref add to what is there. " +
-    "The status changes only by claim, release, done and fail.",
+    "The status changes only by claim, release, done, fail and cancel.",
   examples: [
     "task update T-3 --priority critical --assign codex",
     "task update T-3 --blocked-by T-2 --unblock T-1",

@@ -1,4 +1,4 @@
-/** Working on tasks: taking one, giving it back, ending it, and judging it. */
+/** Working on tasks: taking one, ending it, and judging it. */
 import * as z from "zod/mini";
 import { defineOperation } from "../../operations/operation.ts";
 import type { Sql } from "../../store/sql.ts";
@@ -44,21 +44,6 @@ export const taskClaim = defineOperation({
     });
   },
   text: (result, style) => lines(taskText(result, style), result.message),
-});
-
-export const taskRelease = defineOperation({
-  name: "task release",
-  summary: "Give a task back, using up no retry",
-  examples: ['task release T-3 --reason "Out of context; the parser is half done"'],
-  input: z.object({ ...held, reason }),
-  ...onOneTask,
-  async run(input, context): Promise<TaskResult> {
-    const { releaseTask } = await import("../tasks/claims.ts");
-    return write(context, (tx) => {
-      releaseTask(tx, input, input.reason);
-      return resultOf(tx, input.id, `Released ${input.id}.`);
-    });
-  },
 });
 
 /** Finishing a task passes no gate, neither its own nor that of the task which it reviews. */

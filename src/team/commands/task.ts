@@ -1,6 +1,7 @@
 import { taskAdd, taskUpdate } from "./task-plan.ts";
 import { taskGraph, taskList, taskShow } from "./task-read.ts";
-import { taskClaim, taskDone, taskFail, taskGate, taskHandoff, taskRelease } from "./task-work.ts";
+import { taskCancel, taskRelease } from "./task-stop.ts";
+import { taskClaim, taskDone, taskFail, taskGate, taskHandoff } from "./task-work.ts";
 
 export const operations = [
   taskAdd,
@@ -12,6 +13,7 @@ export const operations = [
   taskDone,
   taskHandoff,
   taskFail,
+  taskCancel,
   taskGate,
   taskGraph,
 ];

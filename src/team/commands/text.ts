@@ -18,6 +18,7 @@ export function statusText(status: TaskStatus, style: Style, width = 0): string 
     in_progress: style.warn,
     done: style.good,
     failed: style.bad,
+    cancelled: style.dim,
   };
   return paints[status](status.padEnd(width));
 }
@@ -88,6 +89,7 @@ export function taskText(task: TaskDetail, style: Style): string {
     ),
     quoted(`Last attempt, by ${last_attempt?.author_ref}`, last_attempt?.text, style),
     quoted(`Verdict, by ${verdict?.author_ref}`, verdict?.text, style),
+    quoted(`Cancelled by ${task.closed_by}`, task.cancel_reason, style),
     quoted(`Result, by ${task.result_by}`, task.result, style),
   );
 }

@@ -7,8 +7,9 @@ import { numberOf } from "../../text/ids.ts";
 import { type Requested, storedTask } from "../tasks/fold.ts";
 
 /** A `message` and a `note` are written by hand. The other kinds say what became of a task. */
-export type MessageKind = "message" | "handoff" | "dispatch" | "return" | "gate_failed";
-export type JournalKind = "note" | "done" | "failed" | "gate_passed" | "gate_failed";
+export type MessageKind =
+  "message" | "handoff" | "dispatch" | "return" | "gate_failed" | "cancelled" | "freed";
+export type JournalKind = "note" | "done" | "failed" | "cancelled" | "gate_passed" | "gate_failed";
 
 /**
  * `text` holds somebody's words exactly and nothing of ours, so that `redact` finds every copy of

@@ -109,6 +109,8 @@ export function subjectOf({ kind, task, receipt }: Message): string {
     dispatch: `dispatches ${task} to you`,
     return: `returns ${task} with receipt ${receipt}`,
     gate_failed: `failed the gate of ${task}`,
+    cancelled: `cancelled ${task}`,
+    freed: `freed your claim on ${task}`,
   };
   return subjects[kind];
 }

@@ -23,9 +23,9 @@ const WAITS = `WITH RECURSIVE behind (gated, number) AS (
       CROSS JOIN task_edges ON blocker = number
     WHERE state = 'done'
   ), waits (task, blocker, reason) AS MATERIALIZED (
-    SELECT task, blocker, iif(state = 'failed', 'failed', 'not_done') FROM tasks
+    SELECT task, blocker, iif(state IN ('failed', 'cancelled'), state, 'not_done') FROM tasks
       CROSS JOIN task_edges ON blocker = number
-    WHERE state IN ('pending', 'in_progress', 'failed')
+    WHERE state IN ('pending', 'in_progress', 'failed', 'cancelled')
     UNION ALL
     SELECT behind.number, gated, 'gate_' || source.gate FROM behind
     CROSS JOIN tasks AS source ON source.number = gated
@@ -75,7 +75,8 @@ export class Board {
   }
 
   has(status: TaskStatus): Condition {
-    if (status === "done" || status === "failed") return ["state = ?", status];
+    if (status === "done" || status === "failed" || status === "cancelled")
+      return ["state = ?", status];
     const runs = "(renewed IS NULL OR renewed > ? AND renewed <= ?)";
     const span = [this.cutoff, this.horizon];
     if (status === "in_progress") return [`state = 'in_progress' AND ${runs}`, ...span];
@@ -156,6 +157,7 @@ export class Board {
       created_at: stored.created_at,
       closed_by: stored.closed_by ?? null,
       closed_at: stored.closed_at ?? null,
+      ...(stored.cancel_reason && { cancel_reason: stored.cancel_reason }),
     };
   }
 

@@ -80,7 +80,11 @@ export function takeUp(tx: Transaction, held: Held): StoredTask {
 
 export function releaseTask(tx: Transaction, held: Held, text?: string): void {
   const { id } = requireClaim(tx, held);
-  const { holder, lease_expires_at } = new Board(tx.sql, tx.now).task(id);
+  refuseReturned(new Board(tx.sql, tx.now).task(id));
+  tx.append({ type: "task_released", id, text });
+}
+
+export function refuseReturned({ id, holder, lease_expires_at }: Task): void {
   if (holder && !lease_expires_at) {
     throw refusal(
       "is_dispatch",
@@ -88,7 +92,6 @@ export function releaseTask(tx: Transaction, held: Held, text?: string): void {
       NEXT,
     );
   }
-  tx.append({ type: "task_released", id, text });
 }
 
 export function refuseClosed(task: StoredTask): void {
@@ -109,7 +112,11 @@ export function refuseClosed(task: StoredTask): void {
 
 export function refuseBlocked({ id, waiting_for }: Task): void {
   if (waiting_for.length === 0) return;
-  throw refusal("blocked", `${id} is blocked: it waits for ${describeWaits(waiting_for)}.`, NEXT, {
+  const dropped = waiting_for.find(({ reason }) => reason === "cancelled");
+  const hint = dropped
+    ? `If it can do without: handoff-steward task update ${id} --unblock ${dropped.id}`
+    : NEXT;
+  throw refusal("blocked", `${id} is blocked: it waits for ${describeWaits(waiting_for)}.`, hint, {
     id,
     waiting_for,
   });
@@ -118,7 +125,9 @@ export function refuseBlocked({ id, waiting_for }: Task): void {
 function heldByAnother({ id, holder, claim, lease_expires_at }: Task, code: string): StewardError {
   const until = lease_expires_at ? `until ${lease_expires_at}` : "and waits for its read-back";
   const message = `${id} is held by ${holder} (claim ${claim}) ${until}.`;
-  return refusal(code, message, NEXT, { id, holder, claim, lease_expires_at });
+  const force = `handoff-steward task release ${id} --force --by NAME`;
+  const hint = lease_expires_at ? `${NEXT}. If its holder is gone, a person runs: ${force}` : NEXT;
+  return refusal(code, message, hint, { id, holder, claim, lease_expires_at });
 }
 
 /** Says enough for a worker to know whether to wait or to stop. */

@@ -3,6 +3,7 @@
  * it is read.
  */
 
+import type { Via } from "../../operations/context.ts";
 import { DEFAULT_SETTINGS, settingsOf } from "../../settings/fold.ts";
 import type { LoggedEvent, View } from "../../store/events.ts";
 import { formatOf } from "../../store/format.ts";
@@ -48,13 +49,21 @@ export interface TaskOutput extends Checkout {
   handed_to?: string;
 }
 
+/** A person took the claim away from its holder. */
+interface Forced {
+  holder: string;
+  by: string;
+  via: Via;
+}
+
 export type NewTask = TaskPlan & Origin & Requested & { gated?: true };
 
 export type TaskEvent =
   | ({ type: "task_added"; id: string } & NewTask)
   | ({ type: "task_updated"; id: string; gated?: true } & Partial<TaskPlan>)
   | { type: "task_claimed"; id: string; claim: number }
-  | { type: "task_released"; id: string; text?: string }
+  | { type: "task_released"; id: string; text?: string; forced?: Forced }
+  | { type: "task_cancelled"; id: string; text: string }
   | ({ type: "task_done"; id: string } & TaskOutput)
   | {
       type: "task_failed";
@@ -73,7 +82,7 @@ export interface Remark {
 
 export interface StoredTask extends TaskPlan, Origin, TaskOutput {
   id: string;
-  state: "pending" | "in_progress" | "done" | "failed";
+  state: "pending" | "in_progress" | "done" | "failed" | "cancelled";
   holder?: string;
   /** Counts the claims, so that two holders with one name can be told apart. */
   claim: number;
@@ -93,6 +102,7 @@ export interface StoredTask extends TaskPlan, Origin, TaskOutput {
   updated_at: string;
   closed_by?: string;
   closed_at?: string;
+  cancel_reason?: string;
 }
 
 /** How far two sound clocks may differ. A lease stamped further ahead says nothing of its age. */
@@ -104,6 +114,7 @@ export const tasksView = {
     "task_updated",
     "task_claimed",
     "task_released",
+    "task_cancelled",
     "task_done",
     "task_failed",
     "task_judged",
@@ -209,6 +220,9 @@ function foldTask(sql: Sql, event: LoggedEvent): void {
     case "task_released":
       change(event.id, () => ({ ...reopened, last_attempt: remark(event.text) }));
       break;
+    case "task_cancelled":
+      change(event.id, () => ({ ...closed, state: "cancelled", cancel_reason: event.text }));
+      break;
     case "task_done": {
       const { result, files, evidence, handed_to } = event;
       const delivery = { result, files, evidence, handed_to, ...checkoutOf(event) };
@@ -271,10 +285,12 @@ function heldBy({ workers, gate, verdict }: StoredTask, holder: string): Partial
   };
 }
 
+const STATE_RANKS = { pending: 0, in_progress: 0, failed: 10, done: 20, cancelled: 30 };
+
 function save(sql: Sql, task: StoredTask, before?: StoredTask): void {
   const { state, priority, assignee, holder = null, gate = null, reviews, blocked_by } = task;
   const number = numberOf(task.id);
-  const rank = PRIORITIES.indexOf(priority) + (state === "done" ? 20 : state === "failed" ? 10 : 0);
+  const rank = PRIORITIES.indexOf(priority) + STATE_RANKS[state];
   sql.run(
     "REPLACE INTO tasks VALUES (?, ?, ?, ?, ?, (SELECT renewed FROM tasks WHERE number = ?), " +
       "?, ?, ?)",

@@ -48,6 +48,7 @@ const FILLS: Record<TaskStatus, string> = {
   in_progress: "#fff8c5",
   done: "#dafbe1",
   failed: "#ffebe9",
+  cancelled: "#f6f8fa",
 };
 
 export function toMermaid({ tasks, edges, omitted }: TaskGraph): string {

@@ -1,13 +1,20 @@
 /** A task as callers see it. */
 import type { Priority, Remark, StoredTask } from "./fold.ts";
 
-export const STATUSES = ["pending", "blocked", "in_progress", "done", "failed"] as const;
+export const STATUSES = [
+  "pending",
+  "blocked",
+  "in_progress",
+  "done",
+  "failed",
+  "cancelled",
+] as const;
 export type TaskStatus = (typeof STATUSES)[number];
 
 /** One thing that keeps a task from starting. */
 export interface Wait {
   id: string;
-  reason: "not_done" | "failed" | "gate_open" | "gate_failed";
+  reason: "not_done" | "failed" | "cancelled" | "gate_open" | "gate_failed";
 }
 
 /** A row of a list. Nothing in it is longer than a title. */
@@ -57,11 +64,14 @@ export interface TaskDetail extends Task {
   created_at: string;
   closed_by: string | null;
   closed_at: string | null;
+  /** Only on a cancelled task. */
+  cancel_reason?: string;
 }
 
 const WAITS: Record<Wait["reason"], string> = {
   not_done: "not done",
   failed: "failed",
+  cancelled: "cancelled",
   gate_open: "gate not judged",
   gate_failed: "gate failed",
 };
@@ -75,5 +85,5 @@ export function describeWaits(waits: readonly Wait[]): string {
 }
 
 export function isClosed({ state }: StoredTask): boolean {
-  return state === "done" || state === "failed";
+  return state === "done" || state === "failed" || state === "cancelled";
 }

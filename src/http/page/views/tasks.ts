@@ -26,6 +26,7 @@ const COLUMNS: Record<TaskStatus, string> = {
   in_progress: "In progress",
   done: "Done",
   failed: "Failed",
+  cancelled: "Cancelled",
 };
 const GATE_TONES = { open: "held", passed: "good", failed: "bad" } as const;
 const PAGE = 25;
@@ -44,7 +45,7 @@ export const tasksView: PageView = async (id, shell) => {
   const column = ([name, title]: [string, string]): Child => {
     const { total = 0, tasks = [] } = board.find(({ status }) => status === name) ?? {};
     return (
-      (total > 0 || name !== "failed") &&
+      (total > 0 || (name !== "failed" && name !== "cancelled")) &&
       h(
         "section.lane",
         { "data-key": name, "aria-label": title },

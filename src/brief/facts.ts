@@ -17,6 +17,14 @@ import type { BriefPart } from "../text/brief-part.ts";
 
 export type Waiting = Pick<Escalation, "id"> & Partial<Escalation> & { held?: Recorded };
 
+export interface Since {
+  version: number;
+  /** What was live then and is no longer, latest first. */
+  retired: Entry[];
+  /** Whether the document is as it was. */
+  same: boolean;
+}
+
 export interface BriefFacts {
   meta: DocumentMeta;
   goal: string;
@@ -33,6 +41,8 @@ export interface BriefFacts {
   handoffs: BriefPart[];
   team: BriefPart[];
   stale?: true;
+  /** The entries are only those that changed after this version. */
+  since?: Since;
   /** A replica that could not catch up. */
   behind?: boolean;
   /** The writes that did not reach the shared database. */

@@ -61,18 +61,35 @@ export function readGlobals(args: readonly string[]): { globals: Globals; words:
   return { globals, words: tokens.flatMap(({ name, typed }) => (name ? [] : typed)) };
 }
 
+/** Each flag by all that it answers to: its field in either spelling, and its synonyms. */
+function byName(flags: readonly Flag[], synonyms: Record<string, string>): Map<string, Flag> {
+  const names = new Map<string, Flag>();
+  const own = flags.map(({ field }): [string, string] => [field, field]);
+  for (const [name, meant] of [...Object.entries(synonyms), ...own]) {
+    const flag = flags.find(({ field }) => field === meant);
+    if (!flag || (flag.positional && Object.hasOwn(GLOBALS, name))) continue;
+    names.set(name, flag).set(name.replaceAll("_", "-"), flag);
+  }
+  return names;
+}
+
 /** The input that the words give a command whose name takes `depth` of them. */
 export function readInput(
   args: readonly string[],
   flags: readonly Flag[],
   depth: number,
   hint: string,
+  synonyms: Record<string, string> = {},
 ): Record<string, unknown> {
-  const named = flags.filter(({ positional }) => !positional);
+  const named = byName(flags, synonyms);
   const options: Options = { ...GLOBALS };
-  for (const { label, kind } of named)
-    options[label.slice(2)] = { type: kind === "switch" ? "boolean" : "string" };
+  for (const [name, { kind }] of named)
+    options[name] = { type: kind === "switch" ? "boolean" : "string" };
   const usage = (message: string): Error => badInput("bad_usage", message, hint);
+  const unplaced = (message: string): Error => {
+    const labels = flags.flatMap(({ label, positional }) => (positional ? [] : label)).join(" ");
+    return badInput("bad_usage", message, labels ? `Its flags are ${labels}. ${hint}` : hint);
+  };
   const input: Record<string, unknown> = {};
   const give = ({ field, kind, label }: Flag, value: unknown): void => {
     if (kind === "value" && field in input) throw usage(`${label} is given twice.`);
@@ -83,22 +100,24 @@ export function readInput(
   const tokens = tokensOf(args, options);
   for (const { name, value, typed } of tokens) {
     if (!name) continue;
-    if (!Object.hasOwn(options, name)) throw usage(`There is no flag ${oneLine(typed, 60)}.`);
+    if (!Object.hasOwn(options, name)) throw unplaced(`There is no flag ${oneLine(typed, 60)}.`);
     const takesValue = options[name]?.type === "string";
     if (takesValue !== (value !== undefined))
       throw usage(`${typed} ${takesValue ? "needs a" : "takes no"} value.`);
     if (value === "" && Object.hasOwn(GLOBALS, name)) throw usage(`${typed} is empty.`);
-    const flag = named.find(({ label }) => label === `--${name}`);
+    const flag = named.get(name);
     if (flag) give(flag, value ?? true);
   }
-  const places = flags.filter(({ positional }) => positional);
+  const places = flags.filter(
+    ({ positional, field, kind }) => positional && (kind === "list" || !(field in input)),
+  );
   for (const [index, { typed }] of tokens
     .filter(({ name }) => !name)
     .slice(depth)
     .entries()) {
     const flag = places[index] ?? (places.at(-1)?.kind === "list" ? places.at(-1) : undefined);
     if (!flag)
-      throw usage(
+      throw unplaced(
         `"${oneLine(typed, 60)}" is one word too many. Put a text of several words in quotes.`,
       );
     give(flag, typed);

@@ -7,7 +7,8 @@ import { STDOUT, styleFor, write } from "../text/output.ts";
 import { lines, type Style } from "../text/style.ts";
 import { oneLine } from "../text/text.ts";
 import type { Globals } from "./arguments.ts";
-import { CLI_COMMANDS, CLI_GROUPS, cliOperationsOf } from "./commands.ts";
+import { allCliOperations, CLI_GROUPS, cliOperationsOf } from "./commands.ts";
+import { commandsLike, wordsLike } from "./suggest.ts";
 
 const FIRST_SIX = ["init", "add", "show", "escalations", "resolve", "install"];
 
@@ -24,20 +25,13 @@ export async function help(
     const exact = named.filter(({ name }) => name === words.slice(1).join(" "));
     return help({ help: true }, words.slice(1), exact.length > 0 ? exact : named, env);
   }
-  if (first && family.length === 0) throw unknownCommand(first);
-  if (first && !globals.help) {
-    const choices = family.map(({ name }) => name.split(" ")[1]).join(", ");
-    const message = second
-      ? `${first} has no command ${oneLine(second, 40)}.`
-      : `${first} needs a second word.`;
-    throw badInput(
-      "bad_usage",
-      message,
-      `It is one of: ${choices}. More with: handoff-steward ${first} --help`,
-    );
-  }
+  if (first && family.length === 0) throw await unknownCommand(first);
+  if (first && !globals.help) throw unknownSecondWord(first, second, family);
   const style = styleFor(STDOUT, env);
-  const pages = family.map((operation) => commandHelp(operation, style)).join("\n\n\n");
+  const pages =
+    first && family.length > 1
+      ? familyHelp(first, family, style)
+      : family[0] && commandHelp(family[0], style);
   write(
     STDOUT,
     `${globals.version ? `handoff-steward ${VERSION}` : pages || (await overview(style))}\n`,
@@ -45,16 +39,40 @@ export async function help(
   return EXIT.done;
 }
 
-function unknownCommand(typed: string): Error {
-  const letters = (word: string): string => [...new Set(word)].sort().join("");
-  const close = Object.keys(CLI_COMMANDS).filter(
-    (word) => word.startsWith(typed.slice(0, 3)) || letters(word) === letters(typed),
-  );
+async function unknownCommand(typed: string): Promise<Error> {
+  const names = (await allCliOperations()).map(({ name }) => name);
   const hint =
-    close.length > 0
-      ? `Did you mean ${close.join(" or ")}?`
-      : "See them all with: handoff-steward --help";
+    didYouMean(commandsLike(typed, names)) || "See them all with: handoff-steward --help";
   return badInput("bad_usage", `There is no command ${oneLine(typed, 40)}.`, hint);
+}
+
+function unknownSecondWord(first: string, second: string | undefined, family: Operation[]): Error {
+  const choices = family.map(({ name }) => name.slice(first.length + 1));
+  const close = second ? wordsLike(second, choices).map((word) => `${first} ${word}`) : [];
+  const all = `It is one of: ${choices.join(", ")}. More with: handoff-steward ${first} --help`;
+  return badInput(
+    "bad_usage",
+    second ? `${first} has no command ${oneLine(second, 40)}.` : `${first} needs a second word.`,
+    `${didYouMean(close)} ${all}`.trim(),
+  );
+}
+
+function didYouMean(commands: readonly string[]): string {
+  return commands.length > 0 ? `Did you mean ${commands.join(" or ")}?` : "";
+}
+
+/** Enough to pick a command and call it. What each flag means is a page further. */
+function familyHelp(word: string, family: Operation[], style: Style): string {
+  return lines(
+    family.flatMap((operation) => {
+      const optional = flagsOf(operation).filter((flag) => !flag.positional && !flag.required);
+      const flags = optional.map(({ label }) => ` ${label}`).join("");
+      const usage = usageOf(operation).replace("handoff-steward ", "");
+      return [`${style.bold(usage)}${style.dim(flags)}`, `    ${operation.summary}`];
+    }),
+    "",
+    `Flags and examples: handoff-steward ${word} COMMAND --help`,
+  );
 }
 
 async function overview(style: Style): Promise<string> {

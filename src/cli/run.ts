@@ -1,6 +1,7 @@
 /** The command line: finds the operation, reads its input, and prints its result. */
 import { isatty } from "node:tty";
 import { openStores } from "../catalog/features.ts";
+import { synonymsOf } from "../catalog/synonyms.ts";
 import { Context, type OpenStores } from "../operations/context.ts";
 import { flagsOf } from "../operations/flags.ts";
 import { isStream, type Operation } from "../operations/operation.ts";
@@ -88,9 +89,10 @@ async function inputOf(
   args: readonly string[],
   env: Environment,
 ): Promise<unknown> {
+  const { name } = operation;
   const flags = flagsOf(operation);
   const hint = hintFor(operation);
-  const given = readInput(args, flags, operation.name.split(" ").length, hint);
+  const given = readInput(args, flags, name.split(" ").length, hint, synonymsOf(name));
   const piped = flags.some(
     ({ field, freeText }) => freeText && [given[field]].flat().includes("-"),
   );
@@ -98,7 +100,7 @@ async function inputOf(
     operation.input,
     piped ? await (await import("./typed-text.ts")).withPipedText(given, flags, env) : given,
     hint,
-    ([name]) => flags.find(({ field }) => field === name)?.label ?? "The input",
+    ([wrong]) => flags.find(({ field }) => field === wrong)?.label ?? "The input",
   );
 }
 

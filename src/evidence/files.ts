@@ -95,7 +95,9 @@ export function requireFiles(
   );
   if (problems.length === 0) return found.map(({ path, sha256 = "" }) => ({ path, sha256 }));
   const message = `Nothing was recorded. ${problems.map((problem) => problem.message).join(" ")}`;
-  const hint = `Write the files under ${scope.root}, and try again.`;
+  const hint =
+    `Write the files under ${scope.root}, and try again. ` +
+    "Only files go here: a command is a --check, and a URL belongs in the text.";
   throw refusal("unproven", message, hint, { problems });
 }
 

@@ -7,7 +7,7 @@ import type { Context } from "../operations/context.ts";
 import { isOffered, type Operation } from "../operations/operation.ts";
 import * as field from "../text/fields.ts";
 import { bytesOf, roomOf } from "./bounds.ts";
-import { type Arguments, check, perform, type Tool } from "./tool.ts";
+import { type Arguments, check, OUTPUT, perform, presented, type Tool } from "./tool.ts";
 
 const DEFAULT_LIMIT = 20;
 
@@ -53,20 +53,25 @@ export function familyTool({ operations, listed, useless, published, ...tool }: 
     offered.map((one) => [one.name.replace(`${tool.name} `, "").replace(" ", "_"), one]),
   );
   const choice = z.object({ action: field.oneOf([...actions.keys()], ""), help: field.flag("") });
-  const shape = Object.assign({}, ...offered.map(({ input }) => input.shape), published);
+  const shape = Object.assign(
+    {},
+    OUTPUT.shape,
+    ...offered.map(({ input }) => input.shape),
+    published,
+  );
   const fields = listed.split(/\s+/).map((name) => [name, z.optional(shape[name])]);
   return {
     ...tool,
     access: "write",
     input: z.extend(choice, Object.fromEntries(fields)),
-    async run({ action, help, ...given }, context) {
+    async run({ action, help, output, ...given }, context) {
       const chosen = check(choice, { action, help });
       const operation = actions.get(chosen.action) as Operation;
       if (chosen.help) return helpFor(operation, useless);
       const isList = operation.access === "read" && "limit" in operation.input.shape;
-      return isList
-        ? fittingPage(operation, given, context)
-        : ((await perform(operation, given, context)) as object);
+      const form = check(OUTPUT, { output });
+      const result = await (isList ? fittingPage : perform)(operation, given, context);
+      return presented(operation, result as object, form);
     },
   };
 }

@@ -105,7 +105,8 @@ export function createServer(base: Context): Server {
     if (!tool)
       throw new ProtocolError(
         ProtocolErrorCode.InvalidParams,
-        `No tool is called ${oneLine(params.name, 60)}.`,
+        `No tool is called ${oneLine(params.name, 60)}. ` +
+          `The tools are: ${TOOLS.map(({ name }) => name).join(", ")}.`,
       );
     // The newer protocol names the client in each request, the older one once.
     const envelope: Record<string, Implementation | undefined> = mcpReq.envelope ?? {};

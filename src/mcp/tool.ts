@@ -4,11 +4,13 @@
  */
 import type { Tool as Listed } from "@modelcontextprotocol/server";
 import * as z from "zod/mini";
+import { synonymsOf } from "../catalog/synonyms.ts";
 import type { Context } from "../operations/context.ts";
 import { isOffered, isStream, type Operation } from "../operations/operation.ts";
 import { perform as performOperation } from "../operations/perform.ts";
 import { badInput } from "../system/errors.ts";
 import * as field from "../text/fields.ts";
+import { createStyle } from "../text/style.ts";
 import { oneLine } from "../text/text.ts";
 import { decoded } from "./stringified.ts";
 
@@ -93,6 +95,19 @@ export function check<Output>(
   return field.parse(schema, decoded(schema, Object.fromEntries(known)), hint);
 }
 
+/**
+ * A synonym beside the field itself stays as it is, to be refused: one of the two would be lost.
+ */
+function underOwnNames({ name, input }: Operation, given: Arguments): Arguments {
+  const renamed = { ...given };
+  for (const [synonym, own] of Object.entries(synonymsOf(name))) {
+    if (!(synonym in renamed) || own in renamed || synonym in input.shape) continue;
+    renamed[own] = renamed[synonym];
+    delete renamed[synonym];
+  }
+  return renamed;
+}
+
 /** Runs an operation on what a caller sent, and gives all its results. */
 export async function performAll<Input, Result>(
   operation: Operation<Input, Result>,
@@ -102,7 +117,7 @@ export async function performAll<Input, Result>(
   if (!isOffered(operation, "mcp")) throw new Error(`${operation.name} is not offered over MCP`);
   const input = operation.published
     ? (decoded(operation.published, given) as Input)
-    : check(operation.input, given);
+    : check(operation.input, underOwnNames(operation, given));
   const results = await performOperation(operation, input, context);
   return isStream(results) ? Array.fromAsync(results as AsyncIterable<Result>) : [results];
 }
@@ -113,4 +128,15 @@ export async function perform<Input, Result>(
   context: Context,
 ): Promise<Result> {
   return (await performAll(operation, given, context))[0] as Result;
+}
+
+export const OUTPUT = z.object({ output: z.optional(field.oneOf(["text", "json"], "")) });
+
+/** With `output: "text"`, a result is what a terminal shows, which costs a model far less. */
+export function presented<Result>(
+  operation: Operation<unknown, Result>,
+  result: Result & object,
+  { output }: z.output<typeof OUTPUT>,
+): object {
+  return output === "text" ? { text: operation.text(result, createStyle(false)) } : result;
 }

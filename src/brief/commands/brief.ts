@@ -2,7 +2,9 @@ import * as z from "zod/mini";
 import { readOrStale } from "../../document/projected.ts";
 import { defineOperation } from "../../operations/operation.ts";
 import { keptWrites } from "../../store/kept-writes.ts";
+import * as field from "../../text/fields.ts";
 import { type BriefFacts, freshFacts, staleFacts } from "../facts.ts";
+import { factsSince } from "../since.ts";
 import { composeBrief, listGoals } from "../text.ts";
 
 export type Brief = {
@@ -17,11 +19,13 @@ export const brief = defineOperation({
   details:
     "It says what it left out and how to get it. With several goals and none chosen, " +
     "it lists them.",
-  examples: ["brief", "brief --as codex:session-1"],
-  input: z.object({}),
+  examples: ["brief", "brief --as codex:session-1", "brief --since 12"],
+  input: z.object({
+    since: z.optional(field.version("Only the entries that changed after this version")),
+  }),
   access: "read",
   document: true,
-  run(_, context): Brief {
+  run({ since }, context): Brief {
     const { author: author_ref, env } = context;
     const located = context.locate();
     if (located.found === "several")
@@ -35,7 +39,10 @@ export const brief = defineOperation({
     };
     return readOrStale(
       store,
-      (sql) => briefOf(freshFacts(sql, author_ref, env.now())),
+      (sql) => {
+        const facts = freshFacts(sql, author_ref, env.now());
+        return briefOf(since === undefined ? facts : factsSince(sql, facts, since));
+      },
       (projected) => briefOf(staleFacts(projected)),
     );
   },

@@ -1,8 +1,9 @@
 /** The shorthands: each builds a proposal and submits it. */
 import * as z from "zod/mini";
+import { notAnEntry } from "../../document/not-an-entry.ts";
 import { detailFields, parseProposal } from "../../document/parse-proposal.ts";
 import type { Proposal } from "../../document/proposal.ts";
-import { requireEntry, unknownId } from "../../document/queries.ts";
+import { requireEntry } from "../../document/queries.ts";
 import { isTextSection, SECTIONS, type Section, sectionOf } from "../../document/sections.ts";
 import type { Context } from "../../operations/context.ts";
 import { defineOperation, type Operation } from "../../operations/operation.ts";
@@ -45,7 +46,7 @@ function targetOf(typed: string, { base }: Envelope): { section: Section; id?: s
   const section = matchName(typed, SECTIONS);
   if (!section) {
     const home = sectionOf(typed);
-    if (!home) throw unknownId(typed);
+    if (!home) throw notAnEntry(typed);
     return { section: home, id: typed };
   }
   if (!isTextSection(section)) {

@@ -40,7 +40,7 @@ export const task: Tool = familyTool({
     "Takes help: true.",
   operations: tasks,
   listed: `id title description assign blocked_by priority gate ready mine after limit claim
-    result wrote reason to verdict rework`,
+    result wrote reason to verdict rework output`,
   useless: ["check"],
 });
 

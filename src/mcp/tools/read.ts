@@ -18,13 +18,17 @@ const pageLimit = (asked = DEFAULT_LIMIT): number => Math.min(asked, MOST_ITEMS)
 
 const statusInput = z.object({
   search: z.optional(field.text("Words to look for")),
+  since: brief.input.shape.since as z.ZodMiniType<string | number | undefined>,
   show: z.optional(field.id("A section or an entry's id")),
   offset: z.optional(field.whole("Where the last page ended")),
 });
 
-async function overview(words: string | undefined, context: Context): Promise<object> {
+async function overview(
+  { search: words, since }: z.output<typeof statusInput>,
+  context: Context,
+): Promise<object> {
   const state = await perform(status, {}, context);
-  const { author_ref, brief: text } = await perform(brief, {}, context);
+  const { author_ref, brief: text } = await perform(brief, { since }, context);
   const summary = { ...shrink(state, 4000), author_ref, brief: text };
   if (!words) return summary;
   const { results } = await perform(search, { text: words }, context);
@@ -40,13 +44,15 @@ export const getStatus: Tool = {
   notes: {
     search: "Also find entries",
     show: "Instead read a section or id in full",
+    since: "A version",
     offset: "show's last next",
   },
   async run(given, context) {
-    const { search: words, show: named, offset = 0 } = check(statusInput, given);
+    const asked = check(statusInput, given);
+    const { search: words, show: named, offset = 0 } = asked;
     if (words && named)
       throw badInput("bad_input", "Give search or show, not both.", "Call it once for each.");
-    return named ? readPart(named, offset, context) : overview(words, context);
+    return named ? readPart(named, offset, context) : overview(asked, context);
   },
 };
 

@@ -7,7 +7,8 @@ import { Context } from "../../operations/context.ts";
 import { badInput } from "../../system/errors.ts";
 import * as field from "../../text/fields.ts";
 import { isProject, refuseHomeAsProject } from "../caller.ts";
-import { perform, type Tool } from "../tool.ts";
+import { nested } from "../flat-proposal.ts";
+import { check, OUTPUT, perform, presented, type Tool } from "../tool.ts";
 
 export const submitProposal: Tool = {
   name: "submit_proposal",
@@ -16,9 +17,13 @@ export const submitProposal: Tool = {
     "If action is escalate it is held: " +
     "tell the user, do not resend. Check related for clashes.",
   access: "write",
-  input: submit.published as z.ZodMiniObject,
+  input: z.extend(submit.published as z.ZodMiniObject, OUTPUT.shape),
   notes: { operation: "Default append; others need base_version and, in a list, content.id" },
-  run: (given, context) => perform(submit, { ...given, author_ref: context.author }, context),
+  async run({ output, ...given }, context) {
+    const form = check(OUTPUT, { output });
+    const proposal = { ...nested(given), author_ref: context.author };
+    return presented(submit, await perform(submit, proposal, context), form);
+  },
 };
 
 export const initStore: Tool = {

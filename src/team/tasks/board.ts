@@ -1,5 +1,6 @@
 /** Reading the tasks at a moment. The one definition of "blocked" and of "lapsed" is here. */
 
+import { sectionOf } from "../../document/sections.ts";
 import { settingsOf } from "../../settings/fold.ts";
 import { eventAt } from "../../store/log.ts";
 import { parseStored, type Sql } from "../../store/sql.ts";
@@ -48,6 +49,10 @@ export function joined(operator: "AND" | "OR", conditions: readonly Condition[])
 export function requireTask(sql: Sql, id: string): StoredTask {
   const task = storedTask(sql, id);
   if (task) return task;
+  if (/^[A-Z]-/.test(id) && sectionOf(id)) {
+    const hint = `Use: handoff-steward done ${id}, or handoff-steward show ${id}`;
+    throw badInput("unknown_id", `${id} names an entry, not a task.`, hint);
+  }
   throw badInput(
     "unknown_id",
     `There is no task ${oneLine(id, 60)}.`,

@@ -16,6 +16,7 @@ import { calibrate } from "./gate/commands/calibrate.ts";
 import { escalations } from "./gate/commands/escalations.ts";
 import { add, done, remove, update } from "./gate/commands/propose.ts";
 import { recheck } from "./gate/commands/recheck.ts";
+import { reopen } from "./gate/commands/reopen.ts";
 import { resolve } from "./gate/commands/resolve.ts";
 import { dispute, rollback, withdraw } from "./gate/commands/rule.ts";
 import { submit } from "./gate/commands/submit.ts";
@@ -110,6 +111,7 @@ export class Steward {
   readonly escalations: One<typeof escalations> = this.bind(escalations);
   readonly resolve: Many<typeof resolve> = this.bind(resolve);
   readonly dispute: One<typeof dispute> = this.bind(dispute);
+  readonly reopen: One<typeof reopen> = this.bind(reopen);
   readonly rollback: One<typeof rollback> = this.bind(rollback);
   readonly recheck: One<typeof recheck> = this.bind(recheck);
   readonly calibrate: One<typeof calibrate> = this.bind(calibrate);

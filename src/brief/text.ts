@@ -6,6 +6,7 @@
 import type { Entry } from "../document/entry.ts";
 import { blockQuote, codeSpan, escapeInline } from "../document/markdown.ts";
 import { type ListSection, type TextSection, titleOf } from "../document/sections.ts";
+import { reasonLabel } from "../gate/rulings/reason-label.ts";
 import { keptNotice } from "../store/kept-writes.ts";
 import type { BriefPart } from "../text/brief-part.ts";
 import { count, oneLine } from "../text/text.ts";
@@ -52,7 +53,7 @@ function* entryLines(entries: Iterable<Entry>): Generator<string> {
 
 function waitingLine({ id, reason, conflicts = [], held, subject }: Waiting): string {
   if (!reason) return id;
-  const about = [reason, ...conflicts.slice(0, 3).map((clash) => clash.id)].join(" ");
+  const about = [reasonLabel(reason), ...conflicts.slice(0, 3).map((clash) => clash.id)].join(" ");
   if (!held) return `${id} (${about}) ${words(subject ?? "")}`.trimEnd();
   const change =
     held.operation === "append" ? "" : ` to ${held.operation} ${held.target ?? held.section}`;

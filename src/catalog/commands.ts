@@ -37,6 +37,7 @@ export const GROUPS: Readonly<Record<string, Commands>> = {
   Rule: {
     escalations: () => import("../gate/commands/escalations.ts"),
     resolve: () => import("../gate/commands/resolve.ts"),
+    reopen: () => import("../gate/commands/reopen.ts"),
     dispute: rule,
     rollback: rule,
     recheck: () => import("../gate/commands/recheck.ts"),

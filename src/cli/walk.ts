@@ -6,14 +6,9 @@ import { resolve as resolveOperation, rulingText } from "../gate/commands/resolv
 import { openEscalationIds, requireEscalation } from "../gate/fold/escalations.ts";
 import { gateFor } from "../gate/open.ts";
 import type { RulingChoice } from "../gate/rulings/case-choices.ts";
-import {
-  type CaseView,
-  caseView,
-  type Gauge,
-  reasonLabel,
-  type Side,
-} from "../gate/rulings/case-view.ts";
+import { type CaseView, caseView, type Gauge, type Side } from "../gate/rulings/case-view.ts";
 import { briefOf, type EscalationBrief } from "../gate/rulings/escalation-brief.ts";
+import { reasonLabel } from "../gate/rulings/reason-label.ts";
 import { resolve } from "../gate/rulings/resolve.ts";
 import type { Ruling } from "../gate/rulings/ruling.ts";
 import type { Context } from "../operations/context.ts";

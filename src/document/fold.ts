@@ -45,6 +45,8 @@ export type DocumentEvent = Edit & {
   proposal?: string;
   escalation?: string;
   rollback_to?: number;
+  /** The escalation whose ruling it undoes. */
+  reopened?: string;
   redacted?: string;
   /** The store's judge has not seen the words that it puts. */
   unreviewed?: true;

@@ -1,3 +1,4 @@
+import type { Via } from "../operations/context.ts";
 import type { Checkout } from "../system/refs.ts";
 import type { Content } from "./entry.ts";
 import type { Section } from "./sections.ts";
@@ -35,6 +36,8 @@ export interface Proposal extends Checkout {
   request_id?: string;
   /** Live entries that an append replaces. Only rulings and imports set it. */
   supersedes?: string[];
+  /** The person whose own change it is. Only `--by` sets it, never a proposal as JSON. */
+  ruling?: { by: string; via: Via };
   /** An imported record that is no longer in force: it enters the history, but is never live. */
   historical?: { superseded_by?: string };
   /** Fields that this release does not know. They are kept in the log. */

@@ -5,7 +5,7 @@ import { badInput } from "../system/errors.ts";
 import { numberOf } from "../text/ids.ts";
 import { oneLine } from "../text/text.ts";
 import { assemble, type DocumentMeta, type HandoffDocument } from "./document.ts";
-import type { Entry } from "./entry.ts";
+import { type Entry, sameWords } from "./entry.ts";
 import { LISTS, type ListSection, SECTIONS, type Section, sectionOf } from "./sections.ts";
 
 const SECTION_SPAN = 2 ** 40;
@@ -107,6 +107,12 @@ export function newestEntries(sql: Sql, section: Section, limit: number): Entry[
 /** The version since which a live entry has had its present words. */
 export function wordedAt(sql: Sql, id: string): number {
   return sql.value<number>("SELECT worded FROM entries WHERE place = ?", placeOf(id)) ?? 0;
+}
+
+/** Whether an entry is live in the words that it had at a version, even if it was away between. */
+export function readsAsAt(sql: Sql, id: string, version: number): boolean {
+  const [then, now] = [entryAt(sql, id, version), liveEntry(sql, id)];
+  return then?.status === "active" && now !== undefined && sameWords(then, now);
 }
 
 export interface Worded {

@@ -24,6 +24,7 @@ import { type JudgeAnswers, type JudgeFailure, judgePlan, type Turn } from "./as
 import { asCompared, countComparable, relatedIds } from "./candidates.ts";
 import {
   type Escalation,
+  findEscalation,
   openEscalationAbout,
   ruledCompatible,
   wasUpheld,
@@ -40,6 +41,7 @@ import {
   planChange,
   replacedBy,
 } from "./plan.ts";
+import { type Committed, commitRuled, logRuling } from "./rulings/one-step.ts";
 import { type Verdict, verdictOf } from "./verdict.ts";
 
 const MOST_CHECKS = 2;
@@ -63,7 +65,10 @@ export function decideOrAsk(
   const holder = openEscalationAbout(tx.sql, dedupeKeyOf(plan));
   const twin = holder?.id === heldAs ? undefined : holder;
   const neighbours = neighboursOf(tx.sql, searchableText(plan.statement));
-  const turn = twin ? { result: judged } : judgePlan(tx.sql, gate, plan, neighbours, judged);
+  const turn =
+    twin && !proposal.ruling
+      ? { result: judged }
+      : judgePlan(tx.sql, gate, plan, neighbours, judged);
   if ("question" in turn) return turn;
   const decision = decide(tx, gate, plan, neighbours, { judged: turn.result, twin, heldAs });
   return { result: verdictOf(tx.sql, gate, proposal, decision) };
@@ -93,7 +98,8 @@ function decide(
     merged: plan.merged,
     answers: judged?.answers ?? {},
   };
-  const { action, reason } = route(facts, gate.settings);
+  const { ruling } = plan.proposal;
+  const { action, reason } = route(ruling ? overruled(facts, plan, gate) : facts, gate.settings);
   const held = action === "escalate";
   const conflicts = held
     ? (twin?.conflicts ?? distinctClashes(byKey, byMeaning, successorClash(sql, plan)))
@@ -102,17 +108,19 @@ function decide(
   const doubts =
     !held && (isModel(gate.judge) || judged?.unreviewed) ? doubtsOf(sql, gate, plan, judged) : [];
   const report = judgeRecord(gate, judged, countComparable(sql));
-  const entry =
-    held || action === "reject"
-      ? undefined
-      : commitPlan(tx, plan, { unreviewed: judged?.unreviewed });
+  const commit = (unreviewed?: true): Committed => {
+    if (!ruling) return { entry: commitPlan(tx, plan, { unreviewed }) };
+    const waiting = heldAs ? findEscalation(sql, heldAs)?.escalation : twin;
+    return commitRuled(tx, plan, ruling, { twin: waiting, matter: dedupeKeyOf(plan), unreviewed });
+  };
+  const { entry, ruled } = held || action === "reject" ? {} : commit(judged?.unreviewed);
   const decision: Decision = {
     proposal: plan.proposal.id,
     action,
     reason,
     version: currentVersion(sql),
     entry,
-    escalation: held ? (twin?.id ?? heldAs ?? nextId(sql, "E")) : undefined,
+    escalation: held ? (twin?.id ?? heldAs ?? nextId(sql, "E")) : ruled?.id,
     conflicts,
     related,
     check: doubts.length > 0 ? doubts.slice(0, MOST_CHECKS).map(({ id }) => id) : undefined,
@@ -120,8 +128,25 @@ function decide(
     changed_since: reason === "outdated" ? changed : undefined,
     ...report,
   };
-  logDecision(tx, plan, decision, circumstances);
+  if (ruled) {
+    tx.append({ type: "proposal_decided", ...decision }, plan.proposal.author_ref);
+    logRuling(tx, plan, { entry, ruled });
+  } else logDecision(tx, plan, decision, circumstances);
   return decision;
+}
+
+/**
+ * A person needs nobody's approval, and the judge's opinion of their change does not count. What is
+ * left is whether it clashes with something that they did not name.
+ */
+function overruled(facts: Facts, plan: Plan, { settings }: Gate): Facts {
+  const judgeFailure = addsWords(plan) ? facts.judgeFailure : undefined;
+  const clashes =
+    facts.editConflict ||
+    facts.keyConflict ||
+    facts.conflictProbability > settings.conflict_probability;
+  const alreadyHeld = facts.alreadyHeld && (clashes || judgeFailure !== undefined);
+  return { ...facts, alreadyHeld, judgeFailure, settled: false, answers: {} };
 }
 
 export interface Facts {

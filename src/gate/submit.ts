@@ -121,11 +121,11 @@ function record(tx: Transaction, { checkout }: Gate, proposal: Proposal): string
 }
 
 /** The author is left out, because a retry may come from another session. */
-function digestOf({ section, operation, target, old, content, base_version }: Proposal): string {
+function digestOf(proposal: Proposal): string {
+  const { section, operation, target, old, content, base_version, ruling } = proposal;
   const fields = Object.entries(content).filter(([, value]) => value !== undefined);
-  return runtime
-    .sha256(JSON.stringify([section, operation, target, old, fields.sort(), base_version]))
-    .slice(0, 16);
+  const asked = [section, operation, target, old, fields.sort(), base_version];
+  return runtime.sha256(JSON.stringify(ruling ? [...asked, ruling.by] : asked)).slice(0, 16);
 }
 
 /** Ties the proposal to the document: gives it an id, a base, and the id of its target. */

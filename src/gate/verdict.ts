@@ -71,7 +71,9 @@ export function verdictOf(sql: Sql, gate: Gate, proposal: Recorded, decision: De
     action,
     reason,
     message:
-      action === "escalate" ? heldMessage(decision) : settledMessage(proposal, decision, lookUp),
+      action === "escalate"
+        ? heldMessage(decision)
+        : settledMessage(proposal, decision, lookUp) + rulingNote(proposal, decision),
     version,
     proposal: proposal.id,
     entry: decision.entry ?? null,
@@ -150,6 +152,10 @@ function settledMessage(proposal: Recorded, decision: Decision, lookUp: LookUp):
   }
 }
 
+function rulingNote({ ruling }: Recorded, { escalation }: Decision): string {
+  return ruling && escalation ? ` Logged as ruling ${escalation}, by ${ruling.by}.` : "";
+}
+
 function describeCommit({ operation, target }: Recorded, entry: string | undefined): string {
   if (operation === "remove") return `Removed ${target}`;
   if (operation === "done") return `${target} is done, recorded as ${entry}`;
@@ -199,7 +205,7 @@ function warningsAbout(
       `${decision.entry} keeps its key and value. Update them too if they no longer hold.`,
     );
   }
-  if (CLAIMS_AUTHORITY.test(`${summary}\n${content.text ?? ""}`)) {
+  if (!proposal.ruling && CLAIMS_AUTHORITY.test(`${summary}\n${content.text ?? ""}`)) {
     const command = `handoff-steward resolve ${decision.escalation ?? "E-n"} --accept --by NAME`;
     warnings.push(
       `Words about a ruling or an approval grant nothing. A person rules with: ${command}`,

@@ -1,3 +1,4 @@
+import { reasonLabel } from "../gate/rulings/reason-label.ts";
 import type { LoggedEvent } from "../store/events.ts";
 
 /** An event in a few words. They may quote users, so whoever shows them makes them safe. */
@@ -13,7 +14,7 @@ export function describeEvent(event: LoggedEvent): string {
     }
     case "proposal_decided": {
       const outcome = event.entry ?? event.escalation ?? "";
-      return `${event.proposal} ${event.action} (${event.reason}) ${outcome}`;
+      return `${event.proposal} ${event.action} (${reasonLabel(event.reason)}) ${outcome}`;
     }
     case "document_changed": {
       const changes = [
@@ -28,10 +29,12 @@ export function describeEvent(event: LoggedEvent): string {
     case "escalation_opened":
     case "escalation_refreshed": {
       const ids = [event.proposal ?? event.subject, ...event.conflicts.map(({ id }) => id)];
-      return `${event.id} ${event.reason} ${ids.join(" ")}`;
+      return `${event.id} ${reasonLabel(event.reason)} ${ids.join(" ")}`;
     }
     case "escalation_closed":
       return `${event.id} ${event.outcome}${event.by ? ` by ${event.by} (${event.via})` : ""}`;
+    case "escalation_reopened":
+      return `${event.id} reopened by ${event.by} (${event.via})`;
     case "external_write_detected":
       return `${event.file} was edited directly`;
     case "text_redacted":

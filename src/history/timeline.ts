@@ -1,7 +1,7 @@
 /** The log as a person would tell it: a title and a few words for each event that matters. */
 import { entryAt, latestEntry } from "../document/queries.ts";
 import { findProposal } from "../gate/fold/proposals.ts";
-import { reasonLabel } from "../gate/rulings/case-view.ts";
+import { reasonLabel } from "../gate/rulings/reason-label.ts";
 import type { EventOf, LoggedEvent } from "../store/events.ts";
 import { type EventRow, eventOf } from "../store/log.ts";
 import type { Sql } from "../store/sql.ts";
@@ -29,12 +29,14 @@ type Telling = Omit<Moment, "seq" | "at" | "author">;
  */
 const WORTH_TELLING = `SELECT * FROM events
   WHERE type NOT IN ('proposal_submitted', 'messages_read')
+  AND (type <> 'escalation_opened' OR payload ->> 'reason' <> 'one_step')
   AND (type <> 'proposal_decided' OR payload ->> 'action' = 'reject') ORDER BY seq DESC LIMIT ?`;
 
 function changeTitle(
   sql: Sql,
-  { put, retire, rollback_to, redacted, version }: EventOf<"document_changed">,
+  { put, retire, rollback_to, redacted, reopened, version }: EventOf<"document_changed">,
 ): string {
+  if (reopened) return `Undid the ruling on ${reopened}`;
   if (redacted) return `Redacted ${redacted}`;
   if (rollback_to !== undefined) return `Rolled back to version ${rollback_to}`;
   const [placed, retired] = [put[0], retire[0]];
@@ -100,6 +102,8 @@ function tell(sql: Sql, event: LoggedEvent): Telling {
       const outcome = event.outcome === "coexist" ? "both stand" : event.outcome;
       return { kind: "ruling", title: `Settled ${event.id}: ${outcome}`, escalation: event.id };
     }
+    case "escalation_reopened":
+      return { kind: "held", title: `Reopened ${event.id}`, escalation: event.id };
     default:
       return tellWork(sql, event);
   }

@@ -53,6 +53,8 @@ async function writeDocument() {
   await run("done N-1 --base 6");
   await run("redact R-1");
   await run("add decisions 'Use MongoDB for state' --as codex:1", 3);
+  await run("resolve E-1 --by Ada --reject");
+  await run("reopen E-1 --by Ada");
   await run("resolve E-1 --by Ada --accept --supersede D-1");
   await run("add decisions 'Use MySQL for state' --as codex:1", 3);
   const path = ".handoff/demo/handoff.md";

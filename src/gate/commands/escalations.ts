@@ -6,6 +6,7 @@ import { numberOf } from "../../text/ids.ts";
 import { lines, type Style } from "../../text/style.ts";
 import { listEscalations, requireEscalation } from "../fold/escalations.ts";
 import { briefOf, type EscalationBrief } from "../rulings/escalation-brief.ts";
+import { reasonLabel } from "../rulings/reason-label.ts";
 
 const VERBS: Record<string, string> = { append: "add to", done: "finish" };
 
@@ -36,7 +37,7 @@ export function briefText(brief: EscalationBrief, style: Style): string {
   const action =
     proposal && `${proposal.id} would ${VERBS[proposal.operation] ?? proposal.operation}`;
   return lines(
-    `${style.warn(style.bold(brief.id))}  ${style.bold(brief.reason)}  ` +
+    `${style.warn(style.bold(brief.id))}  ${style.bold(reasonLabel(brief.reason))}  ` +
       `${style.line(`${brief.message} ${brief.detail ?? ""}`, 800)}`,
     proposal &&
       side(style.bold(`${action} ${proposal.target ?? proposal.section}`), proposal, style),

@@ -13,6 +13,7 @@ import { matchName } from "../../text/ids.ts";
 import { gateFor } from "../open.ts";
 import { submit, submitAll } from "../submit.ts";
 import { exitOf, type Verdict } from "../verdict.ts";
+import { byField, withRuling } from "./by.ts";
 import { verdictText } from "./verdict-text.ts";
 
 const envelope = {
@@ -33,12 +34,12 @@ const asVerdicts: Pick<Operation<unknown, Verdict>, "access" | "text" | "exit"> 
 function proposalOf(
   section: Section,
   operation: string,
-  input: Envelope & { id?: string },
+  input: Envelope & { id?: string; by?: string },
   context: Context,
 ): Proposal {
-  const { base, summary, request_id, dry_run, ...content } = input;
+  const { base, summary, request_id, dry_run, by, ...content } = input;
   const raw = { section, operation, content, base_version: base, summary, request_id };
-  return parseProposal(raw, context.author, { baseOptional: true });
+  return withRuling(parseProposal(raw, context.author, { baseOptional: true }), by, context);
 }
 
 /** What a caller named: an entry, or a text section. */
@@ -78,6 +79,7 @@ export const add = defineOperation({
     text: field.text("What the entry says"),
     ...detailFields,
     ...envelope,
+    ...byField,
   }),
   positionals: ["section", "text"],
   ...asVerdicts,
@@ -102,6 +104,7 @@ export const update = defineOperation({
     text: z.optional(field.text("The new text")),
     ...detailFields,
     ...envelope,
+    ...byField,
   }),
   positionals: ["target", "text"],
   ...asVerdicts,
@@ -116,6 +119,7 @@ const retiring = z.object({
   ids: field.list(field.id("The entries")).check(z.minLength(1)),
   evidence: detailFields.evidence,
   ...envelope,
+  ...byField,
 });
 
 function retirement(

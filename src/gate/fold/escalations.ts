@@ -1,7 +1,7 @@
 /** What waits for a person, and what people have ruled. */
 
 import { fingerprintOf } from "../../document/entry.ts";
-import { latestEntry } from "../../document/queries.ts";
+import { entryAt, latestEntry } from "../../document/queries.ts";
 import { sectionOf } from "../../document/sections.ts";
 import type { Via } from "../../operations/context.ts";
 import type { EventOf, View } from "../../store/events.ts";
@@ -55,7 +55,11 @@ export interface Closing {
 export type EscalationEvent =
   | ({ type: "escalation_opened" } & Escalation)
   | ({ type: "escalation_refreshed" } & Escalation)
-  | ({ type: "escalation_closed" } & Closing);
+  | ({ type: "escalation_closed" } & Closing)
+  | ({ type: "escalation_reopened"; by: string; via: Via } & Pick<
+      Escalation,
+      "id" | "proposal" | "subject"
+    >);
 
 declare module "../../store/events.ts" {
   interface Events {
@@ -64,7 +68,7 @@ declare module "../../store/events.ts" {
 }
 
 export const escalationsView = {
-  events: ["escalation_opened", "escalation_refreshed", "escalation_closed"],
+  events: ["escalation_opened", "escalation_refreshed", "escalation_closed", "escalation_reopened"],
   schema: `
     CREATE TABLE escalations (
       number INTEGER PRIMARY KEY, matter TEXT, reason TEXT, opened INTEGER, briefed INTEGER,
@@ -90,9 +94,44 @@ export const escalationsView = {
           pairKey(fingerprintOfEntry(sql, one), fingerprintOfEntry(sql, other)),
         );
       }
+    } else if (event.type === "escalation_reopened") {
+      const closing = findEscalation(sql, event.id)?.closing;
+      const values = [event.via, numberOf(event.id)];
+      // Even if an outage held it, it now waits for a person, and is not retried unasked.
+      const reopen = "SET closed = NULL, reason = 'reopened', via = ? WHERE number = ?";
+      sql.run(`UPDATE escalations ${reopen}`, ...values);
+      if (closing) forgetRuling(sql, closing);
     }
   },
 } satisfies View;
+
+/** Takes back what a ruling upheld or let stand together, unless another ruling says the same. */
+function forgetRuling(sql: Sql, closing: EventOf<"escalation_closed">): void {
+  const others = listEscalations(sql, { all: true }).flatMap((record) => record.closing ?? []);
+  const stillUpheld = new Set(others.flatMap(({ upheld = [] }) => upheld));
+  for (const id of closing.upheld ?? [])
+    if (!stillUpheld.has(id)) sql.run("DELETE FROM upheld WHERE id = ?", id);
+  const stillCompatible = new Set(others.flatMap((other) => pairsRuledIn(sql, other)));
+  for (const pair of pairsRuledIn(sql, closing))
+    if (!stillCompatible.has(pair)) sql.run("DELETE FROM compatible WHERE pair = ?", pair);
+}
+
+/** By the words that the entries had then. */
+function pairsRuledIn(sql: Sql, { compatible, seq }: EventOf<"escalation_closed">): string[] {
+  if (!compatible?.length) return [];
+  const version = changeBefore(sql, seq)?.version ?? 0;
+  const print = (id: string): string =>
+    fingerprintOf(sectionOf(id) ?? "", entryAt(sql, id, version) ?? { text: id });
+  return compatible.map(([one, other]) => pairKey(print(one), print(other)));
+}
+
+/** The last change of the document before an event. */
+export function changeBefore(sql: Sql, seq: number): EventOf<"document_changed"> | undefined {
+  const query =
+    "SELECT seq FROM events WHERE seq < ? AND type = 'document_changed' ORDER BY seq DESC LIMIT 1";
+  const found = sql.value<number>(query, seq);
+  return found === undefined ? undefined : eventAt<"document_changed">(sql, found);
+}
 
 export function fingerprintOfEntry(sql: Sql, id: string): string {
   return fingerprintOf(sectionOf(id) ?? "", latestEntry(sql, id) ?? { text: id });
@@ -163,10 +202,11 @@ export function openEscalationAbout(sql: Sql, dedupeKey: string): Escalation | u
   return escalationsWhere(sql, "closed IS NULL AND matter = ? LIMIT 1", dedupeKey)[0]?.escalation;
 }
 
-/** The latest escalations that were ruled on from an agent's shell. */
+/** The latest escalations that were ruled on, or reopened, from an agent's shell. */
 export function ruledByAgents(sql: Sql, limit: number): string[] {
   return sql.column(
-    "SELECT 'E-' || number FROM escalations WHERE via = 'agent' ORDER BY closed DESC LIMIT ?",
+    "SELECT 'E-' || number FROM escalations WHERE via = 'agent' " +
+      "ORDER BY closed DESC NULLS FIRST LIMIT ?",
     limit,
   );
 }

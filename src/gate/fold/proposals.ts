@@ -136,6 +136,9 @@ export const proposalsView = {
           setStatus(sql, event.proposal, declined ?? "committed");
         }
         break;
+      case "escalation_reopened":
+        if (event.proposal) setStatus(sql, event.proposal, "held");
+        break;
       case "entry_rechecked":
         sql.run("DELETE FROM cleared_locally WHERE id = ?", event.entry);
         break;

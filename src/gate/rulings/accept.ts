@@ -7,9 +7,8 @@ import {
   currentVersion,
   entryAt,
   latestEntry,
-  liveEntry,
+  readsAsAt,
   requireEntry,
-  wordedAt,
 } from "../../document/queries.ts";
 import { isTextSection } from "../../document/sections.ts";
 import type { Sql } from "../../store/sql.ts";
@@ -44,9 +43,7 @@ export function acceptProposal(
   const supersede = [...new Set(ruling.supersede)];
   const plan = planChange(sql, amended(sql, proposal, ruling));
   const named = [...replacedBy(plan), ...supersede];
-  const known = escalation.conflicts.filter(
-    (clash) => liveEntry(sql, clash.id) && wordedAt(sql, clash.id) <= briefed,
-  );
+  const known = escalation.conflicts.filter((clash) => readsAsAt(sql, clash.id, briefed));
   const unresolved = known.filter((clash) => !named.includes(clash.id));
   // New words may have ended the conflict. If the ruling takes no side, the judge says whether they
   // have.
@@ -56,7 +53,7 @@ export function acceptProposal(
   const comparable = addsWords(plan) ? liveCandidates(sql, gate, plan.statement, named) : [];
   const toAsk = [
     ...retried.map((clash) => asCompared(requireEntry(sql, clash.id))),
-    ...comparable.filter((candidate) => wordedAt(sql, candidate.id) > briefed),
+    ...comparable.filter((candidate) => !readsAsAt(sql, candidate.id, briefed)),
   ].filter(
     (candidate) =>
       earlier?.fingerprint !== plan.fingerprint || !earlier.pairs.has(candidate.fingerprint),

@@ -46,11 +46,6 @@ export function caseView(sql: Sql, brief: EscalationBrief): CaseView {
   return { detail, ...sidesOf(sql, brief), gauges: gaugesOf(brief), ...choicesOf(brief) };
 }
 
-/** A reason in words for a person, to whom `settled` would suggest that nothing is left to do. */
-export function reasonLabel(reason: string): string {
-  return reason === "settled" ? "needs approval" : reason.replaceAll("_", " ");
-}
-
 function fateOf(sql: Sql, then: Entry): string | undefined {
   const now = latestEntry(sql, then.id) ?? then;
   if (now.status === "active")

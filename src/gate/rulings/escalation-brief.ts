@@ -53,6 +53,7 @@ const WHY_HELD: Record<string, string> = {
   conflict: "It contradicts the live document.",
   edit_conflict: "What it changes has changed since its author read it.",
   settled: "It changes the goal, or a decision that is not its author's alone.",
+  one_step: "A person made this change in one step.",
   judge_unavailable: "The judge gave no answer. `handoff-steward recheck` asks it again.",
   judge_refused: "The judge refused this text.",
   contended:

@@ -1,7 +1,7 @@
 /** Applying a ruling. The first one wins. */
 
 import type { Retired } from "../../document/fold.ts";
-import { currentVersion, liveEntry, unknownId, wordedAt } from "../../document/queries.ts";
+import { currentVersion, liveEntry, readsAsAt, unknownId } from "../../document/queries.ts";
 import { nextId } from "../../store/ids.ts";
 import type { Sql } from "../../store/sql.ts";
 import type { Transaction } from "../../store/transaction.ts";
@@ -67,7 +67,7 @@ function settleWithoutJudge(tx: Transaction, escalation: Escalation, ruling: Rul
     };
   }
   const live = removes.filter((id) => liveEntry(tx.sql, id));
-  if (live.some((id) => wordedAt(tx.sql, id) > escalation.version))
+  if (live.some((id) => !readsAsAt(tx.sql, id, escalation.version)))
     return { refresh: { conflicts, removes: live } };
   const retire = live.map((id): Retired => ({ id, status: "removed" }));
   appendVersion(tx, { put: [], retire }, { escalation: escalation.id });
@@ -85,7 +85,7 @@ function settleDispute(
     throw badRuling(id, `--supersede names the one of ${sides.join(" and ")} that must go.`);
   }
   if (sides.some((side) => !liveEntry(tx.sql, side))) return { closing: { outcome: "cleared" } };
-  if (sides.some((side) => wordedAt(tx.sql, side) > version)) return { refresh: { conflicts } };
+  if (sides.some((side) => !readsAsAt(tx.sql, side, version))) return { refresh: { conflicts } };
   if (others.length > 0)
     return { closing: { outcome: "coexist", upheld: sides, compatible: [sides] } };
   const superseded = sides.filter((side) => side !== winner);
@@ -130,7 +130,7 @@ function conclude(
   return {
     action: closing.outcome === "rejected" ? "reject" : "auto_commit",
     outcome: closing.outcome,
-    message: describe({ id, ...closing }, superseded, version),
+    message: describe({ id, ...closing }, effectOf(tx.sql, escalation, settlement), version),
     ...common,
     entry: closing.entry ?? null,
     superseded,
@@ -138,9 +138,30 @@ function conclude(
   };
 }
 
+/** What an accepted case did. A bare id would read as if that entry had been accepted. */
+function effectOf(
+  sql: Sql,
+  { proposal = "", removes = [], choices }: Escalation,
+  { closing: { entry }, superseded = [] }: Extract<Settlement, { closing: unknown }>,
+): string | undefined {
+  const { operation, target } = findProposal(sql, proposal)?.proposal ?? {};
+  const gone = operation === "remove" && target ? [target] : removes;
+  if (gone.length > 0) return `${gone.join(", ")} ${gone.length > 1 ? "are" : "is"} removed`;
+  if (!entry) return choices && choices.accept.charAt(0).toLowerCase() + choices.accept.slice(1);
+  if (operation === "done") return `${target} is done, recorded as ${entry}`;
+  const placed = liveEntry(sql, entry);
+  const isNew = target !== entry && placed?.version === currentVersion(sql);
+  const replaced = new Set([
+    ...superseded,
+    ...(operation && isNew ? (placed.supersedes ?? []) : []),
+  ]);
+  if (replaced.size > 0) return `${entry}, in place of ${[...replaced].join(", ")}`;
+  return `${entry} is ${target === entry ? "updated" : "live"}`;
+}
+
 function describe(
-  { id, outcome, entry, unchecked }: Closing,
-  superseded: string[],
+  { id, outcome, unchecked }: Closing,
+  effect: string | undefined,
   version: number,
 ): string {
   if (outcome === "rejected") return `${id} is rejected. The document stays as it is.`;
@@ -148,11 +169,7 @@ function describe(
     return `${id} is closed: one of its two entries is no longer live, so nothing was changed.`;
   if (outcome === "coexist")
     return `${id} is settled: both entries stand, and will not be raised again.`;
-  const replaces = superseded.length > 0 ? `, in place of ${superseded.join(", ")}` : "";
   const caveat = unchecked ? " The judge could not be asked, so it is logged as unchecked." : "";
   const verb = outcome === "superseded" ? "settled" : outcome;
-  return (
-    `${id} is ${verb}${entry ? `: ${entry}${replaces}` : ""}. ` +
-    `The version is ${version}.${caveat}`
-  );
+  return `${id} is ${verb}${effect ? `: ${effect}` : ""}. ` + `The version is ${version}.${caveat}`;
 }

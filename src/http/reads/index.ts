@@ -7,8 +7,9 @@ import {
   requireEscalation,
   ruledByAgents,
 } from "../../gate/fold/escalations.ts";
-import { caseView, reasonLabel } from "../../gate/rulings/case-view.ts";
+import { caseView } from "../../gate/rulings/case-view.ts";
 import { briefOf, type EscalationBrief } from "../../gate/rulings/escalation-brief.ts";
+import { reasonLabel } from "../../gate/rulings/reason-label.ts";
 import { findHandoff, listHandoffs } from "../../handoff/fold.ts";
 import { whereNow } from "../../handoff/moved.ts";
 import { renderPrompt } from "../../handoff/render/prompt.ts";

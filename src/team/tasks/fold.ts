@@ -259,6 +259,15 @@ function foldTask(sql: Sql, event: LoggedEvent): void {
         change(id, () => ({ ...again, escalation: undefined }));
       break;
     }
+    case "escalation_reopened":
+      change(event.subject ?? "", ({ id, last_attempt }) => ({
+        state: "failed",
+        retries: retriesBeforeFailure(sql, id),
+        closed_by: last_attempt?.author_ref,
+        closed_at: last_attempt?.at,
+        escalation: event.id,
+      }));
+      break;
     case "work_passed_on":
       for (const id of event.assignments) change(id, () => ({ assignee: event.to }));
       for (const id of event.claims) {
@@ -271,6 +280,14 @@ function foldTask(sql: Sql, event: LoggedEvent): void {
       }
       break;
   }
+}
+
+/** The retries that a task had used when it last failed for good. A ruling sets them to 0. */
+function retriesBeforeFailure(sql: Sql, id: string): number {
+  const query = `SELECT payload ->> 'status' FROM mentions JOIN events USING (seq)
+    WHERE mentions.id = ? AND type = 'task_failed' ORDER BY seq`;
+  const earlier = sql.column<string>(query, id).slice(0, -1);
+  return earlier.length - 1 - earlier.lastIndexOf("failed");
 }
 
 /** A new holder needs a new pass, as the work will change. A failed gate stays failed. */

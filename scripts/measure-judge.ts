@@ -10,77 +10,16 @@
  * is a false alarm. Pairs that name a `source` are split by it: the sources of both files are
  * sorted by code unit, and go by turns to the tuning half and the held-out half.
  */
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
 import { parseArgs } from "node:util";
-import { type Judge, Steward, type Verdict } from "../src/index.ts";
-import type { LabelledPair } from "../src/judge/calibration.ts";
 import { parseBatch } from "../src/text/json.ts";
+import { measureCheck } from "./judging/check.ts";
+import { type Pair, share, verdictsAmong, verdictsInTurn } from "./judging/stores.ts";
 
-type Pair = LabelledPair & Partial<Record<"kind" | "lang" | "style" | "source" | "half", string>>;
 type Lists = Record<string, string[]>;
 
 const CROWD = 1000;
 const HALVES = ["tuning", "held-out"];
-
-/** Puts the entries in place that a measurement starts from. */
-const LETS_ALL_PASS: Judge = {
-  name: "none",
-  instant: true,
-  weigh: ({ candidates }) => ({
-    conflicts: Object.fromEntries(candidates.map(({ id }) => [id, { probability: 0 }])),
-  }),
-};
-
-async function inNewStore<Result>(
-  use: (judged: Steward, unjudged: Steward) => Promise<Result>,
-): Promise<Result> {
-  const cwd = mkdtempSync(join(tmpdir(), "measure-judge-"));
-  const options = {
-    author: "measure",
-    env: { cwd, variables: { HOME: cwd }, now: () => new Date() },
-  };
-  const [judged, unjudged] = [
-    new Steward(options),
-    new Steward({ ...options, judge: LETS_ALL_PASS }),
-  ];
-  try {
-    await judged.init({ goal: "Measure the local judge", judge: "local" });
-    return await use(judged, unjudged);
-  } finally {
-    await Promise.all([judged.close(), unjudged.close()]);
-    rmSync(cwd, { recursive: true });
-  }
-}
-
-function decide(steward: Steward, text: string, dry_run = false): Promise<Verdict> {
-  return steward.submit({ section: "decisions", content: { text }, dry_run });
-}
-
-/** For each pair, the verdict on `b` while `a` and the crowd are live, and the id of `a`. */
-function verdictsAmong(
-  crowd: readonly string[],
-  pairs: readonly Pair[],
-): Promise<[Verdict, string][]> {
-  return inNewStore(async (judged, unjudged) => {
-    for (const text of crowd) await decide(unjudged, text);
-    const verdicts: [Verdict, string][] = [];
-    for (const { a, b } of pairs) {
-      const id = (await decide(unjudged, a)).entry as string;
-      verdicts.push([await decide(judged, b, true), id]);
-      await unjudged.remove({ ids: [id] });
-    }
-    return verdicts;
-  });
-}
-
-function share(hits: readonly boolean[]): string {
-  const part = hits.filter(Boolean).length;
-  return hits.length > 0
-    ? `${part} of ${hits.length} (${((100 * part) / hits.length).toFixed(1)}%)`
-    : "-";
-}
 
 async function printHeld(pairs: readonly Pair[]): Promise<void> {
   const held = (await verdictsAmong([], pairs)).map(([{ action }]) => action === "escalate");
@@ -118,13 +57,8 @@ async function printAmongRules(pairs: readonly Pair[], files: readonly string[][
   console.log(`Writes held when each list of rules goes into its own store: ${share(held)}`);
 }
 
-/** Which rules are held when they are added one after another to a store of their own. */
-function heldInTurn(rules: readonly string[]): Promise<boolean[]> {
-  return inNewStore(async (judged) => {
-    const held: boolean[] = [];
-    for (const text of rules) held.push((await decide(judged, text)).action === "escalate");
-    return held;
-  });
+async function heldInTurn(rules: readonly string[]): Promise<boolean[]> {
+  return (await verdictsInTurn(rules)).map(({ action }) => action === "escalate");
 }
 
 async function printInForce(lists: readonly { half?: string; rules: string[] }[]): Promise<void> {
@@ -133,6 +67,20 @@ async function printInForce(lists: readonly { half?: string; rules: string[] }[]
   console.log(`\n| Rules in force | Held |\n|---|---|\n| all | ${share(held.flat())} |`);
   for (const half of new Set(lists.map((list) => list.half)))
     console.log(`| ${half} | ${share(held.filter((_, at) => lists[at]?.half === half).flat())} |`);
+}
+
+async function printCheck(pairs: readonly Pair[], inForce: Lists): Promise<void> {
+  console.log(
+    "\n| `check` | Reversals held or named | Rules in turn | Rules last | Compatible pairs |",
+  );
+  console.log("|---|---|---|---|---|");
+  for (const half of HALVES.filter((half) => isWanted({ half }))) {
+    const { caught, inTurn, last, compatible } = await measureCheck(
+      pairs.filter((pair) => pair.half === half),
+      Object.fromEntries(Object.entries(inForce).filter(([source]) => halfOf(source) === half)),
+    );
+    console.log(`| ${half} | ${[caught, inTurn, last, compatible].map(share).join(" | ")} |`);
+  }
 }
 
 function readLists(path: string): Lists {
@@ -161,4 +109,5 @@ const pairs = labelled.map((pair) => ({ ...pair, half: halfOf(pair.source) })).f
 const lists = Object.entries(inForce).map(([source, rules]) => ({ half: halfOf(source), rules }));
 await printHeld(pairs);
 if (lists.length > 0) await printInForce(lists.filter(isWanted));
+if (lists.length > 0) await printCheck(pairs, inForce);
 if (rulesPath) await printAmongRules(pairs, Object.values(readLists(rulesPath)));

@@ -42,6 +42,7 @@ import {
   replacedBy,
 } from "./plan.ts";
 import { type Committed, commitRuled, logRuling } from "./rulings/one-step.ts";
+import { onSameQuestion } from "./same-question.ts";
 import { type Verdict, verdictOf } from "./verdict.ts";
 
 const MOST_CHECKS = 2;
@@ -105,8 +106,8 @@ function decide(
     ? (twin?.conflicts ?? distinctClashes(byKey, byMeaning, successorClash(sql, plan)))
     : [];
   const related = relatedIds(neighbours, [plan.target?.id, ...conflicts.map(({ id }) => id)]);
-  const doubts =
-    !held && (isModel(gate.judge) || judged?.unreviewed) ? doubtsOf(sql, gate, plan, judged) : [];
+  const check =
+    held || action === "reject" ? [] : worthChecking(sql, gate, plan, neighbours, judged);
   const report = judgeRecord(gate, judged, countComparable(sql));
   const commit = (unreviewed?: true): Committed => {
     if (!ruling) return { entry: commitPlan(tx, plan, { unreviewed }) };
@@ -123,7 +124,7 @@ function decide(
     escalation: held ? (twin?.id ?? heldAs ?? nextId(sql, "E")) : ruled?.id,
     conflicts,
     related,
-    check: doubts.length > 0 ? doubts.slice(0, MOST_CHECKS).map(({ id }) => id) : undefined,
+    check: check.length > 0 ? check : undefined,
     detail: plan.collision ?? judged?.detail,
     changed_since: reason === "outdated" ? changed : undefined,
     ...report,
@@ -316,6 +317,20 @@ export function judgedClashes(
         : [];
     })
     .sort((one, other) => other.probability - one.probability);
+}
+
+/** What the writer is asked about. A model that has read the notes has the last word. */
+function worthChecking(
+  sql: Sql,
+  gate: Gate,
+  plan: Plan,
+  neighbours: Neighbours,
+  judged: JudgeAnswers | undefined,
+): string[] {
+  const doubts = isModel(gate.judge) || judged?.unreviewed ? doubtsOf(sql, gate, plan, judged) : [];
+  const wasRead = isModel(gate.judge) && !judged?.unreviewed;
+  const alike = wasRead ? [] : onSameQuestion(sql, plan, neighbours, judged);
+  return [...new Set([...doubts.map(({ id }) => id), ...alike])].slice(0, MOST_CHECKS);
 }
 
 /** The conflicts that are suspected, and not certain. */

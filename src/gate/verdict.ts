@@ -1,6 +1,7 @@
 /** What a submit returns: a logged decision, with its texts filled in and put into words. */
 import type { Entry } from "../document/entry.ts";
 import { entryAt } from "../document/queries.ts";
+import { sectionOf } from "../document/sections.ts";
 import type { Sql } from "../store/sql.ts";
 import { EXIT, type ExitCode } from "../system/errors.ts";
 import { oneLine } from "../text/text.ts";
@@ -140,20 +141,21 @@ function settledMessage(proposal: Recorded, decision: Decision, lookUp: LookUp):
     }
     default: {
       const merged = reason === "merged" ? ", merged with changes made since your base" : "";
-      const [doubt] = decision.check ?? [];
-      const asked =
-        doubt &&
-        ` Does it contradict ${doubt}? Then: \`handoff-steward dispute ${entry} ${doubt}\``;
-      const found =
-        asked ??
-        (decision.gate.checked > 0 && !decision.gate.unreviewed ? " No conflict found." : "");
-      return `${describeCommit(proposal, entry)} in version ${version}${merged}.${found}`;
+      return `${describeCommit(proposal, entry)} in version ${version}${merged}.${question(decision)}`;
     }
   }
 }
 
 function rulingNote({ ruling }: Recorded, { escalation }: Decision): string {
   return ruling && escalation ? ` Logged as ruling ${escalation}, by ${ruling.by}.` : "";
+}
+
+/** An entry is replaced only by one of its own section. A doubt about another is for a person. */
+function question({ entry, check: [old] = [] }: Decision): string {
+  if (!entry || !old) return "";
+  return sectionOf(old) === sectionOf(entry)
+    ? ` Does this replace ${old}? Then: \`handoff-steward replace ${old} --with ${entry}\``
+    : ` Does this contradict ${old}? Then: \`handoff-steward dispute ${entry} ${old}\``;
 }
 
 function describeCommit({ operation, target }: Recorded, entry: string | undefined): string {

@@ -67,7 +67,7 @@ function meanings({ kind, term, plain }: Word): string[] {
   return kind === "light" ? stems : [term, ...stems];
 }
 
-function themesOf({ kind, roles = [], forms, plain }: Word): string[] {
+export function themesOf({ kind, roles = [], forms, plain }: Word): string[] {
   if (kind === "function" || kind === "mark" || kind === "dense") return [];
   const spelled = (kind === "light" ? [plain] : forms)
     .map((form) => ` ${form.replaceAll(" ", "_")} `)

@@ -80,6 +80,22 @@ export function neighboursOf(sql: Sql, text: string): Neighbours {
   };
 }
 
+/** In a store of three notes, a word that two have is not yet common. */
+const UNSEEN_TEXTS = 10;
+
+/** How rare each of these terms is in the index, from near 0 to 1. */
+export function raritiesOf(sql: Sql, terms: Iterable<string>): (term: string) => number {
+  const [total, ...known] = sql.all<{ term: string; texts: number }>(
+    "SELECT term, texts FROM terms WHERE term IN (SELECT value FROM json_each(?)) ORDER BY term",
+    JSON.stringify([EVERY_TEXT, ...terms]),
+  );
+  const all = (total?.texts ?? 0) + UNSEEN_TEXTS;
+  const rarity = (texts: number): number =>
+    (Math.log(1 + all / Math.max(texts, 1)) / Math.log(1 + all)) ** 1.5;
+  const rarities = new Map(known.map(({ term, texts }) => [term, rarity(texts)]));
+  return (term) => rarities.get(term) ?? 1;
+}
+
 function firstAmong(ids: readonly string[], among: string, limit: number): string[] {
   return ids.filter((id) => among.includes(id.charAt(0))).slice(0, limit);
 }

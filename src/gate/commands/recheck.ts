@@ -49,9 +49,7 @@ export const recheck = defineOperation({
   },
   text: ({ results, waiting, reviewed, unreviewed, opened, problem }, style) =>
     lines(
-      results.map(
-        (verdict) => `${verdict.proposal}: ${verdictText({ ...verdict, related: [] }, style)}`,
-      ),
+      results.map((verdict) => `${verdict.proposal}: ${verdictText(verdict, style)}`),
       reviewed > 0 &&
         `The judge looked at ${count(reviewed, "entry", "entries")} and found ` +
           `${count(opened.length, "clash", "clashes")}. ${opened.join(" ")}`,

@@ -12,7 +12,7 @@ export function conflictLines(conflicts: readonly ConflictSummary[], style: Styl
 }
 
 export function verdictText(
-  { action, message, conflicts, check, related, warnings }: Verdict,
+  { action, message, conflicts, check, warnings }: Verdict,
   style: Style,
 ): string {
   const paint = action === "escalate" ? style.warn : action === "reject" ? style.bad : style.good;
@@ -20,8 +20,6 @@ export function verdictText(
     paint(visible(message)),
     conflictLines(conflicts, style),
     check.map(({ id, text }) => `  ${style.bold(id)}  ${style.line(text)}`),
-    related.length > 0 && style.dim("Related:"),
-    related.map(({ id, text }) => style.dim(`  ${id}  ${style.line(text, 110)}`)),
     warnings.map((warning) => style.warn(`Warning: ${visible(warning)}`)),
   );
 }

@@ -1,0 +1,53 @@
+/** Finding, with no model, the live entries that a new one may be meant to replace. */
+import { plain } from "../document/entry.ts";
+import { searchableText } from "../document/fold.ts";
+import { liveEntry } from "../document/queries.ts";
+import { isCompared, sectionOf } from "../document/sections.ts";
+import { gistOf, likeness } from "../language/likeness.ts";
+import { AMONG, type Neighbours, raritiesOf } from "../store/search.ts";
+import type { Sql } from "../store/sql.ts";
+import type { JudgeAnswers } from "./ask-judge.ts";
+import { asCompared } from "./candidates.ts";
+import { ruledCompatible } from "./fold/escalations.ts";
+import { addsWords, type Plan, replacedBy } from "./plan.ts";
+
+/** This runs under the lock, so it reads only the entries that the write's own search put first. */
+const NEAREST_READ = 5;
+const NEAREST_OF_ANY_SECTION = 20;
+/** What a judge's suspicion adds, when it was too weak to hold the write. */
+const SUSPICION_WEIGHT = 0.35;
+
+/**
+ * Likeliest first. Only entries of the same section count: a finding that bears out a decision
+ * shares its words, and does not replace it.
+ */
+export function onSameQuestion(
+  sql: Sql,
+  plan: Plan,
+  neighbours: Neighbours,
+  judged: JudgeAnswers | undefined,
+): string[] {
+  const { section, scope } = plan.statement;
+  if (!addsWords(plan) || !isCompared(section)) return [];
+  const near = neighbours(AMONG.compared, NEAREST_OF_ANY_SECTION)
+    .filter((id) => sectionOf(id) === section && !replacedBy(plan).includes(id))
+    .slice(0, NEAREST_READ)
+    .flatMap((id) => liveEntry(sql, id) ?? [])
+    .filter((entry) => !scope || !entry.scope || plain(entry.scope) === plain(scope))
+    .map((entry) => ({ entry, gist: gistOf(searchableText(entry)) }));
+  if (near.length === 0) return [];
+
+  const added = gistOf(searchableText(plan.statement));
+  const gists = [added, ...near.map(({ gist }) => gist)];
+  const rarity = raritiesOf(sql, new Set(gists.flatMap(({ weights }) => [...weights.keys()])));
+  return near
+    .map(({ entry, gist }) => {
+      const { id, fingerprint } = asCompared(entry);
+      const suspicion = SUSPICION_WEIGHT * (judged?.pairs.get(fingerprint)?.probability ?? 0);
+      return { id, fingerprint, score: likeness(added, gist, rarity) + suspicion };
+    })
+    .filter(({ score }) => score > 0)
+    .filter(({ fingerprint }) => !ruledCompatible(sql, plan.fingerprint, fingerprint))
+    .sort((one, other) => other.score - one.score)
+    .map(({ id }) => id);
+}

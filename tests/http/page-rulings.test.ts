@@ -148,3 +148,17 @@ browserTest("a held removal and a notice are settled too", async () => {
     ["accepted tester page", "rejected tester page"],
   ]);
 });
+
+browserTest("a closed case's ruling is taken back with one click", async () => {
+  const sandbox = await clashes(["door"]);
+  await sandbox.ok(["resolve", "E-1", "--accept", "--supersede", "D-1", "--by", "Ada"]);
+  await using server = await Served.start(sandbox);
+  await using page = await visit(server.link);
+  await page.getByText("Nothing waits for you").waitFor();
+  await page.evaluate(() => localStorage.setItem("person", "Ada"));
+  await page.goto(`${server.url}/#/escalations/E-1`);
+  await page.getByRole("button", { name: "Take the ruling back" }).click();
+  await page.getByRole("button", { name: "Keep D-1" }).waitFor();
+  expect(await decisions(sandbox)).toEqual(["The door is red"]);
+  expect(await rulings(sandbox)).toEqual([undefined]);
+});

@@ -6,7 +6,7 @@ import { visible } from "../../../text/text.ts";
 import { type Child, h } from "../dom.ts";
 import { badge, byline, details, idTag, message, when, who, words } from "../parts.ts";
 import type { PageState, ShownCase } from "../view.ts";
-import { rulingBar } from "./ruling.ts";
+import { reopenButton, rulingBar } from "./ruling.ts";
 
 function side(entry: Side, kind: "standing" | "challenger"): Child {
   const { id, role, pieces, author_ref, updated_at, ruled_by, since } = entry;
@@ -59,8 +59,9 @@ const VIA = {
 };
 
 function outcome(
-  { outcome, by, via, at, entry, unchecked }: NonNullable<EscalationBrief["ruling"]>,
-  next?: string,
+  { id, outcome, by, via, at, entry, unchecked }: NonNullable<EscalationBrief["ruling"]>,
+  next: string | undefined,
+  shell: PageState,
 ): Child {
   return h(
     "footer.outcome",
@@ -73,6 +74,7 @@ function outcome(
       entry && idTag(entry),
       unchecked && "unchecked by the judge",
     ),
+    by && reopenButton(id, by, shell),
     h("a.button", { href: `#/escalations/${next ?? ""}` }, next ? "Next" : "Done"),
   );
 }
@@ -128,6 +130,6 @@ export function caseCard(chosen: ShownCase, open: readonly string[], shell: Page
       challenger && h("div", {}, side(challenger, "challenger")),
     ),
     judgement(chosen),
-    brief.ruling ? outcome(brief.ruling, next) : rulingBar(chosen, next, shell),
+    brief.ruling ? outcome(brief.ruling, next, shell) : rulingBar(chosen, next, shell),
   );
 }

@@ -55,6 +55,22 @@ async function rule(
   shell.repaint();
 }
 
+/** It has no key, so that a key meant for the next case cannot undo this one. */
+export function reopenButton(id: string, ruledBy: string, shell: PageState): Child {
+  const onclick = async (): Promise<void> => {
+    const by = person(shell).trim() || prompt("Your name, for the log", ruledBy)?.trim();
+    if (!by) return;
+    try {
+      await call("/v1/reopen", { id, by });
+      announce(`The ruling on ${id} is taken back, and the case waits again.`, "held");
+    } catch (error) {
+      announce(asApiError(error).message, "bad");
+    }
+    await shell.refresh();
+  };
+  return h("button", { type: "button", onclick }, "Take the ruling back");
+}
+
 function button(label: string, key: string, onclick: () => void): HTMLElement {
   const attributes = {
     type: "button",

@@ -14,7 +14,7 @@ import type { Entry } from "./document/entry.ts";
 import type { ProposalInput } from "./document/proposal.ts";
 import { calibrate } from "./gate/commands/calibrate.ts";
 import { escalations } from "./gate/commands/escalations.ts";
-import { add, done, remove, update } from "./gate/commands/propose.ts";
+import { add, done, remove, replace, update } from "./gate/commands/propose.ts";
 import { recheck } from "./gate/commands/recheck.ts";
 import { reopen } from "./gate/commands/reopen.ts";
 import { resolve } from "./gate/commands/resolve.ts";
@@ -95,6 +95,7 @@ export class Steward {
   readonly init: One<typeof init> = this.bind(init);
   readonly add: One<typeof add> = this.bind(add);
   readonly update: One<typeof update> = this.bind(update);
+  readonly replace: One<typeof replace> = this.bind(replace);
   readonly remove: Many<typeof remove> = this.bind(remove);
   readonly done: Many<typeof done> = this.bind(done);
   readonly submit: Call<ProposalInput & { dry_run?: boolean }, Verdict> = this.bind(submit);

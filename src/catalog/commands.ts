@@ -20,6 +20,7 @@ export const GROUPS: Readonly<Record<string, Commands>> = {
     init: goals,
     add: propose,
     update: propose,
+    replace: propose,
     remove: propose,
     done: propose,
     submit: () => import("../gate/commands/submit.ts"),

@@ -48,6 +48,8 @@ export type DocumentEvent = Edit & {
   /** The escalation whose ruling it undoes. */
   reopened?: string;
   redacted?: string;
+  /** Other authors' decisions that it retires with no ruling, under `replacements: trust`. */
+  trusted?: Pick<Entry, "id" | "author_ref">[];
   /** The store's judge has not seen the words that it puts. */
   unreviewed?: true;
 };

@@ -3,16 +3,19 @@
 import * as z from "zod/mini";
 import { badInput } from "../system/errors.ts";
 import * as field from "../text/fields.ts";
+import { parseId } from "../text/ids.ts";
 import { isRecord, nestsDeeperThan } from "../text/json.ts";
 import { LIMITS } from "../text/text.ts";
 import { OPERATIONS, type Proposal } from "./proposal.ts";
 import { isTextSection, SECTIONS, type Section, sectionOf } from "./sections.ts";
 
-/** A list of texts, also when only one is given bare. */
-function texts(help: string): z.ZodMiniType<string[]> {
+/** A list, also when only one item is given bare. */
+function listOf(item: z.ZodMiniType<string>): z.ZodMiniType<string[]> {
   const listed = z.transform((value: unknown) => (typeof value === "string" ? [value] : value));
-  return z.pipe(listed, field.list(field.text(help)) as z.ZodMiniType<string[]>);
+  return z.pipe(listed, field.list(item) as z.ZodMiniType<string[]>);
 }
+
+export const replacesField = z.optional(listOf(field.id("A live entry that this one replaces")));
 
 /** What an entry may say besides its text. */
 export const detailFields = {
@@ -23,8 +26,8 @@ export const detailFields = {
   reopen_when: z.optional(field.anyText("What would reopen it")),
   environment: z.optional(field.anyText("Where it was observed")),
   alternative: z.optional(field.anyText("What to try instead")),
-  evidence: z.optional(texts("A path, URL or command that backs it")),
-  refs: z.optional(texts("An id in another system")),
+  evidence: z.optional(listOf(field.text("A path, URL or command that backs it"))),
+  refs: z.optional(listOf(field.text("An id in another system"))),
 };
 
 const contentSchema = z.object({
@@ -32,6 +35,8 @@ const contentSchema = z.object({
   id: z.optional(field.id("The entry to change")),
   old: z.optional(field.text("The text of the entry to change, in place of its id")),
   new: z.optional(field.text("The text to put in its place")),
+  replaces: replacesField,
+  with: z.optional(field.id("For replace, the live entry that takes the place of id")),
   ...detailFields,
 });
 
@@ -41,7 +46,9 @@ const bareText = z.transform((value: unknown) =>
 
 export const proposalSchema = z.object({
   section: field.oneOf(SECTIONS, "The section to change"),
-  operation: z.optional(field.oneOf(OPERATIONS, "What to do there; append if left out")),
+  operation: z.optional(
+    field.oneOf([...OPERATIONS, "replace"], "What to do there; append if left out"),
+  ),
   content: z.pipe(bareText, contentSchema as z.ZodMiniType<z.output<typeof contentSchema>>),
   base_version: z.optional(field.whole("The version that the author read")),
   author_ref: z.optional(field.label("Who proposes, such as claude:session-abc")),
@@ -77,21 +84,50 @@ export function parseProposal(
     HINT,
     (path) => path.join(".") || "The proposal",
   );
-  const { id, old, new: replacement, ...content } = parsed.content;
+  const { id, old, new: replacement, replaces = [], with: successor, ...content } = parsed.content;
+  const { operation = "append" } = parsed;
   const proposal: Proposal = {
     ...parsed,
     author_ref: parsed.author_ref ?? parsed.author_tool ?? defaultAuthor,
-    operation: parsed.operation ?? "append",
+    operation: operation === "replace" ? "remove" : operation,
     target: isTextSection(parsed.section) ? parsed.section : id,
     old,
+    replaces: replaces.length > 0 ? idsIn(replaces) : undefined,
+    successor,
     content: replacement ? { ...content, text: replacement } : content,
     unknown: unknownFields(given as Record<string, unknown>),
   };
-  const problem = problemWith(proposal, id, baseOptional);
+  const problem =
+    problemReplacing(proposal, operation === "replace") ??
+    problemWith(proposal, id, baseOptional || operation === "replace");
   if (problem) throw badInput("bad_input", problem, HINT);
   // Whoever removes an entry by quoting it means `old`.
   const quotesTarget = !proposal.target && !old && proposal.operation !== "append";
   return quotesTarget ? { ...proposal, old: content.text, content: {} } : proposal;
+}
+
+/** Several ids may be typed as one value: "D-1, D-2". */
+function idsIn(typed: readonly string[]): string[] {
+  const each = typed.flatMap((ids) => ids.split(/[\s,]+(?=[a-z])/i));
+  return [...new Set(each.map((id) => parseId(id) ?? id))];
+}
+
+function problemReplacing(proposal: Proposal, isReplace: boolean): string | undefined {
+  const { section, operation, target, replaces, successor, content } = proposal;
+  if (successor && !isReplace) return 'content.with goes with "operation": "replace".';
+  if (!isReplace && !replaces) return undefined;
+  const text = [section, successor ?? "", ...(replaces ?? [])].find(isTextSection);
+  if (text) return `${text} is changed with update. Only the entries of lists replace each other.`;
+  if (isReplace && (!target || !successor || replaces || Object.keys(content).length > 0)) {
+    return (
+      "A replace takes only content.id and content.with, the ids of two live entries. " +
+      "For new words, append them with content.replaces."
+    );
+  }
+  if (isReplace) return target === successor ? `${target} cannot replace itself.` : undefined;
+  return operation === "append" || operation === "update"
+    ? undefined
+    : "content.replaces goes with an append or an update.";
 }
 
 const FINISHABLE: Section[] = ["next_actions", "blockers", "open_questions"];

@@ -7,11 +7,20 @@ import type { Section } from "./sections.ts";
 export const OPERATIONS = ["append", "update", "remove", "done"] as const;
 export type ProposalOperation = (typeof OPERATIONS)[number];
 
+/** The fields of a proposal's content that name entries. */
+interface Naming {
+  id?: string;
+  old?: string;
+  new?: string;
+  replaces?: string | string[];
+  with?: string;
+}
+
 /** A proposal as a caller writes it. */
 export interface ProposalInput {
   section: string;
   operation?: string;
-  content: string | (Partial<Content> & { id?: string; old?: string; new?: string });
+  content: string | (Partial<Content> & Naming);
   base_version?: number | string;
   author_ref?: string;
   author_tool?: string;
@@ -34,7 +43,11 @@ export interface Proposal extends Checkout {
   base_version?: number;
   summary?: string;
   request_id?: string;
-  /** Live entries that an append replaces. Only rulings and imports set it. */
+  /** The entries that its author says it replaces. */
+  replaces?: string[];
+  /** For a removal, the live entry that takes the target's place. */
+  successor?: string;
+  /** Live entries that an imported record replaces. */
   supersedes?: string[];
   /** The person whose own change it is. Only `--by` sets it, never a proposal as JSON. */
   ruling?: { by: string; via: Via };

@@ -69,6 +69,17 @@ export function latestEntry(sql: Sql, id: string): Entry | undefined {
   return entryAt(sql, id, Number.MAX_SAFE_INTEGER);
 }
 
+/** The live entry that stands where this one stood, through any number of replacements. */
+export function heirOf(sql: Sql, id: string): Entry | undefined {
+  const seen = new Set<string>();
+  let entry = latestEntry(sql, id);
+  while (entry?.status === "superseded" && !seen.has(entry.id)) {
+    seen.add(entry.id);
+    entry = latestEntry(sql, entry.superseded_by ?? "");
+  }
+  return entry?.status === "active" ? entry : undefined;
+}
+
 export function requireEntry(sql: Sql, id: string): Entry {
   const entry = latestEntry(sql, id);
   if (!entry) throw unknownId(id);

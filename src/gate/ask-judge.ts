@@ -109,7 +109,8 @@ function openQuestion(
 ): Question | undefined {
   const { operation, section } = plan.proposal;
   const removes = leaves(plan.proposal) && plan.target !== undefined;
-  if (!removes && !addsWords(plan)) return undefined;
+  // Both sides of a `replace` are live, so the judge has seen them.
+  if (plan.proposal.successor || (!removes && !addsWords(plan))) return undefined;
   const subject = { ...plan, operation };
   const live = removes
     ? []

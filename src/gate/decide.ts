@@ -4,13 +4,13 @@
  */
 
 import { runtime } from "#runtime";
-import { type Entry, plain, slotOf } from "../document/entry.ts";
+import { plain, slotOf } from "../document/entry.ts";
 import { searchableText } from "../document/fold.ts";
 import {
   currentVersion,
   entriesInSlot,
   entryWithFingerprint,
-  latestEntry,
+  heirOf,
   liveEntry,
 } from "../document/queries.ts";
 import { isCompared, sectionOf } from "../document/sections.ts";
@@ -25,7 +25,7 @@ import { asCompared, countComparable, relatedIds } from "./candidates.ts";
 import {
   type Escalation,
   findEscalation,
-  openEscalationAbout,
+  openEscalationsAbout,
   ruledCompatible,
   wasUpheld,
 } from "./fold/escalations.ts";
@@ -37,10 +37,18 @@ import {
   changedSince,
   commitPlan,
   leaves,
+  overtakenIn,
   type Plan,
   planChange,
   replacedBy,
 } from "./plan.ts";
+import {
+  clearDisputes,
+  isSameChange,
+  needsPerson,
+  othersDecisions,
+  outdoneCases,
+} from "./replacing.ts";
 import { type Committed, commitRuled, logRuling } from "./rulings/one-step.ts";
 import { onSameQuestion } from "./same-question.ts";
 import { type Verdict, verdictOf } from "./verdict.ts";
@@ -53,6 +61,8 @@ interface Circumstances {
   heldAs?: string;
   /** Another proposal's escalation about the same change. */
   twin?: Escalation;
+  /** The author's earlier escalations about the same words, which name less to replace. */
+  outdone?: Escalation[];
 }
 
 /** Decides the proposal, or says what the judge must be asked first. */
@@ -63,15 +73,21 @@ export function decideOrAsk(
   { judged, heldAs }: Circumstances,
 ): Turn<Verdict> {
   const plan = planChange(tx.sql, proposal);
-  const holder = openEscalationAbout(tx.sql, dedupeKeyOf(plan));
-  const twin = holder?.id === heldAs ? undefined : holder;
+  const holders = openEscalationsAbout(tx.sql, dedupeKeyOf(plan)).filter(({ id }) => id !== heldAs);
+  const twin = holders.find((holder) => isSameChange(tx.sql, holder, plan));
+  const outdone = twin ? [] : outdoneCases(tx.sql, plan, holders);
   const neighbours = neighboursOf(tx.sql, searchableText(plan.statement));
   const turn =
     twin && !proposal.ruling
       ? { result: judged }
       : judgePlan(tx.sql, gate, plan, neighbours, judged);
   if ("question" in turn) return turn;
-  const decision = decide(tx, gate, plan, neighbours, { judged: turn.result, twin, heldAs });
+  const decision = decide(tx, gate, plan, neighbours, {
+    judged: turn.result,
+    twin,
+    heldAs,
+    outdone,
+  });
   return { result: verdictOf(tx.sql, gate, proposal, decision) };
 }
 
@@ -83,16 +99,16 @@ function decide(
   circumstances: Circumstances,
 ): Decision {
   const { sql } = tx;
-  const { judged, twin, heldAs } = circumstances;
+  const { judged, twin, heldAs, outdone = [] } = circumstances;
   const byKey = keyClashes(sql, plan);
   const byMeaning = plan.duplicate ? [] : judgedClashes(sql, gate, judged, replacedBy(plan));
   const changed = changedSince(sql, plan);
   const facts: Facts = {
-    duplicate: plan.duplicate,
+    duplicate: plan.duplicate && plan.replaced.length === 0 && !plan.collision,
     alreadyHeld: twin !== undefined,
     editConflict: plan.collision !== undefined,
     keyConflict: byKey.length > 0,
-    settled: isSettled(sql, plan),
+    settled: isSettled(sql, plan) || needsPerson(sql, plan, gate.settings),
     judgeFailure: judged?.judgeFailure,
     conflictProbability: byMeaning[0]?.probability ?? 0,
     stale: changed.length > 0,
@@ -109,8 +125,10 @@ function decide(
   const check =
     held || action === "reject" ? [] : worthChecking(sql, gate, plan, neighbours, judged);
   const report = judgeRecord(gate, judged, countComparable(sql));
+  const trusted = othersDecisions(plan).map(({ id, author_ref }) => ({ id, author_ref }));
   const commit = (unreviewed?: true): Committed => {
-    if (!ruling) return { entry: commitPlan(tx, plan, { unreviewed }) };
+    if (!ruling)
+      return { entry: commitPlan(tx, plan, { unreviewed, trusted: unlessEmpty(trusted) }) };
     const waiting = heldAs ? findEscalation(sql, heldAs)?.escalation : twin;
     return commitRuled(tx, plan, ruling, { twin: waiting, matter: dedupeKeyOf(plan), unreviewed });
   };
@@ -125,6 +143,8 @@ function decide(
     conflicts,
     related,
     check: check.length > 0 ? check : undefined,
+    replaced: unlessEmpty(plan.replaced.map(({ id }) => id)),
+    withdrew: action === "reject" ? undefined : unlessEmpty(outdone.map(({ id }) => id)),
     detail: plan.collision ?? judged?.detail,
     changed_since: reason === "outdated" ? changed : undefined,
     ...report,
@@ -133,7 +153,12 @@ function decide(
     tx.append({ type: "proposal_decided", ...decision }, plan.proposal.author_ref);
     logRuling(tx, plan, { entry, ruled });
   } else logDecision(tx, plan, decision, circumstances);
+  if (entry) clearDisputes(tx, plan, entry);
   return decision;
+}
+
+function unlessEmpty<Item>(items: Item[]): Item[] | undefined {
+  return items.length > 0 ? items : undefined;
 }
 
 /**
@@ -205,11 +230,13 @@ function logDecision(
   tx: Transaction,
   plan: Plan,
   decision: Decision,
-  { twin, heldAs }: Circumstances,
+  { twin, heldAs, outdone = [] }: Circumstances,
 ): void {
   const { proposal, escalation: id, reason, version, conflicts, detail, entry } = decision;
   const author = plan.proposal.author_ref;
   tx.append({ type: "proposal_decided", ...decision }, author);
+  for (const { id, proposal } of decision.withdrew ? outdone : [])
+    tx.append({ type: "escalation_closed", id, outcome: "withdrawn", proposal }, author);
   if (id && !twin) {
     const brief: Escalation = {
       id,
@@ -261,18 +288,19 @@ function judgeRecord(
 
 /** Equal for proposals that ask for the same change. */
 function dedupeKeyOf({ proposal, fingerprint }: Plan): string {
-  return runtime
-    .sha256(JSON.stringify([proposal.operation, proposal.target, fingerprint]))
-    .slice(0, 24);
+  const { operation, target, successor } = proposal;
+  const change = [operation, target, fingerprint, ...(successor ? [successor] : [])];
+  return runtime.sha256(JSON.stringify(change)).slice(0, 24);
 }
 
 /**
  * The goal, another author's decision, and a decision that a person ruled on, are not one agent's
- * to change.
+ * to change. What a plan declares that it replaces has a rule of its own.
  */
 function isSettled(sql: Sql, plan: Plan): boolean {
   if (!addsWords(plan) && !leaves(plan.proposal)) return false;
   return replacedBy(plan).some((id) => {
+    if (plan.replaced.some((entry) => entry.id === id)) return false;
     const decision = sectionOf(id) === "decisions" ? liveEntry(sql, id) : undefined;
     if (!decision) return id === "goal";
     return (
@@ -340,17 +368,13 @@ function doubtsOf(sql: Sql, gate: Gate, plan: Plan, judged?: JudgeAnswers): Clas
   return found.filter(({ probability }) => probability === PROBABILITY.unsure);
 }
 
-/** An update of a replaced entry competes with whatever now stands in its place. */
+/** A change to a replaced entry competes with whatever now stands in its place. */
 export function successorClash(sql: Sql, { proposal, target }: Plan): Clash[] {
-  if (target || proposal.operation !== "update") return [];
-  const seen = new Set<string>();
-  let entry: Entry | undefined = latestEntry(sql, proposal.target ?? "");
-  while (entry?.status === "superseded" && !seen.has(entry.id)) {
-    seen.add(entry.id);
-    entry = latestEntry(sql, entry.superseded_by ?? "");
-  }
-  if (entry?.status !== "active") return [];
-  return [{ id: entry.id, probability: 1, why: `it already replaces ${proposal.target}` }];
+  const lost = !target && proposal.operation === "update" ? (proposal.target ?? "") : "";
+  const heir = lost && heirOf(sql, lost)?.id;
+  return [...(heir ? [{ id: lost, heir }] : []), ...overtakenIn(sql, proposal, target)].map(
+    ({ id, heir }) => ({ id: heir, probability: 1, why: `it already replaces ${id}` }),
+  );
 }
 
 /** Joins lists of clashes, keeping the first clash with each entry. */

@@ -9,7 +9,30 @@ import { findEscalation } from "./fold/escalations.ts";
 import { type Decision, findProposal, type Recorded } from "./fold/proposals.ts";
 
 export function lossWarnings(sql: Sql, proposal: Recorded, decision: Decision): string[] {
-  return [...cleared(sql, proposal, decision), ...unplaced(sql, proposal, decision)];
+  return [
+    ...cleared(sql, proposal, decision),
+    ...unplaced(sql, proposal, decision),
+    ...withdrawn(sql, proposal, decision),
+    ...unreplaced(sql, proposal, decision),
+  ];
+}
+
+function withdrawn(sql: Sql, { content }: Recorded, { withdrew = [] }: Decision): string[] {
+  return withdrew.map((id) => {
+    const first = findProposal(sql, findEscalation(sql, id)?.escalation.proposal ?? "P-0");
+    const left = missingFrom(content, first?.proposal.content ?? {}).join(", ");
+    const kept = left && ` Its ${left} stayed behind: handoff-steward escalations ${id}`;
+    return `${id}, which held the same words, is withdrawn.${kept}`;
+  });
+}
+
+function unreplaced(sql: Sql, { replaces = [] }: Recorded, decision: Decision): string[] {
+  const { entry, replaced = [], version } = decision;
+  return (entry ? replaces : []).flatMap((id) => {
+    const old = replaced.includes(id) ? undefined : entryAt(sql, id, version);
+    if (old?.status === "active") return `${id} has these very words, so it stays.`;
+    return old && old.superseded_by !== entry ? `${id} was already ${old.status}.` : [];
+  });
 }
 
 /** An empty value is also what a failed `$(cat file)` gives. */

@@ -14,6 +14,7 @@ import {
   currentVersion,
   entryAt,
   entryWithFingerprint,
+  heirOf,
   liveEntry,
   requireEntry,
   retiredSince,
@@ -41,6 +42,8 @@ export interface Plan {
   content: Content;
   /** The live entry that it changes. */
   target?: Entry;
+  /** The live entries that its author says it replaces. */
+  replaced: Entry[];
   /** What the judge is asked about, and its fingerprint. */
   statement: Statement;
   fingerprint: string;
@@ -66,14 +69,34 @@ export function planChange(sql: Sql, proposal: Recorded): Plan {
   const draft = addsLines ? planLines(sql, proposal) : PLANNERS[operation](sql, proposal);
   const { text, key, value, scope } = addsLines ? contentOf(proposal.content) : draft.content;
   const statement = { section, text, key, value, scope };
+  const [overtaken] = overtakenIn(sql, proposal, draft.target);
   return {
     proposal,
     duplicate: false,
     merged: false,
+    replaced: declaredIn(sql, proposal, draft.target),
+    collision: overtaken && describeGone(sql, { target: overtaken.id }),
     ...draft,
     statement,
     fingerprint: fingerprintOf(section, statement),
   };
+}
+
+function declaredIn(sql: Sql, { replaces = [], successor }: Recorded, target?: Entry): Entry[] {
+  if (successor) return target ? [target] : [];
+  return replaces.flatMap((id) => (id !== target?.id && liveEntry(sql, id)) || []);
+}
+
+/** What the proposal replaces and somebody else replaced first, with the heirs that it overlooks. */
+export function overtakenIn(
+  sql: Sql,
+  { replaces = [] }: Recorded,
+  target?: Entry,
+): { id: string; heir: string }[] {
+  return replaces.flatMap((id) => {
+    const heir = heirOf(sql, id)?.id;
+    return heir && heir !== target?.id && !replaces.includes(heir) ? [{ id, heir }] : [];
+  });
 }
 
 /** Whether the plan would make the document say something that it does not say yet. */
@@ -148,6 +171,10 @@ function planRemoval(sql: Sql, proposal: Recorded): Draft {
   const base = baseOf(sql, proposal);
   const target = liveEntry(sql, proposal.target ?? "");
   if (!target && isTextSection(proposal.section)) return { content: BLANK, duplicate: true };
+  if (!target && proposal.successor) {
+    const isDone = requireEntry(sql, proposal.target ?? "").superseded_by === proposal.successor;
+    if (isDone) return { content: contentOf(base), duplicate: true };
+  }
   if (!target) return { content: contentOf(base), collision: describeGone(sql, proposal) };
   const content = withLists(target, proposal.content);
   if (sameContent(base, target)) return { content, target };
@@ -158,7 +185,7 @@ function planRemoval(sql: Sql, proposal: Recorded): Draft {
   };
 }
 
-function describeGone(sql: Sql, { target = "" }: Recorded): string {
+function describeGone(sql: Sql, { target = "" }: Pick<Recorded, "target">): string {
   const { status, superseded_by, version } = requireEntry(sql, target);
   const fate = status === "superseded" && superseded_by ? `replaced by ${superseded_by}` : status;
   return `${target} was ${fate} in version ${version}.`;
@@ -166,7 +193,8 @@ function describeGone(sql: Sql, { target = "" }: Recorded): string {
 
 /** The ids that a plan replaces, with which it may disagree freely. */
 export function replacedBy({ proposal }: Plan): string[] {
-  return [...(proposal.target ? [proposal.target] : []), ...(proposal.supersedes ?? [])];
+  const { target, supersedes = [], replaces = [] } = proposal;
+  return [...new Set([...(target ? [target] : []), ...supersedes, ...replaces])];
 }
 
 /**
@@ -206,6 +234,7 @@ export interface Ruled {
   ruled_by?: string;
   supersedes?: readonly string[];
   unreviewed?: true;
+  trusted?: DocumentEvent["trusted"];
 }
 
 type Cause = Omit<DocumentEvent, "type" | "version" | keyof Edit>;
@@ -222,10 +251,15 @@ export function appendVersion(tx: Transaction, edit: Edit, cause: Cause, author?
 export function commitPlan(tx: Transaction, plan: Plan, ruled: Ruled = {}): string | undefined {
   const { id, author_ref } = plan.proposal;
   const { entry, ...edit } = leaves(plan.proposal)
-    ? retirement(tx.sql, plan)
+    ? retirement(tx.sql, plan, ruled)
     : placement(tx.sql, plan, ruled);
-  const { escalation, unreviewed } = ruled;
-  appendVersion(tx, edit, { proposal: id, escalation, unreviewed }, ruled.ruled_by ?? author_ref);
+  const { escalation, unreviewed, trusted } = ruled;
+  appendVersion(
+    tx,
+    edit,
+    { proposal: id, escalation, unreviewed, trusted },
+    ruled.ruled_by ?? author_ref,
+  );
   return entry;
 }
 
@@ -233,8 +267,21 @@ function freshId(sql: Sql, section: Section): string {
   return isTextSection(section) ? section : nextId(sql, LIST_SECTIONS[section].letter);
 }
 
-function retirement(sql: Sql, { proposal, target, content }: Plan): Edit & { entry?: string } {
-  if (!target) return { put: [], retire: [], entry: proposal.target };
+function retirement(
+  sql: Sql,
+  { proposal, target, content }: Plan,
+  ruled: Ruled,
+): Edit & { entry?: string } {
+  if (!target) return { put: [], retire: [], entry: proposal.successor ?? proposal.target };
+  if (proposal.successor) {
+    const { status, version, updated_at, ...heir } = requireEntry(sql, proposal.successor);
+    const supersedes = [...new Set([...(heir.supersedes ?? []), target.id])];
+    return {
+      put: [{ ...heir, ruled_by: ruled.ruled_by ?? heir.ruled_by, supersedes }],
+      retire: [{ id: target.id, status: "superseded", superseded_by: heir.id }],
+      entry: heir.id,
+    };
+  }
   if (proposal.operation === "remove") {
     return { put: [], retire: [{ id: target.id, status: "removed" }], entry: target.id };
   }
@@ -263,10 +310,11 @@ function placement(
   // A decision is never rewritten: new words get a new id, and the old one keeps its text.
   const replaced = target && reworded && proposal.section === "decisions" ? [target.id] : [];
   const id = target && replaced.length === 0 ? target.id : freshId(sql, proposal.section);
-  // A duplicate passes no other row of the routing table, so it replaces nothing unless a person
-  // says so.
+  // An imported duplicate passes no other row of the routing table, so it replaces nothing unless
+  // a person says so.
   const asked = reworded || ruled.ruled_by ? (proposal.supersedes ?? []) : [];
-  const named = new Set([...replaced, ...asked, ...(ruled.supersedes ?? [])]);
+  const declared = proposal.replaces ?? [];
+  const named = new Set([...replaced, ...asked, ...declared, ...(ruled.supersedes ?? [])]);
   const losers = [...named].filter((loser) => loser !== id && liveEntry(sql, loser));
   const retire = losers.map(
     (loser): Retired => ({ id: loser, status: "superseded", superseded_by: id }),

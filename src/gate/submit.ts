@@ -34,6 +34,7 @@ import {
 import { type Gate, isInstant, isModel } from "./gate.ts";
 import { type Subject, subjectOf } from "./model/answers.ts";
 import { planChange } from "./plan.ts";
+import { checkReplaced } from "./replacing.ts";
 import { asDryRun, type Verdict, verdictOf } from "./verdict.ts";
 
 export async function submit(
@@ -123,7 +124,10 @@ function record(tx: Transaction, { checkout }: Gate, proposal: Proposal): string
 /** The author is left out, because a retry may come from another session. */
 function digestOf(proposal: Proposal): string {
   const { section, operation, target, old, content, base_version, ruling } = proposal;
-  const fields = Object.entries(content).filter(([, value]) => value !== undefined);
+  const { replaces, successor } = proposal;
+  const fields = Object.entries({ ...content, replaces, successor }).filter(
+    ([, value]) => value !== undefined,
+  );
   const asked = [section, operation, target, old, fields.sort(), base_version];
   return runtime.sha256(JSON.stringify(ruling ? [...asked, ruling.by] : asked)).slice(0, 16);
 }
@@ -147,6 +151,7 @@ function anchor(sql: Sql, proposal: Proposal): Recorded {
     );
   }
   for (const id of proposal.supersedes ?? []) requireEntry(sql, id);
+  checkReplaced(sql, proposal);
   const target = isTextSection(section) ? section : findTarget(sql, proposal, base_version);
   const spliced =
     isTextSection(section) && proposal.old ? { content: splice(sql, proposal, base_version) } : {};

@@ -1,14 +1,14 @@
 /** What a submit returns: a logged decision, with its texts filled in and put into words. */
 import type { Entry } from "../document/entry.ts";
 import { entryAt } from "../document/queries.ts";
-import { sectionOf } from "../document/sections.ts";
+import { isTextSection, sectionOf } from "../document/sections.ts";
 import type { Sql } from "../store/sql.ts";
 import { EXIT, type ExitCode } from "../system/errors.ts";
 import { oneLine } from "../text/text.ts";
 import type { Action, Decision, GateReport, Reason, Recorded } from "./fold/proposals.ts";
 import { type Gate, NOT_WAITED_FOR } from "./gate.ts";
 import { lossWarnings } from "./losses.ts";
-import { describeChange } from "./plan.ts";
+import { describeChange, leaves } from "./plan.ts";
 import { type Conflict, whyHeld, withEntries } from "./rulings/escalation-brief.ts";
 
 export interface Verdict {
@@ -73,7 +73,7 @@ export function verdictOf(sql: Sql, gate: Gate, proposal: Recorded, decision: De
     reason,
     message:
       action === "escalate"
-        ? heldMessage(decision)
+        ? heldMessage(proposal, decision, lookUp)
         : settledMessage(proposal, decision, lookUp) + rulingNote(proposal, decision),
     version,
     proposal: proposal.id,
@@ -100,16 +100,31 @@ export function asDryRun(verdict: Verdict): Verdict {
   return { ...verdict, message, proposal: null, entry: null, escalation: null, dry_run: true };
 }
 
-function heldMessage({ reason, escalation, conflicts, detail, gate }: Decision): string {
+/** How to send a held change again so that it replaces what stands in its way. */
+function replacingAdvice(proposal: Recorded, decision: Decision, lookUp: LookUp): string {
+  const { section, target } = proposal;
+  const ids = decision.conflicts.map(({ id }) => id);
+  if (ids.length === 0 || isTextSection(section) || leaves(proposal)) return "";
+  const flags = [...new Set([...(decision.replaced ?? []), ...ids])].map(
+    (id) => `--replaces ${id}`,
+  );
+  const verb = target && lookUp(target)?.status !== "active" ? "`add`" : "send";
+  return `If it is meant to replace ${ids.join(", ")}, ${verb} the same words with \`${flags.join(" ")}\`.`;
+}
+
+function heldMessage(proposal: Recorded, decision: Decision, lookUp: LookUp): string {
+  const { reason, escalation, conflicts, detail, gate, replaced } = decision;
   const particular: Partial<Record<Reason, string>> = {
+    settled: replaced && `Replacing ${replaced.join(", ")} needs a person's word.`,
     already_held: "The same change is already waiting.",
     conflict: `It contradicts ${conflicts.map(({ id }) => id).join(", ")}.`,
   };
   const why = particular[reason] ?? whyHeld({ kind: "proposal", reason });
+  const advice = replacingAdvice(proposal, decision, lookUp);
   const next =
-    "Do not send it again; tell the user, " +
+    `Do not send it again${advice && " as it is"}; tell the user, ` +
     `who settles it with \`handoff-steward resolve ${escalation}\`.`;
-  return [`Held as ${escalation}, and not live.`, why, !gate.unreviewed && detail, next]
+  return [`Held as ${escalation}, and not live.`, why, !gate.unreviewed && detail, advice, next]
     .filter(Boolean)
     .join(" ");
 }
@@ -122,6 +137,7 @@ function settledMessage(proposal: Recorded, decision: Decision, lookUp: LookUp):
     `--accept --by NAME\`.`;
   switch (reason) {
     case "duplicate":
+      if (proposal.successor) return `Already done: ${entry} replaces ${proposal.target}.`;
       return (
         `Already there${entry ? ` as ${entry}` : ""}; any new evidence or detail has joined it. ` +
         `The version is ${version}.`
@@ -141,7 +157,7 @@ function settledMessage(proposal: Recorded, decision: Decision, lookUp: LookUp):
     }
     default: {
       const merged = reason === "merged" ? ", merged with changes made since your base" : "";
-      return `${describeCommit(proposal, entry)} in version ${version}${merged}.${question(decision)}`;
+      return `${describeCommit(proposal, decision)} in version ${version}${merged}.${question(decision)}`;
     }
   }
 }
@@ -158,7 +174,11 @@ function question({ entry, check: [old] = [] }: Decision): string {
     : ` Does this contradict ${old}? Then: \`handoff-steward dispute ${entry} ${old}\``;
 }
 
-function describeCommit({ operation, target }: Recorded, entry: string | undefined): string {
+function describeCommit({ operation, target }: Recorded, { entry, replaced }: Decision): string {
+  if (replaced) {
+    const old = new Set([...(target && target !== entry ? [target] : []), ...replaced]);
+    return `Replaced ${[...old].join(", ")} with ${entry}`;
+  }
   if (operation === "remove") return `Removed ${target}`;
   if (operation === "done") return `${target} is done, recorded as ${entry}`;
   if (!target) return `Added ${entry}`;

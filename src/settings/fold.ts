@@ -24,6 +24,7 @@ export interface Settings {
   /** Until it is set, it follows the judge. */
   unjudged: Unjudged;
   max_judge_calls_per_hour: number;
+  replacements: "ask" | "trust";
 }
 
 export const DEFAULT_SETTINGS: Settings = {
@@ -43,6 +44,7 @@ export const DEFAULT_SETTINGS: Settings = {
   max_dispatch_depth: 2,
   unjudged: BUILT_IN.unjudged,
   max_judge_calls_per_hour: 120,
+  replacements: "ask",
 };
 
 export type SettingsEvent = { type: "config_changed"; settings: Partial<Settings> };

@@ -52,6 +52,10 @@ export const settingFields = {
     0,
     1e6,
   ),
+  replacements: field.oneOf(
+    ["ask", "trust"],
+    "Whether a declared replacement of another author's decision waits for a person",
+  ),
 } satisfies Record<keyof Settings, z.ZodMiniType>;
 
 export function parseSettings(given: unknown): Partial<Settings> {

@@ -1,7 +1,7 @@
 /** The shorthands: each builds a proposal and submits it. */
 import * as z from "zod/mini";
 import { notAnEntry } from "../../document/not-an-entry.ts";
-import { detailFields, parseProposal } from "../../document/parse-proposal.ts";
+import { detailFields, parseProposal, replacesField } from "../../document/parse-proposal.ts";
 import type { Proposal } from "../../document/proposal.ts";
 import { requireEntry } from "../../document/queries.ts";
 import { isTextSection, SECTIONS, type Section, sectionOf } from "../../document/sections.ts";
@@ -72,11 +72,13 @@ export const add = defineOperation({
   details: `The sections are ${SECTIONS.join(", ")}. Adding to current_state adds a line.`,
   examples: [
     'add decisions "State storage uses PostgreSQL" --key state.storage --value postgres',
+    'add decisions "State storage uses SQLite" --replaces D-1',
     'add evidence_log "The API streams" --evidence tests/stream.test.ts',
   ],
   input: z.object({
     section: field.oneOf(SECTIONS, "The section"),
     text: field.text("What the entry says"),
+    replaces: replacesField,
     ...detailFields,
     ...envelope,
     ...byField,
@@ -102,6 +104,7 @@ export const update = defineOperation({
   input: z.object({
     target: field.id("An entry's id, current_state or goal"),
     text: z.optional(field.text("The new text")),
+    replaces: replacesField,
     ...detailFields,
     ...envelope,
     ...byField,
@@ -111,6 +114,27 @@ export const update = defineOperation({
   async run({ target, ...input }, context): Promise<Verdict> {
     const { section, id } = targetOf(target, input);
     const proposal = proposalOf(section, "update", { ...input, id }, context);
+    return submit(await gateFor(context), proposal, { dryRun: input.dry_run });
+  },
+});
+
+export const replace = defineOperation({
+  name: "replace",
+  summary: "Retire a live entry in favour of another live one",
+  details: "For new words, use add with --replaces.",
+  examples: ["replace D-1 --with D-2"],
+  input: z.object({
+    old: field.id("The entry that no longer holds"),
+    with: field.id("The entry that takes its place"),
+    ...envelope,
+    ...byField,
+  }),
+  positionals: ["old"],
+  ...asVerdicts,
+  async run({ old, ...input }, context): Promise<Verdict> {
+    const section = sectionOf(old);
+    if (!section) throw notAnEntry(old);
+    const proposal = proposalOf(section, "replace", { ...input, id: old }, context);
     return submit(await gateFor(context), proposal, { dryRun: input.dry_run });
   },
 });
@@ -158,4 +182,4 @@ export const done = retirement(
   "done N-1 --evidence src/encoder.ts",
 );
 
-export const operations = [add, update, remove, done];
+export const operations = [add, update, replace, remove, done];

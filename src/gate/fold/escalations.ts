@@ -199,7 +199,12 @@ export function openEscalationsFor(sql: Sql, reasons: readonly string[]): Escala
 }
 
 export function openEscalationAbout(sql: Sql, dedupeKey: string): Escalation | undefined {
-  return escalationsWhere(sql, "closed IS NULL AND matter = ? LIMIT 1", dedupeKey)[0]?.escalation;
+  return openEscalationsAbout(sql, dedupeKey)[0];
+}
+
+export function openEscalationsAbout(sql: Sql, dedupeKey: string): Escalation[] {
+  const records = escalationsWhere(sql, "closed IS NULL AND matter = ?", dedupeKey);
+  return records.map(({ escalation }) => escalation);
 }
 
 /** The latest escalations that were ruled on, or reopened, from an agent's shell. */

@@ -59,6 +59,10 @@ export interface Decision {
   related: string[];
   /** The entries that may answer the very same question, although no conflict is certain. */
   check?: string[];
+  /** The live entries that it said it replaces, and now has or waits to. */
+  replaced?: string[];
+  /** Its author's earlier cases about the same words, which it withdraws. */
+  withdrew?: string[];
   /** What was replaced or removed since the proposal's base. */
   changed_since?: string[];
   /** Why the edit collides, or why the judge gave no answer. */

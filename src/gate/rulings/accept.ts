@@ -7,6 +7,7 @@ import {
   currentVersion,
   entryAt,
   latestEntry,
+  liveEntry,
   readsAsAt,
   requireEntry,
 } from "../../document/queries.ts";
@@ -108,7 +109,8 @@ export function acceptProposal(
     compatible: entry ? unresolved.map((clash) => [entry, clash.id]) : [],
     unchecked,
   };
-  return { result: { closing, superseded: supersede } };
+  const superseded = [...new Set([...plan.replaced.map((old) => old.id), ...supersede])];
+  return { result: { closing, superseded } };
 }
 
 function includes(clashes: readonly Clash[], { id }: Clash): boolean {
@@ -133,6 +135,10 @@ function checkNamed(
 ): void {
   if (leaves(proposal) && (amend || supersede.length > 0)) {
     throw badRuling(id, `${id} is a removal, which takes only --accept or --reject.`);
+  }
+  if (proposal.successor && !liveEntry(sql, proposal.successor)) {
+    const gone = `${proposal.successor} is no longer live, so it cannot replace ${proposal.target}`;
+    throw badRuling(id, `${gone}. Close ${id} with --reject.`);
   }
   for (const named of supersede) {
     const entry = requireEntry(sql, named);

@@ -60,8 +60,13 @@ function settleWithoutJudge(tx: Transaction, escalation: Escalation, ruling: Rul
   if (escalation.kind === "dispute") return settleDispute(tx, escalation, ruling);
   const { conflicts, proposal, removes = [] } = escalation;
   if (ruling.reject) {
-    const target = proposal && findProposal(tx.sql, proposal)?.proposal.target;
-    const defended = [...conflicts.map(({ id }) => id), ...(target ? [target] : []), ...removes];
+    const { target, replaces = [] } = findProposal(tx.sql, proposal ?? "")?.proposal ?? {};
+    const defended = [
+      ...conflicts.map(({ id }) => id),
+      ...(target ? [target] : []),
+      ...replaces,
+      ...removes,
+    ];
     return {
       closing: { outcome: "rejected", upheld: defended.filter((id) => liveEntry(tx.sql, id)) },
     };

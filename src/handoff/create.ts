@@ -4,11 +4,10 @@ import { rmSync } from "node:fs";
 import type { Proof } from "../evidence/proof.ts";
 import { nextId } from "../store/ids.ts";
 import { badInput, explain } from "../system/errors.ts";
-import { replaceFile } from "../system/files.ts";
 import { refuseSecrets } from "../text/secrets.ts";
 import { count, oneLine } from "../text/text.ts";
 import { type Composed, compose } from "./compose.ts";
-import { reserve, saveAsLatest, wantedPath } from "./destination.ts";
+import { reserve, saveAsLatest, savePackage, wantedPath } from "./destination.ts";
 import { packageAt, seal } from "./envelope.ts";
 import { sameSubstance } from "./find.ts";
 import { findHandoff } from "./fold.ts";
@@ -121,7 +120,7 @@ async function save(
 ): Promise<{ handoff: Handoff; text: string }> {
   const write = (handoff: Handoff): { handoff: Handoff; text: string } => {
     const text = seal(handoff, patch);
-    replaceFile(made.path, text, { sync: true });
+    savePackage(store?.folder, made.path, text);
     return { handoff, text };
   };
   if (!store) return write(made);

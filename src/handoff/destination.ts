@@ -3,6 +3,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { settingsOf } from "../settings/fold.ts";
+import type { StoreFolder } from "../store/folder.ts";
 import { identityOf } from "../store/identity.ts";
 import { isOwn } from "../store/own-marks.ts";
 import type { Store } from "../store/store.ts";
@@ -111,6 +112,13 @@ function createNew({ store }: HandoffCaller, path: string, content: string | Uin
     if (systemCode(error) === "EEXIST" && existsSync(`${dirname(path)}/.`)) return false;
     throw error;
   }
+}
+
+/** Replaces a package, through the store's folder if that is where it lies. */
+export function savePackage(folder: StoreFolder | undefined, path: string, text: string): void {
+  if (folder && isWithin(folder.root, path))
+    folder.write(relative(folder.root, path), text, { sync: true });
+  else replaceFile(path, text, { sync: true });
 }
 
 /** Takes the wanted path, or else the first free one of NAME-2.md, NAME-3.md and so on. */

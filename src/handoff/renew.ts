@@ -1,14 +1,13 @@
 /** A package must say no more than the log does, whenever a redaction comes. */
 
-import { join, relative } from "node:path";
+import { join } from "node:path";
 import { contentOf } from "../document/entry.ts";
 import { entryAt } from "../document/queries.ts";
 import type { StoreFolder } from "../store/folder.ts";
 import type { Sql } from "../store/sql.ts";
-import { replaceFile } from "../system/files.ts";
-import { isWithin } from "../system/paths.ts";
 import { ERASED } from "../text/secrets.ts";
 import type { Composed } from "./compose.ts";
+import { savePackage } from "./destination.ts";
 import { packageAt, seal } from "./envelope.ts";
 import { sameSubstance } from "./find.ts";
 import { findByPackage, findHandoff, HANDOFFS_FOLDER, listHandoffs } from "./fold.ts";
@@ -85,9 +84,7 @@ export function renewPackages(
 
 function saved(folder: StoreFolder, path: string, text: string): boolean {
   try {
-    if (isWithin(folder.root, path))
-      folder.write(relative(folder.root, path), text, { sync: true });
-    else replaceFile(path, text, { sync: true });
+    savePackage(folder, path, text);
     return true;
   } catch {
     return false;

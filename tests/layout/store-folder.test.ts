@@ -15,7 +15,6 @@ const EXCEPTIONS = {
   "doctor/probes.ts": "It edits a throwaway store of its own",
   "evidence/files.ts": "It knows the databases' names in order not to open them",
   "handoff/destination.ts": "It also saves packages outside the store",
-  "handoff/renew.ts": "It also renews packages outside the store",
   "hooks/screen.ts": "It only asks whether names exist",
   "hooks/targets.ts": "It only asks whether names exist",
   "import/sources.ts": "It lists the folders that the user names",

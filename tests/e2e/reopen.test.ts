@@ -83,6 +83,11 @@ async function dispute(crew) {
   await crew.run("codex:1", "add", { section: "decisions", text: "Uploads go to S3" });
   await crew.run("codex:1", "dispute", { first: "D-1", second: "D-2" });
 }
+const declared = (crew) => crew.run("codex:1", "add", { ...store("mysql"), replaces: ["D-1"] });
+async function replacing(crew) {
+  await crew.run("codex:1", "add", { section: "decisions", text: "Uploads go to S3" });
+  await crew.run("codex:1", "replace", { old: "D-1", with: "D-2" });
+}
 async function directRemoval(crew) {
   const path = ".handoff/demo/handoff.md";
   crew.sandbox.write(path, crew.sandbox.read(path).replace(/^- .*D-1.*\n(?: {2}.*\n)*/m, ""));
@@ -91,6 +96,8 @@ async function directRemoval(crew) {
 
 test.each([
   ["a replacement", conflict, { accept: true, supersede: ["D-1"] }, "D-2, in place of D-1"],
+  ["a declared replacement", declared, { accept: true }, "D-2, in place of D-1"],
+  ["a replace", replacing, { accept: true }, "D-2, in place of D-1"],
   ["a coexistence", conflict, { accept: true, coexist: true }, "D-2 is live"],
   ["an amendment", conflict, { amend: "Use MySQL 9", supersede: ["D-1"] }, "in place of D-1"],
   ["a rejection", conflict, { reject: true }, "is rejected"],
@@ -124,6 +131,25 @@ test("rulings that build on each other are reopened latest first", async () => {
   expect(await reopen(crew, "E-1")).toMatchObject({ restored: ["D-1"], removed: ["D-2"] });
   expect(standing(crew).entries).toEqual(before);
   await crew.refuses("not_ruled", "ada", "reopen", { id: "E-1", by });
+});
+
+test("taking back a one-step replace brings back the dispute that it ended", async () => {
+  const crew = await withDecision();
+  await dispute(crew);
+  const before = standing(crew).entries;
+  await crew.run("ada", "replace", { old: "D-1", with: "D-2", by });
+  expect(await waiting(crew)).toEqual([]);
+  await reopen(crew, "E-2");
+  expect(standing(crew).entries).toEqual(before);
+  expect(await waiting(crew)).toEqual(["E-1", "E-2"]);
+});
+
+test("a ruling is not undone over what its entry has since replaced", async () => {
+  const crew = await withDecision();
+  for (const text of ["Uploads go to S3", "Logs are JSON"])
+    await crew.run("codex:1", "add", { section: "decisions", text });
+  for (const old of ["D-1", "D-2"]) await crew.run("ada", "replace", { old, with: "D-3", by });
+  await crew.refuses("changed_since", "ada", "reopen", { id: "E-1", by });
 });
 
 test.each(["postgres", "mysql"])("nothing comes back beside a newer %s", async (value) => {

@@ -21,11 +21,12 @@ import { ERASED } from "../../text/secrets.ts";
 import {
   changeBefore,
   type Escalation,
+  listEscalations,
   type Outcome,
-  openEscalationAbout,
+  openEscalationsAbout,
   requireEscalation,
 } from "../fold/escalations.ts";
-import { findProposal } from "../fold/proposals.ts";
+import { findProposal, pairKey } from "../fold/proposals.ts";
 import { appendVersion } from "../plan.ts";
 
 export interface Reopened {
@@ -70,6 +71,8 @@ export function reopenCase(tx: Transaction, id: string, by: string, via: Via): R
   appendVersion(tx, undo, { reopened: id });
   const { proposal, subject } = escalation;
   tx.append({ type: "escalation_reopened", id, proposal, subject, by, via });
+  const disputes = change ? disputesEndedBy(sql, change) : [];
+  for (const dispute of disputes) tx.append({ type: "escalation_reopened", id: dispute, by, via });
 
   const [restored, removed] = [idsOf(undo.put), idsOf(undo.retire)];
   const version = currentVersion(sql);
@@ -79,6 +82,7 @@ export function reopenCase(tx: Transaction, id: string, by: string, via: Via): R
   ].filter(Boolean);
   const message =
     `The ruling on ${id} is taken back, and the case waits again. ` +
+    (disputes.length > 0 ? `So does ${disputes.join(", ")}, which it had ended. ` : "") +
     (effects.length > 0 ? `Version ${version} ${effects.join(" and ")}. ` : "") +
     `See the choices with \`handoff-steward escalations ${id}\`.`;
   return { escalation: id, was: closing.outcome, version, restored, removed, by, via, message };
@@ -98,8 +102,20 @@ function undoing(sql: Sql, { put, retire, version }: EventOf<"document_changed">
   return undo;
 }
 
+/** A replacement clears a dispute between its two sides, and both are now live again. */
+function disputesEndedBy(sql: Sql, { retire, seq }: EventOf<"document_changed">): string[] {
+  const pairs = retire.map(({ id, superseded_by = "" }) => pairKey(id, superseded_by));
+  return listEscalations(sql, { all: true })
+    .filter(({ closing }) => closing?.outcome === "cleared" && closing.seq > seq)
+    .flatMap(({ escalation: { id, matter = "" } }) => (pairs.includes(matter) ? id : []));
+}
+
 function placedOf({ status, version, updated_at, ...placed }: Entry): Placed {
   return placed;
+}
+
+function standingOf({ status, ruled_by, supersedes, superseded_by }: Entry): string {
+  return JSON.stringify([status, ruled_by, supersedes, superseded_by]);
 }
 
 /** States are compared, not versions, so that rulings can be taken back one after another. */
@@ -113,7 +129,7 @@ function changedEntry(
     const [left, now] = [entryAt(sql, id, version), latestEntry(sql, id)];
     if (!left || !now) continue;
     if (now.text === ERASED) return `${id} has been redacted`;
-    if (left.status !== now.status || !sameContent(left, now))
+    if (!sameContent(left, now) || standingOf(left) !== standingOf(now))
       return `${id} has changed since, in version ${now.version}`;
   }
   for (const entry of put) {
@@ -142,7 +158,9 @@ function changedCase(
   const held = proposal ? findProposal(sql, proposal) : undefined;
   if (held && held.held_as !== id) return `${proposal} has since been ruled on as ${held.held_as}`;
   if (held?.proposal.content.text === ERASED) return `${proposal} has been redacted`;
-  const twin = matter && openEscalationAbout(sql, matter);
+  const twin = (matter ? openEscalationsAbout(sql, matter) : []).find((other) =>
+    mentionsOf(sql, other.id).every((seq) => seq > closing.seq),
+  );
   if (twin) return `the same question already waits as ${twin.id}`;
   const sides = kind === "dispute" ? idsOf(conflicts) : [];
   const moved = sides.find(

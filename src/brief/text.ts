@@ -62,7 +62,9 @@ function waitingLine({ id, reason, conflicts = [], held, subject }: Waiting): st
 }
 
 function blocksOf(parts: readonly BriefPart[], weight: number): BriefBlock[] {
-  return parts.filter(({ lines }) => lines.length > 0).map((part) => listBlock(part, weight));
+  return parts
+    .filter(({ lines }) => lines.length > 0)
+    .map((part) => listBlock(part, part.weight ?? weight));
 }
 
 function retiredLine({ id, status, superseded_by, retired_by = "", text }: Entry): string {

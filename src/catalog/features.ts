@@ -22,6 +22,7 @@ import { noteProjectOf } from "../store/locate.ts";
 import { Views } from "../store/views.ts";
 import type { Environment } from "../system/environment.ts";
 import { teamViews } from "../team/fold.ts";
+import { withTasks } from "../team/tasks/projection.ts";
 
 /** In the order in which they see an event. */
 export const VIEWS = [
@@ -43,7 +44,7 @@ type Unlisted = Exclude<EventBody["type"], (typeof VIEWS)[number]["events"][numb
 
 export const FEATURES: Features = {
   views: new Views(VIEWS),
-  renderings: [...DOCUMENT_RENDERINGS, CONFIG_RENDERING],
+  renderings: [...DOCUMENT_RENDERINGS.map(withTasks), CONFIG_RENDERING],
   derivedFiles: [
     escalationFiles,
     { update: (_sql, root) => noteProjectOf(root) },

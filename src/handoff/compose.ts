@@ -10,11 +10,13 @@ import { badInput } from "../system/errors.ts";
 import { isFile } from "../system/files.ts";
 import { isWithin } from "../system/paths.ts";
 import { ancestors } from "../system/worktree.ts";
+import { Board } from "../team/tasks/board.ts";
 import { count, oneLine } from "../text/text.ts";
 import { governanceOf } from "./governance.ts";
 import { openHolds } from "./holds.ts";
 import { termsOf } from "./mode.ts";
 import { contentOf, NOTHING_STORED, readStored } from "./package-content.ts";
+import { readWork } from "./package-tasks.ts";
 import type { Handoff, Snapshot } from "./record.ts";
 import type { HandoffRequest } from "./request.ts";
 import { makePatch } from "./workspace/patch.ts";
@@ -39,9 +41,12 @@ export async function compose(
 
   const prover = new Prover(caller, workspace.scope, workspace.base, request.check_timeout);
   const check = request.check ? await prover.attempt("command", request.check) : undefined;
-  const content = await contentOf(request, store?.read(readStored) ?? NOTHING_STORED, prover);
-
   const sender = request.from ?? caller.author;
+  const stored = store?.read((sql) =>
+    readStored(sql, readWork(new Board(sql, store.env.now()), sender, terms.handoff_scope)),
+  );
+  const content = await contentOf(request, stored ?? NOTHING_STORED, prover);
+
   const heldBy = filesHeldByOthers(caller, sender);
   const namesNone =
     !request.writable?.length &&

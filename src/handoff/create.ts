@@ -17,6 +17,7 @@ import { renderPrompt } from "./render/prompt.ts";
 import { requoted } from "./renew.ts";
 import type { HandoffRequest } from "./request.ts";
 import { route, routingTo } from "./route.ts";
+import { sendersWorkspace } from "./workspace/senders.ts";
 import type { HandoffCaller } from "./workspace/workspace.ts";
 import { Workspace } from "./workspace/workspace.ts";
 
@@ -51,7 +52,7 @@ export async function createHandoff(
     : undefined;
   if (request.from) warnOfStranger(caller, request.from);
 
-  const composed = await compose(caller, workspace, request);
+  const composed = await compose(caller, sendersWorkspace(caller, workspace, request), request);
   const { handoff, text } = await deliver(caller, composed, wanted);
   if (request.out && handoff.path !== wanted)
     warnings.push(`${wanted} is taken, and is left as it is.`);

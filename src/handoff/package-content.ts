@@ -6,6 +6,7 @@ import { bearsOut, type Proof } from "../evidence/proof.ts";
 import type { Prover } from "../evidence/prover.ts";
 import { identityOf } from "../store/identity.ts";
 import type { Sql } from "../store/sql.ts";
+import type { Work } from "./package-tasks.ts";
 import type { Claim, Handoff, PackageItem } from "./record.ts";
 import type { HandoffRequest } from "./request.ts";
 
@@ -21,7 +22,7 @@ const QUOTED = [
   "dead_ends",
 ] as const;
 
-export interface Stored extends Pick<Handoff, "store" | "goal" | "current_state" | "omitted"> {
+export interface Stored extends Work, Pick<Handoff, "store" | "goal" | "current_state"> {
   lists: Partial<Record<ListSection, PackageItem[]>>;
 }
 
@@ -58,7 +59,7 @@ function quote(entry: Entry): PackageItem {
   };
 }
 
-export function readStored(sql: Sql): Stored {
+export function readStored(sql: Sql, work: Work): Stored {
   const { goal_id, version } = metaOf(sql);
   const [goal, current_state] = ["goal", "current_state"].map((id) => {
     const text = liveEntry(sql, id)?.text;
@@ -71,10 +72,14 @@ export function readStored(sql: Sql): Stored {
     store: { store_id: identityOf(sql).store_id, goal_id, version },
     goal,
     current_state,
+    ...work,
     lists: Object.fromEntries(
       QUOTED.map((name) => [name, newestEntries(sql, name, MOST_ENTRIES).reverse().map(quote)]),
     ),
-    omitted: Object.fromEntries(excess.map(([section, total]) => [section, total - MOST_ENTRIES])),
+    omitted: {
+      ...work.omitted,
+      ...Object.fromEntries(excess.map(([section, total]) => [section, total - MOST_ENTRIES])),
+    },
   };
 }
 
@@ -104,9 +109,12 @@ export async function contentOf(
     text,
     description: criteria,
   }));
-  // A session that died named no next action. The last one that it recorded is the best guess.
+  // A session that died named no next action. The last one that it recorded is the best guess,
+  // and then its task. Somebody else's next action is none.
+  const task = stored.tasks?.find(({ own }) => own);
   const guess =
-    next_actions.findLast(({ author_ref }) => author_ref === request.from) ?? next_actions[0];
+    next_actions.findLast(({ author_ref }) => author_ref === request.from) ??
+    (task && { id: task.id, text: task.title });
   return {
     ...stored,
     goal: maybe(request.goal) ?? stored.goal,

@@ -36,6 +36,22 @@ const item = z.object({
 
 const claim = z.extend(item, { verified: z.boolean(), proofs: z.array(proofSchema) });
 
+/** A task as it stood. `text` is what its last holder said on giving it back. */
+const task = z.object({
+  id: z.string(),
+  title: z.string(),
+  status: z.string(),
+  /** Its holder, or whose result it has, or else whom it is for. */
+  worker: maybe,
+  waiting_for: z.array(z.string()),
+  gate: maybe,
+  /** It is unfinished, and the sender's. */
+  own: z.boolean(),
+  description: maybe,
+  result: maybe,
+  text: maybe,
+});
+
 /** `path` is relative to the worktree, or absolute outside it. A folder's ends in a slash. */
 const file = z.object({ path: z.string(), sha256: z.string() });
 const avoided = z.extend(file, { ownership: z.enum(OWNERSHIPS), owner: maybe });
@@ -96,6 +112,9 @@ export const handoffSchema = z.object({
   current_state: z.optional(item),
   completed: z.array(claim),
   unfinished: z.array(item),
+  tasks: z.optional(z.array(task)),
+  /** The latest notes on the sender's work, oldest first. */
+  journal: z.optional(z.array(item)),
   blockers: z.array(item),
   open_questions: z.array(item),
   decisions: z.array(item),
@@ -119,6 +138,7 @@ export const handoffSchema = z.object({
 
 export type Handoff = z.output<typeof handoffSchema>;
 export type PackageItem = z.output<typeof item>;
+export type PackageTask = z.output<typeof task>;
 export type Claim = z.output<typeof claim>;
 export type FileState = z.output<typeof file>;
 export type Avoided = z.output<typeof avoided>;

@@ -12,6 +12,7 @@ import { packageAt, seal } from "./envelope.ts";
 import { sameSubstance } from "./find.ts";
 import { findByPackage, findHandoff, HANDOFFS_FOLDER, listHandoffs } from "./fold.ts";
 import { whereNow } from "./moved.ts";
+import { requotedWork } from "./package-tasks.ts";
 import type { Claim, PackageItem } from "./record.ts";
 
 /** The draft with the entries that it quotes read again: a redaction may have come since. */
@@ -30,11 +31,14 @@ export function requoted(sql: Sql, draft: Composed["draft"]): Composed["draft"] 
     return { ...fresh, proofs };
   };
   const { goal, current_state, next_action } = draft;
+  const work = requotedWork(sql, draft);
+  const task = work.tasks?.find(({ id }) => id === next_action?.id);
   return {
     ...draft,
+    ...work,
     goal: goal && again(goal),
     current_state: current_state && again(current_state),
-    next_action: next_action && again(next_action),
+    next_action: task ? { id: task.id, text: task.title } : next_action && again(next_action),
     completed: draft.completed.map(again),
     unfinished: draft.unfinished.map(again),
     blockers: draft.blockers.map(again),

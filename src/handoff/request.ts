@@ -166,9 +166,14 @@ export const outField = z.optional(
   ),
 );
 
+export const worktreeField = z.optional(
+  field.path("The sender's worktree; with --from, by default the one where they last wrote"),
+);
+
 export const requestSchema = z.strictObject({
   ...contentFields,
   out: outField,
+  worktree: worktreeField,
   route: z.optional(
     field.path("Copy the package into this folder of a repository, and commit that file alone"),
   ),

@@ -2,6 +2,7 @@
 import { LIST_FIELDS, TEXT_FIELDS } from "../document/entry.ts";
 import { blockQuote, escapeInline } from "../document/markdown.ts";
 import { isTextSection, SECTIONS, type Section, sectionOf, titleOf } from "../document/sections.ts";
+import { withoutTasks } from "../document/task-lines.ts";
 import type { Source, SourcePart } from "./part.ts";
 
 const OPENING =
@@ -38,7 +39,9 @@ export function readOwnMarkdown({ file, text }: Source): SourcePart[] {
     return part;
   };
   const lines = text.replace(OPENING, (opening) => opening.replace(/[^\n]/g, "")).split("\n");
-  for (const [index, line] of lines.map((one) => one.trimEnd()).entries()) {
+  for (const [index, line] of withoutTasks(lines)
+    .map((one) => one.trimEnd())
+    .entries()) {
     const titled = SECTIONS.find((name) => line === `## ${titleOf(name)}`);
     const [entry, quoted, detail, lineage] = [ENTRY, QUOTED, DETAIL, LINEAGE].map((form) =>
       form.exec(line),

@@ -15,14 +15,18 @@ import {
   UNCLOSED,
 } from "./dispatches/chain.ts";
 import { countUnread, type Message, messagesFor, subjectOf } from "./messages/inbox.ts";
-import { among, Board, type Condition } from "./tasks/board.ts";
+import { latestNotes } from "./messages/journal.ts";
+import { among, Board, type Condition, requireTask } from "./tasks/board.ts";
 import { onOfferTo } from "./tasks/list.ts";
 import { describeWaits, type Task } from "./tasks/task.ts";
 
 /** The rest of a list is one command away, and the document needs its space too. */
 const MOST_LINES = 10;
 
-const words = (text: string): string => escapeInline(oneLine(truncate(text, 400)));
+const MOST_DETAILED = 3;
+const MOST_NOTES = 3;
+
+const words = (text: string, most = 400): string => escapeInline(oneLine(truncate(text, most)));
 const name = (author: string): string => codeSpan(oneLine(author, 60));
 
 export function teamParts(sql: Sql, reader: string, now: Date): BriefPart[] {
@@ -51,6 +55,7 @@ export function teamParts(sql: Sql, reader: string, now: Date): BriefPart[] {
   const unclosed: Condition[] = [UNCLOSED, ["dispatcher = ?", reader]];
   const parts: BriefPart[] = [
     { ...tasks("Your task", "task list --mine", heldLine, held), leads: true },
+    aboutHeld(sql, reader, board.find(MOST_DETAILED, held)),
     {
       title: "Unread messages (clear them with `handoff-steward inbox read`)",
       lines: messagesFor(sql, reader, { limit: MOST_LINES }).map(messageLine),
@@ -70,7 +75,7 @@ export function teamParts(sql: Sql, reader: string, now: Date): BriefPart[] {
       ...bounded,
     ),
     tasks(
-      "Ready work (take it with `handoff-steward task claim`)",
+      "Ready work (tasks for `handoff-steward task claim`; next actions are only notes)",
       "task list --ready",
       readyLine,
       ...ready,
@@ -88,6 +93,29 @@ export function teamParts(sql: Sql, reader: string, now: Date): BriefPart[] {
     ]),
   ];
   return parts.filter(({ lines }) => lines.length > 0);
+}
+
+/** What a session needs to go on with its task once its context has been compacted. */
+function aboutHeld(sql: Sql, reader: string, held: readonly Task[]): BriefPart {
+  const ids = held.map(({ id }) => id);
+  const described = ids.flatMap((id) => {
+    const { description, last_attempt: last } = requireTask(sql, id);
+    return [
+      ...(description ? [`${id} description: ${words(description, 1500)}`] : []),
+      ...(last?.text
+        ? [`${id} last attempt, by ${name(last.author_ref)}: ${words(last.text)}`]
+        : []),
+    ];
+  });
+  const notes = ids.length > 0 ? latestNotes(sql, ids, reader, MOST_NOTES) : [];
+  const noted = notes.map(
+    ({ id, task, author_ref, text }) =>
+      `${id} journal${task ? ` of ${task}` : ""}, by ${name(author_ref)}: ${words(text)}`,
+  );
+  // The latest note stands second, so that a crowded brief keeps it.
+  const lines = [...described.slice(0, 1), ...noted, ...described.slice(1)];
+  const more = `handoff-steward task show ${ids[0]}`;
+  return { title: "About your task", lines, total: lines.length, more, weight: 6 };
 }
 
 function heldLine({

@@ -11,4 +11,6 @@ export interface BriefPart {
   more: string;
   /** It belongs in the opening, before the next actions, as the reader's own task does. */
   leads?: true;
+  /** Its share of a crowded brief, where that is not the usual one. */
+  weight?: number;
 }

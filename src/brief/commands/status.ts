@@ -13,6 +13,7 @@ import { projectedSettings } from "../../settings/config-file.ts";
 import { settingsOf } from "../../settings/fold.ts";
 import { keptNotice, keptWrites } from "../../store/kept-writes.ts";
 import type { Sql } from "../../store/sql.ts";
+import { freedByAgents } from "../../team/tasks/fold.ts";
 import { lines } from "../../text/style.ts";
 import { count } from "../../text/text.ts";
 
@@ -23,7 +24,7 @@ export interface Status extends DocumentMeta {
   pending_escalations: number;
   /** Proposals that are with the judge, or whose process died. */
   undecided_proposals: number;
-  /** The latest escalations whose ruling came from an agent's shell, for a person to look over. */
+  /** The latest escalations ruled on, and tasks freed, from an agent's shell: worth a look. */
   ruled_from_agent_shell: string[];
   /** Live entries that went in while the store's judge could not be asked. */
   unreviewed: number;
@@ -44,7 +45,7 @@ function fresh(sql: Sql): Omit<Status, "root"> {
     counts: countEntries(sql),
     pending_escalations: openEscalationIds(sql).length,
     undecided_proposals: countUndecided(sql),
-    ruled_from_agent_shell: ruledByAgents(sql, 10),
+    ruled_from_agent_shell: [...ruledByAgents(sql, 10), ...freedByAgents(sql, 10)],
     unreviewed: unreviewedIds(sql).length,
   };
 }

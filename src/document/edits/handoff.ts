@@ -8,6 +8,7 @@ import { oneLine, tidy, visible } from "../../text/text.ts";
 import { type Content, type Entry, LIST_FIELDS, sameContent, TEXT_FIELDS } from "../entry.ts";
 import { codeSpan } from "../markdown.ts";
 import { isTextSection, SECTIONS, type Section } from "../sections.ts";
+import { withoutTasks } from "../task-lines.ts";
 import type { Edited, Written } from "./changes.ts";
 
 const OUR_LINE = /^(?:# Handoff: \S+|Version \d+, last changed \S+ by `.*`\.|[_*]None\.[_*])\s*$/;
@@ -26,7 +27,11 @@ export function readHandoff(text: string): Edited {
     /^<!-- handoff-steward version=(\d+) doc_hash=(\w+)/m.exec(text) ??
     /^Version (\d+), last changed/m.exec(text) ??
     [];
-  const parts = partsOf(lines.join("\n").replace(/^<!-- handoff-steward [^>]*-->/m, ""));
+  const parts = partsOf(
+    withoutTasks(lines)
+      .join("\n")
+      .replace(/^<!-- handoff-steward [^>]*-->/m, ""),
+  );
   return {
     version: version === undefined ? undefined : Number(version),
     doc_hash,

@@ -6,6 +6,7 @@ import { contentOf, type Entry, fingerprintOf } from "../entry.ts";
 import { renderEntry } from "../markdown.ts";
 import { currentVersion, entryAt, versionWithHash } from "../queries.ts";
 import { isTextSection, sectionOf } from "../sections.ts";
+import { taskOn } from "../task-lines.ts";
 import { readCanonical } from "./canonical.ts";
 import type { Edited, Written } from "./changes.ts";
 import { readHandoff, withEntries } from "./handoff.ts";
@@ -54,11 +55,25 @@ function redactedSince(sql: Sql, base: number): string[] {
   return sql.column<string>(query, ERASED, base);
 }
 
+/** Drops the lines that still show a task's title as it was before a redaction. */
+function withoutRedactedTasks(sql: Sql, bytes: Buffer): Buffer {
+  const query = `SELECT changed.payload ->> 'id'
+    FROM events AS redaction, json_each(redaction.payload, '$.rewritten') AS item, events AS changed
+    WHERE redaction.type = 'text_redacted' AND changed.seq = item.value ->> 'seq'
+      AND changed.type IN ('task_added', 'task_updated') AND instr(changed.payload ->> 'title', ?)`;
+  const erased = new Set<string | undefined>(sql.column<string>(query, ERASED));
+  if (erased.size === 0) return bytes;
+  const lines = bytes.toString("latin1").split("\n");
+  const kept = lines.filter((line) => !erased.has(taskOn(line)) || line.includes(ERASED));
+  return kept.length === lines.length ? bytes : Buffer.from(kept.join("\n"), "latin1");
+}
+
 /**
  * The edit with every entry that was redacted since as the log has it now. Gives nothing if such a
  * text may be in it, and no id says where.
  */
-export function withoutRedacted(sql: Sql, file: string, bytes: Buffer): Buffer | undefined {
+export function withoutRedacted(sql: Sql, file: string, saved: Buffer): Buffer | undefined {
+  const bytes = withoutRedactedTasks(sql, saved);
   if (redactedSince(sql, 0).length === 0) return bytes;
   try {
     const text = new TextDecoder("utf-8", { fatal: true }).decode(bytes);

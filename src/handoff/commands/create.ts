@@ -9,7 +9,13 @@ import { isRecord } from "../../text/json.ts";
 import { lines, type Style } from "../../text/style.ts";
 import { LIMITS, oneLine } from "../../text/text.ts";
 import type { Created } from "../create.ts";
-import { contentFields, type HandoffRequest, outField, requestSchema } from "../request.ts";
+import {
+  contentFields,
+  type HandoffRequest,
+  outField,
+  requestSchema,
+  worktreeField,
+} from "../request.ts";
 import { callerOf, fileLines, LOCAL_DOORS, warningLines } from "./shared.ts";
 
 const shared = {
@@ -109,7 +115,7 @@ function merged(file: HandoffRequest, flags: HandoffRequest): HandoffRequest {
 export const mcpCreate = defineOperation({
   ...shared,
   examples: [],
-  input: z.strictObject({ ...contentFields, out: outField }),
+  input: z.strictObject({ ...contentFields, out: outField, worktree: worktreeField }),
   doors: ["mcp"],
   run: create,
 });

@@ -17,6 +17,15 @@ export const ENGLISH = {
   sideEffects: "Side effects",
   evidenceChain: "Evidence chain",
   fixPlan: "Fix plan",
+  journal: "Latest journal notes",
+  ownTasks: "The sender's tasks",
+  taskStatus: {
+    pending: "task, queued",
+    blocked: "task, blocked",
+    in_progress: "task, held",
+    done: "task, done",
+    failed: "task, failed",
+  } as Record<string, string>,
   settled: "Settled and ruled out",
   decisions: "Settled decisions and user corrections",
   deadEnds: "Dead ends",
@@ -62,6 +71,11 @@ export const ENGLISH = {
     alternative: "Try instead",
     evidence: "Evidence",
     ruled_by: "Ruled by",
+    taskDescription: "Description",
+    waitsFor: "Waits for",
+    gate: "Gate",
+    result: "Result",
+    lastAttempt: "Last attempt",
   },
   ownership: {
     "outside-session": "changed outside this session",
@@ -132,6 +146,12 @@ export const ENGLISH = {
     "if it reports drift, stop and tell the user.",
   finish: (command: string): string => `When the work is done, run ${command}.`,
   promptTitle: (id: string, sender: string): string => `Take over handoff ${id} from ${sender}.`,
+  moreTasks: (amount: number, command: string): string =>
+    `${amount} more tasks are not quoted: ${command}`,
+  promptTask: (id: string): string =>
+    `Go on with the sender's task ${id}, and do not redo what is completed:`,
+  promptGiven: (by: string): string =>
+    `Start with this one action, in the words of ${by}, and do not redo what is completed:`,
   promptNext:
     "Start with this one action, in the sender's words, and do not redo what is completed:",
 };

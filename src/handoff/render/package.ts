@@ -34,6 +34,7 @@ function blocksOf(handoff: Handoff, parts: Parts): Blocks {
   return {
     progress: [
       [words.state, parts.quotation(handoff.current_state)],
+      [words.journal, ifAny(handoff.journal ?? [])],
       [words.sideEffects, ifAny(handoff.side_effects)],
       [words.evidenceChain, ifAny(handoff.evidence_chain)],
     ],
@@ -84,7 +85,7 @@ function numbered(handoff: Handoff, parts: Parts, opening: string, status: strin
     section(1, words.context, opening),
     section(2, words.progress, undefined, [
       [words.completed, parts.completed()],
-      [words.unfinished, parts.items(handoff.unfinished, "next_actions", ["description"])],
+      [words.unfinished, parts.unfinished()],
       [words.blockers, parts.blockers()],
       ...progress,
       ...left,
@@ -115,11 +116,7 @@ function ledger(handoff: Handoff, parts: Parts, opening: string, status: string)
       [words.governance, parts.governance(status)],
     ]),
     section(words.completed, parts.completed()),
-    section(
-      words.unfinished,
-      parts.items(handoff.unfinished, "next_actions", ["description"]),
-      left,
-    ),
+    section(words.unfinished, parts.unfinished(), left),
     section(words.blockers, parts.blockers()),
     section(words.nextAction, parts.nextAction(), ending),
   ];

@@ -13,6 +13,7 @@ import {
 import { CHINESE } from "./chinese.ts";
 import { ENGLISH, type Words } from "./english.ts";
 import { code, exact, fenced, prose } from "./quoting.ts";
+import { taskItem } from "./tasks.ts";
 
 const DETAILS = [
   "description",
@@ -100,7 +101,24 @@ export class Parts {
       const proofs = item.proofs.map((proof) => `  - ${this.proof(proof, "    ")}`);
       return [this.item(item, index, `(${verdict}) ${prose(item.text)}`), ...proofs].join("\n");
     };
-    return this.list(this.handoff.completed.map(claim), "completed");
+    return this.list([...this.tasks(true), ...this.handoff.completed.map(claim)], "completed");
+  }
+
+  unfinished(): string {
+    const { unfinished, omitted } = this.handoff;
+    const lines = unfinished.map((item, index) =>
+      this.item(item, index, prose(item.text), ["description"]),
+    );
+    return paragraphs(
+      this.list([...this.tasks(false), ...lines], "next_actions"),
+      !!omitted.tasks && this.words.moreTasks(omitted.tasks, code("handoff-steward task list")),
+    );
+  }
+
+  private tasks(done: boolean): string[] {
+    return (this.handoff.tasks ?? [])
+      .filter(({ status }) => (status === "done") === done)
+      .map((task) => taskItem(task, this.words));
   }
 
   blockers(): string {

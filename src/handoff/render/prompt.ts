@@ -3,13 +3,26 @@
 import { blockQuote, escapeInline } from "../../document/markdown.ts";
 import { shellLine } from "../../system/program.ts";
 import { oneLine, truncate } from "../../text/text.ts";
-import type { Avoided, FileState, Handoff, PackageItem } from "../record.ts";
+import type { Avoided, FileState, Handoff, PackageItem, PackageTask } from "../record.ts";
+import type { Words } from "./english.ts";
 import { Parts, paragraphs } from "./parts.ts";
 import { code } from "./quoting.ts";
+import { taskItem } from "./tasks.ts";
 
 /** A prompt is pasted, so long lists are cut, and say so. */
 const MOST_FILES = 40;
 const MOST_ITEMS = 8;
+
+/** Says whose words the next action is. In a reconstructed package they may not be the sender's. */
+function leadToNext(
+  { next_action, sender, reconstructed_by, tasks }: Handoff,
+  words: Words,
+): string {
+  const task = tasks?.find(({ id }) => id === next_action?.id);
+  if (task) return words.promptTask(code(task.id));
+  const author = next_action?.author_ref ?? reconstructed_by ?? sender;
+  return author === sender ? words.promptNext : words.promptGiven(code(author));
+}
 
 export function renderPrompt(handoff: Handoff): string {
   const parts = new Parts(handoff);
@@ -31,6 +44,12 @@ export function renderPrompt(handoff: Handoff): string {
       all.slice(-MOST_ITEMS).map(({ text }) => `- "${escapeInline(oneLine(text, 200))}"`),
       all.length,
     );
+  const own = (handoff.tasks ?? []).filter((one) => one.own);
+  const task = ({ description = "", text = "", ...rest }: PackageTask): string =>
+    taskItem(
+      { ...rest, description: truncate(description, 600), text: truncate(text, 200) },
+      words,
+    );
   const command = (verb: string, flags = ""): string =>
     code(`handoff-steward handoff ${verb} ${shellLine([path])}${flags}`);
   const steps = [parts.reading(words.thePackage(code(path))), words.accept(command("accept"))];
@@ -46,6 +65,8 @@ export function renderPrompt(handoff: Handoff): string {
     [...parts.mode(), parts.position()].join("\n"),
     words.quoted,
     titled(`${words.label.goal}:`, goal && blockQuote(truncate(goal.text, 600))),
+    titled(`${words.ownTasks}:`, cut(own.slice(0, MOST_ITEMS).map(task), own.length)),
+    titled(`${words.journal}:`, items(handoff.journal ?? [])),
     titled(`${words.writable} (SHA-256):`, files(snapshot.writable)),
     parts.patch(),
     titled(`${words.readOnly}: ${words.readOnlyRule}`, files(snapshot.read_only)),
@@ -57,7 +78,7 @@ export function renderPrompt(handoff: Handoff): string {
     titled(`${words.mergeBack}:`, parts.quotation(merge_back)),
     titled(`${words.check}:`, handoff.check && parts.check()),
     handoff.next_action
-      ? titled(words.promptNext, parts.nextAction())
+      ? titled(leadToNext(handoff, words), parts.nextAction())
       : `${words.nextAction}: ${words.noNext}`,
   );
 }

@@ -9,6 +9,7 @@ import {
   requireJournalEntry,
 } from "../messages/journal.ts";
 import { createOnce } from "../requests.ts";
+import { workplaceOf } from "../workplace.ts";
 import { write } from "./context.ts";
 import * as shared from "./fields.ts";
 import { moreText } from "./text.ts";
@@ -50,7 +51,12 @@ export const journalAdd = defineOperation({
   access: "write",
   run: (input, context): Promise<JournalEntry> =>
     write(context, (tx) => {
-      const post = { kind: "note", text: input.text, task_id: input.task } as const;
+      const post = {
+        kind: "note",
+        text: input.text,
+        task_id: input.task,
+        ...workplaceOf(context),
+      } as const;
       const id = createOnce(tx, input, (requested) => addToJournal(tx, { ...post, ...requested }));
       return requireJournalEntry(tx.sql, id);
     }),

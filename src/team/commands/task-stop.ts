@@ -83,8 +83,8 @@ export const taskCancel = defineOperation({
           ? `task cancel ${first} --reason TEXT`
           : `task update ${first} --unblock ${id}`;
       const more = rest.length > 0 ? ` and ${rest.length} more stay` : " stays";
-      const message = `${task.message} ${first}${more} blocked. To end that: handoff-steward ${mend}`;
-      return { ...task, message };
+      const blocked = `${first}${more} blocked. To end that: handoff-steward ${mend}`;
+      return { ...task, message: `${task.message} ${blocked}` };
     });
   },
   text: resultText,

@@ -6,6 +6,7 @@ import { EXIT, type ExitCode } from "../../system/errors.ts";
 import * as field from "../../text/fields.ts";
 import { lines } from "../../text/style.ts";
 import { requireTask } from "../tasks/board.ts";
+import { workplaceOf } from "../workplace.ts";
 import { deliver, write } from "./context.ts";
 import * as shared from "./fields.ts";
 import { resultOf } from "./task-plan.ts";
@@ -32,7 +33,7 @@ export const taskClaim = defineOperation({
   async run(input, context): Promise<TaskResult> {
     const { claimTask } = await import("../tasks/claims.ts");
     return write(context, (tx) => {
-      const task = resultOf(tx, claimTask(tx, input.id), "");
+      const task = resultOf(tx, claimTask(tx, input.id, workplaceOf(context)), "");
       const { id, claim, dispatch, reviews } = task;
       const verdict = reviews
         ? `Judge with: handoff-steward task gate ${reviews} passed|failed. `

@@ -5,6 +5,7 @@ import type { View } from "../../store/events.ts";
 import { takeId } from "../../store/ids.ts";
 import { numberOf } from "../../text/ids.ts";
 import { type Requested, storedTask } from "../tasks/fold.ts";
+import type { Workplace } from "../workplace.ts";
 
 /** A `message` and a `note` are written by hand. The other kinds say what became of a task. */
 export type MessageKind =
@@ -24,7 +25,7 @@ interface Post extends Requested {
 export type ChannelEvent =
   | ({ type: "message_sent"; kind: MessageKind; to: string; receipt_id?: string } & Post)
   | { type: "messages_read"; messages: string[] }
-  | ({ type: "journal_added"; kind: JournalKind } & Post);
+  | ({ type: "journal_added"; kind: JournalKind } & Post & Workplace);
 
 export const channelsView = {
   events: ["message_sent", "messages_read", "journal_added"],

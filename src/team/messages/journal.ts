@@ -59,6 +59,20 @@ export function requireJournalEntry(sql: Sql, id: string): JournalEntry {
   throw badInput("unknown_id", `There is no journal entry ${oneLine(id, 60)}.`, hint);
 }
 
+/** Newest first: notes about these tasks, and the author's about none, as few name their task. */
+export function latestNotes(
+  sql: Sql,
+  tasks: readonly string[],
+  author: string,
+  limit: number,
+): JournalEntry[] {
+  const about = joined("OR", [
+    among("task", tasks.map(numberOf)),
+    ["task IS NULL AND author = ?", author],
+  ]);
+  return entriesWhere(sql, limit, [["kind = 'note'"], about]);
+}
+
 export interface JournalFilter {
   search?: string;
   task?: string;

@@ -5,6 +5,7 @@ import { refusal, type StewardError } from "../../system/errors.ts";
 import { count } from "../../text/text.ts";
 import { reaches } from "../address.ts";
 import { agentsAbove } from "../dispatches/chain.ts";
+import type { Workplace } from "../workplace.ts";
 import { Board, requireTask } from "./board.ts";
 import type { StoredTask } from "./fold.ts";
 import { onOfferTo } from "./list.ts";
@@ -22,7 +23,7 @@ export interface Held {
 }
 
 /** A second claim loses even under the holder's own name, because subagents often share one. */
-export function claimTask(tx: Transaction, wanted?: string): string {
+export function claimTask(tx: Transaction, wanted?: string, place: Workplace = {}): string {
   const board = new Board(tx.sql, tx.now);
   const task = wanted ? board.task(wanted) : board.find(1, onOfferTo(board, tx.author))[0];
   if (!task) throw nothingReady(board);
@@ -49,7 +50,7 @@ export function claimTask(tx: Transaction, wanted?: string): string {
       "Its recipient takes it under a name of its own, with --as.",
     );
   }
-  tx.append({ type: "task_claimed", id, claim: task.claim + 1 });
+  tx.append({ type: "task_claimed", id, claim: task.claim + 1, ...place });
   return id;
 }
 

@@ -11,6 +11,7 @@ import { takeId } from "../../store/ids.ts";
 import type { Sql } from "../../store/sql.ts";
 import { type Checkout, checkoutOf } from "../../system/refs.ts";
 import { numberOf } from "../../text/ids.ts";
+import type { Workplace } from "../workplace.ts";
 
 /** What lets a command that creates something be sent again. */
 export interface Requested {
@@ -61,7 +62,7 @@ export type NewTask = TaskPlan & Origin & Requested & { gated?: true };
 export type TaskEvent =
   | ({ type: "task_added"; id: string } & NewTask)
   | ({ type: "task_updated"; id: string; gated?: true } & Partial<TaskPlan>)
-  | { type: "task_claimed"; id: string; claim: number }
+  | ({ type: "task_claimed"; id: string; claim: number } & Workplace)
   | { type: "task_released"; id: string; text?: string; forced?: Forced }
   | { type: "task_cancelled"; id: string; text: string }
   | ({ type: "task_done"; id: string } & TaskOutput)
@@ -103,6 +104,8 @@ export interface StoredTask extends TaskPlan, Origin, TaskOutput {
   closed_by?: string;
   closed_at?: string;
   cancel_reason?: string;
+  /** Where the latest forced release came from. */
+  forced_via?: Via;
 }
 
 /** How far two sound clocks may differ. A lease stamped further ahead says nothing of its age. */
@@ -136,6 +139,12 @@ export const tasksView = {
     foldTask(sql, event);
   },
 } satisfies View;
+
+export function freedByAgents(sql: Sql, limit: number): string[] {
+  const query = `SELECT 'T-' || number FROM tasks WHERE instr(json, '"forced_via":"agent"')
+    ORDER BY number DESC LIMIT ?`;
+  return sql.column(query, limit);
+}
 
 export function storedTask(sql: Sql, id: string): StoredTask | undefined {
   if (!/^T-\d+$/.test(id)) return undefined;
@@ -218,7 +227,11 @@ function foldTask(sql: Sql, event: LoggedEvent): void {
       lease(event.id, Date.parse(at));
       break;
     case "task_released":
-      change(event.id, () => ({ ...reopened, last_attempt: remark(event.text) }));
+      change(event.id, () => ({
+        ...reopened,
+        last_attempt: remark(event.text),
+        ...(event.forced && { forced_via: event.forced.via }),
+      }));
       break;
     case "task_cancelled":
       change(event.id, () => ({ ...closed, state: "cancelled", cancel_reason: event.text }));

@@ -127,6 +127,7 @@ function detail(task: TaskDetail): Child {
         ["Held as", task.escalation && idTag(task.escalation)],
         ["Last try", remark(task.last_attempt)],
         ["Result", task.result && words(task.result)],
+        ["Cancelled", task.cancel_reason && words(task.cancel_reason)],
         ["Files", codes(task.files.map(({ path }) => path))],
         ["Checks", codes(task.checks)],
         ["Verdict", remark(task.verdict)],

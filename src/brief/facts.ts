@@ -47,6 +47,8 @@ export interface BriefFacts {
   behind?: boolean;
   /** The writes that did not reach the shared database. */
   unsent?: string[];
+  /** Whether an entry from this branch should say so. */
+  isOtherBranch?(branch: string): boolean;
 }
 
 const MOST_ESCALATIONS = 12;

@@ -27,36 +27,34 @@ const words = (text: string): string =>
   escapeInline(oneLine(text.slice(0, BRIEF_BYTES).toWellFormed()));
 const name = (author: string): string => codeSpan(oneLine(author, 24));
 
-function entryLine({
-  id,
-  text,
-  author_ref,
-  ruled_by,
-  key,
-  value,
-  scope,
-  alternative,
-}: Entry): string {
+function entryLine(
+  { id, text, author_ref, ruled_by, key, value, scope, alternative, branch }: Entry,
+  { isOtherBranch }: BriefFacts,
+): string {
   const details = [
     key && value && `${key} = ${value}`,
     scope && `in ${scope}`,
     alternative && `try: ${alternative}`,
   ];
   const detail = details.filter(Boolean).join("; ");
-  const by = `by ${name(author_ref)}${ruled_by ? `, ruled by ${name(ruled_by)}` : ""}`;
+  const on = branch && isOtherBranch?.(branch) ? ` on ${codeSpan(oneLine(branch, 80))}` : "";
+  const by = `by ${name(author_ref)}${on}${ruled_by ? `, ruled by ${name(ruled_by)}` : ""}`;
   return `${id} ${by}: ${words(detail ? `${text} (${detail})` : text)}`;
 }
 
-function* entryLines(entries: Iterable<Entry>): Generator<string> {
-  for (const entry of entries) yield entryLine(entry);
+function* entryLines(entries: Iterable<Entry>, facts: BriefFacts): Generator<string> {
+  for (const entry of entries) yield entryLine(entry, facts);
+}
+
+function changedBy({ target, section, also = [] }: NonNullable<Waiting["held"]>): string {
+  return oneLine([target ?? section, ...also].join(", "), 120);
 }
 
 function waitingLine({ id, reason, conflicts = [], held, subject }: Waiting): string {
   if (!reason) return id;
   const about = [reasonLabel(reason), ...conflicts.slice(0, 3).map((clash) => clash.id)].join(" ");
   if (!held) return `${id} (${about}) ${words(subject ?? "")}`.trimEnd();
-  const change =
-    held.operation === "append" ? "" : ` to ${held.operation} ${held.target ?? held.section}`;
+  const change = held.operation === "append" ? "" : ` to ${held.operation} ${changedBy(held)}`;
   const text = held.content.text ? `: ${words(held.content.text)}` : "";
   return `${id} (${about}), not live, proposed by ${name(held.author_ref)}${change}${text}`;
 }
@@ -117,7 +115,7 @@ export function composeBrief(facts: BriefFacts, reader: string): string {
     return [textBlock(titleOf(section), lines, `handoff-steward show ${section}`, weight)];
   };
   const list = (section: ListSection, weight: number): BriefBlock[] => {
-    const [lines, total] = [entryLines(facts.foremost(section)), facts.counts[section]];
+    const [lines, total] = [entryLines(facts.foremost(section), facts), facts.counts[section]];
     const part = { title: titleOf(section), lines, total, more: `handoff-steward show ${section}` };
     return total > 0 ? [listBlock(part, weight)] : [];
   };

@@ -50,6 +50,8 @@ export type DocumentEvent = Edit & {
   redacted?: string;
   /** Other authors' decisions that it retires with no ruling, under `replacements: trust`. */
   trusted?: Pick<Entry, "id" | "author_ref">[];
+  /** In a first version: the goal that its entries come from, and what people ruled there. */
+  inherited?: { from: string; upheld: string[]; compatible: [string, string][] };
   /** The store's judge has not seen the words that it puts. */
   unreviewed?: true;
 };

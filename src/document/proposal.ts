@@ -38,6 +38,8 @@ export interface Proposal extends Checkout {
   /** The entry to change, by id, or by its text in `old`. */
   target?: string;
   old?: string;
+  /** More entries that a removal takes out, in the same version. */
+  also?: string[];
   /** For an update, only the fields to change. An empty string clears a field. */
   content: Partial<Content>;
   base_version?: number;

@@ -288,8 +288,8 @@ function judgeRecord(
 
 /** Equal for proposals that ask for the same change. */
 function dedupeKeyOf({ proposal, fingerprint }: Plan): string {
-  const { operation, target, successor } = proposal;
-  const change = [operation, target, fingerprint, ...(successor ? [successor] : [])];
+  const { operation, target, successor, also = [] } = proposal;
+  const change = [operation, target, ...also, fingerprint, ...(successor ? [successor] : [])];
   return runtime.sha256(JSON.stringify(change)).slice(0, 24);
 }
 

@@ -176,12 +176,16 @@ function planRemoval(sql: Sql, proposal: Recorded): Draft {
     if (isDone) return { content: contentOf(base), duplicate: true };
   }
   if (!target) return { content: contentOf(base), collision: describeGone(sql, proposal) };
+  const moved = proposal.also?.find((id) => {
+    const live = liveEntry(sql, id);
+    return live && !sameContent(baseOf(sql, { ...proposal, target: id }), live);
+  });
   const content = withLists(target, proposal.content);
-  if (sameContent(base, target)) return { content, target };
+  if (!moved && sameContent(base, target)) return { content, target };
   return {
     content,
     target,
-    collision: `${target.id} changed since version ${proposal.base_version}.`,
+    collision: `${moved ?? target.id} changed since version ${proposal.base_version}.`,
   };
 }
 
@@ -193,8 +197,8 @@ function describeGone(sql: Sql, { target = "" }: Pick<Recorded, "target">): stri
 
 /** The ids that a plan replaces, with which it may disagree freely. */
 export function replacedBy({ proposal }: Plan): string[] {
-  const { target, supersedes = [], replaces = [] } = proposal;
-  return [...new Set([...(target ? [target] : []), ...supersedes, ...replaces])];
+  const { target, supersedes = [], replaces = [], also = [] } = proposal;
+  return [...new Set([...(target ? [target] : []), ...supersedes, ...replaces, ...also])];
 }
 
 /**
@@ -272,7 +276,10 @@ function retirement(
   { proposal, target, content }: Plan,
   ruled: Ruled,
 ): Edit & { entry?: string } {
-  if (!target) return { put: [], retire: [], entry: proposal.successor ?? proposal.target };
+  const others = (proposal.also ?? [])
+    .filter((id) => liveEntry(sql, id))
+    .map((id): Retired => ({ id, status: "removed" }));
+  if (!target) return { put: [], retire: others, entry: proposal.successor ?? proposal.target };
   if (proposal.successor) {
     const { status, version, updated_at, ...heir } = requireEntry(sql, proposal.successor);
     const supersedes = [...new Set([...(heir.supersedes ?? []), target.id])];
@@ -283,7 +290,7 @@ function retirement(
     };
   }
   if (proposal.operation === "remove") {
-    return { put: [], retire: [{ id: target.id, status: "removed" }], entry: target.id };
+    return { put: [], retire: [{ id: target.id, status: "removed" }, ...others], entry: target.id };
   }
   const id = freshId(sql, "completed");
   return {

@@ -124,8 +124,8 @@ function record(tx: Transaction, { checkout }: Gate, proposal: Proposal): string
 /** The author is left out, because a retry may come from another session. */
 function digestOf(proposal: Proposal): string {
   const { section, operation, target, old, content, base_version, ruling } = proposal;
-  const { replaces, successor } = proposal;
-  const fields = Object.entries({ ...content, replaces, successor }).filter(
+  const { replaces, successor, also } = proposal;
+  const fields = Object.entries({ ...content, replaces, successor, also }).filter(
     ([, value]) => value !== undefined,
   );
   const asked = [section, operation, target, old, fields.sort(), base_version];

@@ -174,12 +174,12 @@ function question({ entry, check: [old] = [] }: Decision): string {
     : ` Does this contradict ${old}? Then: \`handoff-steward dispute ${entry} ${old}\``;
 }
 
-function describeCommit({ operation, target }: Recorded, { entry, replaced }: Decision): string {
+function describeCommit({ operation, target, also = [] }: Recorded, { entry, replaced }: Decision): string {
   if (replaced) {
     const old = new Set([...(target && target !== entry ? [target] : []), ...replaced]);
     return `Replaced ${[...old].join(", ")} with ${entry}`;
   }
-  if (operation === "remove") return `Removed ${target}`;
+  if (operation === "remove") return `Removed ${oneLine([target, ...also].join(", "), 400)}`;
   if (operation === "done") return `${target} is done, recorded as ${entry}`;
   if (!target) return `Added ${entry}`;
   return entry === target ? `Updated ${entry}` : `Replaced ${target} with ${entry}`;

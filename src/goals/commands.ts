@@ -1,5 +1,6 @@
 /** Starting a goal, choosing among several, and putting a finished one away. */
-import { basename, join } from "node:path";
+
+import { basename, dirname, join } from "node:path";
 import * as z from "zod/mini";
 import { metaOf } from "../document/queries.ts";
 import { BUILT_IN, defaultJudge, JUDGES, type JudgeName, requireJudge } from "../judge/kinds.ts";
@@ -14,7 +15,8 @@ import type { Store } from "../store/store.ts";
 import { badInput } from "../system/errors.ts";
 import * as field from "../text/fields.ts";
 import { lines } from "../text/style.ts";
-import { oneLine } from "../text/text.ts";
+import { count, oneLine } from "../text/text.ts";
+import type { Inheritance } from "./inherit.ts";
 import { initStore, suggestGoalId } from "./init.ts";
 
 interface Offer {
@@ -46,6 +48,7 @@ export const init = defineOperation({
   examples: [
     'init --goal "Ship the video pipeline"',
     'init --goal "Ship it" --judge agent',
+    'init --goal "Add billing" --inherit video-pipeline',
     '--root ./stores/goal-1 init --goal-id goal-1 --goal "Ship it"',
   ],
   input: z.object({
@@ -54,6 +57,10 @@ export const init = defineOperation({
     judge: z.optional(
       judgeField("The judge; by default jev if a key or TYPESAFE_BASE_URL is set, or else local"),
     ),
+    inherit: z.optional(
+      field.label("An earlier goal, whose live decisions and dead ends it keeps"),
+    ),
+    from: z.optional(field.label("Another name for --inherit")),
   }),
   access: "write",
   skipsCatchUp: true,
@@ -65,6 +72,7 @@ export const init = defineOperation({
     const root = named ?? defaultRoot(env, goal_id);
     const lost = isStore(root) ? undefined : restoreHint(env, (spared) => spared === root);
     const store = context.stores.at(root);
+    const inheritance = await findInheritance(context, input, root);
     const offer = input.judge || isStore(root) ? undefined : offerOfJudge(context);
     const isAsked = offer && context.via === "terminal";
     const chosen = input.judge ?? (isAsked ? await putToPerson(offer) : undefined);
@@ -74,7 +82,9 @@ export const init = defineOperation({
       goal_id,
       goal: input.goal,
       judge,
+      events: inheritance?.events,
     });
+    const inherited = created ? inheritance?.summary : undefined;
     choose(env, root);
     const { version, settings } = store.read((sql) => ({
       ...metaOf(sql),
@@ -82,6 +92,12 @@ export const init = defineOperation({
     }));
     const message = [
       `${created ? "Started" : "Already there:"} ${goal_id} in ${root}.`,
+      ...(inherited
+        ? [
+            `It inherits ${count(inherited.decisions, "decision")} and ` +
+              `${count(inherited.dead_ends, "dead end")} from ${inherited.from}.`,
+          ]
+        : []),
       requireJudge(settings.judge).note,
       ...(offer && !isAsked
         ? [
@@ -94,9 +110,10 @@ export const init = defineOperation({
       lost &&
         "An earlier store was deleted from this folder. " +
           `${lost} (into another --root, now that this one is taken)`,
+      inheritance && inheritanceWarning(inheritance, created),
       ...(chosen ? agreeToJudge(context, store, chosen) : []),
     ].filter((warning) => typeof warning === "string");
-    return { created, goal_id, root, version, judge: settings.judge, message, warnings };
+    return { created, goal_id, root, version, judge: settings.judge, inherited, message, warnings };
   },
   text: ({ message, warnings }, style) =>
     lines(
@@ -105,6 +122,34 @@ export const init = defineOperation({
       style.dim('Next: handoff-steward add decisions "State storage uses PostgreSQL"'),
     ),
 });
+
+async function findInheritance(
+  context: Context,
+  { inherit, from }: { inherit?: string; from?: string },
+  root: string,
+): Promise<Inheritance | undefined> {
+  const goalId = inherit ?? from;
+  if (!goalId) return undefined;
+  if (from && from !== goalId)
+    throw badInput("bad_input", "--from is another name for --inherit.", "Give one of them.");
+  // With --root, the earlier store is likely to lie beside the new one.
+  const beside = join(dirname(root), checkGoalId(goalId));
+  const earlier = isStore(beside) ? context.stores.at(beside) : storeOfGoal(context, goalId);
+  await earlier.catchUp();
+  return earlier.read((await import("./inherit.ts")).inheritanceOf);
+}
+
+function inheritanceWarning(
+  { summary, leftWaiting }: Inheritance,
+  created: boolean,
+): string | undefined {
+  if (!created) return "Only a new goal inherits, so nothing was added to this one.";
+  if (leftWaiting.length === 0) return undefined;
+  return (
+    `What still waits for a person in ${summary.from} stays there: ` +
+    `${oneLine(leftWaiting.join(", "), 200)}.`
+  );
+}
 
 function storeOfGoal(context: Context, goalId: string): Store {
   const { folder = "", goals = [] } = nearestGoals(context.env) ?? {};

@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import { liveEntry } from "../document/queries.ts";
 import type { Settings } from "../settings/fold.ts";
 import { createDatabase } from "../store/create.ts";
+import type { EventBody } from "../store/events.ts";
 import { GOAL_ID, identityOf } from "../store/identity.ts";
 import { FILES, FORMAT } from "../store/layout.ts";
 import { BEFORE_FIRST, nextRow } from "../store/log.ts";
@@ -22,12 +23,14 @@ export interface NewStore {
   goal_id: string;
   goal: string;
   judge: Settings["judge"];
+  /** What it starts with. */
+  events?: readonly EventBody[];
 }
 
 /** Creates the store. Returns false if it was there already, with this very goal. */
 export async function initStore(
   store: Store,
-  { author, goal_id, goal, judge }: NewStore,
+  { author, goal_id, goal, judge, events = [] }: NewStore,
 ): Promise<boolean> {
   refuseSecrets([author, goal_id, goal], store.ownKeys());
   const at = store.env.now().toISOString();
@@ -39,11 +42,13 @@ export async function initStore(
     goal_id,
     goal,
   });
-  const second = nextRow(first, at, author, { type: "config_changed", settings: { judge } });
+  const rows = [first];
+  for (const event of [{ type: "config_changed", settings: { judge } } as const, ...events])
+    rows.push(nextRow(rows.at(-1) ?? first, at, author, event));
   // Projections without a log are the remains of a store. Reading it says so, where a new log would
   // hide it.
   const taken = store.folder.has(FILES.turnstile) && store.folder.has(FILES.canonical);
-  if (!taken && createDatabase(store, [first, second])) {
+  if (!taken && createDatabase(store, rows)) {
     await store.project();
     return true;
   }

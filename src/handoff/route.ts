@@ -5,13 +5,13 @@ import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { badInput, messageOf } from "../system/errors.ts";
 import { replaceFile } from "../system/files.ts";
+import { Git, type GitResult } from "../system/git.ts";
 import { ancestors } from "../system/worktree.ts";
 import { maskSecrets } from "../text/secrets.ts";
 import { oneLine, tidy, truncate } from "../text/text.ts";
 import { reserve, usableFolder } from "./destination.ts";
 import { MARK } from "./envelope.ts";
 import type { Handoff, PackageRoute } from "./record.ts";
-import { Git, type GitResult } from "./workspace/git.ts";
 import type { HandoffCaller } from "./workspace/workspace.ts";
 import { absolute, type Workspace } from "./workspace/workspace.ts";
 

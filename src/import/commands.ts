@@ -5,6 +5,7 @@ import { gateFor } from "../gate/open.ts";
 import type { Context } from "../operations/context.ts";
 import { encodingField, readInput, sourceName } from "../operations/input-file.ts";
 import { defineOperation } from "../operations/operation.ts";
+import { GOAL_ID, identityOf } from "../store/identity.ts";
 import type { Store } from "../store/store.ts";
 import { badInput, EXIT, StewardError } from "../system/errors.ts";
 import * as field from "../text/fields.ts";
@@ -85,6 +86,7 @@ export const importPath = defineOperation({
       warnings: [
         ...goalWarning(parsed.parts, parts),
         ...parsed.warnings,
+        ...inheritWarning(sources, store),
         ...personal,
         ...(job?.warnings ?? []),
       ],
@@ -103,6 +105,22 @@ function storeIfAny(context: Context): Store | undefined {
       return undefined;
     throw error;
   }
+}
+
+/** A file can claim any ruling, so only the other goal's own log can hand rulings on. */
+function inheritWarning(sources: readonly Source[], store: Store | undefined): string[] {
+  const own = store?.read(identityOf).goal_id;
+  return sources.flatMap(({ text }) => {
+    const named = /"meta":\s*\{\s*"goal_id":\s*"([^"]+)"|^# Handoff: (\S+)\n\nVersion \d/m.exec(
+      text,
+    );
+    const goal = named?.[1] ?? named?.[2];
+    if (!goal || goal === own || !GOAL_ID.test(goal)) return [];
+    return (
+      `An import keeps neither the rulings of ${goal} nor its pairs ruled compatible. ` +
+      `A new goal does, with: handoff-steward init --goal TEXT --inherit ${goal}`
+    );
+  });
 }
 
 function goalWarning(read: readonly SourcePart[], imported: readonly ImportedPart[]): string[] {

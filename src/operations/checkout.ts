@@ -2,7 +2,7 @@
 import { basename, dirname } from "node:path";
 import { STORES_FOLDER } from "../store/layout.ts";
 import { realPath } from "../system/paths.ts";
-import { type Checkout, readCheckout } from "../system/refs.ts";
+import { type Checkout, defaultBranch, readCheckout } from "../system/refs.ts";
 import { enclosingWorktrees, findWorktree } from "../system/worktree.ts";
 import type { Context } from "./context.ts";
 
@@ -26,4 +26,18 @@ export function callersCheckout(context: Context): Checkout {
   if (context.caller.checkout) return context.caller.checkout;
   const top = callersWorktree(context);
   return top ? readCheckout(top) : {};
+}
+
+/** Tells whether a branch is neither the caller's nor the default one. It reads git only if asked. */
+export function otherBranchTest(context: Context): (branch: string) => boolean {
+  let usual: (string | undefined)[] | undefined;
+  const findUsual = (): (string | undefined)[] => {
+    const own = callersWorktree(context);
+    const top = own ?? findWorktree(context.store().root)?.top;
+    return [own && readCheckout(own).branch, top && defaultBranch(top)];
+  };
+  return (branch) => {
+    usual ??= findUsual();
+    return !usual.includes(branch);
+  };
 }

@@ -22,6 +22,10 @@ export function checkoutOf({ branch, commit }: Checkout = {}): Checkout {
   return { ...(branch && { branch }), ...(commit && { commit }) };
 }
 
+export function isObjectId(text: string | undefined): text is string {
+  return OBJECT_ID.test(text ?? "");
+}
+
 export function readCheckout(top: string): Checkout {
   return (
     unlessUnreadable((): Checkout => {
@@ -32,7 +36,7 @@ export function readCheckout(top: string): Checkout {
       const commit = branch ? readRef(shared, `refs/heads/${branch}`) : head;
       return checkoutOf({
         branch: branch ?? branchBeingRebased(own),
-        commit: OBJECT_ID.test(commit ?? "") ? commit : undefined,
+        commit: isObjectId(commit) ? commit : undefined,
       });
     }) ?? {}
   );

@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import { readOrStale } from "../../document/projected.ts";
+import { otherBranchTest } from "../../operations/checkout.ts";
 import { defineOperation } from "../../operations/operation.ts";
 import { keptWrites } from "../../store/kept-writes.ts";
 import * as field from "../../text/fields.ts";
@@ -34,7 +35,10 @@ export const brief = defineOperation({
     const briefOf = (facts: BriefFacts): Brief => {
       const { goal_id, version } = facts.meta;
       const sharing = { behind: store.behind !== undefined, unsent: keptWrites(store) };
-      const text = composeBrief({ ...facts, ...sharing }, author_ref);
+      const text = composeBrief(
+        { ...facts, ...sharing, isOtherBranch: otherBranchTest(context) },
+        author_ref,
+      );
       return { brief: text, author_ref, goal_id, version, root: store.root, stale: facts.stale };
     };
     return readOrStale(

@@ -6,7 +6,8 @@ import { matchName } from "../../text/ids.ts";
 import { oneLine } from "../../text/text.ts";
 import type { DocumentMeta, HandoffDocument } from "../document.ts";
 import type { Entry } from "../entry.ts";
-import { renderBody, renderDocument, renderEntry, renderSection } from "../markdown.ts";
+import { filterDocument, filterFields, isFiltering } from "../filter.ts";
+import { codeSpan, renderBody, renderDocument, renderEntry, renderSection } from "../markdown.ts";
 import { readOrStale } from "../projected.ts";
 import { currentVersion, documentAt, entryAt, findVersion } from "../queries.ts";
 import { LISTS, SECTIONS, sectionOf } from "../sections.ts";
@@ -22,6 +23,7 @@ const input = z.object({
   part: z.optional(field.id("A section, or an entry's id")),
   at: z.optional(field.version("An earlier version, by number or doc_hash")),
   all: field.flag("Include what was superseded or removed"),
+  ...filterFields,
 });
 
 function pick(document: HandoffDocument, part: string | undefined): Shown {
@@ -48,30 +50,44 @@ function noSuchPart(part: string): never {
   throw badInput("unknown_id", `The document has no ${oneLine(part, 60)}.`, hint);
 }
 
+function whereWritten({ branch, commit }: Entry): string {
+  const places = [
+    branch && `on ${codeSpan(branch)}`,
+    commit && `at ${codeSpan(commit.slice(0, 12))}`,
+  ];
+  return branch || commit ? `\n  - _written ${places.filter(Boolean).join(" ")}_` : "";
+}
+
 export const show = defineOperation({
   name: "show",
   summary: "Print the document, a section or an entry",
-  examples: ["show", "show decisions --all", "show D-1", "show --at 3"],
+  examples: ["show", "show decisions --all", "show D-1", "show --at 3", "show --branch try-redis"],
   input,
   positionals: ["part"],
   access: "read",
   document: true,
-  run({ part, at, all }, context): Shown {
+  run({ part, at, all, ...filter }, context): Shown {
+    if (part && isFiltering(filter) && !matchName(part, LISTS)) {
+      const message = `--author and --branch pick among a list's entries, and ${oneLine(part, 60)} is no list.`;
+      throw badInput("bad_input", message, `Name none, or one of ${LISTS.join(", ")}.`);
+    }
+    const pickFrom = (document: HandoffDocument): Shown =>
+      pick(filterDocument(document, filter), part);
     const store = context.store();
     const fresh: Parameters<typeof store.read<Shown>>[0] = (sql) => {
       const version = at ? findVersion(sql, at) : currentVersion(sql);
       if (part && /^[A-Z]-/.test(part) && sectionOf(part))
         return entryAt(sql, part, version) ?? noSuchPart(part);
-      return pick(documentAt(sql, version, all), part);
+      return pickFrom(documentAt(sql, version, all));
     };
     if (at || all) return store.read(fresh);
-    return readOrStale(store, fresh, ({ document }) => ({ ...pick(document, part), stale: true }));
+    return readOrStale(store, fresh, ({ document }) => ({ ...pickFrom(document), stale: true }));
   },
   text(shown) {
     const note = shown.stale
       ? "\n_The log is busy, so this comes from canonical.json and may be behind._"
       : "";
-    if ("id" in shown) return renderEntry(shown) + note;
+    if ("id" in shown) return renderEntry(shown) + whereWritten(shown) + note;
     const [section, ...others] = SECTIONS.filter((name) => name in shown);
     const whole = !section || others.length > 0;
     const body = whole

@@ -1,5 +1,7 @@
 /** The shorthands: each builds a proposal and submits it. */
+
 import * as z from "zod/mini";
+import { filterFields, isFiltering } from "../../document/filter.ts";
 import { notAnEntry } from "../../document/not-an-entry.ts";
 import { detailFields, parseProposal, replacesField } from "../../document/parse-proposal.ts";
 import type { Proposal } from "../../document/proposal.ts";
@@ -146,40 +148,57 @@ const retiring = z.object({
   ...byField,
 });
 
-function retirement(
-  name: "remove" | "done",
-  summary: string,
-  example: string,
-): Operation<z.output<typeof retiring>, Verdict> {
-  return {
-    name,
-    summary,
-    examples: [example],
-    input: retiring,
-    positionals: ["ids"],
-    ...asVerdicts,
-    async *run({ ids, ...input }, context) {
-      const proposals = [...new Set(ids)].map((typed) => {
-        const { section, id } = targetOf(typed, input);
-        if (id) context.store().read((sql) => requireEntry(sql, id));
-        const request_id =
-          input.request_id && ids.length > 1 ? `${input.request_id}:${typed}` : input.request_id;
-        return proposalOf(section, name, { ...input, id, request_id }, context);
-      });
-      yield* submitAll(await gateFor(context), proposals, { dryRun: input.dry_run });
-    },
-  };
+async function* retireEach(
+  operation: "remove" | "done",
+  { ids, ...input }: z.output<typeof retiring>,
+  context: Context,
+): AsyncGenerator<Verdict> {
+  const proposals = [...new Set(ids)].map((typed) => {
+    const { section, id } = targetOf(typed, input);
+    if (id) context.store().read((sql) => requireEntry(sql, id));
+    const request_id =
+      input.request_id && ids.length > 1 ? `${input.request_id}:${typed}` : input.request_id;
+    return proposalOf(section, operation, { ...input, id, request_id }, context);
+  });
+  yield* submitAll(await gateFor(context), proposals, { dryRun: input.dry_run });
 }
 
-export const remove = retirement(
-  "remove",
-  "Propose taking entries out of the live document",
-  "remove Q-1 B-2",
-);
-export const done = retirement(
-  "done",
-  "Move next actions, blockers or questions to completed",
-  "done N-1 --evidence src/encoder.ts",
-);
+export const remove = defineOperation({
+  name: "remove",
+  summary: "Propose taking entries out of the live document",
+  details:
+    "With --author or --branch it takes out all that match, within any sections named, " +
+    "as one version or one escalation.",
+  examples: ["remove Q-1 B-2", "remove --branch try-redis", "remove notes --author codex"],
+  input: z.extend(retiring, {
+    ids: z.optional(field.list(field.id("The entries"))),
+    ...filterFields,
+  }),
+  positionals: ["ids"],
+  ...asVerdicts,
+  async *run({ ids = [], author, branch, ...input }, context): AsyncGenerator<Verdict> {
+    if (!isFiltering({ author, branch })) {
+      if (ids.length > 0) return yield* retireEach("remove", { ids, ...input }, context);
+      throw badInput("bad_input", "Name what to remove.", "Give ids, --author or --branch.");
+    }
+    const gate = await gateFor(context);
+    const { pickForRemoval } = await import("./remove-matching.ts");
+    const picked = gate.store.read((sql) => pickForRemoval(sql, { ...input, ids, author, branch }));
+    const [first = "", ...also] = picked.ids;
+    const { section, id } = targetOf(first, input);
+    const proposal = proposalOf(section, "remove", { ...input, id, base: picked.base }, context);
+    yield await submit(gate, { ...proposal, also }, { dryRun: input.dry_run });
+  },
+});
+
+export const done = defineOperation({
+  name: "done",
+  summary: "Move next actions, blockers or questions to completed",
+  examples: ["done N-1 --evidence src/encoder.ts"],
+  input: retiring,
+  positionals: ["ids"],
+  ...asVerdicts,
+  run: (input, context) => retireEach("done", input, context),
+});
 
 export const operations = [add, update, replace, remove, done];

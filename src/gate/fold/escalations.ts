@@ -87,13 +87,9 @@ export const escalationsView = {
     } else if (event.type === "escalation_closed") {
       const values = [event.seq, event.via ?? null, numberOf(event.id)];
       sql.run("UPDATE escalations SET closed = ?, via = ? WHERE number = ?", ...values);
-      for (const id of event.upheld ?? []) sql.run("INSERT OR IGNORE INTO upheld VALUES (?)", id);
-      for (const [one, other] of event.compatible ?? []) {
-        sql.run(
-          "INSERT OR IGNORE INTO compatible VALUES (?)",
-          pairKey(fingerprintOfEntry(sql, one), fingerprintOfEntry(sql, other)),
-        );
-      }
+      keepRuling(sql, event);
+    } else if (event.type === "document_changed" && event.inherited) {
+      keepRuling(sql, event.inherited);
     } else if (event.type === "escalation_reopened") {
       const closing = findEscalation(sql, event.id)?.closing;
       const values = [event.via, numberOf(event.id)];
@@ -105,9 +101,28 @@ export const escalationsView = {
   },
 } satisfies View;
 
+type Standing = Pick<Closing, "upheld" | "compatible">;
+
+function keepRuling(sql: Sql, ruling: Standing): void {
+  for (const id of ruling.upheld ?? []) sql.run("INSERT OR IGNORE INTO upheld VALUES (?)", id);
+  for (const [one, other] of ruling.compatible ?? []) {
+    sql.run(
+      "INSERT OR IGNORE INTO compatible VALUES (?)",
+      pairKey(fingerprintOfEntry(sql, one), fingerprintOfEntry(sql, other)),
+    );
+  }
+}
+
 /** Takes back what a ruling upheld or let stand together, unless another ruling says the same. */
 function forgetRuling(sql: Sql, closing: EventOf<"escalation_closed">): void {
-  const others = listEscalations(sql, { all: true }).flatMap((record) => record.closing ?? []);
+  const others: (Standing & { seq: number })[] = listEscalations(sql, { all: true }).flatMap(
+    (record) => record.closing ?? [],
+  );
+  const first = sql.value<number>(
+    "SELECT seq FROM events WHERE type = 'document_changed' ORDER BY seq LIMIT 1",
+  );
+  const inherited = first && eventAt<"document_changed">(sql, first).inherited;
+  if (inherited) others.push({ ...inherited, seq: first + 1 });
   const stillUpheld = new Set(others.flatMap(({ upheld = [] }) => upheld));
   for (const id of closing.upheld ?? [])
     if (!stillUpheld.has(id)) sql.run("DELETE FROM upheld WHERE id = ?", id);
@@ -117,7 +132,7 @@ function forgetRuling(sql: Sql, closing: EventOf<"escalation_closed">): void {
 }
 
 /** By the words that the entries had then. */
-function pairsRuledIn(sql: Sql, { compatible, seq }: EventOf<"escalation_closed">): string[] {
+function pairsRuledIn(sql: Sql, { compatible, seq }: Standing & { seq: number }): string[] {
   if (!compatible?.length) return [];
   const version = changeBefore(sql, seq)?.version ?? 0;
   const print = (id: string): string =>
@@ -223,6 +238,11 @@ export function wasUpheld(sql: Sql, id: string): boolean {
 /** Whether a person ruled that the statements with these fingerprints may stand together. */
 export function ruledCompatible(sql: Sql, one: string, other: string): boolean {
   return sql.value("SELECT 1 FROM compatible WHERE pair = ?", pairKey(one, other)) !== undefined;
+}
+
+export function compatibleFingerprints(sql: Sql): [string, string][] {
+  const pairs = sql.column<string>("SELECT pair FROM compatible");
+  return pairs.map((pair) => pair.split(":") as [string, string]);
 }
 
 export function requireEscalation(sql: Sql, id: string): EscalationRecord {

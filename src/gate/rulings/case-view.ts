@@ -59,11 +59,11 @@ function sideOf(entry: Entry | Proposed, role: string): Side {
   return { ...entry, role, pieces: unmarked(entry.text ?? "") };
 }
 
-function roleOf({ operation, section, target }: Proposed): string {
+function roleOf({ operation, section, target }: Proposed, others: number): string {
   if (operation === "append") return `Proposed for ${titleOf(section)}`;
   return {
     update: `Proposed for ${target}`,
-    remove: `Asks to remove ${target}`,
+    remove: `Asks to remove ${target}${others > 0 ? ` and ${others} more` : ""}`,
     done: `Says that ${target} is done`,
   }[operation];
 }
@@ -82,7 +82,10 @@ function sidesOf(sql: Sql, brief: EscalationBrief): Pick<CaseView, "standing" | 
   const challenger =
     kind === "dispute"
       ? standing.pop()
-      : proposal && { ...sideOf(proposal, roleOf(proposal)), updated_at: opened_at };
+      : proposal && {
+          ...sideOf(proposal, roleOf(proposal, removes.length)),
+          updated_at: opened_at,
+        };
   if (!challenger?.text) return { standing, challenger };
   // Backwards, so that the challenger ends up marked against the first of them.
   for (const side of standing.slice(0, MOST_MARKED).reverse()) {

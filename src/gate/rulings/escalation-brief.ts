@@ -41,7 +41,7 @@ export interface EscalationBrief
   /** The entry that the proposal would change. */
   target?: Entry;
   conflicts: Conflict[];
-  /** The entries that accepting a notice removes. */
+  /** The entries that accepting removes, besides any `target`. */
   removes?: Entry[];
   gate?: GateReport;
   answers?: Omit<Answers, "conflicts">;
@@ -109,7 +109,9 @@ export function briefOf(
     },
     target: proposal?.target ? entryAt(sql, proposal.target, version) : undefined,
     conflicts: withEntries(sql, escalation.conflicts, version),
-    removes: escalation.removes?.flatMap((removed) => entryAt(sql, removed, version) ?? []),
+    removes: (escalation.removes ?? proposal?.also)?.flatMap(
+      (removed) => entryAt(sql, removed, version) ?? [],
+    ),
     gate: held?.latest?.gate,
     answers: held?.latest?.answers,
     commands: closing ? [] : commandsFor(escalation),

@@ -4,9 +4,9 @@ import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { badInput, refusal } from "../../system/errors.ts";
+import type { Git } from "../../system/git.ts";
 import { findSecret } from "../../text/secrets.ts";
 import { PATCH_BYTES } from "../envelope.ts";
-import type { Git } from "./git.ts";
 import { type Submodule, submoduleOf } from "./submodules.ts";
 
 /** The changes to these files since HEAD, new and binary ones too. It only reads. */

@@ -1,6 +1,6 @@
 /** Files that a sparse checkout leaves out. They are not deleted: they are as git has them. */
 import { runtime } from "#runtime";
-import type { Git } from "./git.ts";
+import type { Git } from "../../system/git.ts";
 
 /** So many blobs are read at once, to stay within what one git command may print. */
 const BATCH = 200;

@@ -1,8 +1,8 @@
 /** The repositories inside a worktree, of which git's status says only that they changed. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import type { Git } from "../../system/git.ts";
 import { realPath } from "../../system/paths.ts";
-import type { Git } from "./git.ts";
 
 export interface Submodule {
   /** From the top of the outermost worktree. */

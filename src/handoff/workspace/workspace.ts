@@ -10,11 +10,11 @@ import { STORES_FOLDER } from "../../store/layout.ts";
 import type { Store } from "../../store/store.ts";
 import type { Environment } from "../../system/environment.ts";
 import { badInput } from "../../system/errors.ts";
+import { Git } from "../../system/git.ts";
 import { expandHome, isWithin, realPath } from "../../system/paths.ts";
 import { findWorktree } from "../../system/worktree.ts";
 import { oneLine } from "../../text/text.ts";
 import type { Snapshot } from "../record.ts";
-import { Git } from "./git.ts";
 import { blobDigests, leftOutOf } from "./sparse.ts";
 import { dirtyThroughout, type Submodule, submodulesOf } from "./submodules.ts";
 

@@ -78,7 +78,7 @@ export function codes(values: readonly string[] = []): HTMLElement[] {
 }
 
 /** What an entry says besides its text. */
-export function details(entry: Partial<Content> & { summary?: string }): Child {
+export function details(entry: Partial<Content> & { summary?: string; branch?: string }): Child {
   const { key, value, scope, evidence, refs } = entry;
   const prose = (text?: string): Child => text && visible(text);
   return facts([
@@ -91,6 +91,7 @@ export function details(entry: Partial<Content> & { summary?: string }): Child {
     ["Reopen if", prose(entry.reopen_when)],
     ["Evidence", codes(evidence)],
     ["Refs", codes(refs)],
+    ["Branch", entry.branch && codes([entry.branch])],
   ]);
 }
 

@@ -2,6 +2,7 @@
 
 import { show } from "../../document/commands/show.ts";
 import type { Entry } from "../../document/entry.ts";
+import type { EntryFilter } from "../../document/filter.ts";
 import { SECTIONS, sectionOf } from "../../document/sections.ts";
 import { history } from "../../history/commands/history.ts";
 import type { Context } from "../../operations/context.ts";
@@ -24,7 +25,12 @@ function textFrom(
   return { text, next: nextOffset(offset + text.length, whole.length) };
 }
 
-export async function readPart(named: string, offset: number, context: Context): Promise<object> {
+export async function readPart(
+  named: string,
+  offset: number,
+  context: Context,
+  filter: EntryFilter = {},
+): Promise<object> {
   const bytes = roomOf(context);
   const section = matchName(named, SECTIONS);
   if (!section && !sectionOf(named)) {
@@ -35,7 +41,7 @@ export async function readPart(named: string, offset: number, context: Context):
       ...textFrom(events.map((event) => JSON.stringify(event)).join("\n"), offset, bytes),
     };
   }
-  const shown = await perform(show, { part: named }, context);
+  const shown = await perform(show, { part: named, ...filter }, context);
   if ("id" in shown)
     return {
       ...shrink({ ...shown, text: undefined }, DETAIL_BYTES),

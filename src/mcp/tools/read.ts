@@ -1,8 +1,10 @@
 /** The tools that read. Each list comes a page at a time, with `next` saying where to go on. */
+
 import * as z from "zod/mini";
 import { brief } from "../../brief/commands/brief.ts";
 import { search } from "../../brief/commands/search.ts";
 import { status } from "../../brief/commands/status.ts";
+import { filterFields, isFiltering } from "../../document/filter.ts";
 import { escalations } from "../../gate/commands/escalations.ts";
 import { history } from "../../history/commands/history.ts";
 import type { Context } from "../../operations/context.ts";
@@ -21,6 +23,7 @@ const statusInput = z.object({
   since: brief.input.shape.since as z.ZodMiniType<string | number | undefined>,
   show: z.optional(field.id("A section or an entry's id")),
   offset: z.optional(field.whole("Where the last page ended")),
+  ...filterFields,
 });
 
 async function overview(
@@ -49,10 +52,13 @@ export const getStatus: Tool = {
   },
   async run(given, context) {
     const asked = check(statusInput, given);
-    const { search: words, show: named, offset = 0 } = asked;
+    const { search: words, show: named, offset = 0, author, branch } = asked;
+    const filter = { author, branch };
+    if (isFiltering(filter) && !named)
+      throw badInput("bad_input", "author and branch go with show.", "Name a section in show.");
     if (words && named)
       throw badInput("bad_input", "Give search or show, not both.", "Call it once for each.");
-    return named ? readPart(named, offset, context) : overview(asked, context);
+    return named ? readPart(named, offset, context, filter) : overview(asked, context);
   },
 };
 

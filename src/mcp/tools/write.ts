@@ -1,14 +1,36 @@
 /** The tools that change the document. None of them rules: that is for a person. */
+
 import * as z from "zod/mini";
+import { filterFields } from "../../document/filter.ts";
+import { remove } from "../../gate/commands/propose.ts";
 import { dispute, withdraw } from "../../gate/commands/rule.ts";
 import { submit } from "../../gate/commands/submit.ts";
+import type { Verdict } from "../../gate/verdict.ts";
 import { init } from "../../goals/commands.ts";
 import { Context } from "../../operations/context.ts";
 import { badInput } from "../../system/errors.ts";
 import * as field from "../../text/fields.ts";
+import { isRecord } from "../../text/json.ts";
 import { isProject, refuseHomeAsProject } from "../caller.ts";
 import { nested } from "../flat-proposal.ts";
-import { check, OUTPUT, perform, presented, type Tool } from "../tool.ts";
+import { check, OUTPUT, perform, performAll, presented, type Tool } from "../tool.ts";
+
+/** Within the section, or only the entry that is named besides. */
+async function removeMatching(given: Record<string, unknown>, context: Context): Promise<Verdict> {
+  const {
+    section,
+    content,
+    base_version: base,
+    author,
+    branch,
+    summary,
+    request_id,
+    dry_run,
+  } = nested(given);
+  const ids = [(isRecord(content) && content.id) || section];
+  const input = { ids, base, author, branch, summary, request_id, dry_run };
+  return (await performAll(remove, input, context))[0] as Verdict;
+}
 
 export const submitProposal: Tool = {
   name: "submit_proposal",
@@ -17,10 +39,15 @@ export const submitProposal: Tool = {
     "If action is escalate it is held: " +
     "tell the user, do not resend. Check related for clashes.",
   access: "write",
-  input: z.extend(submit.published as z.ZodMiniObject, OUTPUT.shape),
+  input: z.extend(z.partial(submit.published as z.ZodMiniObject, { content: true }), {
+    ...OUTPUT.shape,
+    ...filterFields,
+  }),
   notes: { operation: "Default append; others need base_version and, in a list, content.id" },
   async run({ output, ...given }, context) {
     const form = check(OUTPUT, { output });
+    if (given.operation === "remove" && (given.author || given.branch))
+      return presented(submit, await removeMatching(given, context), form);
     const proposal = { ...nested(given), author_ref: context.author };
     return presented(submit, await perform(submit, proposal, context), form);
   },
@@ -30,7 +57,7 @@ export const initStore: Tool = {
   name: "init_store",
   description: "Start a store for a goal, if the user wants one.",
   access: "write",
-  input: init.input,
+  input: z.omit(init.input as z.ZodMiniObject, { from: true }),
   async run(given, context) {
     refuseHomeAsProject(context);
     // Given a project, the store goes to its .handoff folder, where the other tools look for it.

@@ -70,6 +70,7 @@ async function* send(
     root: store.root,
     as: author,
     unproven: !own,
+    checkout: (own && kept.checkout) || {},
   });
   const results = await perform(operation, field.parse(operation.input, input, "Mend it."), again);
   for await (const result of isStream(results) ? results : [results]) {

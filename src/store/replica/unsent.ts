@@ -19,6 +19,10 @@ export const unsentSchema = z.object({
   input: z.record(z.string(), z.unknown()),
   author: z.string(),
   cwd: z.string(),
+  /** The branch and commit then, which may be others by the time it is sent again. */
+  checkout: z.optional(
+    z.object({ branch: z.optional(z.string()), commit: z.optional(z.string()) }),
+  ),
   /** The texts of the files that it read, standard input among them. */
   files: z.array(z.tuple([z.string(), z.string()])),
   attempt_id: z.string(),
@@ -27,7 +31,7 @@ export const unsentSchema = z.object({
 });
 
 export type Unsent = z.output<typeof unsentSchema>;
-type Call = Pick<Unsent, "operation" | "door" | "input" | "author" | "cwd">;
+type Call = Pick<Unsent, "operation" | "door" | "input" | "author" | "cwd" | "checkout">;
 
 /** One call of a writing operation. Made again, it finds what an earlier attempt left. */
 export class Attempt {

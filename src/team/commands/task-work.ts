@@ -1,5 +1,8 @@
 /** Working on tasks: taking one, ending it, and judging it. */
+
 import * as z from "zod/mini";
+import { callersWorktree } from "../../operations/checkout.ts";
+import type { Context } from "../../operations/context.ts";
 import { defineOperation } from "../../operations/operation.ts";
 import type { Sql } from "../../store/sql.ts";
 import { EXIT, type ExitCode } from "../../system/errors.ts";
@@ -32,7 +35,7 @@ export const taskClaim = defineOperation({
   ...onOneTask,
   async run(input, context): Promise<TaskResult> {
     const { claimTask } = await import("../tasks/claims.ts");
-    return write(context, (tx) => {
+    const claimed = await write(context, (tx) => {
       const task = resultOf(tx, claimTask(tx, input.id, workplaceOf(context)), "");
       const { id, claim, dispatch, reviews } = task;
       const verdict = reviews
@@ -43,9 +46,33 @@ export const taskClaim = defineOperation({
         : `${verdict}Finish with: handoff-steward task done ${id} --claim ${claim} --result TEXT`;
       return { ...task, message: `${id} is yours. ${next}` };
     });
+    return withAbsentInputs(claimed, context);
   },
-  text: (result, style) => lines(taskText(result, style), result.message),
+  text: (result, style) =>
+    lines(
+      taskText(result, style),
+      result.message,
+      result.warnings?.map((warning) => style.warn(`Warning: ${style.line(warning, 2000)}`)),
+    ),
 });
+
+/** Git is started after the lock is released, and only for inputs that name a commit. */
+async function withAbsentInputs(task: TaskResult, context: Context): Promise<TaskResult> {
+  const inputs = context
+    .store()
+    .read((sql) => task.blocked_by.map((id) => requireTask(sql, id)))
+    .filter(({ state, commit }) => state === "done" && commit);
+  const top = inputs.length > 0 && callersWorktree(context);
+  if (!top) return task;
+  const [{ Git }, { absentInputs }] = await Promise.all([
+    import("../../system/git.ts"),
+    import("../tasks/absent-inputs.ts"),
+  ]);
+  const absent_inputs = absentInputs(new Git(context.env, top), inputs);
+  if (absent_inputs.length === 0) return task;
+  const warnings = [...(task.warnings ?? []), ...absent_inputs.map(({ message }) => message)];
+  return { ...task, absent_inputs, warnings };
+}
 
 /** Finishing a task passes no gate, neither its own nor that of the task which it reviews. */
 function verdictOwed(sql: Sql, id: string): string {

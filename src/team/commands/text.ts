@@ -3,12 +3,15 @@
 import { lines, type Style } from "../../text/style.ts";
 import type { Dispatch, DispatchDetail } from "../dispatches/dispatch.ts";
 import type { ClaimedWrite } from "../dispatches/fold.ts";
+import type { AbsentInput } from "../tasks/absent-inputs.ts";
 import { describeWaits, type Task, type TaskDetail, type TaskStatus } from "../tasks/task.ts";
 
 /** What a command that changes a task returns. */
 export interface TaskResult extends TaskDetail {
   message: string;
   warnings?: string[];
+  /** On a claim: the tasks before it whose work is not in the claimer's checkout. */
+  absent_inputs?: AbsentInput[];
 }
 
 export function statusText(status: TaskStatus, style: Style, width = 0): string {
@@ -75,6 +78,8 @@ export function taskText(task: TaskDetail, style: Style): string {
     task.dispatch && `Its packet: handoff-steward dispatch show ${task.id}`,
     verdict && `Gate ${task.gate} by ${verdict.author_ref} at ${verdict.at}`,
     task.closed_by && `Closed by ${task.closed_by} at ${task.closed_at}`,
+    (task.branch || task.commit) &&
+      `Done on ${[task.branch, task.commit?.slice(0, 12)].filter(Boolean).join(" at ")}`,
     ...task.refs.map((ref) => `Ref ${ref}`),
     ...task.files.map(({ path, sha256 }) => `Wrote ${path} (sha256 ${sha256.slice(0, 12)})`),
     ...task.checks.map((command) => `Passed ${command}`),

@@ -1,7 +1,7 @@
 /** What git says of a worktree. */
 import { spawnSync } from "node:child_process";
-import type { Environment } from "../../system/environment.ts";
-import { failure, messageOf } from "../../system/errors.ts";
+import type { Environment } from "./environment.ts";
+import { failure, messageOf } from "./errors.ts";
 
 const TIMEOUT_MS = 120_000;
 

@@ -33,8 +33,9 @@ export function absentInputs(git: Git, inputs: readonly StoredTask[]): AbsentInp
     if (standing === "unfetched" && (lacking || files.length === 0))
       return absent("which this clone does not have. Unless it was squashed, fetch and merge it.");
     // A task is often finished before its work is committed. Then only its files tell.
-    const history = lacking && git.attempt(["log", "-1", "--format=%H", "--", lacking.path]);
-    return history?.ok && history.output.length === 0
+    if (!lacking) return [];
+    const history = git.attempt(["log", "-1", "--format=%H", "--", lacking.path]);
+    return history.ok && history.output.length === 0
       ? absent(`and its file ${oneLine(lacking.path, 200)} is not in your checkout.`)
       : [];
   });

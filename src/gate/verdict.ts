@@ -174,7 +174,10 @@ function question({ entry, check: [old] = [] }: Decision): string {
     : ` Does this contradict ${old}? Then: \`handoff-steward dispute ${entry} ${old}\``;
 }
 
-function describeCommit({ operation, target, also = [] }: Recorded, { entry, replaced }: Decision): string {
+function describeCommit(
+  { operation, target, also = [] }: Recorded,
+  { entry, replaced }: Decision,
+): string {
   if (replaced) {
     const old = new Set([...(target && target !== entry ? [target] : []), ...replaced]);
     return `Replaced ${[...old].join(", ")} with ${entry}`;

@@ -60,7 +60,11 @@ function settleWithoutJudge(tx: Transaction, escalation: Escalation, ruling: Rul
   if (escalation.kind === "dispute") return settleDispute(tx, escalation, ruling);
   const { conflicts, proposal, removes = [] } = escalation;
   if (ruling.reject) {
-    const { target, replaces = [], also = [] } = findProposal(tx.sql, proposal ?? "")?.proposal ?? {};
+    const {
+      target,
+      replaces = [],
+      also = [],
+    } = findProposal(tx.sql, proposal ?? "")?.proposal ?? {};
     const defended = [
       ...conflicts.map(({ id }) => id),
       ...(target ? [target] : []),

@@ -154,8 +154,8 @@ function effectOf(
   { proposal = "", removes = [], choices }: Escalation,
   { closing: { entry }, superseded = [] }: Extract<Settlement, { closing: unknown }>,
 ): string | undefined {
-  const { operation, target, successor } = findProposal(sql, proposal)?.proposal ?? {};
-  const gone = operation === "remove" && target && !successor ? [target] : removes;
+  const { operation, target, successor, also = [] } = findProposal(sql, proposal)?.proposal ?? {};
+  const gone = operation === "remove" && target && !successor ? [target, ...also] : removes;
   if (gone.length > 0) return `${gone.join(", ")} ${gone.length > 1 ? "are" : "is"} removed`;
   if (!entry) return choices && choices.accept.charAt(0).toLowerCase() + choices.accept.slice(1);
   if (operation === "done") return `${target} is done, recorded as ${entry}`;

@@ -5,10 +5,10 @@
 
 import { brief } from "./brief/commands/brief.ts";
 import { search } from "./brief/commands/search.ts";
+import { show } from "./brief/commands/show.ts";
 import { status } from "./brief/commands/status.ts";
 import { openStores } from "./catalog/features.ts";
 import { diff } from "./document/commands/diff.ts";
-import { show } from "./document/commands/show.ts";
 import type { HandoffDocument } from "./document/document.ts";
 import type { Entry } from "./document/entry.ts";
 import type { ProposalInput } from "./document/proposal.ts";

@@ -3,17 +3,20 @@
  * projections.
  */
 
+import { withChallenges } from "../document/challenge.ts";
 import type { DocumentMeta } from "../document/document.ts";
 import type { Entry } from "../document/entry.ts";
 import type { Projected } from "../document/projected.ts";
-import { countEntries, eachNewest, liveEntry, metaOf } from "../document/queries.ts";
-import { COMPARED_SECTIONS, type ListSection } from "../document/sections.ts";
+import { countEntries, eachNewest, liveEntry, metaOf, requireEntry } from "../document/queries.ts";
+import { COMPARED_SECTIONS, LISTS, type ListSection, sectionOf } from "../document/sections.ts";
+import { openChallenges } from "../gate/challenges.ts";
 import { type Escalation, listEscalations, openEscalationIds } from "../gate/fold/escalations.ts";
 import { findProposal, type Recorded } from "../gate/fold/proposals.ts";
 import { handoffParts } from "../handoff/brief-lines.ts";
 import type { Sql } from "../store/sql.ts";
 import { teamParts } from "../team/brief-lines.ts";
 import type { BriefPart } from "../text/brief-part.ts";
+import { numberOf } from "../text/ids.ts";
 
 export type Waiting = Pick<Escalation, "id"> & Partial<Escalation> & { held?: Recorded };
 
@@ -35,6 +38,8 @@ export interface BriefFacts {
    * the rest.
    */
   foremost(section: ListSection): Iterable<Entry>;
+  /** The entries that a waiting case stands against. They come first in `foremost`. */
+  challenged: Entry[];
   pending: number;
   /** The oldest of the open escalations. */
   waiting: Waiting[];
@@ -53,20 +58,36 @@ export interface BriefFacts {
 
 const MOST_ESCALATIONS = 12;
 
-function* foremost(sql: Sql, section: ListSection): Generator<Entry> {
+function* ruledFirst(sql: Sql, section: ListSection): Generator<Entry> {
   const settles = COMPARED_SECTIONS.includes(section);
   if (settles) yield* eachNewest(sql, section, "ruled");
   for (const entry of eachNewest(sql, section, "all")) if (!settles || !entry.ruled_by) yield entry;
 }
 
+function* challengedFirst(
+  challenged: readonly Entry[],
+  section: ListSection,
+  entries: Iterable<Entry>,
+): Generator<Entry> {
+  const first = challenged.filter(({ id }) => sectionOf(id) === section);
+  yield* first;
+  const ids = new Set(first.map(({ id }) => id));
+  for (const entry of entries) if (!ids.has(entry.id)) yield entry;
+}
+
 /** The entries are read as they are asked for, so the facts are good only while the read lasts. */
 export function freshFacts(sql: Sql, reader: string, now: Date): BriefFacts {
+  const challenges = openChallenges(sql);
+  const challenged = [...challenges.keys()]
+    .sort((one, other) => numberOf(other) - numberOf(one))
+    .map((id) => withChallenges(requireEntry(sql, id), challenges));
   return {
     meta: metaOf(sql),
     goal: liveEntry(sql, "goal")?.text ?? "",
     current_state: liveEntry(sql, "current_state")?.text ?? "",
     counts: countEntries(sql),
-    foremost: (section) => foremost(sql, section),
+    foremost: (section) => challengedFirst(challenged, section, ruledFirst(sql, section)),
+    challenged,
     pending: openEscalationIds(sql).length,
     waiting: listEscalations(sql, { limit: MOST_ESCALATIONS }).map(({ escalation }) => ({
       ...escalation,
@@ -78,6 +99,9 @@ export function freshFacts(sql: Sql, reader: string, now: Date): BriefFacts {
 }
 
 export function staleFacts({ document, counts, escalations }: Projected): BriefFacts {
+  const challenged = LISTS.flatMap((section) => document[section])
+    .filter(({ challenged_by }) => challenged_by)
+    .reverse();
   return {
     meta: document.meta,
     goal: document.goal,
@@ -86,8 +110,10 @@ export function staleFacts({ document, counts, escalations }: Projected): BriefF
     foremost(section) {
       const rank = ({ ruled_by }: Entry): number =>
         Number(!(ruled_by && COMPARED_SECTIONS.includes(section)));
-      return document[section].toReversed().sort((one, other) => rank(one) - rank(other));
+      const entries = document[section].toReversed().sort((one, other) => rank(one) - rank(other));
+      return challengedFirst(challenged, section, entries);
     },
+    challenged,
     pending: escalations.length,
     waiting: escalations.slice(0, MOST_ESCALATIONS).map((id) => ({ id })),
     handoffs: [],

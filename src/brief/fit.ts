@@ -8,6 +8,8 @@ export interface BriefBlock {
   weight: number;
   /** It cannot be whole in fewer bytes than these. */
   least: number;
+  /** The bytes that it gets before any are shared out. */
+  reserved?: number;
   /** All of it, if that fits. */
   whole(bytes: number): string | undefined;
   shortened(bytes: number): string;
@@ -24,6 +26,10 @@ const OPENING_CHARACTERS = 1750;
 
 /** In a crowded list, a line is cut to this, so that one long entry does not hide the others. */
 const LINE_BYTES = 260;
+/** Lines that must be kept are cut down to this, before any of them is left out. */
+const SHORTEST_KEPT_BYTES = 110;
+/** The part of the space that reserved lines may take. */
+const MOST_RESERVED = 0.75;
 const SHORTEST_ENTRY = "- D-1 by `a`: b\n".length;
 
 const size = (text: string): number => Buffer.byteLength(text);
@@ -46,12 +52,19 @@ function clip(line: string, bytes: number): string {
   return "…";
 }
 
-/** The first lines, as far as they fit. There is always one, cut as short as need be. */
+/** An item may have lines below it. Each is cut by itself, so that the first hides no other. */
+function clipItem(item: string, bytes: number, longest: number): string {
+  const lines = item.split("\n");
+  const each = Math.min(longest, Math.floor(bytes / lines.length)) - 1;
+  return lines.map((line) => clip(line, each)).join("\n");
+}
+
+/** The first items, as far as they fit. There is always one, cut as short as need be. */
 function fitting(lines: readonly string[], bytes: number, longest: number): string[] {
   const kept: string[] = [];
   let room = bytes;
   for (const line of lines) {
-    const clipped = clip(line, (kept.length === 0 ? Math.min(longest, room) : longest) - 1);
+    const clipped = clipItem(line, kept.length === 0 ? room : Infinity, longest);
     room -= size(clipped) + 1;
     if (room < 0 && kept.length > 0) break;
     kept.push(clipped);
@@ -63,12 +76,18 @@ function titled(title: string, lines: readonly string[]): string {
   return `\n## ${title}\n${lines.join("\n")}\n`;
 }
 
-/** Lines are read only as far as they might fit: most of a large store is never touched. */
+/**
+ * Lines are read only as far as they might fit: most of a large store is never touched. `pinned`
+ * are its first items, for which space is reserved.
+ */
 export function listBlock(
   part: Omit<BriefPart, "lines"> & { lines: Iterable<string> },
   weight: number,
+  pinned: readonly string[] = [],
 ): BriefBlock {
   const { title, total, more } = part;
+  const pinnedLines = pinned.flatMap((item) => `- ${item}`.split("\n"));
+  const pinnedBytes = sum(pinnedLines.map((line) => Math.min(size(line) + 1, LINE_BYTES)));
   const source = part.lines[Symbol.iterator]();
   const items: string[] = [];
   const drawn = { whole: 0, clipped: 0 };
@@ -85,6 +104,7 @@ export function listBlock(
   const note = (left: number): string => `_${left > 0 ? `${left} more` : "In full"}: \`${more}\`_`;
   return {
     weight,
+    reserved: pinnedBytes && pinnedBytes + size(titled(title, [note(total)])) + 1,
     least: (Array.isArray(part.lines) ? part.lines.length : total) * SHORTEST_ENTRY,
     whole(bytes) {
       draw(() => drawn.whole > bytes);
@@ -96,8 +116,14 @@ export function listBlock(
     },
     shortened(bytes) {
       const room = bytes - size(titled(title, [note(total)])) - 1;
-      draw(() => drawn.clipped > room);
-      const kept = fitting(items, room, Math.max(LINE_BYTES, Math.floor(room / total)));
+      draw(() => drawn.clipped > room && items.length >= pinned.length);
+      const longest =
+        pinnedBytes > room
+          ? Math.max(SHORTEST_KEPT_BYTES, Math.floor(room / pinnedLines.length))
+          : pinnedBytes > 0
+            ? LINE_BYTES
+            : Math.max(LINE_BYTES, Math.floor(room / total));
+      const kept = fitting(items, room, longest);
       return titled(title, [...kept, note(total - kept.length)]);
     },
   };
@@ -135,10 +161,14 @@ function share(blocks: readonly BriefBlock[], bytes: number): string {
   const waiting = blocks.toSorted((one, other) => one.weight - other.weight);
   let room = bytes;
   while (waiting.length > 0) {
-    const unit = room / sum(waiting.map(({ weight }) => weight));
-    const modest = waiting.findIndex((block) => block.whole(unit * block.weight));
+    const reserved = sum(waiting.map((block) => block.reserved ?? 0));
+    const granted = reserved && Math.min(1, (room * MOST_RESERVED) / reserved);
+    const unit = (room - reserved * granted) / sum(waiting.map(({ weight }) => weight));
+    const shareOf = (block: BriefBlock): number =>
+      unit * block.weight + granted * (block.reserved ?? 0);
+    const modest = waiting.findIndex((block) => block.whole(shareOf(block)));
     const [next] = waiting.splice(Math.max(modest, 0), 1) as [BriefBlock];
-    const allowed = Math.floor(unit * next.weight);
+    const allowed = Math.floor(shareOf(next));
     const text = next.whole(allowed) ?? next.shortened(allowed);
     texts.set(next, text);
     room -= size(text);

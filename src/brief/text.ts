@@ -4,8 +4,9 @@
  */
 
 import type { Entry } from "../document/entry.ts";
-import { blockQuote, codeSpan, escapeInline } from "../document/markdown.ts";
-import { type ListSection, type TextSection, titleOf } from "../document/sections.ts";
+import { blockQuote, challengeNotes, codeSpan, escapeInline } from "../document/markdown.ts";
+import { type ListSection, sectionOf, type TextSection, titleOf } from "../document/sections.ts";
+import type { Recorded } from "../gate/fold/proposals.ts";
 import { reasonLabel } from "../gate/rulings/reason-label.ts";
 import { keptNotice } from "../store/kept-writes.ts";
 import type { BriefPart } from "../text/brief-part.ts";
@@ -42,21 +43,35 @@ function entryLine(
   return `${id} ${by}: ${words(detail ? `${text} (${detail})` : text)}`;
 }
 
-function* entryLines(entries: Iterable<Entry>, facts: BriefFacts): Generator<string> {
-  for (const entry of entries) yield entryLine(entry, facts);
+/** A challenge has a line of its own, which no entry's text can imitate. */
+function entryItem(entry: Entry, facts: BriefFacts): string {
+  return [entryLine(entry, facts), ...challengeNotes(entry, name)].join("\n  - ");
 }
 
-function changedBy({ target, section, also = [] }: NonNullable<Waiting["held"]>): string {
-  return oneLine([target ?? section, ...also].join(", "), 120);
+function* entryLines(entries: Iterable<Entry>, facts: BriefFacts): Generator<string> {
+  for (const entry of entries) yield entryItem(entry, facts);
+}
+
+function changeOf({
+  operation,
+  section,
+  target,
+  replaces,
+  successor,
+  also = [],
+}: Recorded): string {
+  if (successor) return ` to replace ${target} with ${successor}`;
+  if (operation !== "append")
+    return ` to ${operation} ${oneLine([target ?? section, ...also].join(", "), 120)}`;
+  return replaces ? ` to replace ${replaces.join(", ")}` : "";
 }
 
 function waitingLine({ id, reason, conflicts = [], held, subject }: Waiting): string {
   if (!reason) return id;
   const about = [reasonLabel(reason), ...conflicts.slice(0, 3).map((clash) => clash.id)].join(" ");
   if (!held) return `${id} (${about}) ${words(subject ?? "")}`.trimEnd();
-  const change = held.operation === "append" ? "" : ` to ${held.operation} ${changedBy(held)}`;
   const text = held.content.text ? `: ${words(held.content.text)}` : "";
-  return `${id} (${about}), not live, proposed by ${name(held.author_ref)}${change}${text}`;
+  return `${id} (${about}), not live, proposed by ${name(held.author_ref)}${changeOf(held)}${text}`;
 }
 
 function blocksOf(parts: readonly BriefPart[], weight: number): BriefBlock[] {
@@ -114,10 +129,15 @@ export function composeBrief(facts: BriefFacts, reader: string): string {
     const lines = blockQuote(facts[section]).split("\n");
     return [textBlock(titleOf(section), lines, `handoff-steward show ${section}`, weight)];
   };
-  const list = (section: ListSection, weight: number): BriefBlock[] => {
-    const [lines, total] = [entryLines(facts.foremost(section), facts), facts.counts[section]];
+  const list = (section: ListSection, weight: number, onlyChallenged = false): BriefBlock[] => {
+    const pinned = facts.challenged
+      .filter(({ id }) => sectionOf(id) === section)
+      .map((entry) => entryItem(entry, facts));
+    if (onlyChallenged && pinned.length === 0) return [];
+    const lines = onlyChallenged ? pinned : entryLines(facts.foremost(section), facts);
+    const total = facts.counts[section];
     const part = { title: titleOf(section), lines, total, more: `handoff-steward show ${section}` };
-    return total > 0 ? [listBlock(part, weight)] : [];
+    return total > 0 ? [listBlock(part, weight, pinned)] : [];
   };
   const escalations: BriefPart = {
     title: `Pending escalations: ${count(facts.pending, "waits", "wait")} for a person`,
@@ -144,7 +164,8 @@ export function composeBrief(facts: BriefFacts, reader: string): string {
     ...list("dead_ends", 4),
     ...list("open_questions", 2),
     ...list("completed", 2),
-    ...(facts.since ? [...list("evidence_log", 2), ...list("notes", 2)] : []),
+    ...list("evidence_log", 2, !facts.since),
+    ...list("notes", 2, !facts.since),
   ];
   return layOut(header(facts, reader), opening, rest, footer(facts));
 }

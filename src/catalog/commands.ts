@@ -29,7 +29,7 @@ export const GROUPS: Readonly<Record<string, Commands>> = {
   },
   Read: {
     status: () => import("../brief/commands/status.ts"),
-    show: () => import("../document/commands/show.ts"),
+    show: () => import("../brief/commands/show.ts"),
     brief: () => import("../brief/commands/brief.ts"),
     search: () => import("../brief/commands/search.ts"),
     history: () => import("../history/commands/history.ts"),

@@ -1,7 +1,8 @@
 /** What each feature adds to a store. The front doors open stores through this list. */
 
 import { documentView } from "../document/fold.ts";
-import { DOCUMENT_RENDERINGS } from "../document/projections.ts";
+import { documentRenderings } from "../document/projections.ts";
+import { openCasesMark, openChallenges } from "../gate/challenges.ts";
 import { escalationsView } from "../gate/fold/escalations.ts";
 import { proposalsView } from "../gate/fold/proposals.ts";
 import { unreviewedView } from "../gate/fold/unreviewed.ts";
@@ -44,7 +45,10 @@ type Unlisted = Exclude<EventBody["type"], (typeof VIEWS)[number]["events"][numb
 
 export const FEATURES: Features = {
   views: new Views(VIEWS),
-  renderings: [...DOCUMENT_RENDERINGS.map(withTasks), CONFIG_RENDERING],
+  renderings: [
+    ...documentRenderings({ mark: openCasesMark, challenges: openChallenges }).map(withTasks),
+    CONFIG_RENDERING,
+  ],
   derivedFiles: [
     escalationFiles,
     { update: (_sql, root) => noteProjectOf(root) },

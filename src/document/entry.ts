@@ -24,6 +24,18 @@ export interface Content {
 
 export type EntryStatus = "active" | "superseded" | "removed" | "done";
 
+/** A waiting case that stands against an entry. */
+export interface Challenge {
+  /** The escalation. */
+  id: string;
+  kind: "replacement" | "update" | "removal" | "dispute" | "conflict";
+  author_ref: string;
+  /** The proposal or the entry that has the words in full. */
+  from: string;
+  /** For a removal, the reason, if one was given. */
+  text: string;
+}
+
 export interface Entry extends Content {
   id: string;
   status: EntryStatus;
@@ -38,6 +50,9 @@ export interface Entry extends Content {
   branch?: string;
   commit?: string;
   supersedes?: string[];
+  /** While it is live: the open escalations against it, and the words of the first few. */
+  challenged_by?: string[];
+  challenges?: Challenge[];
   /** Once it is no longer live: when that happened, by whom, and what took its place. */
   retired_at?: string;
   retired_by?: string;

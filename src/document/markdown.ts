@@ -48,8 +48,20 @@ export function renderEntry(entry: Entry): string {
       field !== "text" && entry[field] ? [detail(field, entry[field])] : [],
     ),
     ...LIST_FIELDS.flatMap((field) => (entry[field] ?? []).map((item) => detail(field, item))),
-    ...lineage(entry).map((note) => `  - _${note}_`),
+    ...[...lineage(entry), ...challengeNotes(entry)].map((note) => `  - _${note}_`),
   ].join("\n");
+}
+
+export function challengeNotes(
+  { challenges = [], challenged_by = [] }: Entry,
+  name = codeSpan,
+): string[] {
+  const quoted = challenges.map(({ id, kind, from, author_ref, text }) => {
+    const words = text && `: ${escapeInline(text)}`;
+    return `challenged by ${id}, ${kind} ${from} by ${name(author_ref)}${words}`;
+  });
+  const rest = challenged_by.slice(challenges.length);
+  return rest.length > 0 ? [...quoted, `challenged by ${rest.join(", ")} too`] : quoted;
 }
 
 function lineage({

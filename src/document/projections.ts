@@ -1,38 +1,79 @@
 /** What each projection says, given the views. */
 
 import { UNSEALED } from "../store/checksum.ts";
+import { formatOf } from "../store/format.ts";
 import { FILES } from "../store/layout.ts";
 import type { Rendering } from "../store/projections.ts";
-import { renderPage } from "./markdown.ts";
-import { liveEntry, metaOf, renderedRows } from "./queries.ts";
-import { LISTS, TEXTS } from "./sections.ts";
+import type { Sql } from "../store/sql.ts";
+import { type Challenges, withChallenges } from "./challenge.ts";
+import { renderEntry, renderPage } from "./markdown.ts";
+import { eachRendered, liveEntry, metaOf, renderedRows, requireEntry } from "./queries.ts";
+import { LISTS, type Section, sectionOf, TEXTS } from "./sections.ts";
 
-const markdown: Rendering = {
+/** What the gate knows about the live entries. */
+export interface Cases {
+  /** Cheap, and differs whenever `challenges` may. Empty while no case is open. */
+  mark(sql: Sql): string;
+  challenges(sql: Sql): Challenges;
+}
+
+/** Release 0.1.0 writes no challenges, so the files of a store that it may still use have none. */
+function markIn(sql: Sql, cases: Cases): string {
+  return formatOf(sql) > 1 ? cases.mark(sql) : "";
+}
+
+type Rows = (section: Section, form: "markdown" | "json", separator: string) => string;
+
+/** The rows as they are kept rendered, but for the challenged ones. */
+function rowsIn(sql: Sql, cases: Cases): Rows {
+  const challenges: Challenges = markIn(sql, cases) ? cases.challenges(sql) : new Map();
+  const challenged = new Set([...challenges.keys()].map(sectionOf));
+  return (section, form, separator) => {
+    if (!challenged.has(section)) return renderedRows(sql, section, form, separator);
+    const render = form === "json" ? JSON.stringify : renderEntry;
+    return eachRendered(sql, section, form)
+      .map(({ id, row }) =>
+        challenges.has(id) ? render(withChallenges(requireEntry(sql, id), challenges)) : row,
+      )
+      .join(separator);
+  };
+}
+
+const markdown = (cases: Cases): Rendering => ({
   file: FILES.markdown,
   opening(sql) {
     const { version, doc_hash } = metaOf(sql);
+    const mark = markIn(sql, cases);
     return (
-      `<!-- handoff-steward version=${version} doc_hash=${doc_hash} checksum=${UNSEALED}\n` +
+      `<!-- handoff-steward version=${version} doc_hash=${doc_hash} checksum=${UNSEALED}` +
+      `${mark && ` cases=${mark}`}\n` +
       "     Written from the log: do not edit. Propose a change with `handoff-steward add`, " +
       "`update` or `remove`. -->\n\n"
     );
   },
-  rest: (sql) => renderPage(metaOf(sql), (section) => renderedRows(sql, section, "markdown", "\n")),
-};
+  rest(sql) {
+    const rows = rowsIn(sql, cases);
+    return renderPage(metaOf(sql), (section) => rows(section, "markdown", "\n"));
+  },
+});
 
-const canonical: Rendering = {
+const canonical = (cases: Cases): Rendering => ({
   file: FILES.canonical,
+  follows: FILES.markdown,
   opening: (sql) => `{\n  "checksum": "${UNSEALED}",\n  "meta": ${JSON.stringify(metaOf(sql))},\n`,
   rest(sql) {
     const texts = TEXTS.map(
       (section) => `  "${section}": ${JSON.stringify(liveEntry(sql, section)?.text ?? "")}`,
     );
+    const rowsOf = rowsIn(sql, cases);
     const lists = LISTS.map((section) => {
-      const rows = renderedRows(sql, section, "json", ",\n    ");
+      const rows = rowsOf(section, "json", ",\n    ");
       return `  "${section}": [${rows && `\n    ${rows}\n  `}]`;
     });
     return `${[...texts, ...lists].join(",\n")}\n}\n`;
   },
-};
+});
 
-export const DOCUMENT_RENDERINGS: readonly Rendering[] = [markdown, canonical];
+export function documentRenderings(cases: Cases): Rendering[] {
+  return [markdown(cases), canonical(cases)];
+}

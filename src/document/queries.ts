@@ -177,6 +177,15 @@ export function documentAt(sql: Sql, version = currentVersion(sql), all = false)
   return assemble(metaOf(sql, version), entriesAt(sql, version, all));
 }
 
+export function eachRendered(
+  sql: Sql,
+  section: Section,
+  form: "markdown" | "json",
+): { id: string; row: string }[] {
+  const query = `SELECT id, ${form} AS row FROM entries WHERE place BETWEEN ? AND ? ORDER BY place`;
+  return sql.all(query, ...placesOf(section));
+}
+
 /** A section's live rows in their rendered form, joined. */
 export function renderedRows(
   sql: Sql,

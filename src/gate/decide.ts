@@ -43,8 +43,9 @@ import {
   replacedBy,
 } from "./plan.ts";
 import {
-  clearDisputes,
+  clearMoot,
   isSameChange,
+  mayOvertake,
   needsPerson,
   othersDecisions,
   outdoneCases,
@@ -74,7 +75,10 @@ export function decideOrAsk(
 ): Turn<Verdict> {
   const plan = planChange(tx.sql, proposal);
   const holders = openEscalationsAbout(tx.sql, dedupeKeyOf(plan)).filter(({ id }) => id !== heldAs);
-  const twin = holders.find((holder) => isSameChange(tx.sql, holder, plan));
+  const twin = holders.find(
+    (holder) =>
+      isSameChange(tx.sql, holder, plan) && !mayOvertake(tx.sql, holder, plan, gate.settings),
+  );
   const outdone = twin ? [] : outdoneCases(tx.sql, plan, holders);
   const neighbours = neighboursOf(tx.sql, searchableText(plan.statement));
   const turn =
@@ -153,7 +157,7 @@ function decide(
     tx.append({ type: "proposal_decided", ...decision }, plan.proposal.author_ref);
     logRuling(tx, plan, { entry, ruled });
   } else logDecision(tx, plan, decision, circumstances);
-  if (entry) clearDisputes(tx, plan, entry);
+  if (entry) clearMoot(tx, plan, entry, dedupeKeyOf(plan));
   return decision;
 }
 

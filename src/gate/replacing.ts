@@ -1,7 +1,7 @@
 /** Declared replacements: what they may name, whose word they need, and the cases that they end. */
-import type { Entry } from "../document/entry.ts";
+import { type Entry, sameContent } from "../document/entry.ts";
 import type { Proposal } from "../document/proposal.ts";
-import { heirOf, liveEntry, requireEntry } from "../document/queries.ts";
+import { heirOf, requireEntry } from "../document/queries.ts";
 import { isCompared, sectionOf } from "../document/sections.ts";
 import type { Settings } from "../settings/fold.ts";
 import type { Sql } from "../store/sql.ts";
@@ -9,7 +9,7 @@ import type { Transaction } from "../store/transaction.ts";
 import { badInput } from "../system/errors.ts";
 import { type Escalation, openEscalationsAbout, wasUpheld } from "./fold/escalations.ts";
 import { findProposal, pairKey, type Recorded } from "./fold/proposals.ts";
-import type { Plan } from "./plan.ts";
+import { type Plan, planChange } from "./plan.ts";
 
 /** Refuses ids that name nothing, and a `replace` whose two sides are not both live. */
 export function checkReplaced(sql: Sql, { target = "", replaces = [], successor }: Proposal): void {
@@ -62,16 +62,35 @@ export function isSameChange(sql: Sql, holder: Escalation, { proposal, replaced 
   return replaced.every(({ id }) => asked.includes(id));
 }
 
+/** A case that waits only for approval does not stop someone who needs none, such as the owner. */
+export function mayOvertake(sql: Sql, holder: Escalation, plan: Plan, settings: Settings): boolean {
+  if (holder.reason !== "settled" || plan.proposal.ruling) return false;
+  return plan.replaced.length > 0 && !needsPerson(sql, plan, settings);
+}
+
 /** The author's own cases about the same words, which this fuller proposal takes over from. */
 export function outdoneCases(sql: Sql, { proposal }: Plan, cases: Escalation[]): Escalation[] {
   if (!proposal.replaces || proposal.ruling) return [];
   return cases.filter((held) => heldIn(sql, held)?.author_ref === proposal.author_ref);
 }
 
-/** Once one side of a dispute has replaced the other, a person has nothing left to choose. */
-export function clearDisputes(tx: Transaction, { replaced }: Plan, winner: string): void {
-  for (const loser of replaced.filter(({ id }) => !liveEntry(tx.sql, id))) {
-    for (const { id } of openEscalationsAbout(tx.sql, pairKey(loser.id, winner)))
-      tx.append({ type: "escalation_closed", id, outcome: "cleared" });
-  }
+/**
+ * Closes the cases in which a replacement has left a person nothing to choose: a dispute between
+ * its two sides, and a proposal of the same `matter` that would now change nothing.
+ */
+export function clearMoot(tx: Transaction, plan: Plan, winner: string, matter: string): void {
+  if (plan.replaced.length === 0) return;
+  const { sql } = tx;
+  const isFulfilled = (holder: Escalation): boolean => {
+    const held = heldIn(sql, holder);
+    if (!held) return false;
+    const { duplicate, replaced, target, content } = planChange(sql, held);
+    return duplicate && replaced.length === 0 && (!target || sameContent(target, content));
+  };
+  const moot = [
+    ...plan.replaced.flatMap(({ id }) => openEscalationsAbout(sql, pairKey(id, winner))),
+    ...openEscalationsAbout(sql, matter).filter(isFulfilled),
+  ];
+  for (const { id, proposal } of moot)
+    tx.append({ type: "escalation_closed", id, outcome: "cleared", proposal, entry: winner });
 }

@@ -18,6 +18,8 @@ const ENTRY_METADATA = new Set([
   "version",
   "updated_at",
   "ruled_by",
+  "challenged_by",
+  "challenges",
   "supersedes",
   "superseded_by",
   "retired_at",

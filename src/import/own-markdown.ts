@@ -10,7 +10,7 @@ const OPENING =
 const ENTRY = /^- \*\*([A-Z]-\d+)\*\* (.*) — `([^`]*)`$/;
 const DETAIL = /^\s+- (\w+): (.*)$/;
 const LINEAGE =
-  /^\s+- _(?:ruled by|replaces|(no longer live):(?: (?:superseded by|done as) ([A-Z]-\d+))?).*_$/;
+  /^\s+- _(?:ruled by|replaces|challenged by E-|(no longer live):(?: (?:superseded by|done as) ([A-Z]-\d+))?).*_$/;
 const QUOTED = /^\s*> ?(.*)$/;
 
 export function isOwnMarkdown(text: string): boolean {

@@ -1,4 +1,5 @@
 /** A direct edit is logged as the whole file, so it copies every entry that the file showed. */
+import { eraseChallenges } from "../document/challenge.ts";
 import { sectionOf } from "../document/sections.ts";
 import { findEscalation } from "../gate/fold/escalations.ts";
 import { findProposal } from "../gate/fold/proposals.ts";
@@ -66,11 +67,13 @@ export class KeptEdits {
     const isSettings = file === FILES.config;
     const showed = this.own.has(seq) || (!isSettings && this.from < seq && seq < this.to);
     if (text === undefined) return showed ? ERASED : text;
+    const { whole, partly } = this.trace;
+    const unchallenged = eraseChallenges(text, (from) => whole.has(from) || partly.has(from));
     // All that a readable edit asked for is in its proposals, so nothing is lost with its bytes.
     if (!isSettings && !this.unread.has(sha256))
-      return showed || this.passages.areIn(text) ? ERASED : text;
-    const withoutBlocks = text.replace(BLOCK, (block, bullet, id) =>
-      this.trace.whole.has(id) ? `${bullet} ${ERASED}` : block,
+      return showed || this.passages.areIn(text) ? ERASED : unchallenged;
+    const withoutBlocks = unchallenged.replace(BLOCK, (block, bullet, id) =>
+      whole.has(id) ? `${bullet} ${ERASED}` : block,
     );
     return this.passages.eraseFrom(withoutBlocks);
   }

@@ -17,6 +17,8 @@ export interface Rendering {
   /** How the file begins, apart from its checksum, when it is up to date. Cheap to work out. */
   opening(sql: Sql): string;
   rest(sql: Sql): string;
+  /** A file whose opening also stands for things that this one shows, and its own cannot. */
+  follows?: string;
 }
 
 /** Files that a feature writes from its views, and simply overwrites. */
@@ -91,8 +93,12 @@ export class Projections {
     const afresh = everything || isRedactedSince(sql, since);
     const left = found.filter((one) => !this.putAway(one));
     const behind = this.behind(sql, left);
-    for (const { file, opening, rest } of this.renderings) {
-      if (!afresh && !behind.includes(file)) continue;
+    // A follower goes first, so that after a crash in between both are still known to be behind.
+    const inOrder = this.renderings.toSorted(
+      (one, other) => Number(!one.follows) - Number(!other.follows),
+    );
+    for (const { file, opening, rest, follows = file } of inOrder) {
+      if (!afresh && !behind.includes(file) && !behind.includes(follows)) continue;
       const old = left.find(({ name }) => name === file);
       swapIn(this.folder, file, seal(opening(sql) + rest(sql)), old?.signature, !!old?.foreign);
     }

@@ -5,6 +5,7 @@
 
 import { matchName } from "../../text/ids.ts";
 import { oneLine, tidy, visible } from "../../text/text.ts";
+import { CHALLENGE_LINE } from "../challenge.ts";
 import { type Content, type Entry, LIST_FIELDS, sameContent, TEXT_FIELDS } from "../entry.ts";
 import { codeSpan } from "../markdown.ts";
 import { isTextSection, SECTIONS, type Section } from "../sections.ts";
@@ -123,7 +124,7 @@ function contentFrom(first: string, rest: readonly string[], before?: Entry): Co
   const content: Content = { text: "" };
   const words = [first];
   const items = byGist(LIST_FIELDS.flatMap((list) => before?.[list] ?? []));
-  for (const line of rest.filter((one) => !LINEAGE.test(one))) {
+  for (const line of rest.filter((one) => !LINEAGE.test(one) && !CHALLENGE_LINE.test(one))) {
     const [, name = "", value = ""] = DETAIL.exec(line) ?? [];
     const [single, list] = [matchName(name, TEXT_FIELDS.slice(1)), matchName(name, LIST_FIELDS)];
     if (single) {

@@ -2,6 +2,8 @@
 import { FILES } from "../../store/layout.ts";
 import type { Sql } from "../../store/sql.ts";
 import { ERASED } from "../../text/secrets.ts";
+import { decode } from "../../text/text.ts";
+import { eraseChallenges } from "../challenge.ts";
 import { contentOf, type Entry, fingerprintOf } from "../entry.ts";
 import { renderEntry } from "../markdown.ts";
 import { currentVersion, entryAt, versionWithHash } from "../queries.ts";
@@ -68,12 +70,29 @@ function withoutRedactedTasks(sql: Sql, bytes: Buffer): Buffer {
   return kept.length === lines.length ? bytes : Buffer.from(kept.join("\n"), "latin1");
 }
 
+/** The edit less what was redacted since its file was written. Nothing, if that is unclear. */
+export function withoutRedacted(sql: Sql, file: string, bytes: Buffer): Buffer | undefined {
+  const screened = withoutRedactedChallenges(sql, file, withoutRedactedTasks(sql, bytes));
+  return screened && withoutRedactedEntries(sql, file, screened);
+}
+
+function withoutRedactedChallenges(sql: Sql, file: string, bytes: Buffer): Buffer | undefined {
+  if (!sql.value("SELECT 1 FROM events WHERE type = 'text_redacted'")) return bytes;
+  const query = "SELECT 1 FROM mentions JOIN events USING (seq) WHERE id = ? AND instr(payload, ?)";
+  try {
+    const text = decode(bytes, file);
+    const left = eraseChallenges(text, (from) => sql.value(query, from, ERASED) !== undefined);
+    return left === text ? bytes : Buffer.from(left);
+  } catch {
+    return bytes.includes("challenged") ? undefined : bytes;
+  }
+}
+
 /**
  * The edit with every entry that was redacted since as the log has it now. Gives nothing if such a
  * text may be in it, and no id says where.
  */
-export function withoutRedacted(sql: Sql, file: string, saved: Buffer): Buffer | undefined {
-  const bytes = withoutRedactedTasks(sql, saved);
+function withoutRedactedEntries(sql: Sql, file: string, bytes: Buffer): Buffer | undefined {
   if (redactedSince(sql, 0).length === 0) return bytes;
   try {
     const text = new TextDecoder("utf-8", { fatal: true }).decode(bytes);

@@ -34,8 +34,9 @@ function side(
 /** Both sides and the judge's view, without the commands. */
 export function briefText(brief: EscalationBrief, style: Style): string {
   const { proposal, target, conflicts, removes = [], ruling, answers } = brief;
-  const action =
-    proposal && `${proposal.id} would ${VERBS[proposal.operation] ?? proposal.operation}`;
+  const { replaces = [], successor } = brief;
+  const verb = successor ? "replace" : (VERBS[proposal?.operation ?? ""] ?? proposal?.operation);
+  const action = `${proposal?.id} would ${verb}`;
   return lines(
     `${style.warn(style.bold(brief.id))}  ${style.bold(reasonLabel(brief.reason))}  ` +
       `${style.line(`${brief.message} ${brief.detail ?? ""}`, 800)}`,
@@ -47,6 +48,8 @@ export function briefText(brief: EscalationBrief, style: Style): string {
         target,
         style,
       ),
+    successor && side(style.bold(`${successor.id} would take its place`), successor, style),
+    replaces.flatMap((entry) => side(style.bold(`${entry.id} would be replaced`), entry, style)),
     conflicts.flatMap((entry) => {
       const why = [entry.why, `${Math.round(entry.probability * 100)}%`].filter(Boolean).join(", ");
       return side(`${style.bold(`${entry.id} is live`)} (${style.line(why)})`, entry, style);

@@ -70,6 +70,7 @@ function roleOf({ operation, section, target }: Proposed, others: number): strin
 
 function sidesOf(sql: Sql, brief: EscalationBrief): Pick<CaseView, "standing" | "challenger"> {
   const { kind, status, proposal, target, conflicts, removes = [], opened_at } = brief;
+  const { replaces = [], successor } = brief;
   const entrySide = (entry: Entry, role: string): Side => {
     const since = status === "open" ? fateOf(sql, entry) : undefined;
     return { ...sideOf(entry, since || status === "closed" ? "Was in the document" : role), since };
@@ -77,15 +78,18 @@ function sidesOf(sql: Sql, brief: EscalationBrief): Pick<CaseView, "standing" | 
   const entries = [...(target ? [target] : []), ...conflicts.filter(({ id }) => id !== target?.id)];
   const standing = [
     ...entries.map((entry) => entrySide(entry, "In the document")),
+    ...replaces.map((entry) => entrySide(entry, "Would be replaced")),
     ...removes.map((entry) => entrySide(entry, "Would be removed")),
   ];
   const challenger =
     kind === "dispute"
       ? standing.pop()
-      : proposal && {
-          ...sideOf(proposal, roleOf(proposal, removes.length)),
-          updated_at: opened_at,
-        };
+      : successor
+        ? entrySide(successor, `Would replace ${target?.id}`)
+        : proposal && {
+            ...sideOf(proposal, roleOf(proposal, removes.length)),
+            updated_at: opened_at,
+          };
   if (!challenger?.text) return { standing, challenger };
   // Backwards, so that the challenger ends up marked against the first of them.
   for (const side of standing.slice(0, MOST_MARKED).reverse()) {

@@ -16,7 +16,7 @@ import type { DerivedFiles } from "../../store/projections.ts";
 import type { Sql } from "../../store/sql.ts";
 import type { Escalation, EscalationRecord } from "../fold/escalations.ts";
 import { findEscalation, openEscalationIds } from "../fold/escalations.ts";
-import { type Clash, findProposal, type GateReport } from "../fold/proposals.ts";
+import { type Clash, findProposal, type GateReport, type Recorded } from "../fold/proposals.ts";
 
 export type Conflict = Entry & ConflictAnswer;
 
@@ -26,6 +26,7 @@ export interface Proposed extends Partial<Content> {
   section: Section;
   operation: ProposalOperation;
   target?: string;
+  replaces?: string[];
   base_version: number;
   summary?: string;
 }
@@ -40,6 +41,9 @@ export interface EscalationBrief
   proposal?: Proposed;
   /** The entry that the proposal would change. */
   target?: Entry;
+  /** The entries that it says it replaces or, for a `replace`, the one that would stand instead. */
+  replaces?: Entry[];
+  successor?: Entry;
   conflicts: Conflict[];
   /** The entries that accepting removes, besides any `target`. */
   removes?: Entry[];
@@ -103,23 +107,29 @@ export function briefOf(
       section: proposal.section,
       operation: proposal.operation,
       target: proposal.target,
+      replaces: proposal.replaces,
       base_version: proposal.base_version,
       ...proposal.content,
       summary: proposal.summary,
     },
     target: proposal?.target ? entryAt(sql, proposal.target, version) : undefined,
+    replaces: proposal?.replaces?.flatMap((old) => entryAt(sql, old, version) ?? []),
+    successor: proposal?.successor ? entryAt(sql, proposal.successor, version) : undefined,
     conflicts: withEntries(sql, escalation.conflicts, version),
     removes: (escalation.removes ?? proposal?.also)?.flatMap(
       (removed) => entryAt(sql, removed, version) ?? [],
     ),
     gate: held?.latest?.gate,
     answers: held?.latest?.answers,
-    commands: closing ? [] : commandsFor(escalation),
+    commands: closing ? [] : commandsFor(escalation, proposal),
     ruling: closing,
   };
 }
 
-function commandsFor({ id, kind, conflicts, choices }: Escalation): EscalationBrief["commands"] {
+function commandsFor(
+  { id, kind, conflicts, choices }: Escalation,
+  proposal?: Recorded,
+): EscalationBrief["commands"] {
   const command = (does: string, flags: string): { does: string; run: string } => ({
     does,
     run: `handoff-steward resolve ${id} ${flags} --by NAME`,
@@ -131,7 +141,7 @@ function commandsFor({ id, kind, conflicts, choices }: Escalation): EscalationBr
   }
   const reject = command(choices?.reject ?? "Keep the document as it is", "--reject");
   const accept = command(choices?.accept ?? "Accept it", "--accept");
-  if (kind === "notice") return [reject, accept];
+  if (kind === "notice" || proposal?.successor) return [reject, accept];
   const amend = command("Accept it in other words", "--amend TEXT");
   if (ids.length === 0) return [reject, accept, amend];
   const supersede = ids.map((loser) => `--supersede ${loser}`).join(" ");

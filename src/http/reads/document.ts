@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import { searchStore } from "../../brief/search.ts";
+import { withChallenges } from "../../document/challenge.ts";
 import { difference, type Entry } from "../../document/entry.ts";
 import {
   countEntries,
@@ -14,6 +15,7 @@ import {
   revisionsOf,
 } from "../../document/queries.ts";
 import { LISTS, SECTIONS, TEXTS } from "../../document/sections.ts";
+import { openChallenges } from "../../gate/challenges.ts";
 import type { Sql } from "../../store/sql.ts";
 import * as field from "../../text/fields.ts";
 import { markDifferences, type Piece, unmarked } from "../../text/word-marks.ts";
@@ -44,7 +46,11 @@ export const outline = pageRead(
             newestEntries(sql, list, limit),
           ),
         ];
-    return { counts: countEntries(sql), entries };
+    const challenges = openChallenges(sql);
+    return {
+      counts: countEntries(sql),
+      entries: entries.map((entry) => withChallenges(entry, challenges)),
+    };
   },
 );
 

@@ -1,6 +1,6 @@
 /** Reading anything in full, a page at a time: a list by entries, a text by characters. */
 
-import { show } from "../../document/commands/show.ts";
+import { show } from "../../brief/commands/show.ts";
 import type { Entry } from "../../document/entry.ts";
 import type { EntryFilter } from "../../document/filter.ts";
 import { SECTIONS, sectionOf } from "../../document/sections.ts";

@@ -1,16 +1,24 @@
 import * as z from "zod/mini";
+import { withChallenges } from "../../document/challenge.ts";
+import type { DocumentMeta, HandoffDocument } from "../../document/document.ts";
+import type { Entry } from "../../document/entry.ts";
+import { filterDocument, filterFields, isFiltering } from "../../document/filter.ts";
+import {
+  codeSpan,
+  renderBody,
+  renderDocument,
+  renderEntry,
+  renderSection,
+} from "../../document/markdown.ts";
+import { readOrStale } from "../../document/projected.ts";
+import { currentVersion, documentAt, entryAt, findVersion } from "../../document/queries.ts";
+import { LISTS, SECTIONS, sectionOf } from "../../document/sections.ts";
+import { openChallenges } from "../../gate/challenges.ts";
 import { defineOperation } from "../../operations/operation.ts";
 import { badInput } from "../../system/errors.ts";
 import * as field from "../../text/fields.ts";
 import { matchName } from "../../text/ids.ts";
 import { oneLine } from "../../text/text.ts";
-import type { DocumentMeta, HandoffDocument } from "../document.ts";
-import type { Entry } from "../entry.ts";
-import { filterDocument, filterFields, isFiltering } from "../filter.ts";
-import { codeSpan, renderBody, renderDocument, renderEntry, renderSection } from "../markdown.ts";
-import { readOrStale } from "../projected.ts";
-import { currentVersion, documentAt, entryAt, findVersion } from "../queries.ts";
-import { LISTS, SECTIONS, sectionOf } from "../sections.ts";
 
 /** The whole document, one section of it, or one entry. */
 export type Shown = (
@@ -76,9 +84,14 @@ export const show = defineOperation({
     const store = context.store();
     const fresh: Parameters<typeof store.read<Shown>>[0] = (sql) => {
       const version = at ? findVersion(sql, at) : currentVersion(sql);
+      // A challenge is about the entry as it stands, so an earlier version shows none.
+      const challenges = at ? new Map() : openChallenges(sql);
       if (part && /^[A-Z]-/.test(part) && sectionOf(part))
-        return entryAt(sql, part, version) ?? noSuchPart(part);
-      return pickFrom(documentAt(sql, version, all));
+        return withChallenges(entryAt(sql, part, version) ?? noSuchPart(part), challenges);
+      const document = documentAt(sql, version, all);
+      for (const list of LISTS)
+        document[list] = document[list].map((entry) => withChallenges(entry, challenges));
+      return pickFrom(document);
     };
     if (at || all) return store.read(fresh);
     return readOrStale(store, fresh, ({ document }) => ({ ...pickFrom(document), stale: true }));

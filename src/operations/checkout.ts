@@ -28,7 +28,7 @@ export function callersCheckout(context: Context): Checkout {
   return top ? readCheckout(top) : {};
 }
 
-/** Tells whether a branch is neither the caller's nor the default one. It reads git only if asked. */
+/** Whether a branch is neither the caller's nor the default one. Git is read only if asked. */
 export function otherBranchTest(context: Context): (branch: string) => boolean {
   let usual: (string | undefined)[] | undefined;
   const findUsual = (): (string | undefined)[] => {

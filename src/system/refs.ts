@@ -79,7 +79,7 @@ function nameAfter(prefix: string, text = ""): string | undefined {
   return text.startsWith(prefix) && BRANCH_NAME.test(name) ? name : undefined;
 }
 
-/** A sandbox may forbid the git folder, and git may be compacting a table. No write fails for it. */
+/** No write fails because a sandbox forbids the git folder, or git is compacting a table. */
 function unlessUnreadable<Result>(read: () => Result): Result | undefined {
   try {
     return read();

@@ -37,9 +37,10 @@ export function pickForRemoval(sql: Sql, selection: Selection): { ids: string[];
 }
 
 function nothingMatches(live: readonly Entry[], { author, branch }: EntryFilter): Error {
-  const known = (what: string, field: "author_ref" | "branch"): string =>
-    `Live entries have these ${what}: ` +
-    `${oneLine([...new Set(live.flatMap((entry) => entry[field] ?? []))].join(", "), 400) || "none"}.`;
+  const known = (what: string, field: "author_ref" | "branch"): string => {
+    const names = [...new Set(live.flatMap((entry) => entry[field] ?? []))];
+    return `Live entries have these ${what}: ${oneLine(names.join(", "), 400) || "none"}.`;
+  };
   const asked = [author && `by ${author}`, branch && `on the branch ${branch}`];
   const hints = [author && known("authors", "author_ref"), branch && known("branches", "branch")];
   return badInput(

@@ -76,7 +76,7 @@ export const show = defineOperation({
   document: true,
   run({ part, at, all, ...filter }, context): Shown {
     if (part && isFiltering(filter) && !matchName(part, LISTS)) {
-      const message = `--author and --branch pick among a list's entries, and ${oneLine(part, 60)} is no list.`;
+      const message = `--author and --branch go with a list, and ${oneLine(part, 60)} is none.`;
       throw badInput("bad_input", message, `Name none, or one of ${LISTS.join(", ")}.`);
     }
     const pickFrom = (document: HandoffDocument): Shown =>

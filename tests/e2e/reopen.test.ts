@@ -196,3 +196,15 @@ test("a case that waits for approval is not called settled", async () => {
     expect(text).not.toContain("settled");
   }
 });
+
+test("a removal by author is one ruling, and reopened it challenges every entry", async () => {
+  const crew = await withDecision();
+  await crew.run("claude:1", "add", { section: "decisions", text: "Uploads go to S3" });
+  const before = standing(crew).entries;
+  expect(await crew.run("ada", "remove", { author: "claude:1", by })).toMatchObject([
+    { action: "auto_commit", escalation: "E-1" },
+  ]);
+  expect((await reopen(crew, "E-1")).restored).toEqual(["D-1", "D-2"]);
+  expect(standing(crew).entries).toEqual(before);
+  expect(crew.sandbox.read(".handoff/demo/handoff.md").match(/challenged by E-1/g)).toHaveLength(2);
+});

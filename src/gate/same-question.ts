@@ -3,7 +3,7 @@ import { plain } from "../document/entry.ts";
 import { searchableText } from "../document/fold.ts";
 import { liveEntry } from "../document/queries.ts";
 import { isCompared, sectionOf } from "../document/sections.ts";
-import { gistOf, likeness } from "../language/likeness.ts";
+import { gistOf, likenesses, NEAREST_READ } from "../language/likeness.ts";
 import { AMONG, type Neighbours, raritiesOf } from "../store/search.ts";
 import type { Sql } from "../store/sql.ts";
 import type { JudgeAnswers } from "./ask-judge.ts";
@@ -11,8 +11,6 @@ import { asCompared } from "./candidates.ts";
 import { ruledCompatible } from "./fold/escalations.ts";
 import { addsWords, type Plan, replacedBy } from "./plan.ts";
 
-/** This runs under the lock, so it reads only the entries that the write's own search put first. */
-const NEAREST_READ = 5;
 const NEAREST_OF_ANY_SECTION = 20;
 /** What a judge's suspicion adds, when it was too weak to hold the write. */
 const SUSPICION_WEIGHT = 0.35;
@@ -33,18 +31,18 @@ export function onSameQuestion(
     .filter((id) => sectionOf(id) === section && !replacedBy(plan).includes(id))
     .slice(0, NEAREST_READ)
     .flatMap((id) => liveEntry(sql, id) ?? [])
-    .filter((entry) => !scope || !entry.scope || plain(entry.scope) === plain(scope))
-    .map((entry) => ({ entry, gist: gistOf(searchableText(entry)) }));
+    .filter((entry) => !scope || !entry.scope || plain(entry.scope) === plain(scope));
   if (near.length === 0) return [];
 
   const added = gistOf(searchableText(plan.statement));
-  const gists = [added, ...near.map(({ gist }) => gist)];
-  const rarity = raritiesOf(sql, new Set(gists.flatMap(({ weights }) => [...weights.keys()])));
+  const gists = near.map((entry) => gistOf(searchableText(entry)));
+  const terms = new Set([added, ...gists].flatMap(({ weights }) => [...weights.keys()]));
+  const scores = likenesses(added, gists, raritiesOf(sql, terms));
   return near
-    .map(({ entry, gist }) => {
-      const { id, fingerprint } = asCompared(entry);
+    .map(asCompared)
+    .map(({ id, fingerprint }, at) => {
       const suspicion = SUSPICION_WEIGHT * (judged?.pairs.get(fingerprint)?.probability ?? 0);
-      return { id, fingerprint, score: likeness(added, gist, rarity) + suspicion };
+      return { id, fingerprint, score: (scores[at] as number) + suspicion };
     })
     .filter(({ score }) => score > 0)
     .filter(({ fingerprint }) => !ruledCompatible(sql, plan.fingerprint, fingerprint))

@@ -74,7 +74,7 @@ export function verdictOf(sql: Sql, gate: Gate, proposal: Recorded, decision: De
     message:
       action === "escalate"
         ? heldMessage(proposal, decision, lookUp)
-        : settledMessage(proposal, decision, lookUp) + rulingNote(proposal, decision),
+        : settledMessage(proposal, decision, lookUp) + rulingNote(proposal, decision) + question(decision),
     version,
     proposal: proposal.id,
     entry: decision.entry ?? null,
@@ -157,7 +157,7 @@ function settledMessage(proposal: Recorded, decision: Decision, lookUp: LookUp):
     }
     default: {
       const merged = reason === "merged" ? ", merged with changes made since your base" : "";
-      return `${describeCommit(proposal, decision)} in version ${version}${merged}.${question(decision)}`;
+      return `${describeCommit(proposal, decision)} in version ${version}${merged}.`;
     }
   }
 }

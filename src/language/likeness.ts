@@ -18,6 +18,8 @@ export interface Gist {
 /** From 0, for a term that every note has, to 1. */
 export type Rarity = (term: string) => number;
 
+/** This runs under the store's lock, so it reads few notes, and only their beginnings. */
+export const NEAREST_READ = 5;
 const CHARACTERS_READ = 600;
 const WEIGHTS = { slight: 0.5, word: 1, role: 1.5, topic: 0.6 };
 /** A note opens with its subject. The first word counts this much more, and the bonus then fades. */
@@ -25,8 +27,8 @@ const OPENING = { bonus: 0.75, fade: 0.7 };
 const CHANGE_FACTOR = 1.4;
 const RIVAL_BONUS = 0.25;
 /** Short notes on one question share a word at best. Long ones share several by chance. */
-const SHORT = { length: 5, bar: 0.24 };
-const LONG = { length: 12, bar: 0.37 };
+const SHORT = { length: 5, bar: 0.2 };
+const LONG = { length: 12, bar: 0.265 };
 
 const CHANGE_WORDS = [
   "now|no longer|any ?more|instead|rather than|from here on|after all|went (?:with|to)|going with",
@@ -78,8 +80,24 @@ function piecesOf({ kind, term }: Word): string[] {
   return run.length > 2 ? run.slice(1).map((second, at) => run[at] + second) : [term];
 }
 
-/** Above 0, the new note is likely to be on the old one's question. */
-export function likeness(added: Gist, old: Gist, rarity: Rarity): number {
+/**
+ * A score for each of the nearest old notes: above 0, the new one is likely to be on its question.
+ * It must stand out from the runners-up, since in some stores every note resembles several others.
+ */
+export function likenesses(added: Gist, nearest: readonly Gist[], rarity: Rarity): number[] {
+  const cosines = nearest.map((old) => cosineOf(added, old, rarity));
+  const runnersUp = cosines.toSorted((one, other) => other - one).slice(1, NEAREST_READ);
+  const background = runnersUp.reduce((sum, one) => sum + one, 0) / (NEAREST_READ - 1);
+  return nearest.map(
+    (old, at) =>
+      (cosines[at] as number) * (added.tellsOfChange ? CHANGE_FACTOR : 1) +
+      (nameRivals(added, old) ? RIVAL_BONUS : 0) -
+      background -
+      barFor(Math.max(added.length, old.length)),
+  );
+}
+
+function cosineOf(added: Gist, old: Gist, rarity: Rarity): number {
   const product = (one: Gist, other: Gist): number => {
     let sum = 0;
     for (const [term, weight] of one.weights)
@@ -87,12 +105,7 @@ export function likeness(added: Gist, old: Gist, rarity: Rarity): number {
     return sum;
   };
   const shared = product(added, old);
-  const cosine = shared && shared / Math.sqrt(product(added, added) * product(old, old));
-  return (
-    cosine * (added.tellsOfChange ? CHANGE_FACTOR : 1) +
-    (nameRivals(added, old) ? RIVAL_BONUS : 0) -
-    barFor(Math.max(added.length, old.length))
-  );
+  return shared && shared / Math.sqrt(product(added, added) * product(old, old));
 }
 
 /** Each names a technology that the other does not, for the same role. */

@@ -1,9 +1,9 @@
 /** Finding, with no model, the live entries that a new one may be meant to replace. */
-import { plain } from "../document/entry.ts";
+import { type Content, plain } from "../document/entry.ts";
 import { searchableText } from "../document/fold.ts";
 import { liveEntry } from "../document/queries.ts";
 import { isCompared, sectionOf } from "../document/sections.ts";
-import { gistOf, likenesses, NEAREST_READ } from "../language/likeness.ts";
+import { type Gist, gistOf, likenesses, NEAREST_READ } from "../language/likeness.ts";
 import { AMONG, type Neighbours, raritiesOf } from "../store/search.ts";
 import type { Sql } from "../store/sql.ts";
 import type { JudgeAnswers } from "./ask-judge.ts";
@@ -34,8 +34,8 @@ export function onSameQuestion(
     .filter((entry) => !scope || !entry.scope || plain(entry.scope) === plain(scope));
   if (near.length === 0) return [];
 
-  const added = gistOf(searchableText(plan.statement));
-  const gists = near.map((entry) => gistOf(searchableText(entry)));
+  const added = gistOfEntry(plan.statement);
+  const gists = near.map(gistOfEntry);
   const terms = new Set([added, ...gists].flatMap(({ weights }) => [...weights.keys()]));
   const scores = likenesses(added, gists, raritiesOf(sql, terms));
   return near
@@ -48,4 +48,9 @@ export function onSameQuestion(
     .filter(({ fingerprint }) => !ruledCompatible(sql, plan.fingerprint, fingerprint))
     .sort((one, other) => other.score - one.score)
     .map(({ id }) => id);
+}
+
+/** Entries of one scope are on many questions, so the scope's words are left out. */
+function gistOfEntry({ text, key, value }: Content): Gist {
+  return gistOf(searchableText({ text, key, value }));
 }

@@ -74,7 +74,9 @@ export function verdictOf(sql: Sql, gate: Gate, proposal: Recorded, decision: De
     message:
       action === "escalate"
         ? heldMessage(proposal, decision, lookUp)
-        : settledMessage(proposal, decision, lookUp) + rulingNote(proposal, decision) + question(decision),
+        : settledMessage(proposal, decision, lookUp) +
+          rulingNote(proposal, decision) +
+          question(decision),
     version,
     proposal: proposal.id,
     entry: decision.entry ?? null,

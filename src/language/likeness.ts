@@ -22,7 +22,7 @@ export type Rarity = (term: string) => number;
 export const NEAREST_READ = 5;
 const CHARACTERS_READ = 600;
 const WEIGHTS = { slight: 0.5, word: 1, role: 1.5, topic: 0.6 };
-/** A note opens with its subject. The first word counts this much more, and the bonus then fades. */
+/** A note opens with its subject, so its first word gets a bonus that fades over the next. */
 const OPENING = { bonus: 0.75, fade: 0.7 };
 const CHANGE_FACTOR = 1.4;
 const RIVAL_BONUS = 0.25;

@@ -34,6 +34,7 @@ import { type Caller, Context } from "./operations/context.ts";
 import { type InputOf, isStream, type Operation, type ResultOf } from "./operations/operation.ts";
 import { perform } from "./operations/perform.ts";
 import { redact } from "./redaction/commands.ts";
+import { review } from "./review/commands.ts";
 import { configGet, configSet } from "./settings/commands/config.ts";
 import { join, share } from "./sharing/commands/share.ts";
 import { type Environment, processEnvironment } from "./system/environment.ts";
@@ -59,6 +60,7 @@ export type { RulingResult } from "./gate/rulings/ruling.ts";
 export type { Verdict } from "./gate/verdict.ts";
 export * from "./judge/judge.ts";
 export { createLocalJudge } from "./judge/local/judge.ts";
+export type { ReviewFinding } from "./review/finding.ts";
 export type { Settings } from "./settings/fold.ts";
 export type { Environment } from "./system/environment.ts";
 export { StewardError } from "./system/errors.ts";
@@ -106,6 +108,7 @@ export class Steward {
   readonly show: Call<Omit<InputOf<typeof show>, "part">, HandoffDocument> = this.bind(show);
   readonly brief: One<typeof brief> = this.bind(brief);
   readonly search: One<typeof search> = this.bind(search);
+  readonly review: One<typeof review> = this.bind(review);
   readonly history: Many<typeof history> = this.bind(history);
   readonly diff: One<typeof diff> = this.bind(diff);
 

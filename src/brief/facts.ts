@@ -52,6 +52,8 @@ export interface BriefFacts {
   behind?: boolean;
   /** The writes that did not reach the shared database. */
   unsent?: string[];
+  /** How many findings `review` has at least. */
+  findings?: number;
   /** Whether an entry from this branch should say so. */
   isOtherBranch?(branch: string): boolean;
 }

@@ -32,6 +32,7 @@ export const GROUPS: Readonly<Record<string, Commands>> = {
     show: () => import("../brief/commands/show.ts"),
     brief: () => import("../brief/commands/brief.ts"),
     search: () => import("../brief/commands/search.ts"),
+    review: () => import("../review/commands.ts"),
     history: () => import("../history/commands/history.ts"),
     diff: () => import("../document/commands/diff.ts"),
   },

@@ -6,6 +6,7 @@ import "../document/fold.ts";
 import "../gate/fold/escalations.ts";
 import "../gate/fold/proposals.ts";
 import "../handoff/fold.ts";
+import "../review/fold.ts";
 import "../settings/fold.ts";
 import "../store/direct-edits.ts";
 import "../team/fold.ts";

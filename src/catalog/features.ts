@@ -11,6 +11,7 @@ import { handoffViews } from "../handoff/fold.ts";
 import { updateHoldsFile } from "../handoff/holds-file.ts";
 import { ownKeysOf } from "../judge/kinds.ts";
 import { OpenStores } from "../operations/context.ts";
+import { reviewView } from "../review/fold.ts";
 import { CONFIG_RENDERING } from "../settings/config-file.ts";
 import { settingsView } from "../settings/fold.ts";
 import { directEditsView } from "../store/direct-edits.ts";
@@ -37,6 +38,7 @@ export const VIEWS = [
   directEditsView,
   ...handoffViews,
   ...teamViews,
+  reviewView,
 ];
 
 // The compiler names here any type of event that is declared, and that no view lists.

@@ -9,7 +9,7 @@ import { type Check, type CheckResult, runCheck } from "./check.ts";
 import { checkHooks, checkServers, checkSkill, findInstalled, repair } from "./hosts.ts";
 import { checkJudge, checkKey } from "./judge.ts";
 import { checkBinary, checkFolder } from "./machine.ts";
-import { checkDatabase, checkStore, checkUnsent, checkWatchdog } from "./store.ts";
+import { checkDatabase, checkNotes, checkStore, checkUnsent, checkWatchdog } from "./store.ts";
 
 export interface DoctorReport {
   /** Every required check passed. */
@@ -54,6 +54,7 @@ export async function runChecks(context: Context, options: DoctorOptions): Promi
       store: () => checkStore(context),
       database: store?.isReplica && (() => checkDatabase(store)),
       unsent: store && checkUnsent(store),
+      notes: store && (() => checkNotes(store, env.cwd)),
       watchdog: store && (() => checkWatchdog(store)),
       folder: () => checkFolder(env, store?.root ?? env.cwd),
     };

@@ -2,6 +2,7 @@
 
 import { type StoreCheck, verify } from "../history/commands/verify.ts";
 import type { Context } from "../operations/context.ts";
+import { openFindings } from "../review/findings.ts";
 import { keptNotice, keptWrites } from "../store/kept-writes.ts";
 import { namedRoot } from "../store/locate.ts";
 import type { Store } from "../store/store.ts";
@@ -42,6 +43,12 @@ export async function checkStore(context: Context): Promise<CheckResult> {
     `${whole} A direct edit of ${edited.join(", ")} is not yet taken in.`,
     "handoff-steward reconcile",
   );
+}
+
+export function checkNotes(store: Store, cwd: string): CheckResult {
+  const { length } = openFindings(store, cwd);
+  if (length === 0) return passed("A review finds nothing stale.", false);
+  return warning(`A review has ${count(length, "finding")}.`, "handoff-steward review");
 }
 
 /** The connection and the lag of a replica. */

@@ -22,6 +22,9 @@ export interface Content {
   refs?: string[];
 }
 
+/** The fields that an update changes. Evidence is added to the entry's, unless it is dropped. */
+export type ContentPatch = Partial<Content> & { drop_evidence?: string[] };
+
 export type EntryStatus = "active" | "superseded" | "removed" | "done";
 
 /** A waiting case that stands against an entry. */

@@ -2,6 +2,7 @@ import { diff3Merge } from "node-diff3";
 import { LIMITS } from "../text/text.ts";
 import {
   type Content,
+  type ContentPatch,
   contentOf,
   DETAIL_FIELDS,
   LIST_FIELDS,
@@ -23,8 +24,9 @@ export interface Merge {
  * Applies a patch that was written against `base` to `current`: by field, by line within the text,
  * lists by union.
  */
-export function mergeContent(base: Content, current: Content, patch: Partial<Content>): Merge {
-  const content = { ...current };
+export function mergeContent(base: Content, current: Content, patch: ContentPatch): Merge {
+  const evidence = current.evidence?.filter((item) => !patch.drop_evidence?.includes(item));
+  const content: Content = { ...current, evidence };
   const collisions: string[] = [];
   for (const field of TEXT_FIELDS) {
     const [was, is, wanted] = [base[field] ?? "", current[field] ?? "", patch[field]];
@@ -38,7 +40,7 @@ export function mergeContent(base: Content, current: Content, patch: Partial<Con
   return { content: withLists(content, patch), collisions };
 }
 
-/** Evidence and references only ever grow, so that no writer can lose another's. */
+/** Evidence and references grow by union, so that no writer can lose another's. */
 export function withLists(content: Content, addition: Partial<Content>): Content {
   const united = { ...content };
   for (const field of LIST_FIELDS)

@@ -30,6 +30,10 @@ export const detailFields = {
   refs: z.optional(listOf(field.text("An id in another system"))),
 };
 
+export const dropEvidenceField = z.optional(
+  field.list(field.text("Evidence to cite no longer, as it is written")),
+);
+
 const contentSchema = z.object({
   text: z.optional(field.anyText("The entry's text")),
   id: z.optional(field.id("The entry to change")),
@@ -38,6 +42,7 @@ const contentSchema = z.object({
   replaces: replacesField,
   with: z.optional(field.id("For replace, the live entry that takes the place of id")),
   ...detailFields,
+  drop_evidence: dropEvidenceField,
 });
 
 const bareText = z.transform((value: unknown) =>
@@ -139,6 +144,8 @@ function problemWith(
 ): string | undefined {
   const { section, operation, target, old, content } = proposal;
   if (id && sectionOf(id) !== section) return `content.id is not an id in ${section}.`;
+  if (content.drop_evidence?.length && operation !== "update")
+    return "content.drop_evidence goes with an update.";
   if (operation === "append") {
     if (id || old) return 'An append names no entry. To change one, add "operation": "update".';
     return content.text ? undefined : "content.text is missing or empty.";

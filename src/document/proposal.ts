@@ -1,6 +1,6 @@
 import type { Via } from "../operations/context.ts";
 import type { Checkout } from "../system/refs.ts";
-import type { Content } from "./entry.ts";
+import type { ContentPatch } from "./entry.ts";
 import type { Section } from "./sections.ts";
 
 /** `done` retires an entry and records it under `completed`. */
@@ -20,13 +20,26 @@ interface Naming {
 export interface ProposalInput {
   section: string;
   operation?: string;
-  content: string | (Partial<Content> & Naming);
+  content: string | (ContentPatch & Naming);
   base_version?: number | string;
   author_ref?: string;
   author_tool?: string;
   summary?: string;
   /** The same one again returns the first result. */
   request_id?: string;
+}
+
+/** What a writer's worktree had at a path that the proposal cites. */
+export interface Sighting {
+  /** The position in `content.evidence`. The path is not repeated, so `redact` leaves no copy. */
+  item: number;
+  /** Tells one copy of the project from another. */
+  clone: string;
+  found: boolean;
+  /** The folder that the path starts from, unless that is the project's top. */
+  folder?: string;
+  /** For a finding. `blob` is the id that git gives the same bytes. */
+  file?: { size: number; modified: number; blob: string };
 }
 
 /** A proposal once it has been validated. */
@@ -41,7 +54,8 @@ export interface Proposal extends Checkout {
   /** More entries that a removal takes out, in the same version. */
   also?: string[];
   /** For an update, only the fields to change. An empty string clears a field. */
-  content: Partial<Content>;
+  content: ContentPatch;
+  sightings?: Sighting[];
   base_version?: number;
   summary?: string;
   request_id?: string;

@@ -19,6 +19,8 @@ export interface Gate {
   readonly settings: Settings;
   /** Where the caller stands. Whoever takes in a direct edit is not its writer, so has none. */
   readonly checkout?: Checkout;
+  /** The caller's working folder, from which the paths that it cites start. */
+  readonly folder?: string;
   /** Why the judge is not to be asked, where that is known beforehand. */
   readonly obstacle?: string;
   /** Under `review_later`, the rules that decide when the judge gives no answer. */

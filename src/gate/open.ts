@@ -18,7 +18,11 @@ declare module "../operations/context.ts" {
 export async function gateFor(context: Context): Promise<Gate> {
   const store = context.store();
   await settleEditsFor(context, store);
-  return { ...(await loadGate(context, store)), checkout: callersCheckout(context) };
+  return {
+    ...(await loadGate(context, store)),
+    checkout: callersCheckout(context),
+    folder: context.env.cwd,
+  };
 }
 
 async function loadGate({ caller }: Context, store: Store): Promise<Gate> {

@@ -3,7 +3,7 @@
  * opens a dispute.
  */
 
-import { liveEntry, wordedAt } from "../document/queries.ts";
+import { currentVersion, entriesAt, liveEntry, wordedAt } from "../document/queries.ts";
 import { type Section, sectionOf } from "../document/sections.ts";
 import { BUILT_IN } from "../judge/kinds.ts";
 import type { Model } from "../judge/model.ts";
@@ -30,6 +30,8 @@ export interface Reviewed {
 export interface ReviewOptions {
   /** Also those that the built-in rules cleared before the store had this judge. */
   earlier?: boolean;
+  /** Every live entry, seen or not, and with the built-in rules too. */
+  everything?: boolean;
   progress?: (message: string) => void;
 }
 
@@ -44,10 +46,15 @@ export async function reviewEntries(
 ): Promise<Reviewed> {
   const { judge, store } = gate;
   const unseen = store.read((sql) => {
-    const ids = new Set([...unreviewedIds(sql), ...(options.earlier ? clearedLocally(sql) : [])]);
+    const more = options.everything
+      ? entriesAt(sql, currentVersion(sql)).map(({ id }) => id)
+      : options.earlier
+        ? clearedLocally(sql)
+        : [];
+    const ids = new Set([...unreviewedIds(sql), ...more]);
     return [...ids].filter((id) => canContradict(sectionOf(id)) && liveEntry(sql, id));
   });
-  const due = judge.name === BUILT_IN.name ? [] : unseen;
+  const due = judge.name === BUILT_IN.name && !options.everything ? [] : unseen;
   const size = isModel(judge) ? (await import("./model/limits.ts")).BATCH : AT_ONCE;
   const reviews: Review[] = [];
   while (
@@ -123,12 +130,14 @@ function logReview(tx: Transaction, gate: Gate, id: string, judged: JudgeAnswers
   const disputes = judgedClashes(tx.sql, gate, judged, [id]).map((clash) =>
     openDispute(tx, id, clash, "conflict"),
   );
-  tx.append({
-    type: "entry_rechecked",
-    entry: id,
-    judge: gate.judge.name,
-    model: judged.answers.model ?? null,
-  });
+  // A better judge that the store gets later must still see what only the rules have read.
+  if (gate.judge.name !== BUILT_IN.name)
+    tx.append({
+      type: "entry_rechecked",
+      entry: id,
+      judge: gate.judge.name,
+      model: judged.answers.model ?? null,
+    });
   return {
     opened: disputes.flatMap(({ escalation, already_held }) => (already_held ? [] : escalation)),
   };

@@ -2,6 +2,7 @@
  * The way in for a proposal: record it, ask the judge while holding no lock, decide. With a judge
  * that answers at once, all of that is one transaction.
  */
+
 import { runtime } from "#runtime";
 import { type Entry, plain } from "../document/entry.ts";
 import type { Proposal } from "../document/proposal.ts";
@@ -34,14 +35,16 @@ import {
 import { type Gate, isInstant, isModel } from "./gate.ts";
 import { type Subject, subjectOf } from "./model/answers.ts";
 import { planChange } from "./plan.ts";
+import { projectWarnings, withSightings } from "./project/inspect.ts";
 import { checkReplaced } from "./replacing.ts";
 import { asDryRun, type Verdict, verdictOf } from "./verdict.ts";
 
 export async function submit(
   gate: Gate,
-  proposal: Proposal,
+  given: Proposal,
   { dryRun = false } = {},
 ): Promise<Verdict> {
+  const proposal = withSightings(gate, given);
   let id: string | undefined;
   const turn = (tx: Transaction, judged?: JudgeAnswers): Turn<Verdict> => {
     // A dry run keeps nothing, so each of its turns records the proposal anew.
@@ -49,7 +52,7 @@ export async function submit(
     return takeTurn(tx, gate, id, judged);
   };
   const verdict = await takeTurns(gate, proposal.author_ref, turn, { dryRun });
-  return dryRun ? asDryRun(verdict) : withStoreWarnings(gate, verdict);
+  return withWarnings(gate, proposal, dryRun ? asDryRun(verdict) : verdict);
 }
 
 /** Decides a proposal that was recorded earlier, by a process that may have died since. */
@@ -94,8 +97,10 @@ function takeTurn(tx: Transaction, gate: Gate, id: string, judged?: JudgeAnswers
   return { result };
 }
 
-function withStoreWarnings({ store }: Gate, verdict: Verdict): Verdict {
-  return { ...verdict, warnings: [...verdict.warnings, ...store.takeWarnings()] };
+async function withWarnings(gate: Gate, proposal: Proposal, verdict: Verdict): Promise<Verdict> {
+  const aboutProject = await projectWarnings(gate, proposal, verdict);
+  const aboutStore = verdict.dry_run ? [] : gate.store.takeWarnings();
+  return { ...verdict, warnings: [...verdict.warnings, ...aboutProject, ...aboutStore] };
 }
 
 /**
@@ -231,14 +236,14 @@ export async function* submitAll(
   // A dry run keeps nothing, so its proposals meet each other only within one transaction.
   const size = dryRun ? proposals.length : GROUP_LIMIT;
   for (let start = 0; start < proposals.length; start += size) {
-    const group = proposals.slice(start, start + size);
+    const group = proposals.slice(start, start + size).map((one) => withSightings(gate, one));
     const decide = (tx: Transaction): Run => runInOrder(tx, gate, group);
     const author = group[0]?.author_ref ?? "";
     const { verdicts, error } = await (dryRun
       ? store.rehearse(author, decide)
       : store.write(author, decide));
-    for (const verdict of verdicts)
-      yield dryRun ? asDryRun(verdict) : withStoreWarnings(gate, verdict);
+    for (const [at, verdict] of verdicts.entries())
+      yield withWarnings(gate, group[at] as Proposal, dryRun ? asDryRun(verdict) : verdict);
     if (error) throw error;
   }
 }

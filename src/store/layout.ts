@@ -30,3 +30,10 @@ export const FORMAT = 2;
 export function isStore(folder: string): boolean {
   return isFile(join(folder, FILES.database)) || isFile(join(folder, FILES.turnstile));
 }
+
+/** Whether a path from a project's top leads into its stores, or to any store's databases. */
+export function isStorePath(path: string): boolean {
+  const names = path.toLowerCase().split("/");
+  const last = names.at(-1) ?? "";
+  return names[0] === STORES_FOLDER || last.startsWith(FILES.database) || last === FILES.turnstile;
+}

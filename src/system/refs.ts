@@ -56,6 +56,11 @@ export function defaultBranch(top: string): string | undefined {
   });
 }
 
+export function hasBranch(top: string, name: string): boolean {
+  const read = (): boolean => readRef(gitFoldersOf(top).shared, `refs/heads/${name}`) !== undefined;
+  return BRANCH_NAME.test(name) && (unlessUnreadable(read) ?? true);
+}
+
 function readRef(shared: string, name: string): string | undefined {
   return (
     readIfFile(join(shared, name))?.trim() ?? packedRef(shared, name) ?? refInTables(shared, name)

@@ -1,5 +1,5 @@
 /** A folder's worktree, read from git's and jj's own files, because starting either is slow. */
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { systemCode } from "./errors.ts";
 import { readIfFile, replaceFile } from "./files.ts";
@@ -91,6 +91,17 @@ export function lostRepository(folder: string): string | undefined {
 export function gitFoldersOf(top: string): { own: string; shared: string } {
   const own = gitFolderOf(top) ?? join(top, ".git");
   return { own, shared: pointedTo(join(own, "commondir")) ?? own };
+}
+
+/** The tops of all the repository's worktrees that are still there, the main one first. */
+export function worktreeTops(top: string): string[] {
+  if (!isWorktreeTop(top)) return [top];
+  const linked = join(gitFoldersOf(top).shared, "worktrees");
+  const others = (existsSync(linked) ? readdirSync(linked) : []).flatMap((name) => {
+    const marker = pointedTo(join(linked, name, "gitdir"));
+    return marker ? dirname(marker) : [];
+  });
+  return [...new Set([findWorktree(top)?.main ?? top, top, ...others])].filter(isWorktreeTop);
 }
 
 function gitWorktree(top: string): Worktree {

@@ -145,6 +145,8 @@ try {
   // Begun by the earlier release, so that the log has the event that raises its format.
   await box.ok(["init", "--goal-id", "demo", "--goal", "Ship the video pipeline"], RELEASED);
   for (const step of [writeDocument, consultJev, outlastModel, workAsTeam, handOff]) await step();
+  await run("add notes 'The header is described' --evidence docs/header.md");
+  await run(`review --dismiss ${(await box.ok(["show", "notes"])).notes.at(-1).id}`);
   await run("archive");
   await freeze(folder);
 } finally {

@@ -2,6 +2,7 @@ import * as z from "zod/mini";
 import { readOrStale } from "../../document/projected.ts";
 import { otherBranchTest } from "../../operations/checkout.ts";
 import { defineOperation } from "../../operations/operation.ts";
+import { countFindings } from "../../review/count.ts";
 import { keptWrites } from "../../store/kept-writes.ts";
 import * as field from "../../text/fields.ts";
 import { type BriefFacts, freshFacts, staleFacts } from "../facts.ts";
@@ -44,7 +45,8 @@ export const brief = defineOperation({
     return readOrStale(
       store,
       (sql) => {
-        const facts = freshFacts(sql, author_ref, env.now());
+        const findings = countFindings(sql, store, env.cwd);
+        const facts = { ...freshFacts(sql, author_ref, env.now()), findings };
         return briefOf(since === undefined ? facts : factsSince(sql, facts, since));
       },
       (projected) => briefOf(staleFacts(projected)),

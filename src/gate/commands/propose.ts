@@ -3,7 +3,12 @@
 import * as z from "zod/mini";
 import { filterFields, isFiltering } from "../../document/filter.ts";
 import { notAnEntry } from "../../document/not-an-entry.ts";
-import { detailFields, parseProposal, replacesField } from "../../document/parse-proposal.ts";
+import {
+  detailFields,
+  dropEvidenceField,
+  parseProposal,
+  replacesField,
+} from "../../document/parse-proposal.ts";
 import type { Proposal } from "../../document/proposal.ts";
 import { requireEntry } from "../../document/queries.ts";
 import { isTextSection, SECTIONS, type Section, sectionOf } from "../../document/sections.ts";
@@ -108,6 +113,7 @@ export const update = defineOperation({
     text: z.optional(field.text("The new text")),
     replaces: replacesField,
     ...detailFields,
+    drop_evidence: dropEvidenceField,
     ...envelope,
     ...byField,
   }),

@@ -48,6 +48,7 @@ export function frame(
         `version ${amount(version)}`,
         ["changed ", when(updated_at)],
         `${judge} judge`,
+        counts.findings > 0 && `${count(counts.findings, "finding")} in handoff-steward review`,
       ),
     ),
     h(trouble ? "span.pulse.lost" : "span.pulse", {}, trouble ? "Offline" : "Live"),

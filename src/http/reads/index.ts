@@ -1,4 +1,5 @@
 /** The page's reads, one for each part of it. Those of the document are in document.ts. */
+
 import * as z from "zod/mini";
 import { countEntries, liveEntry, metaOf } from "../../document/queries.ts";
 import {
@@ -15,6 +16,7 @@ import { whereNow } from "../../handoff/moved.ts";
 import { renderPrompt } from "../../handoff/render/prompt.ts";
 import { latestMoments } from "../../history/timeline.ts";
 import type { InputOf, Operation, ResultOf } from "../../operations/operation.ts";
+import { countFindings } from "../../review/count.ts";
 import { settingsOf } from "../../settings/fold.ts";
 import { identityOf } from "../../store/identity.ts";
 import { Board } from "../../team/tasks/board.ts";
@@ -39,6 +41,7 @@ const overview = pageRead("overview", z.object({}), (sql, _, context) => ({
     document: Object.values(countEntries(sql)).reduce((sum, amount) => sum + amount),
     tasks: new Board(sql, context.env.now()).countOpen(),
     handoffs: listHandoffs(sql).length,
+    findings: countFindings(sql, context.store(), context.env.cwd),
   },
 }));
 

@@ -8,6 +8,7 @@ import { filterFields, isFiltering } from "../../document/filter.ts";
 import { escalations } from "../../gate/commands/escalations.ts";
 import { history } from "../../history/commands/history.ts";
 import type { Context } from "../../operations/context.ts";
+import { review } from "../../review/commands.ts";
 import { badInput } from "../../system/errors.ts";
 import * as field from "../../text/fields.ts";
 import { bytesOf, page, roomOf, shrink } from "../bounds.ts";
@@ -23,6 +24,7 @@ const statusInput = z.object({
   since: brief.input.shape.since as z.ZodMiniType<string | number | undefined>,
   show: z.optional(field.id("A section or an entry's id")),
   offset: z.optional(field.whole("Where the last page ended")),
+  review: field.flag("List the notes that have gone stale"),
   ...filterFields,
 });
 
@@ -53,6 +55,10 @@ export const getStatus: Tool = {
   async run(given, context) {
     const asked = check(statusInput, given);
     const { search: words, show: named, offset = 0, author, branch } = asked;
+    if (asked.review) {
+      const { findings } = await perform(review, {}, context);
+      return { total: findings.length, findings: page(findings, roomOf(context) - 1000) };
+    }
     const filter = { author, branch };
     if (isFiltering(filter) && !named)
       throw badInput("bad_input", "author and branch go with show.", "Name a section in show.");

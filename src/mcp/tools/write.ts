@@ -8,6 +8,7 @@ import { submit } from "../../gate/commands/submit.ts";
 import type { Verdict } from "../../gate/verdict.ts";
 import { init } from "../../goals/commands.ts";
 import { Context } from "../../operations/context.ts";
+import { review } from "../../review/commands.ts";
 import { badInput } from "../../system/errors.ts";
 import * as field from "../../text/fields.ts";
 import { isRecord } from "../../text/json.ts";
@@ -73,8 +74,19 @@ export const disputeEntries: Tool = {
   description:
     "Ask a person about two live entries (ids) that contradict. Or withdraw your own E-n.",
   access: "write",
-  input: z.partial(z.extend(dispute.input, { withdraw: field.id("An escalation of your own") })),
-  async run({ withdraw: id, ...pair }, context) {
+  input: z.partial(
+    z.extend(dispute.input, {
+      withdraw: field.id("An escalation of your own"),
+      dismiss: field.id("The id in a finding of review"),
+      kind: field.label("That finding's kind"),
+    }),
+  ),
+  async run({ withdraw: id, dismiss, kind, ...pair }, context) {
+    if (dismiss !== undefined) {
+      if (id || pair.first || pair.second)
+        throw badInput("bad_input", "Give dismiss and kind alone.", "Call it once for each.");
+      return { dismissed: (await perform(review, { dismiss, kind }, context)).dismissed };
+    }
     if (id === undefined) return perform(dispute, pair, context);
     if (pair.first || pair.second)
       throw badInput(

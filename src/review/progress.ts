@@ -1,0 +1,79 @@
+/** The findings that the log alone shows. */
+
+import { currentVersion, liveEntry, metaOf, placesOf, wordedAt } from "../document/queries.ts";
+import { unreviewedIds } from "../gate/fold/unreviewed.ts";
+import { headOf } from "../store/log.ts";
+import type { Sql } from "../store/sql.ts";
+import { count, oneLine } from "../text/text.ts";
+import { commandOf, factsOf, type Rot } from "./finding.ts";
+
+/** So much finished work makes the current state stale, and as much again ends a dismissal. */
+const MUCH_WORK = 5;
+const WORK_NAMED = 12;
+const SILENCE_MS = 60 * 60_000;
+const LATEST_EVENTS = 1000;
+
+export function progressFindings(sql: Sql, now: Date): Rot[] {
+  return [...staleState(sql), ...silentClaims(sql, now), ...unreviewedEntries(sql)];
+}
+
+function staleState(sql: Sql): Rot[] {
+  if (!liveEntry(sql, "current_state")) return [];
+  const worded = wordedAt(sql, "current_state");
+  // An import brings work that was finished before its state was written.
+  const imported = `SELECT payload ->> 'entry' AS entry FROM proposals JOIN events ON seq = decided
+    WHERE request_id GLOB 'import:*' AND entry IS NOT NULL`;
+  const completed = `SELECT json ->> 'text' FROM entries
+    WHERE place BETWEEN ? AND ? AND worded > ? AND id NOT IN (${imported})
+    ORDER BY place DESC`;
+  const tasks = `SELECT json ->> 'title' FROM tasks
+    WHERE state = 'done' AND json ->> 'closed_at' > ? ORDER BY number DESC`;
+  const finished = [
+    ...sql.column<string>(tasks, metaOf(sql, worded).updated_at),
+    ...sql.column<string>(completed, ...placesOf("completed"), worded),
+  ];
+  if (finished.length < MUCH_WORK) return [];
+  const named = finished.slice(0, WORK_NAMED).map((work) => oneLine(work, 80));
+  const rest = finished.length > named.length ? `; and ${finished.length - named.length} more` : "";
+  const text = `Finished lately: ${named.join("; ")}${rest}`;
+  return [
+    {
+      kind: "stale_state",
+      ids: ["current_state"],
+      message:
+        `${finished.length} pieces of work were finished after current_state was written. ` +
+        "The command replaces it with their list: better, use your own words.",
+      command: commandOf("update", "current_state", text, "--base", `${currentVersion(sql)}`),
+      facts: factsOf(worded, Math.floor(finished.length / MUCH_WORK)),
+    },
+  ];
+}
+
+/** A lease that has lapsed is no longer renewed, so the latest events speak for its holder. */
+function silentClaims(sql: Sql, now: Date): Rot[] {
+  const query = `SELECT 'T-' || number AS id, holder, renewed FROM tasks
+    WHERE state = 'in_progress' AND renewed <= ?
+      AND holder NOT IN (SELECT author FROM events WHERE seq > ? AND at > ?)
+    ORDER BY number`;
+  const since = new Date(now.getTime() - SILENCE_MS);
+  const values = [since.getTime(), headOf(sql).seq - LATEST_EVENTS, since.toISOString()];
+  return sql
+    .all<{ id: string; holder: string; renewed: number }>(query, ...values)
+    .map(({ id, holder, renewed }) => ({
+      kind: "silent_claim",
+      ids: [id],
+      message:
+        `${id} was claimed by ${oneLine(holder, 60)}, who has written nothing for ` +
+        "over an hour. A person can free it.",
+      command: commandOf("task", "release", id, "--force", "--by", "NAME"),
+      facts: factsOf(holder, renewed),
+    }));
+}
+
+function unreviewedEntries(sql: Sql): Rot[] {
+  const ids = unreviewedIds(sql);
+  if (ids.length === 0) return [];
+  const message = `The store's judge has not seen ${count(ids.length, "entry", "entries")}.`;
+  const command = commandOf("recheck", "--unreviewed");
+  return [{ kind: "unreviewed", ids, message, command, facts: factsOf() }];
+}

@@ -13,7 +13,7 @@ const wording = { content: "text", message: "text" };
 const stating = { ...base, ...wording, reason: "basis", why: "basis", ref: "refs" };
 
 const SYNONYMS: Readonly<Record<string, Synonyms>> = {
-  add: stating,
+  add: { ...stating, replace: "replaces", supersede: "replaces", supersedes: "replaces" },
   update: { ...stating, id: "target" },
   remove: { ...retiring, id: "ids" },
   done: { ...retiring, id: "ids", wrote: "evidence", result: "summary" },

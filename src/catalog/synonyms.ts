@@ -17,6 +17,7 @@ const SYNONYMS: Readonly<Record<string, Synonyms>> = {
   update: { ...stating, id: "target" },
   remove: { ...retiring, id: "ids" },
   done: { ...retiring, id: "ids", wrote: "evidence", result: "summary" },
+  replace: { ...retiring, id: "old", new: "with" },
   dispute: { reason: "why" },
   search: { query: "text" },
   diff: { since: "from" },

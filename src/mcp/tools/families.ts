@@ -8,14 +8,14 @@ import { operations as tasks } from "../../team/commands/task.ts";
 import { familyTool, fittingPage } from "../family.ts";
 import type { Tool } from "../tool.ts";
 
+/** Published in place of longer schemas. `help` and a wrong value both name the choices. */
 const texts = z.array(z.string());
 
 export const handoff: Tool = familyTool({
   name: "handoff",
   description:
-    "Hand work off, or take it over. create needs next and check, " +
-    "and returns the receiver's prompt. " +
-    "help: true gives all of an action's fields.",
+    "Hand work off, or take it over. create needs next and check. " +
+    "help lists an action's fields.",
   changesFiles: true,
   operations: handoffs,
   listed: `next check mode receiver_task write_authorized merge_back evidence_chain writable
@@ -23,7 +23,7 @@ export const handoff: Tool = familyTool({
     from with_patch format lang out target despite_drift apply_patch outcome summary
     evidence offset`,
   useless: ["encoding"],
-  published: { avoid: texts, completed: texts, unfinished: texts },
+  published: { avoid: texts, completed: texts, unfinished: texts, receiver_task: z.string() },
   notes: {
     target: "H-n or a path",
     check: "Test command; not run",
@@ -35,9 +35,7 @@ export const handoff: Tool = familyTool({
 
 export const task: Tool = familyTool({
   name: "task",
-  description:
-    "Shared tasks. Work only on one that you claimed; pass its claim number to finish it. " +
-    "Takes help: true.",
+  description: "Shared tasks. Claim one before you work on it; finish it with its claim number.",
   operations: tasks,
   listed: `id title description assign blocked_by priority gate ready mine after limit claim
     result wrote reason to verdict rework output`,
@@ -56,10 +54,11 @@ const inboxReadFitting: typeof inboxRead = {
 export const team: Tool = familyTool({
   name: "team",
   description:
-    "Delegate and message. dispatch_create needs to, context, task, boundaries, return_format; " +
-    "close each dispatch once it is returned. Takes help: true.",
+    "Delegate, message, journal your progress. dispatch_create needs to, context, task, " +
+    "boundaries, return_format; close it once returned.",
   operations: [...dispatches, inboxSend, inboxReadFitting, inboxList, ...journal],
   listed: `to context task boundaries return_format mode persist parent id nonce result wrote
     memory worklog failed remarks abandon text search after limit`,
+  published: { persist: texts },
   useless: ["check"],
 });

@@ -42,13 +42,11 @@ async function overview(
 
 export const getStatus: Tool = {
   name: "get_status",
-  description:
-    "Call first: the shared handoff's version and brief (goal, state, next actions, decisions).",
+  description: "Call first: the shared handoff's version and brief.",
   access: "read",
   input: statusInput,
   notes: {
-    search: "Also find entries",
-    show: "Instead read a section or id in full",
+    show: "A section or id, in full",
     since: "A version",
     offset: "show's last next",
   },
@@ -70,7 +68,7 @@ export const getStatus: Tool = {
 
 export const getHistory: Tool = {
   name: "get_history",
-  description: "Log events, oldest first: all, or those about an id. Pass next as since.",
+  description: "Log events, oldest first. Pass next as since.",
   access: "read",
   input: history.input,
   async run(given, context) {
@@ -83,7 +81,7 @@ export const getHistory: Tool = {
 
 export const listEscalations: Tool = {
   name: "list_escalations",
-  description: "What waits for a person's ruling, with both sides. Pass next as after.",
+  description: "What waits for a person. Pass next as after.",
   access: "read",
   input: escalations.input,
   async run(given, context) {

@@ -36,15 +36,18 @@ async function removeMatching(given: Record<string, unknown>, context: Context):
 export const submitProposal: Tool = {
   name: "submit_proposal",
   description:
-    "Record a decision, finding or progress in the shared handoff. " +
-    "If action is escalate it is held: " +
-    "tell the user, do not resend. Check related for clashes.",
+    "Record a decision, finding or progress. Name what it overrides in content.replaces. " +
+    "If it replaces an entry in the result's check, send operation replace. " +
+    "If held (escalate), tell the user.",
   access: "write",
   input: z.extend(z.partial(submit.published as z.ZodMiniObject, { content: true }), {
     ...OUTPUT.shape,
     ...filterFields,
   }),
-  notes: { operation: "Default append; others need base_version and, in a list, content.id" },
+  notes: {
+    section: "evidence_log: findings; notes: tips",
+    operation: "Default append. replace: content.id and .with. Others: base_version, content.id",
+  },
   async run({ output, ...given }, context) {
     const form = check(OUTPUT, { output });
     if (given.operation === "remove" && (given.author || given.branch))
@@ -71,8 +74,7 @@ export const initStore: Tool = {
 
 export const disputeEntries: Tool = {
   name: "dispute",
-  description:
-    "Ask a person about two live entries (ids) that contradict. Or withdraw your own E-n.",
+  description: "Ask a person about two entries (ids) that clash, or withdraw your E-n.",
   access: "write",
   input: z.partial(
     z.extend(dispute.input, {

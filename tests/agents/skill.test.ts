@@ -58,7 +58,7 @@ test("a command within a sentence runs too, and no flag is named that no command
     .flatMap(({ operations }) => operations)
     .flatMap(({ input }) => Object.keys(input.shape));
   for (const [, flag] of text.matchAll(/[` ]--([a-z][a-z-]+)/g))
-    expect(["as", "root", "help", ...fields]).toContain(flag.replaceAll("-", "_"));
+    expect(["as", "root", "output", "help", ...fields]).toContain(flag.replaceAll("-", "_"));
 });
 
 test("it loads under Deno", () => {
@@ -69,4 +69,9 @@ test("it loads under Deno", () => {
   expect(JSON.parse(spawnSync(deno, ["run", "--no-lock", "-A", "-"], options).stdout)).toEqual(
     SKILL_FILES,
   );
+});
+
+test("it teaches replacing, and never a person's --by", () => {
+  expect(SKILL).toContain("--replaces");
+  expect(Object.values(SKILL_FILES).join("\n")).not.toMatch(/--by\b/);
 });

@@ -42,6 +42,7 @@ const INSTRUCTIONS = [
   "Correct before you add: if yours makes an entry untrue, whoever wrote it, name that id in",
   "content.replaces. When a result's check lists an entry that cannot hold with yours, send",
   "operation replace, with its section, its id as content.id and yours as content.with.",
+  "When the brief counts stale notes, call get_status with review, and mend them.",
   "Findings with proof go in evidence_log, lasting tips in notes, and your progress in the",
   'journal (team, journal_add). submit_proposal and task answer briefly with output "text".',
   "If a proposal is held, tell the user: only a person rules, and no tool does.",

@@ -42,7 +42,7 @@ async function overview(
 
 export const getStatus: Tool = {
   name: "get_status",
-  description: "Call first: the shared handoff's version and brief.",
+  description: "Call first: the shared handoff's version and brief. review lists stale notes.",
   access: "read",
   input: statusInput,
   notes: {

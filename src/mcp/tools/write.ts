@@ -74,7 +74,8 @@ export const initStore: Tool = {
 
 export const disputeEntries: Tool = {
   name: "dispute",
-  description: "Ask a person about two entries (ids) that clash, or withdraw your E-n.",
+  description:
+    "Ask a person about two entries (ids) that clash, withdraw your E-n, or dismiss a finding.",
   access: "write",
   input: z.partial(
     z.extend(dispute.input, {

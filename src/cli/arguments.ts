@@ -2,6 +2,7 @@
 
 import type { Flag } from "../operations/flags.ts";
 import { badInput } from "../system/errors.ts";
+import { parseId } from "../text/ids.ts";
 import { oneLine } from "../text/text.ts";
 
 export interface Globals {
@@ -73,6 +74,15 @@ function byName(flags: readonly Flag[], synonyms: Record<string, string>): Map<s
   return names;
 }
 
+/** The flag whose list of ids a spare word goes on with, as in `--replaces D-1 D-2`. */
+function listContinuedBy(word: Token, tokens: Token[], named: Map<string, Flag>): Flag | undefined {
+  if (!parseId(word.typed)) return undefined;
+  const { name = "", value = "" } =
+    tokens.slice(0, tokens.indexOf(word)).findLast((token) => token.name) ?? {};
+  const flag = named.get(name);
+  return flag?.kind === "list" && parseId(value) ? flag : undefined;
+}
+
 /** The input that the words give a command whose name takes `depth` of them. */
 export function readInput(
   args: readonly string[],
@@ -111,11 +121,14 @@ export function readInput(
   const places = flags.filter(
     ({ positional, field, kind }) => positional && (kind === "list" || !(field in input)),
   );
-  for (const [index, { typed }] of tokens
+  for (const [index, token] of tokens
     .filter(({ name }) => !name)
     .slice(depth)
     .entries()) {
-    const flag = places[index] ?? (places.at(-1)?.kind === "list" ? places.at(-1) : undefined);
+    const { typed } = token;
+    const flag =
+      places[index] ??
+      (places.at(-1)?.kind === "list" ? places.at(-1) : listContinuedBy(token, tokens, named));
     if (!flag)
       throw unplaced(
         `"${oneLine(typed, 60)}" is one word too many. Put a text of several words in quotes.`,

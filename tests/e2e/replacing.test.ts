@@ -1,6 +1,9 @@
 import { expect, test } from "bun:test";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { readInput } from "../../src/cli/arguments.ts";
+import { add as addOperation } from "../../src/gate/commands/propose.ts";
+import { flagsOf } from "../../src/operations/flags.ts";
 import { Crew } from "../team/crew.ts";
 
 const DISK = "Uploads go to the local disk";
@@ -152,4 +155,14 @@ test("a crowded brief keeps every challenged entry, with its challenger's words"
   for (const [n, id] of ids.entries())
     expect(text).toMatch(new RegExp(`^- ${id} by .*\\n  - challenged by .*: Not${n} `, "m"));
   for (const id of ["F-1", "X-1"]) expect(text).toMatch(new RegExp(`- ${id} by .*\\n  - chall`));
+});
+
+test("--replaces takes several ids on the command line", () => {
+  const args = ["add", "decisions", S3, "--replaces", "D-1", "d2", "--replaces", "X-1"];
+  expect(readInput(args, flagsOf(addOperation), 1, "").replaces.sort()).toEqual([
+    "D-1",
+    "X-1",
+    "d2",
+  ]);
+  expect(() => readInput([...args, "oops"], flagsOf(addOperation), 1, "")).toThrow("too many");
 });

@@ -128,6 +128,9 @@ function entryRow(entry: Entry, { seen }: PageState): Child {
         version > seen && badge("new", "live"),
         who(author_ref),
         when(updated_at),
+        entry.challenged_by?.map((held) =>
+          h("a", { href: `#/escalations/${held}` }, `challenged by ${held}`),
+        ),
         ruled_by && ["ruled by ", who(ruled_by)],
         supersedes.length > 0 &&
           h("a", { href: `#/document/${id}` }, `supersedes ${supersedes.join(", ")}`),

@@ -28,8 +28,8 @@ const OPENING_CHARACTERS = 1750;
 const LINE_BYTES = 260;
 /** Lines that must be kept are cut down to this, before any of them is left out. */
 const SHORTEST_KEPT_BYTES = 110;
-/** The part of the space that reserved lines may take. */
-const MOST_RESERVED = 0.75;
+/** What reserved lines leave to each block, enough for its title and a line. */
+const BLOCK_BYTES = 250;
 const SHORTEST_ENTRY = "- D-1 by `a`: b\n".length;
 
 const size = (text: string): number => Buffer.byteLength(text);
@@ -54,7 +54,7 @@ function clip(line: string, bytes: number): string {
 
 /** An item may have lines below it. Each is cut by itself, so that the first hides no other. */
 function clipItem(item: string, bytes: number, longest: number): string {
-  const lines = item.split("\n");
+  const lines = item.split("\n").slice(0, Math.max(1, Math.floor(bytes / SHORTEST_KEPT_BYTES)));
   const each = Math.min(longest, Math.floor(bytes / lines.length)) - 1;
   return lines.map((line) => clip(line, each)).join("\n");
 }
@@ -162,7 +162,8 @@ function share(blocks: readonly BriefBlock[], bytes: number): string {
   let room = bytes;
   while (waiting.length > 0) {
     const reserved = sum(waiting.map((block) => block.reserved ?? 0));
-    const granted = reserved && Math.min(1, (room * MOST_RESERVED) / reserved);
+    const spare = Math.max(0, room - waiting.length * BLOCK_BYTES);
+    const granted = reserved && Math.min(1, spare / reserved);
     const unit = (room - reserved * granted) / sum(waiting.map(({ weight }) => weight));
     const shareOf = (block: BriefBlock): number =>
       unit * block.weight + granted * (block.reserved ?? 0);

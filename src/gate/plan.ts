@@ -87,7 +87,7 @@ function declaredIn(sql: Sql, { replaces = [], successor }: Recorded, target?: E
   return replaces.flatMap((id) => (id !== target?.id && liveEntry(sql, id)) || []);
 }
 
-/** What the proposal replaces and somebody else replaced first, with the heirs that it overlooks. */
+/** What it replaces and somebody else replaced first, with the heirs that it overlooks. */
 export function overtakenIn(
   sql: Sql,
   { replaces = [] }: Recorded,

@@ -111,7 +111,8 @@ function replacingAdvice(proposal: Recorded, decision: Decision, lookUp: LookUp)
     (id) => `--replaces ${id}`,
   );
   const verb = target && lookUp(target)?.status !== "active" ? "`add`" : "send";
-  return `If it is meant to replace ${ids.join(", ")}, ${verb} the same words with \`${flags.join(" ")}\`.`;
+  const how = `${verb} the same words with \`${flags.join(" ")}\``;
+  return `If it is meant to replace ${ids.join(", ")}, ${how}.`;
 }
 
 function heldMessage(proposal: Recorded, decision: Decision, lookUp: LookUp): string {

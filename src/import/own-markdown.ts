@@ -1,4 +1,5 @@
 /** Reads back the `handoff.md` that a store writes, and what `show` prints. */
+import { CHALLENGE_LINE } from "../document/challenge.ts";
 import { LIST_FIELDS, TEXT_FIELDS } from "../document/entry.ts";
 import { blockQuote, escapeInline } from "../document/markdown.ts";
 import { isTextSection, SECTIONS, type Section, sectionOf, titleOf } from "../document/sections.ts";
@@ -10,7 +11,7 @@ const OPENING =
 const ENTRY = /^- \*\*([A-Z]-\d+)\*\* (.*) — `([^`]*)`$/;
 const DETAIL = /^\s+- (\w+): (.*)$/;
 const LINEAGE =
-  /^\s+- _(?:ruled by|replaces|challenged by E-|(no longer live):(?: (?:superseded by|done as) ([A-Z]-\d+))?).*_$/;
+  /^\s+- _(?:ruled by|replaces|(no longer live):(?: (?:superseded by|done as) ([A-Z]-\d+))?).*_$/;
 const QUOTED = /^\s*> ?(.*)$/;
 
 export function isOwnMarkdown(text: string): boolean {
@@ -48,7 +49,7 @@ export function readOwnMarkdown({ file, text }: Source): SourcePart[] {
     );
     const home = sectionOf(entry?.[1] ?? "");
     const field = [...TEXT_FIELDS.slice(1), ...LIST_FIELDS].find((name) => name === detail?.[1]);
-    if (line === "" || line === "_None._") continue;
+    if (line === "" || line === "_None._" || CHALLENGE_LINE.test(line)) continue;
     if (titled || /^#+ /.test(line)) {
       section = titled ?? "notes";
       open = titled ? undefined : start(index, section, line.replace(/^#+ /, ""));

@@ -188,8 +188,24 @@ test("whatever the store holds, it fits, every part has a line, and no character
       text,
       text,
       name,
-      (lists, goal, state, author) => {
+      fc.subarray(["decisions", "dead_ends", "next_actions", "blockers"]),
+      (lists, goal, state, author, contested) => {
         const list = (section) => lists[LISTS.indexOf(section)];
+        const challenge = {
+          id: "E-1",
+          kind: "update",
+          from: "P-1",
+          author_ref: author,
+          text: goal,
+        };
+        const entries = (section) =>
+          Array(list(section)[1]).fill({
+            id: "N-1",
+            text: list(section)[0],
+            author_ref: author,
+            ruled_by: author,
+            challenges: contested.includes(section) ? [challenge, challenge] : undefined,
+          });
         const part = (title, leads) => ({
           title,
           leads,
@@ -203,13 +219,13 @@ test("whatever the store holds, it fits, every part has a line, and no character
             goal,
             current_state: state,
             counts: Object.fromEntries(LISTS.map((section) => [section, list(section)[1]])),
-            foremost: (section) =>
-              Array(list(section)[1]).fill({
-                id: "N-1",
-                text: list(section)[0],
-                author_ref: author,
-                ruled_by: author,
-              }),
+            foremost: entries,
+            challenged: contested.flatMap((section) =>
+              entries(section).map((entry) => ({
+                ...entry,
+                id: `${LIST_SECTIONS[section].letter}-1`,
+              })),
+            ),
             pending: 30,
             waiting: Array(12).fill({ id: "E-1", reason: "conflict", subject: goal }),
             handoffs: [part("Open handoffs")],

@@ -11,7 +11,7 @@ import type { Sql } from "../store/sql.ts";
 import type { Transaction } from "../store/transaction.ts";
 import { askJudge, type JudgeAnswers, questionAbout, storedModelAnswers } from "./ask-judge.ts";
 import { asCompared, liveCandidates } from "./candidates.ts";
-import { judgedClashes } from "./decide.ts";
+import { judgedClashes } from "./clashes.ts";
 import { clearedLocally } from "./fold/proposals.ts";
 import { unreviewedIds } from "./fold/unreviewed.ts";
 import { type Gate, isModel } from "./gate.ts";

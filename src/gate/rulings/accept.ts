@@ -22,7 +22,7 @@ import {
   type Turn,
 } from "../ask-judge.ts";
 import { asCompared, liveCandidates } from "../candidates.ts";
-import { distinctClashes, judgedClashes, keyClashes, successorClash } from "../decide.ts";
+import { distinctClashes, judgedClashes, keyClashes, successorClash } from "../clashes.ts";
 import type { Closing, Escalation } from "../fold/escalations.ts";
 import { type Clash, findProposal, type ProposalRecord, type Recorded } from "../fold/proposals.ts";
 import { type Gate, isInstant, isModel } from "../gate.ts";

@@ -61,6 +61,12 @@ export async function runChecks(context: Context, options: DoctorOptions): Promi
   const checks: Check[] = [];
   for (const [name, check] of Object.entries(checklist)) {
     if (!check) continue;
+    // A store that cannot be read has said so already.
+    if (
+      name === "notes" &&
+      checks.some((done) => done.name === "store" && done.required && !done.ok)
+    )
+      continue;
     context.progress(`Checking: ${name}`);
     checks.push(await runCheck(name, check));
   }

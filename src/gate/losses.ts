@@ -48,6 +48,12 @@ function cleared(sql: Sql, proposal: Recorded, { entry, reason, version }: Decis
   });
 }
 
+function notCited(sql: Sql, { target = "", content, base_version }: Recorded): string[] {
+  return (content.drop_evidence ?? [])
+    .filter((item) => !entryAt(sql, target, base_version)?.evidence?.includes(item))
+    .map((item) => `${target} does not cite "${oneLine(item, 200)}", so that was not dropped.`);
+}
+
 function unplaced(sql: Sql, proposal: Recorded, decision: Decision): string[] {
   const { entry, escalation, reason, version } = decision;
   const { section, operation, content } = proposal;

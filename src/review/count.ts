@@ -17,7 +17,7 @@ import { awaitingRemoval, branchFindings, ruleFinding } from "./removals.ts";
 import { Survey } from "./survey.ts";
 
 /** Of each section. Older entries count once `review` has found them. */
-const NEWEST = 100;
+const NEWEST = 20;
 
 export function countFindings(sql: Sql, store: LocalStore, cwd: string): number {
   const known = knownFindings(store);

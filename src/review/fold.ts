@@ -24,6 +24,7 @@ export const reviewView = {
     CREATE TABLE sightings (
       proposal INTEGER, evidence TEXT, place INTEGER, version INTEGER, json TEXT,
       PRIMARY KEY (proposal, evidence)) WITHOUT ROWID;
+    CREATE INDEX sightings_by_place ON sightings (place);
     CREATE TABLE dismissals (
       kind TEXT, id TEXT, facts TEXT, PRIMARY KEY (kind, id)) WITHOUT ROWID`,
   fold(sql, event) {

@@ -22,6 +22,9 @@ for (const git of [true, false]) {
     expect(await p.found()).toEqual(["missing_evidence D-1"]);
     await p.mend();
     expect((await p.steward.entry("D-1")).evidence).toEqual(["npm test"]);
+    expect((await p.steward.update({ target: "D-1", drop_evidence: ["npm"] })).warnings).toEqual([
+      'D-1 does not cite "npm", so that was not dropped.',
+    ]);
   });
 }
 

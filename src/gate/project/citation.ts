@@ -2,6 +2,7 @@
 
 import { lstatSync, readFileSync, type Stats } from "node:fs";
 import { basename, join, normalize } from "node:path";
+import { runtime } from "#runtime";
 import type { Sighting } from "../../document/proposal.ts";
 
 import { isStorePath } from "../../store/layout.ts";
@@ -9,7 +10,7 @@ import { systemCode } from "../../system/errors.ts";
 import { isWithin, realPath } from "../../system/paths.ts";
 
 /** Larger files are not watched for changes. */
-const MOST_BYTES = 8 << 20;
+const MOST_BYTES = 1 << 20;
 
 /** `:12`, `:12-30`, `:12:5`, `#L12`, `#setup`, `::test_name`, ` (line 3)`. */
 const POSITION = /(?:::.*|:L?\d[\dL:,–-]*|#[\w-]*| \(lines? [\d–-]+\))$/;
@@ -57,11 +58,7 @@ export function stateOf(top: string, path: string): Sighting["file"] {
     isWithin(top, realPath(file)) ? readFileSync(file) : undefined,
   );
   if (!bytes) return undefined;
-  // Loaded here, since it would slow every start.
-  const { createHash } = process.getBuiltinModule("node:crypto");
-  const blob = createHash("sha1")
-    .update(Buffer.concat([Buffer.from(`blob ${bytes.length}\0`), bytes]))
-    .digest("hex");
+  const blob = runtime.sha1(Buffer.concat([Buffer.from(`blob ${bytes.length}\0`), bytes]));
   return { size: stats.size, modified: stats.mtimeMs, blob };
 }
 

@@ -14,6 +14,9 @@ export interface StandingRule {
 
 /** How many of the nearest rules the judge reads for one decision. */
 const NEAREST = 4;
+/** Up to this probability the judge is too often wrong about two rules of one project. */
+const SURE = 0.7;
+const ENOUGH_WORDS = 3;
 const LONGEST_RULE = 600;
 
 const ITEM = /^\s*(?:[-*+•]|\d+[.)])\s+(?:\[[ xX]\]\s+)?/;
@@ -49,12 +52,19 @@ export function rulesIn({ file, text }: RuleFile): StandingRule[] {
   return rules.filter((rule) => rule.text.length <= LONGEST_RULE);
 }
 
+const FILLER = new Set(
+  `a an the and or but if then of to in on at by for from with as is are be it its we you our this
+  that these not no do don never always must should will can may only all any each use uses used
+  using when so into than has have`.split(/\s+/),
+);
+
 /** Reading a text properly is slow, so rules are first sifted by these cheap marks. */
 function marksOf(text: string): Set<string> {
   const marks = new Set<string>();
   for (const word of text.toLowerCase().match(/\p{sc=Han}|[a-z\d]{2,}|\p{L}{2,}/gu) ?? []) {
+    if (FILLER.has(word)) continue;
     marks.add(word.replace(/s$/, "").slice(0, 5));
-    for (const role of technologyNamed(word)?.roles ?? []) marks.add(role);
+    for (const role of technologyNamed(word)?.roles ?? []) marks.add(`:${role}`);
   }
   return marks;
 }
@@ -66,17 +76,18 @@ function bare(text: string): string {
 export class Rulebook {
   private readonly judge = createLocalJudge();
   private readonly byMark = new Map<string, StandingRule[]>();
-  private readonly size: number;
+  private readonly sizes = new Map<StandingRule, number>();
   private readonly stated: Set<string>;
 
   constructor(files: readonly RuleFile[]) {
     const rules = files.flatMap(rulesIn);
     for (const rule of rules) {
-      for (const mark of marksOf(rule.text)) {
+      const marks = marksOf(rule.text);
+      this.sizes.set(rule, marks.size);
+      for (const mark of marks) {
         if (!this.byMark.get(mark)?.push(rule)) this.byMark.set(mark, [rule]);
       }
     }
-    this.size = rules.length;
     this.stated = new Set(rules.map(({ text }) => bare(text)));
   }
 
@@ -95,19 +106,26 @@ export class Rulebook {
       })),
       changedSince: [],
     });
-    const broken = nearest.find((_, at) => (conflicts[at]?.probability ?? 0) > threshold);
+    const broken = nearest.find(
+      (_, at) => (conflicts[at]?.probability ?? 0) > Math.max(threshold, SURE),
+    );
     // A decision that only repeats a line of the file breaks none of the others.
     return broken && !this.stated.has(bare(text)) ? broken : undefined;
   }
 
+  /** Those that name a rival technology, or share a good part of the shorter one's words. */
   private nearest(text: string): StandingRule[] {
-    const scores = new Map<StandingRule, number>();
-    for (const mark of marksOf(text.slice(0, 2000))) {
-      const rules = this.byMark.get(mark) ?? [];
-      const rarity = Math.log(1 + this.size / rules.length);
-      for (const rule of rules) scores.set(rule, (scores.get(rule) ?? 0) + rarity);
+    const marks = marksOf(text.slice(0, 2000));
+    const shared = new Map<StandingRule, number>();
+    for (const mark of marks) {
+      const worth = mark.startsWith(":") ? ENOUGH_WORDS : 1;
+      for (const rule of this.byMark.get(mark) ?? [])
+        shared.set(rule, (shared.get(rule) ?? 0) + worth);
     }
-    return [...scores]
+    const needed = (rule: StandingRule): number =>
+      Math.min(ENOUGH_WORDS, Math.min(marks.size, this.sizes.get(rule) ?? 0) / ENOUGH_WORDS);
+    return [...shared]
+      .filter(([rule, words]) => words >= needed(rule))
       .sort((one, other) => other[1] - one[1])
       .slice(0, NEAREST)
       .map(([rule]) => rule);

@@ -15,6 +15,7 @@ export const runtime: Runtime = {
   },
   // Loading node:crypto would slow the start of every command.
   sha256: (data) => Bun.CryptoHasher.hash("sha256", data, "hex"),
+  sha1: (data) => Bun.CryptoHasher.hash("sha1", data, "hex"),
   selfCommand: () =>
     Bun.main.startsWith("/$bunfs/") ? [process.execPath] : [process.execPath, Bun.main],
   listen(hostname, port, fetch) {

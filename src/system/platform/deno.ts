@@ -50,6 +50,7 @@ export const runtime: Runtime = {
     return Deno.dlopen(path, Object.fromEntries(symbols)).symbols;
   },
   sha256: (data) => createHash("sha256").update(data).digest("hex"),
+  sha1: (data) => createHash("sha1").update(data).digest("hex"),
   selfCommand: () => [
     process.execPath,
     "run",

@@ -36,6 +36,8 @@ export interface Runtime {
   openLibrary(path: string, signatures: Signatures): NativeFunctions;
   /** The SHA-256 in hex. */
   sha256(data: string | Uint8Array): string;
+  /** Only for matching git's ids. */
+  sha1(data: Uint8Array): string;
   /** The words that start this program again: the binary, or a runtime and the entry file. */
   selfCommand(): string[];
   /** Serves HTTP. Port 0 picks a free one, and one that is taken throws EADDRINUSE. */

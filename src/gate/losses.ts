@@ -11,6 +11,7 @@ import { type Decision, findProposal, type Recorded } from "./fold/proposals.ts"
 export function lossWarnings(sql: Sql, proposal: Recorded, decision: Decision): string[] {
   return [
     ...cleared(sql, proposal, decision),
+    ...notCited(sql, proposal),
     ...unplaced(sql, proposal, decision),
     ...withdrawn(sql, proposal, decision),
     ...unreplaced(sql, proposal, decision),

@@ -71,7 +71,6 @@ test("a real reply of every route validates", async () => {
     await call(command);
 
   expect(faults).toEqual([]);
-  // A closed escalation's `ruling` also has its event's `seq`, `author` and `type`.
   expect([...sayMore]).toEqual([]);
   expect([...called].sort()).toEqual(Object.keys(api.paths).sort());
 });
@@ -94,6 +93,12 @@ async function keepNotes(call) {
   const spare = await call("add", { section: "notes", text: "The ladder is in the shed" });
   await call("remove", { ids: spare.entry });
   for (const part of [live.entry, "decisions", "goal"]) await call("show", { part });
+  const older = await call("add", { section: "notes", text: "Use the wide brush" });
+  const newer = await call("add", { section: "notes", text: "Use the roller" });
+  await call("replace", { old: older.entry, with: newer.entry });
+  await call("reopen", { id: held.escalation, by: "Ada" });
+  await call("add", { section: "evidence_log", text: "It fits", evidence: ["plans/door.md"] });
+  await call("review");
   await call("search", { text: "door" });
   await call("diff", { from: 0 });
   await call("config get", { key: "judge" });
@@ -121,6 +126,7 @@ async function workAsTeam(call) {
   const released = await claimed("Hang it");
   await call("task release", { id: released });
   await call("task update", { id: released, description: "On new hinges" });
+  await call("task cancel", { id: released, reason: "No door" });
   await call("task show", { id });
 
   const packet = { context: "A door", task: "Measure it", boundaries: "Read", return_format: "cm" };

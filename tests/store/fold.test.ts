@@ -76,7 +76,10 @@ test("after any operations the views equal a fold of the log, and every version 
         await authors[who][name](input).catch((error) => {
           if (!(error instanceof StewardError) || error.exit === 1) throw error;
         });
-        const now = await steward.show();
+        // A challenge comes and goes within a version, and is no part of it.
+        const now = JSON.parse(JSON.stringify(await steward.show()), (name, value) =>
+          name === "challenged_by" || name === "challenges" ? undefined : value,
+        );
         seen[now.meta.version] ??= now;
         expect(now).toEqual(seen.at(-1));
       }

@@ -69,7 +69,8 @@ test("the journal has an entry for each closed task, and is searched, filtered a
   expect(await found({ after: (await crew.run("lead", "journal list", { limit: 3 })).next })).toBe(
     "J-1",
   );
-  expect((await crew.run("lead", "search", { text: "fixtures" })).results).toEqual([]);
+  const { results } = await crew.run("lead", "search", { text: "fixtures" });
+  expect(results.map(({ id }) => id).sort()).toEqual(["J-1", "J-4", "T-1"]);
 });
 
 test("in a crowded store the brief keeps its limit, leads with the own task and counts what it left out", async () => {

@@ -204,7 +204,9 @@ export const done = defineOperation({
   input: retiring,
   positionals: ["ids"],
   ...asVerdicts,
-  run: (input, context) => retireEach("done", input, context),
+  async *run(input, context): AsyncGenerator<Verdict> {
+    yield* retireEach("done", input, context);
+  },
 });
 
 export const operations = [add, update, replace, remove, done];

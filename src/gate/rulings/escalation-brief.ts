@@ -141,7 +141,8 @@ function commandsFor(
   }
   const reject = command(choices?.reject ?? "Keep the document as it is", "--reject");
   const accept = command(choices?.accept ?? "Accept it", "--accept");
-  if (kind === "notice" || proposal?.successor) return [reject, accept];
+  const isRemoval = proposal?.operation === "remove" || proposal?.operation === "done";
+  if (kind === "notice" || isRemoval || proposal?.successor) return [reject, accept];
   const amend = command("Accept it in other words", "--amend TEXT");
   if (ids.length === 0) return [reject, accept, amend];
   const supersede = ids.map((loser) => `--supersede ${loser}`).join(" ");

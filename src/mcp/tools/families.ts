@@ -13,9 +13,7 @@ const texts = z.array(z.string());
 
 export const handoff: Tool = familyTool({
   name: "handoff",
-  description:
-    "Hand work off, or take it over. create needs next and check. " +
-    "help lists an action's fields.",
+  description: "Hand off or take over work. create needs next and check. help lists all fields.",
   changesFiles: true,
   operations: handoffs,
   listed: `next check mode receiver_task write_authorized merge_back evidence_chain writable
@@ -35,7 +33,7 @@ export const handoff: Tool = familyTool({
 
 export const task: Tool = familyTool({
   name: "task",
-  description: "Shared tasks. Claim one before you work on it; finish it with its claim number.",
+  description: "Claim a task before you work on it; finish with its claim number.",
   operations: tasks,
   listed: `id title description assign blocked_by priority gate ready mine after limit claim
     result wrote reason to verdict rework output`,

@@ -48,7 +48,6 @@ export const getStatus: Tool = {
   notes: {
     show: "A section or id, in full",
     since: "A version",
-    offset: "show's last next",
   },
   async run(given, context) {
     const asked = check(statusInput, given);

@@ -37,15 +37,13 @@ export const submitProposal: Tool = {
   name: "submit_proposal",
   description:
     "Record a decision, finding or progress. Name what it overrides in content.replaces. " +
-    "If it replaces an entry in the result's check, send operation replace. " +
-    "If held (escalate), tell the user.",
+    "Read the result's check. If held, tell the user.",
   access: "write",
   input: z.extend(z.partial(submit.published as z.ZodMiniObject, { content: true }), {
     ...OUTPUT.shape,
     ...filterFields,
   }),
   notes: {
-    section: "evidence_log: findings; notes: tips",
     operation: "Default append. replace: content.id and .with. Others: base_version, content.id",
   },
   async run({ output, ...given }, context) {
@@ -74,8 +72,7 @@ export const initStore: Tool = {
 
 export const disputeEntries: Tool = {
   name: "dispute",
-  description:
-    "Ask a person about two entries (ids) that clash, withdraw your E-n, or dismiss a finding.",
+  description: "Ask a person about two clashing ids, withdraw your E-n, or dismiss a finding.",
   access: "write",
   input: z.partial(
     z.extend(dispute.input, {

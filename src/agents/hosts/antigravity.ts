@@ -16,7 +16,7 @@ export const antigravity: Host = {
   hooks: {
     file: { user: "hooks.json", project: ".agents/hooks.json" },
     // Its tools change names between releases, so every call is looked at.
-    wires: [...aroundTools("PreToolUse", "PostToolUse", "*"), ...atStart("SessionStart")],
+    wires: [...aroundTools("PreToolUse", "PostToolUse", "*", "*"), ...atStart("SessionStart")],
     list: ({ event }) => [NAME, event],
     item: (wire, command) =>
       wire.matcher

@@ -1,5 +1,5 @@
 import type { Host } from "./host.ts";
-import { additionalContext, aroundTools, atStart, nested } from "./shapes.ts";
+import { additionalContext, aroundTools, atStart, nested, withPrompt } from "./shapes.ts";
 
 export const claude: Host = {
   id: "claude",
@@ -25,6 +25,7 @@ export const claude: Host = {
         "Write|Edit|MultiEdit|NotebookEdit|Bash",
       ),
       ...atStart("SessionStart", "SubagentStart"),
+      withPrompt("UserPromptSubmit"),
     ],
     ...nested(),
     // Copilot runs a project's Claude hooks too.

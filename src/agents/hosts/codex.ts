@@ -1,6 +1,13 @@
 import { NETWORK_VARIABLES } from "../../system/network.ts";
 import type { Host } from "./host.ts";
-import { additionalContext, aroundTools, atStart, FORWARDED, nested } from "./shapes.ts";
+import {
+  additionalContext,
+  aroundTools,
+  atStart,
+  FORWARDED,
+  nested,
+  withPrompt,
+} from "./shapes.ts";
 
 export const codex: Host = {
   id: "codex",
@@ -27,6 +34,7 @@ export const codex: Host = {
     wires: [
       ...aroundTools("PreToolUse", "PostToolUse", "apply_patch|Write|Edit|Bash"),
       ...atStart("SessionStart", "SubagentStart"),
+      withPrompt("UserPromptSubmit"),
     ],
     ...nested(),
     approval:

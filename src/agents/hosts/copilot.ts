@@ -25,6 +25,7 @@ export const copilot: Host = {
     wires: [
       { hook: "guard", event: "preToolUse" },
       { hook: "file-changed", event: "postToolUse" },
+      { hook: "file-changed", event: "postToolUseFailure" },
       ...atStart("sessionStart"),
     ],
     list: byEvent,

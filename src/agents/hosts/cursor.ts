@@ -1,5 +1,13 @@
 import type { Host } from "./host.ts";
-import { aroundTools, atStart, byEvent, matching, references, TIMEOUT_SECONDS } from "./shapes.ts";
+import {
+  aroundTools,
+  atStart,
+  byEvent,
+  matching,
+  references,
+  TIMEOUT_SECONDS,
+  withPrompt,
+} from "./shapes.ts";
 
 export const cursor: Host = {
   id: "cursor",
@@ -19,6 +27,7 @@ export const cursor: Host = {
       // Not afterFileEdit: it would take an edit in first, and its output reaches nobody.
       ...aroundTools("preToolUse", ["postToolUse", "postToolUseFailure"], "Write|Delete|Shell"),
       ...atStart("sessionStart"),
+      withPrompt("beforeSubmitPrompt"),
     ],
     list: byEvent,
     item: (wire, command) => ({ command, ...matching(wire), timeout: TIMEOUT_SECONDS[wire.hook] }),

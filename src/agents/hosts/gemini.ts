@@ -1,5 +1,12 @@
 import type { Host, Location } from "./host.ts";
-import { additionalContext, aroundTools, atStart, nested, references } from "./shapes.ts";
+import {
+  additionalContext,
+  aroundTools,
+  atStart,
+  nested,
+  references,
+  withPrompt,
+} from "./shapes.ts";
 
 const settings: Location = { user: "settings.json", project: ".gemini/settings.json" };
 
@@ -21,6 +28,7 @@ export const gemini: Host = {
     wires: [
       ...aroundTools("BeforeTool", "AfterTool", "write_file|replace|run_shell_command"),
       ...atStart("SessionStart"),
+      withPrompt("BeforeAgent"),
     ],
     ...nested(1000),
     failureBlocks: "always",

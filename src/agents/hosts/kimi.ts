@@ -1,6 +1,8 @@
 import type { Host } from "./host.ts";
 import { aroundTools, atStart, matching, TIMEOUT_SECONDS } from "./shapes.ts";
 
+const WRITERS = "Write|Edit|Bash|WriteFile|StrReplaceFile|Shell";
+
 export const kimi: Host = {
   id: "kimi",
   name: "Kimi",
@@ -20,11 +22,7 @@ export const kimi: Host = {
   hooks: {
     file: { user: "config.toml" },
     wires: [
-      ...aroundTools(
-        "PreToolUse",
-        ["PostToolUse", "PostToolUseFailure"],
-        "Write|Edit|Bash|WriteFile|StrReplaceFile|Shell",
-      ),
+      ...aroundTools("PreToolUse", ["PostToolUse", "PostToolUseFailure"], WRITERS, WRITERS),
       ...atStart("UserPromptSubmit", "SessionStart", "PostCompact"),
     ],
     list: () => ["hooks"],

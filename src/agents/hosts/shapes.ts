@@ -24,14 +24,27 @@ export const TIMEOUT_SECONDS: Readonly<Record<Hook, number>> = {
 };
 
 /**
- * The guard before the tools that can write, and reconciling after them. Some hosts have a second
- * event for a tool that failed, which may have written all the same.
+ * The guard before the tools that can write, and after any tool the hook that reconciles and tells
+ * the news. Some hosts have a second event for a tool that failed, which may have written all the
+ * same. Where no news can be told, `afterMatcher` spares the other tools a process.
  */
-export function aroundTools(before: string, after: string | string[], matcher: string): Wire[] {
+export function aroundTools(
+  before: string,
+  after: string | string[],
+  matcher: string,
+  afterMatcher?: string,
+): Wire[] {
   return [
     { hook: "guard", event: before, matcher },
-    ...[after].flat().map((event): Wire => ({ hook: "file-changed", event, matcher })),
+    ...[after]
+      .flat()
+      .map((event): Wire => ({ hook: "file-changed", event, matcher: afterMatcher })),
   ];
+}
+
+/** What happened while the agent waited for its user comes with the next prompt. */
+export function withPrompt(event: string): Wire {
+  return { hook: "file-changed", event };
 }
 
 export function atStart(...events: string[]): Wire[] {

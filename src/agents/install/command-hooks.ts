@@ -14,6 +14,9 @@ const OUR_COMMAND = new RegExp(
     `(?: \\|\\| (?:\\[ \\$\\? -ne 2 \\] \\|\\| exit 2|echo '[^']*'))?(?: # ${NAME})?$`,
 );
 
+/** The ways to write a matcher that lets every call through. */
+const ANY_TOOL: readonly unknown[] = [undefined, "", "*", ".*"];
+
 export interface InstalledHook {
   hook: Hook;
   command: string;
@@ -81,9 +84,14 @@ export function addHooks(
     const command = hookCommand(site, hooks, wire.hook, program);
     const item = hooks.item(wire, command);
     const items = settings.list(list);
-    const found = handlersIn(items, list).find(({ hook, path }) => {
-      const handler = valueAt(items, path.slice(list.length));
-      return hook === wire.hook && isRecord(handler) && handler.event === item.event;
+    const found = handlersIn(items, list).find((ours) => {
+      const handler = valueAt(items, ours.path.slice(list.length));
+      if (ours.hook !== wire.hook || !isRecord(handler) || handler.event !== item.event)
+        return false;
+      // A matcher that others share is not ours to widen, so our handler leaves that group.
+      const isShared = ownPart(settings, ours).length > list.length + 1;
+      const matcher = valueAt(items, [...ours.path.slice(list.length, list.length + 1), "matcher"]);
+      return !isShared || wire.matcher !== undefined || ANY_TOOL.includes(matcher);
     });
     const place = found ? found.path.slice(0, list.length + 1) : [...list, items.length];
     if (found && ownPart(settings, found).length > place.length)

@@ -34,8 +34,8 @@ export default function (pi) {
 session_id: context.sessionManager?.getSessionId?.() });
   const call = (event, context) => ({ ...session(context), tool_name: event.toolName, \
 tool_input: event.input });
-  const brief = async (context) => {
-    const { text } = await hook("session-start", session(context));
+  const say = async (name, context) => {
+    const { text } = await hook(name, session(context));
     return text ? { customType: "${NAME}", content: text, display: false } : undefined;
   };
 
@@ -44,13 +44,13 @@ tool_input: event.input });
     briefed = false;
   });
   pi.on("before_agent_start", async (_event, context) => {
-    const message = briefed ? undefined : await brief(context);
+    const message = await say(briefed ? "file-changed" : "session-start", context);
     if (!message) return undefined;
     briefed = true;
     return { message };
   });
   pi.on("session_compact", async (_event, context) => {
-    const message = await brief(context);
+    const message = await say("session-start", context);
     if (message) pi.sendMessage(message);
     briefed = Boolean(message);
   });
@@ -60,7 +60,6 @@ tool_input: event.input });
     return denial ? { block: true, reason: denial } : undefined;
   });
   pi.on("tool_result", async (event, context) => {
-    if (!canWrite(event.toolName)) return undefined;
     const { text } = await hook("file-changed", call(event, context));
     return text ? { content: [...event.content, { type: "text", text }] } : undefined;
   });
@@ -91,10 +90,20 @@ session_id: sessionID }));
       const { denial } = await hook("guard", call(input, args));
       if (denial) throw new Error(denial);
     },
+    "chat.message": async ({ sessionID }, { parts }) => {
+      const last = parts.findLast(({ type }) => type === "text");
+      // A session that has no brief yet is about to get one, which has all that is new.
+      if (!last || !briefs.has(sessionID)) return;
+      const { text } = await hook("file-changed", { cwd: directory, session_id: sessionID });
+      if (text) last.text += "\\n\\n" + text;
+    },
     "tool.execute.after": async (input, result) => {
-      if (!canWrite(input.tool)) return;
+      if (!result) return;
       const { text } = await hook("file-changed", call(input, input.args));
-      if (text && result) result.output = [result.output, text].join("\\n\\n");
+      if (!text) return;
+      // The result of an MCP tool is still in the protocol's form.
+      if (Array.isArray(result.content)) result.content.push({ type: "text", text });
+      else result.output = [result.output, text].join("\\n\\n");
     },
   };
 };

@@ -31,6 +31,7 @@ export const GROUPS: Readonly<Record<string, Commands>> = {
     status: () => import("../brief/commands/status.ts"),
     show: () => import("../brief/commands/show.ts"),
     brief: () => import("../brief/commands/brief.ts"),
+    news: () => import("../news/commands.ts"),
     search: () => import("../brief/commands/search.ts"),
     review: () => import("../review/commands.ts"),
     history: () => import("../history/commands/history.ts"),

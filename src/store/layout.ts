@@ -15,6 +15,8 @@ export const FILES = {
   replica: ".steward.replica",
   /** The input of writes that did not reach PostgreSQL. */
   unsent: "unsent",
+  /** How far each reader has heard the news. */
+  readers: ".readers",
 } as const;
 
 /** In a store's folder, and only while a handoff is open. */

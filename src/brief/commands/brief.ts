@@ -1,5 +1,7 @@
 import * as z from "zod/mini";
 import { readOrStale } from "../../document/projected.ts";
+import { type Look, lookForNews, setCursor } from "../../news/hear.ts";
+import type { Untold } from "../../news/item.ts";
 import { otherBranchTest } from "../../operations/checkout.ts";
 import { defineOperation } from "../../operations/operation.ts";
 import { countFindings } from "../../review/count.ts";
@@ -42,17 +44,29 @@ export const brief = defineOperation({
       );
       return { brief: text, author_ref, goal_id, version, root: store.root, stale: facts.stale };
     };
-    return readOrStale(
+    let look: Look | undefined;
+    const result = readOrStale(
       store,
       (sql) => {
         const findings = countFindings(sql, store, env.cwd);
         const facts = { ...freshFacts(sql, author_ref, env.now()), findings };
+        if (since === undefined) look = lookForNews(sql, store, author_ref);
         return briefOf(since === undefined ? facts : factsSince(sql, facts, since));
       },
       (projected) => briefOf(staleFacts(projected)),
     );
+    if (look) setCursor(look, (item) => isShown(item, result.brief));
+    return result;
   },
   text: (result) => result.brief,
 });
+
+/** The brief lists messages and challenges, as far as they fit. It never tells of a ruling. */
+function isShown({ kind, id, covers: [line] = [id] }: Untold, text: string): boolean {
+  if (kind === "challenge") return new RegExp(`challenged by ${id}\\b`).test(text);
+  const isListed =
+    line?.startsWith("M-") || !["ruling", "reopened", "replaced", "removed"].includes(kind);
+  return isListed && text.includes(`\n- ${line} `);
+}
 
 export const operations = [brief];

@@ -1,0 +1,98 @@
+/** News of the document: how each entry stands now, against how the reader last knew it. */
+import { type Entry, sameWords, TEXT_FIELDS } from "../document/entry.ts";
+import type { DocumentEvent } from "../document/fold.ts";
+import { entryAt, heirOf, latestEntry } from "../document/queries.ts";
+import { type Section, sectionOf } from "../document/sections.ts";
+import type { Stamp } from "../store/events.ts";
+import { oneLine } from "../text/text.ts";
+import type { NewsKind, Untold } from "./item.ts";
+import type { Span } from "./span.ts";
+
+type Change = DocumentEvent & Stamp;
+
+/** The sections that bear on everybody's work. */
+const KIND_OF: Partial<Record<Section, NewsKind>> = {
+  goal: "goal",
+  decisions: "decision",
+  dead_ends: "dead_end",
+  blockers: "blocker",
+};
+
+/** More new entries than this from one author are told as a count. */
+const MOST_SINGLY = 100;
+
+export function entryNews(span: Span): Untold[] {
+  const unheard = new Map<string, Change[]>();
+  for (const change of span.events("document_changed")) {
+    for (const { id } of [...change.put, ...change.retire]) {
+      if (change.seq <= span.after(id) || change.redacted) continue;
+      unheard.set(id, [...(unheard.get(id) ?? []), change]);
+    }
+  }
+  const items = [...unheard].flatMap(([id, changes]) => itemOf(span, id, changes) ?? []);
+  const { added = [], other = [] } = Object.groupBy(items, ({ isNew }) =>
+    isNew ? "added" : "other",
+  );
+  return [
+    ...other,
+    ...[...Map.groupBy(added, (item) => item.author_ref).values()].flatMap(counted),
+  ];
+}
+
+function itemOf(
+  { sql, reader }: Span,
+  id: string,
+  changes: Change[],
+): (Untold & { isNew?: boolean }) | undefined {
+  const at = (version: number): Entry | undefined => {
+    const entry = entryAt(sql, id, version);
+    return entry?.status === "active" ? entry : undefined;
+  };
+  // Bringing evidence changes no words: it is no news, and is not taken for having heard any.
+  const real = changes.filter(({ version }) => !readAlike(at(version - 1), at(version)));
+  const others = real.slice(real.findLastIndex(({ author }) => author === reader) + 1);
+  const [first, last] = [others[0], others.at(-1)];
+  if (!first || !last) return undefined;
+  const [known, live] = [at(first.version - 1), at(last.version)];
+  const kind = KIND_OF[sectionOf(id) as Section];
+  const personal = known?.author_ref === reader && id !== "current_state";
+  if (readAlike(known, live) || !(kind || personal)) return undefined;
+  const item = { id, seq: last.seq, personal, author_ref: last.author };
+  if (live) {
+    const isUndoing = last.rollback_to !== undefined || last.reopened !== undefined;
+    // The ruling tells the reader that its own words were let in.
+    if (live.author_ref === reader && !isUndoing && last.escalation) return undefined;
+    const how = isUndoing ? "Restored: " : known && kind !== "goal" ? "Now reads: " : "";
+    const author_ref = isUndoing ? last.author : live.author_ref;
+    const text = how + wordsOf(live, known);
+    return { ...item, author_ref, kind: kind ?? "replaced", text, isNew: !how && !known };
+  }
+  const { status, text } = latestEntry(sql, id) as Entry;
+  if (status === "done" && !kind) return undefined;
+  const heir = status === "superseded" ? heirOf(sql, id) : undefined;
+  const fate = heir ? `is replaced by ${heir.id}` : "no longer stands";
+  return {
+    ...item,
+    kind: heir ? "replaced" : "removed",
+    text: `${personal ? "Your " : ""}${id} ${fate}. It said: ${oneLine(text, 120)}`,
+  };
+}
+
+function readAlike(one: Entry | undefined, other: Entry | undefined): boolean {
+  return one && other ? sameWords(one, other) : one === other;
+}
+
+/** Where the text is as it was, the fields that differ are the news. */
+function wordsOf(live: Entry, known: Entry | undefined): string {
+  if (known?.text !== live.text) return live.text;
+  const changed = TEXT_FIELDS.filter((field) => live[field] !== known[field]);
+  const fields = changed.map((field) => `${field}: ${live[field] ?? "none"}`);
+  return `${oneLine(live.text, 200)} (${fields.join("; ")})`;
+}
+
+function counted(added: Untold[]): Untold[] {
+  const [first] = added;
+  if (!first || added.length <= MOST_SINGLY) return added;
+  const text = `${added.length} new entries. Read them with: handoff-steward brief`;
+  return [{ ...first, kind: "import", text, covers: added.map(({ id }) => id) }];
+}

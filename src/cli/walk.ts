@@ -1,14 +1,13 @@
 /** Bare `resolve` in a terminal: each open escalation in turn, settled by a letter and Enter. */
 
 import { createInterface } from "node:readline";
-import { LIST_FIELDS, TEXT_FIELDS } from "../document/entry.ts";
 import { resolve as resolveOperation, rulingText } from "../gate/commands/resolve.ts";
 import { openEscalationIds, requireEscalation } from "../gate/fold/escalations.ts";
 import { gateFor } from "../gate/open.ts";
 import type { RulingChoice } from "../gate/rulings/case-choices.ts";
-import { type CaseView, caseView, type Gauge, type Side } from "../gate/rulings/case-view.ts";
-import { briefOf, type EscalationBrief } from "../gate/rulings/escalation-brief.ts";
-import { reasonLabel } from "../gate/rulings/reason-label.ts";
+import { caseText } from "../gate/rulings/case-text.ts";
+import { caseView } from "../gate/rulings/case-view.ts";
+import { briefOf } from "../gate/rulings/escalation-brief.ts";
 import { resolve } from "../gate/rulings/resolve.ts";
 import type { Ruling } from "../gate/rulings/ruling.ts";
 import type { Context } from "../operations/context.ts";
@@ -16,47 +15,9 @@ import { flagsOf } from "../operations/flags.ts";
 import { badInput, EXIT, type ExitCode, StewardError } from "../system/errors.ts";
 import { label, parse, text } from "../text/fields.ts";
 import { STDOUT, styleFor, write } from "../text/output.ts";
-import { lines, type Style } from "../text/style.ts";
+import type { Style } from "../text/style.ts";
 import { count, oneLine, visible } from "../text/text.ts";
 import { readInput } from "./arguments.ts";
-
-const BAR = 20;
-
-function sideLines(side: Side, paint: (text: string) => string, style: Style): string {
-  const text = side.pieces
-    .map(({ text, marked }) => (marked ? paint(style.quote(text)) : style.quote(text)))
-    .join("");
-  const details = ([...TEXT_FIELDS.slice(1), "summary", ...LIST_FIELDS] as const).flatMap((name) =>
-    [side[name] ?? []].flat().map((value) => style.dim(`    ${name}: ${style.line(value, 400)}`)),
-  );
-  const author = style.dim(`by ${style.line(side.author_ref)}`);
-  return lines(
-    "",
-    `  ${style.bold(`${side.role}: ${side.id}`)}  ${author}`,
-    text !== "" && `    | ${text}`,
-    details,
-    side.since && style.bad(`    ${side.since}`),
-  );
-}
-
-function gaugeLine({ label, share, note = "" }: Gauge, style: Style): string {
-  const bar = "█".repeat(Math.round(share * BAR)).padEnd(BAR, "░");
-  const percent = `${Math.round(share * 100)}%`.padStart(4);
-  return `  ${label.padEnd(24)} ${bar} ${percent}  ${style.dim(style.line(note))}`;
-}
-
-/** Each side with its differing words in colour, then the judge's answers as bars. */
-function caseText(brief: EscalationBrief, view: CaseView, style: Style): string {
-  const { detail, standing, challenger, gauges } = view;
-  const title = `${style.warn(style.bold(brief.id))}  ${style.bold(reasonLabel(brief.reason))}`;
-  return lines(
-    `${title}  ${style.line(brief.message, 800)}`,
-    detail && `  ${style.line(detail, 800)}`,
-    standing.map((side) => sideLines(side, (text) => style.bold(style.good(text)), style)),
-    challenger && sideLines(challenger, (text) => style.bold(style.warn(text)), style),
-    gauges.length > 0 && ["", ...gauges.map((gauge) => gaugeLine(gauge, style))],
-  );
-}
 
 type Answer = Omit<Ruling, "id" | "by" | "via">;
 type Option = Pick<RulingChoice, "key" | "does">;

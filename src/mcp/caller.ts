@@ -58,5 +58,6 @@ export function contextOfCall(
   const root = named && namedRoot(caller.env, named);
   const env = root && isProject(root) ? { ...caller.env, cwd: root } : caller.env;
   const as = given.author_ref ?? caller.as ?? variable(env, "HANDOFF_AUTHOR") ?? fallbackAuthor;
-  return new Context({ env, door: "mcp", stores: caller.stores, root, as, resultBytes });
+  const { stores, putForm } = caller;
+  return new Context({ env, door: "mcp", stores, root, as, resultBytes, putForm });
 }

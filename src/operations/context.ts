@@ -12,7 +12,7 @@ import * as field from "../text/fields.ts";
 export type Door = "cli" | "mcp" | "http" | "hook" | "library";
 
 /** Where a ruling came from. */
-export type Via = "terminal" | "page" | "script" | "agent";
+export type Via = "terminal" | "page" | "script" | "agent" | "client";
 
 /** A process's open stores, so that its writes to one share a connection and a commit. */
 export class OpenStores {
@@ -143,7 +143,7 @@ export class Context {
   }
 }
 
-function osUser(env: Environment): string {
+export function osUser(env: Environment): string {
   const name = variable(env, "USER") ?? variable(env, "LOGNAME") ?? userInfo().username;
   // With an emptied environment Bun knows the user by number only.
   return name === "unknown" ? `uid-${userInfo().uid}` : name;

@@ -11,6 +11,9 @@ interface Options {
   command?: string[];
   cwd?: string;
   env?: Record<string, string>;
+  /** The person who fills in forms, and the client's declaration that it shows them. */
+  person?: (form: object) => object;
+  elicitation?: object;
 }
 
 /**
@@ -22,6 +25,8 @@ export async function connect(sandbox: Sandbox, options: Options = {}) {
     name = "test-client",
     generation = "2026-07-28",
     command = [...COMMAND, "mcp"],
+    person,
+    elicitation = person && { form: {} },
   } = options;
   const { HANDOFF_AUTHOR, ...inherited } = sandbox.env;
   const variables = Object.entries({ ...inherited, ...options.env }).map(
@@ -29,8 +34,12 @@ export async function connect(sandbox: Sandbox, options: Options = {}) {
   );
   const client = new Client(
     { name, version: "1.0.0" },
-    { versionNegotiation: { mode: GENERATIONS[generation] } },
+    {
+      versionNegotiation: { mode: GENERATIONS[generation] },
+      capabilities: elicitation && { elicitation },
+    },
   );
+  if (person) client.setRequestHandler("elicitation/create", ({ params }) => person(params));
   // The transport adds variables of this process, which `env -i` takes out again.
   const args = ["-i", ...variables, ...command];
   await client.connect(

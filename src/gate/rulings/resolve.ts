@@ -13,6 +13,7 @@ import { appendVersion } from "../plan.ts";
 import { takeTurns } from "../submit.ts";
 import { summarise } from "../verdict.ts";
 import { acceptProposal } from "./accept.ts";
+import { caseChanged, caseFingerprint } from "./case-fingerprint.ts";
 import { withEntries } from "./escalation-brief.ts";
 import {
   badRuling,
@@ -25,6 +26,8 @@ import {
 export function resolve(gate: Gate, ruling: Ruling): Promise<RulingResult> {
   return takeTurns<RulingResult>(gate, ruling.by, (tx, judged) => {
     const { escalation, opened } = escalationToRuleOn(tx.sql, ruling);
+    if (ruling.seen && ruling.seen !== caseFingerprint(tx.sql, escalation.id))
+      throw caseChanged(escalation.id);
     checkAnswer(ruling, escalation.kind);
     const turn =
       escalation.kind === "proposal" && !ruling.reject

@@ -17,6 +17,8 @@ export interface Ruling {
   amend?: Partial<Content>;
   supersede?: readonly string[];
   coexist?: boolean;
+  /** The fingerprint of the case as it was shown. It is ruled on only if it still has it. */
+  seen?: string;
 }
 
 /** A ruling either closes its escalation, or finds the brief out of date and renews it. */

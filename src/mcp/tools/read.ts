@@ -78,12 +78,21 @@ export const getHistory: Tool = {
   },
 };
 
+const escalationsInput = z.extend(escalations.input as z.ZodMiniObject, {
+  ask: z.optional(field.id("The escalation to put to the user")),
+});
+
 export const listEscalations: Tool = {
   name: "list_escalations",
-  description: "What waits for a person. Pass next as after.",
+  description: "What waits for a person. Pass next as after. ask: E-n lets the user rule.",
+  // Asking changes nothing. What is then written is the person's own doing, and needs no approval.
   access: "read",
-  input: escalations.input,
+  input: escalationsInput,
   async run(given, context) {
+    const { ask, id = ask } = check(escalationsInput, given) as { ask?: string; id?: string };
+    if (ask && id !== ask)
+      throw badInput("bad_input", "Give id or ask, not both.", "Call it once for each.");
+    if (ask) return (await import("../ask/ask.ts")).askPerson(ask, context);
     const limit = pageLimit(check(escalations.input, given).limit);
     const found = await perform(escalations, { ...given, limit }, context);
     const kept = page(found.escalations, roomOf(context) - 1000);

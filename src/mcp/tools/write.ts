@@ -12,6 +12,7 @@ import { review } from "../../review/commands.ts";
 import { badInput } from "../../system/errors.ts";
 import * as field from "../../text/fields.ts";
 import { isRecord } from "../../text/json.ts";
+import { withOffer } from "../ask/offer.ts";
 import { isProject, refuseHomeAsProject } from "../caller.ts";
 import { nested } from "../flat-proposal.ts";
 import { check, OUTPUT, perform, performAll, presented, type Tool } from "../tool.ts";
@@ -49,9 +50,9 @@ export const submitProposal: Tool = {
   async run({ output, ...given }, context) {
     const form = check(OUTPUT, { output });
     if (given.operation === "remove" && (given.author || given.branch))
-      return presented(submit, await removeMatching(given, context), form);
+      return presented(submit, withOffer(await removeMatching(given, context), context), form);
     const proposal = { ...nested(given), author_ref: context.author };
-    return presented(submit, await perform(submit, proposal, context), form);
+    return presented(submit, withOffer(await perform(submit, proposal, context), context), form);
   },
 };
 
@@ -87,7 +88,7 @@ export const disputeEntries: Tool = {
         throw badInput("bad_input", "Give dismiss and kind alone.", "Call it once for each.");
       return { dismissed: (await perform(review, { dismiss, kind }, context)).dismissed };
     }
-    if (id === undefined) return perform(dispute, pair, context);
+    if (id === undefined) return withOffer(await perform(dispute, pair, context), context);
     if (pair.first || pair.second)
       throw badInput(
         "bad_input",

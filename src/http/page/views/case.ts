@@ -56,6 +56,7 @@ const VIA = {
   terminal: "in a terminal",
   script: "by a script",
   agent: "from an agent's shell",
+  client: "in a form of the agent's window",
 };
 
 function outcome(

@@ -1,0 +1,44 @@
+/** An escalation as text, for a terminal or a client's form. */
+import { LIST_FIELDS, TEXT_FIELDS } from "../../document/entry.ts";
+import { lines, type Style } from "../../text/style.ts";
+import type { CaseView, Gauge, Side } from "./case-view.ts";
+import type { EscalationBrief } from "./escalation-brief.ts";
+import { reasonLabel } from "./reason-label.ts";
+
+const BAR = 20;
+
+function sideLines(side: Side, paint: (text: string) => string, style: Style): string {
+  const text = side.pieces
+    .map(({ text, marked }) => (marked ? paint(style.quote(text)) : style.quote(text)))
+    .join("");
+  const details = ([...TEXT_FIELDS.slice(1), "summary", ...LIST_FIELDS] as const).flatMap((name) =>
+    [side[name] ?? []].flat().map((value) => style.dim(`    ${name}: ${style.line(value, 400)}`)),
+  );
+  const author = style.dim(`by ${style.line(side.author_ref)}`);
+  return lines(
+    "",
+    `  ${style.bold(`${side.role}: ${side.id}`)}  ${author}`,
+    text !== "" && `    | ${text}`,
+    details,
+    side.since && style.bad(`    ${side.since}`),
+  );
+}
+
+function gaugeLine({ label, share, note = "" }: Gauge, style: Style): string {
+  const bar = "█".repeat(Math.round(share * BAR)).padEnd(BAR, "░");
+  const percent = `${Math.round(share * 100)}%`.padStart(4);
+  return `  ${label.padEnd(24)} ${bar} ${percent}  ${style.dim(style.line(note))}`;
+}
+
+/** Each side with its differing words in colour, then the judge's answers as bars. */
+export function caseText(brief: EscalationBrief, view: CaseView, style: Style): string {
+  const { detail, standing, challenger, gauges } = view;
+  const title = `${style.warn(style.bold(brief.id))}  ${style.bold(reasonLabel(brief.reason))}`;
+  return lines(
+    `${title}  ${style.line(brief.message, 800)}`,
+    detail && `  ${style.line(detail, 800)}`,
+    standing.map((side) => sideLines(side, (text) => style.bold(style.good(text)), style)),
+    challenger && sideLines(challenger, (text) => style.bold(style.warn(text)), style),
+    gauges.length > 0 && ["", ...gauges.map((gauge) => gaugeLine(gauge, style))],
+  );
+}

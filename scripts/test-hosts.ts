@@ -53,6 +53,7 @@ const test = [
   "600000",
   "./tests/hosts/clients.hosts.ts",
   "./tests/hosts/judge.hosts.ts",
+  "./tests/hosts/rulings.hosts.ts",
   ...process.argv.slice(2),
 ];
 run("unshare", [...namespace, "sh", "-c", 'ip link set lo up && exec "$@"', "sh", ...test], {

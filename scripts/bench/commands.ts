@@ -62,11 +62,23 @@ export async function measureCommands(binary: string, folder: string): Promise<s
     tool_name: "Write",
     tool_input: { file_path: join(usual.cwd, "src", "app.ts") },
   };
+  const quiet = store("quiet", ITEMS);
+  const afterShell = JSON.stringify({
+    cwd: quiet.cwd,
+    session_id: "bench",
+    hook_event_name: "PostToolUse",
+    tool_name: "Bash",
+    tool_input: { command: "npm test > out.log 2>&1" },
+  });
   const rows: Row[] = [
     { job: floorJob(folder) },
     {
       job: usual.job("`hook guard` on an unrelated file", ["hook", "guard"], JSON.stringify(edit)),
       floors: 1.6,
+    },
+    {
+      job: quiet.job("`hook file-changed` with no news", ["hook", "file-changed"], afterShell),
+      floors: 2,
     },
     { job: usual.job("`status`", ["status"]), floors: 3.5 },
     { job: usual.job("`brief`", ["brief"]), floors: 3.5 },

@@ -25,7 +25,7 @@ const hook = defineOperation({
   summary: "Answer a coding agent's hook, whose payload comes on standard input",
   details:
     "guard denies a direct write into a store, with exit 2. session-start prints the brief. " +
-    "file-changed reconciles.\n" +
+    "file-changed reconciles, and tells the news.\n" +
     "A fault exits 0, so that it never blocks an edit. install-hooks wires all three.",
   examples: ["hook guard --agent claude < payload.json", "hook session-start"],
   input: z.object({

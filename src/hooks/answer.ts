@@ -6,7 +6,7 @@ import { findHost } from "../agents/hosts/index.ts";
 import type { Environment } from "../system/environment.ts";
 import { objection } from "./guard.ts";
 import { type HookCall, readCall } from "./payload.ts";
-import { storeHolding, targetsOf } from "./targets.ts";
+import { parsePayload } from "./tool-use.ts";
 
 interface HookAnswer {
   /** For standard output. */
@@ -17,7 +17,7 @@ interface HookAnswer {
   fault?: string;
 }
 
-interface HookRequest {
+export interface HookRequest {
   hook: string | undefined;
   agent?: string;
   root?: string;
@@ -36,24 +36,33 @@ export async function answer(
     const call = readCall(input, wiredFor, env);
     dialect = (call.host ?? claude).dialect;
     if (hook === "guard") return await guard(call, dialect);
-    const text =
-      hook === "session-start"
-        ? await (await import("./session-start.ts")).sessionBrief(call, root)
-        : await fileChanged(call, root);
-    const shape = hook === "session-start" ? dialect.context : dialect.notice;
-    return { output: text && printed(shape?.(text, call.event)) };
+    const isStart = hook === "session-start";
+    const say = (text: string): string | undefined =>
+      text && printed((isStart ? dialect.context : dialect.notice)?.(text, call.event));
+    if (isStart) {
+      const brief = await (await import("./session-start.ts")).sessionBrief(call, root);
+      // Where the brief rides on the first prompt, the later ones bring the news.
+      if (brief || !call.event || call.event !== dialect.briefsOn)
+        return { output: say(brief ?? "") };
+    }
+    const place = (await import("./quiet.ts")).markPlace(env, parsePayload(input), agent, root);
+    const { text, error } = await (await import("./file-changed.ts")).afterTool(call, place, root);
+    return { output: say(text), fault: error ? await faultOf(error) : undefined };
   } catch (error) {
-    const { explain } = await import("../system/errors.ts");
-    const { message, hint } = explain(error);
-    const fault =
-      error instanceof SyntaxError
-        ? `The host's payload is not JSON (${message}).`
-        : `${message} ${hint}`;
     return {
       output: hook === "guard" ? printed(dialect.noObjection) : undefined,
-      fault: await onOneLine(fault),
+      fault: await faultOf(error),
     };
   }
+}
+
+async function faultOf(error: unknown): Promise<string> {
+  const { message, hint } = (await import("../system/errors.ts")).explain(error);
+  return onOneLine(
+    error instanceof SyntaxError
+      ? `The host's payload is not JSON (${message}).`
+      : `${message} ${hint}`,
+  );
 }
 
 async function guard(call: HookCall, dialect: Dialect): Promise<HookAnswer> {
@@ -63,12 +72,6 @@ async function guard(call: HookCall, dialect: Dialect): Promise<HookAnswer> {
   if (!reason) return { output: printed((call.wiredFor ?? call.host)?.dialect.noObjection) };
   const denial = await onOneLine(reason);
   return dialect.deny ? { output: printed(dialect.deny(denial)) } : { denial };
-}
-
-async function fileChanged(call: HookCall, root?: string): Promise<string | undefined> {
-  const named = (await targetsOf(call)).flatMap((path) => storeHolding(path) ?? []);
-  if (named.length === 0 && call.tool && !call.shell) return undefined;
-  return (await import("./file-changed.ts")).reconcileAfter(call, named, root);
 }
 
 /** Grok shows only the first line of a reason, and a path may hold anything. */

@@ -5,7 +5,7 @@ import { HOSTS } from "../agents/hosts/index.ts";
 import { authorRef } from "../system/author.ts";
 import { type Environment, variable } from "../system/environment.ts";
 import { from } from "../system/paths.ts";
-import { firstText, parsePayload, type ToolUse, toolUseOf } from "./tool-use.ts";
+import { firstText, parsePayload, sessionOf, type ToolUse, toolUseOf } from "./tool-use.ts";
 
 /** How long a hook waits for a shared store's database. */
 export const SHARED_WAIT_MS = 2000;
@@ -29,12 +29,7 @@ export function readCall(input: string, wiredFor: Host | undefined, env: Environ
     HOSTS.find(({ dialect: { sign } }) => sign && sign in payload) ??
     HOSTS.find(({ dialect: { hookVariable } }) => hookVariable && variable(env, hookVariable)) ??
     wiredFor;
-  const session = firstText(
-    payload.session_id,
-    payload.sessionId,
-    payload.conversation_id,
-    payload.conversationId,
-  );
+  const session = sessionOf(payload);
   const subagent = firstText(payload.agent_id);
   const named = variable(env, "HANDOFF_AUTHOR");
   // A payload with no sign and no `--agent` is taken for Claude Code's.

@@ -1,5 +1,6 @@
 /** The front door for hooks. It runs around every edit, so it loads as little as it can. */
 import { fstatSync, readFileSync } from "node:fs";
+import type { HookRequest } from "./answer.ts";
 import { isPlainlyUnrelated } from "./screen.ts";
 import { parsePayload, toolUseOf } from "./tool-use.ts";
 
@@ -27,20 +28,18 @@ function flag(args: readonly string[], name: string): string | undefined {
     : args[at + 1];
 }
 
-function needsNoAnswer(
-  hook: string | undefined,
-  agent: string | undefined,
-  input: string,
-): boolean {
+async function needsNoAnswer({ hook, agent, root, input }: HookRequest): Promise<boolean> {
   try {
     const payload = parsePayload(input);
-    const use = toolUseOf(payload);
+    if (hook === "file-changed") return (await import("./quiet.ts")).isQuiet(payload, agent, root);
     const isAnswered = agent
       ? ANSWERED.includes(agent)
       : "cursor_version" in payload || "toolCall" in payload;
-    const applies =
-      hook === "guard" ? !isAnswered : hook === "file-changed" && use.tool !== "" && !use.shell;
-    return applies && isPlainlyUnrelated(use, process.env.HANDOFF_STORE);
+    return (
+      hook === "guard" &&
+      !isAnswered &&
+      isPlainlyUnrelated(toolUseOf(payload), process.env.HANDOFF_STORE)
+    );
   } catch {
     return false;
   }
@@ -52,15 +51,12 @@ function needsNoAnswer(
  */
 export async function runHook(args: readonly string[]): Promise<number> {
   const [hook] = args;
-  const agent = flag(args, "--agent");
-  const input = readPayload();
-  if (needsNoAnswer(hook, agent, input)) return 0;
+  const [agent, root] = [flag(args, "--agent"), flag(args, "--root")];
+  const request = { hook, agent, root, input: readPayload() };
+  if (await needsNoAnswer(request)) return 0;
   const { answer } = await import("./answer.ts");
   const { processEnvironment } = await import("../system/environment.ts");
-  const { output, denial, fault } = await answer(
-    { hook, agent, root: flag(args, "--root"), input },
-    processEnvironment(),
-  );
+  const { output, denial, fault } = await answer(request, processEnvironment());
   if (!output && !denial && !fault) return 0;
   const { STDERR, STDOUT, write } = await import("../text/output.ts");
   if (output) write(STDOUT, `${output}\n`);

@@ -20,6 +20,17 @@ export function isPlainlyUnrelated(
   );
 }
 
+/** Most projects have no store. A linked worktree's may be anywhere, so it is never cleared. */
+export function hasNoStoreNear(cwd: string): boolean {
+  const signs = [STORES_FOLDER, FILES.database, FILES.turnstile];
+  return upward(realpathSync(cwd)).every(
+    (folder) =>
+      !signs.some((name) => existsSync(`${folder}/${name}`)) &&
+      !pointerIn(folder, ".git") &&
+      !pointerIn(`${folder}/.jj`, "repo"),
+  );
+}
+
 function isApart(path: string): boolean {
   if (!path.startsWith("/") || path.includes("/..")) return false;
   try {

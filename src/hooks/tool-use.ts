@@ -107,3 +107,8 @@ export function toolUseOf(payload: Fields): ToolUse {
   );
   return { tool, cwd, files: filesOf(tool, args), shell: shellOf(tool, args) };
 }
+
+export function sessionOf(payload: Fields): string | undefined {
+  const { session_id, sessionId, conversation_id, conversationId } = payload;
+  return firstText(session_id, sessionId, conversation_id, conversationId);
+}

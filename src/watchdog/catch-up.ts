@@ -10,6 +10,7 @@ import { findJudge } from "../judge/kinds.ts";
 import { settingsOf } from "../settings/fold.ts";
 import { identityOf } from "../store/identity.ts";
 import type { Store } from "../store/store.ts";
+import type { Environment } from "../system/environment.ts";
 import { backOffMs, WATCHDOG } from "./heartbeat.ts";
 
 /** Never throws, so that it cannot fail the caller's own job. The next hook or call tries again. */
@@ -28,19 +29,22 @@ export async function catchUpInBackground(store: Store): Promise<void> {
     if (!due?.kind || !readiness(env, due.store_id, due.kind).ready) return;
     if (!Calls.in(root, (calls) => calls.claimCatchUp(due.oldest, Date.now(), backOffMs), 0))
       return;
-    const { spawn } = await import("node:child_process");
-    const [program = "", ...args] = [
-      ...runtime.selfCommand(),
-      "recheck",
-      "--unreviewed",
-      "--root",
-      root,
-    ];
-    const options = { cwd: root, env: env.variables, detached: true, stdio: "ignore" } as const;
-    spawn(program, [...args, "--as", WATCHDOG], options)
-      .on("error", () => {})
-      .unref();
+    await startDetached(env, root, ["recheck", "--unreviewed"]);
   } catch {
     // The store is busy, read-only or damaged, which whatever uses it next reports.
   }
+}
+
+/** Runs one of our commands on the store as the watchdog, and lets it outlive this process. */
+export async function startDetached(
+  env: Environment,
+  root: string,
+  words: readonly string[],
+): Promise<void> {
+  const { spawn } = await import("node:child_process");
+  const [program = "", ...args] = [...runtime.selfCommand(), ...words, "--root", root];
+  const options = { cwd: root, env: env.variables, detached: true, stdio: "ignore" } as const;
+  spawn(program, [...args, "--as", WATCHDOG], options)
+    .on("error", () => {})
+    .unref();
 }

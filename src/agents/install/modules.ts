@@ -35,7 +35,7 @@ session_id: context.sessionManager?.getSessionId?.() });
   const call = (event, context) => ({ ...session(context), tool_name: event.toolName, \
 tool_input: event.input });
   const say = async (name, context) => {
-    const { text } = await hook(name, session(context));
+    const { text } = await hook(name, { ...session(context), hook_event_name: "prompt" });
     return text ? { customType: "${NAME}", content: text, display: false } : undefined;
   };
 
@@ -94,7 +94,8 @@ session_id: sessionID }));
       const last = parts.findLast(({ type }) => type === "text");
       // A session that has no brief yet is about to get one, which has all that is new.
       if (!last || !briefs.has(sessionID)) return;
-      const { text } = await hook("file-changed", { cwd: directory, session_id: sessionID });
+      const { text } = await hook("file-changed", { cwd: directory, session_id: sessionID, \
+hook_event_name: "prompt" });
       if (text) last.text += "\\n\\n" + text;
     },
     "tool.execute.after": async (input, result) => {

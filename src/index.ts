@@ -8,6 +8,7 @@ import { search } from "./brief/commands/search.ts";
 import { show } from "./brief/commands/show.ts";
 import { status } from "./brief/commands/status.ts";
 import { openStores } from "./catalog/features.ts";
+import { performWithNews } from "./catalog/perform.ts";
 import { diff } from "./document/commands/diff.ts";
 import type { HandoffDocument } from "./document/document.ts";
 import type { Entry } from "./document/entry.ts";
@@ -33,7 +34,6 @@ import type { Judge } from "./judge/judge.ts";
 import { news } from "./news/commands.ts";
 import { type Caller, Context } from "./operations/context.ts";
 import { type InputOf, isStream, type Operation, type ResultOf } from "./operations/operation.ts";
-import { perform } from "./operations/perform.ts";
 import { redact } from "./redaction/commands.ts";
 import { review } from "./review/commands.ts";
 import { configGet, configSet } from "./settings/commands/config.ts";
@@ -183,7 +183,7 @@ export class Steward {
         given,
         `See the fields with: handoff-steward ${operation.name} --help`,
       );
-      const result = await perform(operation, input, new Context(this.caller));
+      const result = await performWithNews(operation, input, new Context(this.caller));
       return (isStream(result) ? await Array.fromAsync(result) : result) as Result;
     };
   }

@@ -1,11 +1,11 @@
 /** The command line: finds the operation, reads its input, and prints its result. */
 import { isatty } from "node:tty";
 import { openStores } from "../catalog/features.ts";
+import { performWithNews } from "../catalog/perform.ts";
 import { synonymsOf } from "../catalog/synonyms.ts";
 import { Context, type OpenStores } from "../operations/context.ts";
 import { flagsOf } from "../operations/flags.ts";
 import { isStream, type Operation } from "../operations/operation.ts";
-import { perform } from "../operations/perform.ts";
 import { type Environment, processEnvironment } from "../system/environment.ts";
 import { badInput, EXIT, type ExitCode, explain, StewardError } from "../system/errors.ts";
 import { parse } from "../text/fields.ts";
@@ -49,7 +49,7 @@ export async function runCommand(
       if (behind) remarks.warning(behind);
       return await (await import("./walk.ts")).walkEscalations(context, args);
     }
-    const results = await perform(operation, await inputOf(operation, args, env), context);
+    const results = await performWithNews(operation, await inputOf(operation, args, env), context);
     const json = asked ? asked === "json" : !operation.document && !isatty(STDOUT);
     return await print(operation, results, json, env, remarks);
   } catch (thrown) {

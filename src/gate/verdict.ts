@@ -4,6 +4,7 @@ import { entryAt } from "../document/queries.ts";
 import { isTextSection, sectionOf } from "../document/sections.ts";
 import type { Sql } from "../store/sql.ts";
 import { EXIT, type ExitCode } from "../system/errors.ts";
+import type { CarriedNews } from "../text/news.ts";
 import { oneLine } from "../text/text.ts";
 import type { Action, Decision, GateReport, Reason, Recorded } from "./fold/proposals.ts";
 import { type Gate, NOT_WAITED_FOR } from "./gate.ts";
@@ -11,7 +12,7 @@ import { lossWarnings } from "./losses.ts";
 import { describeChange, leaves } from "./plan.ts";
 import { type Conflict, whyHeld, withEntries } from "./rulings/escalation-brief.ts";
 
-export interface Verdict {
+export interface Verdict extends CarriedNews {
   action: Action;
   reason: Reason;
   /** What happened, and what to do next. */

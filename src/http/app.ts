@@ -5,9 +5,9 @@
 import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { allOperations } from "../catalog/commands.ts";
+import { performWithNews } from "../catalog/perform.ts";
 import { type Caller, Context } from "../operations/context.ts";
 import type { Operation } from "../operations/operation.ts";
-import { perform } from "../operations/perform.ts";
 import { LIMITS, oneLine } from "../text/text.ts";
 import { bearerOf, type Keys, sameSiteOnly, tokenOnly, unauthorized } from "./access.ts";
 import { ASSET_PATHS, assetReply } from "./assets.ts";
@@ -61,7 +61,7 @@ export async function createApp(
   );
   app.get("/v1/events", ({ req }) => eventsReply(req.raw, caller.stores.at(caller.root), stopping));
   for (const operation of operations)
-    mount(app, `/v1${pathOf(operation)}`, operation, caller, perform);
+    mount(app, `/v1${pathOf(operation)}`, operation, caller, performWithNews);
   // The watchdog keeps a replica caught up, so the page's many reads need not each wait for the
   // database.
   for (const read of PAGE_READS) mount(app, `/page${pathOf(read)}`, read, caller, runHere);

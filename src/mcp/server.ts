@@ -19,6 +19,7 @@ import { oneLine } from "../text/text.ts";
 import { Forms } from "./ask/forms.ts";
 import { bounded, resultBytes } from "./bounds.ts";
 import { clientAuthor, contextOfCall } from "./caller.ts";
+import { withAnyNews } from "./news.ts";
 import { type Arguments, COMMON, check, describe, type Tool } from "./tool.ts";
 import { handoff, task, team } from "./tools/families.ts";
 import { getHistory, getStatus, listEscalations } from "./tools/read.ts";
@@ -93,11 +94,10 @@ async function call(
     const result: { warnings?: string[] } = await tool.run(given, context);
     if (isInputRequiredResult(result)) return result;
     const warnings = base.stores.takeWarnings();
-    return answer(
-      warnings.length ? { ...result, warnings: [...(result.warnings ?? []), ...warnings] } : result,
-      false,
-      bytes,
-    );
+    const warned = warnings.length
+      ? { ...result, warnings: [...(result.warnings ?? []), ...warnings] }
+      : result;
+    return answer(given.dry_run ? warned : withAnyNews(warned, context), false, bytes);
   } catch (error) {
     return answer(explain(error).toJSON(), true, bytes);
   }

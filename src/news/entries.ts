@@ -3,12 +3,16 @@ import { type Entry, sameWords, TEXT_FIELDS } from "../document/entry.ts";
 import type { DocumentEvent } from "../document/fold.ts";
 import { entryAt, heirOf, latestEntry } from "../document/queries.ts";
 import { type Section, sectionOf } from "../document/sections.ts";
+import { findProposal } from "../gate/fold/proposals.ts";
 import type { Stamp } from "../store/events.ts";
 import { oneLine } from "../text/text.ts";
 import type { NewsKind, Untold } from "./item.ts";
 import type { Span } from "./span.ts";
 
 type Change = DocumentEvent & Stamp;
+
+/** `adding` is the change that brought an entry which the reader never knew. */
+type EntryItem = Untold & { adding?: Change };
 
 /** The sections that bear on everybody's work. */
 const KIND_OF: Partial<Record<Section, NewsKind>> = {
@@ -18,8 +22,9 @@ const KIND_OF: Partial<Record<Section, NewsKind>> = {
   blockers: "blocker",
 };
 
-/** More new entries than this from one author are told as a count. */
-const MOST_SINGLY = 100;
+/** More new entries than this from one author, or from one import, are told as a count. */
+const MOST_SINGLY = 500;
+const MOST_IMPORTED = 10;
 
 export function entryNews(span: Span): Untold[] {
   const unheard = new Map<string, Change[]>();
@@ -30,20 +35,14 @@ export function entryNews(span: Span): Untold[] {
     }
   }
   const items = [...unheard].flatMap(([id, changes]) => itemOf(span, id, changes) ?? []);
-  const { added = [], other = [] } = Object.groupBy(items, ({ isNew }) =>
-    isNew ? "added" : "other",
+  const { added = [], other = [] } = Object.groupBy(items, (item) =>
+    item.adding ? "added" : "other",
   );
-  return [
-    ...other,
-    ...[...Map.groupBy(added, (item) => item.author_ref).values()].flatMap(counted),
-  ];
+  const batches = Map.groupBy(added, ({ adding }) => `${isImport(span, adding)} ${adding?.author}`);
+  return [...other, ...[...batches.values()].flatMap((batch) => counted(span, batch))];
 }
 
-function itemOf(
-  { sql, reader }: Span,
-  id: string,
-  changes: Change[],
-): (Untold & { isNew?: boolean }) | undefined {
+function itemOf({ sql, reader }: Span, id: string, changes: Change[]): EntryItem | undefined {
   const at = (version: number): Entry | undefined => {
     const entry = entryAt(sql, id, version);
     return entry?.status === "active" ? entry : undefined;
@@ -65,7 +64,13 @@ function itemOf(
     const how = isUndoing ? "Restored: " : known && kind !== "goal" ? "Now reads: " : "";
     const author_ref = isUndoing ? last.author : live.author_ref;
     const text = how + wordsOf(live, known);
-    return { ...item, author_ref, kind: kind ?? "replaced", text, isNew: !how && !known };
+    return {
+      ...item,
+      author_ref,
+      kind: kind ?? "replaced",
+      text,
+      adding: how || known ? undefined : last,
+    };
   }
   const { status, text } = latestEntry(sql, id) as Entry;
   if (status === "done" && !kind) return undefined;
@@ -90,9 +95,15 @@ function wordsOf(live: Entry, known: Entry | undefined): string {
   return `${oneLine(live.text, 200)} (${fields.join("; ")})`;
 }
 
-function counted(added: Untold[]): Untold[] {
-  const [first] = added;
-  if (!first || added.length <= MOST_SINGLY) return added;
+function isImport({ sql }: Span, change: Change | undefined): boolean {
+  const summary = findProposal(sql, change?.proposal ?? "")?.proposal.summary;
+  return summary?.startsWith("Imported by ") ?? false;
+}
+
+function counted(span: Span, added: EntryItem[]): Untold[] {
+  const { id, seq, adding } = added[0] as EntryItem;
+  if (added.length <= (isImport(span, adding) ? MOST_IMPORTED : MOST_SINGLY)) return added;
   const text = `${added.length} new entries. Read them with: handoff-steward brief`;
-  return [{ ...first, kind: "import", text, covers: added.map(({ id }) => id) }];
+  const covers = added.map((item) => item.id);
+  return [{ kind: "import", id, seq, text, author_ref: adding?.author ?? "", covers }];
 }

@@ -1,4 +1,5 @@
 /** Telling a reader its news, and moving its cursor past what it was told. */
+import type { Access } from "../store/database.ts";
 import { identityOf } from "../store/identity.ts";
 import { eventAt, hashAt, headOf } from "../store/log.ts";
 import type { Sql } from "../store/sql.ts";
@@ -22,9 +23,14 @@ import { taskNews } from "./tasks.ts";
 export interface Look {
   /** The most urgent first. */
   items: Untold[];
+  /** The reader had no cursor. */
+  isFirst: boolean;
   /** Moves the cursor past all but these. */
   settle(left: readonly Untold[]): ReturnType<typeof moveCursor>;
 }
+
+const NEAR_EVENTS = 30;
+const NEAR_MS = 10_000;
 
 export function untoldIn(span: Span): Untold[] {
   return [entryNews, caseNews, messageNews, taskNews].flatMap((find) => find(span)).sort(byUrgency);
@@ -40,9 +46,15 @@ export function lookForNews(sql: Sql, store: Store, reader: string): Look {
   const span = new Span(sql, known ? placeIn(sql, known) : firstPlace(sql, reader), env.now());
   const head = headOf(sql);
   const { at } = eventAt(sql, head.seq);
+  const items = untoldIn(span);
   return {
-    items: untoldIn(span),
+    items,
+    isFirst: !known,
     settle(left) {
+      // In a burst of writes there is no stamp to keep, and a few events are quick to read again.
+      const isNear = saved && saved === known && Math.abs(head.seq - saved.seq) < NEAR_EVENTS;
+      const isRecent = isNear && Date.parse(at) - Date.parse(saved.at) < NEAR_MS;
+      if (isRecent && !stamp && items.length === 0 && head.seq >= saved.seq) return "moved";
       const ids = left.flatMap(({ id, covers = [id] }) => covers);
       const owed = Object.fromEntries(ids.map((id) => [id, span.after(id)]));
       return moveCursor(folder, env, saved, { reader, store_id, ...head, at, owed, stamp });
@@ -54,9 +66,13 @@ export function lookForNews(sql: Sql, store: Store, reader: string): Look {
  * The reader's news, told once. Where the cursor cannot be written there is none, unless it was
  * `asked` for: unasked, it would come again with every tool call.
  */
-export function takeNews(store: Store, reader: string, { asked = false } = {}): News {
+export function takeNews(
+  store: Store,
+  reader: string,
+  { asked, access }: { asked?: boolean; access?: Access } = {},
+): News {
   if (hasHeardAll(store.root, reader)) return NO_NEWS;
-  const { items, settle } = store.read((sql) => lookForNews(sql, store, reader));
+  const { items, settle } = store.read((sql) => lookForNews(sql, store, reader), access);
   const told = fitNews(items);
   const outcome = settle(items.slice(told.news.length));
   if (outcome === "moved") return told;

@@ -1,13 +1,14 @@
 import * as z from "zod/mini";
 import { readOrStale } from "../../document/projected.ts";
+import { findVersion } from "../../document/queries.ts";
 import { type Look, lookForNews, setCursor } from "../../news/hear.ts";
-import type { Untold } from "../../news/item.ts";
 import { otherBranchTest } from "../../operations/checkout.ts";
 import { defineOperation } from "../../operations/operation.ts";
 import { countFindings } from "../../review/count.ts";
 import { keptWrites } from "../../store/kept-writes.ts";
 import * as field from "../../text/fields.ts";
 import { type BriefFacts, freshFacts, staleFacts } from "../facts.ts";
+import { isShown, rulingsSince } from "../news.ts";
 import { factsSince } from "../since.ts";
 import { composeBrief, listGoals } from "../text.ts";
 
@@ -50,23 +51,21 @@ export const brief = defineOperation({
       (sql) => {
         const findings = countFindings(sql, store, env.cwd);
         const facts = { ...freshFacts(sql, author_ref, env.now()), findings };
-        if (since === undefined) look = lookForNews(sql, store, author_ref);
-        return briefOf(since === undefined ? facts : factsSince(sql, facts, since));
+        if (since === undefined) {
+          look = lookForNews(sql, store, author_ref);
+          return briefOf(facts);
+        }
+        const rulings = rulingsSince(sql, author_ref, findVersion(sql, since), env.now());
+        return briefOf({ ...factsSince(sql, facts, since), team: [rulings, ...facts.team] });
       },
       (projected) => briefOf(staleFacts(projected)),
     );
-    if (look) setCursor(look, (item) => isShown(item, result.brief));
+    // Over MCP a reader at work gets its news beside the brief, which does not say what changed.
+    if (look && (look.isFirst || context.door !== "mcp"))
+      setCursor(look, (item) => isShown(item, result.brief));
     return result;
   },
   text: (result) => result.brief,
 });
-
-/** The brief lists messages and challenges, as far as they fit. It never tells of a ruling. */
-function isShown({ kind, id, covers: [line] = [id] }: Untold, text: string): boolean {
-  if (kind === "challenge") return new RegExp(`challenged by ${id}\\b`).test(text);
-  const isListed =
-    line?.startsWith("M-") || !["ruling", "reopened", "replaced", "removed"].includes(kind);
-  return isListed && text.includes(`\n- ${line} `);
-}
 
 export const operations = [brief];

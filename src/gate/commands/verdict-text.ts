@@ -1,3 +1,4 @@
+import { newsText } from "../../text/news.ts";
 import { lines, type Style } from "../../text/style.ts";
 import { visible } from "../../text/text.ts";
 import type { ConflictSummary, Verdict } from "../verdict.ts";
@@ -12,7 +13,7 @@ export function conflictLines(conflicts: readonly ConflictSummary[], style: Styl
 }
 
 export function verdictText(
-  { action, message, conflicts, check, warnings }: Verdict,
+  { action, message, conflicts, check, warnings, news, more_news: more = 0 }: Verdict,
   style: Style,
 ): string {
   const paint = action === "escalate" ? style.warn : action === "reject" ? style.bad : style.good;
@@ -21,5 +22,6 @@ export function verdictText(
     conflictLines(conflicts, style),
     check.map(({ id, text }) => `  ${style.bold(id)}  ${style.line(text)}`),
     warnings.map((warning) => style.warn(`Warning: ${visible(warning)}`)),
+    news && newsText({ news, more }),
   );
 }

@@ -20,7 +20,7 @@ const PATIENCE_MS = 3_600_000;
 /** A client may never come back with a form, so the oldest are forgotten. */
 const MOST_OPEN = 100;
 
-export interface Question {
+export interface CaseForm {
   /** What is asked about. An answer counts for nothing else. */
   subject: string;
   /** A fingerprint of what the form shows. */
@@ -28,14 +28,14 @@ export interface Question {
   form: ElicitRequestFormParams;
 }
 
-export interface Reply {
+export interface FormReply {
   action: ElicitResult["action"] | "none";
   content?: Record<string, unknown>;
   /** The fingerprint of the form that was answered, which an earlier call may have made. */
   seen: string;
 }
 
-export type PutForm = (question: Question) => Promise<Reply | InputRequiredResult>;
+export type PutForm = (question: CaseForm) => Promise<FormReply | InputRequiredResult>;
 
 declare module "../../operations/context.ts" {
   interface Caller {
@@ -52,7 +52,7 @@ function showsForms({ elicitation }: ClientCapabilities = {}): boolean {
 }
 
 /** Up to revision 2025-11-25 the server asks the client, while the tool's call waits. */
-async function putDuringCall(request: Request, { form, seen }: Question): Promise<Reply> {
+async function putDuringCall(request: Request, { form, seen }: CaseForm): Promise<FormReply> {
   try {
     const { action, content } = await request.send(
       { method: "elicitation/create", params: form },
@@ -67,7 +67,7 @@ async function putDuringCall(request: Request, { form, seen }: Question): Promis
 /** The forms of one connection. */
 export class Forms {
   /** By a random ticket, which is good once. The client holds nothing that it could alter. */
-  private readonly open = new Map<string, Omit<Question, "form">>();
+  private readonly open = new Map<string, Omit<CaseForm, "form">>();
 
   /** The newer protocol declares capabilities in each request, the older one once. */
   forRequest(request: Request, declaredOnce: ClientCapabilities | undefined): PutForm | undefined {
@@ -81,7 +81,7 @@ export class Forms {
       ticket === undefined ? this.handOut(question) : this.takeBack(ticket, request, question);
   }
 
-  private handOut({ form, subject, seen }: Question): InputRequiredResult {
+  private handOut({ form, subject, seen }: CaseForm): InputRequiredResult {
     const ticket = crypto.randomUUID();
     this.open.set(ticket, { subject, seen });
     for (const old of [...this.open.keys()].slice(0, -MOST_OPEN)) this.open.delete(old);
@@ -91,7 +91,7 @@ export class Forms {
     });
   }
 
-  private takeBack(ticket: string, request: Request, { subject }: Question): Reply {
+  private takeBack(ticket: string, request: Request, { subject }: CaseForm): FormReply {
     const asked = this.open.get(ticket);
     this.open.delete(ticket);
     if (asked?.subject !== subject)

@@ -32,6 +32,8 @@ import { verify } from "./history/commands/verify.ts";
 import { importPath } from "./import/commands.ts";
 import type { Judge } from "./judge/judge.ts";
 import { news } from "./news/commands.ts";
+import { inboxSend } from "./news/send.ts";
+import { type Waited, wait } from "./news/wait.ts";
 import { type Caller, Context } from "./operations/context.ts";
 import { type InputOf, isStream, type Operation, type ResultOf } from "./operations/operation.ts";
 import { redact } from "./redaction/commands.ts";
@@ -41,7 +43,7 @@ import { join, share } from "./sharing/commands/share.ts";
 import { type Environment, processEnvironment } from "./system/environment.ts";
 import { dispatchCreate, dispatchList, dispatchShow } from "./team/commands/dispatch.ts";
 import { dispatchClose, dispatchReturn } from "./team/commands/dispatch-return.ts";
-import { inboxList, inboxRead, inboxSend } from "./team/commands/inbox.ts";
+import { inboxList, inboxRead } from "./team/commands/inbox.ts";
 import { journalAdd, journalList } from "./team/commands/journal.ts";
 import { taskAdd, taskUpdate } from "./team/commands/task-plan.ts";
 import { taskGraph, taskList, taskShow } from "./team/commands/task-read.ts";
@@ -62,6 +64,7 @@ export type { Verdict } from "./gate/verdict.ts";
 export * from "./judge/judge.ts";
 export { createLocalJudge } from "./judge/local/judge.ts";
 export type { News, NewsItem } from "./news/item.ts";
+export type { Waited } from "./news/wait.ts";
 export type { ReviewFinding } from "./review/finding.ts";
 export type { Settings } from "./settings/fold.ts";
 export type { Environment } from "./system/environment.ts";
@@ -91,6 +94,7 @@ type Many<Op> = Call<InputOf<Op>, ResultOf<Op>[]>;
  */
 export class Steward {
   private readonly caller: Caller;
+  private closing = new AbortController();
 
   constructor({ root, author, judge, env = processEnvironment() }: StewardOptions = {}) {
     this.caller = { env, door: "library", stores: openStores(env), root, as: author, judge };
@@ -171,19 +175,31 @@ export class Steward {
     return this.bind<Entry>(show)({ part: id });
   }
 
+  /** Aborting `signal`, or closing, ends it with the error `cancelled`. */
+  wait(input?: InputOf<typeof wait>, { signal }: { signal?: AbortSignal } = {}): Promise<Waited> {
+    const ended = AbortSignal.any([this.closing.signal, ...(signal ? [signal] : [])]);
+    return this.bind<Waited>(wait, ended)(input);
+  }
+
   /** Waits for the writes under way, and lets go of the store. */
   close(): Promise<void> {
+    this.closing.abort();
+    this.closing = new AbortController();
     return this.caller.stores.close();
   }
 
-  private bind<Result>(operation: Operation): (input?: unknown) => Promise<Result> {
+  private bind<Result>(
+    operation: Operation,
+    signal?: AbortSignal,
+  ): (input?: unknown) => Promise<Result> {
     return async (given = {}) => {
       const input = parse(
         operation.input,
         given,
         `See the fields with: handoff-steward ${operation.name} --help`,
       );
-      const result = await performWithNews(operation, input, new Context(this.caller));
+      const context = new Context({ ...this.caller, signal });
+      const result = await performWithNews(operation, input, context);
       return (isStream(result) ? await Array.fromAsync(result) : result) as Result;
     };
   }

@@ -32,6 +32,7 @@ export const GROUPS: Readonly<Record<string, Commands>> = {
     show: () => import("../brief/commands/show.ts"),
     brief: () => import("../brief/commands/brief.ts"),
     news: () => import("../news/commands.ts"),
+    wait: () => import("../news/wait.ts"),
     search: () => import("../brief/commands/search.ts"),
     review: () => import("../review/commands.ts"),
     history: () => import("../history/commands/history.ts"),
@@ -62,7 +63,7 @@ export const GROUPS: Readonly<Record<string, Commands>> = {
   Team: {
     task: () => import("../team/commands/task.ts"),
     dispatch: () => import("../team/commands/dispatch.ts"),
-    inbox: () => import("../team/commands/inbox.ts"),
+    inbox: () => import("../news/send.ts"),
     journal: () => import("../team/commands/journal.ts"),
   },
   Agents: {

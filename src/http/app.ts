@@ -61,22 +61,31 @@ export async function createApp(
   );
   app.get("/v1/events", ({ req }) => eventsReply(req.raw, caller.stores.at(caller.root), stopping));
   for (const operation of operations)
-    mount(app, `/v1${pathOf(operation)}`, operation, caller, performWithNews);
+    mount(app, `/v1${pathOf(operation)}`, operation, caller, performWithNews, stopping);
   // The watchdog keeps a replica caught up, so the page's many reads need not each wait for the
   // database.
-  for (const read of PAGE_READS) mount(app, `/page${pathOf(read)}`, read, caller, runHere);
+  for (const read of PAGE_READS)
+    mount(app, `/page${pathOf(read)}`, read, caller, runHere, stopping);
   return app;
 }
 
 /** A read takes POST as well as GET, so that a client needs only one kind of call. */
-function mount(app: Hono, path: string, operation: Operation, server: Caller, run: Run): void {
+function mount(
+  app: Hono,
+  path: string,
+  operation: Operation,
+  server: Caller,
+  run: Run,
+  stopping: AbortSignal,
+): void {
   const methods = operation.access === "read" ? ["GET", "POST"] : ["POST"];
   const readCall = inputReader(operation);
   app.on(methods, path, async ({ req }) => {
     const { input, as = server.as } = await readCall(req.raw);
     // Only browsers send an Origin, and no page but ours gets this far.
     const via = req.header("origin") ? "page" : "script";
-    const context = new Context({ ...server, door: "http", as, via, progress: undefined });
+    const signal = AbortSignal.any([req.raw.signal, stopping]);
+    const context = new Context({ ...server, door: "http", as, via, signal, progress: undefined });
     return resultReply(operation, await run(operation, input, context));
   });
   app.all(path, ({ req }) => {

@@ -58,6 +58,6 @@ export function contextOfCall(
   const root = named && namedRoot(caller.env, named);
   const env = root && isProject(root) ? { ...caller.env, cwd: root } : caller.env;
   const as = given.author_ref ?? caller.as ?? variable(env, "HANDOFF_AUTHOR") ?? fallbackAuthor;
-  const { stores, putForm } = caller;
-  return new Context({ env, door: "mcp", stores, root, as, resultBytes, putForm });
+  const { stores, putForm, signal } = caller;
+  return new Context({ env, door: "mcp", stores, root, as, resultBytes, putForm, signal });
 }

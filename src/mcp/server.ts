@@ -124,7 +124,7 @@ export function createServer(base: Context): Server {
     const client = envelope[CLIENT_INFO_META_KEY] ?? server.getClientVersion();
     const author = clientAuthor(base.env, client?.name ?? "", connection);
     const putForm = forms.forRequest(mcpReq, server.getClientCapabilities());
-    const caller = new Context({ ...base.caller, putForm });
+    const caller = new Context({ ...base.caller, putForm, signal: mcpReq.signal });
     const bytes = resultBytes(client?.name ?? "");
     const result = await call(tool, params.arguments ?? {}, caller, author, bytes);
     return isInputRequiredResult(result) ? result : server.projectCallToolResult(result, undefined);

@@ -11,6 +11,8 @@ const PATIENCE_MS = 50;
 
 /** It never fails: whatever cannot be told now is told by the next call. */
 export function carriedNews(context: Context, proposal?: string | null): CarriedNews {
+  // Nobody reads the answer to a call that was cancelled.
+  if (context.caller.signal?.aborted) return {};
   try {
     const located = context.locate();
     if (located.found !== "one") return {};

@@ -1,7 +1,13 @@
 /** Messages as news. Hearing one does not mark it as read, since hearing writes no event. */
 import type { Sql } from "../store/sql.ts";
-import { mailboxesOf } from "../team/address.ts";
-import { type Message, messagesFor, requireMessage, subjectOf } from "../team/messages/inbox.ts";
+import { EVERYBODY, mailboxesOf } from "../team/address.ts";
+import {
+  foremostUnread,
+  hasRead,
+  type Message,
+  requireMessage,
+  subjectOf,
+} from "../team/messages/inbox.ts";
 import { storedTask } from "../team/tasks/fold.ts";
 import { numberOf } from "../text/ids.ts";
 import type { Untold } from "./item.ts";
@@ -11,12 +17,12 @@ const MOST_WAITING = 100;
 
 export function messageNews(span: Span): Untold[] {
   const { sql, reader } = span;
-  const addresses = [...mailboxesOf(reader), "all"];
+  const addresses = [...mailboxesOf(reader), EVERYBODY];
   return span.events("message_sent").flatMap(({ id, seq, to, author }): Untold | [] => {
     if (seq <= span.after(id) || author === reader || !addresses.includes(to.toLowerCase()))
       return [];
     const message = requireMessage(sql, id);
-    if (message.read_by === reader || isOvertaken(sql, message, reader)) return [];
+    if (hasRead(sql, reader, message) || isOvertaken(sql, message, reader)) return [];
     const { kind, task, text } = message;
     const words = [subjectOf(message), text].filter(Boolean).join(": ");
     const item = { seq, personal: true, author_ref: author, text: words, covers: [id] };
@@ -35,6 +41,6 @@ function isOvertaken(sql: Sql, { kind, task }: Message, reader: string): boolean
 export function waitingMessages(sql: Sql, reader: string): Record<string, number> {
   const before = (id: string): number =>
     (sql.value<number>("SELECT sent FROM messages WHERE number = ?", numberOf(id)) ?? 1) - 1;
-  const waiting = messagesFor(sql, reader, { limit: MOST_WAITING });
+  const waiting = foremostUnread(sql, reader, MOST_WAITING);
   return Object.fromEntries(waiting.map(({ id }) => [id, before(id)]));
 }

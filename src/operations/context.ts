@@ -78,6 +78,8 @@ export interface Caller {
   /** The size of result that an MCP client shows whole. */
   resultBytes?: number;
   progress?: (message: string) => void;
+  /** Aborted when nobody wants the answer any more. Only what waits heeds it. */
+  signal?: AbortSignal;
   /** On a replica: an id that stays the same when this call is made again after a failure. */
   attemptId?: () => string;
   /** The call comes from a kept write that nothing shows to be this user's. */

@@ -1,5 +1,8 @@
 /** Whom an address means. Addresses are typed by people, so their case does not count. */
 
+/** As a message's address: every reader but the sender, now and later. */
+export const EVERYBODY = "all";
+
 /** The addresses that reach an author: for `codex:s1:sub`, itself, `codex:s1` and `codex`. */
 export function addressesOf(author: string): string[] {
   const parts = author.toLowerCase().split(":");

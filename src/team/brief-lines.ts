@@ -14,7 +14,7 @@ import {
   dispatchesWhere,
   UNCLOSED,
 } from "./dispatches/chain.ts";
-import { countUnread, type Message, messagesFor, subjectOf } from "./messages/inbox.ts";
+import { countUnread, foremostUnread, type Message, subjectOf } from "./messages/inbox.ts";
 import { latestNotes } from "./messages/journal.ts";
 import { among, Board, type Condition, requireTask } from "./tasks/board.ts";
 import { onOfferTo } from "./tasks/list.ts";
@@ -58,7 +58,7 @@ export function teamParts(sql: Sql, reader: string, now: Date): BriefPart[] {
     aboutHeld(sql, reader, board.find(MOST_DETAILED, held)),
     {
       title: "Unread messages (clear them with `handoff-steward inbox read`)",
-      lines: messagesFor(sql, reader, { limit: MOST_LINES }).map(messageLine),
+      lines: foremostUnread(sql, reader, MOST_LINES).map(messageLine),
       total: countUnread(sql, reader),
       more: "handoff-steward inbox read",
     },

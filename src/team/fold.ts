@@ -1,6 +1,6 @@
 import type { View } from "../store/events.ts";
 import { type DispatchEvent, dispatchesView } from "./dispatches/fold.ts";
-import { type ChannelEvent, channelsView } from "./messages/fold.ts";
+import { type ChannelEvent, channelsView, copiesView } from "./messages/fold.ts";
 import { type TaskEvent, tasksView } from "./tasks/fold.ts";
 
 /** A full takeover moves one author's work to another. Each view moves its own part. */
@@ -39,4 +39,4 @@ const requestsView = {
   },
 } satisfies View;
 
-export const teamViews = [tasksView, dispatchesView, channelsView, requestsView];
+export const teamViews = [tasksView, dispatchesView, channelsView, copiesView, requestsView];

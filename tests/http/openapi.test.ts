@@ -128,6 +128,7 @@ async function workAsTeam(call) {
   await call("task update", { id: released, description: "On new hinges" });
   await call("task cancel", { id: released, reason: "No door" });
   await call("task show", { id });
+  for (const input of [{ id }, { id: "E-2" }, { timeout: 0 }]) await call("wait", input);
 
   const packet = { context: "A door", task: "Measure it", boundaries: "Read", return_format: "cm" };
   const sent = await call("dispatch create", { to: "codex", ...packet });

@@ -1,8 +1,10 @@
 /** The tools that each stand for a family of commands: handoff, task and team. */
 import * as z from "zod/mini";
 import { operations as handoffs } from "../../handoff/commands/index.ts";
+import { inboxSend } from "../../news/send.ts";
+import { wait } from "../../news/wait.ts";
 import { operations as dispatches } from "../../team/commands/dispatch.ts";
-import { type Inbox, inboxList, inboxRead, inboxSend } from "../../team/commands/inbox.ts";
+import { type Inbox, inboxList, inboxRead } from "../../team/commands/inbox.ts";
 import { operations as journal } from "../../team/commands/journal.ts";
 import { operations as tasks } from "../../team/commands/task.ts";
 import { familyTool, fittingPage } from "../family.ts";
@@ -54,9 +56,9 @@ export const team: Tool = familyTool({
   description:
     "Delegate, message, journal your progress. dispatch_create needs to, context, task, " +
     "boundaries, return_format; close it once returned.",
-  operations: [...dispatches, inboxSend, inboxReadFitting, inboxList, ...journal],
+  operations: [...dispatches, inboxSend, inboxReadFitting, inboxList, ...journal, wait],
   listed: `to context task boundaries return_format mode persist parent id nonce result wrote
-    memory worklog failed remarks abandon text search after limit`,
+    memory worklog failed remarks abandon text search after limit timeout`,
   published: { persist: texts },
   useless: ["check"],
 });

@@ -3,16 +3,7 @@ import { defineOperation } from "../../operations/operation.ts";
 import * as field from "../../text/fields.ts";
 import { lines, type Style } from "../../text/style.ts";
 import { count } from "../../text/text.ts";
-import {
-  countUnread,
-  type Message,
-  messagesFor,
-  readInbox,
-  requireMessage,
-  sendMessage,
-  subjectOf,
-} from "../messages/inbox.ts";
-import { createOnce } from "../requests.ts";
+import { countUnread, type Message, messagesFor, readInbox, subjectOf } from "../messages/inbox.ts";
 import { write } from "./context.ts";
 import * as shared from "./fields.ts";
 import { moreText } from "./text.ts";
@@ -32,37 +23,6 @@ function messageText(message: Message, style: Style): string {
   ];
   return lines(heading.join("  ").trimEnd(), text !== "" && `    | ${style.quote(text)}`);
 }
-
-export const inboxSend = defineOperation({
-  name: "inbox send",
-  summary: "Leave a message for one agent",
-  details:
-    "It is shown at each start of its recipient until it is read. " +
-    "An address such as codex reaches any session of it.",
-  examples: ['inbox send --to codex "The schema is frozen; rebase first"'],
-  input: z.object({
-    text: field.text("The message"),
-    to: field.label("Its recipient"),
-    task: z.optional(field.id("The task that it is about")),
-    request_id: shared.request_id,
-  }),
-  positionals: ["text"],
-  access: "write",
-  run: (input, context): Promise<Message> =>
-    write(context, (tx) => {
-      const post = {
-        kind: "message",
-        to: input.to,
-        text: input.text,
-        task_id: input.task,
-      } as const;
-      return requireMessage(
-        tx.sql,
-        createOnce(tx, input, (requested) => sendMessage(tx, { ...post, ...requested })),
-      );
-    }),
-  text: ({ id, to }, style) => `Sent ${id} to ${style.line(to, 200)}.`,
-});
 
 export const inboxRead = defineOperation({
   name: "inbox read",
@@ -104,5 +64,3 @@ export const inboxList = defineOperation({
       moreText(next, style),
     ) || "No messages.",
 });
-
-export const operations = [inboxSend, inboxRead, inboxList];

@@ -1,4 +1,4 @@
-/** The inbox, which is for one recipient, and the journal, which is for everybody. */
+/** The inbox, whose messages wait to be read, and the journal, which is for the record. */
 
 import { termsOf } from "../../language/terms.ts";
 import type { View } from "../../store/events.ts";
@@ -22,9 +22,18 @@ interface Post extends Requested {
   task_id?: string;
 }
 
+interface Envelope {
+  kind: MessageKind;
+  to: string;
+  receipt_id?: string;
+  /** For a tool's name: its sessions that were at work, each of which has a copy of its own. */
+  sessions?: string[];
+}
+
 export type ChannelEvent =
-  | ({ type: "message_sent"; kind: MessageKind; to: string; receipt_id?: string } & Post)
-  | { type: "messages_read"; messages: string[] }
+  | ({ type: "message_sent" } & Envelope & Post)
+  // `copies` are those of the `messages` that stay unread for their other readers.
+  | { type: "messages_read"; messages: string[]; copies?: string[] }
   | ({ type: "journal_added"; kind: JournalKind } & Post & Workplace);
 
 export const channelsView = {
@@ -77,6 +86,24 @@ export const channelsView = {
         numberOf(id),
         found,
       );
+    }
+  },
+} satisfies View;
+
+/** A message with several readers is read by each for itself. One to all has a row once read. */
+export const copiesView = {
+  format: 2,
+  events: [],
+  schema: `CREATE TABLE message_copies (
+    reader TEXT, message INTEGER, is_read INTEGER, PRIMARY KEY (reader, message)) WITHOUT ROWID`,
+  fold(sql, event) {
+    const put = "INSERT OR REPLACE INTO message_copies VALUES (?, ?, ?)";
+    if (event.type === "message_sent") {
+      for (const session of event.sessions ?? [])
+        sql.run(put, session.toLowerCase(), numberOf(event.id), 0);
+    } else if (event.type === "messages_read") {
+      for (const id of event.copies ?? [])
+        sql.run(put, event.author.toLowerCase(), numberOf(id), 1);
     }
   },
 } satisfies View;

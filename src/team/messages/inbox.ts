@@ -1,4 +1,4 @@
-/** Messages for one recipient, which wait until it reads them. */
+/** Messages, which wait until their recipient reads them. */
 
 import type { EventOf, Stamp } from "../../store/events.ts";
 import { nextId } from "../../store/ids.ts";
@@ -6,10 +6,11 @@ import { eventAt } from "../../store/log.ts";
 import type { Sql } from "../../store/sql.ts";
 import type { Transaction } from "../../store/transaction.ts";
 import { badInput } from "../../system/errors.ts";
+import type { SqlValue } from "../../system/platform/platform.ts";
 import { numberOf } from "../../text/ids.ts";
 import { oneLine } from "../../text/text.ts";
-import { mailboxesOf } from "../address.ts";
-import { requireTask } from "../tasks/board.ts";
+import { EVERYBODY, isAddressOf, mailboxesOf } from "../address.ts";
+import { type Condition, requireTask } from "../tasks/board.ts";
 import type { MessageKind } from "./fold.ts";
 
 export interface Message {
@@ -35,7 +36,7 @@ export function sendMessage(
   return id;
 }
 
-function messagesWhere(sql: Sql, condition: string, ...values: (string | number)[]): Message[] {
+function messagesWhere(sql: Sql, condition: string, ...values: SqlValue[]): Message[] {
   const query = `SELECT sent, author FROM messages LEFT JOIN events ON seq = read
     WHERE ${condition}`;
   return sql
@@ -79,32 +80,76 @@ export interface InboxPage {
   limit: number;
 }
 
+/** What is in a reader's inbox: by its address, as its own copy, or sent to all by another. */
+function inboxOf(reader: string, withRead = false): Condition {
+  const [own, tool] = mailboxesOf(reader);
+  const copies = "SELECT message FROM message_copies WHERE reader = ?";
+  const toAll = `SELECT number FROM messages JOIN events ON seq = sent
+    WHERE address = '${EVERYBODY}' AND author <> ?`;
+  const addressed = "SELECT number FROM messages WHERE address IN (?, ?)";
+  const values = [own, tool, own, reader];
+  if (withRead) return [`number IN (${addressed} UNION ${copies} UNION ${toAll})`, ...values];
+  const unread = `${addressed} AND read IS NULL UNION ${copies} UNION ${toAll}
+    EXCEPT ${copies} AND is_read`;
+  return [`number IN (${unread})`, ...values, own];
+}
+
+/** Whether the reader has read its own copy. Undefined if the message is read once for all. */
+function hasReadCopy(sql: Sql, reader: string, { id, to }: Message): boolean | undefined {
+  const query = "SELECT is_read FROM message_copies WHERE reader = ? AND message = ?";
+  const isRead = sql.value<number>(query, reader.toLowerCase(), numberOf(id));
+  return isRead === undefined && !isAddressOf(to, EVERYBODY) ? undefined : isRead === 1;
+}
+
+export function hasRead(sql: Sql, reader: string, message: Message): boolean {
+  return hasReadCopy(sql, reader, message) ?? message.read_by === reader;
+}
+
 /** Oldest first. */
 export function messagesFor(sql: Sql, reader: string, { all, after, limit }: InboxPage): Message[] {
   const start = after ? numberOf(requireMessage(sql, after).id) : 0;
-  const condition =
-    `${all ? "" : "read IS NULL AND "}address IN (?, ` +
-    "?) AND number > ? ORDER BY number LIMIT ?";
-  return messagesWhere(sql, condition, ...mailboxesOf(reader), start, limit);
+  const [inbox, ...values] = inboxOf(reader, all);
+  const condition = `${inbox} AND number > ? ORDER BY number LIMIT ?`;
+  return messagesWhere(sql, condition, ...values, start, limit).map((message) => {
+    const isRead = hasReadCopy(sql, reader, message);
+    return isRead === undefined ? message : { ...message, read_by: isRead ? reader : null };
+  });
+}
+
+/**
+ * For a brief. A newcomer has read nothing that was ever sent to all, so those come last, and the
+ * latest of them first.
+ */
+export function foremostUnread(sql: Sql, reader: string, limit: number): Message[] {
+  const [inbox, ...values] = inboxOf(reader);
+  const order = `address = '${EVERYBODY}', iif(address = '${EVERYBODY}', -number, number)`;
+  return messagesWhere(sql, `${inbox} ORDER BY ${order} LIMIT ?`, ...values, limit);
 }
 
 export function countUnread(sql: Sql, reader: string): number {
-  const query = "SELECT count(*) FROM messages WHERE read IS NULL AND address IN (?, ?)";
-  return sql.value<number>(query, ...mailboxesOf(reader)) ?? 0;
+  const [inbox, ...values] = inboxOf(reader);
+  return sql.value<number>(`SELECT count(*) FROM messages WHERE ${inbox}`, ...values) ?? 0;
 }
 
 /** Marks only those that it returns, so a message that arrives meanwhile is never lost. */
 export function readInbox(tx: Transaction, limit: number): Message[] {
   const messages = messagesFor(tx.sql, tx.author, { limit });
-  if (messages.length > 0)
-    tx.append({ type: "messages_read", messages: messages.map(({ id }) => id) });
+  if (messages.length === 0) return [];
+  const copies = messages.filter((one) => hasReadCopy(tx.sql, tx.author, one) !== undefined);
+  tx.append({
+    type: "messages_read",
+    messages: messages.map(({ id }) => id),
+    ...(copies.length > 0 && { copies: copies.map(({ id }) => id) }),
+  });
   return messages.map((message) => ({ ...message, read_by: tx.author }));
 }
 
 /** What a message is about, in our words. */
-export function subjectOf({ kind, task, receipt }: Message): string {
+export function subjectOf({ kind, to, task, receipt }: Message): string {
   const subjects: Record<MessageKind, string> = {
-    message: task ? `about ${task}` : "",
+    message: [isAddressOf(to, EVERYBODY) && "to all", task && `about ${task}`]
+      .filter(Boolean)
+      .join(" "),
     handoff: `hands you ${task}`,
     dispatch: `dispatches ${task} to you`,
     return: `returns ${task} with receipt ${receipt}`,

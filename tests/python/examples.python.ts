@@ -62,6 +62,30 @@ describe.each([
     expect((await box.run(["escalations", "E-1"])).stdout).toContain("Use MongoDB for state");
   });
 
+  test("hears another's decision and a ruling in its next tool's result, once", async () => {
+    const box = await Sandbox.withStore();
+    await box.ok(["add", "decisions", "State storage uses PostgreSQL"]);
+    const after = (command: string[], call) => () => box.ok(command).then(() => call);
+    const { results } = await runAgent(box, [
+      status,
+      after(["add", "decisions", "Audio is encoded as Opus"], {
+        name: "task",
+        args: { action: "list" },
+      }),
+      decide("Use MongoDB for state"),
+      after(["resolve", "E-1", "--reject", "--by", "Ana"], decide("Subtitles are WebVTT")),
+      { name: "list_escalations", args: {} },
+    ]);
+
+    expect(results.map(({ news }) => news)).toMatchObject([
+      undefined,
+      [{ id: "D-2", text: expect.stringContaining("Opus"), author_ref: "tester" }],
+      undefined,
+      [{ id: "E-1", text: expect.stringMatching(/reject/i) }],
+      undefined,
+    ]);
+  });
+
   test("a write outlasts a slow judge, which the server knows from login", async () => {
     using judge = new ChatStandIn();
     const box = await Sandbox.withStore();

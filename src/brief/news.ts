@@ -2,7 +2,7 @@
 import { codeSpan, escapeInline } from "../document/markdown.ts";
 import { caseNews } from "../news/cases.ts";
 import type { Untold } from "../news/item.ts";
-import { Span } from "../news/span.ts";
+import { NewsSpan } from "../news/span.ts";
 import type { Sql } from "../store/sql.ts";
 import type { BriefPart } from "../text/brief-part.ts";
 import { oneLine } from "../text/text.ts";
@@ -18,7 +18,7 @@ export function rulingsSince(sql: Sql, reader: string, version: number, now: Dat
   const query = `SELECT seq FROM events
     WHERE type = 'document_changed' AND payload ->> 'version' = ? ORDER BY seq DESC LIMIT 1`;
   const seq = sql.value<number>(query, version) ?? 0;
-  const lines = caseNews(new Span(sql, { reader, seq, owed: {} }, now))
+  const lines = caseNews(new NewsSpan(sql, { reader, seq, owed: {} }, now))
     .filter(({ kind }) => kind !== "challenge")
     .sort((one, other) => other.seq - one.seq)
     .map(

@@ -6,7 +6,7 @@ import { findProposal } from "../gate/fold/proposals.ts";
 import type { Sql } from "../store/sql.ts";
 import { oneLine } from "../text/text.ts";
 import type { Untold } from "./item.ts";
-import type { Span } from "./span.ts";
+import type { NewsSpan } from "./span.ts";
 
 const OUTCOMES: Record<Outcome, string> = {
   accepted: "was accepted",
@@ -18,7 +18,7 @@ const OUTCOMES: Record<Outcome, string> = {
   cleared: "needs no ruling any more",
 };
 
-export function caseNews(span: Span): Untold[] {
+export function caseNews(span: NewsSpan): Untold[] {
   const { sql, reader } = span;
   const events = span
     .events("escalation_opened", "escalation_closed", "escalation_reopened")
@@ -36,7 +36,8 @@ export function caseNews(span: Span): Untold[] {
       const what = held ? `Your proposal ${held.id}` : "Your case";
       const said = held?.content.text ? ` It said: ${oneLine(held.content.text, 120)}` : "";
       if (event.type === "escalation_closed") {
-        if (!isOwn) return [];
+        // With `--by`, the ruling is the very write that the reader made.
+        if (!isOwn || (held?.ruling && record.opened_at === event.at)) return [];
         const outcome = held ? OUTCOMES[event.outcome] : `is closed: ${event.outcome}`;
         const text = `${what} ${outcome}.${resultOf(sql, event, held?.content.text) || said}`;
         return { ...item, kind: "ruling", author_ref: event.by ?? author, text };

@@ -2,7 +2,6 @@
  * How far each reader has heard: a small file that holds ids and no text. It is in the store's
  * folder, which a hook and a sandboxed shell can both write. Nothing here opens the database.
  */
-import { closeSync, futimesSync } from "node:fs";
 import { runtime } from "#runtime";
 import { StoreFolder } from "../store/folder.ts";
 import { FILES } from "../store/layout.ts";
@@ -85,7 +84,7 @@ export function hasHeardAll(root: string, reader: string): boolean {
   const cursor = readCursor(folder, reader);
   if (!cursor?.stamp || cursor.stamp !== logStamp(folder)) return false;
   if (Object.keys(cursor.owed).length > 0) return false;
-  if (ageOf(folder, fileOf(reader)) > MINUTE_MS) ifAllowed(() => touch(folder, fileOf(reader)));
+  if (ageOf(folder, fileOf(reader)) > MINUTE_MS) ifAllowed(() => folder.touch(fileOf(reader)));
   return true;
 }
 
@@ -151,16 +150,6 @@ function clearOld(folder: StoreFolder): void {
 
 function ageOf(folder: StoreFolder, name: string): number {
   return Math.abs(Date.now() - (folder.stat(name)?.mtimeMs ?? 0));
-}
-
-function touch(folder: StoreFolder, name: string): void {
-  const descriptor = folder.open(name);
-  if (descriptor === undefined) return;
-  try {
-    futimesSync(descriptor, new Date(), new Date());
-  } finally {
-    closeSync(descriptor);
-  }
 }
 
 /** A sandbox may forbid either folder, and a disk may be full. Neither may fail a read. */

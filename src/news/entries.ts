@@ -3,11 +3,13 @@ import { type Entry, sameWords, TEXT_FIELDS } from "../document/entry.ts";
 import type { DocumentEvent } from "../document/fold.ts";
 import { entryAt, heirOf, latestEntry } from "../document/queries.ts";
 import { type Section, sectionOf } from "../document/sections.ts";
+import { findEscalation } from "../gate/fold/escalations.ts";
 import { findProposal } from "../gate/fold/proposals.ts";
 import type { Stamp } from "../store/events.ts";
+import type { Sql } from "../store/sql.ts";
 import { oneLine } from "../text/text.ts";
 import type { NewsKind, Untold } from "./item.ts";
-import type { Span } from "./span.ts";
+import type { NewsSpan } from "./span.ts";
 
 type Change = DocumentEvent & Stamp;
 
@@ -26,7 +28,7 @@ const KIND_OF: Partial<Record<Section, NewsKind>> = {
 const MOST_SINGLY = 500;
 const MOST_IMPORTED = 10;
 
-export function entryNews(span: Span): Untold[] {
+export function entryNews(span: NewsSpan): Untold[] {
   const unheard = new Map<string, Change[]>();
   for (const change of span.events("document_changed")) {
     for (const { id } of [...change.put, ...change.retire]) {
@@ -42,14 +44,14 @@ export function entryNews(span: Span): Untold[] {
   return [...other, ...[...batches.values()].flatMap((batch) => counted(span, batch))];
 }
 
-function itemOf({ sql, reader }: Span, id: string, changes: Change[]): EntryItem | undefined {
+function itemOf({ sql, reader }: NewsSpan, id: string, changes: Change[]): EntryItem | undefined {
   const at = (version: number): Entry | undefined => {
     const entry = entryAt(sql, id, version);
     return entry?.status === "active" ? entry : undefined;
   };
   // Bringing evidence changes no words: it is no news, and is not taken for having heard any.
   const real = changes.filter(({ version }) => !readAlike(at(version - 1), at(version)));
-  const others = real.slice(real.findLastIndex(({ author }) => author === reader) + 1);
+  const others = real.slice(real.findLastIndex((change) => isBy(sql, change, reader)) + 1);
   const [first, last] = [others[0], others.at(-1)];
   if (!first || !last) return undefined;
   const [known, live] = [at(first.version - 1), at(last.version)];
@@ -83,6 +85,14 @@ function itemOf({ sql, reader }: Span, id: string, changes: Change[]): EntryItem
   };
 }
 
+/** A write with `--by` is logged under the person's name, and is the writer's own all the same. */
+function isBy(sql: Sql, { author, escalation, proposal, at }: Change, reader: string): boolean {
+  if (author === reader) return true;
+  const made = escalation && findProposal(sql, proposal ?? "")?.proposal;
+  if (!made || !made.ruling || made.author_ref !== reader) return false;
+  return findEscalation(sql, escalation)?.opened_at === at;
+}
+
 function readAlike(one: Entry | undefined, other: Entry | undefined): boolean {
   return one && other ? sameWords(one, other) : one === other;
 }
@@ -95,12 +105,12 @@ function wordsOf(live: Entry, known: Entry | undefined): string {
   return `${oneLine(live.text, 200)} (${fields.join("; ")})`;
 }
 
-function isImport({ sql }: Span, change: Change | undefined): boolean {
+function isImport({ sql }: NewsSpan, change: Change | undefined): boolean {
   const summary = findProposal(sql, change?.proposal ?? "")?.proposal.summary;
   return summary?.startsWith("Imported by ") ?? false;
 }
 
-function counted(span: Span, added: EntryItem[]): Untold[] {
+function counted(span: NewsSpan, added: EntryItem[]): Untold[] {
   const { id, seq, adding } = added[0] as EntryItem;
   if (added.length <= (isImport(span, adding) ? MOST_IMPORTED : MOST_SINGLY)) return added;
   const text = `${added.length} new entries. Read them with: handoff-steward brief`;

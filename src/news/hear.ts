@@ -16,7 +16,7 @@ import {
 import { entryNews } from "./entries.ts";
 import { byUrgency, fitNews, type News, NO_NEWS, type Untold } from "./item.ts";
 import { messageNews, waitingMessages } from "./messages.ts";
-import { type Heard, Span } from "./span.ts";
+import { type Heard, NewsSpan } from "./span.ts";
 import { taskNews } from "./tasks.ts";
 
 /** What one read of the log found for a reader. Nothing has moved yet. */
@@ -32,7 +32,7 @@ export interface Look {
 const NEAR_EVENTS = 30;
 const NEAR_MS = 10_000;
 
-export function untoldIn(span: Span): Untold[] {
+export function untoldIn(span: NewsSpan): Untold[] {
   return [entryNews, caseNews, messageNews, taskNews].flatMap((find) => find(span)).sort(byUrgency);
 }
 
@@ -43,7 +43,7 @@ export function lookForNews(sql: Sql, store: Store, reader: string): Look {
   const saved = readCursor(folder, reader);
   const { store_id } = identityOf(sql);
   const known = saved?.store_id === store_id ? saved : spareCursor(env, store_id, reader);
-  const span = new Span(sql, known ? placeIn(sql, known) : firstPlace(sql, reader), env.now());
+  const span = new NewsSpan(sql, known ? placeIn(sql, known) : firstPlace(sql, reader), env.now());
   const head = headOf(sql);
   const { at } = eventAt(sql, head.seq);
   const items = untoldIn(span);

@@ -11,11 +11,11 @@ import {
 import { storedTask } from "../team/tasks/fold.ts";
 import { numberOf } from "../text/ids.ts";
 import type { Untold } from "./item.ts";
-import type { Span } from "./span.ts";
+import type { NewsSpan } from "./span.ts";
 
 const MOST_WAITING = 100;
 
-export function messageNews(span: Span): Untold[] {
+export function messageNews(span: NewsSpan): Untold[] {
   const { sql, reader } = span;
   const addresses = [...mailboxesOf(reader), EVERYBODY];
   return span.events("message_sent").flatMap(({ id, seq, to, author }): Untold | [] => {

@@ -6,7 +6,7 @@ import type { Cursor } from "./cursor.ts";
 
 export type Heard = Pick<Cursor, "reader" | "seq" | "owed">;
 
-export class Span {
+export class NewsSpan {
   readonly reader: string;
   private readonly start: number;
 

@@ -5,9 +5,17 @@ import { type StoredTask, storedTask } from "../team/tasks/fold.ts";
 import { isClosed } from "../team/tasks/task.ts";
 import { numberOf } from "../text/ids.ts";
 import type { Untold } from "./item.ts";
-import type { Span } from "./span.ts";
+import type { NewsSpan } from "./span.ts";
 
-export function taskNews(span: Span): Untold[] {
+const WAITERS = "SELECT 'T-' || task FROM task_edges WHERE blocker = ?";
+
+/** A gate reaches on through finished tasks, but never held up its own review. */
+const BEHIND_GATE = `WITH RECURSIVE behind (number) AS (
+    SELECT ?1 UNION SELECT task FROM behind JOIN tasks USING (number)
+      JOIN task_edges ON blocker = number WHERE state = 'done'
+  ) SELECT 'T-' || number FROM behind JOIN tasks USING (number) WHERE reviews IS NOT ?1`;
+
+export function taskNews(span: NewsSpan): Untold[] {
   const { sql, reader } = span;
   const items = new Map<string, Untold>();
   const isAssigned = ({ assignee }: StoredTask): boolean => !!assignee && reaches(assignee, reader);
@@ -24,9 +32,13 @@ export function taskNews(span: Span): Untold[] {
       continue;
     }
     if (event.type === "task_updated" && !(event.blocked_by && dropsBlocker(span, event))) continue;
-    const waiters = "SELECT 'T-' || task FROM task_edges WHERE blocker = ?";
     const ids =
-      event.type === "task_updated" ? [event.id] : sql.column<string>(waiters, numberOf(event.id));
+      event.type === "task_updated"
+        ? [event.id]
+        : sql.column<string>(
+            event.type === "task_judged" ? BEHIND_GATE : WAITERS,
+            numberOf(event.id),
+          );
     for (const task of ids.flatMap((id) => unheard(id) ?? [])) {
       const { id, holder, title } = task;
       const isOwn = holder ? holder === reader : isAssigned(task) || task.workers.at(-1) === reader;
@@ -39,14 +51,14 @@ export function taskNews(span: Span): Untold[] {
   return [...items.values()];
 }
 
-function wasMessaged(span: Span, id: string): boolean {
+function wasMessaged(span: NewsSpan, id: string): boolean {
   return span
     .events("message_sent")
     .some(({ kind, task_id, to }) => kind === "cancelled" && task_id === id && to === span.reader);
 }
 
 /** Whether an update took away a blocker that is still not done. */
-function dropsBlocker({ sql }: Span, { id, seq }: { id: string; seq: number }): boolean {
+function dropsBlocker({ sql }: NewsSpan, { id, seq }: { id: string; seq: number }): boolean {
   const query = `SELECT payload -> 'blocked_by' AS blockers FROM events
     WHERE seq < ? AND type IN ('task_added', 'task_updated') AND payload ->> 'id' = ?
       AND blockers IS NOT NULL ORDER BY seq DESC LIMIT 1`;

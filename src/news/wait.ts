@@ -18,7 +18,7 @@ import { readCursor } from "./cursor.ts";
 import { takeNews, untoldIn } from "./hear.ts";
 import { fitNews, type News, NO_NEWS, newsText } from "./item.ts";
 import { pollUntil } from "./poll.ts";
-import { Span } from "./span.ts";
+import { NewsSpan } from "./span.ts";
 
 /** Several hosts give up on a tool call after 60 seconds, as proxies do on a request. */
 const SERVER_SECONDS = 45;
@@ -54,7 +54,7 @@ function listener(store: Store, reader: string): () => News | undefined {
     const start = { reader, seq, owed: {} };
     let heard = takeNews(store, reader, { asked: true });
     if (heard.news.length === 0 && !readCursor(store.folder, reader))
-      heard = fitNews(store.read((sql) => untoldIn(new Span(sql, start, store.env.now()))));
+      heard = fitNews(store.read((sql) => untoldIn(new NewsSpan(sql, start, store.env.now()))));
     return heard.news.length > 0 ? heard : undefined;
   };
 }

@@ -8,6 +8,7 @@ import {
   constants,
   existsSync,
   fstatSync,
+  futimesSync,
   linkSync,
   lstatSync,
   mkdirSync,
@@ -113,6 +114,17 @@ export class StoreFolder {
     } catch (error) {
       if (systemCode(error) === "EEXIST") return false;
       throw error;
+    }
+  }
+
+  /** Dates a file to now, if it is there. */
+  touch(name: string): void {
+    const descriptor = this.open(name);
+    if (descriptor === undefined) return;
+    try {
+      futimesSync(descriptor, new Date(), new Date());
+    } finally {
+      closeSync(descriptor);
     }
   }
 

@@ -86,12 +86,21 @@ test("an entry that is replaced on trust is news to its author", async () => {
   expect((await worker.news()).news[0].text).toStartWith("Your D-1 is replaced by D-2");
 });
 
+test("a write with --by is no news to whoever made it", async () => {
+  const { lead, worker } = await team();
+  await decide(worker, "Uploads go to disk");
+  await lead.brief();
+  const verdict = await decide(lead, "Uploads go to S3", { replaces: ["D-1"], by: "Ada" });
+  expect(verdict).not.toHaveProperty("news");
+  expect(await heard(worker)).toEqual(["replaced D-1", "decision D-2"]);
+});
+
 test("a task that is unblocked, freed or cancelled is news to whoever has it", async () => {
   const { as, lead, worker } = await team();
   const other = as("claude:s2");
   await other.brief();
   await lead.taskAdd({ title: "Schema" });
-  await lead.taskAdd({ title: "Worker", blocked_by: ["T-1"], assignee: "codex" });
+  await lead.taskAdd({ title: "Worker", blocked_by: ["T-1"], assign: "codex" });
   await lead.taskClaim({ id: "T-1" });
   await lead.taskDone({ id: "T-1" });
   expect(await heard(worker)).toEqual(["task_unblocked T-2"]);
@@ -139,11 +148,12 @@ test("a cursor holds no text, and outlives a redaction and the store's folder", 
   await decide(lead, "Uploads go to S3");
   await heard(worker);
   await decide(lead, "The passphrase is swordfish");
-  await lead.redact({ id: "D-2", by: "Ada" });
+  await lead.redact({ id: "D-2" });
   await decide(lead, "Logs are JSON");
   for (const file of cursors()) expect(readFileSync(file, "utf8")).not.toMatch(/S3|swordfish/);
+  const log = box.write("log.jsonl", (await box.run(["export"])).stdout);
   rmSync(box.root, { recursive: true });
-  await box.ok(["restore"]);
+  await box.ok(["restore", log]);
   const { news } = await box.ok(["news", "--as", "codex:s1"]);
   expect(JSON.stringify(news)).not.toMatch(/S3|swordfish/);
   expect(news.at(-1).text).toBe("Logs are JSON");

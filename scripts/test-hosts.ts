@@ -54,6 +54,7 @@ const test = [
   "./tests/hosts/clients.hosts.ts",
   "./tests/hosts/judge.hosts.ts",
   "./tests/hosts/rulings.hosts.ts",
+  "./tests/hosts/reminder.hosts.ts",
   ...process.argv.slice(2),
 ];
 run("unshare", [...namespace, "sh", "-c", 'ip link set lo up && exec "$@"', "sh", ...test], {

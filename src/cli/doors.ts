@@ -26,7 +26,8 @@ const hook = defineOperation({
   details:
     "guard denies a direct write into a store, with exit 2. session-start prints the brief. " +
     "file-changed reconciles, and tells the news.\n" +
-    "A fault exits 0, so that it never blocks an edit. install-hooks wires all three.",
+    "stop reminds a session, once, that ends with its work unrecorded.\n" +
+    "A fault exits 0, so that it never blocks an edit. install-hooks wires them all.",
   examples: ["hook guard --agent claude < payload.json", "hook session-start"],
   input: z.object({
     event: field.oneOf(HOOKS, "The hook"),

@@ -47,6 +47,12 @@ const PROBES: Record<Hook, (send: Send, root: string) => Promise<string | undefi
       ? `leaves a direct edit in place (${describeExit(ran)})`
       : undefined;
   },
+  async stop(send) {
+    const ran = await send();
+    return ran.exit === 0 && ran.stdout.trim() === ""
+      ? undefined
+      : `troubles a session that did nothing (${describeExit(ran)})`;
+  },
 };
 
 /**

@@ -5,7 +5,7 @@ import { type Dialect, type Fields, HOOKS } from "../agents/hosts/host.ts";
 import { findHost } from "../agents/hosts/index.ts";
 import type { Environment } from "../system/environment.ts";
 import { objection } from "./guard.ts";
-import { type HookCall, readCall } from "./payload.ts";
+import { type HookCall, isUntimelyStop, readCall } from "./payload.ts";
 import { parsePayload } from "./tool-use.ts";
 
 interface HookAnswer {
@@ -36,6 +36,7 @@ export async function answer(
     const call = readCall(input, wiredFor, env);
     dialect = (call.host ?? claude).dialect;
     if (hook === "guard") return await guard(call, dialect);
+    if (hook === "stop") return isUntimelyStop(input) ? {} : await stop(call, dialect, root);
     const isStart = hook === "session-start";
     const say = (text: string): string | undefined =>
       text && printed((isStart ? dialect.context : dialect.notice)?.(text, call.event));
@@ -72,6 +73,12 @@ async function guard(call: HookCall, dialect: Dialect): Promise<HookAnswer> {
   if (!reason) return { output: printed((call.wiredFor ?? call.host)?.dialect.noObjection) };
   const denial = await onOneLine(reason);
   return dialect.deny ? { output: printed(dialect.deny(denial)) } : { denial };
+}
+
+async function stop(call: HookCall, { goOn }: Dialect, root?: string): Promise<HookAnswer> {
+  const reason = goOn && (await (await import("./stop.ts")).reminder(call, root));
+  if (!goOn || !reason) return {};
+  return goOn === "exit 2" ? { denial: reason } : { output: printed(goOn(reason)) };
 }
 
 /** Grok shows only the first line of a reason, and a path may hold anything. */

@@ -44,3 +44,14 @@ export function readCall(input: string, wiredFor: Host | undefined, env: Environ
     writer: named ? [named, subagent ?? []].flat().join(":") : own,
   };
 }
+
+/**
+ * A stop that is no place for a reminder: the host says that a hook has kept this turn going
+ * already, or that the turn was cut short, or that work goes on in the background.
+ */
+export function isUntimelyStop(input: string): boolean {
+  const payload = parsePayload(input);
+  const { stop_hook_active, stopHookActive, loop_count, status, fullyIdle } = payload;
+  const isRepeat = Boolean(stop_hook_active || stopHookActive || loop_count);
+  return isRepeat || status === "aborted" || status === "error" || fullyIdle === false;
+}

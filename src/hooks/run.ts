@@ -1,6 +1,7 @@
 /** The front door for hooks. It runs around every edit, so it loads as little as it can. */
 import { fstatSync, readFileSync } from "node:fs";
 import type { HookRequest } from "./answer.ts";
+import { noteStep } from "./note-step.ts";
 import { isPlainlyUnrelated } from "./screen.ts";
 import { parsePayload, toolUseOf } from "./tool-use.ts";
 
@@ -53,6 +54,7 @@ export async function runHook(args: readonly string[]): Promise<number> {
   const [hook] = args;
   const [agent, root] = [flag(args, "--agent"), flag(args, "--root")];
   const request = { hook, agent, root, input: readPayload() };
+  await noteStep(request);
   if (await needsNoAnswer(request)) return 0;
   const { answer } = await import("./answer.ts");
   const { processEnvironment } = await import("../system/environment.ts");

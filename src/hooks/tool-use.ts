@@ -87,19 +87,23 @@ function shellOf(tool: string, args: Fields): ToolUse["shell"] {
   return command && SHELLS.test(tool) ? { command, folder } : undefined;
 }
 
-export function toolUseOf(payload: Fields): ToolUse {
-  const { name, args: given } = fields(payload.toolCall);
-  // Cursor's afterFileEdit names no tool, only the file.
-  const tool =
-    firstText(payload.tool_name, payload.toolName, name) ?? (payload.file_path ? "edit" : "");
-  const args = argumentsOf(
+export function argumentsIn(payload: Fields): Fields {
+  return argumentsOf(
     payload.tool_input ??
       payload.toolInput ??
       payload.toolArgs ??
-      given ??
+      fields(payload.toolCall).args ??
       payload.input ??
       payload,
   );
+}
+
+export function toolUseOf(payload: Fields): ToolUse {
+  const { name } = fields(payload.toolCall);
+  // Cursor's afterFileEdit names no tool, only the file.
+  const tool =
+    firstText(payload.tool_name, payload.toolName, name) ?? (payload.file_path ? "edit" : "");
+  const args = argumentsIn(payload);
   const cwd = firstText(
     payload.cwd,
     fields(payload.workspace_roots ?? payload.workspacePaths)[0],

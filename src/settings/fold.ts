@@ -25,6 +25,7 @@ export interface Settings {
   unjudged: Unjudged;
   max_judge_calls_per_hour: number;
   replacements: "ask" | "trust";
+  remind: boolean;
 }
 
 export const DEFAULT_SETTINGS: Settings = {
@@ -45,6 +46,7 @@ export const DEFAULT_SETTINGS: Settings = {
   unjudged: BUILT_IN.unjudged,
   max_judge_calls_per_hour: 120,
   replacements: "ask",
+  remind: true,
 };
 
 export type SettingsEvent = { type: "config_changed"; settings: Partial<Settings> };

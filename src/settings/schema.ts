@@ -56,6 +56,7 @@ export const settingFields = {
     ["ask", "trust"],
     "Whether a declared replacement of another author's decision waits for a person",
   ),
+  remind: field.onOrOff("Whether a session that ends with its work unrecorded is reminded"),
 } satisfies Record<keyof Settings, z.ZodMiniType>;
 
 export function parseSettings(given: unknown): Partial<Settings> {

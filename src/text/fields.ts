@@ -75,6 +75,13 @@ export function flag(help: string): z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>
   return z.optional(described(z.boolean(), help));
 }
 
+/** True or false, also when it is written "off" or "Yes". */
+export function onOrOff(help: string): z.ZodMiniType<boolean> {
+  const read = (value: unknown): unknown =>
+    z.stringbool().safeParse(String(value).trim()).data ?? value;
+  return z.pipe(z.transform(read), described(z.boolean(), help) as z.ZodMiniType<boolean>);
+}
+
 /** A whole number, also when it is written "3". */
 export function whole(
   help: string,

@@ -87,7 +87,7 @@ describe("other people's settings", () => {
       "docs",
       "handoff-steward",
     ]);
-    expect(parsed(sandbox.home, ".kimi/config.toml").hooks).toHaveLength(6);
+    expect(parsed(sandbox.home, ".kimi/config.toml").hooks).toHaveLength(7);
     expect(read(sandbox, ".codex/config.toml").startsWith(save(CODEX))).toBe(true);
     for (const comment of ["// Mine", "}, // keep this", "/* for now */"])
       expect(read(sandbox, "dotfiles/claude.json")).toContain(comment);

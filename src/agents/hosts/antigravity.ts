@@ -1,5 +1,5 @@
 import { type Host, NAME } from "./host.ts";
-import { aroundTools, atStart, handler } from "./shapes.ts";
+import { aroundTools, atStart, atStop, handler } from "./shapes.ts";
 
 export const antigravity: Host = {
   id: "antigravity",
@@ -16,7 +16,11 @@ export const antigravity: Host = {
   hooks: {
     file: { user: "hooks.json", project: ".agents/hooks.json" },
     // Its tools change names between releases, so every call is looked at.
-    wires: [...aroundTools("PreToolUse", "PostToolUse", "*", "*"), ...atStart("SessionStart")],
+    wires: [
+      ...aroundTools("PreToolUse", "PostToolUse", "*", "*"),
+      ...atStart("SessionStart"),
+      atStop("Stop"),
+    ],
     list: ({ event }) => [NAME, event],
     item: (wire, command) =>
       wire.matcher
@@ -30,5 +34,6 @@ export const antigravity: Host = {
     // It has no word for "no opinion": `{}` denies, and "allow" approves in the user's place.
     noObjection: { decision: "ask" },
     context: (text) => ({ injectSteps: [{ ephemeralMessage: text }] }),
+    goOn: (reason) => ({ decision: "continue", reason }),
   },
 };

@@ -1,5 +1,13 @@
 import type { Host } from "./host.ts";
-import { additionalContext, aroundTools, atStart, nested, withPrompt } from "./shapes.ts";
+import {
+  additionalContext,
+  aroundTools,
+  atStart,
+  atStop,
+  blockStop,
+  nested,
+  withPrompt,
+} from "./shapes.ts";
 
 export const claude: Host = {
   id: "claude",
@@ -26,10 +34,15 @@ export const claude: Host = {
       ),
       ...atStart("SessionStart", "SubagentStart"),
       withPrompt("UserPromptSubmit"),
+      atStop("Stop"),
     ],
     ...nested(),
     // Copilot runs a project's Claude hooks too.
     failureBlocks: "in a project",
   },
-  dialect: { context: additionalContext("SessionStart"), notice: additionalContext("PostToolUse") },
+  dialect: {
+    context: additionalContext("SessionStart"),
+    notice: additionalContext("PostToolUse"),
+    goOn: blockStop,
+  },
 };

@@ -4,6 +4,8 @@ import {
   additionalContext,
   aroundTools,
   atStart,
+  atStop,
+  blockStop,
   FORWARDED,
   nested,
   withPrompt,
@@ -35,10 +37,15 @@ export const codex: Host = {
       ...aroundTools("PreToolUse", "PostToolUse", "apply_patch|Write|Edit|Bash"),
       ...atStart("SessionStart", "SubagentStart"),
       withPrompt("UserPromptSubmit"),
+      atStop("Stop"),
     ],
     ...nested(),
     approval:
       "Codex skips a new or changed hook until you approve it: start codex and open /hooks.",
   },
-  dialect: { context: additionalContext("SessionStart"), notice: additionalContext("PostToolUse") },
+  dialect: {
+    context: additionalContext("SessionStart"),
+    notice: additionalContext("PostToolUse"),
+    goOn: blockStop,
+  },
 };

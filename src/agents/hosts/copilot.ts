@@ -1,5 +1,5 @@
 import { type Host, NAME } from "./host.ts";
-import { atStart, byEvent, references, TIMEOUT_SECONDS } from "./shapes.ts";
+import { atStart, atStop, blockStop, byEvent, references, TIMEOUT_SECONDS } from "./shapes.ts";
 
 export const copilot: Host = {
   id: "copilot",
@@ -27,6 +27,7 @@ export const copilot: Host = {
       { hook: "file-changed", event: "postToolUse" },
       { hook: "file-changed", event: "postToolUseFailure" },
       ...atStart("sessionStart"),
+      atStop("agentStop"),
     ],
     list: byEvent,
     item: ({ hook }, bash) => ({ type: "command", bash, timeoutSec: TIMEOUT_SECONDS[hook] }),
@@ -40,5 +41,6 @@ export const copilot: Host = {
     deny: (reason) => ({ permissionDecision: "deny", permissionDecisionReason: reason }),
     context: (text) => ({ additionalContext: text }),
     notice: (text) => ({ additionalContext: text }),
+    goOn: blockStop,
   },
 };

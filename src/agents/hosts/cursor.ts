@@ -2,6 +2,7 @@ import type { Host } from "./host.ts";
 import {
   aroundTools,
   atStart,
+  atStop,
   byEvent,
   matching,
   references,
@@ -28,6 +29,7 @@ export const cursor: Host = {
       ...aroundTools("preToolUse", ["postToolUse", "postToolUseFailure"], "Write|Delete|Shell"),
       ...atStart("sessionStart"),
       withPrompt("beforeSubmitPrompt"),
+      atStop("stop"),
     ],
     list: byEvent,
     item: (wire, command) => ({ command, ...matching(wire), timeout: TIMEOUT_SECONDS[wire.hook] }),
@@ -39,5 +41,6 @@ export const cursor: Host = {
     noObjection: {},
     context: (text) => ({ additional_context: text }),
     notice: (text, event) => (event === "afterFileEdit" ? undefined : { additional_context: text }),
+    goOn: (reason) => ({ followup_message: reason }),
   },
 };

@@ -1,5 +1,5 @@
 import { type Host, NAME } from "./host.ts";
-import { additionalContext, aroundTools, nested } from "./shapes.ts";
+import { additionalContext, aroundTools, atStop, blockStop, nested } from "./shapes.ts";
 
 export const grok: Host = {
   id: "grok",
@@ -20,12 +20,20 @@ export const grok: Host = {
     file: { user: `hooks/${NAME}.json`, project: `.grok/hooks/${NAME}.json` },
     ownFile: true,
     // Grok ignores what a hook prints at the start of a session, so none runs there.
-    wires: aroundTools(
-      "PreToolUse",
-      "PostToolUse",
-      "Write|Edit|Bash|search_replace|run_terminal_command",
-    ),
+    wires: [
+      ...aroundTools(
+        "PreToolUse",
+        "PostToolUse",
+        "Write|Edit|Bash|search_replace|run_terminal_command",
+      ),
+      atStop("Stop"),
+    ],
     ...nested(),
   },
-  dialect: { sign: "workspaceRoot", longestReason: 250, notice: additionalContext("PostToolUse") },
+  dialect: {
+    sign: "workspaceRoot",
+    longestReason: 250,
+    notice: additionalContext("PostToolUse"),
+    goOn: blockStop,
+  },
 };

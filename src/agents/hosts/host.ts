@@ -3,7 +3,7 @@
 /** What our skill, MCP server and module are called in every host. */
 export const NAME = "handoff-steward";
 
-export const HOOKS = ["guard", "session-start", "file-changed"] as const;
+export const HOOKS = ["guard", "session-start", "file-changed", "stop"] as const;
 export type Hook = (typeof HOOKS)[number];
 
 export type Fields = Record<string, unknown>;
@@ -123,6 +123,11 @@ export interface Dialect {
   context?(text: string, event?: string): Fields | string;
   /** The output that tells the model something after a tool has run. */
   notice?(text: string, event?: string): Fields | string | undefined;
+  /**
+   * The output that keeps a session from ending, and tells it why. "exit 2" has the reason on
+   * stderr, like a denial.
+   */
+  readonly goOn?: ((reason: string) => Fields | string) | "exit 2";
   /** Only this event's output reaches the model, and it fires on every prompt. */
   readonly briefsOn?: string;
 }

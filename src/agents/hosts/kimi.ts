@@ -1,5 +1,5 @@
 import type { Host } from "./host.ts";
-import { aroundTools, atStart, matching, TIMEOUT_SECONDS } from "./shapes.ts";
+import { aroundTools, atStart, atStop, matching, TIMEOUT_SECONDS } from "./shapes.ts";
 
 const WRITERS = "Write|Edit|Bash|WriteFile|StrReplaceFile|Shell";
 
@@ -24,6 +24,7 @@ export const kimi: Host = {
     wires: [
       ...aroundTools("PreToolUse", ["PostToolUse", "PostToolUseFailure"], WRITERS, WRITERS),
       ...atStart("UserPromptSubmit", "SessionStart", "PostCompact"),
+      atStop("Stop"),
     ],
     list: () => ["hooks"],
     // Any further key makes Kimi refuse its whole config.
@@ -34,5 +35,5 @@ export const kimi: Host = {
       timeout: TIMEOUT_SECONDS[wire.hook],
     }),
   },
-  dialect: { context: (text) => text, briefsOn: "UserPromptSubmit" },
+  dialect: { context: (text) => text, briefsOn: "UserPromptSubmit", goOn: "exit 2" },
 };

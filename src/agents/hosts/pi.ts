@@ -21,5 +21,5 @@ export const pi: Host = {
     ownFile: true,
     module: "pi",
   },
-  dialect: { context: (text) => text, notice: (text) => text },
+  dialect: { context: (text) => text, notice: (text) => text, goOn: (reason) => reason },
 };

@@ -21,6 +21,7 @@ export const TIMEOUT_SECONDS: Readonly<Record<Hook, number>> = {
   guard: 10,
   "session-start": 30,
   "file-changed": 120,
+  stop: 30,
 };
 
 /**
@@ -49,6 +50,14 @@ export function withPrompt(event: string): Wire {
 
 export function atStart(...events: string[]): Wire[] {
   return events.map((event) => ({ hook: "session-start", event }));
+}
+
+export function atStop(event: string): Wire {
+  return { hook: "stop", event };
+}
+
+export function blockStop(reason: string): Fields {
+  return { decision: "block", reason };
 }
 
 export function matching({ matcher }: Wire): Fields {

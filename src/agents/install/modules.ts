@@ -33,7 +33,7 @@ export default function (pi) {
   const session = (context) => ({ cwd: context.cwd, \
 session_id: context.sessionManager?.getSessionId?.() });
   const call = (event, context) => ({ ...session(context), tool_name: event.toolName, \
-tool_input: event.input });
+tool_input: event.input, is_error: event.isError });
   const say = async (name, context) => {
     const { text } = await hook(name, { ...session(context), hook_event_name: "prompt" });
     return text ? { customType: "${NAME}", content: text, display: false } : undefined;
@@ -62,6 +62,12 @@ tool_input: event.input });
   pi.on("tool_result", async (event, context) => {
     const { text } = await hook("file-changed", call(event, context));
     return text ? { content: [...event.content, { type: "text", text }] } : undefined;
+  });
+  pi.on("agent_before_settle", async (event, context) => {
+    if (event.outcome !== "completed") return undefined;
+    const message = await say("stop", context);
+    if (!message) return undefined;
+    return { entries: [...event.entries, { type: "custom_message", ...message }], continue: true };
   });
 }
 `;
@@ -124,7 +130,7 @@ ${CALLER}${module === "pi" ? PI : OPENCODE}`;
 export function hooksInModule(text: string, { module }: ModuleHooks): InstalledHook[] {
   const program = /^const PROGRAM = (\[.*\]);\r?$/m.exec(text)?.[1];
   if (!program) return [];
-  return HOOKS.map((hook) => ({
+  return HOOKS.filter((hook) => hook !== "stop" || text.includes('say("stop"')).map((hook) => ({
     hook,
     command: shellLine([...JSON.parse(program), "hook", hook, "--agent", module]),
   }));

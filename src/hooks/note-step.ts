@@ -48,10 +48,26 @@ export async function noteStep({ hook, root, input }: HookRequest): Promise<void
       clearOldTrails(env);
     }
     const step: TrailStep = { at, ...(isAfter && (await effectsOf(env, use, payload))) };
+    if (!isAfter && use.shell && !onlyLooks(scriptOf(use.shell)))
+      step.startsIn = absolute(env, use.shell.folder);
     appendFileSync(path, `\n${JSON.stringify(step)}`);
   } catch {
     // The state folder is read-only, or the payload is not JSON, which the hook itself reports.
   }
+}
+
+function absolute({ cwd }: Environment, path: string): string {
+  return path.startsWith("/") ? path : `${cwd}/${path}`;
+}
+
+function scriptOf({ command }: NonNullable<ToolUse["shell"]>): string {
+  if (!Array.isArray(command)) return command;
+  return command.slice(/^-\w*c$/.test(command[1] ?? "") ? 2 : 0).join(" ");
+}
+
+function onlyLooks(script: string): boolean {
+  const commands = script.replace(NO_COMMAND, "").split(/[;&|\n]/);
+  return commands.every((command) => ONLY_LOOKS.test(command));
 }
 
 function callsOurServer({ tool }: ToolUse, payload: Fields): boolean {
@@ -65,20 +81,17 @@ async function effectsOf(
 ): Promise<Partial<TrailStep>> {
   if (callsOurServer(use, payload))
     return { door: "mcp", as: firstText(argumentsIn(payload).author_ref) };
-  const absolute = (path: string): string => (path.startsWith("/") ? path : `${env.cwd}/${path}`);
   if (!use.shell) {
     const failed = /fail/i.test(String(payload.hook_event_name)) || payload.is_error === true;
-    return failed || use.files.length === 0 ? {} : { files: use.files.map(absolute) };
+    return failed || use.files.length === 0
+      ? {}
+      : { files: use.files.map((file) => absolute(env, file)) };
   }
   const { command } = use.shell;
-  const folder = absolute(use.shell.folder);
-  const script = Array.isArray(command)
-    ? command.slice(/^-\w*c$/.test(command[1] ?? "") ? 2 : 0).join(" ")
-    : command;
-  const bare = script.replace(NO_COMMAND, "");
-  const effects: Partial<TrailStep> = {};
-  if (!bare.split(/[;&|\n]/).every((part) => ONLY_LOOKS.test(part))) effects.ranIn = folder;
-  if (MAY_WRITE.test(bare))
+  const folder = absolute(env, use.shell.folder);
+  const script = scriptOf(use.shell);
+  const effects: Partial<TrailStep> = onlyLooks(script) ? {} : { ranIn: folder };
+  if (MAY_WRITE.test(script.replace(NO_COMMAND, "")))
     effects.files = (await import("./shell.ts")).shellTargets(env, command, folder);
   if (!OURS.test(script)) return effects;
   const as = /(?:--as[= ]|HANDOFF_AUTHOR=)["']?([\w:.@/-]{1,200})/.exec(script)?.[1];

@@ -8,6 +8,9 @@ import { type Environment, stateFolder } from "../system/environment.ts";
 
 const LIFETIME_MS = 30 * 24 * 3600 * 1000;
 
+/** A command whose end was never noted may have been refused, so it is not awaited for ever. */
+const LONGEST_COMMAND_MS = 10 * 60_000;
+
 /** A line of a trail. One with only `at` marks a start, a prompt or the launch of a command. */
 export interface TrailStep {
   at: number;
@@ -15,6 +18,8 @@ export interface TrailStep {
   files?: string[];
   /** The working folder of a command that may have written any file. */
   ranIn?: string;
+  /** The same, for a command that is about to run. */
+  startsIn?: string;
   /** The tool was this program, through this door and perhaps under a name of the model's. */
   door?: "cli" | "mcp";
   as?: string;
@@ -60,12 +65,18 @@ function filesByAge(env: Environment): { path: string; changed: number }[] {
   });
 }
 
+function withRunning(spans: TrailSpan[]): TrailSpan[] {
+  const last = spans.at(-1);
+  if (!last?.startsIn) return spans;
+  return [...spans, { from: last.at, at: last.at + LONGEST_COMMAND_MS, ranIn: last.startsIn }];
+}
+
 /** What the user's other sessions have done since then. */
 export function otherSpans(env: Environment, session: string, since: number): TrailSpan[] {
   const own = trailPath(env, session);
   return filesByAge(env)
-    .filter(({ path, changed }) => path !== own && changed >= since)
-    .flatMap(({ path }) => readTrail(path))
+    .filter(({ path, changed }) => path !== own && changed >= since - LONGEST_COMMAND_MS)
+    .flatMap(({ path }) => withRunning(readTrail(path)))
     .filter(({ at }) => at >= since);
 }
 

@@ -93,6 +93,15 @@ describe.concurrent("the reminder", () => {
     expect(await two.stop()).toContain('"theirs.txt"');
   });
 
+  test("leaves a change to another session's command that is still running", async () => {
+    const sandbox = await project();
+    const [one, two] = [session(sandbox, "s1"), session(sandbox, "s2")];
+    await two.shell("make", async () => {
+      await one.shell("npm test", () => sandbox.write("made.txt", "By make"));
+      expect(await one.stop()).toBe("");
+    });
+  });
+
   test("works outside git, and can be turned off", async () => {
     const sandbox = await project({ git: false });
     const one = session(sandbox, "s1");

@@ -88,8 +88,9 @@ function itemOf({ sql, reader }: NewsSpan, id: string, changes: Change[]): Entry
 /** A write with `--by` is logged under the person's name, and is the writer's own all the same. */
 function isBy(sql: Sql, { author, escalation, proposal, at }: Change, reader: string): boolean {
   if (author === reader) return true;
-  const made = escalation && findProposal(sql, proposal ?? "")?.proposal;
-  if (!made || !made.ruling || made.author_ref !== reader) return false;
+  if (!escalation) return false;
+  const made = findProposal(sql, proposal ?? "")?.proposal;
+  if (!made?.ruling || made.author_ref !== reader) return false;
   return findEscalation(sql, escalation)?.opened_at === at;
 }
 

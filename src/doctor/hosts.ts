@@ -158,5 +158,8 @@ export async function checkHooks(
   );
   const approvals = new Set(wired.flatMap(({ site }) => site.host.hooks.approval ?? []));
   const ran = wired.length > 0 && broken.length === 0 ? ["They were run, and work."] : [];
-  return summarize(all, false, broken, [...ran, ...approvals]);
+  const due = all.some(({ state }) => state === "outdated")
+    ? ["Until they are renewed, a running agent may miss news."]
+    : [];
+  return summarize(all, false, broken, [...ran, ...due, ...approvals]);
 }

@@ -4,7 +4,7 @@
  */
 import { existsSync, lstatSync, readFileSync } from "node:fs";
 import type { Fields } from "../agents/hosts/host.ts";
-import { type Environment, processEnvironment, stateFolder } from "../system/environment.ts";
+import { type Environment, stateFolder } from "../system/environment.ts";
 import { hasNoStoreNear } from "./screen.ts";
 import { sessionOf, toolUseOf } from "./tool-use.ts";
 
@@ -28,8 +28,7 @@ export interface MarkPlace {
 const PROJECTIONS = /handoff\.md|canonical\.json/i;
 
 /** Whether `hook file-changed` has certainly nothing to do. It may only err toward a full look. */
-export function isQuiet(payload: Fields, agent?: string, root?: string): boolean {
-  const env = processEnvironment();
+export function isQuiet(env: Environment, payload: Fields, agent?: string, root?: string): boolean {
   const { cwd = env.cwd, files, shell } = toolUseOf(payload);
   if (PROJECTIONS.test(String([files, shell?.command]))) return false;
   if (isStillQuiet(markPlace(env, payload, agent, root), Date.now())) return true;

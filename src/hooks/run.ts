@@ -32,7 +32,10 @@ function flag(args: readonly string[], name: string): string | undefined {
 async function needsNoAnswer({ hook, agent, root, input }: HookRequest): Promise<boolean> {
   try {
     const payload = parsePayload(input);
-    if (hook === "file-changed") return (await import("./quiet.ts")).isQuiet(payload, agent, root);
+    if (hook === "file-changed") {
+      const env = { cwd: process.cwd(), variables: process.env, now: () => new Date() };
+      return (await import("./quiet.ts")).isQuiet(env, payload, agent, root);
+    }
     const isAnswered = agent
       ? ANSWERED.includes(agent)
       : "cursor_version" in payload || "toolCall" in payload;

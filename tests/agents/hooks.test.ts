@@ -163,6 +163,47 @@ describe("recorded payloads", () => {
     rmSync(binary);
     expect(await drive(code)).toEqual([null, null, "output", []]);
   });
+
+  /** Code for `drive`, in which somebody else decides something. */
+  const deciding = (sandbox, binary) => `
+    const decide = (text) => Bun.spawnSync([${JSON.stringify(binary)}, "add", "decisions", text], { cwd: ${JSON.stringify(sandbox.project)} });`;
+
+  test("pi: news comes after a tool that reads, and with a prompt", async () => {
+    const { sandbox, binary, drive } = await installed("pi");
+    const code = `${deciding(sandbox, binary)}
+      const on = {};
+      module.default({ on: (name, handler) => (on[name] = handler) });
+      const context = { cwd: ${JSON.stringify(sandbox.project)}, sessionManager: { getSessionId: () => "ID" } };
+      await on.before_agent_start({}, context);
+      decide("Frames are AVIF");
+      results.push((await on.tool_result({ toolName: "read", input: {}, content: [] }, context)).content[0].text);
+      decide("Invoices go out monthly");
+      results.push((await on.before_agent_start({}, context)).message.content);`;
+    const told = (await drive(code)).map((text) => text.match(/D-\d/g));
+    expect(told).toEqual([["D-1"], ["D-2"]]);
+  });
+
+  test("opencode: news comes after an MCP tool, with a prompt, and stays on a tool that threw", async () => {
+    const { sandbox, binary, drive } = await installed("opencode");
+    const code = `${deciding(sandbox, binary)}
+      const on = await module.HandoffSteward({ directory: ${JSON.stringify(sandbox.project)} });
+      await on["experimental.chat.system.transform"]({ sessionID: "ID" }, { system: [] });
+      decide("Frames are AVIF");
+      const [content, parts] = [[], [{ type: "text", text: "Go on" }]];
+      await on["tool.execute.after"]({ tool: "docs_find", sessionID: "ID", args: {} }, { content });
+      decide("Invoices go out monthly");
+      await on["chat.message"]({ sessionID: "ID" }, { parts });
+      decide("Search uses trigrams");
+      results.push(content[0].text, parts[0].text);
+      for (const later of [[], [{ parts: [] }]]) {
+        const state = { status: "error", input: {}, error: "No such file" };
+        const messages = [{ parts: [{ id: "p1", tool: "read", sessionID: "ID", state }] }, ...later];
+        await on["experimental.chat.messages.transform"]({}, { messages });
+        results.push(state.error);
+      }`;
+    const told = (await drive(code)).map((text) => text.match(/D-\d/g));
+    expect(told).toEqual([["D-1"], ["D-2"], ["D-3"], ["D-3"]]);
+  });
 });
 
 describe("guard", () => {

@@ -79,6 +79,7 @@ tool_name: input.tool, tool_input: args });
   // A session keeps its brief until it is compacted: \
 a system prompt that changes would defeat the prompt cache.
   const briefs = new Map();
+  const afterFailures = new Map();
   return {
     event: async ({ event }) => {
       if (event.type === "session.compacted" || event.type === "session.deleted") {
@@ -90,6 +91,17 @@ a system prompt that changes would defeat the prompt cache.
 session_id: sessionID }));
       const { text } = await briefs.get(sessionID);
       if (text) system.push(text);
+    },
+    // No hook follows a tool that threw. What is added here is not saved, so it is added each time.
+    "experimental.chat.messages.transform": async (_input, { messages }) => {
+      for (const { parts } of messages) {
+        for (const part of parts.filter(({ state }) => state?.status === "error")) {
+          if (parts === messages.at(-1).parts && !afterFailures.has(part.id))
+            afterFailures.set(part.id, await hook("file-changed", call(part, part.state.input)));
+          const text = afterFailures.get(part.id)?.text;
+          if (text && !part.state.error.endsWith(text)) part.state.error += "\\n\\n" + text;
+        }
+      }
     },
     "tool.execute.before": async (input, { args }) => {
       if (!canWrite(input.tool)) return;

@@ -5,7 +5,11 @@ import { findHost } from "../../src/agents/hosts/index.ts";
 import { CLIENTS } from "./clients.ts";
 import { machine } from "./machine.ts";
 
-const reminders = (request) => request.split("has recorded nothing").length - 1;
+/** How often each request has the reminder. Grok's request for a dashboard line is no step. */
+const reminders = (requests) =>
+  requests
+    .filter((request) => !request.includes("ultra-short dashboard line"))
+    .map((request) => request.split("has recorded nothing").length - 1);
 
 describe.each(Object.keys(CLIENTS).filter((id) => findHost(id).dialect.goOn))("%s", (id) => {
   // Claude Code quotes one answer twice: as feedback, and with the command that gave it.
@@ -19,7 +23,7 @@ describe.each(Object.keys(CLIENTS).filter((id) => findHost(id).dialect.goOn))("%
       client.write(join(sandbox.project, "written.md"), "Hello"),
       client.shell("sh make.sh"),
     ]);
-    expect(seen.map(reminders)).toEqual([0, 0, 0, copies]);
+    expect(reminders(seen)).toEqual([0, 0, 0, copies]);
     expect(seen[3]).toMatch(/changed 2 files.{1,12}made\.txt.{1,20}written\.md/);
   });
 
@@ -28,14 +32,14 @@ describe.each(Object.keys(CLIENTS).filter((id) => findHost(id).dialect.goOn))("%
     const { sandbox, client } = m;
     sandbox.write("dirty.txt", "From before");
     const reading = await m.session([client.shell("cat dirty.txt")]);
-    expect(reading.seen.map(reminders)).toEqual([0, 0]);
+    expect(reminders(reading.seen)).toEqual([0, 0]);
     const recording = await m.session([
       // Codex does not wait for its MCP servers before the first step.
       client.shell("touch made.txt && sleep 3"),
       client.mcp("submit_proposal", { section: "notes", content: { text: "It is made" } }),
     ]);
     expect((await sandbox.ok(["show"])).notes).toHaveLength(1);
-    expect(recording.seen.map(reminders)).toEqual([0, 0, 0]);
+    expect(reminders(recording.seen)).toEqual([0, 0, 0]);
   });
 
   test("is reminded of a task that it claimed over MCP", async () => {
@@ -45,7 +49,7 @@ describe.each(Object.keys(CLIENTS).filter((id) => findHost(id).dialect.goOn))("%
       m.client.shell("sleep 3"),
       m.client.mcp("task", { action: "claim", id: "T-1" }),
     ]);
-    expect(seen.map(reminders)).toEqual([0, 0, 0, copies]);
+    expect(reminders(seen)).toEqual([0, 0, 0, copies]);
     expect(seen[3]).toContain("holds T-1");
   });
 });

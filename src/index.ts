@@ -170,15 +170,18 @@ export class Steward {
   readonly share: One<typeof share> = this.bind(share);
   readonly join: One<typeof join> = this.bind(join);
 
+  /** Aborting `signal`, or closing, ends it with the error `cancelled`. */
+  readonly wait = (
+    input?: InputOf<typeof wait>,
+    { signal }: { signal?: AbortSignal } = {},
+  ): Promise<Waited> => {
+    const ended = AbortSignal.any([this.closing.signal, ...(signal ? [signal] : [])]);
+    return this.bind<Waited>(wait, ended)(input);
+  };
+
   /** One entry, live or not. */
   entry(id: string): Promise<Entry> {
     return this.bind<Entry>(show)({ part: id });
-  }
-
-  /** Aborting `signal`, or closing, ends it with the error `cancelled`. */
-  wait(input?: InputOf<typeof wait>, { signal }: { signal?: AbortSignal } = {}): Promise<Waited> {
-    const ended = AbortSignal.any([this.closing.signal, ...(signal ? [signal] : [])]);
-    return this.bind<Waited>(wait, ended)(input);
   }
 
   /** Waits for the writes under way, and lets go of the store. */

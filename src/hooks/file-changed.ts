@@ -28,12 +28,6 @@ const QUIET_MS = 60_000;
 /** The same, while entries wait for a judge that may be back, or other machines may write. */
 const EXPECTANT_MS = 15_000;
 
-interface Looked {
-  notice?: string;
-  /** For how long nothing is left to do unless a file changes. */
-  quietMs: number;
-}
-
 export interface Told {
   text: string;
   /** What kept one store from being looked at. The text is still to be told. */
@@ -46,55 +40,59 @@ export async function afterTool(call: HookCall, place: MarkPlace, root?: string)
   const named = (await targetsOf(call)).flatMap((path) => storeHolding(path) ?? []);
   const stores = openStores(env, SHARED_WAIT_MS);
   const texts: (string | undefined)[] = [];
-  const told = (error?: unknown): Told => ({ text: texts.filter(Boolean).join("\n\n"), error });
+  const errors: unknown[] = [];
   try {
     const located = locate(env, root);
     const own = located.found === "one" ? located.root : undefined;
-    for (const folder of new Set(named.filter((one) => one !== own)))
-      texts.push((await lookAfter(stores, stores.at(folder), true)).notice);
-    let quietMs = QUIET_MS;
-    if (own) {
-      const store = stores.at(own);
-      const looked = await lookAfter(stores, store, named.includes(own) || mayHaveWritten(call));
-      const reader = listener(call);
-      texts.push(looked.notice);
-      if (reader) texts.push(newsText(takeNews(store, reader)));
-      quietMs = !reader || hasHeardAll(own, reader) ? looked.quietMs : 0;
+    const written = new Set(own && mayHaveWritten(call) ? [...named, own] : named);
+    for (const folder of written) {
+      // An edit that cannot be taken in must not keep the news back.
+      await mend(stores, stores.at(folder)).then(
+        (notice) => texts.push(notice),
+        (error) => errors.push(error),
+      );
+    }
+    let quietMs = own ? await keepUp(stores.at(own)) : QUIET_MS;
+    const reader = listener(call);
+    if (own && reader) {
+      texts.push(newsText(takeNews(stores.at(own), reader)));
+      if (!hasHeardAll(own, reader)) quietMs = 0;
     }
     if (quietMs > 0) markQuiet(place, watchedPaths(env, located, root), began, began + quietMs);
-    return told();
   } catch (error) {
-    return told(isBusy(error) ? undefined : error);
+    if (!isBusy(error)) errors.push(error);
   } finally {
     await stores.close();
   }
+  return { text: texts.filter(Boolean).join("\n\n"), error: errors[0] };
 }
 
-/** Keeps a store's files right and its background work going. */
-async function lookAfter(stores: OpenStores, store: Store, takesEdits: boolean): Promise<Looked> {
-  const { env, root, projections } = store;
-  let notice: string | undefined;
-  const isEdited = projections.foreign().length > 0;
-  if (isEdited && takesEdits)
-    notice = await (await import("./direct-edit.ts")).takeInEdit(env, stores, root);
-  if (store.isReplica) await (await import("./follow-replica.ts")).fetchInBackground(env, root);
-  if (notice) return { notice, quietMs: 0 };
+/** Puts the store's files right, and says so if they held a direct edit. */
+async function mend(stores: OpenStores, store: Store): Promise<string | undefined> {
+  const { env, root, projections, database } = store;
+  if (projections.foreign().length > 0)
+    return (await import("./direct-edit.ts")).takeInEdit(env, stores, root);
+  try {
+    if (store.read((sql) => projections.behind(sql), BRIEFLY).length > 0)
+      await database.locked((sql) => projections.update(sql, false), BRIEFLY);
+  } catch (error) {
+    // Whoever has the lock writes the files anyway.
+    if (!isBusy(error)) throw error;
+  }
+  return undefined;
+}
+
+/** Starts any background work. Returns for how long nothing is due unless a file changes. */
+async function keepUp(store: Store): Promise<number> {
+  const { env, root, projections, isReplica } = store;
+  if (isReplica) await (await import("./follow-replica.ts")).fetchInBackground(env, root);
   const [behind, unreviewed] = store.read(
     (sql) => [projections.behind(sql).length > 0, unreviewedIds(sql).length > 0] as const,
     BRIEFLY,
   );
   if (unreviewed) await (await import("../watchdog/catch-up.ts")).catchUpInBackground(store);
-  if (behind && !isEdited && takesEdits) await rewrite(store);
-  return { quietMs: behind ? 0 : unreviewed || store.isReplica ? EXPECTANT_MS : QUIET_MS };
-}
-
-/** Whoever has the lock writes the files anyway. */
-async function rewrite({ database, projections }: Store): Promise<void> {
-  try {
-    await database.locked((sql) => projections.update(sql, false), BRIEFLY);
-  } catch (error) {
-    if (!isBusy(error)) throw error;
-  }
+  if (behind) return 0;
+  return unreviewed || isReplica ? EXPECTANT_MS : QUIET_MS;
 }
 
 function isBusy(error: unknown): boolean {

@@ -129,6 +129,22 @@ test("a locked store holds nothing up, and its news comes afterwards", async () 
   expect((await run(box, SHELL)).stdout).toContain("AVIF");
 });
 
+test("an edit that waits for a stuck writer is reported, and the news comes all the same", async () => {
+  const box = await withStore();
+  await settle(box, SHELL);
+  await decide(box, "Frames are stored as AVIF");
+  const holder = new Database(join(box.root, "steward.db"));
+  holder.exec("BEGIN IMMEDIATE");
+  writeFileSync(join(box.root, "handoff.md"), "\n## Notes\n- By hand\n", { flag: "a" });
+  const outcome = await run(box, SHELL);
+  holder.close();
+  expect(outcome).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("AVIF"),
+    stderr: expect.stringContaining("locked"),
+  });
+});
+
 test("a damaged mark costs nothing, and a damaged store blocks nothing", async () => {
   const box = await withStore();
   await settle(box, READ);

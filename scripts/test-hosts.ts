@@ -1,11 +1,12 @@
 /**
  * Installs the real agent clients, and runs tests/hosts in a network namespace that has only
- * loopback. Linux only. HOST_CLIENTS names their folder (about 1.5 GB). `node` on PATH must be
+ * loopback. Linux only. HOST_CLIENTS names their folder (about 2 GB). `node` on PATH must be
  * 22.19 or newer. Arguments go to `bun test`.
  */
 import { spawnSync } from "node:child_process";
-import { mkdirSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { brotliDecompressSync } from "node:zlib";
 
 const CLIENTS: string[] = [
   "@anthropic-ai/claude-code@2.1.358",
@@ -13,6 +14,9 @@ const CLIENTS: string[] = [
   "@google/gemini-cli@0.72.0",
   "@earendil-works/pi-coding-agent@1.10.0",
   "opencode-ai@1.19.5",
+  "@moonshot-ai/kimi-code@2.1.0",
+  "@xai-official/grok@1.0.41",
+  "@github/copilot@1.0.102",
 ];
 
 const repository = join(import.meta.dirname, "..");
@@ -45,6 +49,12 @@ run("npm", [
   ...CLIENTS,
 ]);
 
+// Grok ships packed, and its launcher would unpack it into every test's home folder.
+const grok = join(folder, `node_modules/@xai-official/grok-linux-${process.arch}/bin/grok`);
+if (!existsSync(grok)) {
+  writeFileSync(grok, brotliDecompressSync(readFileSync(`${grok}.br`)), { mode: 0o755 });
+}
+
 const namespace = process.getuid?.() === 0 ? ["--net"] : ["--net", "--map-root-user"];
 const test = [
   process.execPath,
@@ -53,6 +63,7 @@ const test = [
   "600000",
   "./tests/hosts/clients.hosts.ts",
   "./tests/hosts/judge.hosts.ts",
+  "./tests/hosts/news.hosts.ts",
   "./tests/hosts/rulings.hosts.ts",
   "./tests/hosts/reminder.hosts.ts",
   ...process.argv.slice(2),

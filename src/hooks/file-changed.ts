@@ -8,7 +8,8 @@ import { openStores } from "../catalog/features.ts";
 import { unreviewedIds } from "../gate/fold/unreviewed.ts";
 import { hasHeardAll } from "../news/cursor.ts";
 import { takeNews } from "../news/hear.ts";
-import { newsText } from "../news/item.ts";
+import { newsText, type Untold } from "../news/item.ts";
+import { noteHooks, standsInFor } from "../news/stand-in.ts";
 import type { OpenStores } from "../operations/context.ts";
 import { locate } from "../store/locate.ts";
 import type { Store } from "../store/store.ts";
@@ -55,7 +56,7 @@ export async function afterTool(call: HookCall, place: MarkPlace, root?: string)
     let quietMs = own ? await keepUp(stores.at(own)) : QUIET_MS;
     const reader = listener(call);
     if (own && reader) {
-      texts.push(newsText(takeNews(stores.at(own), reader)));
+      texts.push(newsFor(call, stores.at(own), reader));
       if (!hasHeardAll(own, reader)) quietMs = 0;
     }
     if (quietMs > 0) markQuiet(place, watchedPaths(env, located, root), began, began + quietMs);
@@ -100,8 +101,22 @@ function isBusy(error: unknown): boolean {
 }
 
 /** A shell command may write anywhere. A user's prompt must not wait for the judge. */
-function mayHaveWritten({ shell, tool, event = "" }: HookCall): boolean {
-  return shell !== undefined || (!tool && !/prompt|BeforeAgent/i.test(event));
+function mayHaveWritten({ shell, tool, payload, event = "" }: HookCall): boolean {
+  // Copilot names no event.
+  const isPrompt = /prompt|BeforeAgent/i.test(event) || "prompt" in payload;
+  return shell !== undefined || (!tool && !isPrompt);
+}
+
+function newsFor({ host = claude, payload }: HookCall, store: Store, reader: string): string {
+  if (host.dialect.notice) noteHooks(store.folder, host.id);
+  if (host.dialect.dropsNotice?.(payload)) return "";
+  // Under a stand-in name, a session's own write is known by the words that this call gave.
+  const given = JSON.stringify(payload.tool_input ?? payload.toolArgs ?? payload.input ?? "");
+  const knows = ({ author_ref, wording }: Untold): boolean =>
+    standsInFor(author_ref) === host.id &&
+    wording !== undefined &&
+    given.includes(JSON.stringify(wording).slice(1, -1));
+  return newsText(takeNews(store, reader, { knows }));
 }
 
 /** News is told once, so it is taken only where the answer reaches the model. */

@@ -1,6 +1,6 @@
 /** Who calls a hook, and about what. */
 
-import type { Host } from "../agents/hosts/host.ts";
+import type { Fields, Host } from "../agents/hosts/host.ts";
 import { HOSTS } from "../agents/hosts/index.ts";
 import { authorRef } from "../system/author.ts";
 import { type Environment, variable } from "../system/environment.ts";
@@ -16,6 +16,7 @@ export interface HookCall extends ToolUse {
   wiredFor: Host | undefined;
   /** Its working folder is the host's. */
   env: Environment;
+  payload: Fields;
   event: string | undefined;
   session: string | undefined;
   /** The `author_ref` of the session or subagent, where it can be told. */
@@ -39,6 +40,7 @@ export function readCall(input: string, wiredFor: Host | undefined, env: Environ
     host,
     wiredFor,
     env: { ...env, cwd: use.cwd ? from(env.cwd, use.cwd) : env.cwd },
+    payload,
     event: firstText(payload.hook_event_name),
     session,
     writer: named ? [named, subagent ?? []].flat().join(":") : own,

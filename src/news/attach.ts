@@ -5,6 +5,7 @@ import type { Context } from "../operations/context.ts";
 import { isStream } from "../operations/operation.ts";
 import type { CarriedNews } from "../text/news.ts";
 import { takeNews } from "./hear.ts";
+import { isServedByHooks } from "./stand-in.ts";
 
 /** The result is in hand, so it does not wait for another's write. */
 const PATIENCE_MS = 50;
@@ -21,7 +22,11 @@ export function carriedNews(context: Context, proposal?: string | null): Carried
     // A proposal may name an author other than the caller's default.
     const named = proposal && store.read((sql) => findProposal(sql, proposal), access);
     const reader = named ? named.proposal.author_ref : context.author;
-    const { news, more } = takeNews(store, reader, { access });
+    const isServed = isServedByHooks(store.folder, reader);
+    const { news, more } = takeNews(store, reader, {
+      access,
+      knows: ({ personal, toSeveral }) => isServed && (!personal || toSeveral === true),
+    });
     return news.length === 0 ? {} : { news, ...(more > 0 && { more_news: more }) };
   } catch {
     return {};

@@ -28,7 +28,7 @@ export interface RunningReader {
 }
 
 const MINUTE_MS = 60_000;
-const RUNNING_MS = 30 * MINUTE_MS;
+export const RUNNING_MS: number = 30 * MINUTE_MS;
 const LIFETIME_MS = 30 * 24 * 60 * MINUTE_MS;
 /** A turn lasts for one small write, so an older one is a killed process's. */
 const TURN_MS = 5000;
@@ -148,12 +148,12 @@ function clearOld(folder: StoreFolder): void {
   for (const name of filesIn(folder)) if (ageOf(folder, name) > LIFETIME_MS) folder.remove(name);
 }
 
-function ageOf(folder: StoreFolder, name: string): number {
+export function ageOf(folder: StoreFolder, name: string): number {
   return Math.abs(Date.now() - (folder.stat(name)?.mtimeMs ?? 0));
 }
 
 /** A sandbox may forbid either folder, and a disk may be full. Neither may fail a read. */
-function ifAllowed<Result>(change: () => Result): Result | undefined {
+export function ifAllowed<Result>(change: () => Result): Result | undefined {
   try {
     return change();
   } catch (error) {

@@ -71,6 +71,7 @@ function itemOf({ sql, reader }: NewsSpan, id: string, changes: Change[]): Entry
       author_ref,
       kind: kind ?? "replaced",
       text,
+      wording: live.text,
       adding: how || known ? undefined : last,
     };
   }

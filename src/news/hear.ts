@@ -62,6 +62,13 @@ export function lookForNews(sql: Sql, store: Store, reader: string): Look {
   };
 }
 
+interface Taking {
+  asked?: boolean;
+  access?: Access;
+  /** What the reader learns in another way. The cursor moves past it. */
+  knows?(item: Untold): boolean;
+}
+
 /**
  * The reader's news, told once. Where the cursor cannot be written there is none, unless it was
  * `asked` for: unasked, it would come again with every tool call.
@@ -69,12 +76,13 @@ export function lookForNews(sql: Sql, store: Store, reader: string): Look {
 export function takeNews(
   store: Store,
   reader: string,
-  { asked, access }: { asked?: boolean; access?: Access } = {},
+  { asked, access, knows }: Taking = {},
 ): News {
   if (hasHeardAll(store.root, reader)) return NO_NEWS;
-  const { items, settle } = store.read((sql) => lookForNews(sql, store, reader), access);
+  const look = store.read((sql) => lookForNews(sql, store, reader), access);
+  const items = look.items.filter((item) => !knows?.(item));
   const told = fitNews(items);
-  const outcome = settle(items.slice(told.news.length));
+  const outcome = look.settle(items.slice(told.news.length));
   if (outcome === "moved") return told;
   if (outcome === "overtaken" || !asked) return NO_NEWS;
   store.warn(`${store.root} cannot be written, so this news will be told again.`);

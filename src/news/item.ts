@@ -10,6 +10,10 @@ export interface Untold extends NewsItem {
   seq: number;
   /** It concerns the reader's own proposal, entry, task or inbox. */
   personal?: boolean;
+  /** A message that was sent to all, or to each session of a tool. */
+  toSeveral?: boolean;
+  /** The text alone of the entry that it tells of. */
+  wording?: string;
   /** The ids that it stands for, if more than its own. */
   covers?: string[];
 }

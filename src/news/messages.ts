@@ -25,7 +25,8 @@ export function messageNews(span: NewsSpan): Untold[] {
     if (hasRead(sql, reader, message) || isOvertaken(sql, message, reader)) return [];
     const { kind, task, text } = message;
     const words = [subjectOf(message), text].filter(Boolean).join(": ");
-    const item = { seq, personal: true, author_ref: author, text: words, covers: [id] };
+    const toSeveral = to.toLowerCase() === EVERYBODY || !to.includes(":");
+    const item = { seq, personal: true, toSeveral, author_ref: author, text: words, covers: [id] };
     return task && (kind === "cancelled" || kind === "freed")
       ? { ...item, kind: `task_${kind}`, id: task }
       : { ...item, kind: "message", id };

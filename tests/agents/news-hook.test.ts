@@ -156,3 +156,39 @@ test("a damaged mark costs nothing, and a damaged store blocks nothing", async (
   const stderr = expect.stringMatching(/^handoff-steward hook: [^\n]*damaged[^\n]*\n$/);
   expect(await run(box, READ)).toEqual({ code: 0, stdout: "", stderr });
 });
+
+test("news waits for Gemini's next tool when one fails, as it would drop the notice", async () => {
+  const box = await withStore();
+  const call = { ...READ, hook_event_name: "AfterTool", tool_name: "read_file" };
+  await heard(box, call, "gemini");
+  await decide(box, "Frames are stored as AVIF");
+  const failed = { ...call, tool_response: { error: { message: "File not found" } } };
+  expect(await heard(box, failed, "gemini")).toBe("");
+  expect(isQuiet(box.environment, call, "gemini")).toBe(false);
+  expect(await heard(box, call, "gemini")).toContain("AVIF");
+});
+
+test("a session that also goes by a stand-in name hears once, and not its own words", async () => {
+  const box = await withStore();
+  const note = async (as, text) =>
+    (await box.ok(["add", "notes", text, "--as", as])).news?.map(({ text }) => text);
+  for (const as of ["codex:mcp-1a", "pi:mcp-2b"]) await note(as, `${as} has begun`);
+  await heard(box, READ, "codex");
+  await decide(box, "Frames are stored as AVIF");
+  await box.ok(["inbox", "send", "For everyone", "--to", "all", "--as", "lead"]);
+  await box.ok(["inbox", "send", "For you alone", "--to", "codex:mcp-1a", "--as", "lead"]);
+  expect(await note("codex:mcp-1a", "The build is slow")).toEqual(["For you alone"]);
+  expect(await note("pi:mcp-2b", "Lunch is at noon")).toEqual([
+    "to all: For everyone",
+    "Frames are stored as AVIF",
+  ]);
+  expect(await heard(box, READ, "codex")).toMatch(/For everyone.*AVIF/);
+
+  const text = 'Audio is encoded as "Opus"';
+  await box.ok(["add", "decisions", text, "--basis", "It is small", "--as", "codex:mcp-1a"]);
+  const own = { ...READ, tool_name: "submit_proposal", tool_input: { content: { text } } };
+  expect(await heard(box, own, "codex")).toBe("");
+  expect(await heard(box, READ, "codex")).toBe("");
+  await box.ok(["add", "decisions", "Subtitles are WebVTT", "--as", "codex:mcp-3c"]);
+  expect(await heard(box, own, "codex")).toContain("WebVTT");
+});

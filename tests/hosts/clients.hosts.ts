@@ -43,18 +43,36 @@ const MOVED = {
     to: "work",
     variables: (home) => ({ XDG_CONFIG_HOME: join(home, "work") }),
   },
+  kimi: {
+    from: ".kimi-code",
+    to: "work",
+    variables: (home) => ({ KIMI_CODE_HOME: join(home, "work") }),
+  },
+  grok: { from: ".grok", to: "work", variables: (home) => ({ GROK_HOME: join(home, "work") }) },
+  copilot: {
+    from: ".copilot",
+    to: "work",
+    variables: (home) => ({ COPILOT_HOME: join(home, "work") }),
+  },
 };
 
-/** How each client lists a skill to its model. */
-const SKILL_LISTED = /- handoff-steward:|<name>handoff-steward<\/name>|- handoff-steward \(/g;
+/** How each client lists a skill to its model. Grok lists MCP servers in a like form. */
+const SKILL_LISTED =
+  /- handoff-steward:|<name>handoff-steward<\/name>|- handoff-steward \((?!\d+ tools)/g;
 
 test("the hosts that are said to be run are the ones run here", () => {
-  expect(HOSTS.filter(({ evidence }) => evidence === "run").map(({ id }) => id)).toEqual(
-    Object.keys(CLIENTS),
-  );
+  expect(
+    HOSTS.filter(({ evidence }) => evidence === "run")
+      .map(({ id }) => id)
+      .sort(),
+  ).toEqual(Object.keys(CLIENTS).sort());
 });
 
 describe.each(Object.keys(CLIENTS))("%s", (id) => {
+  // Grok drops what a hook prints at a start, and Kimi what one prints after a tool.
+  const isBriefed = id !== "grok";
+  const hearsAfterTools = id !== "kimi";
+
   test("gets the brief and the skill, is denied direct writes, and lands a proposal over MCP with the key", async () => {
     using m = await machine(id, { judge: "jev" });
     const { sandbox, client } = m;
@@ -67,9 +85,11 @@ describe.each(Object.keys(CLIENTS))("%s", (id) => {
       client.mcp("submit_proposal", proposal("Audio is encoded as Opus")),
     ]);
 
-    expect(times(seen[0], BRIEF)).toBe(1);
-    expect(seen[0]).toContain(DECISION);
-    expect(authorIn(seen[0])).toMatch(new RegExp(`^${id}:[\\w-]+$`));
+    expect(times(seen[0], BRIEF)).toBe(isBriefed ? 1 : 0);
+    if (isBriefed) {
+      expect(seen[0]).toContain(DECISION);
+      expect(authorIn(seen[0])).toMatch(new RegExp(`^${id}:[\\w-]+$`));
+    } else expect(seen[0]).toContain("Call get_status before you start");
     expect(seen[0].match(SKILL_LISTED)).toHaveLength(1);
 
     expect(seen[0]).not.toContain(DENIAL);
@@ -89,7 +109,7 @@ describe.each(Object.keys(CLIENTS))("%s", (id) => {
     }
   });
 
-  test("in a moved config folder: an edit that the guard cannot see is taken in, and the model is told", async () => {
+  test("in a moved config folder: an edit that the guard cannot see is taken in, and the model is told if it can be", async () => {
     using m = await machine(id, { moved: MOVED[id] });
     const { sandbox, client } = m;
     const document = JSON.parse(readFileSync(join(sandbox.root, "canonical.json"), "utf8"));
@@ -101,9 +121,9 @@ describe.each(Object.keys(CLIENTS))("%s", (id) => {
       pause(client),
       client.mcp("get_status", {}),
     ]);
-    expect(seen[0]).toContain(DECISION);
+    expect(seen[0].includes(DECISION)).toBe(isBriefed);
     expect(seen[0].match(SKILL_LISTED)).toHaveLength(1);
-    expect(seen[1]).toContain("sent through the gate");
+    expect(seen[1].includes("sent through the gate")).toBe(hearsAfterTools);
     expect((await sandbox.ok(["show"])).notes).toMatchObject([
       { text: "Slipped in by a script", author_ref: "external" },
     ]);

@@ -10,6 +10,9 @@ export interface Client {
   settings(url: string): Record<string, string | object>;
   env(url: string): Record<string, string>;
   command: string[];
+  /** Words that make `command` go on with the last session. */
+  resume: string[];
+  read(path: string): ToolCall;
   write(path: string, content: string): ToolCall;
   shell(command: string): ToolCall;
   mcp(tool: string, args: object): ToolCall;
@@ -51,6 +54,8 @@ export const CLIENTS: Record<string, Client> = {
       ENABLE_TOOL_SEARCH: "false",
     }),
     command: claudeWith("-p", "go"),
+    resume: ["--continue"],
+    read: (file_path) => ({ name: "Read", args: { file_path } }),
     write: (file_path, content) => ({ name: "Write", args: { file_path, content } }),
     shell: (command) => ({ name: "Bash", args: { command } }),
     mcp: (tool, args) => ({ name: `mcp__handoff-steward__${tool}`, args }),
@@ -83,6 +88,8 @@ exclude_tmpdir_env_var = true
       "--dangerously-bypass-hook-trust",
       "go",
     ),
+    resume: ["resume", "--last", "go on"],
+    read: (path) => ({ name: "view_image", args: { path } }),
     write: (path, content) => ({
       name: "apply_patch",
       args: `*** Begin Patch\n*** Add File: ${path}\n+${content}\n*** End Patch\n`,
@@ -105,6 +112,8 @@ exclude_tmpdir_env_var = true
       join(modules, "@google/gemini-cli/bundle/gemini.js"),
       ...["-m", "gemini-2.5-flash", "--approval-mode", "yolo", "-p", "go"],
     ],
+    resume: ["--resume", "latest"],
+    read: (file_path) => ({ name: "read_file", args: { file_path } }),
     write: (file_path, content) => ({ name: "write_file", args: { file_path, content } }),
     shell: (command) => ({ name: "run_shell_command", args: { command } }),
     mcp: (tool, args) => ({ name: `mcp_handoff-steward_${tool}`, args }),
@@ -125,6 +134,8 @@ exclude_tmpdir_env_var = true
     }),
     env: () => ({ PI_OFFLINE: "1" }),
     command: piWith("-p", "go"),
+    resume: ["--continue"],
+    read: (path) => ({ name: "read", args: { path } }),
     write: (path, content) => ({ name: "write", args: { path, content } }),
     shell: (command) => ({ name: "bash", args: { command } }),
     mcp: (tool, args) => ({ name: `mcp__handoff_steward__${tool}`, args }),
@@ -155,8 +166,82 @@ exclude_tmpdir_env_var = true
       "mock/scripted",
       "go",
     ],
+    resume: ["--continue"],
+    read: (filePath) => ({ name: "read", args: { filePath } }),
     write: (filePath, content) => ({ name: "write", args: { filePath, content } }),
     shell: (command) => ({ name: "bash", args: { command, description: "A step" } }),
     mcp: (tool, args) => ({ name: `handoff-steward_${tool}`, args }),
+  },
+
+  kimi: {
+    settings: (url) => ({
+      ".kimi-code/config.toml": `default_model = "scripted"
+
+[providers.mock]
+type = "openai"
+base_url = "${url}/v1"
+api_key = "dummy"
+
+[models.scripted]
+provider = "mock"
+model = "scripted"
+max_context_size = 200000
+`,
+    }),
+    env: () => ({}),
+    command: [NODE, join(modules, "@moonshot-ai/kimi-code/dist/main.mjs"), "-p", "go"],
+    resume: ["--continue"],
+    read: (path) => ({ name: "Read", args: { path } }),
+    write: (path, content) => ({ name: "Write", args: { path, content } }),
+    shell: (command) => ({ name: "Bash", args: { command } }),
+    mcp: (tool, args) => ({ name: `mcp__handoff-steward__${tool}`, args }),
+  },
+
+  grok: {
+    settings: (url) => ({
+      ".grok/config.toml": `[models]
+default = "scripted"
+
+[model.scripted]
+model = "scripted"
+base_url = "${url}/v1"
+api_key = "dummy"
+`,
+    }),
+    env: () => ({}),
+    command: [
+      join(modules, `@xai-official/grok-linux-${process.arch}/bin/grok`),
+      ...["-p", "go", "-m", "scripted", "--always-approve"],
+    ],
+    resume: ["--continue"],
+    read: (target_file) => ({ name: "read_file", args: { target_file } }),
+    write: (file_path, content) => ({ name: "write", args: { file_path, content } }),
+    shell: (command) => ({
+      name: "run_terminal_command",
+      args: { command, description: "A step" },
+    }),
+    mcp: (tool, tool_input) => ({
+      name: "use_tool",
+      args: { tool_name: `handoff-steward__${tool}`, tool_input },
+    }),
+  },
+
+  copilot: {
+    settings: () => ({ ".copilot/config.json": {} }),
+    env: (url) => ({
+      COPILOT_PROVIDER_BASE_URL: `${url}/v1`,
+      COPILOT_MODEL: "scripted",
+      COPILOT_OFFLINE: "true",
+      COPILOT_AUTO_UPDATE: "false",
+    }),
+    command: [
+      join(modules, `@github/copilot-linux-${process.arch}/copilot`),
+      ...["-p", "go", "--allow-all-tools"],
+    ],
+    resume: ["--continue"],
+    read: (path) => ({ name: "view", args: { path } }),
+    write: (path, file_text) => ({ name: "create", args: { path, file_text } }),
+    shell: (command) => ({ name: "bash", args: { command, description: "A step" } }),
+    mcp: (tool, args) => ({ name: `handoff-steward-${tool}`, args }),
   },
 };

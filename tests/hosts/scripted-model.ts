@@ -8,6 +8,8 @@ export interface ToolCall {
   /** A text is the input of one of Codex's free-form tools. */
   args: object | string;
   namespace?: string;
+  /** What happens elsewhere while the model thinks of this call. */
+  meanwhile?: () => Promise<unknown>;
 }
 
 /** Nothing ends the turn, as a subagent does before its parent goes on. */
@@ -100,6 +102,9 @@ export const APIS = {
   "/completions": completions,
 };
 
+/** Grok also offers tools when it asks for a session's title, and for a line about the last turn. */
+const ASIDE = /"name":"session_title"|Write an ultra-short dashboard line/;
+
 export class ScriptedModel {
   /** The body of each request that offered tools: all that the model was shown at that step. */
   requests: string[] = [];
@@ -126,8 +131,11 @@ export class ScriptedModel {
     if (!api || request.method !== "POST") return new Response("{}", { status: 404 });
     const body = await request.text();
     const offersTools = JSON.parse(body).tools?.length > 0 || body.includes('"additional_tools"');
-    if (offersTools) this.requests.push(body);
-    const stream = api(offersTools ? this.steps.shift() : undefined, `call_${++this.replies}`);
+    const isStep = offersTools && !ASIDE.test(body);
+    if (isStep) this.requests.push(body);
+    const step = isStep ? this.steps.shift() : undefined;
+    await step?.meanwhile?.();
+    const stream = api(step, `call_${++this.replies}`);
     return new Response(stream, { headers: { "content-type": "text/event-stream" } });
   }
 

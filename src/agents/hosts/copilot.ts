@@ -1,10 +1,18 @@
 import { type Host, NAME } from "./host.ts";
-import { atStart, atStop, blockStop, byEvent, references, TIMEOUT_SECONDS } from "./shapes.ts";
+import {
+  atStart,
+  atStop,
+  blockStop,
+  byEvent,
+  references,
+  TIMEOUT_SECONDS,
+  withPrompt,
+} from "./shapes.ts";
 
 export const copilot: Host = {
   id: "copilot",
   name: "Copilot CLI",
-  evidence: "documented",
+  evidence: "run",
   executables: ["copilot"],
   folder: { path: ".copilot", movedBy: ["COPILOT_HOME", "."] },
   skills: { own: { user: "skills", project: ".github/skills" }, readsShared: ["user", "project"] },
@@ -27,6 +35,7 @@ export const copilot: Host = {
       { hook: "file-changed", event: "postToolUse" },
       { hook: "file-changed", event: "postToolUseFailure" },
       ...atStart("sessionStart"),
+      withPrompt("userPromptSubmitted"),
       atStop("agentStop"),
     ],
     list: byEvent,

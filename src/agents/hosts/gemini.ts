@@ -1,4 +1,4 @@
-import type { Host, Location } from "./host.ts";
+import type { Fields, Host, Location } from "./host.ts";
 import {
   additionalContext,
   aroundTools,
@@ -39,6 +39,8 @@ export const gemini: Host = {
   dialect: {
     context: additionalContext("SessionStart"),
     notice: additionalContext("AfterTool"),
+    // When a tool fails, the model reads its error and nothing else.
+    dropsNotice: ({ tool_response }) => Boolean((tool_response as Fields | undefined)?.error),
     goOn: blockStop,
   },
 };

@@ -4,7 +4,7 @@ import { additionalContext, aroundTools, atStop, blockStop, nested } from "./sha
 export const grok: Host = {
   id: "grok",
   name: "Grok",
-  evidence: "documented",
+  evidence: "run",
   executables: ["grok"],
   folder: { path: ".grok", movedBy: ["GROK_HOME", "."] },
   skills: {
@@ -23,7 +23,7 @@ export const grok: Host = {
     wires: [
       ...aroundTools(
         "PreToolUse",
-        "PostToolUse",
+        ["PostToolUse", "PostToolUseFailure"],
         "Write|Edit|Bash|search_replace|run_terminal_command",
       ),
       atStop("Stop"),

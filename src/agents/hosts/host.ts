@@ -128,6 +128,8 @@ export interface Dialect {
    * stderr, like a denial.
    */
   readonly goOn?: ((reason: string) => Fields | string) | "exit 2";
+  /** It drops the notice after the tool call that this payload reports. */
+  dropsNotice?(payload: Fields): boolean;
   /** Only this event's output reaches the model, and it fires on every prompt. */
   readonly briefsOn?: string;
 }

@@ -6,7 +6,7 @@ const WRITERS = "Write|Edit|Bash|WriteFile|StrReplaceFile|Shell";
 export const kimi: Host = {
   id: "kimi",
   name: "Kimi",
-  evidence: "documented",
+  evidence: "run",
   executables: ["kimi"],
   folder: { path: ".kimi-code", movedBy: ["KIMI_CODE_HOME", "."] },
   legacyFolder: { path: ".kimi", movedBy: ["KIMI_SHARE_DIR", "."] },

@@ -93,8 +93,14 @@ describe.each(Object.keys(CLIENTS))("%s", (id) => {
     expect(seen[0].match(SKILL_LISTED)).toHaveLength(1);
 
     expect(seen[0]).not.toContain(DENIAL);
-    expect(seen[1]).toContain(`notes.md is part of a handoff store, which ${DENIAL}`);
-    expect(seen[2]).toContain(`handoff.md is part of a handoff store, which ${DENIAL}`);
+    // Grok cuts a long denial, so it gets a short one.
+    const denied = (file) =>
+      id === "grok"
+        ? `This store ${DENIAL}`
+        : `${file} is part of a handoff store, which ${DENIAL}`;
+    expect(seen[1]).toContain(denied("notes.md"));
+    expect(seen[2]).toContain(denied("handoff.md"));
+    expect(times(seen[2], DENIAL)).toBe(2 * times(seen[1], DENIAL));
     expect(existsSync(join(sandbox.root, "notes.md"))).toBe(false);
     expect((await sandbox.run(["history"])).stdout).not.toContain("external_write_detected");
     expect(sandbox.read("ordinary.md")).toContain("Hello");

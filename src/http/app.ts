@@ -84,6 +84,7 @@ function mount(
     const { input, as = server.as } = await readCall(req.raw);
     // Only browsers send an Origin, and no page but ours gets this far.
     const via = req.header("origin") ? "page" : "script";
+    // Deno needs deno.json's `no-legacy-abort`, or it prints a warning when this signal is used.
     const signal = AbortSignal.any([req.raw.signal, stopping]);
     const context = new Context({ ...server, door: "http", as, via, signal, progress: undefined });
     return resultReply(operation, await run(operation, input, context));

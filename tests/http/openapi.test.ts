@@ -138,7 +138,7 @@ async function workAsTeam(call) {
   await call("dispatch list", { all: true });
 
   await call("inbox send", { text: "The door is dry", to: "tester", as: "codex" });
-  expect((await call("news", { as: "tester" })).news).toMatchObject([{ kind: "message" }]);
+  expect((await call("news")).news.at(-1)).toMatchObject({ text: "The door is dry" });
   await call("journal add", { text: "Two coats were enough" });
   for (const command of ["task list", "task graph", "inbox list", "inbox read", "journal list"])
     await call(command);

@@ -88,7 +88,7 @@ export interface CommandHooks extends AnyHooks {
   item(wire: Wire, command: string): Fields;
   /** Top-level fields that the file must have. */
   readonly requires?: Fields;
-  /** When the host blocks an edit because the guard failed to run, as with a deleted binary. */
+  /** When the host blocks a step because a hook failed to run, as with a deleted binary. */
   readonly failureBlocks?: "always" | "in a project";
 }
 

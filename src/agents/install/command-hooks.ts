@@ -11,7 +11,7 @@ import { type Path, valueAt } from "./syntax.ts";
  */
 const OUR_COMMAND = new RegExp(
   ` hook (${HOOKS.join("|")}) --agent [a-z]+` +
-    `(?: \\|\\| (?:\\[ \\$\\? -ne 2 \\] \\|\\| exit 2|echo '[^']*'))?(?: # ${NAME})?$`,
+    `(?: \\|\\| (?:\\[ \\$\\? -ne 2 \\] \\|\\| exit 2|true|echo '[^']*'))?(?: # ${NAME})?$`,
 );
 
 /** The ways to write a matcher that lets every call through. */
@@ -40,6 +40,9 @@ function hookCommand(
       deny && noObjection
         ? ` || echo '${JSON.stringify(noObjection)}'`
         : " || [ $? -ne 2 ] || exit 2";
+  } else if (failureBlocks === "always") {
+    // Otherwise a deleted binary would stop a prompt, or keep a turn from ending.
+    command += " || true";
   }
   return command.includes(NAME) ? command : `${command} # ${NAME}`;
 }

@@ -3,6 +3,9 @@ import { aroundTools, atStart, atStop, matching, TIMEOUT_SECONDS } from "./shape
 
 const WRITERS = "Write|Edit|Bash|WriteFile|StrReplaceFile|Shell";
 
+/** The reminder knows a claim for this session's by the call that made it. */
+const WATCHED = `${WRITERS}|mcp__handoff-steward__.*`;
+
 export const kimi: Host = {
   id: "kimi",
   name: "Kimi",
@@ -22,7 +25,7 @@ export const kimi: Host = {
   hooks: {
     file: { user: "config.toml" },
     wires: [
-      ...aroundTools("PreToolUse", ["PostToolUse", "PostToolUseFailure"], WRITERS, WRITERS),
+      ...aroundTools("PreToolUse", ["PostToolUse", "PostToolUseFailure"], WRITERS, WATCHED),
       ...atStart("UserPromptSubmit", "SessionStart", "PostCompact"),
       atStop("Stop"),
     ],

@@ -7,6 +7,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { brotliDecompressSync } from "node:zlib";
+import { REPOSITORY, run, runOnLoopback } from "./run.ts";
 
 const CLIENTS: string[] = [
   "@anthropic-ai/claude-code@2.1.358",
@@ -19,14 +20,7 @@ const CLIENTS: string[] = [
   "@github/copilot@1.0.102",
 ];
 
-const repository = join(import.meta.dirname, "..");
-const folder = resolve(process.env.HOST_CLIENTS ?? join(repository, "dist", "host-clients"));
-
-function run(program: string, args: string[], env: NodeJS.ProcessEnv = process.env): void {
-  const { status, error } = spawnSync(program, args, { cwd: repository, env, stdio: "inherit" });
-  if (error) console.error(`${program}: ${error.message}`);
-  if (status !== 0) process.exit(status ?? 1);
-}
+const folder = resolve(process.env.HOST_CLIENTS ?? join(REPOSITORY, "dist", "host-clients"));
 
 const node = spawnSync("node", ["-p", "process.versions.node + ' ' + process.execPath"], {
   encoding: "utf8",
@@ -55,7 +49,6 @@ if (!existsSync(grok)) {
   writeFileSync(grok, brotliDecompressSync(readFileSync(`${grok}.br`)), { mode: 0o755 });
 }
 
-const namespace = process.getuid?.() === 0 ? ["--net"] : ["--net", "--map-root-user"];
 const test = [
   process.execPath,
   "test",
@@ -68,9 +61,4 @@ const test = [
   "./tests/hosts/reminder.hosts.ts",
   ...process.argv.slice(2),
 ];
-run("unshare", [...namespace, "sh", "-c", 'ip link set lo up && exec "$@"', "sh", ...test], {
-  PATH: `${process.env.PATH}:/usr/sbin:/sbin`,
-  HOST_CLIENTS: folder,
-  HOST_NODE: nodePath,
-  STEWARD_BINARY: process.env.STEWARD_BINARY,
-});
+runOnLoopback(test, { HOST_CLIENTS: folder, HOST_NODE: nodePath });

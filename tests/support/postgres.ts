@@ -1,6 +1,5 @@
 /** A real PostgreSQL on loopback, with its own data folder. */
 import { execFileSync, spawnSync } from "node:child_process";
-import { randomInt } from "node:crypto";
 import {
   appendFileSync,
   chownSync,
@@ -12,6 +11,7 @@ import {
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { freePort } from "./ports.ts";
 import { lacks } from "./tools.ts";
 
 const DEBIAN = "/usr/lib/postgresql";
@@ -35,21 +35,6 @@ export const PASSWORD = "pass-word-4-tests";
 /** PostgreSQL refuses to run as root. */
 const NOBODY = 65534;
 const owner = process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : undefined;
-
-/**
- * Below the ports that the system hands out by itself, so that no test beside this one is given it
- * while the server is stopped.
- */
-function freePort(): number {
-  const port = 20_000 + randomInt(12_000);
-  try {
-    Bun.listen({ hostname: "127.0.0.1", port, socket: { data() {} } }).stop(true);
-    return port;
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== "EADDRINUSE") throw error;
-    return freePort();
-  }
-}
 
 export class Postgres {
   readonly folder = mkdtempSync(join(tmpdir(), "steward-postgres-"));

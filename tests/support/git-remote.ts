@@ -47,6 +47,11 @@ export class GitRemote {
     return this.host.git(["--git-dir", this.path, ...args]);
   }
 
+  /** The lines of the log, as the branch has them now. */
+  events(): string[] {
+    return this.git(["grep", "-h", "--text", "", BRANCH, "--", "log"]).split("\n");
+  }
+
   /** A machine whose project is a clone. `flags` are those of `git clone`. */
   clone(env: Record<string, string | undefined> = {}, flags: string[] = []) {
     const one = new Sandbox(env);

@@ -11,6 +11,7 @@ import { settingsOf } from "../settings/fold.ts";
 import { checkGoalId, identityOf } from "../store/identity.ts";
 import { isStore } from "../store/layout.ts";
 import { choose, defaultRoot, namedRoot, nearestGoals, restoreHint } from "../store/locate.ts";
+import { joinCommand, joinHint, sharedGoals } from "../store/shared-goals.ts";
 import type { Store } from "../store/store.ts";
 import { badInput } from "../system/errors.ts";
 import * as field from "../text/fields.ts";
@@ -110,6 +111,7 @@ export const init = defineOperation({
       lost &&
         "An earlier store was deleted from this folder. " +
           `${lost} (into another --root, now that this one is taken)`,
+      created ? sharedWarning(context, goal_id, root) : undefined,
       inheritance && inheritanceWarning(inheritance, created),
       ...(chosen ? agreeToJudge(context, store, chosen) : []),
     ].filter((warning) => typeof warning === "string");
@@ -122,6 +124,17 @@ export const init = defineOperation({
       style.dim('Next: handoff-steward add decisions "State storage uses PostgreSQL"'),
     ),
 });
+
+/** A second store for a goal can never be merged with the one that the team uses. */
+function sharedWarning({ env }: Context, goalId: string, root: string): string | undefined {
+  const goals = sharedGoals(env, root);
+  const same = goals.find(({ goal_id }) => goal_id === goalId);
+  if (!same) return joinHint(goals.filter(({ goal_id }) => !isStore(join(dirname(root), goal_id))));
+  return (
+    `The remote ${same.remote} already shares a goal called ${goalId}, and this new store is ` +
+    `not that one. To use the team's, delete ${root} and run: ${joinCommand(same)}`
+  );
+}
 
 async function findInheritance(
   context: Context,
@@ -154,10 +167,12 @@ function inheritanceWarning(
 function storeOfGoal(context: Context, goalId: string): Store {
   const { folder = "", goals = [] } = nearestGoals(context.env) ?? {};
   if (goals.includes(goalId)) return context.stores.at(join(folder, goalId));
+  const shared = sharedGoals(context.env, context.env.cwd);
   const hint =
-    goals.length > 0
+    joinHint(shared.filter(({ goal_id }) => goal_id === goalId)) ??
+    (goals.length > 0
       ? `The goals here are: ${goals.join(", ")}`
-      : "Start one with: handoff-steward init";
+      : (joinHint(shared) ?? "Start one with: handoff-steward init"));
   throw badInput("no_store", `There is no goal called ${oneLine(goalId, 80)} here.`, hint);
 }
 

@@ -2,6 +2,7 @@
 
 import { bearsOut, type Proof } from "../evidence/proof.ts";
 import { refuseMaskedEvidence } from "../evidence/prover.ts";
+import { joinHint, sharedGoals } from "../store/shared-goals.ts";
 import { badInput, refusal } from "../system/errors.ts";
 import { refuseSecrets } from "../text/secrets.ts";
 import { oneLine } from "../text/text.ts";
@@ -41,7 +42,8 @@ export async function closeHandoff(
     throw badInput(
       "no_store",
       message,
-      "Nothing guards its files. Tell the other side that you are done.",
+      joinHint(store ? [] : sharedGoals(caller.env, caller.env.cwd)) ??
+        "Nothing guards its files. Tell the other side that you are done.",
     );
   }
   if (logged.closed) return receipt(logged, true);

@@ -4,6 +4,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { identityOf } from "../store/identity.ts";
+import { joinHint, sharedGoals } from "../store/shared-goals.ts";
 import { badInput } from "../system/errors.ts";
 import { realPath } from "../system/paths.ts";
 import { parseId } from "../text/ids.ts";
@@ -29,8 +30,9 @@ export interface FoundHandoff {
 
 const STORELESS_ID = /^H-\d{8}-[0-9a-f]{8}$/;
 
-export function unknownHandoff(id: string): Error {
-  const hint = "See them with `handoff-steward handoff list --all`, or give the package's path.";
+const SEE_THEM = "See them with `handoff-steward handoff list --all`, or give the package's path.";
+
+export function unknownHandoff(id: string, hint = SEE_THEM): Error {
   return badInput("unknown_id", `There is no handoff ${oneLine(id, 60)} here.`, hint);
 }
 
@@ -44,9 +46,10 @@ export function find(caller: HandoffCaller, target: string, encoding?: string): 
   return byFile(caller, path, readPackage(path, encoding));
 }
 
-function byId({ store, warnings }: HandoffCaller, id: string): FoundHandoff {
+function byId({ store, warnings, env }: HandoffCaller, id: string): FoundHandoff {
   const logged = store?.read((sql) => findHandoff(sql, id));
-  if (!store || !logged) throw unknownHandoff(id);
+  if (!store) throw unknownHandoff(id, joinHint(sharedGoals(env, env.cwd)));
+  if (!logged) throw unknownHandoff(id);
   const handoff = whereNow(logged, store.root);
   const { path } = handoff;
   const opened = packageAt(path);

@@ -8,7 +8,8 @@ import { openStores } from "../catalog/features.ts";
 import { Context } from "../operations/context.ts";
 import { isStream } from "../operations/operation.ts";
 import { perform } from "../operations/perform.ts";
-import { locate } from "../store/locate.ts";
+import { locate, namedRoot } from "../store/locate.ts";
+import { joinHint, sharedGoals } from "../store/shared-goals.ts";
 import { stateFolder } from "../system/environment.ts";
 import { catchUpInBackground } from "../watchdog/catch-up.ts";
 import { type HookCall, SHARED_WAIT_MS } from "./payload.ts";
@@ -18,8 +19,10 @@ const MARK_LIFETIME_MS = 30 * 24 * 3600 * 1000;
 export async function sessionBrief(call: HookCall, root?: string): Promise<string | undefined> {
   const { env, host, writer } = call;
   if (host && !host.dialect.context) return undefined;
-  if (locate(env, root).found === "none" || (await hasOwnHook(call)) || !isDue(call))
-    return undefined;
+  const located = locate(env, root);
+  if (located.found === "none")
+    return located.archived.length > 0 ? undefined : invitation(call, root);
+  if ((await hasOwnHook(call)) || !isDue(call)) return undefined;
   const stores = openStores(env, SHARED_WAIT_MS);
   try {
     const result = await perform(
@@ -32,6 +35,17 @@ export async function sessionBrief(call: HookCall, root?: string): Promise<strin
   } finally {
     await stores.close();
   }
+}
+
+/** Names the command that joins a store which the project's remote has. Nothing joins by itself. */
+async function invitation(call: HookCall, root?: string): Promise<string | undefined> {
+  const { env } = call;
+  const folder = namedRoot(env, root) ?? env.cwd;
+  const { ASKING_SECONDS, askRemotes } = await import("../store/ask-remotes.ts");
+  const asked = await askRemotes(env, folder, ASKING_SECONDS.hook);
+  const hint = joinHint(sharedGoals(env, folder, asked));
+  if (!hint || (await hasOwnHook(call)) || !isDue(call)) return undefined;
+  return `handoff-steward has no store in this clone yet. ${hint}`;
 }
 
 /** A host that runs another's hooks besides its own would get the brief twice. */

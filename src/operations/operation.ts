@@ -24,6 +24,8 @@ export interface Operation<Input = unknown, Result = unknown> {
   onlyLooks?(input: Input): boolean;
   /** It concerns no store, makes one, or brings a replica up to date by itself. */
   readonly skipsCatchUp?: true;
+  /** Where there is no store, it asks the git remote for one that the clone cannot see. */
+  readonly asksRemote?: true;
   /**
    * Where it is offered; everywhere if left out. What installs, runs a command or takes a path is
    * for "cli" only.

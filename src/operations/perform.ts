@@ -1,3 +1,4 @@
+import { namedRoot } from "../store/locate.ts";
 import { Context } from "./context.ts";
 import type { Operation } from "./operation.ts";
 
@@ -18,6 +19,11 @@ export async function perform<Input, Result>(
   if (door === "cli") stores.patience.writes = !onlyReads;
   if (operation.skipsCatchUp) return operation.run(input, context);
   const located = context.locate();
+  if (operation.asksRemote && located.found === "none" && located.archived.length === 0) {
+    const { ASKING_SECONDS, askRemotes } = await import("../store/ask-remotes.ts");
+    const folder = namedRoot(context.env, context.root) ?? context.env.cwd;
+    located.asked = await askRemotes(context.env, folder, ASKING_SECONDS.command);
+  }
   const store = located.found === "one" ? context.stores.at(located.root) : undefined;
   if (writes && door !== "cli") await store?.database.untilReadable();
   if (!store?.isReplica) return operation.run(input, new Context(context.caller, located));

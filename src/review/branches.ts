@@ -1,6 +1,7 @@
 /** Entries whose branch was deleted with its work unmerged. Whatever is unclear is no finding. */
 import { join } from "node:path";
 import type { Entry } from "../document/entry.ts";
+import { LOG_BRANCHES } from "../store/layout.ts";
 import { readIfFile } from "../system/files.ts";
 import { gitFoldersOf } from "../system/worktree.ts";
 import { PLAIN_DIFF, type Repository } from "./repository.ts";
@@ -13,8 +14,13 @@ const TELLING_LINE = 6;
 const TELLING_SUBJECT = 12;
 const MOST_FILES = 500;
 
-/** Any branch counts, since the work may live on under another name. */
-const LIVE = ["--branches", "--remotes"];
+/** Any branch counts but a log's own, since the work may live on under another name. */
+const LIVE = [
+  `--exclude=${LOG_BRANCHES}*`,
+  "--branches",
+  `--exclude=*/${LOG_BRANCHES}*`,
+  "--remotes",
+];
 
 /** What HEAD's logs remember of a branch: the commits at which it began, and was last left. */
 interface Visits {

@@ -2,6 +2,7 @@
 import { readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { statOf } from "../gate/project/citation.ts";
+import { LOG_BRANCHES } from "../store/layout.ts";
 import type { Environment } from "../system/environment.ts";
 import { Git } from "../system/git.ts";
 import type { Survey } from "./survey.ts";
@@ -124,13 +125,13 @@ export class Repository {
 
   private refs(): string[] {
     const list = ["for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes"];
-    return this.once("refs", () => this.ask(list)?.split("\n").filter(Boolean) ?? []);
+    const isWork = (ref: string): boolean => ref !== "" && !nameOf(ref).startsWith(LOG_BRANCHES);
+    return this.once("refs", () => this.ask(list)?.split("\n").filter(isWork) ?? []);
   }
 
   /** The local branch, or else a remote's. Only names that git has listed are passed back to it. */
   private refOf(branch: string): string | undefined {
     return this.once("branches", () => {
-      const nameOf = (ref: string): string => ref.replace(/^refs\/(?:heads|remotes\/[^/]+)\//, "");
       return new Map(
         this.refs()
           .toReversed()
@@ -152,6 +153,10 @@ export class Repository {
     if (!this.answers.has(question)) this.answers.set(question, answer());
     return this.answers.get(question) as Answer;
   }
+}
+
+function nameOf(ref: string): string {
+  return ref.replace(/^refs\/(?:heads|remotes\/[^/]+)\//, "");
 }
 
 const RAW = ["--raw", "-z", "-M", "--no-abbrev", ...PLAIN_DIFF];

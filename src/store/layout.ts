@@ -25,6 +25,9 @@ export const HOLDS_FILE = "handoffs/.holds.json";
 /** The folder, at the top of a repository, that holds one store for each goal. */
 export const STORES_FOLDER = ".handoff";
 
+/** What the name of a branch that holds a goal's log begins with. */
+export const LOG_BRANCHES = "handoff-steward/";
+
 /** The log's format. A new type of event, or a new meaning for an old one, raises it. */
 export const FORMAT = 2;
 

@@ -22,12 +22,13 @@ import { checkGoalId, GOAL_ID } from "./identity.ts";
 import { FILES, isStore, STORES_FOLDER } from "./layout.ts";
 import { refuseForeignLinks } from "./linked.ts";
 import { projectOf } from "./moves.ts";
+import { joinHint, type RemoteAnswers, sharedGoals, unseenHint } from "./shared-goals.ts";
 import { listSpares, rootNow } from "./spare.ts";
 
 export type Located =
   | { found: "one"; root: string }
   | { found: "several"; goals: string[] }
-  | { found: "none"; archived: string[] };
+  | { found: "none"; archived: string[]; asked?: RemoteAnswers };
 
 /** A variable as hosts' settings spell one: `${name}`, `$NAME`, `%NAME%`, `{{name}}`, `{env:X}`. */
 const PLACEHOLDER = /\$\{[^{}]*\}|\{\{[^{}]*\}\}|\{env:\w+\}|^(\$[A-Za-z_]\w*|%\w+%)(?=\/|$)/;
@@ -113,14 +114,18 @@ export function locate(env: Environment, root?: string): Located {
 /** The store's folder, or an error that says what to do instead. */
 export function requireRoot(located: Located, env: Environment, root?: string): string {
   if (located.found === "one") return located.root;
-  if (located.found === "none") throw noStore(env, namedRoot(env, root), located.archived);
+  if (located.found === "none") throw noStore(env, namedRoot(env, root), located);
   const message = `There are several goals here: ${located.goals.join(", ")}.`;
   throw badInput("several_goals", message, "Choose one with: handoff-steward use GOAL_ID", {
     goals: located.goals,
   });
 }
 
-function noStore(env: Environment, named: string | undefined, archived: string[]): StewardError {
+function noStore(
+  env: Environment,
+  named: string | undefined,
+  { archived, asked }: Extract<Located, { found: "none" }>,
+): StewardError {
   if (archived.length > 0) {
     const message = `Every goal here is archived: ${archived.join(", ")}.`;
     return badInput(
@@ -140,9 +145,17 @@ function noStore(env: Environment, named: string | undefined, archived: string[]
     (repository &&
       `This worktree belongs to ${repository}, which is gone. If the project was moved, ` +
         "run `git worktree repair` in it, or for jj correct the path in .jj/repo here.") ??
-    restoreHint(env, lost) ??
-    'Start one with: handoff-steward init --goal "What you are working toward"';
+    // The remote's log is never behind a spare copy of its replica.
+    ([joinHint(sharedGoals(env, named ?? env.cwd, asked)), restoreHint(env, lost)]
+      .filter(Boolean)
+      .join("\n") ||
+      startHint(named ?? env.cwd));
   return badInput("no_store", message, hint);
+}
+
+function startHint(folder: string): string {
+  const start = 'Start one with: handoff-steward init --goal "What you are working toward"';
+  return [start, unseenHint(folder)].filter(Boolean).join("\n");
 }
 
 /** The commands that bring back the wanted stores from their spare copies, if they have any. */

@@ -8,6 +8,10 @@ const TIMEOUT_MS = 120_000;
 /** Git sets these for its hooks. They would point us at another repository than the folder's. */
 const REDIRECTIONS = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX)$/;
 
+export function withoutRedirections({ variables }: Environment): Environment["variables"] {
+  return Object.fromEntries(Object.entries(variables).filter(([name]) => !REDIRECTIONS.test(name)));
+}
+
 interface Options {
   input?: string | Uint8Array;
   variables?: Record<string, string>;
@@ -32,9 +36,6 @@ export class Git {
   }
 
   attempt(args: readonly string[], { input, variables }: Options = {}): GitResult {
-    const inherited = Object.entries(this.env.variables).filter(
-      ([name]) => !REDIRECTIONS.test(name),
-    );
     // Looking must not take the index's lock from another session, nor start a monitor that the
     // repository names.
     const words = [
@@ -46,7 +47,7 @@ export class Git {
     ];
     const { status, stdout, stderr, error } = spawnSync("git", words, {
       cwd: this.folder,
-      env: { ...Object.fromEntries(inherited), GIT_TERMINAL_PROMPT: "0", ...variables },
+      env: { ...withoutRedirections(this.env), GIT_TERMINAL_PROMPT: "0", ...variables },
       input,
       timeout: TIMEOUT_MS,
       maxBuffer: 64 << 20,

@@ -1,8 +1,9 @@
 /** A worktree's branch and commit, read from git's own files, because starting git is slow. */
+import { type Dirent, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { systemCode } from "./errors.ts";
 import { readIfFile } from "./files.ts";
-import { refInTables } from "./reftable.ts";
+import { refInTables, refsInTables } from "./reftable.ts";
 import { gitFoldersOf } from "./worktree.ts";
 
 /** A detached HEAD has no branch, and an unborn branch no commit. */
@@ -61,6 +62,24 @@ export function hasBranch(top: string, name: string): boolean {
   return BRANCH_NAME.test(name) && (unlessUnreadable(read) ?? true);
 }
 
+/** The rest of each ref's name in a folder of refs. `prefix` ends with a slash. */
+export function refsUnder(top: string, prefix: string): string[] {
+  const read = (): string[] => {
+    const { shared } = gitFoldersOf(top);
+    const list = (): Dirent[] => readdirSync(join(shared, prefix), { withFileTypes: true });
+    const loose = (unlessUnreadable(list) ?? []).flatMap((entry) =>
+      entry.isFile() && !entry.name.endsWith(".lock") ? entry.name : [],
+    );
+    const packed = (readIfFile(join(shared, "packed-refs")) ?? "")
+      .split(` ${prefix}`)
+      .slice(1)
+      .map((rest) => rest.slice(0, rest.indexOf("\n")));
+    const tabled = refsInTables(shared, prefix).map((name) => name.slice(prefix.length));
+    return [...new Set([...loose, ...packed, ...tabled])];
+  };
+  return unlessUnreadable(read) ?? [];
+}
+
 function readRef(shared: string, name: string): string | undefined {
   return (
     readIfFile(join(shared, name))?.trim() ?? packedRef(shared, name) ?? refInTables(shared, name)
@@ -85,7 +104,7 @@ function nameAfter(prefix: string, text = ""): string | undefined {
 }
 
 /** No write fails because a sandbox forbids the git folder, or git is compacting a table. */
-function unlessUnreadable<Result>(read: () => Result): Result | undefined {
+export function unlessUnreadable<Result>(read: () => Result): Result | undefined {
   try {
     return read();
   } catch (error) {

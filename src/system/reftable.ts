@@ -8,17 +8,26 @@ const VALUE = { deleted: 0, object: 1, peeledTag: 2, symbolic: 3 } as const;
 
 /** The ref as a loose file would have it: an object's id, or `ref: ` and another ref's name. */
 export function refInTables(gitFolder: string, name: string): string | undefined {
-  const folder = join(gitFolder, "reftable");
-  const tables = readIfFile(join(folder, "tables.list"))?.split("\n").filter(Boolean) ?? [];
-  for (const table of tables.reverse()) {
-    const value = refInTable(readFileSync(join(folder, basename(table))), Buffer.from(name));
-    if (value !== undefined) return value || undefined;
-  }
+  for (const [found, value] of recordsUnder(gitFolder, name))
+    if (found === name) return value || undefined;
   return undefined;
 }
 
-/** An empty string means that the table deletes the ref, whatever older ones say. */
-function refInTable(table: Buffer, wanted: Buffer): string | undefined {
+/** The names of the refs that begin with `prefix`. */
+export function refsInTables(gitFolder: string, prefix: string): string[] {
+  const latest = new Map([...recordsUnder(gitFolder, prefix)].reverse());
+  return [...latest].flatMap(([name, value]) => (value ? name : []));
+}
+
+/** The newest table's first. An empty value deletes the ref, whatever older tables say. */
+function* recordsUnder(gitFolder: string, prefix: string): Generator<[string, string]> {
+  const folder = join(gitFolder, "reftable");
+  const tables = readIfFile(join(folder, "tables.list"))?.split("\n").filter(Boolean) ?? [];
+  for (const table of tables.reverse())
+    yield* recordsIn(readFileSync(join(folder, basename(table))), Buffer.from(prefix));
+}
+
+function* recordsIn(table: Buffer, prefix: Buffer): Generator<[string, string]> {
   const headerBytes = table[4] === 1 ? 24 : 28;
   const idBytes = headerBytes === 28 && table.toString("latin1", 24, 28) === "s256" ? 32 : 20;
   let at = headerBytes;
@@ -47,11 +56,11 @@ function refInTable(table: Buffer, wanted: Buffer): string | undefined {
       if (type === VALUE.symbolic) value = `ref: ${take(varint())}`;
       else if (type !== VALUE.deleted) value = take(idBytes).toString("hex");
       if (type === VALUE.peeledTag) take(idBytes);
-      const order = name.compare(wanted);
-      if (order >= 0) return order === 0 ? value : undefined;
+      const order = name.subarray(0, prefix.length).compare(prefix);
+      if (order > 0) return;
+      if (order === 0) yield [name.toString(), value];
     }
     at = Math.max(at, end);
     while (table[at] === 0) at++;
   }
-  return undefined;
 }

@@ -29,6 +29,7 @@ export const brief = defineOperation({
     since: z.optional(field.version("Only the entries that changed after this version")),
   }),
   access: "read",
+  asksRemote: true,
   document: true,
   run({ since }, context): Brief {
     const { author: author_ref, env } = context;

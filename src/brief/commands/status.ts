@@ -76,6 +76,7 @@ export const status = defineOperation({
   examples: ["status"],
   input: z.object({}),
   access: "read",
+  asksRemote: true,
   async run(_, context): Promise<Status> {
     const store = context.store();
     const { root, env } = store;

@@ -13,7 +13,7 @@ import { ownKeysOf } from "../judge/kinds.ts";
 import { OpenStores } from "../operations/context.ts";
 import { reviewView } from "../review/fold.ts";
 import { CONFIG_RENDERING } from "../settings/config-file.ts";
-import { settingsView } from "../settings/fold.ts";
+import { settingsOf, settingsView } from "../settings/fold.ts";
 import { directEditsView } from "../store/direct-edits.ts";
 import type { EventBody } from "../store/events.ts";
 import type { Features } from "../store/features.ts";
@@ -64,6 +64,7 @@ export const FEATURES: Features = {
   loadScreen: async () => (await import("../document/edits/stale.ts")).withoutRedacted,
   loadSweep: async () => (await import("../redaction/sweep.ts")).planSweep,
   ownKeys: ownKeysOf,
+  fetchSeconds: (sql) => settingsOf(sql).fetch_seconds,
 };
 
 export function openStores(env: Environment, budgetMs?: number): OpenStores {

@@ -1,5 +1,5 @@
 import { userInfo } from "node:os";
-import type { Features } from "../store/features.ts";
+import type { Asking, Features } from "../store/features.ts";
 import { type Located, locate, requireRoot } from "../store/locate.ts";
 import { Store } from "../store/store.ts";
 import type { Patience } from "../store/waiting.ts";
@@ -129,6 +129,12 @@ export class Context {
   /** Whether an agent host started this process. */
   get isAgent(): boolean {
     return hostAuthor(this.env) !== undefined || isUnderUnmarkedHost();
+  }
+
+  /** Only a command that was typed may have git ask for a password, and few on the terminal. */
+  mayAsk(onTerminal = false): Asking {
+    if (this.door !== "cli" || this.caller.as === "watchdog") return "nobody";
+    return onTerminal && this.via === "terminal" ? "terminal" : "askpass";
   }
 
   locate(): Located {

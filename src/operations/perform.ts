@@ -27,5 +27,6 @@ export async function perform<Input, Result>(
   const store = located.found === "one" ? context.stores.at(located.root) : undefined;
   if (writes && door !== "cli") await store?.database.untilReadable();
   if (!store?.isReplica) return operation.run(input, new Context(context.caller, located));
+  store.mayAsk = context.mayAsk();
   return (await import("./on-replica.ts")).performOnReplica(operation, input, context, store);
 }

@@ -26,6 +26,7 @@ export interface Settings {
   max_judge_calls_per_hour: number;
   replacements: "ask" | "trust";
   remind: boolean;
+  fetch_seconds: number;
 }
 
 export const DEFAULT_SETTINGS: Settings = {
@@ -47,6 +48,7 @@ export const DEFAULT_SETTINGS: Settings = {
   max_judge_calls_per_hour: 120,
   replacements: "ask",
   remind: true,
+  fetch_seconds: 60,
 };
 
 export type SettingsEvent = { type: "config_changed"; settings: Partial<Settings> };

@@ -57,6 +57,11 @@ export const settingFields = {
     "Whether a declared replacement of another author's decision waits for a person",
   ),
   remind: field.onOrOff("Whether a session that ends with its work unrecorded is reminded"),
+  fetch_seconds: field.whole(
+    "How old the last contact with a git remote may be before a read fetches",
+    0,
+    86_400,
+  ),
 } satisfies Record<keyof Settings, z.ZodMiniType>;
 
 export function parseSettings(given: unknown): Partial<Settings> {

@@ -95,14 +95,3 @@ function prepareFolder(folder: StoreFolder): void {
     shared ? [...ours, "handoffs"].map((name) => `/${name}*\n`).join("") : "*\n",
   );
 }
-
-export function markAsReplica(root: string): void {
-  const text = "This store is a replica: its log is kept in PostgreSQL.\n";
-  new StoreFolder(root).write(FILES.replica, text, { sync: true });
-}
-
-export function markAsLocal(root: string): void {
-  const folder = new StoreFolder(root);
-  folder.remove(FILES.replica);
-  folder.sync();
-}

@@ -20,7 +20,12 @@ export interface Features {
   loadSweep(): Promise<PlanSweep>;
   /** The user's own credentials, which must never enter the log. */
   ownKeys(env: Environment): readonly string[];
+  /** How long a reader of a git replica is content with the last contact. */
+  fetchSeconds(sql: Sql): number;
 }
+
+/** Who may be asked for a password: nobody, the user's askpass program, or also their terminal. */
+export type Asking = "nobody" | "askpass" | "terminal";
 
 /** Appends the events that an edit stands for. Returns false, and warns, if it is not valid. */
 export type ApplyEdit = (tx: Transaction, edit: ForeignFile, store: LocalStore) => boolean;
@@ -37,7 +42,7 @@ export type PlanSweep = (
   ids: readonly string[],
 ) => (store: LocalStore) => Promise<string[]>;
 
-/** The part of a `Store` that is on this machine: all but its link to PostgreSQL. */
+/** The part of a `Store` that is on this machine: all but its link to a shared log. */
 export interface LocalStore {
   readonly root: string;
   readonly env: Environment;
@@ -47,6 +52,7 @@ export interface LocalStore {
   readonly database: Database;
   readonly projections: Projections;
   readonly isReplica: boolean;
+  readonly mayAsk: Asking;
   ownKeys(): readonly string[];
   read<Result>(read: (sql: Sql) => Result, access?: Access): Result;
   project(): Promise<void>;

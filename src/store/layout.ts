@@ -11,9 +11,9 @@ export const FILES = {
   config: "config.json",
   escalations: "escalations",
   archived: ".archived",
-  /** Present if the log is kept in PostgreSQL, and `steward.db` follows it. */
+  /** Present if the log is kept in git or PostgreSQL, and `steward.db` follows it. */
   replica: ".steward.replica",
-  /** The input of writes that did not reach PostgreSQL. */
+  /** The input of writes that did not reach the shared log. */
   unsent: "unsent",
   /** How far each reader has heard the news. */
   readers: ".readers",

@@ -1,5 +1,6 @@
 /** The append-only table of events, and the hash chain through it. */
 import { runtime } from "#runtime";
+import { isRecord } from "../text/json.ts";
 import type { EventBody, EventOf, LoggedEvent, Stamp } from "./events.ts";
 import { DamagedRow, parseStored, type Sql } from "./sql.ts";
 
@@ -111,4 +112,19 @@ export function allRows(sql: Sql, seq = 0): Generator<EventRow> {
 export function toLine({ seq, at, type, author, payload, payload_hash, hash }: EventRow): string {
   const stamp = JSON.stringify({ seq, at, type, author }).slice(0, -1);
   return `${stamp},"payload":${payload},"payload_hash":"${payload_hash}","hash":"${hash}"}`;
+}
+
+/** Nothing, unless the line is a whole event. */
+export function fromLine(line: string): EventRow | undefined {
+  try {
+    const { seq, at, type, author, payload, payload_hash, hash } = JSON.parse(line);
+    const whole =
+      isRecord(payload) &&
+      [at, type, author, payload_hash, hash].every((part) => typeof part === "string");
+    return whole
+      ? { seq, at, type, author, payload: JSON.stringify(payload), payload_hash, hash }
+      : undefined;
+  } catch {
+    return undefined;
+  }
 }

@@ -1,10 +1,10 @@
 import { badInput, refusal, StewardError } from "../system/errors.ts";
-import { isRecord } from "../text/json.ts";
 import { ChainCheck } from "./chain.ts";
-import { createDatabase, markAsLocal } from "./create.ts";
+import { createDatabase } from "./create.ts";
 import { checkGoalId } from "./identity.ts";
 import { FILES } from "./layout.ts";
-import { type EventRow, eventOf, hashAt, headOf } from "./log.ts";
+import { type EventRow, eventOf, fromLine, hashAt, headOf } from "./log.ts";
+import { markAsLocal } from "./place.ts";
 import { DamagedRow } from "./sql.ts";
 import type { Store } from "./store.ts";
 import { checkLog, rowsOf, type StoreProblem } from "./verify.ts";
@@ -25,7 +25,7 @@ export function parseLog(views: Views, text: string, source: string, partial = f
   let cut: string | undefined;
   for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
     if (!line.trim()) continue;
-    const row = parseRow(line);
+    const row = fromLine(line);
     // A later format may be chained differently, so its first event is believed unchecked.
     if (row?.type === "store_created" && rows.length === 0) checkFormat(views, row, source);
     const problem = row ? chain.add(row)?.problem : describeLine(line);
@@ -58,20 +58,6 @@ function describeLine(line: string): string {
   return /^(<{7}|={7}|>{7})/.test(line)
     ? "a merge conflict marker"
     : "not a whole event as `export` writes it";
-}
-
-function parseRow(line: string): EventRow | undefined {
-  try {
-    const { seq, at, type, author, payload, payload_hash, hash } = JSON.parse(line);
-    const whole =
-      isRecord(payload) &&
-      [at, type, author, payload_hash, hash].every((part) => typeof part === "string");
-    return whole
-      ? { seq, at, type, author, payload: JSON.stringify(payload), payload_hash, hash }
-      : undefined;
-  } catch {
-    return undefined;
-  }
 }
 
 function checkFormat(views: Views, row: EventRow, source: string): void {

@@ -5,12 +5,14 @@
 import type { Environment } from "../system/environment.ts";
 import { explain } from "../system/errors.ts";
 import { type Access, Database } from "./database.ts";
-import type { Features, LocalStore } from "./features.ts";
+import type { Asking, Features, LocalStore } from "./features.ts";
 import { StoreFolder } from "./folder.ts";
 import { keepForeignBytes } from "./foreign.ts";
 import { FILES } from "./layout.ts";
 import { headOf } from "./log.ts";
+import { type Place, placeOf } from "./place.ts";
 import { Projections } from "./projections.ts";
+import type { Urgency } from "./replica/follower.ts";
 import type { Replica } from "./replica/replica.ts";
 import type { Sql } from "./sql.ts";
 import type { Decide } from "./transaction.ts";
@@ -23,12 +25,14 @@ export const GROUP_LIMIT = 128;
 
 /** One goal's log and views. Every change goes through `write`. */
 export class Store implements LocalStore {
-  /** A replica uses the database's clock, so that a lease ends together on every machine. */
+  /** A replica uses its home's clock, if it has one, so that a lease ends together everywhere. */
   readonly env: Environment;
   readonly views: Views;
   readonly folder: StoreFolder;
   readonly database: Database;
   readonly projections: Projections;
+  /** Whom git may ask for a password. */
+  mayAsk: Asking = "nobody";
   private readonly waiting: QueuedWrite[] = [];
   private readonly warnings = new Set<string>();
   /** The last job that waits for the lock. Jobs share one connection, so they take turns. */
@@ -39,7 +43,7 @@ export class Store implements LocalStore {
     readonly root: string,
     private readonly machine: Environment,
     readonly features: Features,
-    /** No wait for a shared store's database lasts beyond this moment. */
+    /** No wait for a shared log lasts beyond this moment. */
     private readonly deadline?: number,
     patience: Patience = { reads: true, writes: true },
   ) {
@@ -64,12 +68,17 @@ export class Store implements LocalStore {
     return this.features.ownKeys(this.machine);
   }
 
-  /** Whether the log is kept in PostgreSQL. `share` and `restore` may change that at any time. */
+  /** Whether the log is kept elsewhere. `share` and `restore` may change that at any time. */
   get isReplica(): boolean {
     return this.folder.has(FILES.replica);
   }
 
-  /** The link to PostgreSQL. A local store never loads it. */
+  /** Where the log is kept, unless that is here. */
+  get home(): Place["home"] | undefined {
+    return placeOf(this.folder)?.home;
+  }
+
+  /** The link to the shared log. A local store never loads it. */
   async replica(): Promise<Replica> {
     const { Replica } = await import("./replica/replica.ts");
     this.shared ??= new Replica(this, this.machine.now, this.deadline);
@@ -77,8 +86,11 @@ export class Store implements LocalStore {
   }
 
   /** Takes in other machines' writes. It never throws, but returns why reads may be behind. */
-  async catchUp(progress?: (message: string) => void): Promise<string | undefined> {
-    return this.isReplica ? (await this.replica()).follower.catchUp(progress) : undefined;
+  async catchUp(
+    progress?: (message: string) => void,
+    urgency?: Urgency,
+  ): Promise<string | undefined> {
+    return this.isReplica ? (await this.replica()).follower.catchUp(progress, urgency) : undefined;
   }
 
   /** Why reads may be behind, as of the last catching up. */
@@ -140,7 +152,7 @@ export class Store implements LocalStore {
   async close(): Promise<void> {
     await this.shared?.follower.stop();
     await this.inTurn(async () => {
-      this.shared?.link.close();
+      this.shared?.close();
       this.database.close();
     });
   }

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { addressPath, requireKeywords } from "../../src/store/replica/address.ts";
+import { addressPath, requireKeywords } from "../../src/store/replica/postgres/address.ts";
 import { Sandbox } from "../support/sandbox.ts";
 
 const ADDRESS = "postgres://steward:p@ss%2Fword@db.example.com:5432/team?sslmode=verify-full";

@@ -3,7 +3,7 @@ import { expect, test } from "bun:test";
 import { execFileSync, spawnSync } from "node:child_process";
 import { chmodSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { Link } from "../../src/store/replica/connection.ts";
+import { Link } from "../../src/store/replica/postgres/connection.ts";
 import { PASSWORD, POSTGRES_BIN } from "../support/postgres.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { withPostgres } from "./team.ts";

@@ -7,7 +7,7 @@ import { ChainCheck } from "../../store/chain.ts";
 import { damaged } from "../../store/faults.ts";
 import { defaultRoot, namedRoot } from "../../store/locate.ts";
 import { type EventRow, headOf, toLine } from "../../store/log.ts";
-import { hasAddress } from "../../store/replica/address.ts";
+import { hasAddress } from "../../store/replica/postgres/address.ts";
 import { parseLog, restoreStore } from "../../store/restore.ts";
 import { rowsOf } from "../../store/verify.ts";
 import * as field from "../../text/fields.ts";

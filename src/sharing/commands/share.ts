@@ -10,16 +10,25 @@ import { settingsOf } from "../../settings/fold.ts";
 import { checkGoalId, identityOf } from "../../store/identity.ts";
 import { choose, defaultRoot, namedRoot } from "../../store/locate.ts";
 import { headOf } from "../../store/log.ts";
+import type { Place } from "../../store/place.ts";
 import { joinGoal } from "../../store/replica/join.ts";
-import { publish } from "../../store/replica/publish.ts";
+import { publish, raiseFormat } from "../../store/replica/publish.ts";
 import type { Store } from "../../store/store.ts";
 import * as field from "../../text/fields.ts";
 import { lines } from "../../text/style.ts";
 import { count } from "../../text/text.ts";
+import { settleJoining } from "../goal-to-join.ts";
+import { placeFor, placeToShare } from "../places.ts";
 
 const ADDRESS =
-  "The address comes from HANDOFF_DATABASE_URL, " +
+  "Without --git it is PostgreSQL, whose address comes from HANDOFF_DATABASE_URL, " +
   "or from the file database-url in ~/.config/handoff-steward.";
+
+const destination = {
+  git: field.flag("Through a branch of the project's git remote"),
+  remote: z.optional(field.label("With --git, the remote: origin by default")),
+  ref: z.optional(field.label("With --git, another branch or ref than handoff-steward/GOAL_ID")),
+};
 
 export interface ReplicaState {
   goal_id: string;
@@ -27,14 +36,18 @@ export interface ReplicaState {
   events: number;
   version: number;
   doc_hash: string;
+  /** Where the log is kept, if that is git. */
+  remote?: string;
+  ref?: string;
 }
 
-function stateOf(store: Store): ReplicaState {
+function stateOf(store: Store, place: Place): ReplicaState {
   const { goal_id, version, doc_hash, events } = store.read((sql) => ({
     ...metaOf(sql),
     events: headOf(sql).seq,
   }));
-  return { goal_id, root: store.root, events, version, doc_hash };
+  const where = place.home === "git" && { remote: place.remote, ref: place.ref };
+  return { goal_id, root: store.root, events, version, doc_hash, ...where };
 }
 
 function judgeWarnings(store: Store): string[] {
@@ -45,58 +58,71 @@ function judgeWarnings(store: Store): string[] {
 
 export const share = defineOperation({
   name: "share",
-  summary: "Publish this store to PostgreSQL, so that other machines can join it",
+  summary: "Publish this store to git or PostgreSQL, so that other machines can join it",
   details:
     `${ADDRESS}\n` +
-    "Run it again after an interruption, or to put back events that the database has lost.",
-  examples: ["share"],
-  input: z.object({}),
+    "Run it again after an interruption, or to put back events that were lost there.",
+  examples: ["share --git", "share --git upstream --ref handoff-notes", "share"],
+  input: z.object(destination),
+  positionals: ["remote"],
   access: "write",
   skipsCatchUp: true,
   doors: ["cli", "library"],
-  async run(_, context): Promise<ReplicaState & { published: number }> {
+  async run(input, context): Promise<ReplicaState & { published: number; join: string }> {
     const store = context.store();
-    const published = await publish(store, (message) => context.progress(message));
-    return { published, ...stateOf(store) };
+    store.mayAsk = context.mayAsk(true);
+    const place = placeToShare(store, input);
+    if (place.home === "git") await raiseFormat(store, context.author);
+    const published = await publish(store, place, (message) => context.progress(message));
+    const state = stateOf(store, place);
+    const { wording } = await (await store.replica()).home(place);
+    return { published, ...state, join: wording.join(state.goal_id) };
   },
-  text: ({ published, goal_id, version }, style) =>
+  text: ({ published, goal_id, version, remote, join }, style) =>
     lines(
       published > 0
         ? `Published ${count(published, "event")} of ${goal_id}, up to version ${version}.`
         : `Already shared: ${goal_id}, at version ${version}.`,
-      style.dim(`On another machine: handoff-steward join ${goal_id}`),
+      remote && style.warn(`Whoever can read the repository at ${remote} can read these notes.`),
+      style.dim(`On another machine: ${join}`),
     ),
 });
 
 export const join = defineOperation({
   name: "join",
-  summary: "Make a replica of a store that is shared through PostgreSQL",
+  summary: "Make a replica of a store that is shared through git or PostgreSQL",
   details:
     `${ADDRESS}\nThe replica goes to .handoff/GOAL_ID/ at the top of the repository, ` +
     "unless --root names a folder.",
-  examples: ["join video-pipeline"],
+  examples: ["join --git", "join video-pipeline --git upstream", "join video-pipeline"],
   input: z.object({
-    goal_id: field.label("The goal"),
+    goal_id: z.optional(field.label("The goal. With --git, the remote's only one by default")),
+    ...destination,
     judge: z.optional(
       judgeField("Agree that this machine asks the store's judge, if it is this one"),
     ),
   }),
-  positionals: ["goal_id"],
+  positionals: ["goal_id", "remote"],
   access: "write",
   skipsCatchUp: true,
   doors: ["cli", "library"],
   async run(
-    { goal_id, judge },
+    { judge, ...given },
     context,
   ): Promise<ReplicaState & { joined: boolean; warnings: string[] }> {
     const { env } = context;
+    const { goal_id, ...where } = await settleJoining(given, context);
     checkGoalId(goal_id);
     const store = context.stores.at(namedRoot(env, context.root) ?? defaultRoot(env, goal_id));
-    const { joined, kept } = await joinGoal(store, goal_id, (message) => context.progress(message));
+    store.mayAsk = context.mayAsk(true);
+    const place = placeFor(store, goal_id, where);
+    const { joined, kept } = await joinGoal(store, goal_id, place, (message) =>
+      context.progress(message),
+    );
     choose(env, store.root);
     const warnings = judge ? agreeToJudge(context, store, judge) : judgeWarnings(store);
     if (kept) warnings.push(`The damaged steward.db is kept as ${kept}.`);
-    return { joined, ...stateOf(store), warnings };
+    return { joined, ...stateOf(store, place), warnings };
   },
   text: ({ joined, goal_id, root, events, version, warnings }, style) =>
     lines(

@@ -1,4 +1,4 @@
-/** Taking the database's events into a replica. Several processes may bring the same ones. */
+/** Taking its home's events into a replica. Several processes may bring the same ones. */
 
 import { failure } from "../../system/errors.ts";
 import type { Access } from "../database.ts";
@@ -8,7 +8,7 @@ import { type EventRow, eventOf, hashAt, headOf } from "../log.ts";
 import type { Sql } from "../sql.ts";
 import { isFoldedAside } from "../views.ts";
 import { rewritesIn } from "./download.ts";
-import type { Batch } from "./table.ts";
+import type { Batch, Wording } from "./home.ts";
 
 /** Completes the rows that follow `base` in a store's own log into a batch. */
 export function batchOf(sql: Sql, base: Batch["base"], rows: EventRow[]): Batch {
@@ -19,7 +19,12 @@ export function batchOf(sql: Sql, base: Batch["base"], rows: EventRow[]): Batch 
   return { base, rows, rewritten };
 }
 
-export async function absorb(store: LocalStore, batch: Batch, access?: Access): Promise<void> {
+export async function absorb(
+  store: LocalStore,
+  batch: Batch,
+  wording: Wording,
+  access?: Access,
+): Promise<void> {
   const isRedacting = batch.rows.some(({ type }) => type === "text_redacted");
   const planSweep = isRedacting ? await store.features.loadSweep() : undefined;
   const sweep = await store.database.locked((sql) => {
@@ -27,7 +32,7 @@ export async function absorb(store: LocalStore, batch: Batch, access?: Access): 
     const common = batch.rows.findLast(({ seq }) => seq <= head.seq) ?? batch.base;
     if (hashAt(sql, common.seq) !== common.hash) {
       throw failure(
-        "database_diverged",
+        `${wording.code}_diverged`,
         "The replica's log was replaced while it caught up.",
         "Run the command again.",
       );

@@ -1,10 +1,9 @@
-/** Fetching events from the database. Nothing is handed on until the hash chain vouches for it. */
+/** Fetching events from a home. Nothing is handed on until the hash chain vouches for it. */
 import { runtime } from "#runtime";
 import { failure, type StewardError } from "../../system/errors.ts";
 import { chainHash, type EventRow, eventOf, type Head } from "../log.ts";
 import type { Views } from "../views.ts";
-import type { Connection } from "./connection.ts";
-import { type Batch, PAGE, pageAfter } from "./table.ts";
+import { type Batch, PAGE, type SharedLog, type Wording } from "./home.ts";
 
 /** The payloads that the redactions among these rows left behind. */
 export function rewritesIn(rows: readonly EventRow[]): { seq: number; payload_hash: string }[] {
@@ -20,8 +19,7 @@ export function rewritesIn(rows: readonly EventRow[]): { seq: number; payload_ha
  */
 export async function* download(
   views: Views,
-  connection: Connection,
-  goalId: string,
+  log: SharedLog,
   base: Head,
   end: number,
 ): AsyncGenerator<Batch> {
@@ -30,7 +28,7 @@ export async function* download(
   let head = base;
   for (let more = true; more; ) {
     const after = head.seq;
-    const page = await pageAfter(connection, goalId, after);
+    const page = await log.pageAfter(after);
     const intact: EventRow[] = [];
     for (const row of page) {
       const actual = runtime.sha256(row.payload);
@@ -44,8 +42,8 @@ export async function* download(
         continue;
       }
       if (row.seq !== head.seq + 1 || row.hash !== chainHash(head.hash, row))
-        throw altered(head.seq + 1);
-      if (actual === row.payload_hash) views.refuseNewer(row, `The shared store ${goalId}`);
+        throw altered(log.wording, head.seq + 1);
+      if (actual === row.payload_hash) views.refuseNewer(row, `The shared store ${log.goalId}`);
       batch.rows.push(row);
       head = { seq: row.seq, hash: row.hash };
     }
@@ -58,14 +56,13 @@ export async function* download(
     batch = { base: head, rows: [], rewritten: [] };
   }
   const [suspect] = unexplained.keys();
-  if (suspect !== undefined || head.seq < end) throw altered(suspect ?? head.seq + 1);
+  if (suspect !== undefined || head.seq < end) throw altered(log.wording, suspect ?? head.seq + 1);
 }
 
-function altered(seq: number): StewardError {
+export function altered({ code, name, mendDamage, share }: Wording, seq: number): StewardError {
   return failure(
-    "database_damaged",
-    `Event ${seq} in the database is missing or was altered, so it was not taken in.`,
-    "Point everybody at an empty database, " +
-      "and fill it from a sound replica with: handoff-steward share",
+    `${code}_damaged`,
+    `Event ${seq} in the ${name} is missing or was altered, so it was not taken in.`,
+    `${mendDamage}: ${share}`,
   );
 }

@@ -4,17 +4,13 @@ import { variable } from "../../system/environment.ts";
 import { explain } from "../../system/errors.ts";
 import type { Access } from "../database.ts";
 import type { LocalStore } from "../features.ts";
-import { identityOf } from "../identity.ts";
 import { headOf } from "../log.ts";
-import type { Link, Progress } from "./connection.ts";
-import { type Connection, PATIENCE_MS } from "./connection.ts";
-import { isUnreachable } from "./faults.ts";
-import { CHANNEL } from "./table.ts";
+import { type Home, PATIENCE_MS, type Progress } from "./home.ts";
 
 /** The backstop: notifications do not pass a pooler, and are lost while a connection is down. */
 const POLL_MS = 750;
 
-/** The least wait between polls while the database is away or refuses. */
+/** The least wait between polls while the home is away or refuses. */
 const RETRY_MS = 3000;
 
 /**
@@ -33,9 +29,12 @@ const LOCAL_PATIENCE = { patienceMs: 1000 };
  */
 const SILENCE_MS = 10_000;
 
+/** A reader may be content with a recent contact. "now" always asks, with a writer's patience. */
+export type Urgency = "if due" | "now";
+
 /** What a follower needs of its replica. */
 interface Upstream {
-  readonly link: Link;
+  home(): Promise<Home>;
   catchUp(patienceMs: number, progress?: Progress, access?: Access): Promise<void>;
 }
 
@@ -52,7 +51,9 @@ export class Follower {
   private firstPoll: Promise<unknown> = Promise.resolve();
   private seen: number | undefined;
   private timer: ReturnType<typeof setInterval> | undefined;
-  private listener: Connection | undefined;
+  /** As of the last attempt. */
+  private home: Home | undefined;
+  private isUrgent = false;
   private readonly audience = new Set<() => void>();
 
   constructor(
@@ -61,8 +62,9 @@ export class Follower {
   ) {}
 
   /** For a reader, or on news. */
-  catchUp(progress?: Progress): Promise<string | undefined> {
+  catchUp(progress?: Progress, urgency: Urgency = "if due"): Promise<string | undefined> {
     this.activeAt = Date.now();
+    if (urgency === "now") [this.isUrgent, this.silentUntil] = [true, 0];
     return this.refresh(progress);
   }
 
@@ -98,7 +100,7 @@ export class Follower {
     clearInterval(this.timer);
     this.timer = undefined;
     this.audience.clear();
-    this.listener?.close();
+    this.home?.stopListening?.();
     await this.running;
   }
 
@@ -107,6 +109,8 @@ export class Follower {
     const waitedMs = Math.abs(Date.now() - this.polledAt);
     if (this.behind && waitedMs < RETRY_MS) return false;
     const quietMs = this.polledAt - this.activeAt;
+    // A home that cannot tell of a write must be asked, and sets its own pace.
+    if (!this.home?.listen) return true;
     if (this.isAway || quietMs < QUIET_MS || this.hasLocalNews()) return true;
     const asked = Number(variable(this.store.env, "HANDOFF_DATABASE_POLL_SECONDS"));
     return waitedMs >= Math.min(quietMs, (asked >= 0 ? asked : LONGEST_PAUSE_SECONDS) * 1000);
@@ -127,16 +131,12 @@ export class Follower {
     // replaces it.
     const { store } = this;
     if (!store.isReplica || (await this.refresh()) || !store.isReplica)
-      return this.listener?.close();
-    if (!this.timer || (this.listener && !this.listener.closed)) return;
+      return this.home?.stopListening?.();
+    if (!this.timer) return;
     try {
-      const { goal_id } = this.store.read(identityOf, LOCAL_PATIENCE);
-      this.listener = this.replica.link.open(PATIENCE_MS.read, 0);
-      this.listener.onNotify = (goal) =>
-        void (goal === goal_id && store.isReplica && this.catchUp());
-      await this.listener.query(PATIENCE_MS.read, `LISTEN ${CHANNEL}`);
+      await this.home?.listen?.(() => store.isReplica && this.catchUp());
     } catch {
-      this.listener?.close();
+      this.home?.stopListening?.();
     }
   }
 
@@ -144,9 +144,14 @@ export class Follower {
     const { store } = this;
     const started = Date.now();
     const end = (): number => store.read(headOf, LOCAL_PATIENCE).seq;
+    const { isUrgent } = this;
+    this.isUrgent = false;
     try {
       const before = end();
-      await this.replica.catchUp(PATIENCE_MS.read, progress, LOCAL_PATIENCE);
+      this.home = await this.replica.home();
+      if (isUrgent) await this.replica.catchUp(PATIENCE_MS.contact, progress);
+      else if (this.home.isFresh()) this.reached();
+      else await this.replica.catchUp(PATIENCE_MS.read, progress, LOCAL_PATIENCE);
       const after = end();
       if (after !== before) await this.project();
       if (after !== (this.seen ?? before)) {
@@ -155,10 +160,10 @@ export class Follower {
       }
       this.seen = after;
     } catch (error) {
-      const { message, hint } = explain(error);
+      const { code, message, hint } = explain(error);
       const notice = "This comes from the replica on this machine, and may be behind.";
       this.behind = `${notice} ${message} ${hint}`;
-      this.isAway = isUnreachable(error);
+      this.isAway = code.endsWith("_unreachable");
       const waited = this.isAway && Date.now() - started >= PATIENCE_MS.read;
       this.silentUntil = waited ? Date.now() + SILENCE_MS : 0;
     }

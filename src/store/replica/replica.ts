@@ -1,107 +1,119 @@
-/** A store whose log is kept in PostgreSQL: catching up with that log, and appending to it. */
+/** A store whose log is kept elsewhere: catching up with that log, and appending to it. */
 
 import { explain, failure } from "../../system/errors.ts";
 import type { Access } from "../database.ts";
 import type { LocalStore } from "../features.ts";
 import { identityOf } from "../identity.ts";
+import { allRows, headOf } from "../log.ts";
+import { type Place, placeOf } from "../place.ts";
 import type { Sql } from "../sql.ts";
-import { absorb } from "./absorb.ts";
-import type { Progress } from "./connection.ts";
-import { type Connection, Link, PATIENCE_MS } from "./connection.ts";
+import { absorb, batchOf } from "./absorb.ts";
 import { download } from "./download.ts";
 import { Follower } from "./follower.ts";
-import { PendingWrite } from "./pending-write.ts";
+import type { Batch, Decided, Home, Progress, Sent, SharedLog } from "./home.ts";
 import { obstacleOf, type SyncState, syncStateOf } from "./sync-state.ts";
-import { commit, hasLanded, lock, type Sent } from "./table.ts";
-
-/** A replica that caught up longer ago does so again before it makes other writers wait. */
-const RECENT_MS = 1000;
 
 export class Replica {
-  readonly link: Link;
   readonly follower: Follower;
-  /** How far the database's clock is ahead of this machine's. */
+  /** How far the home's clock is ahead of this machine's. */
   skewMs = 0;
-  private caughtUpAt = 0;
+  private readonly homes = new Map<string, Home>();
 
   constructor(
     private readonly store: LocalStore,
     private readonly clock: () => Date,
-    deadline?: number,
+    /** No wait lasts beyond this moment. */
+    private readonly deadline = Number.POSITIVE_INFINITY,
   ) {
-    this.link = new Link(store.env, deadline);
     this.follower = new Follower(store, this);
+  }
+
+  /** Looked up each time, since `share` may move the log while a server runs. */
+  async home(place: Place = placeOf(this.store.folder) ?? { home: "postgres" }): Promise<Home> {
+    const { store, deadline, homes } = this;
+    const key = JSON.stringify(place);
+    if (!homes.has(key)) {
+      const opened =
+        place.home === "git"
+          ? new (await import("./git/home.ts")).GitHome(store, place, deadline)
+          : new (await import("./postgres/home.ts")).PostgresHome(store, deadline);
+      if (!homes.has(key)) homes.set(key, opened);
+    }
+    return homes.get(key) as Home;
   }
 
   /** Takes in what other machines wrote. */
   async catchUp(patienceMs: number, progress?: Progress, access?: Access): Promise<void> {
-    await this.link.use(patienceMs, (connection) =>
-      this.pull(connection, patienceMs, access, progress),
-    );
+    const { goal_id } = this.store.read(identityOf, access);
+    const home = await this.home();
+    await home.visit(goal_id, patienceMs, (log) => this.pull(log, access, progress));
   }
 
   /**
-   * Runs `decide` on the latest state and appends its events to the database, then to the replica.
-   * It is run again only if the lock was lost and somebody else wrote meanwhile.
+   * Runs `decide` on the latest state and appends its events to the shared log, then to the
+   * replica. It is run again only if somebody else wrote meanwhile.
    */
   async commit<Result>(decide: (sql: Sql) => Result): Promise<Result> {
-    if (Date.now() - this.caughtUpAt > RECENT_MS) await this.catchUp(PATIENCE_MS.contact);
-    const pull = (connection: Connection): Promise<SyncState> =>
-      this.pull(connection, PATIENCE_MS.contact);
-    const { batch, result } = await new PendingWrite(this.store, this.link, pull, decide).run();
-    try {
-      if (batch.rows.length > 0) await absorb(this.store, batch);
-    } catch (error) {
-      this.store.warn(
-        "The write is saved in the database, " +
-          `but not yet in this replica: ${explain(error).message}`,
-      );
-    }
-    return result;
-  }
-
-  /** Whether an append whose acknowledgement was lost is in the log. */
-  hasLanded(sent: Sent): Promise<boolean> {
-    const { goal_id } = this.store.read(identityOf);
-    return this.link.use(PATIENCE_MS.contact, async (connection) => {
-      await lock(connection, goal_id);
-      const [landed] = await Promise.all([
-        hasLanded(connection, goal_id, sent),
-        commit(connection),
-      ]);
-      return landed;
+    return (await this.home()).write({
+      pull: (log) => this.pull(log),
+      decide: () => this.rehearse(decide),
+      keep: (batch) => this.keep(batch),
     });
   }
 
-  /** Catches up over a connection that the caller has open. */
-  async pull(
-    connection: Connection,
-    patienceMs: number,
-    access?: Access,
-    progress?: Progress,
-  ): Promise<SyncState> {
-    const syncState = await syncStateOf(this.store, connection, patienceMs, access);
-    const { goal_id, head, end, clock } = syncState;
-    this.skewMs = clock - this.clock().getTime();
+  /** Whether an append whose acknowledgement was lost is in the log. */
+  async hasLanded(sent: Sent): Promise<boolean> {
+    return (await this.home()).hasLanded(sent);
+  }
+
+  /** Catches up during a visit that the caller has begun. */
+  async pull(log: SharedLog, access?: Access, progress?: Progress): Promise<SyncState> {
+    const syncState = await syncStateOf(this.store, log, access);
+    const { head, end, clock } = syncState;
+    this.skewMs = clock === undefined ? 0 : clock - this.clock().getTime();
     const obstacle = obstacleOf(syncState);
     if (obstacle) throw obstacle;
     if (end > head.seq) {
-      for await (const batch of download(this.store.views, connection, goal_id, head, end)) {
-        await absorb(this.store, batch, access);
+      for await (const batch of download(this.store.views, log, head, end)) {
+        await absorb(this.store, batch, log.wording, access);
         const reached = batch.base.seq + batch.rows.length;
         if (reached >= end) break;
         progress?.(`Catching up: ${reached} of ${end} events`);
-        if (Date.now() > this.link.deadline) {
+        if (Date.now() > this.deadline) {
           throw failure(
-            "database_ahead",
-            `The database has ${end - reached} more events.`,
+            `${log.wording.code}_ahead`,
+            `The ${log.wording.name} has ${end - reached} more events.`,
             "Catch up with: handoff-steward status",
           );
         }
       }
     }
-    this.caughtUpAt = Date.now();
     this.follower.reached();
     return syncState;
+  }
+
+  close(): void {
+    for (const home of this.homes.values()) home.close();
+  }
+
+  /** Decides, then rolls back: a replica keeps nothing that its home lacks. */
+  private rehearse<Result>(decide: (sql: Sql) => Result): Promise<Decided<Result>> {
+    return this.store.database.locked((sql) => {
+      const base = headOf(sql);
+      const result = decide(sql);
+      return { batch: batchOf(sql, base, [...allRows(sql, base.seq)]), result };
+    });
+  }
+
+  private async keep(batch: Batch): Promise<void> {
+    const { wording } = await this.home();
+    try {
+      if (batch.rows.length > 0) await absorb(this.store, batch, wording);
+    } catch (error) {
+      this.store.warn(
+        `The write is saved in the ${wording.name}, ` +
+          `but not yet in this replica: ${explain(error).message}`,
+      );
+    }
   }
 }

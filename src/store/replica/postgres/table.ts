@@ -1,7 +1,8 @@
 /** The one table in PostgreSQL, and every statement that touches it. */
 import { runtime } from "#runtime";
-import type { EventRow, Head } from "../log.ts";
-import { type Connection, PATIENCE_MS } from "./connection.ts";
+import type { EventRow } from "../../log.ts";
+import { type Batch, PAGE, PATIENCE_MS, type Probe, type Sent } from "../home.ts";
+import type { Connection } from "./connection.ts";
 
 /** The payload is text, not jsonb, because the chain covers its exact bytes. */
 export const SCHEMA = `CREATE TABLE handoff_events (
@@ -18,7 +19,6 @@ export const SCHEMA = `CREATE TABLE handoff_events (
 )`;
 
 export const CHANNEL = "handoff_events";
-export const PAGE = 2000;
 
 /** A holder that is silent for this long loses the lock. */
 export const HOLD_MS = 10_000;
@@ -65,16 +65,6 @@ export async function ensureTable(connection: Connection): Promise<void> {
   await commit(connection);
 }
 
-export interface Probe {
-  /** The database's clock, in milliseconds. */
-  clock: number;
-  /** The number of its last event; 0 if it has none. */
-  end: number;
-  first_hash: string | null;
-  /** Its hash at the event asked about, or at its last if that comes earlier. */
-  common_hash: string | null;
-}
-
 export async function probe(
   connection: Connection,
   goalId: string,
@@ -116,13 +106,6 @@ export function pageAfter(
   );
 }
 
-/** Events that follow `base`, and the earlier events as a redaction among them left them. */
-export interface Batch {
-  base: Head;
-  rows: EventRow[];
-  rewritten: EventRow[];
-}
-
 /** Returns false, and changes nothing, unless the log ends at the batch's base. */
 export async function append(
   connection: Connection,
@@ -155,12 +138,6 @@ export async function append(
     ...erased,
   );
   return notified.length > 0;
-}
-
-/** An append, by the id that its client gave it and the number of its first event. */
-export interface Sent {
-  append_id: string;
-  seq: number;
 }
 
 /** Ask it holding the lock: only then has the transaction that sent it surely ended. */

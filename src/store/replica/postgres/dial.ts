@@ -1,7 +1,7 @@
 /** Opening a session: each host of the address in turn, with TLS and without, as psql does. */
 import postgres from "postgres";
-import type { Environment } from "../../system/environment.ts";
-import { type StewardError, systemCode } from "../../system/errors.ts";
+import type { Environment } from "../../../system/environment.ts";
+import { type StewardError, systemCode } from "../../../system/errors.ts";
 import { requireKeywords } from "./address.ts";
 import { connectFault, isTlsFault, isUnreachable, unreachable } from "./faults.ts";
 import { completed } from "./libpq/keywords.ts";

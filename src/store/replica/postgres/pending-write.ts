@@ -1,15 +1,10 @@
 /** One write on its way into the database, through lost locks and lost acknowledgements. */
 
-import { explain, failure } from "../../system/errors.ts";
-import type { LocalStore } from "../features.ts";
-import { identityOf } from "../identity.ts";
-import { allRows, headOf } from "../log.ts";
-import type { Sql } from "../sql.ts";
-import { batchOf } from "./absorb.ts";
-import type { Link } from "./connection.ts";
-import { type Connection, PATIENCE_MS } from "./connection.ts";
+import { explain, failure } from "../../../system/errors.ts";
+import { type Decided, PATIENCE_MS, type Sent } from "../home.ts";
+import type { Connection, Link } from "./connection.ts";
 import { isUnreachable, unreachable } from "./faults.ts";
-import { append, type Batch, commit, HOLD_MS, hasLanded, lock, type Sent } from "./table.ts";
+import { append, commit, HOLD_MS, hasLanded, lock } from "./table.ts";
 
 /** How long a writer whose connection broke keeps trying to learn what became of its append. */
 const RECOVERY_MS = 10_000;
@@ -18,14 +13,9 @@ const PAUSE_MS = 200;
 /** How often a write may get the lock and lose it again. */
 const MOST_TURNS = 5;
 
-/** A write that is decided, and not yet known to be in the database. */
-interface Draft<Result> extends Sent {
-  batch: Batch;
-  result: Result;
-}
+type Draft<Result> = Decided<Result> & Sent;
 
 export class PendingWrite<Result> {
-  private readonly goalId: string;
   private draft: Draft<Result> | undefined;
   /** The draft that was sent and not acknowledged. */
   private inDoubt: Draft<Result> | undefined;
@@ -34,14 +24,12 @@ export class PendingWrite<Result> {
   private holdMs = HOLD_MS;
 
   constructor(
-    private readonly store: LocalStore,
+    private readonly goalId: string,
     private readonly link: Link,
     /** Catches up, and says where the database's log ends. */
     private readonly pull: (connection: Connection) => Promise<{ end: number }>,
-    private readonly decide: (sql: Sql) => Result,
-  ) {
-    this.goalId = store.read(identityOf).goal_id;
-  }
+    private readonly decide: () => Promise<Decided<Result>>,
+  ) {}
 
   /** Resolves once the database has the events for good. */
   async run(): Promise<Draft<Result>> {
@@ -85,19 +73,13 @@ export class PendingWrite<Result> {
     return draft;
   }
 
-  /** Decides, then rolls back: a replica keeps nothing that the database lacks. */
-  private decideAfresh(): Promise<Draft<Result>> {
-    return this.store.database.locked((sql) => {
-      const started = Date.now();
-      const base = headOf(sql);
-      const result = this.decide(sql);
-      const batch = batchOf(sql, base, [...allRows(sql, base.seq)]);
-      // Redacting a long log can outlast the lock, and must not lose it to other writers every
-      // time.
-      const isRedaction = batch.rewritten.length > 0;
-      if (isRedaction) this.holdMs = Math.min(HOLD_MS + 2 * (Date.now() - started), 5 * HOLD_MS);
-      return { append_id: crypto.randomUUID(), seq: base.seq + 1, batch, result };
-    });
+  private async decideAfresh(): Promise<Draft<Result>> {
+    const started = Date.now();
+    const { batch, result } = await this.decide();
+    // Redacting a long log can outlast the lock, and must not lose it to other writers every time.
+    const isRedaction = batch.rewritten.length > 0;
+    if (isRedaction) this.holdMs = Math.min(HOLD_MS + 2 * (Date.now() - started), 5 * HOLD_MS);
+    return { append_id: crypto.randomUUID(), seq: batch.base.seq + 1, batch, result };
   }
 
   private explained(error: unknown): unknown {

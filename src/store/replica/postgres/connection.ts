@@ -3,18 +3,9 @@
  * behind our back.
  */
 import type postgres from "postgres";
-import type { Environment } from "../../system/environment.ts";
+import type { Environment } from "../../../system/environment.ts";
 import { dial } from "./dial.ts";
 import { databaseFault, isUnreachable, unreachable } from "./faults.ts";
-
-/** How long to wait for an answer. */
-export const PATIENCE_MS = {
-  /** A reader has its replica to fall back on. */
-  read: 3000,
-  contact: 10_000,
-  /** For the writers' queue, and for a page of events on a slow line. */
-  work: 65_000,
-} as const;
 
 /** A kept connection that fails within this time had died before, as when the machine slept. */
 const AT_ONCE_MS = 1000;
@@ -149,6 +140,3 @@ export class Link {
     this.idle = connection;
   }
 }
-
-/** Tells a person how far a long transfer has come. */
-export type Progress = (message: string) => void;

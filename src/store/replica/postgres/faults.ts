@@ -2,7 +2,7 @@
  * What the database's errors mean to a user. Their own words name the host, the role or the
  * database, so none is passed on.
  */
-import { badInput, failure, messageOf, StewardError, systemCode } from "../../system/errors.ts";
+import { badInput, failure, messageOf, StewardError, systemCode } from "../../../system/errors.ts";
 
 const UNREACHABLE = "database_unreachable";
 const CHECK = "Check the connection with: handoff-steward doctor";

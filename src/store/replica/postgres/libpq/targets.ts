@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { userInfo } from "node:os";
 import { join } from "node:path";
-import type { Environment } from "../../../system/environment.ts";
+import type { Environment } from "../../../../system/environment.ts";
 import { badAddress } from "../faults.ts";
 import { serverSettings } from "./keywords.ts";
 import type { Keywords } from "./syntax.ts";

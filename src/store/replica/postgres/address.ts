@@ -3,9 +3,9 @@
  * in no output.
  */
 import { join } from "node:path";
-import { configFolder, type Environment, variable } from "../../system/environment.ts";
-import { badInput } from "../../system/errors.ts";
-import { readIfFile } from "../../system/files.ts";
+import { configFolder, type Environment, variable } from "../../../system/environment.ts";
+import { badInput } from "../../../system/errors.ts";
+import { readIfFile } from "../../../system/files.ts";
 import { type Keywords, keywordsIn } from "./libpq/syntax.ts";
 
 export function addressPath(env: Environment): string {

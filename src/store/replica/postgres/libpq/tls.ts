@@ -3,8 +3,8 @@ import { isIP } from "node:net";
 import { join, resolve } from "node:path";
 import type { ConnectionOptions, PeerCertificate, SecureVersion } from "node:tls";
 import { checkServerIdentity } from "node:tls";
-import { type Environment, homeFolder } from "../../../system/environment.ts";
-import { readIfFile } from "../../../system/files.ts";
+import { type Environment, homeFolder } from "../../../../system/environment.ts";
+import { readIfFile } from "../../../../system/files.ts";
 import { badAddress } from "../faults.ts";
 import type { Keywords } from "./syntax.ts";
 

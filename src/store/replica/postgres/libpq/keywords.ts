@@ -1,5 +1,5 @@
 /** Which parameters an address may have, and where those that it leaves out come from. */
-import { type Environment, variable } from "../../../system/environment.ts";
+import { type Environment, variable } from "../../../../system/environment.ts";
 import { badAddress } from "../faults.ts";
 import type { Keywords } from "./syntax.ts";
 import { serviceKeywords } from "./user-files.ts";

@@ -1,9 +1,9 @@
 /** The files that psql reads for what an address leaves out: services and passwords. */
 import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { type Environment, homeFolder, variable } from "../../../system/environment.ts";
-import { failure } from "../../../system/errors.ts";
-import { readIfFile } from "../../../system/files.ts";
+import { type Environment, homeFolder, variable } from "../../../../system/environment.ts";
+import { failure } from "../../../../system/errors.ts";
+import { readIfFile } from "../../../../system/files.ts";
 import { badAddress } from "../faults.ts";
 import { type Keywords, unescaped } from "./syntax.ts";
 

@@ -1,0 +1,46 @@
+/** Where `share` and `join` are to go, from what the user typed. */
+import { identityOf } from "../store/identity.ts";
+import { type GitPlace, type Place, placeOf } from "../store/place.ts";
+import {
+  BRANCH_PREFIX,
+  chooseProject,
+  chooseRemote,
+  fullRef,
+  remotesOf,
+} from "../store/replica/git/project.ts";
+import type { Store } from "../store/store.ts";
+import { badInput, refusal } from "../system/errors.ts";
+
+export interface Destination {
+  git?: boolean;
+  remote?: string;
+  ref?: string;
+}
+
+/** What is left out stays as it is for a store that is shared through git already. */
+export function placeFor(store: Store, goalId: string, { git, remote, ref }: Destination): Place {
+  if (!git) {
+    if (remote === undefined && ref === undefined) return { home: "postgres" };
+    throw badInput("bad_usage", "A remote or a ref is only for sharing through git.", "Add --git.");
+  }
+  const present = placeOf(store.folder);
+  const kept: Partial<GitPlace> = present?.home === "git" ? present : {};
+  const remotes = remotesOf(chooseProject(store.env, store.root));
+  const usual = remotes.find((name) => name === kept.remote);
+  return {
+    home: "git",
+    remote: chooseRemote(remotes, remote ?? usual),
+    ref: fullRef(ref ?? kept.ref ?? BRANCH_PREFIX + goalId),
+  };
+}
+
+export function placeToShare(store: Store, destination: Destination): Place {
+  const place = placeFor(store, store.read(identityOf).goal_id, destination);
+  if (place.home !== "git" || store.home !== "postgres") return place;
+  throw refusal(
+    "already_shared",
+    "This store is shared through PostgreSQL, where the other replicas would go on writing.",
+    "Stop them, and make this one local first: " +
+      "handoff-steward export > log.jsonl && handoff-steward restore log.jsonl",
+  );
+}

@@ -1,0 +1,234 @@
+/**
+ * A bare repository of our own inside the project's git folder. It borrows the project's settings,
+ * so the user's remotes and credentials work, but none of its objects, refs or hooks. So a shallow
+ * or partial clone is like any other, and nothing of the user's is touched.
+ *
+ * It takes no lock that a killed process could leave behind, and can be deleted at any time.
+ */
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { runtime } from "#runtime";
+import { failure, messageOf } from "../../../system/errors.ts";
+import { replaceFile } from "../../../system/files.ts";
+import { Git } from "../../../system/git.ts";
+import type { LocalStore } from "../../features.ts";
+import type { GitPlace } from "../../place.ts";
+import { PATIENCE_MS } from "../home.ts";
+import { cacheFault, remoteFault } from "./faults.ts";
+import { BRANCH_PREFIX, checkPlace, type GitProject, projectOf } from "./project.ts";
+import { type GitOutcome, runGit } from "./run.ts";
+import { type BranchFile, LOG_FOLDER } from "./segments.ts";
+
+/** They override the user's, for our own repository alone. */
+const SETTINGS = [
+  "core.bare=true",
+  "core.hooksPath=/dev/null",
+  "core.fsmonitor=false",
+  "core.logAllRefUpdates=false",
+  "core.fsync=none",
+  "fetch.writeCommitGraph=false",
+  "fetch.prune=false",
+  "maintenance.auto=false",
+  "gc.packRefs=false",
+  "gc.writeCommitGraph=false",
+  "push.gpgSign=false",
+  "push.followTags=false",
+  "push.recurseSubmodules=no",
+];
+
+/** As after a power cut, or a purge by another process. */
+const BROKEN = /bad object|bad ref|corrupt|is empty|necessary objects|not a git repository: /;
+
+/** A person may be typing a password. */
+const TYPING_MS = 120_000;
+
+export interface NewCommit {
+  /** Without one it starts the history anew. */
+  parent: string | undefined;
+  message: string;
+  files: Iterable<BranchFile>;
+  /** The files are the whole log, so the parent's are dropped. */
+  isWhole: boolean;
+}
+
+export class Cache {
+  readonly folder: string;
+  private readonly project: GitProject;
+
+  constructor(
+    private readonly store: LocalStore,
+    readonly place: GitPlace,
+    readonly deadline: number,
+  ) {
+    checkPlace(place);
+    this.project = projectOf(store.env, store.root);
+    const name = runtime.sha256(`${place.remote} ${place.ref}`).slice(0, 16);
+    this.folder = join(this.project.gitFolder, "handoff-steward", name);
+  }
+
+  /** Returns the commit that the branch is at, if the remote has the branch. */
+  async fetch(patienceMs: number, mayRebuild = true): Promise<string | undefined> {
+    const { remote, ref } = this.place;
+    // A ref of this fetch's own, so that two never wait for one lock.
+    const incoming = `refs/incoming/${crypto.randomUUID()}`;
+    const flags = [
+      "--progress",
+      "--no-tags",
+      "--no-filter",
+      "--no-recurse-submodules",
+      "--refmap=",
+    ];
+    const outcome = await this.git(["fetch", ...flags, remote, `+${ref}:${incoming}`], patienceMs);
+    const path = join(this.folder, incoming);
+    if (outcome.ok && existsSync(path)) {
+      const tip = readFileSync(path, "utf8").trim();
+      renameSync(path, join(this.folder, "refs/tip"));
+      return tip;
+    }
+    if (outcome.said.includes("couldn't find remote ref")) return undefined;
+    if (!mayRebuild || !(outcome.ok || BROKEN.test(outcome.said)))
+      throw remoteFault(this.place, outcome);
+    this.discard();
+    return this.fetch(patienceMs, false);
+  }
+
+  /** Moves the branch to `commit`, only if it is still at `expected`. */
+  async push(commit: string, expected: string | undefined): Promise<GitOutcome> {
+    const { remote, ref } = this.place;
+    const lease = `--force-with-lease=${ref}:${expected ?? ""}`;
+    const words = ["push", "--porcelain", "--progress", lease, remote, `${commit}:${ref}`];
+    const outcome = await this.git(words, PATIENCE_MS.contact);
+    if (outcome.ok) replaceFile(join(this.folder, "refs/tip"), `${commit}\n`);
+    return outcome;
+  }
+
+  /** The goals that have a branch of the usual name. */
+  async goals(): Promise<string[]> {
+    const words = ["ls-remote", "--heads", this.place.remote, `${BRANCH_PREFIX}*`];
+    const outcome = await this.git(words, PATIENCE_MS.contact);
+    if (!outcome.ok) throw remoteFault(this.place, outcome);
+    return `${outcome.output}`
+      .split("\n")
+      .flatMap((line) => line.split(`\t${BRANCH_PREFIX}`)[1] ?? []);
+  }
+
+  /** The log's files that differ between two commits, with the id of each that is still there. */
+  async changes(from: string | undefined, to: string): Promise<Map<string, string | undefined>> {
+    const hash = to.length === 40 ? runtime.sha1 : runtime.sha256;
+    const base = from ?? hash(Buffer.from("tree 0\0"));
+    const listed = await this.local([
+      "diff-tree",
+      "-r",
+      "-z",
+      "--no-renames",
+      base,
+      to,
+      "--",
+      LOG_FOLDER,
+    ]);
+    const entries = `${listed}`.matchAll(/:\d+ (\d+) \w+ (\w+) \w\0([^\0]*)\0/g);
+    return new Map(
+      Array.from(entries, ([, mode = "", id, path = ""]) => [
+        path,
+        mode.startsWith("100") ? id : undefined,
+      ]),
+    );
+  }
+
+  async blobs(ids: readonly string[]): Promise<Buffer[]> {
+    if (ids.length === 0) return [];
+    const output = await this.local(["cat-file", "--batch"], [`${ids.join("\n")}\n`]);
+    let at = 0;
+    return ids.map(() => {
+      const start = output.indexOf("\n", at) + 1;
+      const [, type, size] = output.toString("latin1", at, start).split(" ");
+      if (type !== "blob")
+        throw cacheFault(this.folder, { ok: false, timedOut: false, output, said: "bad object" });
+      at = start + Number(size) + 1;
+      return output.subarray(start, at - 1);
+    });
+  }
+
+  /** `fast-import` needs no identity, signs nothing, converts no line ends and moves no ref. */
+  async commit({ parent, message, files, isWhole }: NewCommit): Promise<string> {
+    const data = (text: string): string => `data ${Buffer.byteLength(text)}\n${text}\n`;
+    const seconds = Math.floor(Date.now() / 1000);
+    function* script(): Generator<string> {
+      yield "commit refs/draft\nmark :1\n" +
+        `committer handoff-steward <handoff-steward@localhost> ${seconds} +0000\n` +
+        // The id keeps two machines from making one commit. Hosts start no build for this message.
+        data(`${message} [skip ci]\n\nAppend: ${crypto.randomUUID()}\n`) +
+        (parent ? `from ${parent}\n` : "") +
+        (parent && isWhole ? `D ${LOG_FOLDER}\n` : "");
+      for (const [path, text] of files) yield `M 100644 inline ${path}\n${data(text)}`;
+      yield "\nget-mark :1\nreset refs/draft\n\ndone\n";
+    }
+    return `${await this.local(["fast-import", "--quiet", "--done"], script())}`.trim();
+  }
+
+  /** Packs what has piled up, in the background. */
+  async tidy(): Promise<void> {
+    await this.git(["-c", "gc.auto=1500", "gc", "--auto", "--quiet"], PATIENCE_MS.contact);
+  }
+
+  /** Erases all that `tip` does not lead to, such as the history before a redaction. */
+  async purge(tip: string): Promise<void> {
+    for (const name of ["refs/remotes", "refs/incoming"])
+      rmSync(join(this.folder, name), { recursive: true, force: true });
+    replaceFile(join(this.folder, "refs/tip"), `${tip}\n`);
+    await this.local(["gc", "--quiet", "--force", "--prune=now"]).catch(() => this.discard());
+  }
+
+  discard(): void {
+    rmSync(this.folder, { recursive: true, force: true, maxRetries: 3 });
+  }
+
+  create(): void {
+    if (existsSync(join(this.folder, "config"))) return;
+    const format = new Git(this.store.env, this.project.top).value(
+      "rev-parse",
+      "--show-object-format",
+    );
+    const extension = format === "sha256" ? "[extensions]\nobjectFormat = sha256\n" : "";
+    const core = `[core]\nrepositoryFormatVersion = ${extension ? 1 : 0}\nbare = true\n`;
+    const config = `${core}${extension}[include]\npath = ../../config\n`;
+    try {
+      for (const name of ["objects", "refs"])
+        mkdirSync(join(this.folder, name), { recursive: true });
+      replaceFile(join(this.folder, "HEAD"), "ref: refs/heads/none\n");
+      replaceFile(join(this.folder, "config"), config);
+    } catch (error) {
+      throw failure(
+        "remote_unreachable",
+        `The remote cannot be reached, because git has no folder to work in: ${messageOf(error)}.`,
+        `Allow writing to ${this.project.gitFolder}.`,
+      );
+    }
+  }
+
+  private async local(words: string[], input?: Iterable<string>): Promise<Buffer> {
+    const outcome = await this.git(words, PATIENCE_MS.work, input);
+    if (!outcome.ok) throw cacheFault(this.folder, outcome);
+    return outcome.output;
+  }
+
+  /** A reader's patience is for the whole call. Any other lasts while git reports progress. */
+  private git(words: string[], patienceMs: number, input?: Iterable<string>): Promise<GitOutcome> {
+    this.create();
+    const { env, mayAsk } = this.store;
+    const settings = [...SETTINGS, `remote.${this.place.remote}.mirror=false`];
+    const limit = patienceMs <= PATIENCE_MS.read ? Date.now() + patienceMs : this.deadline;
+    return runGit(
+      env,
+      ["--git-dir", this.folder, ...settings.flatMap((setting) => ["-c", setting]), ...words],
+      {
+        // A remote's path may be relative to it.
+        cwd: this.project.top,
+        mayAsk,
+        silenceMs: mayAsk === "terminal" ? TYPING_MS : patienceMs,
+        deadline: Math.min(limit, this.deadline),
+        input,
+      },
+    );
+  }
+}

@@ -1,0 +1,130 @@
+/** Running the user's git, with a time limit, and without a prompt that nobody would see. */
+import { spawn } from "node:child_process";
+import { Readable } from "node:stream";
+import type { Environment } from "../../../system/environment.ts";
+import { failure, messageOf } from "../../../system/errors.ts";
+import type { Asking } from "../../features.ts";
+
+/** Git sets these for its hooks. They would mix the project's repository into ours. */
+const REDIRECTIONS = [
+  /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|NAMESPACE|SHALLOW_FILE)$/,
+  /^GIT_(QUARANTINE_PATH|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES)$/,
+];
+
+const NO_TERMINAL = { GIT_TERMINAL_PROMPT: "0", SSH_ASKPASS: "" };
+
+const PROMPTS: Record<Asking, Record<string, string>> = {
+  terminal: {},
+  askpass: NO_TERMINAL,
+  nobody: {
+    ...NO_TERMINAL,
+    GIT_ASKPASS: "",
+    SSH_ASKPASS_REQUIRE: "never",
+    GCM_INTERACTIVE: "never",
+  },
+};
+
+/** The branch is a stranger's input, and must not fill the memory. */
+const MOST_BYTES = 1 << 30;
+
+/** A helper that git started, such as ssh's shared connection, may hold the pipes open. */
+const LINGER_MS = 200;
+
+export interface GitCall {
+  cwd: string;
+  mayAsk: Asking;
+  /** It is stopped when it has said nothing for this long, or at this moment. */
+  silenceMs: number;
+  deadline: number;
+  input?: Iterable<string>;
+}
+
+export interface GitOutcome {
+  ok: boolean;
+  timedOut: boolean;
+  output: Buffer;
+  /** The end of its standard error, in English. */
+  said: string;
+}
+
+export function runGit(env: Environment, words: string[], call: GitCall): Promise<GitOutcome> {
+  const inherited = Object.entries(env.variables).filter(
+    ([name]) => !REDIRECTIONS.some((names) => names.test(name)),
+  );
+  // In a session of its own it has no terminal on which ssh could ask.
+  const detached = call.mayAsk !== "terminal";
+  const child = spawn("git", words, {
+    cwd: call.cwd,
+    env: { ...Object.fromEntries(inherited), LC_ALL: "C", ...PROMPTS[call.mayAsk] },
+    detached,
+  });
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    let [bytes, said] = [0, ""];
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const finish = (ok: boolean, timedOut = false): void => {
+      clearTimeout(timer);
+      for (const stream of child.stdio) stream?.destroy();
+      child.unref();
+      resolve({ ok, timedOut, output: Buffer.concat(chunks), said });
+    };
+    const stop = (): void => {
+      try {
+        // Asked politely, git removes its lock files, also those in a remote on this disk.
+        if (child.pid) process.kill(detached ? -child.pid : child.pid, "SIGTERM");
+      } catch {
+        // It has ended by itself.
+      }
+    };
+    const fail = (error: unknown): void => {
+      reject(error);
+      stop();
+      finish(false);
+    };
+    const expire = (): void => {
+      stop();
+      finish(false, true);
+    };
+    const heard = (): void => {
+      if (child.exitCode !== null) return;
+      clearTimeout(timer);
+      timer = setTimeout(expire, Math.max(1, Math.min(call.silenceMs, call.deadline - Date.now())));
+    };
+    child.stdout.on("data", (chunk: Buffer) => {
+      bytes += chunk.length;
+      if (bytes > MOST_BYTES) return fail(tooLarge());
+      chunks.push(chunk);
+      heard();
+    });
+    child.stderr.setEncoding("utf8").on("data", (text: string) => {
+      said = (said + text).slice(-8000);
+      heard();
+    });
+    child.on("error", (error) => fail(noGit(error)));
+    child.on("exit", (code) => {
+      clearTimeout(timer);
+      // What is still to be read comes first, however long this process was kept from running.
+      const linger = (seen: number): void => {
+        timer = setTimeout(() => setImmediate(settle, seen), LINGER_MS);
+      };
+      const settle = (seen: number): void => (seen === bytes ? finish(code === 0) : linger(bytes));
+      linger(-1);
+    });
+    child.on("close", (code) => finish(code === 0));
+    // A git that fails early does not read its input.
+    child.stdin.on("error", () => {});
+    if (call.input) Readable.from(call.input).on("error", fail).on("data", heard).pipe(child.stdin);
+    else child.stdin.end();
+    heard();
+  });
+}
+
+function noGit(error: unknown): Error {
+  const message = `git cannot be started: ${messageOf(error)}.`;
+  return failure("remote_unreachable", message, "Install git, or put it on the PATH.");
+}
+
+function tooLarge(): Error {
+  const message = "The log on the branch is larger than 1 GiB, so it was not read.";
+  return failure("remote_damaged", message, "Look at what was pushed to it.");
+}

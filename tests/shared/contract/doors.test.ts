@@ -80,7 +80,7 @@ inEachHome("the front doors of a replica", (promise) => {
     "serve streams another machine's write, also if the store was shared after it started",
     async (home) => {
       const [laptop, runner] = [home.machine(), home.machine()];
-      await laptop.init();
+      await home.init(laptop);
       await using served = await Served.start(laptop);
       const stream = (await served.fetch("/v1/events")).body
         .pipeThrough(new TextDecoderStream())
@@ -191,7 +191,7 @@ inEachHome("the front doors of a replica", (promise) => {
     async (home) => {
       const laptop = home.machine();
       const line = await home.line(laptop);
-      await laptop.init();
+      await home.init(laptop);
       for (const command of [["add", "notes", "Local"], ["status"], ["watch", "--once"]])
         expect((await laptop.run(command)).code).toBe(0);
       expect(line.traffic()).toBe(0);

@@ -20,6 +20,8 @@ abstract class Home {
   /** What `share` and `join` need to be told, as flags and as the library's input. */
   abstract readonly flags: string[];
   abstract readonly input: object;
+  /** How many events `init` and `share` add for this home alone. */
+  abstract readonly ownEvents: number;
 
   abstract machine(env?: object): Sandbox;
   abstract line(one: Sandbox): Promise<Line>;
@@ -42,12 +44,18 @@ abstract class Home {
     return `${this.noun}_${fault}`;
   }
 
+  /** Starts a store whose every read will ask the home. */
+  async init(one: Sandbox) {
+    await one.init();
+    if (this.noun === "remote") await one.ok(["config", "set", "fetch_seconds", "0"]);
+  }
+
   /** The first machine shares a new store, and the others join it. */
   async team(size: number, env = {}) {
     const machines = Array.from({ length: size }, (_, index) =>
       this.machine({ HANDOFF_AUTHOR: `machine-${index}`, ...env }),
     );
-    await machines[0].init();
+    await this.init(machines[0]);
     await machines[0].ok(this.share);
     await Promise.all(machines.slice(1).map((one) => one.ok(this.join())));
     return machines;
@@ -59,6 +67,7 @@ class DatabaseHome extends Home {
   readonly password = PASSWORD;
   readonly flags = [];
   readonly input = {};
+  readonly ownEvents = 0;
   private readonly database: string;
   private readonly relays: Relay[] = [];
 
@@ -117,14 +126,16 @@ class GitHome extends Home {
   readonly noun = "remote";
   readonly password = GIT_PASSWORD;
   readonly flags = ["--git"];
-  readonly input = { git: "origin" };
+  readonly input = { git: true };
+  /** The setting, and the raised format. */
+  readonly ownEvents = 2;
 
   constructor(private readonly remote: GitRemote) {
     super();
   }
 
   machine(env = {}) {
-    return this.remote.clone({ HANDOFF_FETCH_SECONDS: "0", ...env });
+    return this.remote.clone(env);
   }
 
   async line(): Promise<Line> {

@@ -10,14 +10,15 @@ inEachHome("sharing and joining", (promise) => {
     "a joined replica has the whole log, and each machine sees the other's writes",
     async (home) => {
       const [laptop, runner] = [home.machine(), home.machine()];
-      await laptop.init();
+      await home.init(laptop);
       const awkward =
         "视频 🎬 it's $1 \\u0000 \\ '); DROP TABLE handoff_events; --\n\"second\" line";
       await laptop.ok(["add", "notes", awkward]);
-      expect(await laptop.ok(home.share)).toMatchObject({ published: 5, events: 5, version: 1 });
+      const events = 5 + home.ownEvents;
+      expect(await laptop.ok(home.share)).toMatchObject({ published: events, events, version: 1 });
       expect(await runner.ok(home.join())).toMatchObject({
         joined: true,
-        events: 5,
+        events,
         root: runner.root,
       });
       await runner.submit({ section: "notes", content: "From the\u0000runner" });
@@ -38,7 +39,7 @@ inEachHome("sharing and joining", (promise) => {
 
   promise("writes that race with share all reach the home", async (home) => {
     const [laptop, runner] = [home.machine(), home.machine()];
-    await laptop.init();
+    await home.init(laptop);
     const writer = async (name: string) => {
       for (let turn = 0; turn < 5; turn++) await laptop.ok(["add", "notes", `${name} ${turn}`]);
     };
@@ -102,10 +103,9 @@ inEachHome("sharing and joining", (promise) => {
   });
 
   promise("the library shares, joins and writes", async (home) => {
-    const [one, other] = [home.machine(), home.machine()].map(
-      (sandbox) => new Steward({ env: sandbox.environment }),
-    );
-    await one.init({ goal: "Ship it", goal_id: "demo" });
+    const machines = [home.machine(), home.machine()];
+    await home.init(machines[0]);
+    const [one, other] = machines.map((sandbox) => new Steward({ env: sandbox.environment }));
     await one.share(home.input);
     await other.join({ goal_id: "demo", ...home.input });
     await Promise.all(

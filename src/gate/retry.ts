@@ -1,5 +1,6 @@
 /** Finishing the proposals that a dead process or an outage left without the judge's answer. */
 
+import { eventTimes } from "../store/arrivals.ts";
 import type { Sql } from "../store/sql.ts";
 import type { Transaction } from "../store/transaction.ts";
 import { badInput } from "../system/errors.ts";
@@ -23,8 +24,12 @@ import type { Verdict } from "./verdict.ts";
  * still get its own.
  */
 export async function finishAbandoned(gate: Gate, author: string): Promise<Verdict[]> {
-  const oldest = gate.store.env.now().getTime() - gate.settings.judge_deadline_seconds * 1000;
-  const abandoned = gate.store.read(undecidedProposals).filter(({ at }) => Date.parse(at) < oldest);
+  const now = gate.store.env.now();
+  const oldest = now.getTime() - gate.settings.judge_deadline_seconds * 1000;
+  const abandoned = gate.store.read((sql) => {
+    const timeOf = eventTimes(sql, now);
+    return undecidedProposals(sql).filter((one) => (timeOf?.(one) ?? Date.parse(one.at)) < oldest);
+  });
   const verdicts: Verdict[] = [];
   for (const { id } of abandoned) verdicts.push(await finish(gate, id, author));
   return verdicts;

@@ -53,7 +53,7 @@ export function lookForNews(sql: Sql, store: Store, reader: string): Look {
     settle(left) {
       // In a burst of writes there is no stamp to keep, and a few events are quick to read again.
       const isNear = saved && saved === known && Math.abs(head.seq - saved.seq) < NEAR_EVENTS;
-      const isRecent = isNear && Date.parse(at) - Date.parse(saved.at) < NEAR_MS;
+      const isRecent = isNear && Math.abs(Date.parse(at) - Date.parse(saved.at)) < NEAR_MS;
       if (isRecent && !stamp && items.length === 0 && head.seq >= saved.seq) return "moved";
       const ids = left.flatMap(({ id, covers = [id] }) => covers);
       const owed = Object.fromEntries(ids.map((id) => [id, span.after(id)]));

@@ -1,4 +1,5 @@
 /** What the log has from one session, which may have written under several names. */
+import { eventTimes } from "../store/arrivals.ts";
 import type { EventBody, Stamp } from "../store/events.ts";
 import type { Sql } from "../store/sql.ts";
 import { reaches } from "../team/address.ts";
@@ -57,12 +58,17 @@ function isMadeIn(spans: readonly TrailSpan[], session: Session, { author, at }:
 export function heldUnrecorded(sql: Sql, session: Session, now: Date): string[] | undefined {
   const { ref, writer, own, others } = session;
   const start = new Date(own[0]?.at ?? 0).toISOString();
-  const writes = sql.all<Write>(
+  const timeOf = eventTimes(sql, now);
+  const stamped = sql.all<Write>(
     `SELECT seq, at, author, type, payload ->> 'id' AS id FROM events
       WHERE type IN (SELECT value FROM json_each(?)) AND (at >= ? OR instr(author, ?) = 1)`,
     JSON.stringify([...RECORDS, ...TAKINGS]),
     start,
     ref,
+  );
+  // Another machine's clock may have stamped an old write with a time that is yet to come.
+  const writes = stamped.filter(
+    (write) => !timeOf || write.author.startsWith(ref) || timeOf(write) >= Date.parse(start),
   );
   const isSurelyOurs = (write: Write): boolean =>
     reaches(ref, write.author) || reaches(writer, write.author) || isMadeIn(own, session, write);

@@ -1,9 +1,13 @@
 /** The findings that the log alone shows. */
 
-import { currentVersion, liveEntry, metaOf, placesOf, wordedAt } from "../document/queries.ts";
+import { currentVersion, liveEntry, placesOf, wordedAt } from "../document/queries.ts";
 import { unreviewedIds } from "../gate/fold/unreviewed.ts";
+import { type EventTime, eventTimes } from "../store/arrivals.ts";
+import type { Stamp } from "../store/events.ts";
 import { headOf } from "../store/log.ts";
 import type { Sql } from "../store/sql.ts";
+import { DONE_AT } from "../team/tasks/board.ts";
+import { renewalTimes } from "../team/tasks/renewals.ts";
 import { count, oneLine } from "../text/text.ts";
 import { commandOf, factsOf, type Rot } from "./finding.ts";
 
@@ -27,9 +31,11 @@ function staleState(sql: Sql): Rot[] {
     WHERE place BETWEEN ? AND ? AND worded > ? AND id NOT IN (${imported})
     ORDER BY place DESC`;
   const tasks = `SELECT json ->> 'title' FROM tasks
-    WHERE state = 'done' AND json ->> 'closed_at' > ? ORDER BY number DESC`;
+    WHERE state = 'done' AND ${DONE_AT} > ? ORDER BY number DESC`;
+  const wording = `SELECT seq FROM mentions JOIN events USING (seq)
+    WHERE id = 'current_state' AND type = 'document_changed' AND payload ->> 'version' = ?`;
   const finished = [
-    ...sql.column<string>(tasks, metaOf(sql, worded).updated_at),
+    ...sql.column<string>(tasks, sql.value<number>(wording, worded) ?? 0),
     ...sql.column<string>(completed, ...placesOf("completed"), worded),
   ];
   if (finished.length < MUCH_WORK) return [];
@@ -49,16 +55,39 @@ function staleState(sql: Sql): Rot[] {
   ];
 }
 
+interface SilentClaim {
+  number: number;
+  holder: string;
+  renewed: number;
+}
+
 /** A lease that has lapsed is no longer renewed, so the latest events speak for its holder. */
-function silentClaims(sql: Sql, now: Date): Rot[] {
-  const query = `SELECT 'T-' || number AS id, holder, renewed FROM tasks
+function silentByStamps(sql: Sql, since: Date): SilentClaim[] {
+  const query = `SELECT number, holder, renewed FROM tasks
     WHERE state = 'in_progress' AND renewed <= ?
       AND holder NOT IN (SELECT author FROM events WHERE seq > ? AND at > ?)
     ORDER BY number`;
-  const since = new Date(now.getTime() - SILENCE_MS);
   const values = [since.getTime(), headOf(sql).seq - LATEST_EVENTS, since.toISOString()];
-  return sql
-    .all<{ id: string; holder: string; renewed: number }>(query, ...values)
+  return sql.all<SilentClaim>(query, ...values);
+}
+
+/** The same, where the stamps are of several clocks. */
+function silentByArrivals(sql: Sql, since: Date, timeOf: EventTime): SilentClaim[] {
+  const renewals = renewalTimes(sql, timeOf);
+  const claims = "SELECT number, holder, renewed FROM tasks WHERE state = 'in_progress' ORDER BY 1";
+  const last = "SELECT seq, at FROM events WHERE seq > ? AND author = ? ORDER BY seq DESC LIMIT 1";
+  return sql.all<SilentClaim>(claims).filter(({ number, holder }) => {
+    if ((renewals.get(number) ?? Number.POSITIVE_INFINITY) > since.getTime()) return false;
+    const write = sql.get<Pick<Stamp, "seq" | "at">>(last, headOf(sql).seq - LATEST_EVENTS, holder);
+    return !write || timeOf(write) <= since.getTime();
+  });
+}
+
+function silentClaims(sql: Sql, now: Date): Rot[] {
+  const since = new Date(now.getTime() - SILENCE_MS);
+  const timeOf = eventTimes(sql, now);
+  return (timeOf ? silentByArrivals(sql, since, timeOf) : silentByStamps(sql, since))
+    .map(({ number, ...claim }) => ({ id: `T-${number}`, ...claim }))
     .map(({ id, holder, renewed }) => ({
       kind: "silent_claim",
       ids: [id],

@@ -15,6 +15,8 @@ export const FILES = {
   replica: ".steward.replica",
   /** The input of writes that did not reach the shared log. */
   unsent: "unsent",
+  /** When events reached a replica that is shared through git. */
+  arrivals: ".steward.arrivals",
   /** How far each reader has heard the news. */
   readers: ".readers",
 } as const;

@@ -19,7 +19,7 @@ export class Sql {
   private readonly connection: SqliteConnection;
   private readonly statements = new Map<string, SqliteStatement>();
 
-  constructor(path: string) {
+  constructor(readonly path: string) {
     this.connection = runtime.openSqlite(path);
   }
 

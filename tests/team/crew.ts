@@ -94,7 +94,7 @@ export class Crew {
   }
 }
 
-async function operationNamed(name: string) {
+export async function operationNamed(name: string) {
   return (await operationsOf(name.split(" ")[0], "cli")).find(
     (operation) => operation.name === name,
   );

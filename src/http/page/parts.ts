@@ -32,8 +32,10 @@ const UNITS = [
   ["minute", 60],
 ] as const;
 
-export function when(at: string): HTMLElement {
-  const seconds = (Date.parse(at) - Date.now()) / 1000;
+/** What has happened is never "in 5 min", even if another machine's clock stamped it so. */
+export function when(at: string, tense: "past" | "future" = "past"): HTMLElement {
+  const ahead = (Date.parse(at) - Date.now()) / 1000;
+  const seconds = tense === "past" ? Math.min(0, ahead) : ahead;
   const unit = UNITS.find(([, length]) => Math.abs(seconds) >= length);
   const text = unit ? RELATIVE.format(Math.trunc(seconds / unit[1]), unit[0]) : "just now";
   return h("time", { datetime: at, title: new Date(at).toLocaleString() }, text.replace(".", ""));

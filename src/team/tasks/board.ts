@@ -2,6 +2,7 @@
 
 import { sectionOf } from "../../document/sections.ts";
 import { settingsOf } from "../../settings/fold.ts";
+import { eventTimes } from "../../store/arrivals.ts";
 import { eventAt } from "../../store/log.ts";
 import { parseStored, type Sql } from "../../store/sql.ts";
 import { badInput } from "../../system/errors.ts";
@@ -9,6 +10,7 @@ import type { SqlValue } from "../../system/platform/platform.ts";
 import { numberOf } from "../../text/ids.ts";
 import { oneLine } from "../../text/text.ts";
 import { CLOCK_SKEW_MS, type StoredTask, storedTask } from "./fold.ts";
+import { renewalTimes } from "./renewals.ts";
 import { isClosed, type Task, type TaskDetail, type TaskStatus, type Wait } from "./task.ts";
 
 /**
@@ -33,6 +35,11 @@ const WAITS = `WITH RECURSIVE behind (gated, number) AS (
       CROSS JOIN tasks AS own ON own.number = behind.number
     WHERE own.reviews IS NOT gated
   )`;
+
+/** The event that finished a task. The log's order holds where the machines' clocks differ. */
+export const DONE_AT = `(SELECT seq FROM mentions JOIN events USING (seq)
+  WHERE mentions.id = 'T-' || number AND type = 'task_done' AND payload ->> 'id' = mentions.id
+  ORDER BY seq DESC LIMIT 1)`;
 
 /** A piece of a WHERE clause over the tasks, followed by its values. */
 export type Condition = readonly [sql: string, ...values: SqlValue[]];
@@ -66,6 +73,8 @@ export class Board {
   private readonly cutoff: number;
   /** So has one that was stamped after this, by a clock that is far ahead. */
   private readonly horizon: number;
+  /** Where the stamps are of several clocks, these times stand in for `renewed`. */
+  private readonly renewals: Map<number, number> | undefined;
 
   constructor(
     readonly sql: Sql,
@@ -77,13 +86,15 @@ export class Board {
     // If even the store's start lies ahead, the wrong clock is ours, and must free nobody's claim.
     const isOursWrong = Date.parse(eventAt(sql, 1).at) > horizon;
     this.horizon = isOursWrong ? Number.MAX_SAFE_INTEGER : horizon;
+    const timeOf = eventTimes(sql, now);
+    this.renewals = timeOf && renewalTimes(sql, timeOf);
   }
 
   has(status: TaskStatus): Condition {
     if (status === "done" || status === "failed" || status === "cancelled")
       return ["state = ?", status];
-    const runs = "(renewed IS NULL OR renewed > ? AND renewed <= ?)";
-    const span = [this.cutoff, this.horizon];
+    const [fresh, ...span] = this.leaseRuns();
+    const runs = `(renewed IS NULL OR ${fresh})`;
     if (status === "in_progress") return [`state = 'in_progress' AND ${runs}`, ...span];
     const free = `state IN ('pending', 'in_progress') AND (state = 'pending' OR NOT ${runs})`;
     const waits = `number ${status === "blocked" ? "IN" : "NOT IN"} (SELECT task FROM waits)`;
@@ -111,7 +122,7 @@ export class Board {
       found.flatMap(({ number, stored }) => (stored.blocked_by.length > 0 ? number : [])),
     );
     return found.map(({ number, stored, renewed }) =>
-      this.present(stored, renewed, waits.get(number) ?? []),
+      this.present(stored, this.renewals?.get(number) ?? renewed, waits.get(number) ?? []),
     );
   }
 
@@ -121,10 +132,12 @@ export class Board {
 
   /** The tasks that were finished last, the latest first. */
   latestDone(limit: number): Task[] {
-    const latest = `number IN (SELECT number FROM tasks WHERE state = 'done'
-      ORDER BY json ->> 'closed_at' DESC LIMIT ?)`;
-    const found = this.find(limit, [latest, limit]);
-    return found.sort((one, other) => other.updated_at.localeCompare(one.updated_at));
+    const query = `SELECT number FROM tasks WHERE state = 'done' ORDER BY ${DONE_AT} DESC LIMIT ?`;
+    const latest = this.sql.column<number>(query, limit);
+    const place = ({ id }: Task): number => latest.indexOf(numberOf(id));
+    return this.find(limit, among("number", latest)).sort(
+      (one, other) => place(one) - place(other),
+    );
   }
 
   task(id: string): Task {
@@ -164,6 +177,12 @@ export class Board {
       closed_at: stored.closed_at ?? null,
       ...(stored.cancel_reason && { cancel_reason: stored.cancel_reason }),
     };
+  }
+
+  private leaseRuns(): Condition {
+    if (!this.renewals) return ["renewed > ? AND renewed <= ?", this.cutoff, this.horizon];
+    const running = [...this.renewals].flatMap(([number, at]) => (at > this.cutoff ? number : []));
+    return among("number", running);
   }
 
   private waitsOf(numbers: number[]): Map<number, Wait[]> {

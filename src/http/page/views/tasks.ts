@@ -118,7 +118,7 @@ function detail(task: TaskDetail): Child {
       h("h2", { dir: "auto" }, visible(task.title)),
       task.description && words(task.description),
       facts([
-        ["Held by", holder && byline(who(holder), lease && ["lease ends ", when(lease)])],
+        ["Held by", holder && byline(who(holder), lease && ["lease ends ", when(lease, "future")])],
         ["For", task.assignee && who(task.assignee)],
         ["Phase", task.phase && who(task.phase)],
         ["After", task.blocked_by.map(idTag)],

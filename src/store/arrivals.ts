@@ -8,6 +8,7 @@ import type { Stamp } from "./events.ts";
 import { StoreFolder } from "./folder.ts";
 import { FILES } from "./layout.ts";
 import { hashAt, headOf } from "./log.ts";
+import { placeOf } from "./place.ts";
 import type { Sql } from "./sql.ts";
 
 /** How far the clocks of two machines that share through git are expected to differ. */
@@ -28,7 +29,7 @@ export type EventTime = (event: Pick<Stamp, "seq" | "at">) => number;
 /** Nothing where all stamps come from one clock, as in a local store or with PostgreSQL. */
 export function eventTimes(sql: Sql, now: Date): EventTime | undefined {
   const folder = new StoreFolder(dirname(sql.path));
-  if (!folder.has(FILES.arrivals) || !folder.has(FILES.replica)) return undefined;
+  if (placeOf(folder)?.home !== "git") return undefined;
   const arrivals = readArrivals(folder, sql);
   return ({ seq, at }) => {
     const arrived = arrivals.find((arrival) => arrival.seq >= seq)?.time ?? now.getTime();
@@ -69,12 +70,13 @@ function readArrivals(folder: StoreFolder, sql: Sql): Arrival[] {
   return text.startsWith(`${hashAt(sql, arrivals.at(-1)?.seq ?? 0)}\n`) ? arrivals : [];
 }
 
-/** A dropped arrival's events take the next one's time. That matters least for the oldest. */
+/** A dropped arrival's events take the next one's time. The older, the less that matters. */
 function thinned(arrivals: Arrival[], now: number): Arrival[] {
   if (arrivals.length <= MOST_ARRIVALS) return arrivals;
-  const errors = arrivals
-    .slice(0, -1)
-    .map(({ time }, at) => (arrivals[at + 1]?.time ?? now) - (arrivals[at - 1]?.time ?? time))
-    .map((gap, at) => gap / (now - (arrivals[at]?.time ?? now) + 1));
+  const errors = arrivals.map(({ time }, at) => {
+    const [before, after] = [arrivals[at - 1], arrivals[at + 1]];
+    if (!before || !after) return Number.POSITIVE_INFINITY;
+    return (after.time - before.time) / (now - time + 1);
+  });
   return arrivals.toSpliced(errors.indexOf(Math.min(...errors)), 1);
 }

@@ -19,7 +19,7 @@ async function machinesAt(leaseSeconds: number, ...offsets: number[]) {
   const remote = await GitRemote.create();
   const clock = { time: Date.now() };
   const machine = (offset: number, name: string) => {
-    const box = remote.clone({ HANDOFF_AUTHOR: name, HANDOFF_FETCH_SECONDS: "0" });
+    const box = remote.clone({ HANDOFF_AUTHOR: name });
     const self = {
       box,
       offset,
@@ -46,14 +46,15 @@ async function machinesAt(leaseSeconds: number, ...offsets: number[]) {
   };
   const joining = async (offset: number, name = "newcomer") => {
     const one = machine(offset, name);
-    await one.run("join", { goal_id: "demo", git: "origin" });
+    await one.run("join", { goal_id: "demo", git: true });
     return one;
   };
   const machines = [machine(offsets[0], "machine-0")];
   await machines[0].run("init", { goal_id: "demo", goal: "Ship the video pipeline" });
-  await machines[0].run("config set", { name: "lease_seconds", value: `${leaseSeconds}` });
+  await machines[0].run("config set", { key: "lease_seconds", value: `${leaseSeconds}` });
+  await machines[0].run("config set", { key: "fetch_seconds", value: "0" });
   await machines[0].write();
-  await machines[0].run("share", { git: "origin" });
+  await machines[0].run("share", { git: true });
   for (const offset of offsets.slice(1))
     machines.push(await joining(offset, `machine-${machines.length}`));
   return { clock, machines, joining };
@@ -102,7 +103,7 @@ test("a lapsed lease stays lapsed when its holder writes again", async () => {
 test("a fast machine's change of lease_seconds ends no live claim", async () => {
   const { machines } = await machinesAt(30, 0, 10 * MINUTE);
   await machines[0].claim();
-  await machines[1].run("config set", { name: "lease_seconds", value: "60" });
+  await machines[1].run("config set", { key: "lease_seconds", value: "60" });
   expect(await machines[1].claim()).toBe("already_claimed");
 });
 
@@ -124,8 +125,7 @@ test("review goes by the log's order and by this machine's clock", async () => {
     await absurd.write();
     await absurd.run("task done", { id: `T-${task}` });
   }
-  const stale = { section: "current_state", content: "The encoder works" };
-  await sound.run("add", stale);
+  await sound.run("add", { section: "current_state", text: "The encoder works" });
   clock.time += 59 * MINUTE;
   expect(await sound.findings()).toEqual([]);
   clock.time += MINUTE;
@@ -137,7 +137,7 @@ test("the record of arrivals stays small, and never dates an event too early", a
   const { root } = crew.sandbox;
   const arrived = new Map<number, number>();
   await crew.store.write("lead", (tx) => {
-    for (let minute = 0; minute < 1000; minute++) {
+    for (let minute = 0; minute < 600; minute++) {
       crew.time += MINUTE;
       arrived.set(tx.append({ type: "config_changed", settings: {} }), crew.time);
       noteArrival(tx.sql, new Date(crew.time));

@@ -1,6 +1,7 @@
 /** A store whose log is kept elsewhere: catching up with that log, and appending to it. */
 
 import { explain, failure } from "../../system/errors.ts";
+import { noteArrival } from "../arrivals.ts";
 import type { Access } from "../database.ts";
 import type { LocalStore } from "../features.ts";
 import { identityOf } from "../identity.ts";
@@ -88,12 +89,19 @@ export class Replica {
         }
       }
     }
+    this.noteArrival(access);
     this.follower.reached();
     return syncState;
   }
 
   close(): void {
     for (const home of this.homes.values()) home.close();
+  }
+
+  /** A git remote has no clock, so a lease is timed from when its events got here. */
+  private noteArrival(access?: Access): void {
+    if (placeOf(this.store.folder)?.home !== "git") return;
+    this.store.read((sql) => noteArrival(sql, this.clock()), access);
   }
 
   /** Decides, then rolls back: a replica keeps nothing that its home lacks. */
@@ -109,6 +117,7 @@ export class Replica {
     const { wording } = await this.home();
     try {
       if (batch.rows.length > 0) await absorb(this.store, batch, wording);
+      this.noteArrival();
     } catch (error) {
       this.store.warn(
         `The write is saved in the ${wording.name}, ` +

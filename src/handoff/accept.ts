@@ -160,7 +160,7 @@ function filesToPatch(
     throw badInput(
       "no_patch",
       `The patch is missing from ${path}, or damaged.`,
-      "Give the path of a whole copy.",
+      "Give the path of a whole copy. A shared log holds no patch, so ask the sender for the file.",
     );
   }
   if (!workspace.git)

@@ -73,7 +73,7 @@ export async function createHandoff(
     }
   }
   if (!store && !request.out) saveAsLatest(caller, seal(handoff, composed.patch));
-  return receipt(handoff, warnings);
+  return receipt(handoff, warnings, store?.home === "git");
 }
 
 /** The name is taken first, so that an unwritable folder is found before anything is logged. */
@@ -139,13 +139,19 @@ function warnOfStranger({ store, warnings }: HandoffCaller, author: string): voi
   );
 }
 
-function receipt(handoff: Handoff, warnings: string[]): Created {
+function receipt(handoff: Handoff, warnings: string[], isShared: boolean): Created {
   const { id, path, mode, handoff_scope, receiver_task, write_authorized, check, snapshot } =
     handoff;
   const words = wordsOf(handoff);
   const unverified = handoff.completed.filter(({ verified }) => !verified).map(({ text }) => text);
   if (check?.status === "failed")
     warnings.push(`The check failed with exit ${check.exit_code}, and is listed as a blocker.`);
+  if (isShared && handoff.patch && !handoff.route) {
+    warnings.push(
+      "The patch is in the package's file, and not in the shared log. " +
+        `A receiver in another clone needs a copy of ${path}.`,
+    );
+  }
   if (unverified.length > 0) {
     const claims = count(unverified.length, "completed claim is", "completed claims are");
     warnings.push(
@@ -156,7 +162,7 @@ function receipt(handoff: Handoff, warnings: string[]): Created {
   return {
     id,
     path,
-    prompt: renderPrompt(handoff),
+    prompt: renderPrompt(handoff, isShared),
     message: [words.senderRule[handoff_scope], words.notAcceptance].join(" "),
     stop_writing: snapshot.writable.map((file) => file.path),
     mode,

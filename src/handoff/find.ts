@@ -11,11 +11,11 @@ import { parseId } from "../text/ids.ts";
 import { oneLine } from "../text/text.ts";
 import { globalFolder } from "./destination.ts";
 import { type OpenedPackage, packageAt, readPackage } from "./envelope.ts";
-import { findByPackage, findHandoff, type Logged } from "./fold.ts";
+import { findByPackage, findHandoff, idSavedAt, type Logged } from "./fold.ts";
 import { whereNow } from "./moved.ts";
 import type { Handoff } from "./record.ts";
 import type { HandoffCaller } from "./workspace/workspace.ts";
-import { absolute, Workspace } from "./workspace/workspace.ts";
+import { absolute, machineId, Workspace } from "./workspace/workspace.ts";
 
 export interface FoundHandoff {
   /** The log's record where there is one, since a file is easier to alter. */
@@ -43,6 +43,11 @@ export function find(caller: HandoffCaller, target: string, encoding?: string): 
     ? storeless(caller).find(({ id }) => id === target)?.path
     : realPath(absolute(caller.env, Workspace.here(caller).base, target));
   if (!path) throw unknownHandoff(target);
+  // The prompt names the file in the sender's clone.
+  const { store } = caller;
+  const shared =
+    store?.isReplica && !existsSync(path) && store.read((sql) => idSavedAt(sql, target));
+  if (shared) return byId(caller, shared);
   return byFile(caller, path, readPackage(path, encoding));
 }
 
@@ -54,11 +59,16 @@ function byId({ store, warnings, env }: HandoffCaller, id: string): FoundHandoff
   const { path } = handoff;
   const opened = packageAt(path);
   const own = opened?.handoff.handoff_id === handoff.handoff_id ? opened : undefined;
-  if (!existsSync(path))
-    warnings.push(`${path} is gone. Read the package with: handoff-steward handoff show ${id}`);
+  const isElsewhere = store.isReplica && handoff.snapshot.machine !== machineId();
+  if (isElsewhere ? !own : !existsSync(path)) {
+    const where = isElsewhere ? "is on the sender's machine" : "is gone";
+    warnings.push(`${path} ${where}. Read the package with: handoff-steward handoff show ${id}`);
+  }
   // A closed package gives up its name to a later one.
   const replaced =
-    existsSync(path) && !logged.closed ? "The file no longer holds this package." : undefined;
+    existsSync(path) && !logged.closed && !isElsewhere
+      ? "The file no longer holds this package."
+      : undefined;
   return {
     handoff,
     logged,

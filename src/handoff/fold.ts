@@ -140,6 +140,13 @@ export function findByPackage(sql: Sql, handoffId: string): Logged | undefined {
   return loggedWhere(sql, "handoff_id", handoffId);
 }
 
+/** The latest one whose package was saved at this path, on whichever machine. */
+export function idSavedAt(sql: Sql, path: string): string | undefined {
+  const query = `SELECT 'H-' || number FROM handoffs WHERE summary ->> 'path' = ?
+    ORDER BY number DESC LIMIT 1`;
+  return sql.value<string>(query, path);
+}
+
 /** Newest first. `all` includes the closed ones. */
 export function listHandoffs(sql: Sql, all = false): HandoffSummary[] {
   return sql.json(

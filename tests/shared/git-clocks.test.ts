@@ -1,6 +1,6 @@
 /** Machines that share through git, each with a clock of its own that the test moves. */
 import { expect, test } from "bun:test";
-import { readFileSync } from "node:fs";
+import { readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { openStores } from "../../src/catalog/features.ts";
 import { Context } from "../../src/operations/context.ts";
@@ -151,4 +151,36 @@ test("the record of arrivals stays small, and never dates an event too early", a
     expect(late).toBeLessThanOrEqual((crew.time - time) / 20);
   }
   expect(readFileSync(join(root, ".steward.arrivals")).length).toBeLessThan(6000);
+});
+
+test("a handoff is taken over in another clone, by the path that its prompt names", async () => {
+  const { remote, machines } = await gitTeam(2);
+  const [sender, receiver] = machines;
+  await sender.ok(["task", "add", "Fix the header"]);
+  await sender.ok(["task", "claim", "T-1"]);
+  const made = await sender.ok(["handoff", "create", "--next", "Fix it", "--check", "true"]);
+  expect(made.prompt).toContain("`handoff-steward handoff show H-1`");
+  renameSync(sender.project, `${sender.project}-away`);
+  // The receiver's last contact is recent, so only the unknown id makes it fetch.
+  expect((await receiver.ok(["handoff", "verify", "H-1"])).ok).toBe(true);
+  expect(await receiver.ok(["handoff", "accept", made.path])).toMatchObject({
+    accepted: true,
+    exclusive: true,
+    inherited: ["T-1"],
+  });
+  await receiver.ok(["handoff", "close", made.path, "--run-check"]);
+  renameSync(`${sender.project}-away`, sender.project);
+  expect((await sender.run(["handoff", "accept", "H-1"])).stderr).toContain("handoff_closed");
+  expect(remote.events().at(-1)).toContain("handoff_closed");
+});
+
+test("a file that only the log's branch has is missing evidence", async () => {
+  const [one] = (await gitTeam(1)).machines;
+  one.git(["fetch"]);
+  const [segment] = one
+    .git(["ls-tree", "-r", "--name-only", "origin/handoff-steward/demo", "log"])
+    .split("\n");
+  await one.ok(["add", "notes", "The encoder logs its frames", "--evidence", segment]);
+  const { stdout } = await one.run(["review"]);
+  expect(JSON.parse(stdout).findings.map(({ kind }) => kind)).toEqual(["missing_evidence"]);
 });

@@ -120,6 +120,8 @@ export const CHINESE: Words = {
   accept: (command) =>
     `动手修改之前先运行 ${command}。它会核对快照；若报告漂移，请停下并告知用户。`,
   finish: (command) => `工作完成后运行 ${command}。`,
+  inAnotherClone: (id, command) =>
+    `其他克隆中没有该文件：请用 ${command} 阅读交接包，并用 ${id} 代替其路径。`,
   promptTitle: (id, sender) => `【发给新窗口的完整接力 Prompt】请接手来自 ${sender} 的交接 ${id}。`,
   moreTasks: (amount, command) => `另有 ${amount} 个任务未列出：${command}`,
   promptTask: (id) => `继续发送方的任务 ${id}，不要重做已完成的事项：`,

@@ -145,6 +145,9 @@ export const ENGLISH = {
     `Before any edit, run ${command}. It verifies the snapshot; ` +
     "if it reports drift, stop and tell the user.",
   finish: (command: string): string => `When the work is done, run ${command}.`,
+  inAnotherClone: (id: string, command: string): string =>
+    `In another clone that file does not exist: read the package with ${command}, ` +
+    `and put ${id} in place of its path.`,
   promptTitle: (id: string, sender: string): string => `Take over handoff ${id} from ${sender}.`,
   moreTasks: (amount: number, command: string): string =>
     `${amount} more tasks are not quoted: ${command}`,

@@ -24,7 +24,8 @@ function leadToNext(
   return author === sender ? words.promptNext : words.promptGiven(code(author));
 }
 
-export function renderPrompt(handoff: Handoff): string {
+/** `isShared`: the receiver may have the log, but not the file. */
+export function renderPrompt(handoff: Handoff, isShared = false): string {
   const parts = new Parts(handoff);
   const { words } = parts;
   const { id, path, sender, goal, snapshot, merge_back, store } = handoff;
@@ -62,6 +63,9 @@ export function renderPrompt(handoff: Handoff): string {
     ]
       .map((step, at) => `${at + 1}. ${step}`)
       .join("\n"),
+    isShared
+      ? words.inAnotherClone(code(id), code(`handoff-steward handoff show ${id}`))
+      : undefined,
     [...parts.mode(), parts.position()].join("\n"),
     words.quoted,
     titled(`${words.label.goal}:`, goal && blockQuote(truncate(goal.text, 600))),

@@ -1,10 +1,12 @@
 /** What a clone with no store says when its remote shares one. Only the branch's name is read. */
 import { describe, expect, test } from "bun:test";
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { askRemotes } from "../../src/store/ask-remotes.ts";
 import { joinHint, sharedGoals } from "../../src/store/shared-goals.ts";
+import { refsUnder } from "../../src/system/refs.ts";
+import reftables from "../fixtures/reftables.json";
 import { Sandbox } from "../support/sandbox.ts";
 
 const JOIN = "handoff-steward join demo --git origin";
@@ -78,11 +80,16 @@ describe("a clone that has the branch", () => {
     expect(seenBy(box, linked)).toEqual(seenBy(box));
   });
 
-  const hasReftable = /--ref-format/.test(`${spawnSync("git", ["clone", "-h"]).output}`);
-  test.skipIf(!hasReftable)("a reftable is read, and what it deletes is gone", () => {
-    const box = cloneOf(remoteWith("demo", "gone"), "--ref-format=reftable");
-    git(box, "update-ref", "-d", "refs/remotes/origin/handoff-steward/gone");
-    expect(seenBy(box)).toEqual(["origin demo"]);
+  test.each(Object.entries(reftables))("reftables of %s are listed", (_, { tables, refs }) => {
+    const box = new Sandbox();
+    box.write(".git/reftable/tables.list", tables.map((_, at) => `${at}.ref\n`).join(""));
+    for (const [at, table] of tables.entries())
+      box.write(`.git/reftable/${at}.ref`, Buffer.from(table, "base64"));
+    const folder = "refs/heads/topic/";
+    const listed = refsUnder(box.project, folder).map((name) => folder + name);
+    const expected = Object.keys(refs).filter((name) => name.startsWith(folder));
+    expect(listed.sort()).toEqual(expected.sort());
+    expect(listed).toContain(`${folder}9`);
   });
 
   test("only goal ids are named, and only a few", () => {

@@ -100,7 +100,7 @@ export const handoffShow = defineOperation({
       outcome: logged?.closed?.outcome ?? null,
       summary: logged?.closed?.summary ?? null,
       paused: logged?.accepted?.paused ?? [],
-      prompt: renderPrompt(handoff),
+      prompt: renderPrompt(handoff, caller.store?.home === "git"),
       package: prompt ? undefined : handoff,
       warnings: [
         ...caller.warnings,

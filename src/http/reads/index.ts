@@ -110,7 +110,7 @@ const handoffs = pageRead("handoffs", limited, (sql, { limit }, context) =>
         path: handoff.path,
         writable,
         check: handoff.check?.value,
-        prompt: renderPrompt(handoff),
+        prompt: renderPrompt(handoff, context.store().home === "git"),
       };
     }),
 );

@@ -8,6 +8,7 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { REPOSITORY } from "../compile.ts";
 import { measureCommands, measurePeers } from "./commands.ts";
+import { measureGit } from "./git.ts";
 import { measureHttp } from "./http.ts";
 import { measureShared } from "./shared.ts";
 import { BenchStore } from "./stores.ts";
@@ -43,6 +44,7 @@ const PARTS: Record<string, (binary: string, folder: string) => string[] | Promi
   },
   http: async (binary) => listed(await measureHttp(binary)),
   shared: async (binary) => listed(await measureShared(binary)),
+  git: measureGit,
   peers: measurePeers,
 };
 

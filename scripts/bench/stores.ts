@@ -1,7 +1,8 @@
 /** The stores that the benchmark runs on, filled through the binary itself. */
-import { mkdirSync, statSync } from "node:fs";
+import { mkdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Steward } from "../../src/index.ts";
+import { BEFORE_FIRST, type EventRow, fromLine, rowWith, toLine } from "../../src/store/log.ts";
 import { noteNumber } from "./corpus.ts";
 import { type Job, runOnce } from "./timing.ts";
 
@@ -15,7 +16,7 @@ export class BenchStore {
     folder: string,
   ) {
     this.cwd = join(folder, "project");
-    this.env = { HOME: join(folder, "home"), HANDOFF_AUTHOR: "bench" };
+    this.env = { HOME: join(folder, "home"), HANDOFF_AUTHOR: "bench", PATH: "/usr/bin:/bin" };
     mkdirSync(join(this.cwd, ".git"), { recursive: true });
     this.run(["init", "--goal-id", "bench", "--goal", "Ship the video pipeline"]);
   }
@@ -43,16 +44,38 @@ export class BenchStore {
     return this;
   }
 
-  /** Rewrites one note again and again. Each time is three events. */
+  /**
+   * The store's log, and then one note rewritten again and again, in three events each time. Only
+   * the first rewrite passes the gate and the rest are copies, since judging them all takes minutes.
+   */
+  longLog(events: number): EventRow[] {
+    const base = String(JSON.parse(this.run(["status"])).version);
+    const text = (step: number): string => noteNumber(1e6 + step).content;
+    this.run(["update", "R-1", text(0), "--base", base]);
+    const rows = this.run(["export"])
+      .split("\n")
+      .flatMap((line) => fromLine(line) ?? []);
+    const rewrite = rows.slice(-3);
+    for (let step = 1; step <= events / 3; step++) {
+      const counted = (_: string, name: string, number: string): string =>
+        `${name}${+number + step}`;
+      for (const { at, type, author, payload } of rewrite) {
+        const next = payload.replace(/("P-|version":)(\d+)/g, counted).replace(text(0), text(step));
+        rows.push(rowWith(rows.at(-1) ?? BEFORE_FIRST, { at, type, author, payload: next }));
+      }
+    }
+    return rows;
+  }
+
   withHistory(events: number): this {
-    const { version } = JSON.parse(this.run(["status"]));
-    const updates = Array.from({ length: Math.ceil(events / 3) }, (_, step) => ({
-      section: "notes",
-      operation: "update",
-      base_version: version + step,
-      content: { id: "R-1", text: noteNumber(1e6 + step).content },
-    }));
-    this.run(["submit", "--proposal", "-"], JSON.stringify(updates));
+    const file = join(this.cwd, "log.jsonl");
+    writeFileSync(
+      file,
+      this.longLog(events)
+        .map((row) => `${toLine(row)}\n`)
+        .join(""),
+    );
+    this.run(["restore", file]);
     return this;
   }
 

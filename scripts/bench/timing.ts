@@ -16,6 +16,8 @@ export interface Job {
 
 export interface Timing {
   medianMs: number;
+  /** The median processor time, its children's included, which a busy machine distorts less. */
+  cpuMs: number;
   peakMb: number;
 }
 
@@ -36,16 +38,17 @@ export function median(values: readonly number[]): number {
 export function runOnce(
   { name, command, cwd, env, input = "" }: Job,
   round = 0,
-): { output: string; errors: string; ms: number } {
+): { output: string; errors: string; ms: number; cpuMs: number } {
   const [words, start] = [command(round), performance.now()];
-  const { exitCode, stdout, stderr } = Bun.spawnSync(words, {
+  const { exitCode, stdout, stderr, resourceUsage } = Bun.spawnSync(words, {
     cwd,
     env,
     stdin: Buffer.from(input),
   });
   const ms = performance.now() - start;
   if (exitCode !== 0 && exitCode !== 3) throw new Error(`${name} exited ${exitCode}: ${stderr}`);
-  return { output: stdout.toString(), errors: stderr.toString(), ms };
+  const cpuMs = Number(resourceUsage.cpuTime.total) / 1000;
+  return { output: stdout.toString(), errors: stderr.toString(), ms, cpuMs };
 }
 
 /** Asks GNU time, which is small: a child of this process would inherit this process's peak. */
@@ -58,15 +61,22 @@ function peakMb(job: Job, round: number): number {
 }
 
 export function interleave(jobs: readonly Job[], rounds: number): Map<string, Timing> {
-  const samples = jobs.map((job) => ({ job, times: [] as number[] }));
+  const samples = jobs.map((job) => ({ job, runs: [] as { ms: number; cpuMs: number }[] }));
   const allRounds = WARM_UP_ROUNDS + rounds;
   for (let round = 0; round < allRounds; round++) {
-    for (const { job, times } of samples) times.push(runOnce(job, round).ms);
+    for (const { job, runs } of samples) {
+      const run = runOnce(job, round);
+      if (round >= WARM_UP_ROUNDS) runs.push(run);
+    }
   }
   return new Map(
-    samples.map(({ job, times }) => [
+    samples.map(({ job, runs }) => [
       job.name,
-      { medianMs: median(times.slice(WARM_UP_ROUNDS)), peakMb: peakMb(job, allRounds) },
+      {
+        medianMs: median(runs.map(({ ms }) => ms)),
+        cpuMs: median(runs.map(({ cpuMs }) => cpuMs)),
+        peakMb: peakMb(job, allRounds),
+      },
     ]),
   );
 }

@@ -61,7 +61,8 @@ export const share = defineOperation({
   summary: "Publish this store to git or PostgreSQL, so that other machines can join it",
   details:
     `${ADDRESS}\n` +
-    "Run it again after an interruption, or to put back events that were lost there.",
+    "Run it again after an interruption, or to put back events that were lost there.\n" +
+    "On a store that is shared through git, it moves the log to PostgreSQL unless you give --git.",
   examples: ["share --git", "share --git upstream --ref handoff-notes", "share"],
   input: z.object(destination),
   positionals: ["remote"],

@@ -9,11 +9,12 @@ import { isSound, replaceDatabase } from "../restore.ts";
 import type { Store } from "../store.ts";
 import { download } from "./download.ts";
 import { PAGE, PATIENCE_MS, type Progress, type SharedLog } from "./home.ts";
+import { departureFor } from "./move.ts";
 import { adopt } from "./publish.ts";
 import { mismatchOf, obstacleOf, syncStateOf } from "./sync-state.ts";
 
 export interface Joined {
-  /** False if the store was a replica already. */
+  /** False if the store was a replica in this kind of home already. */
   joined: boolean;
   /** Where the damaged database that was there before is kept. */
   kept?: string;
@@ -62,8 +63,10 @@ async function rejoin(store: Store, place: Place, log: SharedLog): Promise<Joine
   const syncState = await syncStateOf(store, log);
   const obstacle = mismatchOf(syncState, refusal) ?? obstacleOf(syncState);
   if (obstacle) throw obstacle;
-  const joined = !store.isReplica;
+  const departure = await departureFor(store, place);
+  const joined = store.home !== place.home;
   await adopt(store, place, syncState);
+  departure?.forget();
   return { joined };
 }
 

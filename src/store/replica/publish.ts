@@ -9,6 +9,7 @@ import { markAsReplica, type Place } from "../place.ts";
 import type { Store } from "../store.ts";
 import { checkLog } from "../verify.ts";
 import { PATIENCE_MS, type Progress } from "./home.ts";
+import { departureFor } from "./move.ts";
 import { mismatchOf, type SyncState, syncStateOf } from "./sync-state.ts";
 
 /** Returns how many events the home lacked. */
@@ -16,6 +17,8 @@ export async function publish(store: Store, place: Place, progress: Progress): P
   const problem = checkLog(store);
   if (problem) throw damaged(store.root, problem);
   const replica = await store.replica();
+  const departure = await departureFor(store, place);
+  await departure?.catchUp();
   let compared: SyncState;
   const published = await (await replica.home(place)).publish({
     async compare(log) {
@@ -25,7 +28,12 @@ export async function publish(store: Store, place: Place, progress: Progress): P
       return compared;
     },
     pull: (log) => replica.pull(log, undefined, progress),
-    adopt: () => adopt(store, place, compared),
+    async adopt() {
+      // Only now has the database shown that it fits, and takes this user's writes.
+      await departure?.seal();
+      await adopt(store, place, compared);
+      departure?.forget();
+    },
     progress,
   });
   await replica.catchUp(PATIENCE_MS.contact, progress);

@@ -1,6 +1,7 @@
 /** One visit to the branch: fetching it, and reading it as a shared log. */
 import { failure } from "../../../system/errors.ts";
 import type { LocalStore } from "../../features.ts";
+import { GOAL_ID } from "../../identity.ts";
 import { type EventRow, hashAt, isRedactedSince } from "../../log.ts";
 import { altered, rewritesIn } from "../download.ts";
 import { PAGE, type Probe, type SharedLog, type Wording } from "../home.ts";
@@ -23,6 +24,8 @@ export class Branch implements SharedLog {
   snapshot: BranchSnapshot;
   /** The first event that was altered, if the last probe found one. */
   damage: number | undefined;
+  /** For a move to PostgreSQL, which may have sealed the branch already. */
+  acceptsSeal = false;
   private end = 0;
 
   constructor(
@@ -50,6 +53,7 @@ export class Branch implements SharedLog {
     this.snapshot = snapshot;
     if (snapshot.commit && snapshot.end === 0 && !checked) throw this.noLog();
     snapshot.refuseNewer(`The shared store ${this.goalId}`);
+    if (snapshot.isSealed && !this.acceptsSeal) throw this.moved();
     const isAhead = seq > 0 && snapshot.row(seq)?.hash === ownHash(seq);
     this.damage = snapshot.firstBreak() ?? (isAhead ? snapshot.firstEdit(seq) : undefined);
     if (this.damage && !this.isMending) throw altered(this.wording, this.damage);
@@ -76,8 +80,20 @@ export class Branch implements SharedLog {
     const { commit, end: seq } = this.snapshot;
     const hash = this.snapshot.row(seq)?.hash;
     if (!commit || !hash || this.damage) return undefined;
+    // A later look reads only what has changed since, and so would miss the seal.
+    if (this.snapshot.isSealed) return undefined;
     const has = this.site.store.read((sql) => hashAt(sql, seq)) === hash;
     return has ? { commit, seq, hash } : undefined;
+  }
+
+  private moved(): Error {
+    const goal = GOAL_ID.test(this.goalId) ? this.goalId : "GOAL_ID";
+    return failure(
+      "remote_moved",
+      `The log has moved from the ${this.wording.name} to PostgreSQL.`,
+      "Put the database's address in HANDOFF_DATABASE_URL, or in the file database-url in " +
+        `~/.config/handoff-steward, and run: handoff-steward join ${goal}`,
+    );
   }
 
   private noLog(): Error {

@@ -17,7 +17,7 @@ import { PATIENCE_MS } from "../home.ts";
 import { cacheFault, remoteFault } from "./faults.ts";
 import { BRANCH_PREFIX, checkPlace, type GitProject, projectOf } from "./project.ts";
 import { type GitOutcome, runGit } from "./run.ts";
-import { type BranchFile, LOG_FOLDER } from "./segments.ts";
+import { type BranchFile, LOG_FOLDER, SEAL } from "./segments.ts";
 
 /** They override the user's, for our own repository alone. */
 const SETTINGS = [
@@ -125,6 +125,7 @@ export class Cache {
       to,
       "--",
       LOG_FOLDER,
+      SEAL,
     ]);
     const entries = `${listed}`.matchAll(/:\d+ (\d+) \w+ (\w+) \w\0([^\0]*)\0/g);
     return new Map(

@@ -7,6 +7,9 @@ const FOLDER_SEGMENTS = 100;
 
 export const LOG_FOLDER = "log";
 
+/** A branch with this file takes no more writes: its log has moved to PostgreSQL. */
+export const SEAL = "MOVED.md";
+
 export const README = `# Handoff notes
 
 This branch is the event log of a handoff-steward store: one event a line, each chained to the one

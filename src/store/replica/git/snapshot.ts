@@ -9,7 +9,7 @@ import { DamagedRow } from "../../sql.ts";
 import { rewritesIn } from "../download.ts";
 import type { Cache } from "./cache.ts";
 import type { Checked } from "./contact.ts";
-import { firstSeqIn, SEGMENT_EVENTS, segmentAt, segmentOf } from "./segments.ts";
+import { firstSeqIn, SEAL, SEGMENT_EVENTS, segmentAt, segmentOf } from "./segments.ts";
 
 /** A segment's lines. One that is no event, or not the event that belongs there, is a gap. */
 type Lines = (EventRow | undefined)[];
@@ -26,6 +26,7 @@ export class BranchSnapshot {
     /** How far the replica's rows stand in. */
     private readonly checkedTo = 0,
     private readonly changed = new Map<number, Lines>(),
+    readonly isSealed = false,
   ) {
     let last = segmentOf(checkedTo);
     while (changed.get(last)?.length === 0) last--;
@@ -57,7 +58,7 @@ export class BranchSnapshot {
     const blobs = await cache.blobs(wanted.map(([, id]) => id));
     for (const [index, [segment]] of wanted.entries())
       changed.set(segment, linesOf(`${blobs[index]}`, segment));
-    return new BranchSnapshot(store, commit, checked?.seq, changed);
+    return new BranchSnapshot(store, commit, checked?.seq, changed, files.get(SEAL) !== undefined);
   }
 
   row(seq: number): EventRow | undefined {

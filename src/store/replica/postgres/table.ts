@@ -146,8 +146,9 @@ export async function hasLanded(
   goalId: string,
   { append_id, seq }: Sent,
 ): Promise<boolean> {
-  const statement =
-    "SELECT FROM handoff_events WHERE goal_id = $1 AND seq = $2::bigint AND append_id::text = $3";
+  // An append that went through git, before the log moved here, is known by its first hash.
+  const statement = `SELECT FROM handoff_events
+    WHERE goal_id = $1 AND seq = $2::bigint AND $3::text IN (append_id::text, hash)`;
   return (
     (await connection.query(PATIENCE_MS.contact, statement, goalId, seq, append_id)).length > 0
   );

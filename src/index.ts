@@ -40,6 +40,8 @@ import { redact } from "./redaction/commands.ts";
 import { review } from "./review/commands.ts";
 import { configGet, configSet } from "./settings/commands/config.ts";
 import { join, share } from "./sharing/commands/share.ts";
+import { syncWith } from "./sharing/commands/sync.ts";
+import { operationsOf } from "./catalog/commands.ts";
 import { type Environment, processEnvironment } from "./system/environment.ts";
 import { dispatchCreate, dispatchList, dispatchShow } from "./team/commands/dispatch.ts";
 import { dispatchClose, dispatchReturn } from "./team/commands/dispatch-return.ts";
@@ -169,6 +171,7 @@ export class Steward {
 
   readonly share: One<typeof share> = this.bind(share);
   readonly join: One<typeof join> = this.bind(join);
+  readonly sync: One<ReturnType<typeof syncWith>> = this.bind(syncWith(operationsOf));
 
   /** Aborting `signal`, or closing, ends it with the error `cancelled`. */
   readonly wait = (

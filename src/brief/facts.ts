@@ -52,6 +52,8 @@ export interface BriefFacts {
   behind?: boolean;
   /** The writes that did not reach the shared database. */
   unsent?: string[];
+  /** On a git replica: those writes with their words, and what became of earlier ones. */
+  kept?: BriefPart[];
   /** How many findings `review` has at least. */
   findings?: number;
   /** Whether an entry from this branch should say so. */

@@ -98,17 +98,19 @@ function sinceNotice({ version, same }: Since): string {
 }
 
 function header(
-  { meta, stale, behind, since, unsent = [], findings }: BriefFacts,
+  { meta, stale, behind, since, unsent = [], kept: onGit, findings }: BriefFacts,
   reader: string,
 ): string {
   const busy = stale
     ? "The log is busy, so this may be behind, and lacks handoffs, tasks and messages.\n"
     : "";
   const away = behind
-    ? "This may be behind the shared database, and writes may fail: " +
+    ? (onGit
+        ? "This may be behind the git remote, and a proposal is kept until that is back: "
+        : "This may be behind the shared database, and writes may fail: ") +
       "`handoff-steward doctor` says why.\n"
     : "";
-  const kept = unsent[0] ? `${keptNotice(unsent)} See \`handoff-steward resend\`.\n` : "";
+  const kept = unsent[0] ? `${keptNotice(unsent, onGit !== undefined)} See \`handoff-steward resend\`.\n` : "";
   const narrowed = since ? sinceNotice(since) : "";
   const rot = findings
     ? "Some notes look stale: `handoff-steward review` has " +
@@ -166,6 +168,7 @@ export function composeBrief(facts: BriefFacts, reader: string): string {
   const rest = [
     ...blocksOf(facts.since ? [retiredPart(facts.since)] : [], 4),
     ...list("next_actions", 4),
+    ...blocksOf(facts.kept ?? [], 4),
     ...blocksOf(others, 2),
     ...list("decisions", 8),
     ...list("dead_ends", 4),

@@ -13,6 +13,10 @@ const resend: Commands[string] = async () => {
   const { resendWith } = await import("../sharing/commands/resend.ts");
   return { operations: [resendWith(operationsOf)] };
 };
+const sync: Commands[string] = async () => {
+  const { syncWith } = await import("../sharing/commands/sync.ts");
+  return { operations: [syncWith(operationsOf)] };
+};
 
 /** In the groups and the order that help shows. */
 export const GROUPS: Readonly<Record<string, Commands>> = {
@@ -75,7 +79,7 @@ export const GROUPS: Readonly<Record<string, Commands>> = {
     doctor: () => import("../doctor/commands.ts"),
     login: () => import("../settings/commands/login.ts"),
   },
-  Machines: { share, join: share, resend },
+  Machines: { share, join: share, sync, resend },
 };
 
 export const COMMANDS: Commands = Object.assign(Object.create(null), ...Object.values(GROUPS));

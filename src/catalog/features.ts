@@ -68,5 +68,6 @@ export const FEATURES: Features = {
 };
 
 export function openStores(env: Environment, budgetMs?: number): OpenStores {
-  return new OpenStores(env, FEATURES, budgetMs);
+  const loadSender = async () => (await import("../sharing/send-queued.ts")).sendQueued;
+  return new OpenStores(env, FEATURES, loadSender, budgetMs);
 }

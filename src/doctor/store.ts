@@ -64,8 +64,10 @@ export async function checkDatabase(store: Store): Promise<CheckResult> {
 /** A check only where there are any. */
 export function checkUnsent(store: Store): (() => CheckResult) | undefined {
   const ids = keptWrites(store);
-  const fix = "look with `handoff-steward resend`, and send with `handoff-steward resend --all`.";
-  return ids.length > 0 ? () => warning(keptNotice(ids), fix) : undefined;
+  const isOnGit = store.home === "git";
+  const send = isOnGit ? "sync" : "resend --all";
+  const fix = `look with \`handoff-steward resend\`, and send with \`handoff-steward ${send}\`.`;
+  return ids.length > 0 ? () => warning(keptNotice(ids, isOnGit), fix) : undefined;
 }
 
 export function checkWatchdog({ env, root }: Store): CheckResult {

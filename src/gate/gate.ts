@@ -21,6 +21,8 @@ export interface Gate {
   readonly checkout?: Checkout;
   /** The caller's working folder, from which the paths that it cites start. */
   readonly folder?: string;
+  /** For a write that was kept: the version that its author had before them. */
+  readonly seen?: number;
   /** Why the judge is not to be asked, where that is known beforehand. */
   readonly obstacle?: string;
   /** Under `review_later`, the rules that decide when the judge gives no answer. */

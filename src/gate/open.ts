@@ -18,7 +18,11 @@ declare module "../operations/context.ts" {
 export async function gateFor(context: Context): Promise<Gate> {
   const store = context.store();
   await settleEditsFor(context, store);
+  const seq = context.caller.seenTo?.();
+  const versionThen = `SELECT payload ->> 'version' FROM events
+    WHERE seq <= ? AND type = 'document_changed' ORDER BY seq DESC LIMIT 1`;
   return {
+    seen: seq === undefined ? seq : store.read((sql) => sql.value<number>(versionThen, seq)),
     ...(await loadGate(context, store)),
     checkout: callersCheckout(context),
     folder: context.env.cwd,

@@ -107,7 +107,7 @@ async function withWarnings(gate: Gate, proposal: Proposal, verdict: Verdict): P
  * Logs the proposal. This is the last point at which bad input is refused with nothing written.
  * Returns its id, which for a repeated `request_id` is that of the first.
  */
-function record(tx: Transaction, { checkout }: Gate, proposal: Proposal): string {
+function record(tx: Transaction, { checkout, seen }: Gate, proposal: Proposal): string {
   const digest = proposal.request_id && digestOf(proposal);
   const earlier = proposal.request_id
     ? findRequest(tx.sql, proposal.request_id)?.proposal
@@ -121,7 +121,10 @@ function record(tx: Transaction, { checkout }: Gate, proposal: Proposal): string
       "Give each new proposal a request_id of its own.",
     );
   }
-  const recorded = anchor(tx.sql, { ...checkout, ...proposal });
+  // A change that waited must not pass for one made in sight of what others wrote meanwhile.
+  const isChange = proposal.operation !== "append" || proposal.replaces !== undefined;
+  const base_version = proposal.base_version ?? (isChange ? seen : undefined);
+  const recorded = anchor(tx.sql, { ...checkout, ...proposal, base_version });
   tx.append({ type: "proposal_submitted", ...recorded, digest }, proposal.author_ref);
   return recorded.id;
 }

@@ -57,6 +57,10 @@ export async function afterTool(call: HookCall, place: MarkPlace, root?: string)
     const reader = listener(call);
     if (own && reader) {
       texts.push(newsFor(call, stores.at(own), reader));
+      if (stores.at(own).home === "git") {
+        const { tellOutcomes } = await import("../store/receipts.ts");
+        texts.push(tellOutcomes(stores.at(own), reader).join("\n"));
+      }
       if (!hasHeardAll(own, reader)) quietMs = 0;
     }
     if (quietMs > 0) markQuiet(place, watchedPaths(env, located, root), began, began + quietMs);

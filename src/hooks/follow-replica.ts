@@ -3,7 +3,7 @@ import { mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { runtime } from "#runtime";
 import { type Environment, stateFolder } from "../system/environment.ts";
-import { startDetached } from "../watchdog/catch-up.ts";
+import { startDetached } from "../operations/detached.ts";
 
 /** The least time between two fetches for one store, whichever sessions ask. */
 export const FETCH_PAUSE_MS = 15_000;

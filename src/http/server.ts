@@ -39,7 +39,7 @@ export async function startServer(context: Context, port?: number): Promise<Serv
   const app = await createApp({ ...context.caller, root: store.root }, keys, stopping.signal);
   const listener = listen(port, app.fetch);
   const url = `http://${LOOPBACK}:${listener.port}`;
-  const watching = keepWatch(store, { signal: stopping.signal });
+  const watching = keepWatch(store, { signal: stopping.signal, context });
   const remarks = new Remarks(context.env, !isatty(STDOUT));
   const warner = setInterval(() => {
     for (const warning of store.takeWarnings()) remarks.warning(warning);

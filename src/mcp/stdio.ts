@@ -10,6 +10,7 @@ import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/s
 import type { Context } from "../operations/context.ts";
 import { locate } from "../store/locate.ts";
 import { messageOf } from "../system/errors.ts";
+import { sendWhileIdle } from "../operations/send-kept.ts";
 import { catchUpInBackground } from "../watchdog/catch-up.ts";
 import { LINE_BYTES, SoundLines } from "./lines.ts";
 import { createServer } from "./server.ts";
@@ -83,7 +84,10 @@ export async function serveOnStdio(context: Context): Promise<void> {
   // A host may keep its agent's shell off the network, and this server not.
   const catchUp = (): Promise<unknown> =>
     Promise.all(context.stores.all().map(catchUpInBackground));
-  const timer = setInterval(catchUp, CATCH_UP_MS);
+  const timer = setInterval(() => {
+    void catchUp();
+    for (const store of context.stores.all()) sendWhileIdle(store, context).catch(() => {});
+  }, CATCH_UP_MS);
   await Promise.all([catchUp(), transport.closed.promise]);
   clearInterval(timer);
   // A call that still waits for the judge would keep the process. Its proposal is logged, and

@@ -1,11 +1,13 @@
 import { userInfo } from "node:os";
 import type { Asking, Features } from "../store/features.ts";
 import { type Located, locate, requireRoot } from "../store/locate.ts";
+import type { SentOutcome } from "../store/receipts.ts";
 import { Store } from "../store/store.ts";
 import type { Patience } from "../store/waiting.ts";
 import { isUnderUnmarkedHost } from "../system/ancestry.ts";
 import { hostAuthor } from "../system/author.ts";
 import { type Environment, variable } from "../system/environment.ts";
+import type { StewardError } from "../system/errors.ts";
 import type { Checkout } from "../system/refs.ts";
 import * as field from "../text/fields.ts";
 
@@ -13,6 +15,19 @@ export type Door = "cli" | "mcp" | "http" | "hook" | "library";
 
 /** Where a ruling came from. */
 export type Via = "terminal" | "page" | "script" | "agent" | "client";
+
+/** What came of sending the kept writes. */
+export interface Sending {
+  sent: ({ id: string; operation: string; author: string } & SentOutcome)[];
+  /** These can never succeed as they are, and were set aside. */
+  failed: { id: string; code: string; message: string }[];
+  /** The remote refused these, and has taken none since. */
+  refused: string[];
+  /** Why the rest still wait. */
+  problem?: StewardError;
+}
+
+type SendQueued = (store: Store, context: Context) => Promise<Sending>;
 
 /** A process's open stores, so that its writes to one share a connection and a commit. */
 export class OpenStores {
@@ -28,6 +43,8 @@ export class OpenStores {
   constructor(
     private readonly env: Environment,
     readonly features: Features,
+    /** Sending runs the features' commands, so the catalog hands it in. */
+    readonly loadSender: () => Promise<SendQueued>,
     budgetMs?: number,
   ) {
     this.deadline = budgetMs === undefined ? undefined : Date.now() + budgetMs;
@@ -82,10 +99,14 @@ export interface Caller {
   signal?: AbortSignal;
   /** On a replica: an id that stays the same when this call is made again after a failure. */
   attemptId?: () => string;
+  /** The call comes from `resend` or `sync`, which choose for themselves what is sent. */
+  resending?: boolean;
   /** The call comes from a kept write that nothing shows to be this user's. */
   unproven?: boolean;
   /** For a write that was kept: where the caller stood when it was first made. */
   checkout?: Checkout;
+  /** For a write that was kept for a git remote: where the replica's log ended then. */
+  seenTo?: () => number | undefined;
 }
 
 /** What an operation is given besides its input. The store is opened only on demand. */

@@ -32,10 +32,10 @@ export class Passages {
     return false;
   }
 
-  eraseFrom(text: string): string {
+  eraseFrom(text: string, shortest = SHORTEST): string {
     const searched = plain(text);
     return [...this.lines]
-      .filter((line) => searched.includes(line))
+      .filter((line) => line.length >= shortest && searched.includes(line))
       .sort((one, other) => other.length - one.length)
       .reduce((rest, line) => rest.normalize("NFC").replace(patternFor(line), ERASED), text);
   }

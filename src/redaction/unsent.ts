@@ -19,6 +19,9 @@ import type { Erasure } from "./erasure.ts";
 const NAMING = ["id", "target", "text", "content", "title"];
 const STRUCTURE = ["id", "target", "section", "operation", "request_id"];
 
+/** A shorter line may stand in a write that has nothing to do with it, and is not cut from there. */
+const SHORTEST_QUOTE = 12;
+
 /** Returns the kept writes that quote the text among words of their own. */
 export function sweepUnsent(sql: Sql, store: LocalStore, erasures: readonly Erasure[]): string[] {
   return store.folder.list(FILES.unsent).flatMap((file) => {
@@ -33,13 +36,24 @@ export function sweepUnsent(sql: Sql, store: LocalStore, erasures: readonly Eras
       dropUnsent(store, id);
       return [];
     }
-    const left = erasures.reduce(withoutCopies, unsent);
+    const left = erasures.reduce(withoutCopies, { ...unsent });
+    const said = [JSON.stringify(left.input), ...left.files.map(([, content]) => content)];
+    if (left.kept && isEmptied(left) && !isEmptied(unsent)) {
+      dropUnsent(store, id);
+      store.warn(`The kept write ${id} was dropped: what it said has been redacted.`);
+      return [];
+    }
+    // Nobody reads a queued write before it goes, so one that may hold the text waits for a person.
+    if (left.kept && !wasErased && said.some(holds)) left.failed = "quotes_redacted";
     const isChanged = JSON.stringify(left) !== JSON.stringify(unsent);
     if (isChanged)
       saveUnsent(store, id, `${JSON.stringify(left, null, 2)}\n`, isOwnUnsent(store, text));
-    const said = [JSON.stringify(left.input), ...left.files.map(([, content]) => content)];
     return said.some(holds) || (wasErased && !isChanged) ? path : [];
   });
+}
+
+function isEmptied({ input: { text, title, content } }: Unsent): boolean {
+  return [text, title, content, isRecord(content) && content.text].includes(ERASED);
 }
 
 /** It was saved although its sender never heard so, and the words never reached this replica. */
@@ -57,7 +71,8 @@ function withoutCopies(unsent: Unsent, { trace, texts, passages }: Erasure): Uns
     typeof value === "string" && (trace.whole.has(value) || texts.has(plain(value)));
   const clear = (value: unknown, isCopy: boolean): unknown => {
     if (typeof value === "string") {
-      if (!isCopy) return value;
+      // What waits for a git remote goes by itself, and would bring a quote back unseen.
+      if (!isCopy) return unsent.kept ? passages.eraseFrom(value, SHORTEST_QUOTE) : value;
       return texts.has(plain(value)) ? ERASED : passages.eraseFrom(value);
     }
     if (Array.isArray(value)) return value.map((item) => clear(item, isCopy));

@@ -1,4 +1,4 @@
-/** Telling people of the writes that wait in `unsent/`, since nothing sends them by itself. */
+/** Telling people of the writes that wait in `unsent/`. */
 import { count } from "../text/text.ts";
 import { FILES } from "./layout.ts";
 import type { Store } from "./store.ts";
@@ -20,8 +20,8 @@ export function keptWrites(store: Store): string[] {
   return keptIds(store).filter((id) => /^[0-9a-f]{12}$/.test(id));
 }
 
-export function keptNotice(ids: readonly string[]): string {
+export function keptNotice(ids: readonly string[], isOnGit = false): string {
   const named = ids.slice(0, MOST_NAMED).join(", ") + (ids.length > MOST_NAMED ? ", …" : "");
   const kept = count(ids.length, "write is", "writes are");
-  return `${kept} kept here, unsent to the shared database (${named}).`;
+  return `${kept} kept here, unsent to the ${isOnGit ? "git remote" : "shared database"} (${named}).`;
 }

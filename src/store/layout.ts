@@ -15,6 +15,8 @@ export const FILES = {
   replica: ".steward.replica",
   /** The input of writes that did not reach the shared log. */
   unsent: "unsent",
+  /** What became of those that were sent. Named so that every store's .gitignore covers it. */
+  receipts: ".steward.replica.sent",
   /** When events reached a replica that is shared through git. */
   arrivals: ".steward.arrivals",
   /** How far each reader has heard the news. */

@@ -2,7 +2,6 @@
  * Starting the review of unreviewed entries in a process of its own, for a hook or a server that
  * must not wait.
  */
-import { runtime } from "#runtime";
 import { unreviewedIds } from "../gate/fold/unreviewed.ts";
 import { Calls } from "../gate/model/calls-table.ts";
 import { readiness } from "../judge/consent.ts";
@@ -10,8 +9,8 @@ import { findJudge } from "../judge/kinds.ts";
 import { settingsOf } from "../settings/fold.ts";
 import { identityOf } from "../store/identity.ts";
 import type { Store } from "../store/store.ts";
-import type { Environment } from "../system/environment.ts";
-import { backOffMs, WATCHDOG } from "./heartbeat.ts";
+import { startDetached } from "../operations/detached.ts";
+import { backOffMs } from "./heartbeat.ts";
 
 /** Never throws, so that it cannot fail the caller's own job. The next hook or call tries again. */
 export async function catchUpInBackground(store: Store): Promise<void> {
@@ -33,18 +32,4 @@ export async function catchUpInBackground(store: Store): Promise<void> {
   } catch {
     // The store is busy, read-only or damaged, which whatever uses it next reports.
   }
-}
-
-/** Runs one of our commands on the store as the watchdog, and lets it outlive this process. */
-export async function startDetached(
-  env: Environment,
-  root: string,
-  words: readonly string[],
-): Promise<void> {
-  const { spawn } = await import("node:child_process");
-  const [program = "", ...args] = [...runtime.selfCommand(), ...words, "--root", root];
-  const options = { cwd: root, env: env.variables, detached: true, stdio: "ignore" } as const;
-  spawn(program, [...args, "--as", WATCHDOG], options)
-    .on("error", () => {})
-    .unref();
 }

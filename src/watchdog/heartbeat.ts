@@ -49,8 +49,7 @@ export function recordPass(env: Environment, root: string, heartbeat: Heartbeat)
   }
 }
 
-/** The author of what is done in the background. */
-export const WATCHDOG = "watchdog";
+export { WATCHDOG } from "../operations/detached.ts";
 
 /** The pause after a failure, given how many came before: 2 s, doubling up to five minutes. */
 export function backOffMs(failures: number): number {

@@ -7,6 +7,8 @@ import { heldByOutage, retryHeld } from "../gate/retry.ts";
 import { reviewEntries } from "../gate/review.ts";
 import type { EscalationBrief } from "../gate/rulings/escalation-brief.ts";
 import { briefOf } from "../gate/rulings/escalation-brief.ts";
+import type { Context } from "../operations/context.ts";
+import { sendInPass } from "../operations/send-kept.ts";
 import { identityOf } from "../store/identity.ts";
 import { isStore } from "../store/layout.ts";
 import { isArchived } from "../store/locate.ts";
@@ -79,6 +81,8 @@ export interface WatchOptions {
   /** A shell command to run for each new escalation. */
   notify?: string;
   signal: AbortSignal;
+  /** In whose surroundings a git replica's queued writes are sent. */
+  context?: Context;
 }
 
 export interface Pass extends Reconciled {
@@ -132,6 +136,7 @@ class Watcher {
     const behind = options.intervalSeconds === undefined ? await store.catchUp() : store.behind;
     if (behind && !this.wasBehind) store.warn(behind);
     this.wasBehind = behind !== undefined;
+    if (options.context) await sendInPass(store, options.context);
     if (store.projections.foreign().length > 0) await sleep(SAVING_MS);
     const pass: Pass = { at: "", ...(await reconcile(store)), notified: [], disputes: [] };
     await this.withBackOff("judge", pass, () => this.retry(pass));

@@ -8,6 +8,7 @@ import { countFindings } from "../../review/count.ts";
 import { keptWrites } from "../../store/kept-writes.ts";
 import * as field from "../../text/fields.ts";
 import { type BriefFacts, freshFacts, staleFacts } from "../facts.ts";
+import { keptParts } from "../kept.ts";
 import { isShown, rulingsSince } from "../news.ts";
 import { factsSince } from "../since.ts";
 import { composeBrief, listGoals } from "../text.ts";
@@ -41,7 +42,7 @@ export const brief = defineOperation({
       const { goal_id, version } = facts.meta;
       const sharing = { behind: store.behind !== undefined, unsent: keptWrites(store) };
       const text = composeBrief(
-        { ...facts, ...sharing, isOtherBranch: otherBranchTest(context) },
+        { ...facts, ...sharing, kept: keptParts(store, author_ref), isOtherBranch: otherBranchTest(context) },
         author_ref,
       );
       return { brief: text, author_ref, goal_id, version, root: store.root, stale: facts.stale };

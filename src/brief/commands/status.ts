@@ -32,6 +32,8 @@ export interface Status extends DocumentMeta {
   judge_usage?: Usage;
   /** The writes that did not reach the shared database, if any, as `resend` takes them. */
   unsent?: string[];
+  /** Beside `unsent`, where they wait for a git remote. */
+  unsent_to?: "git";
   root: string;
   /** The log could not be read just now, so this comes from canonical.json. */
   stale?: true;
@@ -81,7 +83,8 @@ export const status = defineOperation({
     const store = context.store();
     const { root, env } = store;
     const unsent = keptWrites(store);
-    const found = { ...readOrStale(store, fresh, stale), ...(unsent[0] && { unsent }), root };
+    const kept = unsent[0] && { unsent, ...(store.home === "git" && { unsent_to: store.home }) };
+    const found = { ...readOrStale(store, fresh, stale), ...kept, root };
     if (!findJudge(found.judge)?.needsConsent) return found;
     const { Calls } = await import("../../gate/model/calls-table.ts");
     return { ...found, judge_usage: Calls.usage(root, env.now().getTime()) };
@@ -107,7 +110,7 @@ export const status = defineOperation({
       undecided > 0 && `${open} undecided. If that lasts: handoff-steward recheck`,
       result.unreviewed > 0 &&
         style.warn(`The judge has yet to see ${unseen}: handoff-steward recheck`),
-      result.unsent && style.warn(`${keptNotice(result.unsent)} See: handoff-steward resend`),
+      result.unsent && style.warn(`${keptNotice(result.unsent, result.unsent_to === "git")} See: handoff-steward resend`),
       result.judge_usage && style.dim(usageText(result.judge_usage)),
       byAgents.length > 0 &&
         style.warn(`Ruled from an agent's shell, so worth a look: ${byAgents.join(", ")}`),

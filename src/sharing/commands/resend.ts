@@ -12,6 +12,8 @@ import {
   unsentPath,
   unsentSchema,
 } from "../../store/replica/unsent.ts";
+import { saveReceipt } from "../../store/receipts.ts";
+import { keptInOrder } from "../../store/replica/queue.ts";
 import type { Store } from "../../store/store.ts";
 import { badInput, EXIT, explain, messageOf, StewardError } from "../../system/errors.ts";
 import * as field from "../../text/fields.ts";
@@ -21,7 +23,7 @@ import { decode } from "../../text/text.ts";
 import { harmlessOperation, KeptTextsOnly, notOwn, type OperationNamed } from "../unproven.ts";
 
 /** The catalog hands this in, since `resend` is itself in the catalog. */
-type OperationsOf = (word: string, door: Door) => Promise<Operation[]>;
+export type OperationsOf = (word: string, door: Door) => Promise<Operation[]>;
 
 interface Listing {
   unsent: ({ id: string } & Pick<Unsent, "operation" | "author" | "input">)[];
@@ -46,14 +48,14 @@ function isPrivate({ folder }: Store, id: string): boolean {
   return stats !== undefined && stats.uid === process.getuid?.() && (stats.mode & 0o077) === 0;
 }
 
-async function* send(
+export async function* sendAgain(
   store: Store,
   { id, byName }: { id: string; byName: boolean },
   context: Context,
   operationsOf: OperationsOf,
 ): AsyncGenerator<object> {
   const kept = readKept(store, id);
-  const { door, input, author, cwd, files, own } = kept;
+  const { door, input, author, cwd, files, own, attempt_id } = kept;
   const named: OperationNamed = async (name, through) =>
     (await operationsOf(name.split(" ")[0] ?? "", through)).find((known) => known.name === name);
   const operation = await (own ? named(kept.operation, door) : harmlessOperation(kept, named));
@@ -69,6 +71,7 @@ async function* send(
     door,
     root: store.root,
     as: author,
+    resending: true,
     unproven: !own,
     checkout: (own && kept.checkout) || {},
   });
@@ -78,13 +81,14 @@ async function* send(
     origins.set(result, operation);
     yield result;
   }
+  if (store.home === "git") saveReceipt(store, id, { attempt_id, author, saved: true });
   dropUnsent(store, id);
 }
 
 export const resendWith = (operationsOf: OperationsOf): Operation =>
   defineOperation({
     name: "resend",
-    summary: "Send writes again that did not reach the shared database",
+    summary: "Send writes again that did not reach the database or the remote",
     details:
       "Without an id it lists them. " +
       "Each runs as its first author, and what was saved already is not doubled.",
@@ -99,7 +103,10 @@ export const resendWith = (operationsOf: OperationsOf): Operation =>
     doors: ["cli"],
     async *run({ id, all }, context): AsyncGenerator<object> {
       const store = context.store();
-      const ids = keptIds(store);
+      // A redaction that has yet to arrive must reach the kept writes before they are read.
+      if (store.home === "git" && (id || all)) await store.catchUp(undefined, "now");
+      const queue = store.home === "git" ? keptInOrder(store).map((kept) => kept.id) : [];
+      const ids = [...new Set([...queue, ...keptIds(store)])];
       if (id && !ids.includes(id)) {
         throw badInput(
           "unknown_id",
@@ -111,7 +118,7 @@ export const resendWith = (operationsOf: OperationsOf): Operation =>
       let refused: StewardError | undefined;
       for (const one of id ? [id] : ids) {
         try {
-          yield* send(store, { id: one, byName: one === id }, context, operationsOf);
+          yield* sendAgain(store, { id: one, byName: one === id }, context, operationsOf);
         } catch (error) {
           const named = naming(explain(error), store, one);
           // A stranger's file must not hold up the user's own writes.

@@ -1,6 +1,6 @@
 /**
- * The input of a write that did not reach the database, kept so that it can be sent again and is
- * never doubled.
+ * The input of a write that did not reach the database or the remote, kept so that it can be sent
+ * again and is never doubled.
  */
 
 import { join } from "node:path";
@@ -11,6 +11,8 @@ import { refuseSecrets } from "../../text/secrets.ts";
 import type { LocalStore } from "../features.ts";
 import { FILES } from "../layout.ts";
 import { isOwn, markAsOwn, unmark } from "../own-marks.ts";
+import { headOf } from "../log.ts";
+import { dropReceipt, type Receipt, readReceipt, saveReceipt, unconfirmedSchema } from "../receipts.ts";
 import type { Store } from "../store.ts";
 
 export const unsentSchema = z.object({
@@ -27,11 +29,31 @@ export const unsentSchema = z.object({
   files: z.array(z.tuple([z.string(), z.string()])),
   attempt_id: z.string(),
   /** The append that was sent and never acknowledged. */
-  unconfirmed: z.optional(z.object({ append_id: z.string(), seq: z.int() })),
+  unconfirmed: z.optional(unconfirmedSchema),
+  /** For a git remote: when it was first kept, the log's end then, and if it goes by itself. */
+  kept: z.optional(z.object({ at: z.number(), seq: z.int(), queued: z.boolean() })),
+  /** The code of the error with which sending it ended for good. */
+  failed: z.optional(z.string()),
 });
 
 export type Unsent = z.output<typeof unsentSchema>;
 type Call = Pick<Unsent, "operation" | "door" | "input" | "author" | "cwd" | "checkout">;
+
+/** A write for a git remote goes by itself later, or on request, or makes sense only now. */
+export type Fate = "queued" | "kept" | "dropped";
+
+const DROPPED = "It was not kept, since it must meet the latest state: run it again later.";
+
+function nextStep(name: string, isQueued: boolean, isOnGit: boolean): string {
+  if (isQueued) {
+    return (
+      "It is kept, and not yet live. The next contact sends it by itself, " +
+      "or `handoff-steward sync` does. Repeating it does not double it."
+    );
+  }
+  const kept = isOnGit ? "Its input is kept, but is not sent by itself" : "Its input is kept";
+  return `${kept}: repeat it later, or run \`handoff-steward resend ${name}\`. Neither doubles it.`;
+}
 
 /** One call of a writing operation. Made again, it finds what an earlier attempt left. */
 export class Attempt {
@@ -55,41 +77,60 @@ export class Attempt {
     }
   }
 
+  /** What is left of an earlier attempt that no longer waits. */
+  receipt(): Receipt | undefined {
+    return readReceipt(this.store, this.name());
+  }
+
   id(): string {
-    return this.earlier()?.attempt_id ?? this.freshId;
+    return (this.earlier() ?? this.receipt())?.attempt_id ?? this.freshId;
   }
 
   forget(): void {
     dropUnsent(this.store, this.name());
+    dropReceipt(this.store, this.name());
   }
 
   /** Saves the call, and returns the error with the way to send it again. */
-  keep(error: StewardError): StewardError {
+  keep(error: StewardError, fate?: Fate): StewardError {
     const { append_id, seq } = error.details;
     const sent =
       typeof append_id === "string" && typeof seq === "number" ? { append_id, seq } : undefined;
-    const unconfirmed = sent ?? this.earlier()?.unconfirmed;
+    const earlier = this.earlier();
+    const unconfirmed = sent ?? earlier?.unconfirmed;
     const unsent: Unsent = {
       ...this.call,
       files: [...this.files],
       attempt_id: this.id(),
       unconfirmed,
+      kept: fate && {
+        at: earlier?.kept?.at ?? Date.now(),
+        seq: earlier?.kept?.seq ?? this.store.read(headOf).seq,
+        queued: fate === "queued",
+      },
     };
     const message = sent ? error.message : `The write was not completed. ${error.message}`;
     const hinted = (hint: string, details = {}): StewardError =>
       new StewardError(error.exit, error.code, message, hint, details);
+    if (fate === "dropped") {
+      if (!sent) return hinted(`${DROPPED} ${error.hint}`);
+      const { attempt_id, author } = unsent;
+      saveReceipt(this.store, this.name(), { attempt_id, author, unconfirmed });
+      return hinted(`Run it again later, which does not double it. ${error.hint}`);
+    }
     if (!sent && Object.values(this.call.input).every((value) => value === undefined))
       return hinted(error.hint);
     refuseSecrets(unsent, this.store.ownKeys());
     const path = this.path();
+    const text = `${JSON.stringify(unsent, null, 2)}\n`;
     try {
-      saveUnsent(this.store, this.name(), `${JSON.stringify(unsent, null, 2)}\n`, this.own);
+      saveUnsent(this.store, this.name(), text, this.own);
     } catch (problem) {
       return hinted(`Its input could not be kept (${explain(problem).message}). ${error.hint}`);
     }
-    const retry =
-      `Its input is kept: repeat it later, or run \`handoff-steward resend ${this.name()}\`. ` +
-      "Neither doubles it.";
+    // A sandbox may forbid the mark that shows it to be this user's.
+    const isQueued = fate === "queued" && isOwnUnsent(this.store, text);
+    const retry = nextStep(this.name(), isQueued, fate !== undefined);
     return hinted(`${retry} ${error.hint}`, { unsent: this.name(), kept: path });
   }
 

@@ -1,0 +1,70 @@
+/** The brief's part about this machine's writes that waited for a git remote. */
+import { codeSpan, escapeInline } from "../document/markdown.ts";
+import { outcomeText, untoldReceipts } from "../store/receipts.ts";
+import { isQueued, type KeptWrite, keptInOrder } from "../store/replica/queue.ts";
+import type { Unsent } from "../store/replica/unsent.ts";
+import type { Store } from "../store/store.ts";
+import type { BriefPart } from "../text/brief-part.ts";
+import { isRecord, parseBatch } from "../text/json.ts";
+import { oneLine } from "../text/text.ts";
+
+const WORDS = 1000;
+const MOST_OF_A_BATCH = 20;
+
+/** The fields that say what a write is about, in reading order. */
+const SUBJECT = ["section", "target", "id", "ids", "old", "with", "to", "replaces"];
+
+const name = (author: string): string => codeSpan(oneLine(author, 24));
+const safe = (text: string, most: number): string =>
+  escapeInline(oneLine(text.slice(0, WORDS).toWellFormed(), most));
+
+function gist(operation: string, given: Record<string, unknown>): string {
+  const { content } = given;
+  const fields = { ...given, ...(isRecord(content) ? content : { text: content ?? given.text }) };
+  const verb = operation === "submit" ? (given.operation ?? "append") : operation;
+  const subject = [verb, ...SUBJECT.flatMap((key) => (fields as typeof given)[key] ?? [])];
+  const { text, title, result } = fields as typeof given;
+  const words = text ?? title ?? result;
+  return safe(subject.join(" "), 80) + (typeof words === "string" ? `: ${safe(words, WORDS)}` : "");
+}
+
+function gists({ operation, input, files: [file] }: Unsent): string[] {
+  if (operation !== "submit" || !file) return [gist(operation, input)];
+  try {
+    const proposals = parseBatch(file[1], file[0]).map(({ value }) => value);
+    return proposals.filter(isRecord).map((proposal) => gist(operation, proposal));
+  } catch {
+    // A redaction may have left it unreadable, which sending it reports.
+    return [operation];
+  }
+}
+
+function keptLines({ id, own }: KeptWrite): string[] {
+  if (!own) return [`${id}: nothing shows that this user kept it, so it is not sent by itself`];
+  const next = own.failed
+    ? `cannot be sent: ${own.failed}`
+    : isQueued(own)
+      ? "goes at the next contact"
+      : "waits for `handoff-steward sync`";
+  const said = gists(own).slice(0, MOST_OF_A_BATCH);
+  return said.map((words) => `${id} (${next}) by ${name(own.author)}, ${words}`);
+}
+
+export function keptParts(store: Store, reader: string): BriefPart[] | undefined {
+  if (store.home !== "git") return undefined;
+  const kept = keptInOrder(store).flatMap(keptLines);
+  // What went live is among the entries, so only its author needs a line about it.
+  const sent = untoldReceipts(store)
+    .filter(({ author, outcome }) => author === reader || outcome.held[0] || outcome.rejected[0])
+    .map(({ id, author, outcome }) => `${id} by ${name(author)}: ${outcomeText(outcome)}`);
+  const part = (title: string, lines: string[], more: string): BriefPart => ({
+    title,
+    lines,
+    total: lines.length,
+    more: `handoff-steward ${more}`,
+  });
+  return [
+    part("Kept on this machine, not yet live", kept, "resend"),
+    part("Kept earlier, and sent since", sent, "history"),
+  ];
+}

@@ -110,7 +110,9 @@ function header(
         : "This may be behind the shared database, and writes may fail: ") +
       "`handoff-steward doctor` says why.\n"
     : "";
-  const kept = unsent[0] ? `${keptNotice(unsent, onGit !== undefined)} See \`handoff-steward resend\`.\n` : "";
+  const kept = unsent[0]
+    ? `${keptNotice(unsent, onGit !== undefined)} See \`handoff-steward resend\`.\n`
+    : "";
   const narrowed = since ? sinceNotice(since) : "";
   const rot = findings
     ? "Some notes look stale: `handoff-steward review` has " +

@@ -26,6 +26,12 @@ export function currentVersion(sql: Sql): number {
   return sql.value<number>("SELECT max(version) FROM versions") ?? 0;
 }
 
+export function versionAtEvent(sql: Sql, seq: number): number {
+  const query = `SELECT payload ->> 'version' FROM events
+    WHERE seq <= ? AND type = 'document_changed' ORDER BY seq DESC LIMIT 1`;
+  return sql.value<number>(query, seq) ?? 0;
+}
+
 export function metaOf(sql: Sql, version = currentVersion(sql)): DocumentMeta {
   const meta = sql.get<DocumentMeta>(
     "SELECT goal_id, versions.* FROM store, versions WHERE version = ?",

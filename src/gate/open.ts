@@ -1,5 +1,6 @@
 /** How a command reaches the gate, which is loaded only when it is needed. */
 
+import { versionAtEvent } from "../document/queries.ts";
 import type { Judge } from "../judge/judge.ts";
 import { callersCheckout } from "../operations/checkout.ts";
 import type { Context } from "../operations/context.ts";
@@ -19,10 +20,8 @@ export async function gateFor(context: Context): Promise<Gate> {
   const store = context.store();
   await settleEditsFor(context, store);
   const seq = context.caller.seenTo?.();
-  const versionThen = `SELECT payload ->> 'version' FROM events
-    WHERE seq <= ? AND type = 'document_changed' ORDER BY seq DESC LIMIT 1`;
   return {
-    seen: seq === undefined ? seq : store.read((sql) => sql.value<number>(versionThen, seq)),
+    seen: seq === undefined ? seq : store.read((sql) => versionAtEvent(sql, seq)),
     ...(await loadGate(context, store)),
     checkout: callersCheckout(context),
     folder: context.env.cwd,

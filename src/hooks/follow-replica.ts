@@ -2,8 +2,8 @@
 import { mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { runtime } from "#runtime";
-import { type Environment, stateFolder } from "../system/environment.ts";
 import { startDetached } from "../operations/detached.ts";
+import { type Environment, stateFolder } from "../system/environment.ts";
 
 /** The least time between two fetches for one store, whichever sessions ask. */
 export const FETCH_PAUSE_MS = 15_000;

@@ -8,9 +8,9 @@ import {
 } from "@modelcontextprotocol/server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import type { Context } from "../operations/context.ts";
+import { sendWhileIdle } from "../operations/send-kept.ts";
 import { locate } from "../store/locate.ts";
 import { messageOf } from "../system/errors.ts";
-import { sendWhileIdle } from "../operations/send-kept.ts";
 import { catchUpInBackground } from "../watchdog/catch-up.ts";
 import { LINE_BYTES, SoundLines } from "./lines.ts";
 import { createServer } from "./server.ts";

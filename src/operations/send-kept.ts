@@ -1,12 +1,14 @@
-/** When the queued writes of a git replica are sent, and for how long each caller waits for that. */
-import { outcomeText } from "../store/receipts.ts";
+/** When the queued writes of a git replica are sent, and how long each caller waits for that. */
+
 import { FILES } from "../store/layout.ts";
+import { outcomeText, tellOutcomes } from "../store/receipts.ts";
 import { asideHint, queuedIds, setAside } from "../store/replica/queue.ts";
 import type { Store } from "../store/store.ts";
 import { settlesWithin } from "../store/waiting.ts";
 import { explain } from "../system/errors.ts";
 import type { Context, Sending } from "./context.ts";
 import { startDetached } from "./detached.ts";
+import type { Operation } from "./operation.ts";
 
 /** As long as a read waits for a fetch. The sending goes on behind it. */
 const READ_WAIT_MS = 3000;
@@ -44,24 +46,23 @@ export function setRefusedAside(store: Store, sending: Sending): void {
   sending.problem = undefined;
 }
 
-export function noteTried({ folder }: Store): void {
-  try {
-    folder.write(TRIED, "");
-  } catch {
-    // In a folder that cannot be written, nothing was kept or sent either.
-  }
+/** A write that has just been kept goes at the very next contact. */
+export function forgetLastTry({ folder }: Store): void {
+  folder.remove(TRIED);
 }
 
-/** A remote that refuses is asked again only after another fetch, so `fetch_seconds` paces both. */
-function isDue(store: Store): boolean {
+/** A remote that can be read and yet refuses is tried only once in `fetch_seconds`. */
+function takeTurn(store: Store): boolean {
   if (store.behind || queuedIds(store).length === 0) return false;
-  return store.reachedAt > (store.folder.stat(TRIED)?.mtimeMs ?? 0);
+  const pauseMs = store.read(store.features.fetchSeconds, { patienceMs: 0 }) * 1000;
+  if (Math.abs(Date.now() - (store.folder.stat(TRIED)?.mtimeMs ?? 0)) < pauseMs) return false;
+  store.folder.write(TRIED, "");
+  return true;
 }
 
-/** For a reader or a background job. It never throws, and a hook does not wait at all. */
-export async function sendIfDue(store: Store, context: Context): Promise<void> {
-  if (!isDue(store)) return;
-  noteTried(store);
+/** For a reader, which waits a little, or a hook, which does not wait at all. */
+async function sendIfDue(store: Store, context: Context): Promise<void> {
+  if (!takeTurn(store)) return;
   const { door } = context;
   // These processes end with their answer, and a push that hangs would keep them.
   const sending =
@@ -71,10 +72,30 @@ export async function sendIfDue(store: Store, context: Context): Promise<void> {
   if (sending && door !== "hook") await settlesWithin(sending, READ_WAIT_MS);
 }
 
+/** Sends what is queued, and says what became of it. None of that can fail the command at hand. */
+export async function sendFirst(
+  store: Store,
+  context: Context,
+  { name }: Operation,
+  writes: boolean,
+): Promise<Sending | undefined> {
+  try {
+    const queued = queuedIds(store);
+    const sending = writes && !store.behind ? await sendQueued(store, context) : undefined;
+    if (!writes) await sendIfDue(store, context);
+    // The brief has a part for this, and a hook's warnings reach nobody.
+    if (name !== "brief" && context.door !== "hook")
+      for (const told of tellOutcomes(store, context.author, queued)) store.warn(told);
+    return sending;
+  } catch (error) {
+    store.warn(`The kept writes could not be seen to: ${explain(error).message}`);
+    return undefined;
+  }
+}
+
 /** For a process that stays, such as the watchdog. */
 export async function sendInPass(store: Store, context: Context): Promise<void> {
-  if (!isDue(store)) return;
-  noteTried(store);
+  if (!takeTurn(store)) return;
   for (const { id, ...outcome } of (await sendQueued(store, context))?.sent ?? [])
     store.warn(`The kept write ${id} has been sent: ${outcomeText(outcome)}.`);
 }

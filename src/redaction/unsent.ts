@@ -19,7 +19,7 @@ import type { Erasure } from "./erasure.ts";
 const NAMING = ["id", "target", "text", "content", "title"];
 const STRUCTURE = ["id", "target", "section", "operation", "request_id"];
 
-/** A shorter line may stand in a write that has nothing to do with it, and is not cut from there. */
+/** A shorter line may stand in an unrelated write, and is not cut from there. */
 const SHORTEST_QUOTE = 12;
 
 /** Returns the kept writes that quote the text among words of their own. */

@@ -4,15 +4,21 @@ import { submit, submitFile } from "../gate/commands/submit.ts";
 import { inboxSend } from "../news/send.ts";
 import { Context, type Sending } from "../operations/context.ts";
 import { isOffered, isStream, type Operation } from "../operations/operation.ts";
-import { setRefusedAside } from "../operations/send-kept.ts";
 import { withRequestId } from "../operations/request-id.ts";
-import { clearOldReceipts, MOST_IDS, readReceipt, type SentOutcome, saveReceipt } from "../store/receipts.ts";
+import { setRefusedAside } from "../operations/send-kept.ts";
+import {
+  clearOldReceipts,
+  MOST_IDS,
+  readReceipt,
+  type SentOutcome,
+  saveReceipt,
+} from "../store/receipts.ts";
 import { asideHint, isQueued, queuedIds, readOwn, setAside } from "../store/replica/queue.ts";
 import { dropUnsent, type Unsent } from "../store/replica/unsent.ts";
 import type { Store } from "../store/store.ts";
+import { badInput, explain } from "../system/errors.ts";
 import { journalAdd } from "../team/commands/journal.ts";
 import { taskAdd } from "../team/commands/task-plan.ts";
-import { badInput, explain } from "../system/errors.ts";
 import * as field from "../text/fields.ts";
 import { isRecord } from "../text/json.ts";
 import { KeptTextsOnly } from "./unproven.ts";

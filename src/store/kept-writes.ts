@@ -23,5 +23,6 @@ export function keptWrites(store: Store): string[] {
 export function keptNotice(ids: readonly string[], isOnGit = false): string {
   const named = ids.slice(0, MOST_NAMED).join(", ") + (ids.length > MOST_NAMED ? ", …" : "");
   const kept = count(ids.length, "write is", "writes are");
-  return `${kept} kept here, unsent to the ${isOnGit ? "git remote" : "shared database"} (${named}).`;
+  const home = isOnGit ? "git remote" : "shared database";
+  return `${kept} kept here, unsent to the ${home} (${named}).`;
 }

@@ -28,12 +28,12 @@ const receiptSchema = z.object({
   unconfirmed: z.optional(unconfirmedSchema),
 });
 
-export type Receipt = z.output<typeof receiptSchema>;
-export type SentOutcome = NonNullable<Receipt["outcome"]>;
+export type SentReceipt = z.output<typeof receiptSchema>;
+export type SentOutcome = NonNullable<SentReceipt["outcome"]>;
 
 const fileOf = (id: string): string => `${FILES.receipts}/${id}.json`;
 
-export function readReceipt({ folder }: LocalStore, id: string): Receipt | undefined {
+export function readReceipt({ folder }: LocalStore, id: string): SentReceipt | undefined {
   const stats = folder.stat(fileOf(id));
   if (!stats || Date.now() - stats.mtimeMs > LIFETIME_MS) return undefined;
   try {
@@ -44,7 +44,7 @@ export function readReceipt({ folder }: LocalStore, id: string): Receipt | undef
   }
 }
 
-export function saveReceipt(store: LocalStore, id: string, receipt: Receipt): void {
+export function saveReceipt(store: LocalStore, id: string, receipt: SentReceipt): void {
   store.folder.write(fileOf(id), JSON.stringify(receipt), { sync: true });
 }
 
@@ -53,14 +53,16 @@ export function dropReceipt({ folder }: LocalStore, id: string): void {
 }
 
 function receiptIds({ folder }: LocalStore): string[] {
-  return folder.list(FILES.receipts).flatMap((name) => /^([0-9a-f]{12})\.json$/.exec(name)?.[1] ?? []);
+  return folder
+    .list(FILES.receipts)
+    .flatMap((name) => /^([0-9a-f]{12})\.json$/.exec(name)?.[1] ?? []);
 }
 
 export function clearOldReceipts(store: LocalStore): void {
   for (const id of receiptIds(store)) if (!readReceipt(store, id)) dropReceipt(store, id);
 }
 
-export type UntoldReceipt = Receipt & { id: string; outcome: SentOutcome };
+export type UntoldReceipt = SentReceipt & { id: string; outcome: SentOutcome };
 
 export function untoldReceipts(store: LocalStore): UntoldReceipt[] {
   return receiptIds(store).flatMap((id) => {
@@ -73,7 +75,8 @@ export function outcomeText({ live, held, rejected }: SentOutcome): string {
   const named = (list: string[]): string => list.slice(0, MOST_IDS).join(", ");
   const parts = [
     live[0] && `live as ${named(live)}`,
-    held[0] && `held as ${named(held)}, not live until a person rules (handoff-steward escalations)`,
+    held[0] &&
+      `held as ${named(held)}, not live until a person rules (handoff-steward escalations)`,
     rejected[0] && `rejected as ${named(rejected)}, not live (handoff-steward history)`,
   ];
   return parts.filter(Boolean).join("; ") || "saved";

@@ -6,10 +6,10 @@ import { unreviewedIds } from "../gate/fold/unreviewed.ts";
 import { Calls } from "../gate/model/calls-table.ts";
 import { readiness } from "../judge/consent.ts";
 import { findJudge } from "../judge/kinds.ts";
+import { startDetached } from "../operations/detached.ts";
 import { settingsOf } from "../settings/fold.ts";
 import { identityOf } from "../store/identity.ts";
 import type { Store } from "../store/store.ts";
-import { startDetached } from "../operations/detached.ts";
 import { backOffMs } from "./heartbeat.ts";
 
 /** Never throws, so that it cannot fail the caller's own job. The next hook or call tries again. */

@@ -1,9 +1,8 @@
 /** Writes that are made while the git remote is away. */
 import { expect, test } from "bun:test";
-import { chmodSync, cpSync, existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
-import { Sandbox } from "../support/sandbox.ts";
+import { Sandbox, until } from "../support/sandbox.ts";
 import { expectAgreement, filesHolding, gitTeam, notesOf } from "./team.ts";
 
 const keptOn = (one) =>
@@ -14,7 +13,7 @@ const briefOf = async (one) => (await one.ok(["brief"])).brief;
 async function fails(one, args, options = {}) {
   const outcome = await one.run(["--json", ...args], options);
   expect(outcome.code).toBe(1);
-  return JSON.parse(outcome.stderr.trim().split("\n").find((line) => line.startsWith('{"error'))).error;
+  return outcome.error;
 }
 
 /** Makes each write while the remote is down. */
@@ -26,12 +25,10 @@ async function offline(remote, one, ...writes) {
   return errors;
 }
 
-async function untilSent(one) {
-  for (let tries = 0; keptOn(one).length > 0 && tries < 600; tries++) await sleep(50);
-  expect(keptOn(one)).toEqual([]);
-}
+const untilSent = (one) => until(() => keptOn(one).length === 0, "the kept writes to go");
 
-const proposalsOn = (remote) => remote.events().filter((line) => line.includes("proposal_submitted"));
+const proposalsOn = (remote) =>
+  remote.events().filter((line) => line.includes("proposal_submitted"));
 
 test("kept proposals are in the brief, and go once, in order, before the next write", async () => {
   const { remote, machines } = await gitTeam(1);
@@ -82,7 +79,9 @@ test("several readers and writers at once send each kept write once", async () =
   const { remote, machines } = await gitTeam(1);
   const [one] = machines;
   await offline(remote, one, ["journal", "add", "Moved the fixtures"], ["add", "notes", "Kept"]);
-  await Promise.all([["sync"], ["status"], ["sync"], ["watch", "--once"]].map((args) => one.run(args)));
+  await Promise.all(
+    [["sync"], ["status"], ["sync"], ["watch", "--once"]].map((args) => one.run(args)),
+  );
   await untilSent(one);
   await one.ok(["journal", "add", "Moved the fixtures"]);
   expect(remote.events().filter((line) => line.includes("Moved the fixtures"))).toHaveLength(1);
@@ -94,7 +93,7 @@ test("a sender that is killed once its push has landed doubles nothing", async (
   const [one] = machines;
   await offline(remote, one, ["journal", "add", "Moved the fixtures"]);
   const [hook, pidFile] = [join(remote.path, "hooks/post-receive"), join(one.home, "pid")];
-  cpSync(join(one.project, "README.md"), hook);
+  mkdirSync(join(hook, ".."), { recursive: true });
   writeFileSync(hook, `#!/bin/sh\nrm "${hook}"; kill -9 $(cat "${pidFile}")\n`);
   chmodSync(hook, 0o755);
   const sender = one.start(["sync"]);
@@ -120,10 +119,16 @@ test("what others wrote meanwhile is not overwritten, and a hopeless write block
   await other.ok(["add", "decisions", "Store in Redis", "--key", "store", "--value", "redis"]);
   expect((await one.run(["watch", "--once"])).code).toBe(0);
   const brief = await briefOf(one);
-  expect(brief).toMatch(/\(cannot be sent: unknown_id\) by `machine-0`, journal add: About no task/);
+  expect(brief).toMatch(
+    /\(cannot be sent: unknown_id\) by `machine-0`, journal add: About no task/,
+  );
   expect(brief.match(/by `machine-0`: held as E-\d/g)).toHaveLength(2);
   expect((await other.ok(["show"])).next_actions[0].text).toBe("Encode the trailer in 4K");
-  expect(await one.ok(["sync"])).toMatchObject({ sent: [], failed: [], unsent: [expect.any(String)] });
+  expect(await one.ok(["sync"])).toMatchObject({
+    sent: [],
+    failed: [],
+    unsent: [expect.any(String)],
+  });
 });
 
 test("the start hook sends in the background, but never a file that is not this user's", async () => {

@@ -42,7 +42,12 @@ export const brief = defineOperation({
       const { goal_id, version } = facts.meta;
       const sharing = { behind: store.behind !== undefined, unsent: keptWrites(store) };
       const text = composeBrief(
-        { ...facts, ...sharing, kept: keptParts(store, author_ref), isOtherBranch: otherBranchTest(context) },
+        {
+          ...facts,
+          ...sharing,
+          kept: keptParts(store, author_ref),
+          isOtherBranch: otherBranchTest(context),
+        },
         author_ref,
       );
       return { brief: text, author_ref, goal_id, version, root: store.root, stale: facts.stale };

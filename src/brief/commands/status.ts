@@ -110,7 +110,10 @@ export const status = defineOperation({
       undecided > 0 && `${open} undecided. If that lasts: handoff-steward recheck`,
       result.unreviewed > 0 &&
         style.warn(`The judge has yet to see ${unseen}: handoff-steward recheck`),
-      result.unsent && style.warn(`${keptNotice(result.unsent, result.unsent_to === "git")} See: handoff-steward resend`),
+      result.unsent &&
+        style.warn(
+          `${keptNotice(result.unsent, result.unsent_to === "git")} See: handoff-steward resend`,
+        ),
       result.judge_usage && style.dim(usageText(result.judge_usage)),
       byAgents.length > 0 &&
         style.warn(`Ruled from an agent's shell, so worth a look: ${byAgents.join(", ")}`),

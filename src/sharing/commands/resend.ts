@@ -4,6 +4,8 @@ import { Context } from "../../operations/context.ts";
 import { defineOperation, isStream, type Operation } from "../../operations/operation.ts";
 import { perform } from "../../operations/perform.ts";
 import { keptIds } from "../../store/kept-writes.ts";
+import { outcomeText, readReceipt, saveReceipt } from "../../store/receipts.ts";
+import { keptInOrder } from "../../store/replica/queue.ts";
 import {
   dropUnsent,
   isOwnUnsent,
@@ -12,8 +14,6 @@ import {
   unsentPath,
   unsentSchema,
 } from "../../store/replica/unsent.ts";
-import { saveReceipt } from "../../store/receipts.ts";
-import { keptInOrder } from "../../store/replica/queue.ts";
 import type { Store } from "../../store/store.ts";
 import { badInput, EXIT, explain, messageOf, StewardError } from "../../system/errors.ts";
 import * as field from "../../text/fields.ts";
@@ -108,9 +108,11 @@ export const resendWith = (operationsOf: OperationsOf): Operation =>
       const queue = store.home === "git" ? keptInOrder(store).map((kept) => kept.id) : [];
       const ids = [...new Set([...queue, ...keptIds(store)])];
       if (id && !ids.includes(id)) {
+        const outcome = /^\w+$/.test(id) && readReceipt(store, id)?.outcome;
+        const since = outcome ? `has been sent: ${outcomeText(outcome)}` : "may have been sent since";
         throw badInput(
           "unknown_id",
-          `No write is kept as ${id}. It may have been sent since.`,
+          `No write is kept as ${id}. It ${since}.`,
           "List them with: handoff-steward resend",
         );
       }

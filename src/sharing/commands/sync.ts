@@ -2,9 +2,10 @@ import * as z from "zod/mini";
 import type { Context, Sending } from "../../operations/context.ts";
 import { fateOf } from "../../operations/fate.ts";
 import { defineOperation, type Operation } from "../../operations/operation.ts";
-import { noteTried, sendQueued } from "../../operations/send-kept.ts";
+import { sendQueued } from "../../operations/send-kept.ts";
 import { headOf } from "../../store/log.ts";
 import { outcomeText, saveReceipt, tellOutcomes } from "../../store/receipts.ts";
+import { PATIENCE_MS } from "../../store/replica/home.ts";
 import { isQueued, keptInOrder, setAside } from "../../store/replica/queue.ts";
 import type { Store } from "../../store/store.ts";
 import { EXIT, explain, StewardError } from "../../system/errors.ts";
@@ -13,9 +14,6 @@ import { lines } from "../../text/style.ts";
 import { count } from "../../text/text.ts";
 import { outcomeOf } from "../send-queued.ts";
 import { type OperationsOf, sendAgain } from "./resend.ts";
-
-/** As long as a write waits for the other side. */
-const PATIENCE_MS = 10_000;
 
 export interface Synced extends Pick<Sending, "sent" | "failed"> {
   /** Where the log is kept. A local store has nothing to fetch or send. */
@@ -74,14 +72,13 @@ export const syncWith = (operationsOf: OperationsOf): Operation<{ queued?: boole
       const unsent = (): string[] => keptInOrder(store).map(({ id }) => id);
       if (!home) return { home: "local", fetched: 0, sent: [], failed: [], unsent: unsent(), root };
       const stopped = ({ exit, code, message, hint }: StewardError, sent = {}): StewardError => {
-        noteTried(store);
         const left = unsent();
         const kept = left[0] ? ` ${count(left.length, "write stays", "writes stay")} kept.` : "";
         return new StewardError(exit, code, message + kept, hint, { ...sent, unsent: left });
       };
       const before = store.read(headOf).seq;
       try {
-        await (await store.replica()).catchUp(PATIENCE_MS);
+        await (await store.replica()).catchUp(PATIENCE_MS.contact);
       } catch (error) {
         throw stopped(explain(error));
       }
@@ -105,7 +102,9 @@ export const syncWith = (operationsOf: OperationsOf): Operation<{ queued?: boole
           (one) =>
             `Sent ${one.id} (${one.operation}, by ${style.line(one.author)}): ${outcomeText(one)}.`,
         ),
-        failed.map(({ id, message }) => style.bad(`${id} was refused: ${style.line(message, 600)}`)),
+        failed.map(({ id, message }) =>
+          style.bad(`${id} was refused: ${style.line(message, 600)}`),
+        ),
         unsent.length > 0
           ? style.warn(`${left} still kept here. See: handoff-steward resend`)
           : sent.length + failed.length === 0 && "Nothing waits to be sent.",

@@ -1,7 +1,14 @@
-/** The kept writes as a queue: their order, which of them go by themselves, and setting one aside. */
+/** The kept writes as a queue: their order, which go by themselves, and setting one aside. */
 import { keptWrites } from "../kept-writes.ts";
 import type { Store } from "../store.ts";
-import { isOwnUnsent, saveUnsent, type Unsent, unsentName, unsentPath, unsentSchema } from "./unsent.ts";
+import {
+  isOwnUnsent,
+  saveUnsent,
+  type Unsent,
+  unsentName,
+  unsentPath,
+  unsentSchema,
+} from "./unsent.ts";
 
 export interface KeptWrite {
   id: string;
@@ -34,7 +41,8 @@ export function queuedIds(store: Store): string[] {
 /** It stays for a person to read, and no longer goes by itself. */
 export function setAside(store: Store, id: string, code: string): void {
   const unsent = readOwn(store, id);
-  if (unsent) saveUnsent(store, id, `${JSON.stringify({ ...unsent, failed: code }, null, 2)}\n`, true);
+  if (unsent)
+    saveUnsent(store, id, `${JSON.stringify({ ...unsent, failed: code }, null, 2)}\n`, true);
 }
 
 export function asideHint(store: Store, id: string): string {

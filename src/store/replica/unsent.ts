@@ -10,9 +10,15 @@ import { explain, StewardError } from "../../system/errors.ts";
 import { refuseSecrets } from "../../text/secrets.ts";
 import type { LocalStore } from "../features.ts";
 import { FILES } from "../layout.ts";
-import { isOwn, markAsOwn, unmark } from "../own-marks.ts";
 import { headOf } from "../log.ts";
-import { dropReceipt, type Receipt, readReceipt, saveReceipt, unconfirmedSchema } from "../receipts.ts";
+import { isOwn, markAsOwn, unmark } from "../own-marks.ts";
+import {
+  dropReceipt,
+  type SentReceipt,
+  readReceipt,
+  saveReceipt,
+  unconfirmedSchema,
+} from "../receipts.ts";
 import type { Store } from "../store.ts";
 
 export const unsentSchema = z.object({
@@ -78,7 +84,7 @@ export class Attempt {
   }
 
   /** What is left of an earlier attempt that no longer waits. */
-  receipt(): Receipt | undefined {
+  receipt(): SentReceipt | undefined {
     return readReceipt(this.store, this.name());
   }
 

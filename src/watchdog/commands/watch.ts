@@ -76,7 +76,12 @@ export const watch = defineOperation({
     for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => stop.abort());
     stop.signal.addEventListener("abort", () => context.stores.stopWaiting());
     const failed: FailedPass["error"][] = [];
-    const options = { intervalSeconds: once ? undefined : interval, notify, signal: stop.signal, context };
+    const options = {
+      intervalSeconds: once ? undefined : interval,
+      notify,
+      signal: stop.signal,
+      context,
+    };
     for await (const report of watchStores(stores, options)) {
       if (once && "error" in report) failed.push(report.error);
       else yield report;

@@ -7,6 +7,7 @@ import { renewPackages } from "../handoff/renew.ts";
 import type { LocalStore, PlanSweep } from "../store/features.ts";
 import type { StoreFolder } from "../store/folder.ts";
 import { FILES } from "../store/layout.ts";
+import { placeOf } from "../store/place.ts";
 import { Erasure } from "./erasure.ts";
 import { sweepSpares } from "./spares.ts";
 import { sweepUnsent } from "./unsent.ts";
@@ -15,9 +16,11 @@ import { sweepUnsent } from "./unsent.ts";
 const MOST_BYTES = 16 << 20;
 
 /** For a replica that takes in another machine's redaction. */
-export const planSweep: PlanSweep = (sql, ids) => {
+export const planSweep: PlanSweep = (sql, ids, store) => {
   const erasures = ids.map((id) => new Erasure(sql, id));
-  return (store) => sweep(store, erasures);
+  // Already now: a process that finds the replica caught up may send what is queued at once.
+  if (placeOf(store.folder)?.home === "git") sweepUnsent(sql, store, erasures);
+  return () => sweep(store, erasures);
 };
 
 /** Returns the copies that it could not or may not clear. */

@@ -40,6 +40,7 @@ export type ScreenEdit = (sql: Sql, file: string, bytes: Buffer) => Buffer | und
 export type PlanSweep = (
   sql: Sql,
   ids: readonly string[],
+  store: LocalStore,
 ) => (store: LocalStore) => Promise<string[]>;
 
 /** The part of a `Store` that is on this machine: all but its link to a shared log. */

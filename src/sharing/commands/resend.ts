@@ -109,7 +109,9 @@ export const resendWith = (operationsOf: OperationsOf): Operation =>
       const ids = [...new Set([...queue, ...keptIds(store)])];
       if (id && !ids.includes(id)) {
         const outcome = /^\w+$/.test(id) && readReceipt(store, id)?.outcome;
-        const since = outcome ? `has been sent: ${outcomeText(outcome)}` : "may have been sent since";
+        const since = outcome
+          ? `has been sent: ${outcomeText(outcome)}`
+          : "may have been sent since";
         throw badInput(
           "unknown_id",
           `No write is kept as ${id}. It ${since}.`,

@@ -43,7 +43,7 @@ export async function absorb(
       .flatMap(redactedBy)
       .filter((id) => id === "goal" || mentionsOf(sql, id).length > 0);
     // Worked out first, because it needs the words that are about to go.
-    const sweep = planSweep?.(sql, targets);
+    const sweep = planSweep?.(sql, targets, store);
     const latest = new Map([...batch.rows, ...batch.rewritten].map((row) => [row.seq, row]));
     const stale = rewritesIn(fresh).flatMap(({ seq }) =>
       seq <= head.seq ? (latest.get(seq) ?? []) : [],

@@ -14,8 +14,8 @@ import { headOf } from "../log.ts";
 import { isOwn, markAsOwn, unmark } from "../own-marks.ts";
 import {
   dropReceipt,
-  type SentReceipt,
   readReceipt,
+  type SentReceipt,
   saveReceipt,
   unconfirmedSchema,
 } from "../receipts.ts";

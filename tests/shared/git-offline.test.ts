@@ -72,7 +72,7 @@ test("a claim and a ruling are not kept, and a task's end waits for sync", async
   await one.ok(["add", "notes", "Back again"]);
   expect(keptOn(one)).toHaveLength(1);
   expect(await one.ok(["sync"])).toMatchObject({ sent: [{ operation: "task done" }], unsent: [] });
-  expect((await one.ok(["task", "show", "T-1"])).state).toBe("done");
+  expect((await one.ok(["task", "show", "T-1"])).status).toBe("done");
 });
 
 test("several readers and writers at once send each kept write once", async () => {

@@ -103,6 +103,7 @@ export const resendWith = (operationsOf: OperationsOf): Operation =>
     doors: ["cli"],
     async *run({ id, all }, context): AsyncGenerator<object> {
       const store = context.store();
+      store.mayAsk = context.mayAsk();
       // A redaction that has yet to arrive must reach the kept writes before they are read.
       if (store.home === "git" && (id || all)) await store.catchUp(undefined, "now");
       const queue = store.home === "git" ? keptInOrder(store).map((kept) => kept.id) : [];

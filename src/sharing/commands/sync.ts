@@ -76,6 +76,7 @@ export const syncWith = (operationsOf: OperationsOf): Operation<{ queued?: boole
         const kept = left[0] ? ` ${count(left.length, "write stays", "writes stay")} kept.` : "";
         return new StewardError(exit, code, message + kept, hint, { ...sent, unsent: left });
       };
+      store.mayAsk = context.mayAsk(true);
       const before = store.read(headOf).seq;
       try {
         await (await store.replica()).catchUp(PATIENCE_MS.contact);

@@ -2,10 +2,12 @@ import * as z from "zod/mini";
 import { TEXTS } from "../document/sections.ts";
 import { settleEditsFor } from "../gate/open.ts";
 import { defineOperation } from "../operations/operation.ts";
+import { placeOf } from "../store/place.ts";
 import * as field from "../text/fields.ts";
 import { matchName } from "../text/ids.ts";
 import { lines } from "../text/style.ts";
 import { count, visible } from "../text/text.ts";
+import { beyondReach } from "./beyond-reach.ts";
 import { redact as erase } from "./redact.ts";
 
 const MOST_NAMED = 20;
@@ -24,12 +26,13 @@ export const redact = defineOperation({
   positionals: ["id"],
   access: "write",
   doors: ["cli", "library"],
-  run({ id }, context) {
+  async run({ id }, context) {
     const store = context.store();
     const target = matchName(id, TEXTS) ?? id;
-    return erase(store, context.author, target, () => settleEditsFor(context, store));
+    const erased = await erase(store, context.author, target, () => settleEditsFor(context, store));
+    return { ...erased, warnings: beyondReach(placeOf(store.folder)) };
   },
-  text: ({ id, events, copies, quoted_by, remaining }, style) =>
+  text: ({ id, events, copies, quoted_by, remaining, warnings }, style) =>
     lines(
       events > 0 ? `Erased ${id} from ${count(events, "event")}.` : `${id} is already erased.`,
       copies.length > 0 && `Its words also went from ${style.line(copies.join(", "), 200)}.`,
@@ -44,6 +47,7 @@ export const redact = defineOperation({
       quoted_by.length > MOST_NAMED &&
         style.warn(`So may ${style.line(quoted_by.slice(MOST_NAMED).join(", "), 2000)}.`),
       remaining.map((path) => style.warn(`This copy may still hold it: ${visible(path)}`)),
+      warnings.map(style.warn),
     ),
 });
 

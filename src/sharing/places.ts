@@ -7,7 +7,9 @@ import {
   chooseRemote,
   fullRef,
   remotesOf,
+  shortRef,
 } from "../store/replica/git/project.ts";
+import { pathOf } from "../store/replica/git/segments.ts";
 import type { Store } from "../store/store.ts";
 import { badInput, refusal } from "../system/errors.ts";
 
@@ -36,11 +38,25 @@ export function placeFor(store: Store, goalId: string, { git, remote, ref }: Des
 
 export function placeToShare(store: Store, destination: Destination): Place {
   const place = placeFor(store, store.read(identityOf).goal_id, destination);
+  if (place.home === "git") refuseCodeBranch(store, place);
   if (place.home !== "git" || store.home !== "postgres") return place;
   throw refusal(
     "already_shared",
     "This store is shared through PostgreSQL, where the other replicas would go on writing.",
     "Stop them, and make this one local first: " +
       "handoff-steward export > log.jsonl && handoff-steward restore log.jsonl",
+  );
+}
+
+/** The remote may not have that branch yet, and the notes would then take its place. */
+function refuseCodeBranch(store: Store, { ref }: GitPlace): void {
+  if (ref.startsWith(BRANCH_PREFIX)) return;
+  const git = chooseProject(store.env, store.root);
+  const has = (name: string): boolean => git.value("rev-parse", "-q", "--verify", name) !== null;
+  if (!has(ref) || has(`${ref}:${pathOf(0)}`)) return;
+  throw badInput(
+    "bad_ref",
+    `${shortRef(ref)} holds the project's own files, and the notes need a branch to themselves.`,
+    "Name another, such as: --ref handoff-notes",
   );
 }

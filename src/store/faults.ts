@@ -25,6 +25,10 @@ export function isBusy(error: unknown): boolean {
   return primaryCode(error) === SQLITE.busy;
 }
 
+export function isCorrupt(error: unknown): boolean {
+  return primaryCode(error) === SQLITE.corrupt;
+}
+
 export function damaged(root: string, what: string): StewardError {
   return failure(
     "damaged",

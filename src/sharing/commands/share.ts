@@ -12,12 +12,13 @@ import { choose, defaultRoot, namedRoot } from "../../store/locate.ts";
 import { headOf } from "../../store/log.ts";
 import type { Place } from "../../store/place.ts";
 import { joinGoal } from "../../store/replica/join.ts";
-import { publish, raiseFormat } from "../../store/replica/publish.ts";
+import { raiseFormat } from "../../store/replica/publish.ts";
 import type { Store } from "../../store/store.ts";
 import * as field from "../../text/fields.ts";
 import { lines } from "../../text/style.ts";
 import { count } from "../../text/text.ts";
-import { settleJoining } from "../goal-to-join.ts";
+import { lookElsewhere, settleJoining } from "../goal-to-join.ts";
+import { type Shared, shareAt } from "../move.ts";
 import { placeFor, placeToShare } from "../places.ts";
 
 const ADDRESS =
@@ -69,22 +70,25 @@ export const share = defineOperation({
   access: "write",
   skipsCatchUp: true,
   doors: ["cli", "library"],
-  async run(input, context): Promise<ReplicaState & { published: number; join: string }> {
+  async run(input, context): Promise<ReplicaState & Shared & { join: string }> {
     const store = context.store();
     store.mayAsk = context.mayAsk(true);
     const place = placeToShare(store, input);
     if (place.home === "git") await raiseFormat(store, context.author);
-    const published = await publish(store, place, (message) => context.progress(message));
+    const { published, warnings } = await shareAt(store, place, (message) =>
+      context.progress(message),
+    );
     const state = stateOf(store, place);
     const { wording } = await (await store.replica()).home(place);
-    return { published, ...state, join: wording.join(state.goal_id) };
+    return { published, ...state, join: wording.join(state.goal_id), warnings };
   },
-  text: ({ published, goal_id, version, remote, join }, style) =>
+  text: ({ published, goal_id, version, remote, join, warnings }, style) =>
     lines(
       published > 0
         ? `Published ${count(published, "event")} of ${goal_id}, up to version ${version}.`
         : `Already shared: ${goal_id}, at version ${version}.`,
       remote && style.warn(`Whoever can read the repository at ${remote} can read these notes.`),
+      warnings.map(style.warn),
       style.dim(`On another machine: ${join}`),
     ),
 });
@@ -119,7 +123,9 @@ export const join = defineOperation({
     const place = placeFor(store, goal_id, where);
     const { joined, kept } = await joinGoal(store, goal_id, place, (message) =>
       context.progress(message),
-    );
+    ).catch(async (error) => {
+      throw await lookElsewhere(error, store, place, goal_id);
+    });
     choose(env, store.root);
     const warnings = judge ? agreeToJudge(context, store, judge) : judgeWarnings(store);
     if (kept) warnings.push(`The damaged steward.db is kept as ${kept}.`);

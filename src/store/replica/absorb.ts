@@ -7,7 +7,7 @@ import { mentionsOf } from "../ids.ts";
 import { type EventRow, eventOf, hashAt, headOf } from "../log.ts";
 import type { Sql } from "../sql.ts";
 import { isFoldedAside } from "../views.ts";
-import { rewritesIn } from "./download.ts";
+import { foldFault, rewritesIn } from "./download.ts";
 import type { Batch, Wording } from "./home.ts";
 
 /** Completes the rows that follow `base` in a store's own log into a batch. */
@@ -51,7 +51,13 @@ export async function absorb(
     for (const { seq, payload } of stale)
       sql.run("UPDATE events SET payload = ? WHERE seq = ?", payload, seq);
     if (stale.length > 0 || (fresh.length > 0 && isFoldedAside(sql))) store.views.rebuild(sql);
-    for (const { seq } of fresh) store.views.apply(sql, latest.get(seq) as EventRow);
+    for (const { seq } of fresh) {
+      try {
+        store.views.apply(sql, latest.get(seq) as EventRow);
+      } catch (error) {
+        throw foldFault(error, wording, seq);
+      }
+    }
     store.projections.updateUrgent(sql, fresh);
     sql.exec("COMMIT");
     return sweep;

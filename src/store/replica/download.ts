@@ -1,6 +1,7 @@
 /** Fetching events from a home. Nothing is handed on until the hash chain vouches for it. */
 import { runtime } from "#runtime";
-import { failure, type StewardError } from "../../system/errors.ts";
+import { explain, failure, StewardError } from "../../system/errors.ts";
+import { isCorrupt, storeFault } from "../faults.ts";
 import { chainHash, type EventRow, eventOf, type Head } from "../log.ts";
 import type { Views } from "../views.ts";
 import { type Batch, PAGE, type SharedLog, type Wording } from "./home.ts";
@@ -9,8 +10,13 @@ import { type Batch, PAGE, type SharedLog, type Wording } from "./home.ts";
 export function rewritesIn(rows: readonly EventRow[]): { seq: number; payload_hash: string }[] {
   return rows.flatMap((row) => {
     const event = row.type === "text_redacted" ? eventOf(row) : undefined;
-    return event?.type === "text_redacted" ? event.rewritten : [];
+    return event?.type === "text_redacted" ? listed(event.rewritten) : [];
   });
+}
+
+/** A stranger's redaction may list anything. Folding it is what refuses it. */
+function listed<Item>(items: Item[]): Item[] {
+  return Array.isArray(items) ? items.filter(Boolean) : [];
 }
 
 /**
@@ -64,5 +70,17 @@ export function altered({ code, name, mendDamage, share }: Wording, seq: number)
     `${code}_damaged`,
     `Event ${seq} in the ${name} is missing or was altered, so it was not taken in.`,
     `${mendDamage}: ${share}`,
+  );
+}
+
+/** An event that is chained well, and cannot be folded, is its home's fault and not the disk's. */
+export function foldFault(error: unknown, { code, name, share }: Wording, seq: number): unknown {
+  const fault = storeFault(error, "the replica");
+  const isOurs = fault instanceof StewardError && fault.code !== "damaged";
+  if (isOurs || isCorrupt(error) || explain(error).code === "disk_full") return error;
+  return failure(
+    `${code}_damaged`,
+    `Event ${seq} in the ${name} is malformed, so it was not taken in.`,
+    `Remove it there, with the events after it, and then run on a sound replica: ${share}`,
   );
 }

@@ -4,12 +4,12 @@ import { createDatabase } from "../create.ts";
 import { identityOf } from "../identity.ts";
 import { FILES } from "../layout.ts";
 import { BEFORE_FIRST, type EventRow, eventOf } from "../log.ts";
-import { markAsReplica, type Place } from "../place.ts";
+import { markAsReplica, type Place, placeOf } from "../place.ts";
 import { isSound, replaceDatabase } from "../restore.ts";
 import type { Store } from "../store.ts";
-import { download } from "./download.ts";
+import { download, foldFault } from "./download.ts";
 import { PAGE, PATIENCE_MS, type Progress, type SharedLog } from "./home.ts";
-import { departureFor } from "./move.ts";
+import { departureFor, forgetBranch } from "./move.ts";
 import { adopt } from "./publish.ts";
 import { mismatchOf, obstacleOf, syncStateOf } from "./sync-state.ts";
 
@@ -40,9 +40,18 @@ export async function joinGoal(
       throw badInput("unknown_goal", `The ${name} has no goal called ${goalId}.`, hint);
     }
     if (present && isSound(store)) return rejoin(store, place, log);
-    const rows = folding(await wholeLog(store, log, end, progress), store.root, place, progress);
-    if (present) return { joined: true, kept: await replaceDatabase(store, rows) };
-    return { joined: createDatabase(store, rows) };
+    const events = await wholeLog(store, log, end, progress);
+    let reached = 0;
+    const rows = folding(events, store.root, place, (seq) => {
+      reached = seq;
+      if (seq % PAGE === 0) progress(`Building the replica: ${seq} of ${events.length} events`);
+    });
+    try {
+      if (present) return { joined: true, kept: await replaceDatabase(store, rows) };
+      return { joined: createDatabase(store, rows) };
+    } catch (error) {
+      throw reached ? foldFault(error, log.wording, reached) : error;
+    }
   });
   await replica.catchUp(PATIENCE_MS.contact, progress);
   await store.project();
@@ -65,8 +74,10 @@ async function rejoin(store: Store, place: Place, log: SharedLog): Promise<Joine
   if (obstacle) throw obstacle;
   const departure = await departureFor(store, place);
   const joined = store.home !== place.home;
+  const from = placeOf(store.folder);
   await adopt(store, place, syncState);
   departure?.forget();
+  if (place.home === "git") await forgetBranch(store, from, place);
   return { joined };
 }
 
@@ -101,10 +112,10 @@ function* folding(
   rows: readonly EventRow[],
   root: string,
   place: Place,
-  progress: Progress,
+  onRow: (seq: number) => void,
 ): Generator<EventRow> {
   for (const row of rows) {
-    if (row.seq % PAGE === 0) progress(`Building the replica: ${row.seq} of ${rows.length} events`);
+    onRow(row.seq);
     yield row;
   }
   markAsReplica(root, place);

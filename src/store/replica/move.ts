@@ -1,5 +1,5 @@
 /** A git replica's way over to PostgreSQL. */
-import { type Place, placeOf } from "../place.ts";
+import { type GitPlace, type Place, placeOf } from "../place.ts";
 import type { Store } from "../store.ts";
 import type { GitHome } from "./git/home.ts";
 import type { Pull } from "./git/seal.ts";
@@ -24,4 +24,12 @@ export async function departureFor(store: Store, place: Place): Promise<Departur
     seal: () => sealBranch(site, pull),
     forget: () => site.cache.discard(),
   };
+}
+
+/** Deletes the old cache of a replica that has followed its log from one branch to another. */
+export async function forgetBranch(store: Store, from: Place | undefined, to: GitPlace): Promise<void> {
+  if (from?.home !== "git" || (from.remote === to.remote && from.ref === to.ref)) return;
+  // A mark that names no valid place has no cache.
+  const site = await (await store.replica()).home(from).catch(() => undefined);
+  (site as GitHome | undefined)?.cache.discard();
 }

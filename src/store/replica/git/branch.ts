@@ -1,12 +1,13 @@
 /** One visit to the branch: fetching it, and reading it as a shared log. */
 import { failure } from "../../../system/errors.ts";
 import type { LocalStore } from "../../features.ts";
-import { GOAL_ID } from "../../identity.ts";
 import { type EventRow, hashAt, isRedactedSince } from "../../log.ts";
+import { placeOf } from "../../place.ts";
 import { altered, rewritesIn } from "../download.ts";
 import { PAGE, type Probe, type SharedLog, type Wording } from "../home.ts";
 import type { Cache } from "./cache.ts";
 import type { Checked, Contact } from "./contact.ts";
+import { movedInGit, movedToDatabase } from "./moving.ts";
 import { segmentOf } from "./segments.ts";
 import { BranchSnapshot } from "./snapshot.ts";
 
@@ -53,16 +54,19 @@ export class Branch implements SharedLog {
     this.snapshot = snapshot;
     if (snapshot.commit && snapshot.end === 0 && !checked) throw this.noLog();
     snapshot.refuseNewer(`The shared store ${this.goalId}`);
-    if (snapshot.isSealed && !this.acceptsSeal) throw this.moved();
+    if (snapshot.seal !== undefined) this.refuseSealed(snapshot.seal);
     const isAhead = seq > 0 && snapshot.row(seq)?.hash === ownHash(seq);
-    this.damage = snapshot.firstBreak() ?? (isAhead ? snapshot.firstEdit(seq) : undefined);
+    const faults = [snapshot.firstBreak(), isAhead ? snapshot.firstEdit(seq) : undefined];
+    [this.damage] = faults.filter((at) => at !== undefined).sort((one, other) => one - other);
     if (this.damage && !this.isMending) throw altered(this.wording, this.damage);
-    const end = this.damage ? snapshot.lastGenuine() : snapshot.end;
+    const log = this.damage ? snapshot.reordered() : snapshot;
+    const end = this.damage ? log.lastGenuine(seq) : log.end;
     if (this.damage && end === 0 && !checked) throw this.noLog();
-    this.end = end;
+    [this.snapshot, this.end] = [log, end];
     // Past damage, the first event that is taken in shows whether the two logs are one.
-    const common = this.damage && end > seq ? ownHash(seq) : snapshot.row(Math.min(seq, end))?.hash;
-    return { end, first_hash: snapshot.row(1)?.hash ?? null, common_hash: common ?? null };
+    const isUnknown = this.damage && end > seq && !log.follows(seq);
+    const common = isUnknown ? ownHash(seq) : log.row(Math.min(seq, end))?.hash;
+    return { end, first_hash: log.row(1)?.hash ?? null, common_hash: common ?? null };
   }
 
   async pageAfter(seq: number): Promise<EventRow[]> {
@@ -86,22 +90,25 @@ export class Branch implements SharedLog {
     return has ? { commit, seq, hash } : undefined;
   }
 
-  private moved(): Error {
-    const goal = GOAL_ID.test(this.goalId) ? this.goalId : "GOAL_ID";
-    return failure(
-      "remote_moved",
-      `The log has moved from the ${this.wording.name} to PostgreSQL.`,
-      "Put the database's address in HANDOFF_DATABASE_URL, or in the file database-url in " +
-        `~/.config/handoff-steward, and run: handoff-steward join ${goal}`,
-    );
+  private refuseSealed(seal: string): void {
+    const moved = movedInGit(seal, this.site.cache.place, this.wording);
+    if (moved ? !this.mayReopen() : !this.acceptsSeal)
+      throw moved ?? movedToDatabase(this.goalId, this.wording);
+  }
+
+  /** Only by moving the log back here: a replica that missed the move would split the team. */
+  private mayReopen(): boolean {
+    const [present, here] = [placeOf(this.site.store.folder), this.site.cache.place];
+    if (!this.isMending || present?.home !== "git") return false;
+    return present.remote !== here.remote || present.ref !== here.ref;
   }
 
   private noLog(): Error {
-    const { name, goElsewhere } = this.wording;
+    const { name, goElsewhere, share } = this.wording;
     return failure(
       "remote_other_store",
       `The ${name} holds something else than a store's log, and is left as it is.`,
-      `${goElsewhere}.`,
+      `${goElsewhere}. Or, if nothing on it is needed, delete it there and run: ${share}`,
     );
   }
 }

@@ -14,6 +14,13 @@ import { Git } from "../../../system/git.ts";
 import type { LocalStore } from "../../features.ts";
 import type { GitPlace } from "../../place.ts";
 import { PATIENCE_MS } from "../home.ts";
+import {
+  type Addresses,
+  addressesIn,
+  type PushRoute,
+  pushesElsewhere,
+  pushRoute,
+} from "./addresses.ts";
 import { cacheFault, remoteFault } from "./faults.ts";
 import { BRANCH_PREFIX, checkPlace, type GitProject, projectOf } from "./project.ts";
 import { type GitOutcome, runGit } from "./run.ts";
@@ -54,6 +61,7 @@ export interface NewCommit {
 export class Cache {
   readonly folder: string;
   private readonly project: GitProject;
+  private known: { addresses: Addresses; until: number } | undefined;
 
   constructor(
     private readonly store: LocalStore,
@@ -69,6 +77,7 @@ export class Cache {
   /** Returns the commit that the branch is at, if the remote has the branch. */
   async fetch(patienceMs: number, mayRebuild = true): Promise<string | undefined> {
     const { remote, ref } = this.place;
+    await this.addresses();
     // A ref of this fetch's own, so that two never wait for one lock.
     const incoming = `refs/incoming/${crypto.randomUUID()}`;
     const flags = [
@@ -96,10 +105,20 @@ export class Cache {
   async push(commit: string, expected: string | undefined): Promise<GitOutcome> {
     const { remote, ref } = this.place;
     const lease = `--force-with-lease=${ref}:${expected ?? ""}`;
-    const words = ["push", "--porcelain", "--progress", lease, remote, `${commit}:${ref}`];
+    const { target, isUnproven } = await this.route();
+    const words = ["push", "--porcelain", "--progress", lease, "--", target, `${commit}:${ref}`];
     const outcome = await this.git(words, PATIENCE_MS.contact);
-    if (outcome.ok) replaceFile(join(this.folder, "refs/tip"), `${commit}\n`);
+    if (!outcome.ok) return outcome;
+    // A fetch that fails says nothing against a push that was acknowledged.
+    if (isUnproven && (await this.fetch(PATIENCE_MS.contact).catch(() => commit)) === expected)
+      throw pushesElsewhere(remote);
+    replaceFile(join(this.folder, "refs/tip"), `${commit}\n`);
     return outcome;
+  }
+
+  /** It throws if a push would go to another repository. */
+  async route(): Promise<PushRoute> {
+    return pushRoute(await this.addresses(), this.place.remote);
   }
 
   /** The goals that have a branch of the usual name. */
@@ -160,7 +179,7 @@ export class Cache {
         // The id keeps two machines from making one commit. Hosts start no build for this message.
         data(`${message} [skip ci]\n\nAppend: ${crypto.randomUUID()}\n`) +
         (parent ? `from ${parent}\n` : "") +
-        (parent && isWhole ? `D ${LOG_FOLDER}\n` : "");
+        (parent && isWhole ? `D ${LOG_FOLDER}\nD ${SEAL}\n` : "");
       for (const [path, text] of files) yield `M 100644 inline ${path}\n${data(text)}`;
       yield "\nget-mark :1\nreset refs/draft\n\ndone\n";
     }
@@ -205,6 +224,19 @@ export class Cache {
         `Allow writing to ${this.project.gitFolder}.`,
       );
     }
+  }
+
+  /** Asked once for a command, and now and then by a server. */
+  private async addresses(): Promise<Addresses> {
+    if (this.known && performance.now() < this.known.until) return this.known.addresses;
+    const list = (): Promise<Buffer> => this.local(["remote", "-v"]);
+    const listing = await list().catch(() => {
+      this.discard();
+      return list();
+    });
+    const addresses = addressesIn(`${listing}`, this.place.remote);
+    this.known = { addresses, until: performance.now() + PATIENCE_MS.read };
+    return addresses;
   }
 
   private async local(words: string[], input?: Iterable<string>): Promise<Buffer> {

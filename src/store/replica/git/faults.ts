@@ -10,6 +10,12 @@ import type { GitOutcome } from "./run.ts";
 
 const UNREACHABLE = "remote_unreachable";
 
+export const GO_LOCAL =
+  "If it is gone for good, make this store local: " +
+  "handoff-steward export > log.jsonl && handoff-steward restore log.jsonl";
+
+const GONE = /repository.* not found|does not appear to be a git repo|error: (404|410)/i;
+
 const FORBIDDEN = [
   "error: 403|Permission.* denied|read.only|write access|service not enabled",
   "not allowed to (push|upload)|unable to create temporary|insufficient permission",
@@ -38,10 +44,15 @@ const REFUSALS: readonly (readonly [RegExp, string, string])[] = [
     "Allow forced pushes to this branch, at least for now.",
   ],
   [
+    /exists; cannot create|refname conflict/,
+    "has a branch whose name is in the way, as a file is in the way of a folder",
+    "Choose another name with: handoff-steward share --git --ref handoff-notes",
+  ],
+  [
     /\[remote rejected\]/,
     "refuses a push to this branch",
-    "Exempt the branch from the host's rules, or choose a name that they allow with: " +
-      "handoff-steward share --git --ref NAME",
+    "Exempt the branch from the host's rules (a redaction needs a forced push), " +
+      "or choose a name that they allow with: handoff-steward share --git --ref NAME",
   ],
 ];
 
@@ -56,17 +67,19 @@ export function wordingFor({ remote, ref }: GitPlace): Wording {
     join: (goalId) => `handoff-steward join ${goalId} ${flags(ref === BRANCH_PREFIX + goalId)}`,
     whyEmpty: "it was deleted, the remote is another, or `share` was interrupted",
     whyShort: "it was rewound",
-    goElsewhere: "Name another branch with --ref",
+    goElsewhere: "Name another branch with `share --git --ref NAME`",
     mendDamage: "Put the branch right from the sound replica that has most events with",
     mendAbsence: `Check the network, and that \`git fetch ${remote}\` works.`,
   };
 }
 
-export function unreachable({ remote }: GitPlace, why: string): StewardError {
+export function unreachable({ remote }: GitPlace, why: string, isGone = false): StewardError {
   return failure(
     UNREACHABLE,
     `The remote ${remote} cannot be reached: ${why}.`,
-    `Check the network, and that \`git fetch ${remote}\` works.`,
+    isGone
+      ? `Check its address, and that \`git fetch ${remote}\` works. ${GO_LOCAL}`
+      : `Check the network, and that \`git fetch ${remote}\` works.`,
   );
 }
 
@@ -76,7 +89,7 @@ export function remoteFault(place: GitPlace, outcome: GitOutcome): StewardError 
   if (outcome.timedOut) return unreachable(place, SILENT);
   const said = `${outcome.said}\n${outcome.output}`;
   const [, what, hint] = REFUSALS.find(([words]) => words.test(said)) ?? [];
-  if (!what || !hint) return unreachable(place, gistOf(said));
+  if (!what || !hint) return unreachable(place, gistOf(said), GONE.test(said));
   return failure("remote_refused", `The remote ${place.remote} ${what}: ${gistOf(said)}.`, hint);
 }
 

@@ -103,6 +103,6 @@ export function checkPlace({ remote, ref }: GitPlace): void {
   );
 }
 
-function isRefName(ref: string): boolean {
+export function isRefName(ref: string): boolean {
   return ref.length <= 250 && REF_NAME.test(ref) && !/\.\.|@\{/.test(ref);
 }

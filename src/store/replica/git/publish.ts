@@ -1,4 +1,5 @@
 /** Putting a whole log on the branch: at first, or after the branch was lost or altered. */
+import { explain } from "../../../system/errors.ts";
 import { identityOf } from "../../identity.ts";
 import { headOf, isRedactedSince } from "../../log.ts";
 import { markAsLocal, markAsReplica, placeOf } from "../../place.ts";
@@ -12,6 +13,7 @@ export async function publishLog(site: GitSite, steps: PublishSteps): Promise<nu
   const branch = new Branch(site, store.read(identityOf).goal_id, PATIENCE_MS.contact, true);
   const before = placeOf(store.folder);
   const found = await steps.compare(branch);
+  await cache.route();
   // Marked before the push: after an interruption writes are refused, where they would else go
   // past the branch.
   await steps.adopt();
@@ -20,26 +22,28 @@ export async function publishLog(site: GitSite, steps: PublishSteps): Promise<nu
   const base = store.read(headOf);
   const { snapshot, damage } = branch;
   const sound = Math.min(found.end, (damage ?? Number.POSITIVE_INFINITY) - 1);
-  if (!damage && snapshot.end >= base.seq) return 0;
+  if (!damage && !snapshot.isSealed && snapshot.end >= base.seq) return 0;
 
   steps.progress(`Publishing ${base.seq} events`);
   const isRedacted = store.read((sql) => isRedactedSince(sql, sound));
   const parent = isRedacted ? undefined : snapshot.commit;
   const commit = await cache.commit(wholeLog(store, { base, rows: [], rewritten: [] }, parent));
-  const outcome = await cache.push(commit, snapshot.commit);
+  const giveUp = async (fault: unknown): Promise<never> => {
+    // Nothing arrived, so the store goes on as it was.
+    if (explain(fault).code === "remote_refused")
+      await store.database.locked(() =>
+        before ? markAsReplica(store.root, before) : markAsLocal(store.root),
+      );
+    throw fault;
+  };
+  const outcome = await cache.push(commit, snapshot.commit).catch(giveUp);
   if (outcome.ok) {
     await noteContact(site, { commit, ...base });
     return base.seq - sound;
   }
   if (`${outcome.output}`.includes("stale info") && (await hasMoved(site, snapshot.commit)))
     return publishLog(site, steps);
-  const fault = remoteFault(cache.place, outcome);
-  // Nothing arrived, so the store goes on as it was.
-  if (fault.code === "remote_refused")
-    await store.database.locked(() =>
-      before ? markAsReplica(store.root, before) : markAsLocal(store.root),
-    );
-  throw fault;
+  return giveUp(remoteFault(cache.place, outcome));
 }
 
 async function hasMoved({ cache }: GitSite, from: string | undefined): Promise<boolean> {

@@ -7,7 +7,7 @@ const FOLDER_SEGMENTS = 100;
 
 export const LOG_FOLDER = "log";
 
-/** A branch with this file takes no more writes: its log has moved to PostgreSQL. */
+/** A branch with this file takes no more writes: it says where its log has moved. */
 export const SEAL = "MOVED.md";
 
 export const README = `# Handoff notes

@@ -14,6 +14,9 @@ import { firstSeqIn, SEAL, SEGMENT_EVENTS, segmentAt, segmentOf } from "./segmen
 /** A segment's lines. One that is no event, or not the event that belongs there, is a gap. */
 type Lines = (EventRow | undefined)[];
 
+/** Room for a merge conflict in a segment, and no more: the file is a stranger's. */
+const MOST_LINES = 20 * SEGMENT_EVENTS;
+
 export class BranchSnapshot {
   /** The place of its last line, whatever that holds. */
   readonly end: number;
@@ -26,7 +29,10 @@ export class BranchSnapshot {
     /** How far the replica's rows stand in. */
     private readonly checkedTo = 0,
     private readonly changed = new Map<number, Lines>(),
-    readonly isSealed = false,
+    /** The events of the changed files, on whichever line they stand. */
+    private readonly found: readonly EventRow[] = [],
+    /** What the branch says if it was closed. */
+    readonly seal?: string,
   ) {
     let last = segmentOf(checkedTo);
     while (changed.get(last)?.length === 0) last--;
@@ -56,9 +62,32 @@ export class BranchSnapshot {
       if (segment !== undefined && id) wanted.push([segment, id]);
     }
     const blobs = await cache.blobs(wanted.map(([, id]) => id));
-    for (const [index, [segment]] of wanted.entries())
-      changed.set(segment, linesOf(`${blobs[index]}`, segment));
-    return new BranchSnapshot(store, commit, checked?.seq, changed, files.get(SEAL) !== undefined);
+    const found = wanted.flatMap(([segment], index) => {
+      const rows = rowsIn(`${blobs[index]}`);
+      changed.set(segment, inPlace(rows, segment));
+      return rows.filter((row) => row !== undefined).filter(({ seq }) => Number.isInteger(seq));
+    });
+    const noteId = files.get(SEAL);
+    const [note] = await cache.blobs(noteId ? [noteId] : []);
+    return new BranchSnapshot(store, commit, checked?.seq, changed, found, note?.toString());
+  }
+
+  /**
+   * For mending: each event is put where its number says. A line that was added or lost shifts all
+   * those after it, which are no less sound for that.
+   */
+  reordered(): BranchSnapshot {
+    const changed = new Map<number, Lines>([...this.changed.keys()].map((key) => [key, []]));
+    for (const row of this.found) {
+      const segment = segmentOf(row.seq);
+      const lines = changed.get(segment);
+      if (lines) lines[row.seq - firstSeqIn(segment)] ??= row;
+    }
+    return new BranchSnapshot(this.store, this.commit, this.checkedTo, changed, [], this.seal);
+  }
+
+  get isSealed(): boolean {
+    return this.seal !== undefined;
   }
 
   row(seq: number): EventRow | undefined {
@@ -109,15 +138,20 @@ export class BranchSnapshot {
     return edited.find((row) => !excused.has(row.seq))?.seq;
   }
 
-  /** The last event that a replica wrote, as far as its hash shows. */
-  lastGenuine(): number {
-    const genuine = this.changedRows().findLast((row) => this.follows(row.seq))?.seq ?? 0;
+  /**
+   * The last event that a replica wrote, as far as its hash shows. One after a gap cannot be
+   * checked, and counts if it lies beyond `seq`, where overwriting it might lose it.
+   */
+  lastGenuine(seq: number): number {
+    const mayBeGenuine = (row: EventRow): boolean =>
+      this.follows(row.seq) || (row.seq > seq && !this.row(row.seq - 1));
+    const genuine = this.changedRows().findLast(mayBeGenuine)?.seq ?? 0;
     let standIn = Math.min(this.checkedTo, this.end);
     while (standIn > genuine && !this.follows(standIn)) standIn--;
     return Math.max(genuine, standIn);
   }
 
-  private follows(seq: number): boolean {
+  follows(seq: number): boolean {
     const row = this.row(seq);
     const before = seq === 1 ? "" : this.row(seq - 1)?.hash;
     return row !== undefined && before !== undefined && row.hash === chainHash(before, row);
@@ -138,10 +172,13 @@ export class BranchSnapshot {
 }
 
 /** Line ends, blank lines and a byte order mark, which an editor may change, alter no event. */
-function linesOf(text: string, segment: number): Lines {
-  const lines = text.split("\n").flatMap((line) => line.trim() || []);
-  return lines.slice(0, SEGMENT_EVENTS + 1).map((line, index) => {
-    const row = fromLine(line);
-    return row?.seq === firstSeqIn(segment) + index ? row : undefined;
-  });
+function rowsIn(text: string): Lines {
+  const lines = text.split(/[\r\n]+/).flatMap((line) => line.trim() || []);
+  return lines.slice(0, MOST_LINES).map(fromLine);
+}
+
+function inPlace(rows: Lines, segment: number): Lines {
+  return rows
+    .slice(0, SEGMENT_EVENTS + 1)
+    .map((row, index) => (row?.seq === firstSeqIn(segment) + index ? row : undefined));
 }

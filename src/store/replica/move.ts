@@ -27,7 +27,11 @@ export async function departureFor(store: Store, place: Place): Promise<Departur
 }
 
 /** Deletes the old cache of a replica that has followed its log from one branch to another. */
-export async function forgetBranch(store: Store, from: Place | undefined, to: GitPlace): Promise<void> {
+export async function forgetBranch(
+  store: Store,
+  from: Place | undefined,
+  to: GitPlace,
+): Promise<void> {
   if (from?.home !== "git" || (from.remote === to.remote && from.ref === to.ref)) return;
   // A mark that names no valid place has no cache.
   const site = await (await store.replica()).home(from).catch(() => undefined);

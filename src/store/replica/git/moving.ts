@@ -18,7 +18,11 @@ export async function closeBranch(cache: Cache, commit: string, to: GitPlace): P
 }
 
 /** The note is a stranger's, so nothing follows it by itself. */
-export function movedInGit(note: string, { remote }: GitPlace, { name }: Wording): StewardError | undefined {
+export function movedInGit(
+  note: string,
+  { remote }: GitPlace,
+  { name }: Wording,
+): StewardError | undefined {
   const [, ref = "", where] = /^Moved to (\S+) in (this|another) /.exec(note) ?? [];
   if (!where) return undefined;
   const branch = isRefName(ref) ? shortRef(ref) : "NAME";

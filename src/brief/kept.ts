@@ -9,7 +9,6 @@ import { isRecord, parseBatch } from "../text/json.ts";
 import { oneLine } from "../text/text.ts";
 
 const WORDS = 1000;
-const MOST_OF_A_BATCH = 20;
 
 /** The fields that say what a write is about, in reading order. */
 const SUBJECT = ["section", "target", "id", "ids", "old", "with", "to", "replaces"];
@@ -46,8 +45,7 @@ function keptLines({ id, own }: KeptWrite): string[] {
     : isQueued(own)
       ? "goes at the next contact"
       : "waits for `handoff-steward sync`";
-  const said = gists(own).slice(0, MOST_OF_A_BATCH);
-  return said.map((words) => `${id} (${next}) by ${name(own.author)}, ${words}`);
+  return gists(own).map((words) => `${id} (${next}) by ${name(own.author)}, ${words}`);
 }
 
 export function keptParts(store: Store, reader: string): BriefPart[] | undefined {

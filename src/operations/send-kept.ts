@@ -17,6 +17,7 @@ const READ_WAIT_MS = 3000;
 const TRIED = `${FILES.receipts}/tried`;
 
 const underWay = new WeakMap<Store, Promise<Sending>>();
+const idleTries = new WeakMap<Store, number>();
 
 /**
  * Sends what is queued, on a replica that has just caught up. Processes need no lock for this: each
@@ -51,11 +52,15 @@ export function forgetLastTry({ folder }: Store): void {
   folder.remove(TRIED);
 }
 
+function isRecent(store: Store, moment = 0): boolean {
+  const seconds = store.read(store.features.fetchSeconds, { patienceMs: 1000 });
+  return Math.abs(Date.now() - moment) < seconds * 1000;
+}
+
 /** A remote that can be read and yet refuses is tried only once in `fetch_seconds`. */
 function takeTurn(store: Store): boolean {
   if (store.behind || queuedIds(store).length === 0) return false;
-  const pauseMs = store.read(store.features.fetchSeconds, { patienceMs: 0 }) * 1000;
-  if (Math.abs(Date.now() - (store.folder.stat(TRIED)?.mtimeMs ?? 0)) < pauseMs) return false;
+  if (isRecent(store, store.folder.stat(TRIED)?.mtimeMs)) return false;
   store.folder.write(TRIED, "");
   return true;
 }
@@ -102,5 +107,8 @@ export async function sendInPass(store: Store, context: Context): Promise<void> 
 
 /** For a server with no call to answer: only writes that wait are worth a fetch. */
 export async function sendWhileIdle(store: Store, context: Context): Promise<void> {
-  if (queuedIds(store).length > 0 && !(await store.catchUp())) await sendInPass(store, context);
+  if (queuedIds(store).length === 0 || isRecent(store, idleTries.get(store))) return;
+  idleTries.set(store, Date.now());
+  await store.catchUp();
+  await sendInPass(store, context);
 }

@@ -1,9 +1,11 @@
 /** Writes that are made while the git remote is away. */
 import { expect, test } from "bun:test";
-import { chmodSync, existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { connect } from "../support/mcp.ts";
 import { Sandbox, until } from "../support/sandbox.ts";
-import { expectAgreement, filesHolding, gitTeam, notesOf } from "./team.ts";
+import { Served } from "../support/server.ts";
+import { expectAgreement, filesHolding, gitTeam, notesOf, team, withPostgres } from "./team.ts";
 
 const keptOn = (one) =>
   existsSync(join(one.root, "unsent")) ? readdirSync(join(one.root, "unsent")) : [];
@@ -26,6 +28,11 @@ async function offline(remote, one, ...writes) {
 }
 
 const untilSent = (one) => until(() => keptOn(one).length === 0, "the kept writes to go");
+
+function hookOn(remote, name, script) {
+  mkdirSync(join(remote.path, "hooks"), { recursive: true });
+  writeFileSync(join(remote.path, "hooks", name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+}
 
 const proposalsOn = (remote) =>
   remote.events().filter((line) => line.includes("proposal_submitted"));
@@ -92,10 +99,8 @@ test("a sender that is killed once its push has landed doubles nothing", async (
   const { remote, machines } = await gitTeam(1);
   const [one] = machines;
   await offline(remote, one, ["journal", "add", "Moved the fixtures"]);
-  const [hook, pidFile] = [join(remote.path, "hooks/post-receive"), join(one.home, "pid")];
-  mkdirSync(join(hook, ".."), { recursive: true });
-  writeFileSync(hook, `#!/bin/sh\nrm "${hook}"; kill -9 $(cat "${pidFile}")\n`);
-  chmodSync(hook, 0o755);
+  const pidFile = join(one.home, "pid");
+  hookOn(remote, "post-receive", `rm "$0"; kill -9 $(cat "${pidFile}")`);
   const sender = one.start(["sync"]);
   writeFileSync(pidFile, String(sender.child.pid));
   await sender.finished;
@@ -190,4 +195,86 @@ test("wait sees another machine's write", async () => {
 test("sync says so when a store is not shared", async () => {
   const { stdout, code } = await (await Sandbox.withStore()).run(["sync", "--output", "text"]);
   expect([code, stdout]).toEqual([0, expect.stringContaining("not shared")]);
+});
+
+test("a write that the host refuses is set aside once it takes a later one", async () => {
+  const { remote, machines } = await gitTeam(1);
+  const [one] = machines;
+  await offline(remote, one, ["add", "notes", "Unwelcome"], ["add", "notes", "Fine"]);
+  hookOn(remote, "pre-receive", "exit 1");
+  expect((await fails(one, ["sync"])).code).toBe("remote_refused");
+  hookOn(remote, "pre-receive", 'read old new ref; ! git grep -q Unwelcome "$new"');
+  expect(await one.ok(["sync"])).toMatchObject({
+    sent: [{ live: ["R-1"] }],
+    failed: [{ code: "remote_refused" }],
+  });
+  expect(await briefOf(one)).toMatch(/cannot be sent: remote_refused.*Unwelcome/);
+});
+
+test("a read answers while the push of a kept write hangs", async () => {
+  const { remote, machines } = await gitTeam(1);
+  const [one] = machines;
+  await offline(remote, one, ["add", "notes", "Slow"]);
+  const gate = join(one.home, "go");
+  hookOn(remote, "pre-receive", `for i in $(seq 600); do [ -e "${gate}" ] || sleep 0.1; done`);
+  expect((await one.ok(["status"])).unsent).toHaveLength(1);
+  writeFileSync(gate, "");
+  await untilSent(one);
+  expect((await one.run(["status"])).stderr).toContain("has been sent: live as R-1");
+  expect((await one.run(["status"])).stderr).toBe("");
+});
+
+test("MCP shows a kept proposal, and it and serve send by themselves", async () => {
+  const { remote, machines } = await gitTeam(1);
+  const [one] = machines;
+  {
+    await using mcp = await connect(one);
+    await remote.set("down");
+    await mcp.error("submit_proposal", { section: "notes", content: { text: "Through MCP" } });
+    expect(JSON.stringify(await mcp.call("get_status"))).toMatch(/not yet live.*Through MCP/);
+    await remote.set("up");
+    await untilSent(one);
+    expect(JSON.stringify(await mcp.call("get_status"))).toContain("live as R-1");
+  }
+  await offline(remote, one, ["add", "notes", "Before serving"]);
+  await using _ = await Served.start(one);
+  await untilSent(one);
+  expect(proposalsOn(remote)).toHaveLength(2);
+});
+
+test("a brief with many kept writes stays within its size", async () => {
+  const { remote, machines } = await gitTeam(1);
+  const [one] = machines;
+  await remote.set("down");
+  const text = (at) => `Note ${at} ${"很长的句子 ".repeat(200)}`;
+  const batch = Array.from({ length: 50 }, (_, at) => ({
+    section: "notes",
+    content: { text: text(at) },
+  }));
+  await fails(one, ["submit", "--proposal", "-"], { input: JSON.stringify(batch) });
+  const brief = await briefOf(one);
+  const shown = brief.match(/notes: Note \d+/g).length;
+  expect(brief).toContain(`_${50 - shown} more: \`handoff-steward resend\`_`);
+  expect(Buffer.byteLength(brief)).toBeLessThan(8000);
+});
+
+withPostgres("sync with PostgreSQL", (server) => {
+  test("only sync sends what was kept, and it leaves a claim", async () => {
+    const pg = server();
+    const [one] = (await team(pg, 1)).machines;
+    await one.ok(["task", "add", "Encode"]);
+    pg.stop();
+    await fails(one, ["add", "current_state", "Kept"]);
+    const claim = await fails(one, ["task", "claim", "T-1"]);
+    expect((await fails(one, ["sync"])).code).toBe("database_unreachable");
+    pg.start();
+    expect((await one.ok(["status"])).unsent).toHaveLength(2);
+    expect(await one.ok(["sync"])).toMatchObject({
+      home: "postgres",
+      sent: [{ operation: "add" }],
+      unsent: [claim.unsent],
+    });
+    await one.ok(["add", "current_state", "Kept"]);
+    expect((await one.ok(["status"])).version).toBe(1);
+  });
 });

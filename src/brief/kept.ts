@@ -2,7 +2,7 @@
 import { codeSpan, escapeInline } from "../document/markdown.ts";
 import { outcomeText, untoldReceipts } from "../store/receipts.ts";
 import { isQueued, type KeptWrite, keptInOrder } from "../store/replica/queue.ts";
-import type { Unsent } from "../store/replica/unsent.ts";
+import { QUOTES_REDACTED, type Unsent } from "../store/replica/unsent.ts";
 import type { Store } from "../store/store.ts";
 import type { BriefPart } from "../text/brief-part.ts";
 import { isRecord, parseBatch } from "../text/json.ts";
@@ -40,6 +40,7 @@ function gists({ operation, input, files: [file] }: Unsent): string[] {
 
 function keptLines({ id, own }: KeptWrite): string[] {
   if (!own) return [`${id}: nothing shows that this user kept it, so it is not sent by itself`];
+  if (own.failed === QUOTES_REDACTED) return [`${id}: it may hold a redacted text, so it stays`];
   const next = own.failed
     ? `cannot be sent: ${own.failed}`
     : isQueued(own)
@@ -63,6 +64,6 @@ export function keptParts(store: Store, reader: string): BriefPart[] | undefined
   });
   return [
     part("Kept on this machine, not yet live", kept, "resend"),
-    part("Kept earlier, and sent since", sent, "history"),
+    part("What became of kept writes", sent, "history"),
   ];
 }

@@ -2,9 +2,11 @@
 import { plain } from "../document/entry.ts";
 import type { LocalStore } from "../store/features.ts";
 import { FILES } from "../store/layout.ts";
+import { saveReceipt } from "../store/receipts.ts";
 import {
   dropUnsent,
   isOwnUnsent,
+  QUOTES_REDACTED,
   saveUnsent,
   type Unsent,
   unsentName,
@@ -39,12 +41,13 @@ export function sweepUnsent(sql: Sql, store: LocalStore, erasures: readonly Eras
     const left = erasures.reduce(withoutCopies, { ...unsent });
     const said = [JSON.stringify(left.input), ...left.files.map(([, content]) => content)];
     if (left.kept && isEmptied(left) && !isEmptied(unsent)) {
+      const outcome = { live: [], held: [], rejected: [], erased: true };
+      saveReceipt(store, id, { attempt_id: left.attempt_id, author: left.author, outcome });
       dropUnsent(store, id);
-      store.warn(`The kept write ${id} was dropped: what it said has been redacted.`);
       return [];
     }
     // Nobody reads a queued write before it goes, so one that may hold the text waits for a person.
-    if (left.kept && !wasErased && said.some(holds)) left.failed = "quotes_redacted";
+    if (left.kept && !wasErased && said.some(holds)) left.failed = QUOTES_REDACTED;
     const isChanged = JSON.stringify(left) !== JSON.stringify(unsent);
     if (isChanged)
       saveUnsent(store, id, `${JSON.stringify(left, null, 2)}\n`, isOwnUnsent(store, text));

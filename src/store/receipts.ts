@@ -19,7 +19,9 @@ const receiptSchema = z.object({
   attempt_id: z.string(),
   author: z.string(),
   /** The entries, tasks or messages that it made, the escalations, and the rejected proposals. */
-  outcome: z.optional(z.object({ live: ids, held: ids, rejected: ids })),
+  outcome: z.optional(
+    z.object({ live: ids, held: ids, rejected: ids, erased: z.optional(z.boolean()) }),
+  ),
   /** Its author has heard the outcome. */
   told: z.optional(z.boolean()),
   /** It was sent on request, and may have had no request id by which the log would know it. */
@@ -71,7 +73,8 @@ export function untoldReceipts(store: LocalStore): UntoldReceipt[] {
   });
 }
 
-export function outcomeText({ live, held, rejected }: SentOutcome): string {
+export function outcomeText({ live, held, rejected, erased }: SentOutcome): string {
+  if (erased) return "dropped, since what it said has been redacted";
   const named = (list: string[]): string => list.slice(0, MOST_IDS).join(", ");
   const parts = [
     live[0] && `live as ${named(live)}`,
@@ -93,6 +96,7 @@ export function tellOutcomes(
     if (isAuthor) saveReceipt(store, id, { ...receipt, told: true });
     else if (!alsoOf.includes(id)) return [];
     const whose = isAuthor ? "Your" : "Another author's";
-    return `${whose} kept write ${id} has been sent: ${outcomeText(receipt.outcome)}.`;
+    const sent = receipt.outcome.erased ? "was" : "has been sent:";
+    return `${whose} kept write ${id} ${sent} ${outcomeText(receipt.outcome)}.`;
   });
 }

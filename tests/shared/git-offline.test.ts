@@ -167,7 +167,9 @@ test("a redaction reaches the writes that wait on another machine", async () => 
     ["add", "notes", "Nothing to do with it"],
   );
   await one.ok(["redact", entry]);
-  expect((await other.ok(["sync"])).sent).toHaveLength(2);
+  const synced = await other.run(["sync"]);
+  expect(synced.json.sent).toHaveLength(2);
+  expect(synced.stderr).toContain("was dropped, since what it said has been redacted");
   expect(await notesOf(one)).toEqual(["[redacted]", "Nothing to do with it"]);
   expect(remote.events().join()).toContain("I read that [redacted] today");
   expect(remote.git(["log", "--all", "--patch", "--text"])).not.toContain("marmalade");

@@ -89,8 +89,10 @@ export const syncWith = (operationsOf: OperationsOf): Operation<{ queued?: boole
       if (!queued) await sendRest(store, context, operationsOf, sending);
       const { sent, failed, problem } = sending;
       if (problem) throw stopped(problem, { fetched, sent, failed });
-      // The result says it, so no later command need.
-      tellOutcomes(store, context.author);
+      // What the result says needs no warning, now or later.
+      const known = sent.map(({ id }) => id);
+      for (const told of tellOutcomes(store, context.author))
+        if (!known.some((id) => told.includes(id))) store.warn(told);
       return { home, fetched, sent, failed, unsent: unsent(), root };
     },
     text({ home, fetched, sent, failed, unsent }, style) {

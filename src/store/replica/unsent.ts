@@ -42,6 +42,8 @@ export const unsentSchema = z.object({
   failed: z.optional(z.string()),
 });
 
+export const QUOTES_REDACTED = "quotes_redacted";
+
 export type Unsent = z.output<typeof unsentSchema>;
 type Call = Pick<Unsent, "operation" | "door" | "input" | "author" | "cwd" | "checkout">;
 

@@ -50,7 +50,7 @@ export interface BriefFacts {
   since?: Since;
   /** A replica that could not catch up. */
   behind?: boolean;
-  /** The writes that did not reach the shared database. */
+  /** The writes that did not reach the shared log. */
   unsent?: string[];
   /** On a git replica: those writes with their words, and what became of earlier ones. */
   kept?: BriefPart[];

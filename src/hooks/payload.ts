@@ -7,7 +7,7 @@ import { type Environment, variable } from "../system/environment.ts";
 import { from } from "../system/paths.ts";
 import { firstText, parsePayload, sessionOf, type ToolUse, toolUseOf } from "./tool-use.ts";
 
-/** How long a hook waits for a shared store's database. */
+/** How long a hook waits for a shared store's git remote or database. */
 export const SHARED_WAIT_MS = 2000;
 
 export interface HookCall extends ToolUse {

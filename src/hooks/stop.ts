@@ -66,7 +66,7 @@ async function tasksToRecord(
   const stores = openStores(env, SHARED_WAIT_MS);
   try {
     const store = stores.at(root);
-    // What waits for a shared database to come back may be this session's record.
+    // What waits for a shared store's home to come back may be this session's record.
     if (keptWrites(store).length > 0) return undefined;
     return store.read((sql) =>
       settingsOf(sql).remind ? heldUnrecorded(sql, session, env.now()) : undefined,

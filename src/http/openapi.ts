@@ -38,7 +38,7 @@ const FAILURES: Record<string, string> = {
   409: "Refused by a rule",
   413: "The input is past a limit",
   500: "The disk or the store failed",
-  503: "The database of a shared store is away",
+  503: "The git remote or database of a shared store is away",
 };
 
 const errorSchema = z.looseObject({

@@ -62,7 +62,7 @@ export function errorReply(thrown: unknown, results: readonly unknown[] = []): R
   const status =
     error.code === "too_large"
       ? 413
-      : error.code.startsWith("database_")
+      : /^(database|remote)_/.test(error.code)
         ? 503
         : STATUS[error.exit];
   return jsonReply({ ...error.toJSON(), ...(results.length > 0 && { results }) }, status);

@@ -39,7 +39,7 @@ export async function pollUntil<Found>(
     if (left <= 0) return undefined;
     if (performance.now() >= catchUpAt) {
       catchUpAt = performance.now() + CATCH_UP_MS;
-      // Not awaited: a replica's database that is away must not hold up the deadline.
+      // Not awaited: a replica's home that is away must not hold up the deadline.
       store.catchUp().catch(() => {});
     }
     await sleep(Math.min(POLL_MS, left), undefined, { signal }).catch(() => {});

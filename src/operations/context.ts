@@ -39,7 +39,7 @@ export class OpenStores {
 
   private readonly deadline: number | undefined;
 
-  /** All waiting for a shared store's database ends `budgetMs` from now, as a hook needs. */
+  /** All waiting for a shared store's home ends `budgetMs` from now, as a hook needs. */
   constructor(
     private readonly env: Environment,
     readonly features: Features,

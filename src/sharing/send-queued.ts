@@ -29,12 +29,17 @@ const OPERATIONS: readonly Operation[] = [
 ];
 
 /** Faults that are not the write's own, so that the next would meet them too. */
-const PASSING = /^(remote_\w+|busy|disk_full|read_only|damaged|newer_format|unsafe_store)$/;
+const PASSING =
+  /^((remote|database)_\w+|busy|disk_full|read_only|damaged|newer_format|unsafe_store)$/;
 
-export async function sendQueued(store: Store, context: Context): Promise<Sending> {
+export async function sendQueued(
+  store: Store,
+  context: Context,
+  ids: readonly string[] = queuedIds(store),
+): Promise<Sending> {
   const sending: Sending = { sent: [], failed: [], refused: [] };
   clearOldReceipts(store);
-  for (const id of queuedIds(store)) {
+  for (const id of ids) {
     // Read in its turn, since another process or a redaction may have come first.
     const kept = readOwn(store, id);
     if (!kept || !isQueued(kept)) continue;

@@ -34,7 +34,6 @@ withPostgres("moving from git to PostgreSQL", (server) => {
     expect(await codeOf(remote.clone(), ["join", "--git"])).toBe("remote_moved");
 
     expect((await colleague.ok(["join", "demo"])).joined).toBe(true);
-    await colleague.run(["resend", "--all"]);
     expect(await notesOf(mover)).toEqual(["Before", "After", "Kept"]);
     expect((await colleague.ok(["resend"])).unsent).toEqual([]);
     expect(tip()).toBe(sealed);
@@ -106,6 +105,19 @@ withPostgres("moving from git to PostgreSQL", (server) => {
     expect(await notesOf(mover)).toEqual(["Last in git", "First in the database"]);
   });
 
+  test("a claim whose acknowledgement git lost is found in the database", async () => {
+    const { remote, machines } = await movers("http");
+    const [mover, colleague] = machines;
+    const command = ["task", "claim", (await mover.ok(["task", "add", "Encode"])).id];
+    await remote.set("drop-ack-and-vanish");
+    expect(await codeOf(colleague, command)).toBe("remote_unconfirmed");
+    await remote.set("up");
+    await mover.ok(["share"]);
+    await remote.stop();
+    await colleague.ok(["join", "demo"]);
+    expect(await codeOf(colleague, command)).toBe("already_saved");
+  });
+
   test("a write whose acknowledgement git lost is not doubled after the move", async () => {
     const { remote, machines } = await movers("http");
     const [mover, colleague] = machines;
@@ -116,7 +128,7 @@ withPostgres("moving from git to PostgreSQL", (server) => {
     await mover.ok(["share"]);
     await remote.stop();
     await colleague.ok(["join", "demo"]);
-    await colleague.run(command);
+    expect((await colleague.ok(["resend"])).unsent).toEqual([]);
     expect((await mover.ok(["task", "list"])).tasks).toHaveLength(1);
   });
 });

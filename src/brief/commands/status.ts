@@ -30,7 +30,7 @@ export interface Status extends DocumentMeta {
   unreviewed: number;
   /** What this machine has spent on a model for this store. */
   judge_usage?: Usage;
-  /** The writes that did not reach the shared database, if any, as `resend` takes them. */
+  /** The writes that did not reach the shared log, if any, as `resend` takes them. */
   unsent?: string[];
   /** Beside `unsent`, where they wait for a git remote. */
   unsent_to?: "git";

@@ -13,6 +13,7 @@ import { headOf } from "../../store/log.ts";
 import type { Place } from "../../store/place.ts";
 import { joinGoal } from "../../store/replica/join.ts";
 import { raiseFormat } from "../../store/replica/publish.ts";
+import { queuedIds } from "../../store/replica/queue.ts";
 import type { Store } from "../../store/store.ts";
 import * as field from "../../text/fields.ts";
 import { lines } from "../../text/style.ts";
@@ -20,6 +21,7 @@ import { count } from "../../text/text.ts";
 import { lookElsewhere, settleJoining } from "../goal-to-join.ts";
 import { type Shared, shareAt } from "../move.ts";
 import { placeFor, placeToShare } from "../places.ts";
+import { takeAlong } from "../take-along.ts";
 
 const ADDRESS =
   "Without --git it is PostgreSQL, whose address comes from HANDOFF_DATABASE_URL, " +
@@ -75,9 +77,11 @@ export const share = defineOperation({
     store.mayAsk = context.mayAsk(true);
     const place = placeToShare(store, input);
     if (place.home === "git") await raiseFormat(store, context.author);
+    const queued = queuedIds(store);
     const { published, warnings } = await shareAt(store, place, (message) =>
       context.progress(message),
     );
+    warnings.push(...(await takeAlong(queued, store, context)));
     const state = stateOf(store, place);
     const { wording } = await (await store.replica()).home(place);
     return { published, ...state, join: wording.join(state.goal_id), warnings };
@@ -121,6 +125,7 @@ export const join = defineOperation({
     const store = context.stores.at(namedRoot(env, context.root) ?? defaultRoot(env, goal_id));
     store.mayAsk = context.mayAsk(true);
     const place = placeFor(store, goal_id, where);
+    const queued = queuedIds(store);
     const { joined, kept } = await joinGoal(store, goal_id, place, (message) =>
       context.progress(message),
     ).catch(async (error) => {
@@ -129,6 +134,7 @@ export const join = defineOperation({
     choose(env, store.root);
     const warnings = judge ? agreeToJudge(context, store, judge) : judgeWarnings(store);
     if (kept) warnings.push(`The damaged steward.db is kept as ${kept}.`);
+    warnings.push(...(await takeAlong(queued, store, context)));
     return { joined, ...stateOf(store, place), warnings };
   },
   text: ({ joined, goal_id, root, events, version, warnings }, style) =>

@@ -172,7 +172,7 @@ inEachHome("the front doors of a replica", (promise) => {
   promise("doctor reports the connection and the lag", async (home) => {
     const [laptop, runner] = await home.team(2);
     const check = async (one: Sandbox, env = {}) =>
-      (await one.run(["doctor"], { env })).json.checks.find(({ name }) => name === home.noun);
+      (await one.run(["doctor"], { env })).json.checks.find(({ name }) => name === "database");
     await runner.ok(["add", "notes", "News"]);
     expect(await check(laptop)).toMatchObject({
       ok: true,

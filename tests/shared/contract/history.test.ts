@@ -17,7 +17,8 @@ inEachHome("the shared log", (promise) => {
       restore();
       const refused = await laptop.run(["add", "notes", "Refused at first"]);
       expect([refused.code, refused.error.code]).toEqual([1, home.code("behind")]);
-      expect((await laptop.ok(["status"])).may_be_behind).toContain("restored to an earlier point");
+      const cause = { database: "restored to an earlier point", remote: "it was rewound" };
+      expect((await laptop.ok(["status"])).may_be_behind).toContain(cause[home.noun]);
       expect((await laptop.run(home.join())).error.code).toBe(home.code("behind"));
       expect((await laptop.ok(home.share)).published).toBe(5);
       expect(home.holds("swordfish")).toBe(false);

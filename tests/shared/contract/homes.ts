@@ -20,7 +20,7 @@ abstract class Home {
   /** What `share` and `join` need to be told, as flags and as the library's input. */
   abstract readonly flags: string[];
   abstract readonly input: object;
-  /** How many events `init` and `share` add for this home alone. */
+  /** How many events `init` adds for this home alone. */
   abstract readonly ownEvents: number;
 
   abstract machine(env?: object): Sandbox;
@@ -127,8 +127,7 @@ class GitHome extends Home {
   readonly password = GIT_PASSWORD;
   readonly flags = ["--git"];
   readonly input = { git: true };
-  /** The setting, and the raised format. */
-  readonly ownEvents = 2;
+  readonly ownEvents = 1;
 
   constructor(private readonly remote: GitRemote) {
     super();

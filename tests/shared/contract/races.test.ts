@@ -103,13 +103,14 @@ inEachHome("replicas that race", (promise) => {
     const flood = (async () => {
       while (busy) await greedy.add({ section: "notes", text: `Flood ${written++}` });
     })();
+    await until(() => written > 2, "the flood to be under way");
     await patient.status();
     const versions = [];
     for (let turn = 0; turn < 5; turn++)
       versions.push((await patient.add({ section: "notes", text: `Mine ${turn}` })).version);
     busy = false;
     await flood;
-    expect(written).toBeGreaterThan(1);
+    expect(written).toBeGreaterThan(3);
     expect(versions[4] - versions[0]).toBeLessThan(40);
     await Promise.all([greedy.close(), patient.close()]);
   });

@@ -60,7 +60,8 @@ export class GitHome implements Home, GitSite {
   }
 
   publish(steps: PublishSteps): Promise<number> {
-    return publishLog(this, steps);
+    // A write that comes between the marking and the push would find no branch, so it waits.
+    return inLine(this, () => publishLog(this, steps));
   }
 
   async hasLanded({ append_id, seq }: Sent): Promise<boolean> {

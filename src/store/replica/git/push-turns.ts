@@ -1,4 +1,4 @@
-/** Taking turns at a remote that keeps no queue. */
+/** The line in which the processes of one clone wait to push. */
 
 import { isBusy } from "../../faults.ts";
 import { StoreFolder } from "../../folder.ts";
@@ -8,12 +8,6 @@ import type { GitSite } from "./branch.ts";
 
 /** After this long a writer goes ahead of its machine's line, which only saves lost pushes. */
 const LINE_MS = 10_000;
-
-/** Waits after a lost push. Who has lost often waits less, and so gets ahead of newcomers. */
-export async function backOff(losses: number, attemptMs: number, until: number): Promise<void> {
-  const ms = (Math.random() * attemptMs * 4) / (1 + losses);
-  await new Promise((resolve) => setTimeout(resolve, Math.min(ms, until - Date.now())));
-}
 
 /** The writers of one clone push one at a time. The kernel frees the lock of one that dies. */
 export async function inLine<Result>(

@@ -9,7 +9,7 @@ import { type GitSite, noteContact } from "./branch.ts";
 import { commitFor } from "./commits.ts";
 import { type Checked, isWithin } from "./contact.ts";
 import { remoteFault } from "./faults.ts";
-import { backOff } from "./push-turns.ts";
+import { Pace } from "./push-pace.ts";
 import type { GitOutcome } from "./run.ts";
 
 /** A push that fails while the branch stands still may have met a lock or a broken connection. */
@@ -46,16 +46,22 @@ export class PendingPush<Result> {
 
   private async takeTurns(): Promise<Result> {
     const { cache, contact } = this.site;
-    if (!isWithin(RECENT_MS, contact.read().at)) await this.catchUp(PATIENCE_MS.contact);
+    const pace = new Pace(cache.folder, this.giveUpAt);
+    if ((await pace.standBack()) || !isWithin(RECENT_MS, contact.read().at))
+      await this.catchUp(PATIENCE_MS.contact);
     for (let losses = 0, repeats = 0; ; ) {
       const started = Date.now();
       const pushed = this.inDoubt ?? (await this.decide());
       if (pushed.commit === undefined) return pushed.result;
       const outcome = await cache.push(pushed.commit, pushed.parent);
-      if (outcome.ok) return this.landed(pushed);
+      if (outcome.ok) {
+        await this.landed(pushed);
+        pace.won(started);
+        return pushed.result;
+      }
       const fault = remoteFault(cache.place, outcome);
       if (!isRejection(outcome) && fault.code === "remote_unreachable") this.inDoubt = pushed;
-      if (!outcome.timedOut) await backOff(losses, Date.now() - started, this.giveUpAt);
+      if (!outcome.timedOut) await pace.backOff(losses, Date.now() - started);
       await this.catchUp(outcome.timedOut ? PATIENCE_MS.read : PATIENCE_MS.contact);
       if (this.inDoubt && this.has(endOf(pushed))) return pushed.result;
       if (contact.read().checked?.commit === pushed.parent) {
@@ -65,6 +71,7 @@ export class PendingPush<Result> {
         // The branch has moved on without it, so it can never land.
         this.inDoubt = undefined;
         losses++;
+        pace.lost();
       }
       if (Date.now() > this.giveUpAt) throw tooBusy(this.site);
     }
@@ -91,7 +98,7 @@ export class PendingPush<Result> {
     throw tooBusy(this.site);
   }
 
-  private async landed(pushed: Pushed<Result>): Promise<Result> {
+  private async landed(pushed: Pushed<Result>): Promise<void> {
     this.inDoubt = undefined;
     await this.steps.keep(pushed.batch);
     const checked: Checked = { commit: pushed.commit, ...endOf(pushed) };
@@ -100,7 +107,6 @@ export class PendingPush<Result> {
     } catch {
       // The write is safe, and the next contact makes the note.
     }
-    return pushed.result;
   }
 
   private has({ seq, hash }: Head): boolean {

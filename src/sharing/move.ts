@@ -2,10 +2,12 @@
 import { type Place, placeOf } from "../store/place.ts";
 import type { GitHome } from "../store/replica/git/home.ts";
 import { closeBranch } from "../store/replica/git/moving.ts";
+import { shortRef } from "../store/replica/git/project.ts";
 import { PATIENCE_MS, type Progress } from "../store/replica/home.ts";
 import { publish } from "../store/replica/publish.ts";
 import type { Store } from "../store/store.ts";
 import { StewardError } from "../system/errors.ts";
+import { shellLine } from "../system/program.ts";
 
 export interface Shared {
   published: number;
@@ -42,7 +44,8 @@ export async function shareAt(store: Store, to: Place, progress: Progress): Prom
   const warning = isClosed
     ? `The ${old.wording.name} is closed, and the other replicas are told to follow.`
     : `The ${old.wording.name} was not closed, so other replicas may go on writing there. ` +
-      "Have each of them join here before it writes again.";
+      "Before each writes again, have it run: " +
+      shellLine(["handoff-steward", "join", "--git", to.remote, "--ref", shortRef(to.ref)]);
   return { published, warnings: [warning] };
 }
 

@@ -148,7 +148,7 @@ test("a move takes the others' writes along and closes the old branch, or says s
 
   hook(remote, "! grep -q refs/heads/notes");
   const back = await mover.ok(["share", "--git", "--ref", "handoff-steward/demo"]);
-  expect(back.warnings[0]).toContain("was not closed");
+  expect(back.warnings[0]).toMatch(/was not closed.*--git origin --ref handoff-steward\/demo$/);
   expect(remote.events().join()).toContain("Captions drift");
 
   mover.git(["remote", "add", "alias", remote.url]);

@@ -1,7 +1,7 @@
 /** The many shapes of a clone, and of a user's git config. */
 import { beforeAll, describe, expect, test } from "bun:test";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { addressesIn, pushRoute } from "../../src/store/replica/git/addresses.ts";
 import { BRANCH, GIT_PASSWORD, GIT_USER, GitRemote } from "../support/git-remote.ts";
 import { RELEASED } from "../support/released.ts";
@@ -113,6 +113,20 @@ describe("joining and writing", () => {
     expect(fork.git(["rev-parse", BRANCH])).toBe(tip);
   });
 
+  test("nor does a write count that went to the same path on another host", async () => {
+    const one = remote.clone();
+    await one.ok(["join", "--git"]);
+    one.git(["clone", "--mirror", remote.url, join(one.home, "mirror", "team.git")]);
+    const hosts = `[ $1 = mirror ] && cd ~/mirror || cd ${dirname(remote.path)}; exec sh -c "$2"`;
+    one.git(["config", "core.sshCommand", script(one.home, "ssh", hosts)]);
+    one.git(["config", "ssh.variant", "simple"]);
+    one.git(["remote", "set-url", "origin", "main:team.git"]);
+    one.git(["remote", "set-url", "--push", "origin", "alias:team.git"]);
+    await one.ok(note("Through an alias"));
+    one.git(["remote", "set-url", "--push", "origin", "mirror:team.git"]);
+    expect((await errorOf(one, note("Astray"))).message).toContain("another repository");
+  });
+
   test("a shipped mark cannot name a shipped repository as its remote", async () => {
     const one = remote.clone();
     await one.ok(["join", "--git"]);
@@ -130,6 +144,7 @@ test.each([
   ["https://me:word@example.com/team/app", "git@example.com:team/app.git", false],
   ["https://example.com/team/app.git/", "ssh://git@example.com:2222/team/app", false],
   ["https://example.com/team/app.git", "work:team/app.git", true],
+  ["https://example.com/scm/team/app.git", "ssh://example.com/team/app.git", true],
 ])("%s may be pushed to as %s", (fetch, push, isUnproven) => {
   const listing = `origin\t${fetch} (fetch) [blob:none]\norigin\t${push} (push)\n`;
   const route = pushRoute(addressesIn(listing, "origin"), "origin");

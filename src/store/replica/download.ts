@@ -10,13 +10,19 @@ import { type Batch, PAGE, type SharedLog, type Wording } from "./home.ts";
 export function rewritesIn(rows: readonly EventRow[]): { seq: number; payload_hash: string }[] {
   return rows.flatMap((row) => {
     const event = row.type === "text_redacted" ? eventOf(row) : undefined;
-    return event?.type === "text_redacted" ? listed(event.rewritten) : [];
+    return event?.type === "text_redacted" && isListed(event.rewritten) ? event.rewritten : [];
   });
 }
 
-/** A stranger's redaction may list anything. Folding it is what refuses it. */
-function listed<Item>(items: Item[]): Item[] {
-  return Array.isArray(items) ? items.filter(Boolean) : [];
+/** A stranger's redaction may list anything. */
+function isListed(rewritten: unknown): boolean {
+  return Array.isArray(rewritten) && rewritten.every((item) => Number.isInteger(item?.seq));
+}
+
+function isMalformedRedaction(row: EventRow): boolean {
+  const event = row.type === "text_redacted" ? eventOf(row) : undefined;
+  if (event?.type !== "text_redacted") return false;
+  return typeof event.target !== "string" || !isListed(event.rewritten);
 }
 
 /**
@@ -50,6 +56,7 @@ export async function* download(
       if (row.seq !== head.seq + 1 || row.hash !== chainHash(head.hash, row))
         throw altered(log.wording, head.seq + 1);
       if (actual === row.payload_hash) views.refuseNewer(row, `The shared store ${log.goalId}`);
+      if (isMalformedRedaction(row)) throw malformed(log.wording, row.seq);
       batch.rows.push(row);
       head = { seq: row.seq, hash: row.hash };
     }
@@ -74,10 +81,14 @@ export function altered({ code, name, mendDamage, share }: Wording, seq: number)
 }
 
 /** An event that is chained well, and cannot be folded, is its home's fault and not the disk's. */
-export function foldFault(error: unknown, { code, name, share }: Wording, seq: number): unknown {
+export function foldFault(error: unknown, wording: Wording, seq: number): unknown {
   const fault = storeFault(error, "the replica");
   const isOurs = fault instanceof StewardError && fault.code !== "damaged";
   if (isOurs || isCorrupt(error) || explain(error).code === "disk_full") return error;
+  return malformed(wording, seq);
+}
+
+function malformed({ code, name, share }: Wording, seq: number): StewardError {
   return failure(
     `${code}_damaged`,
     `Event ${seq} in the ${name} is malformed, so it was not taken in.`,

@@ -7,10 +7,16 @@ export interface Addresses {
   push: string[];
 }
 
+/** What is left of an address without its protocol, login and port. */
+interface AddressParts {
+  host: string;
+  path: string;
+}
+
 export interface PushRoute {
   /** The remote's name, or one of its several addresses. */
   target: string;
-  /** Its host has another name, so only a fetch can show that it is the same. */
+  /** It is spelt otherwise, so only a fetch can show that it is the same repository. */
   isUnproven: boolean;
 }
 
@@ -33,8 +39,13 @@ export function addressesIn(listing: string, remote: string): Addresses {
 
 export function pushRoute({ fetch, push }: Addresses, remote: string): PushRoute {
   const from = partsOf(fetch);
-  const alike = push.filter((url) => partsOf(url).path === from.path);
-  const same = alike.find((url) => partsOf(url).host === from.host);
+  // Some hosts put a folder before the path for one protocol only.
+  const isAlike = ({ path }: AddressParts): boolean =>
+    `/${path}`.endsWith(`/${from.path}`) || `/${from.path}`.endsWith(`/${path}`);
+  const isSame = ({ host, path }: AddressParts): boolean =>
+    host === from.host && path === from.path;
+  const alike = push.filter((url) => isAlike(partsOf(url)));
+  const same = alike.find((url) => isSame(partsOf(url)));
   const url = same ?? alike[0];
   if (!url) throw pushesElsewhere(remote);
   return { target: push.length > 1 ? url : remote, isUnproven: !same };
@@ -50,8 +61,7 @@ export function pushesElsewhere(remote: string): StewardError {
   );
 }
 
-/** What is left of an address without its protocol, login and port. */
-function partsOf(url: string): { host: string; path: string } {
+function partsOf(url: string): AddressParts {
   const [, host = "", path = url] =
     /^[\w+]+:\/\/(?:[^/]*@)?([^/:]*)[^/]*(.*)/.exec(url) ??
     /^(?:[^/]*@)?([^/:]+):(.*)/.exec(url) ??

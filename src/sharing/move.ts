@@ -42,7 +42,8 @@ export async function shareAt(store: Store, to: Place, progress: Progress): Prom
   // No later redaction would reach its copy of the log.
   old.cache.discard();
   const warning = isClosed
-    ? `The ${old.wording.name} is closed, and the other replicas are told to follow.`
+    ? `The ${old.wording.name} is closed, and the other replicas are told to follow. ` +
+      "Delete it once they have, since no later redaction reaches it."
     : `The ${old.wording.name} was not closed, so other replicas may go on writing there. ` +
       "Before each writes again, have it run: " +
       shellLine(["handoff-steward", "join", "--git", to.remote, "--ref", shortRef(to.ref)]);

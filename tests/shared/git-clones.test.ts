@@ -124,7 +124,11 @@ describe("joining and writing", () => {
     one.git(["remote", "set-url", "--push", "origin", "alias:team.git"]);
     await one.ok(note("Through an alias"));
     one.git(["remote", "set-url", "--push", "origin", "mirror:team.git"]);
-    expect((await errorOf(one, note("Astray"))).message).toContain("another repository");
+    // First the mirror is behind, and then it is level.
+    for (const text of ["Astray", "Lost"]) {
+      expect((await errorOf(one, note(text))).message).toContain("another repository");
+      one.git(["fetch"], join(one.home, "mirror", "team.git"));
+    }
   });
 
   test("a shipped mark cannot name a shipped repository as its remote", async () => {

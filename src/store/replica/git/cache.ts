@@ -108,11 +108,15 @@ export class Cache {
     const { target, isUnproven } = await this.route();
     const words = ["push", "--porcelain", "--progress", lease, "--", target, `${commit}:${ref}`];
     const outcome = await this.git(words, PATIENCE_MS.contact);
-    if (!outcome.ok) return outcome;
-    // A fetch that fails says nothing against a push that was acknowledged.
-    if (isUnproven && (await this.fetch(PATIENCE_MS.contact).catch(() => commit)) === expected)
+    // The push found the branch moved, or moved it. A fetch that fails says nothing against that.
+    const hasMoved = outcome.ok || `${outcome.output}`.includes("stale info");
+    if (
+      isUnproven &&
+      hasMoved &&
+      (await this.fetch(PATIENCE_MS.contact).catch(() => commit)) === expected
+    )
       throw pushesElsewhere(remote);
-    replaceFile(join(this.folder, "refs/tip"), `${commit}\n`);
+    if (outcome.ok) replaceFile(join(this.folder, "refs/tip"), `${commit}\n`);
     return outcome;
   }
 

@@ -4,15 +4,17 @@ import { JevStandIn } from "../../support/jev-stand-in.ts";
 import { until } from "../../support/sandbox.ts";
 import { expectAgreement, notesOf } from "../team.ts";
 import { linesOf, write } from "../writers.ts";
-import { CENTRAL, inEachHome } from "./homes.ts";
+import { type AnyHome, CENTRAL, inEachHome } from "./homes.ts";
+
+/** A write through git starts several processes, and tests/shared/git has its larger races. */
+const roundsIn = (home: AnyHome, most: number) => (home.noun === "database" ? most : 1);
 
 inEachHome("replicas that race", (promise) => {
   promise(
     "the proposals of four replicas with four writers on each all land, with one doc_hash",
     async (home) => {
       const machines = await home.team(4);
-      // A write through git starts several processes. tests/shared/git has its longer races.
-      const turns = home.noun === "database" ? 10 : 1;
+      const turns = roundsIn(home, 10);
       const expected: string[] = [];
       await Promise.all(
         machines.flatMap((one, index) =>
@@ -33,7 +35,8 @@ inEachHome("replicas that race", (promise) => {
 
   promise("of contradicting decisions from different replicas, one goes live", async (home) => {
     const machines = await home.team(4);
-    for (const key of ["storage", "queue", "cache"]) {
+    const rounds = roundsIn(home, 3);
+    for (const key of ["storage", "queue", "cache"].slice(0, rounds)) {
       const outcomes = await Promise.all(
         machines.map((one, index) =>
           one.run([
@@ -51,8 +54,8 @@ inEachHome("replicas that race", (promise) => {
     }
     await expectAgreement(machines);
     expect(await machines[0].ok(["status"])).toMatchObject({
-      counts: { decisions: 3 },
-      pending_escalations: 9,
+      counts: { decisions: rounds },
+      pending_escalations: 3 * rounds,
     });
     const rulings = await Promise.all(
       machines.map((one) => one.run(["resolve", "E-1", "--reject", "--by", "lead"])),
@@ -64,7 +67,7 @@ inEachHome("replicas that race", (promise) => {
     "of claims on one task from different replicas, one wins",
     async (home) => {
       const machines = await home.team(4);
-      for (const title of ["Encode", "Upload", "Publish"]) {
+      for (const title of ["Encode", "Upload", "Publish"].slice(0, roundsIn(home, 3))) {
         const { id } = await machines[0].ok(["task", "add", title]);
         const outcomes = await Promise.all(
           machines.map((one) => one.run(["--as", "subagent", "task", "claim", id])),

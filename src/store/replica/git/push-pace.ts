@@ -7,7 +7,7 @@ import { systemCode } from "../../../system/errors.ts";
 import { readIfFile, replaceFile } from "../../../system/files.ts";
 import { isWithin } from "./contact.ts";
 
-/** A clone that lost a push this recently knows that others want to write. */
+/** A clone that met another's write this recently knows that others want to write. */
 const CONTEST_MS = 10_000;
 
 /** Those who keep losing to a clone cannot tell it so. It stands back after this much anyway. */
@@ -24,7 +24,9 @@ interface Run {
   /** When the last one landed, and how long it took. */
   wonAt?: number;
   tookMs?: number;
-  lostAt?: number;
+  commit?: string;
+  /** When a push was lost, or another's came close behind our own. */
+  contestedAt?: number;
 }
 
 export class Pace {
@@ -53,7 +55,7 @@ export class Pace {
       return false;
     }
     const isLong = pushes >= LONGEST_RUN.pushes || !isWithin(LONGEST_RUN.ms, run.startedAt);
-    if (!isLong && !isWithin(CONTEST_MS, run.lostAt)) return false;
+    if (!isLong && !isWithin(CONTEST_MS, run.contestedAt)) return false;
     run.pushes = 0;
     // Now and then it is much longer, which lets in a machine on a slower line.
     await this.pause((ROOM * tookMs) / Math.sqrt(1 - Math.random()) - (Date.now() - wonAt));
@@ -66,17 +68,19 @@ export class Pace {
   }
 
   lost(): void {
-    this.run.lostAt = Date.now();
+    this.run.contestedAt = Date.now();
   }
 
-  won(startedAt: number): void {
-    const { pushes = 0, lostAt } = this.run;
+  won({ commit, parent }: { commit: string; parent: string }, startedAt: number): void {
+    const { pushes = 0, wonAt, contestedAt } = this.run;
+    const wasOvertaken = parent !== this.run.commit && isWithin(CONTEST_MS, wonAt);
     const run: Run = {
       pushes: pushes + 1,
       startedAt: pushes > 0 ? this.run.startedAt : startedAt,
       wonAt: Date.now(),
       tookMs: Date.now() - startedAt,
-      lostAt,
+      commit,
+      contestedAt: wasOvertaken ? Date.now() : contestedAt,
     };
     try {
       replaceFile(this.path, JSON.stringify(run));

@@ -56,7 +56,7 @@ export class PendingPush<Result> {
       const outcome = await cache.push(pushed.commit, pushed.parent);
       if (outcome.ok) {
         await this.landed(pushed);
-        pace.won(started);
+        pace.won(pushed, started);
         return pushed.result;
       }
       const fault = remoteFault(cache.place, outcome);

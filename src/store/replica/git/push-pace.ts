@@ -14,8 +14,11 @@ const CONTEST_MS = 10_000;
 const LONGEST_RUN = { pushes: 24, ms: 10_000 };
 
 /** In the time of one's own push: long enough for another to fetch, decide and push. */
-const ROOM = 4;
+const ROOM = 8;
 const LONGEST_PAUSE_MS = 8000;
+
+/** In the time of one attempt. With eight clones, wider saved pushes but lengthened waits. */
+const SPREAD = 4;
 
 interface Run {
   /** The pushes that followed each other with no room in between, and when the first began. */
@@ -64,7 +67,7 @@ export class Pace {
 
   /** After a push that failed. Who has lost often waits less, and so gets ahead of newcomers. */
   backOff(losses: number, attemptMs: number): Promise<void> {
-    return this.pause((Math.random() * attemptMs * ROOM) / (1 + losses));
+    return this.pause((Math.random() * attemptMs * SPREAD) / (1 + losses));
   }
 
   lost(): void {

@@ -53,10 +53,11 @@ export class PendingPush<Result> {
       const started = Date.now();
       const pushed = this.inDoubt ?? (await this.decide());
       if (pushed.commit === undefined) return pushed.result;
+      const sentAt = Date.now();
       const outcome = await cache.push(pushed.commit, pushed.parent);
       if (outcome.ok) {
+        pace.won(pushed, sentAt);
         await this.landed(pushed);
-        pace.won(pushed, started);
         return pushed.result;
       }
       const fault = remoteFault(cache.place, outcome);

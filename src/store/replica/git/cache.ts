@@ -7,7 +7,6 @@
  */
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { runtime } from "#runtime";
 import { failure, messageOf } from "../../../system/errors.ts";
 import { replaceFile } from "../../../system/files.ts";
 import { Git } from "../../../system/git.ts";
@@ -24,7 +23,6 @@ import {
 import { cacheFault, remoteFault } from "./faults.ts";
 import { BRANCH_PREFIX, checkPlace, type GitProject, projectOf } from "./project.ts";
 import { type GitOutcome, runGit } from "./run.ts";
-import { type BranchFile, LOG_FOLDER, SEAL } from "./segments.ts";
 
 /** They override the user's, for our own repository alone. */
 const SETTINGS = [
@@ -48,15 +46,6 @@ const BROKEN = /bad object|bad ref|corrupt|is empty|necessary objects|not a git 
 
 /** A person may be typing a password. */
 const TYPING_MS = 120_000;
-
-export interface NewCommit {
-  /** Without one it starts the history anew. */
-  parent: string | undefined;
-  message: string;
-  files: Iterable<BranchFile>;
-  /** The files are the whole log, so the parent's are dropped. */
-  isWhole: boolean;
-}
 
 export class Cache {
   readonly folder: string;
@@ -135,61 +124,6 @@ export class Cache {
       .flatMap((line) => line.split(`\t${BRANCH_PREFIX}`)[1] ?? []);
   }
 
-  /** The log's files that differ between two commits, with the id of each that is still there. */
-  async changes(from: string | undefined, to: string): Promise<Map<string, string | undefined>> {
-    const hash = to.length === 40 ? runtime.sha1 : runtime.sha256;
-    const base = from ?? hash(Buffer.from("tree 0\0"));
-    const listed = await this.local([
-      "diff-tree",
-      "-r",
-      "-z",
-      "--no-renames",
-      base,
-      to,
-      "--",
-      LOG_FOLDER,
-      SEAL,
-    ]);
-    const entries = `${listed}`.matchAll(/:\d+ (\d+) \w+ (\w+) \w\0([^\0]*)\0/g);
-    return new Map(
-      Array.from(entries, ([, mode = "", id, path = ""]) => [
-        path,
-        mode.startsWith("100") ? id : undefined,
-      ]),
-    );
-  }
-
-  async blobs(ids: readonly string[]): Promise<Buffer[]> {
-    if (ids.length === 0) return [];
-    const output = await this.local(["cat-file", "--batch"], [`${ids.join("\n")}\n`]);
-    let at = 0;
-    return ids.map(() => {
-      const start = output.indexOf("\n", at) + 1;
-      const [, type, size] = output.toString("latin1", at, start).split(" ");
-      if (type !== "blob")
-        throw cacheFault(this.folder, { ok: false, timedOut: false, output, said: "bad object" });
-      at = start + Number(size) + 1;
-      return output.subarray(start, at - 1);
-    });
-  }
-
-  /** `fast-import` needs no identity, signs nothing, converts no line ends and moves no ref. */
-  async commit({ parent, message, files, isWhole }: NewCommit): Promise<string> {
-    const data = (text: string): string => `data ${Buffer.byteLength(text)}\n${text}\n`;
-    const seconds = Math.floor(Date.now() / 1000);
-    function* script(): Generator<string> {
-      yield "commit refs/draft\nmark :1\n" +
-        `committer handoff-steward <handoff-steward@localhost> ${seconds} +0000\n` +
-        // The id keeps two machines from making one commit. Hosts start no build for this message.
-        data(`${message} [skip ci]\n\nAppend: ${crypto.randomUUID()}\n`) +
-        (parent ? `from ${parent}\n` : "") +
-        (parent && isWhole ? `D ${LOG_FOLDER}\nD ${SEAL}\n` : "");
-      for (const [path, text] of files) yield `M 100644 inline ${path}\n${data(text)}`;
-      yield "\nget-mark :1\nreset refs/draft\n\ndone\n";
-    }
-    return `${await this.local(["fast-import", "--quiet", "--done"], script())}`.trim();
-  }
-
   /** Packs what has piled up, in the background. */
   async tidy(): Promise<void> {
     await this.git(["-c", "gc.auto=1500", "gc", "--auto", "--quiet"], PATIENCE_MS.contact);
@@ -243,7 +177,8 @@ export class Cache {
     return addresses;
   }
 
-  private async local(words: string[], input?: Iterable<string>): Promise<Buffer> {
+  /** Runs a git command that needs no network. */
+  async local(words: string[], input?: Iterable<string>): Promise<Buffer> {
     const outcome = await this.git(words, PATIENCE_MS.work, input);
     if (!outcome.ok) throw cacheFault(this.folder, outcome);
     return outcome.output;

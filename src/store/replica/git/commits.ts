@@ -2,7 +2,7 @@
 import type { LocalStore } from "../../features.ts";
 import { type EventRow, pagedRows, rowsAfter } from "../../log.ts";
 import type { Batch } from "../home.ts";
-import type { NewCommit } from "./cache.ts";
+import type { NewCommit } from "./objects.ts";
 import { type BranchFile, filesOf, firstSeqIn, README, segmentOf } from "./segments.ts";
 
 /** A redaction starts the history anew, since each earlier commit may hold the text. */

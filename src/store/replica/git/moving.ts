@@ -1,10 +1,12 @@
 /** The note that closes a branch whose log has moved, so that nobody goes on writing there. */
+
 import { failure, type StewardError } from "../../../system/errors.ts";
 import { shellLine } from "../../../system/program.ts";
 import { GOAL_ID } from "../../identity.ts";
 import type { GitPlace } from "../../place.ts";
 import type { Wording } from "../home.ts";
 import type { Cache } from "./cache.ts";
+import { makeCommit } from "./objects.ts";
 import { isRefName, shortRef } from "./project.ts";
 import { SEAL } from "./segments.ts";
 
@@ -13,7 +15,12 @@ export async function closeBranch(cache: Cache, commit: string, to: GitPlace): P
   // Each clone has its own names for remotes, and an address may hold a password.
   const where = to.remote === cache.place.remote ? "this" : "another";
   const files = [[SEAL, `Moved to ${to.ref} in ${where} repository.\n`]] as const;
-  const closing = await cache.commit({ parent: commit, message: "Moved", files, isWhole: false });
+  const closing = await makeCommit(cache, {
+    parent: commit,
+    message: "Moved",
+    files,
+    isWhole: false,
+  });
   return (await cache.push(closing, commit)).ok;
 }
 

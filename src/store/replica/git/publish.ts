@@ -1,4 +1,5 @@
 /** Putting a whole log on the branch: at first, or after the branch was lost or altered. */
+
 import { explain } from "../../../system/errors.ts";
 import { identityOf } from "../../identity.ts";
 import { headOf, isRedactedSince } from "../../log.ts";
@@ -7,6 +8,7 @@ import { PATIENCE_MS, type PublishSteps } from "../home.ts";
 import { Branch, type GitSite, noteContact } from "./branch.ts";
 import { wholeLog } from "./commits.ts";
 import { remoteFault } from "./faults.ts";
+import { makeCommit } from "./objects.ts";
 
 export async function publishLog(site: GitSite, steps: PublishSteps): Promise<number> {
   const { store, cache } = site;
@@ -27,7 +29,10 @@ export async function publishLog(site: GitSite, steps: PublishSteps): Promise<nu
   steps.progress(`Publishing ${base.seq} events`);
   const isRedacted = store.read((sql) => isRedactedSince(sql, sound));
   const parent = isRedacted ? undefined : snapshot.commit;
-  const commit = await cache.commit(wholeLog(store, { base, rows: [], rewritten: [] }, parent));
+  const commit = await makeCommit(
+    cache,
+    wholeLog(store, { base, rows: [], rewritten: [] }, parent),
+  );
   const giveUp = async (fault: unknown): Promise<never> => {
     // Nothing arrived, so the store goes on as it was.
     if (explain(fault).code === "remote_refused")

@@ -2,6 +2,7 @@
  * One write on its way to the branch. A remote has no lock, so the push names the commit that the
  * write was decided on, and a write that loses is decided again on the new head.
  */
+
 import { explain, failure, type StewardError } from "../../../system/errors.ts";
 import { type Head, hashAt, headOf } from "../../log.ts";
 import { type Decided, PATIENCE_MS, RECENT_MS, type WriteSteps } from "../home.ts";
@@ -9,6 +10,7 @@ import { type GitSite, noteContact } from "./branch.ts";
 import { commitFor } from "./commits.ts";
 import { type Checked, isWithin } from "./contact.ts";
 import { remoteFault } from "./faults.ts";
+import { makeCommit } from "./objects.ts";
 import { Pace } from "./push-pace.ts";
 import type { GitOutcome } from "./run.ts";
 
@@ -89,7 +91,7 @@ export class PendingPush<Result> {
       // Another process on this machine may have caught up meanwhile.
       if (decided.batch.base.hash !== checked.hash) continue;
       try {
-        const commit = await cache.commit(commitFor(store, decided.batch, checked.commit));
+        const commit = await makeCommit(cache, commitFor(store, decided.batch, checked.commit));
         return { ...decided, commit, parent: checked.commit };
       } catch (error) {
         if (failures++ > 0) throw error;

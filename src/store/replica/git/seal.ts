@@ -1,8 +1,10 @@
 /** Closing the branch for good, so that no replica writes there once the log has moved. */
+
 import { identityOf } from "../../identity.ts";
 import { PATIENCE_MS, type SharedLog } from "../home.ts";
 import { Branch, type GitSite } from "./branch.ts";
 import { remoteFault } from "./faults.ts";
+import { makeCommit } from "./objects.ts";
 import { SEAL } from "./segments.ts";
 
 export type Pull = (log: SharedLog) => Promise<unknown>;
@@ -28,7 +30,12 @@ export async function sealBranch(site: GitSite, pull: Pull): Promise<void> {
   while (!snapshot.isSealed) {
     const parent = snapshot.commit;
     const message = "Move the log to PostgreSQL";
-    const seal = await cache.commit({ parent, message, files: [[SEAL, NOTICE]], isWhole: false });
+    const seal = await makeCommit(cache, {
+      parent,
+      message,
+      files: [[SEAL, NOTICE]],
+      isWhole: false,
+    });
     const outcome = await cache.push(seal, parent);
     if (outcome.ok) return;
     // Somebody wrote first, or only the acknowledgement was lost.

@@ -3,12 +3,14 @@
  * read, and the replica's own rows stand in for the rest. So a look costs the same however long the
  * history is, and yet an edit anywhere in it is seen.
  */
+
 import type { LocalStore } from "../../features.ts";
 import { chainHash, type EventRow, fromLine, isRedactedSince, rowsAfter } from "../../log.ts";
 import { DamagedRow } from "../../sql.ts";
 import { rewritesIn } from "../download.ts";
 import type { Cache } from "./cache.ts";
 import type { Checked } from "./contact.ts";
+import { changesBetween, readBlobs } from "./objects.ts";
 import { firstSeqIn, SEAL, SEGMENT_EVENTS, segmentAt, segmentOf } from "./segments.ts";
 
 /** A segment's lines. One that is no event, or not the event that belongs there, is a gap. */
@@ -50,7 +52,7 @@ export class BranchSnapshot {
   ): Promise<BranchSnapshot> {
     if (!commit) return new BranchSnapshot(store, commit);
     if (commit === checked?.commit) return new BranchSnapshot(store, commit, checked.seq);
-    const changes = cache.changes(checked?.commit, commit);
+    const changes = changesBetween(cache, checked?.commit, commit);
     // The checked commit may have been purged.
     const files = await (checked ? changes.catch(() => undefined) : changes);
     if (!files) return BranchSnapshot.at(store, cache, commit);
@@ -61,14 +63,17 @@ export class BranchSnapshot {
       if (segment !== undefined) changed.set(segment, []);
       if (segment !== undefined && id) wanted.push([segment, id]);
     }
-    const blobs = await cache.blobs(wanted.map(([, id]) => id));
+    const blobs = await readBlobs(
+      cache,
+      wanted.map(([, id]) => id),
+    );
     const found = wanted.flatMap(([segment], index) => {
       const rows = rowsIn(`${blobs[index]}`);
       changed.set(segment, inPlace(rows, segment));
       return rows.filter((row) => row !== undefined).filter(({ seq }) => Number.isInteger(seq));
     });
     const noteId = files.get(SEAL);
-    const [note] = await cache.blobs(noteId ? [noteId] : []);
+    const [note] = await readBlobs(cache, noteId ? [noteId] : []);
     return new BranchSnapshot(store, commit, checked?.seq, changed, found, note?.toString());
   }
 

@@ -7,6 +7,7 @@
  */
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { runtime } from "#runtime";
 import { failure, messageOf } from "../../../system/errors.ts";
 import { replaceFile } from "../../../system/files.ts";
 import { Git } from "../../../system/git.ts";

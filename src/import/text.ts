@@ -1,0 +1,70 @@
+/** An import's result as a person reads it. */
+import { SECTIONS } from "../document/sections.ts";
+import { sourceName } from "../operations/input-file.ts";
+import { lines, type Style } from "../text/style.ts";
+import { count, visible } from "../text/text.ts";
+import type { ImportResult } from "./result.ts";
+import type { ImportedPart, ImportOutcome } from "./run.ts";
+
+const OUTCOME_LABELS: Record<ImportOutcome, string> = {
+  added: "added",
+  superseded: "kept as history",
+  duplicate: "already there",
+  imported_before: "imported before",
+  held: "held for a person",
+  rejected: "rejected",
+  not_sent: "not sent",
+};
+
+export function importText(
+  { dry_run, files, ignored, counts, parts, warnings }: ImportResult,
+  style: Style,
+): string {
+  const row = ({
+    file,
+    line,
+    section,
+    text,
+    outcome,
+    entry,
+    escalation,
+    reason,
+    conflicts = [],
+  }: ImportedPart): string => {
+    const place =
+      files.length > 1
+        ? `${style.line(file.split("/").at(-1) ?? "", 24)}:${line ?? ""}`
+        : line
+          ? `line ${line}`
+          : "";
+    const why = [OUTCOME_LABELS[outcome], escalation, reason, ...conflicts, entry]
+      .filter(Boolean)
+      .join(" ");
+    const remark = outcome === "added" ? "" : ` ${(reason ? style.warn : style.dim)(`[${why}]`)}`;
+    const where = style.dim(place.padEnd(files.length > 1 ? 28 : 9));
+    return `  ${where} ${section.padEnd(14)} ${style.line(text, 80)}${remark}`;
+  };
+  const tally = Object.entries(counts).flatMap(([name, amount]) =>
+    amount > 0 ? `${amount} ${OUTCOME_LABELS[name as ImportOutcome]}` : [],
+  );
+  const added = SECTIONS.flatMap((name) => {
+    const amount = parts.filter(
+      ({ section, outcome }) => section === name && outcome === "added",
+    ).length;
+    return amount > 0 ? `${name} ${amount}` : [];
+  });
+  const origin =
+    files.length === 1 ? style.line(sourceName(files[0] ?? "")) : count(files.length, "file");
+  const outcomes = tally.join(", ") || "nothing to add";
+  const total = `${count(parts.length, "part")} from ${origin}: ${outcomes}.`;
+  return lines(
+    parts.filter(({ reason }) => dry_run || reason).map(row),
+    dry_run ? `Dry run, nothing was written. ${total}` : total,
+    added.length > 0 && style.dim(`  ${added.join(", ")}`),
+    ignored.length > 0 && style.dim(`Not read: ${style.line(ignored.join(", "), 300)}`),
+    !dry_run &&
+      parts.some(({ escalation }) => escalation) &&
+      "See what waits for a person with: handoff-steward escalations",
+    warnings.map((warning) => style.warn(`Warning: ${visible(warning)}`)),
+  );
+}

@@ -70,6 +70,7 @@ export const importPath = defineOperation({
       ignored,
       counts: Object.fromEntries(amounts),
       parts,
+      tasks: [],
       warnings: [
         ...goalWarning(parsed.parts, parts),
         ...parsed.warnings,

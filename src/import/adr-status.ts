@@ -5,127 +5,93 @@
 import { parseDocument } from "yaml";
 import { isRecord } from "../text/json.ts";
 import { type Block, labelOf } from "./blocks.ts";
+import { LINK_LABEL, replacementIn, restHolds } from "./replacement.ts";
+import { type AdrState, REPLACED, STATUS, stateOf } from "./status-words.ts";
 import { isLabel, type Topic } from "./topic.ts";
-
-export type AdrState = "accepted" | "proposed" | "rejected" | "retired";
 
 export interface AdrStatus {
   /** Missing if the record does not say. */
   state?: AdrState;
-  /** It is replaced only in part, so it stays in force whatever other records say. */
-  partly: boolean;
+  /** What it gives as its status, if that is no known word. */
+  unknown?: string;
   /** The words that name the other records. */
   replaces: string[];
   replacedBy: string[];
+  /** The same for replacements in part. */
+  amends: string[];
+  amendedBy: string[];
 }
 
-const REPLACED = "super[sc]eded|replaced|obsoleted";
-const PARTLY =
-  /\b(?:partly|partial(?:ly)?|parts?|portions?|sections?|clauses?|only)\b|\d['’]s\b|§|部分|一部/i;
-const STATUSES: [AdrState, string][] = [
-  [
-    "retired",
-    `${REPLACED}|deprecated|obsolete|retired|reversed|reverted|revoked|已?废弃|` +
-      "已?被.{0,20}(?:取代|替代)|已取代|廃止|置換済み|폐기|대체됨|заменено|устарело|" +
-      "reemplazad[oa]|obsolet[oa]|ersetzt",
-  ],
-  [
-    "rejected",
-    "rejected|declined|withdrawn|abandoned|not accepted|已?拒绝|已?否决|却下|отклонено|" +
-      "rechazad[oa]|abgelehnt",
-  ],
-  [
-    "proposed",
-    "proposed|pending|draft|on hold|deferred|postponed|(?:under|in) (?:review|discussion)|open|" +
-      "提议|提案中?|草案|待定|保留|предложено|propuest[oa]",
-  ],
-  [
-    "accepted",
-    "accepted|approved|active|adopted|implemented|implementable|decided|final|已?接受|已?采纳|" +
-      "承認済?み?|採用|принято|aceptad[oa]",
-  ],
-];
-const OPENINGS = STATUSES.map(
-  ([status, words]) => [status, new RegExp(`^(?:${words})(?![a-z])`, "i")] as const,
-);
-
-/** The status with which a text opens, after any date or decoration. */
-export function stateOf(text: string): AdrState | undefined {
-  const words = text
-    .slice(0, 200)
-    .replace(/~~.*?~~/g, "")
-    .replace(/^[^\p{L}]+/u, "");
-  return OPENINGS.find(([, opening]) => opening.test(words))?.[0];
-}
-
-const REPLACED_BY = new RegExp(
-  `(?:${REPLACED})[ _-](?:by|with)[*_:\\s]*(.*)|被(.{1,40}?)(?:取代|替代)`,
-  "i",
-);
-const REPLACES = /\b(?:super[sc]edes|replaces|obsoletes|reverses)\b[*_:\s]*(.*)/i;
+const EMPTY_FIELD = /^[^\p{L}\p{N}]*(?:(?:none|null|n\/?a|nothing)\b|$)/iu;
+/** Below a status, a sentence that happens to open with "dropped" or "no longer" gives none. */
+const LATER_STATUS =
+  /^\P{L}*(?:Accepted|Approved|Rejected|Withdrawn|Deprecated|(?:\p{L}+(?:\P{L}+|$)){1,4}$)/u;
+/** Lines that stand in a status section and are no status. */
+const ASIDE = /^\W*(?:see|relate[sd]|extends|clarifie[sd]|depends|builds|follows|supplements)\b/i;
 
 /**
  * `statements` are the record's words about its status. In `prose`, only a sentence about the
  * record itself counts.
  */
 export function adrStatusOf(statements: readonly string[], prose: string): AdrStatus {
-  const adrStatus: AdrStatus = { partly: false, replaces: [], replacedBy: [] };
+  const adrStatus: AdrStatus = { replaces: [], replacedBy: [], amends: [], amendedBy: [] };
   const said = new Set<AdrState | undefined>();
-  for (const clause of [...statements.flatMap(clausesOf), ...ownSentences(prose)]) {
-    const [replacedBy, replaces] = [REPLACED_BY.exec(clause), REPLACES.exec(clause)];
-    const own = clause.replace(/\[.*?\](?:\(.*?\))?/g, "").split(/\s[—–]\s/)[0] ?? "";
-    const isPartial =
-      PARTLY.test(own) || (replacedBy !== null && namesAnAspect(clause.slice(0, replacedBy.index)));
-    if (isPartial && (replaces || new RegExp(REPLACED, "i").test(clause))) {
-      adrStatus.partly ||= !replaces;
-      if (stateOf(clause) !== "retired") said.add(stateOf(clause));
-    } else if (replaces && (!replacedBy || replaces.index < replacedBy.index)) {
-      adrStatus.replaces.push(
-        replaces[1]?.split(/\b(?:see|amend|extend|relate|refine|build|keep|none)/i)[0] ?? "",
-      );
-      said.add(stateOf(clause));
-    } else if (replacedBy) {
-      const successor = replacedBy[1] ?? replacedBy[2] ?? "";
-      // A form's empty field says nothing.
-      if (/^[^\p{L}\p{N}]*(?:(?:none|null|n\/?a|nothing)\b|$)/iu.test(successor)) continue;
-      adrStatus.replacedBy.push(successor);
-      said.add("retired");
-    } else {
-      said.add(stateOf(clause));
+  const unknown: string[] = [];
+  const isRestKept = statements.some((one) => restHolds(one.replace(/\[.*?\]/g, "")));
+  const clauses = [...statements.map(clausesOf), ownSentences(prose)];
+  for (const [at, clause] of clauses.flatMap((own) => [...own.entries()])) {
+    const state = at === 0 || LATER_STATUS.test(clause) ? stateOf(clause) : undefined;
+    const link = replacementIn(clause);
+    if (!link) {
+      said.add(state);
+      const isField = labelOf(clause.replace(/^[-*] /, "")) && /\d/.test(clause);
+      const isWord = /\p{L}/u.test(clause) && !EMPTY_FIELD.test(clause) && !ASIDE.test(clause);
+      if (isWord && !isField) unknown.push(clause);
+      else if (/[❌❓🚧⏳⛔]/u.test(clause)) unknown.push(clause);
+      continue;
     }
+    if (state !== "retired" && !/^\W*(?:amended|updated|revised)/i.test(clause)) said.add(state);
+    // A form's empty field says nothing.
+    if (EMPTY_FIELD.test(link.others)) continue;
+    const partial = link.partial || isRestKept;
+    if (link.side === "newer") adrStatus[partial ? "amends" : "replaces"].push(link.others);
+    else adrStatus[partial ? "amendedBy" : "replacedBy"].push(link.others);
   }
+  if (adrStatus.amendedBy.length > 0 && !said.has("proposed")) said.add("accepted");
+  if (adrStatus.replacedBy.length > 0) said.add("retired");
   // A status section may list a record's whole life, and it ends in the furthest state.
   const state = (["retired", "rejected", "accepted", "proposed"] as const).find((one) =>
     said.has(one),
   );
-  return { ...adrStatus, state };
+  return { ...adrStatus, state, unknown: state ? undefined : unknown[0]?.trim() };
 }
 
-/** "Accepted (the retry limit is superseded by D-9)" leaves the rest in force. */
-function namesAnAspect(before: string): boolean {
-  if (stateOf(before) !== "accepted") return false;
-  const words = before
-    .replace(/\p{L}+/u, "")
-    .replace(/\b(?:on|and|but|then|later|now|since|it|this|is|was|fully)\b/gi, "");
-  return /\p{L}/u.test(words);
-}
+const LIST_OF_LINKS = /^(.*(?:\bby|edes|amends|replaces)[*_:]*)\n+((?:[-*] .*(?:\n+|$))+)/gim;
 
 /** A link may stand on the line after "Superseded by", or in a list under it. */
 function clausesOf(statement: string): string[] {
-  const joined = statement.replace(
-    /(?<=\bby:?|edes:?|,|\band|\)(?=\n[-*] \[))\n+(?:[-*] )?(?=\[|ADR|\d)/gi,
-    " ",
-  );
-  return joined
-    .split(/\n|;\s|\.\s+(?=super|replace|amend)/i)
+  return statement
+    .replace(LIST_OF_LINKS, (_, verb: string, list: string) =>
+      list.replace(/^[-*](?= )/gm, () => verb),
+    )
+    .replace(/(?<=\bby:?|edes:?|,|\band)\n+(?=\[|ADR|\d)|(?<=\b(?:of|in|the))\n/gi, " ")
+    .split(/\n|;\s|\.\s+(?=super|replace|amend|part)/i)
+    .filter((clause) => clause.trim())
     .map((clause) => clause.slice(0, 1000));
 }
 
+const IN_PART = "(?:(?:partly|partially|in part) )?";
+const NAMED = "(?:\\[|(?:adr|dec|dr|d)[ ‑-]?#?\\d)";
+const SELF = "this(?: adr| decision| record)?";
 const OWN_SENTENCE = new RegExp(
   "(?:^[>*_ ⚠️-]{0,12}(?:note[*_:]+ )?|[.!][*_]{0,2} )" +
-    "(?:this(?: adr| decision| record)? (?:(?:is|was|has been) (?:now )?)?)?" +
-    `((?:super[sc]edes|replaces|(?:${REPLACED}) by)[*_: ]+(?:\\[|` +
-    "(?:adr|dec|dr|d)[ ‑-]?\\d).*?)(?=\\. [A-Z]|$)",
+    `((?:${SELF} (?:(?:is|was|has been) (?:now )?)?)?${IN_PART}` +
+    `(?:super[sc]edes|replaces|amends|(?:${REPLACED}|amended) ${IN_PART}by)[*_: ]+${NAMED}.*?|` +
+    `${SELF} ${IN_PART}(?:super[sc]edes|replaces|amends) [^.\\n]{1,80}?` +
+    `\\b(?:of|in|from) ${NAMED}.*?|` +
+    `(?:the|these|this|parts?) [^.\\n]{1,60}? (?:is|are|ha(?:s|ve) been) ` +
+    `super[sc]eded by ${NAMED}.*?)` +
+    "(?=\\. [A-Z]|$)",
   "gim",
 );
 
@@ -137,9 +103,10 @@ function ownSentences(prose: string): string[] {
   return [...outsideFences.matchAll(OWN_SENTENCE)].map(([, clause = ""]) => clause.slice(0, 1000));
 }
 
-export const STATUS =
-  /^[^\p{L}]*(?:status|state|状态|ステータス|状態|상태|статус|estado|statut)[^\p{L}]*$/iu;
-const LINK = /^(?:super[sc]ede[sd]|replace[sd]|obsolete[sd])(?:[ _-]?by)?$/i;
+/** "State" also names a subject, as in "State: Redux", so it counts only with a known status. */
+function isStatusField(label: string, value: string): boolean {
+  return STATUS.test(label) && (!/state/i.test(label) || !!stateOf(value));
+}
 
 /** Invalid YAML gives what can be read of it. The caller keeps the whole text in any case. */
 export function frontMatterFields(frontMatter: string): Record<string, unknown> {
@@ -161,13 +128,17 @@ export function frontMatterFields(frontMatter: string): Record<string, unknown> 
 export function frontMatterStatements(frontMatter: string): string[] {
   const fields = Object.entries(frontMatterFields(frontMatter)).flatMap(([name, value]) => {
     const words = [value].flat().filter((one) => typeof one === "string");
-    return statementOf(name.replace(/[_-]?by$/i, " by"), words.join(", "));
+    return statementOf(
+      name.replace(/[_-]|(?<=[a-z])(?=[A-Z])|(?<=ed)(?=by$)/g, " "),
+      words.join(", "),
+    );
   });
   return fields.length > 0 ? fields : fieldStatements(frontMatter);
 }
 
 function statementOf(label: string, value: string): string[] {
-  return STATUS.test(label) ? [value] : LINK.test(label) ? [`${label} ${value}`] : [];
+  if (isStatusField(label, value)) return [value];
+  return LINK_LABEL.test(label.replaceAll("-", " ")) ? [`${label} ${value}`] : [];
 }
 
 /** The `Status:` and `Supersedes:` fields in a text, also as bullets or as a table's rows. */
@@ -195,7 +166,8 @@ export function titleStatements(whole: string): string[] {
       "iu",
     ).test(words) ||
     (stateOf(words) !== undefined &&
-      /^[^\p{L}]*(?:[a-zа-я]+|on hold|已?\p{sc=Han}{2})[^\p{L}]*$/iu.test(words));
+      !/^(?:rfc|archived|historical|inactive|expired|outdated|dropped|denied)/i.test(words) &&
+      /^[^\p{L}]*(?:[a-zа-яéè]+|on hold|已?\p{sc=Han}{2})[^\p{L}]*$/iu.test(words));
   const opening =
     /^[^\p{L}]*(super[sc]eded|deprecated|reversed|rejected|proposed)[*_]*[:\]]/iu.exec(title)?.[1];
   const struck =
@@ -215,15 +187,17 @@ export function statementsOf({ title, blocks, children }: Topic): string[] {
       proseOf(child.blocks),
       ...labels.map((label) => `${label.written}\n${proseOf(label.blocks)}`),
     ].join("\n");
-    if (STATUS.test(child.title))
+    if (isStatusField(child.title, prose))
       return [prose.replace(/^[-*] \[ \].*$|(?<=^[-*] )\[x\]/gim, ""), ...fieldStatements(prose)];
-    if (LINK.test(child.title)) return [`${child.title} ${prose.replaceAll("\n", " ")}`];
+    if (LINK_LABEL.test(child.title)) return [`${child.title} ${prose.replaceAll("\n", " ")}`];
     if (isLabel(child))
       return [
         ...statementsOf(child).slice(titleStatements(child.title).length),
         ...fieldStatements(child.title),
       ];
-    return fieldStatements(/^(?:meta|links|related)/i.test(child.title) ? prose : child.title);
+    return fieldStatements(
+      /^(?:meta|links|related|more info)/i.test(child.title) ? prose : child.title,
+    );
   };
   // A table of one row may give the fields as its columns.
   const rows = blocks.flatMap(({ kind, items }) =>

@@ -7,9 +7,9 @@ import { badInput, messageOf } from "../system/errors.ts";
 import { matchName } from "../text/ids.ts";
 import { isRecord, nestsDeeperThan } from "../text/json.ts";
 import { LIMITS, oneLine } from "../text/text.ts";
-import { stateOf } from "./adr-status.ts";
 import { saysNothing } from "./blocks.ts";
 import type { Source, SourcePart } from "./part.ts";
+import { stateOf } from "./status-words.ts";
 import { matchTitle } from "./titles.ts";
 
 /** What a store notes about a document or an entry. The store that takes them in keeps its own. */

@@ -1,14 +1,13 @@
 /** From files to parts: each file is read by its shape. Pure, and nothing in a file is ever run. */
 import { readJson } from "./json.ts";
 import { resolveSuccessors } from "./lineage.ts";
+import { asMarkdown } from "./markup.ts";
 import { outlineOf } from "./outline.ts";
 import { isOwnMarkdown, readOwnMarkdown } from "./own-markdown.ts";
 import { fit, type ParsedSources, type Source, type SourcePart } from "./part.ts";
 import { Placement } from "./place.ts";
-import { type DecisionRecord, isRecordFile, recordOfFile, stemOf } from "./records.ts";
-
-const TEMPLATE = /^(?:[a-z]*[-_]?[\dxn]*[-_])?_?(?:adr[-_]|decision[-_]|handoff[-_])?template$/;
-const INDEX = /^_?(?:readme|index|toc)$/;
+import { type DecisionRecord, isRecordFile, recordOfFile } from "./records.ts";
+import { scaffoldingNote, scaffoldingOf } from "./scaffolding.ts";
 
 function isJson({ file, text }: Source): boolean {
   return /\.jsonl?$/i.test(file) || /^\s*(?:\{\s*"|\[\s*\{)/.test(text);
@@ -19,16 +18,17 @@ export function readSources(
   progress: (message: string) => void = () => {},
 ): ParsedSources {
   const records: DecisionRecord[][] = [];
-  const indexes = sources.length > 1 ? sources.filter(({ file }) => INDEX.test(stemOf(file))) : [];
+  const indexes: Source[] = [];
   const parts = sources.flatMap((source): SourcePart[] => {
     const { file, text } = source;
     progress(`Reading ${file}`);
     if (isJson(source)) return readJson(source);
     if (isOwnMarkdown(text)) return readOwnMarkdown(source);
-    // These look like records, or like lists of decisions, and are neither.
-    if (TEMPLATE.test(stemOf(file)) || indexes.includes(source))
-      return [{ file, line: 1, section: "notes", content: { text } }];
-    const outline = outlineOf(text);
+    const markdown = { file, text: asMarkdown(source) };
+    const scaffolding = scaffoldingOf(markdown, sources.length === 1);
+    if (scaffolding === "index") indexes.push(markdown);
+    if (scaffolding) return [scaffoldingNote(source, scaffolding)];
+    const outline = outlineOf(markdown.text);
     if (isRecordFile(file, outline)) {
       const record = recordOfFile(file, outline);
       records.push([record]);

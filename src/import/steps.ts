@@ -8,6 +8,7 @@ import { findRequest, type ProposalRecord } from "../gate/fold/proposals.ts";
 import type { Sql } from "../store/sql.ts";
 import { LIMITS, oneLine } from "../text/text.ts";
 import type { SourcePart } from "./part.ts";
+import { Recuts } from "./recut.ts";
 
 export interface Step {
   part: SourcePart;
@@ -77,6 +78,7 @@ class Fitter {
   private stateLength: number;
   /** The details of the statements that this import proposes, by fingerprint. */
   private readonly proposed = new Map<string, Proposal["content"]>();
+  private readonly recuts = new Recuts(() => this.liveEntriesUnder("import:"));
 
   constructor(private readonly sql: Sql) {
     this.stateLength = liveEntry(sql, "current_state")?.text.length ?? 0;
@@ -85,7 +87,7 @@ class Fitter {
   fit(step: Step): void {
     const { part, proposal } = step;
     const { text } = part.content;
-    step.revises = this.earlierRevision(part);
+    step.revises = this.earlierRevision(part) ?? this.recuts.earlierCut(part);
     if (part.retired) {
       const kept = part.id ? latestEntry(this.sql, part.id) : undefined;
       if (kept && kept.status !== "active" && kept.text === text) step.present = kept.id;
@@ -129,18 +131,21 @@ class Fitter {
     });
   }
 
-  private earlierRevision({ record, content }: SourcePart): Entry | undefined {
-    if (!record) return undefined;
-    const prefix = recordPrefix(record);
+  private liveEntriesUnder(prefix: string): Entry[] {
     const requests = this.sql.column<string>(
       "SELECT request_id FROM proposals WHERE request_id > ? AND request_id < ? ORDER BY number",
       prefix,
       `${prefix}~`,
     );
-    const entries = requests.flatMap((request) => {
+    return requests.flatMap((request) => {
       const id = entryOf(this.sql, findRequest(this.sql, request) as ProposalRecord);
       return (id && liveEntry(this.sql, id)) || [];
     });
+  }
+
+  private earlierRevision({ record, content }: SourcePart): Entry | undefined {
+    if (!record) return undefined;
+    const entries = this.liveEntriesUnder(recordPrefix(record));
     // Two logs may share a file name and a number, so the titles must agree too, apart from their
     // status.
     const name = (text: string): string =>

@@ -20,8 +20,21 @@ const COMMON_GROUND = 0.5;
 const NO_CHANCE = 3;
 const APART = 0.6;
 
+const DATE = /\d{4}-\d\d-\d\d/.source;
+/** A decision record's title may give its number and the day it was made, which claim nothing. */
+const FILING = new RegExp(
+  `^(?:\\[?(?:ADR|DEC|DR|D)[ -]?\\d+\\]?[.:]?|\\d{1,4}\\.(?= ))|` +
+    `^\\W?${DATE}\\W?(?= [—–|-] |:| \\p{Lu})|` +
+    `(?<= [—–|·-] )${DATE}(?=$| [—–|·-] )`,
+  "gu",
+);
+
+function withoutFiling(text: string): string {
+  return text.replace(/^.{1,300}(?=\n)/, (title) => title.replace(FILING, ""));
+}
+
 export function noteOf(text: string): ParsedNote {
-  const clauses = read(text);
+  const clauses = read(withoutFiling(text));
   const heading = wordsOf(BOLD_LABEL.exec(text)?.[0] ?? "")
     .filter(({ kind }) => kind !== "function" && kind !== "mark" && kind !== "number")
     .map(({ term }) => term);

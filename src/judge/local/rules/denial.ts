@@ -8,6 +8,7 @@ import { quote, type Rule } from "./rule.ts";
 const isRequiring = anyOf("require");
 const isRefusal = anyOf("reject block ignore drop remove end fail optional hide soft_delete");
 const isComparing = anyOf("under above over than before after");
+const isTiming = anyOf("before after during");
 const isRestricting = anyOf("only");
 
 export const denial: Rule = (ours, theirs) => [...denies(ours, theirs), ...denies(theirs, ours)];
@@ -50,8 +51,9 @@ function isAffirmed(item: ClauseItem, { clause }: ClauseSide): boolean {
   return mentions.some((theirs) => !saysWhen(theirs, item) && !isFragment(item, theirs));
 }
 
-/** "Lint before merging" does not ask for a merge. */
+/** "Lint before merging" does not ask for a merge, and "not after a merge" forbids none. */
 function saysWhen({ under }: ClauseItem, denied: ClauseItem): boolean {
+  if (isTiming(denied.before) && under !== denied.under) return true;
   return under === "if" || ((under === "before" || under === "after") && under !== denied.under);
 }
 

@@ -182,6 +182,8 @@ test.each([
   ["2024-05-09: Queues\nQueues have a prefix.", "2024-02-01: Keys\nKeys have a tenant.", false],
   ["D-2 — Queues — 2024-05-09\nAdd a prefix.", "D-1 — Keys — 2024-02-01\nAdd a tenant.", false],
   ["2. Orders\nOrders are stored in MongoDB.", "1. Data\nOrders are stored in PostgreSQL.", true],
+  ["Merge jobs-redis into main-redis", "Merge jobs-mongo into main-mongo", false],
+  ["Merge the order data into MySQL", "Merge the order data into PostgreSQL", true],
   ["2. Lint\nDo not run lint after save.", "1. Lint\nRun lint after save.", true],
 ])("%p against %p is held: %p", (ours, theirs, isHeld) => {
   const statement = (id: string, text: string) => ({ id, section: "decisions", text });

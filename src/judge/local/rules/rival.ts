@@ -8,6 +8,8 @@ import { against, pairsOf, type Rule } from "./rule.ts";
 const isAdding = anyOf(
   "also support fallback accept compatible both either than benchmark compare",
 );
+const isRemoving = anyOf("remove");
+const isMerging = anyOf("merge combine");
 const isSole = anyOf("only default");
 const descriptions = new Map<string, Vocabulary>();
 
@@ -26,7 +28,17 @@ function chosen({ own, clause }: ClauseSide): ClauseItem[] {
     !clause.units.some(isSole)
   )
     return [];
-  return own.filter(({ denied, under }) => !denied && under !== "if" && under !== "for");
+  return own.filter(
+    (item) =>
+      !item.denied && item.under !== "if" && item.under !== "for" && !isTidied(item, clause),
+  );
+}
+
+/** To remove a thing, or to merge two of its instances, is not to choose it over another. */
+function isTidied(item: ClauseItem, { items }: ClauseSide["clause"]): boolean {
+  const earlier = items.slice(0, items.indexOf(item));
+  if (!item.under && earlier.slice(-2).some(isRemoving)) return true;
+  return earlier.some(isMerging) && items.filter((other) => isSame(item, other)).length > 1;
 }
 
 /** The "support" of "support bot". */

@@ -15,6 +15,10 @@ export interface TextItem {
   line: number;
   /** Without its bullet and checkbox, but with all that is nested in it. */
   text: string;
+  /** Its text as the file has it, if a number or a title was added. */
+  bare?: string;
+  /** Its place in a numbered list. */
+  number?: number;
   /** Set if it has a checkbox. */
   checked?: boolean;
   /** The items nested in it, if it has nothing else below its first line. */
@@ -31,9 +35,9 @@ export function cellsOf(row: string): string[] {
     .map((cell) => cell.trim());
 }
 
-export function asBullet({ text, checked }: TextItem): string {
+export function asBullet({ text, checked, number }: TextItem): string {
   const box = checked === undefined ? "" : checked ? "[x] " : "[ ] ";
-  return `- ${box}${text.replaceAll("\n", "\n  ")}`;
+  return `${number === undefined ? "-" : `${number}.`} ${box}${text.replaceAll("\n", "\n  ")}`;
 }
 
 /** Whether a block carries on from the one before it. */
@@ -100,7 +104,7 @@ export function fieldsOf({ line, text }: TextItem): TextItem[] {
 const NOTHING = new RegExp(
   "^(?:none|nothing|n\\/?a|nil|no|tbd|no (?:\\S+ )?(?:blockers?|issues?|questions?)|" +
     "无|無|暂无|没有|なし|特になし|ありません|없음|(?:пока )?нет|ninguno|ninguna|" +
-    "nada|keine|aucune?|nenhuma?)(?: (?:currently|known|yet|identified|so far|" +
+    "nessun[oa]?|nada|keine|aucune?|nenhuma?)(?: (?:currently|known|yet|identified|so far|" +
     "for now|right now|outstanding|pending|open|at (?:this time|present|the moment)|" +
     "this session))*(?:$|\\s*[.。,，;!(（—–]|\\s-\\s)",
   "i",

@@ -23,6 +23,7 @@ type Title = Pick<Topic, "title" | "level"> & { closes?: boolean };
 
 export function outlineOf(text: string): Outline {
   const lines = text.split("\n");
+  unwrap(lines);
   const frontMatter = takeFrontMatter(lines);
   const tags = new Set(lines.flatMap((line) => (TAG.test(line) ? line.trim() : [])));
   const root: Topic = { title: "", written: "", line: 1, level: 0, blocks: [], children: [] };
@@ -54,6 +55,27 @@ export function outlineOf(text: string): Outline {
     }
   }
   return { frontMatter, root };
+}
+
+/** Blanks a fence around the whole file, which is how a handoff is copied out of a chat. */
+function unwrap(lines: string[]): void {
+  const filled = lines.flatMap((line, at) => (line.trim() ? { line: line.trim(), at } : []));
+  const [opening, ...later] = filled.filter(({ line }) => /^(?:```|~~~)/.test(line));
+  const [, fence, language] =
+    /^(`{3,}|~{3,}) ?(markdown|md|te?xt)?$/i.exec(opening?.line ?? "") ?? [];
+  const closing = later.pop();
+  if (!opening || !fence || !closing?.line.startsWith(fence)) return;
+  const outside = filled.filter(({ at }) => at < opening.at || at > closing.at);
+  // A sentence or a title may stand around Markdown, but under a section a fence is an example.
+  const isWhole = /^m/i.test(language ?? "")
+    ? outside.length <= 2 && outside.every(({ line }) => !line.startsWith("##"))
+    : outside.length === 0;
+  // The first of two blocks of code ends at a bare fence.
+  const endsEarly = later[0]?.line === fence && !/^m/i.test(language ?? "");
+  const hasSections = filled.some(({ line }) => /^(?:##|\*\*)|[:：]$/.test(line));
+  if (!isWhole || endsEarly || !hasSections || later.length % 2 > 0) return;
+  lines[opening.at] = "";
+  lines[closing.at] = "";
 }
 
 /**

@@ -18,6 +18,10 @@ export interface SourcePart {
   under?: readonly string[];
   section: Section;
   content: Content;
+  /** Its text without its number and title, by which a later import knows it. */
+  knownAs?: string;
+  /** It is a standing rule, which is not held against the rest of its own file. */
+  isRule?: boolean;
   /** Its author, where the file names one for each entry. */
   author_ref?: string;
   /** Its id in the store that it comes from. */

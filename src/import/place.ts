@@ -1,4 +1,5 @@
 /** Walks a handoff's outline and gives every piece of it a section. What fits nowhere is a note. */
+import { basename } from "node:path";
 import type { Section } from "../document/sections.ts";
 import {
   asBullet,
@@ -11,6 +12,7 @@ import {
   saysNothing,
   type TextItem,
 } from "./blocks.ts";
+import { inContext, isOneProblem } from "./in-context.ts";
 import { earlierSessions, isSession } from "./journal.ts";
 import type { SourcePart } from "./part.ts";
 import {
@@ -21,6 +23,7 @@ import {
   recordOfTopic,
   stemOf,
 } from "./records.ts";
+import { isRuleFile } from "./rule-words.ts";
 import {
   belongsElsewhere,
   goesStale,
@@ -31,11 +34,13 @@ import {
   type TopicScope,
   under,
 } from "./scope.ts";
+import { takeRules } from "./standing.ts";
 import { matchTitle } from "./titles.ts";
 import { bodyOf, headOf, isLabel, type Outline, type Topic } from "./topic.ts";
 import type { TitleMeaning } from "./vocabulary.ts";
 
 const LOG_FILE = /^(?:\w+[-_ ])?(?:decisions?|adrs?)(?:[-_ ]?(?:log|records?))?$/;
+const PROJECT_BRIEF = /^project[-_]?brief$/;
 const NOTES = /^\W*(?:\w+ )?(?:notes|context)\W*$/i;
 
 const titled = (titles: readonly string[], text: string): string =>
@@ -50,6 +55,7 @@ function labelled({ text }: TextItem): TitleMeaning | undefined {
 export class Placement {
   readonly parts: SourcePart[] = [];
   readonly records: DecisionRecord[] = [];
+  private readonly seen = new Set<string>();
 
   constructor(
     private readonly file: string,
@@ -70,7 +76,8 @@ export class Placement {
           children: [...head.children, ...root.children.slice(1)],
         }
       : root;
-    const start: TopicScope = { trail: [], qualifiers: [], past: false, opening: true };
+    const standing = isRuleFile(file);
+    const start: TopicScope = { trail: [], qualifiers: [], past: false, opening: !standing, standing };
     const below: TopicScope = {
       ...start,
       meaning: isLog ? "decisions" : undefined,
@@ -87,6 +94,16 @@ export class Placement {
     );
     for (const item of itemsOf(listed)) this.placeItem(item, below);
     this.placeAll(top.children, below);
+    if (PROJECT_BRIEF.test(stemOf(file))) this.findGoal();
+  }
+
+  /** A memory bank's project brief opens with the goal, under whatever title. */
+  private findGoal(): void {
+    if (this.parts.some(({ section }) => section === "goal")) return;
+    const first = this.parts.find(
+      ({ section, content }) => section === "notes" && /\n\p{L}/u.test(content.text),
+    );
+    if (first) first.section = "goal";
   }
 
   private placeAll(topics: readonly Topic[], above: TopicScope): void {
@@ -115,6 +132,8 @@ export class Placement {
         this.placeWhole({ ...topic, children: inline }, scope);
       }
       this.placeAll(apart, scope);
+    } else if ((meaning === "blockers" || meaning === "dead_ends") && isOneProblem(topic)) {
+      this.placeAsItem(topic, { ...above, meaning });
     } else if (match ? match.exact || !isOneItem(topic) : isGroup(topic, scope)) {
       this.placeList(topic, scope);
     } else {
@@ -155,6 +174,7 @@ export class Placement {
       if (this.placeLabelled(item, scope)) continue;
       const isRemark =
         item.prose && hasItems && (meaning !== "decisions" || !item.text.startsWith("**"));
+      if (isState && this.placeRules([listOf(item)], { ...scope, meaning: "current_state" }).length === 0) continue;
       if (isState) this.add("current_state", { ...item, text: asBullet(item) }, scope);
       else if (isRemark) this.addNote(item, scope);
       else this.placeItem(item, scope);
@@ -213,8 +233,17 @@ export class Placement {
   /** Adds a topic as one text, less the tasks and labelled lines in it that belong elsewhere. */
   private placeWhole(topic: Topic, scope: TopicScope): void {
     const { meaning, past, trail, qualifiers } = scope;
-    const blocks = topic.blocks.flatMap((block) => this.without(block, scope));
-    const body = bodyOf({ ...topic, blocks });
+    const unplaced = topic.blocks.flatMap((block) => this.without(block, scope));
+    const before = this.parts.length;
+    const blocks = this.placeRules(unplaced, scope);
+    const children = topic.children.flatMap((child) => {
+      const rest = this.placeRules(child.blocks, under(scope, child.title));
+      const isSpent = rest.length + child.children.length === 0 && child.blocks.length > 0;
+      return isSpent ? [] : { ...child, blocks: rest };
+    });
+    const body = bodyOf({ blocks, children });
+    // The rules have taken the titles with them.
+    if (!body && this.parts.length > before) return;
     const isBare = trail.length === 0 || (meaning !== undefined && qualifiers.length === 0);
     if (!body && isBare) return;
     const isList = topic.children.length === 0 && blocks.every(({ kind }) => kind === "list");
@@ -234,11 +263,21 @@ export class Placement {
     this.add(section, { line: topic.line, text: titled(titles, body) }, scope);
   }
 
+  /** Adds the standing rules among these blocks as decisions, and returns what is left. */
+  private placeRules(blocks: Block[], scope: TopicScope): Block[] {
+    const { meaning = "notes", past } = scope;
+    if (past || (meaning !== "notes" && meaning !== "current_state")) return blocks;
+    const { rules, rest } = takeRules(blocks, scope);
+    for (const rule of rules)
+      this.add("decisions", rule, scope, [basename(this.file)]).isRule = true;
+    return rest;
+  }
+
   /** What is left of a block once its tasks and labelled lines are placed. */
   private without(block: Block, scope: TopicScope): Block[] {
     const { meaning, opening, past } = scope;
     const readsLabels = !past && (opening || meaning === "current_state");
-    const readsBoxes = !past && (meaning === undefined || meaning === "current_state");
+    const readsBoxes = !past && !scope.standing && (meaning === undefined || meaning === "current_state");
     const isPlaced = (item: TextItem): boolean => {
       if (item.checked === undefined) return readsLabels && this.placeLabelled(item, scope);
       if (readsBoxes) this.placeItem(item, { ...scope, meaning: "next_actions" });
@@ -268,17 +307,27 @@ export class Placement {
   }
 
   private addItem(section: Section, item: TextItem, scope: TopicScope): void {
-    this.add(section, item, scope, refsOf(scope.qualifiers));
+    const shown = section === "completed" ? item : inContext(item, scope.qualifiers);
+    this.add(section, shown, scope, refsOf(scope.qualifiers));
   }
 
   private add(
     section: Section,
-    { line, text }: TextItem,
+    { line, text, bare }: TextItem,
     { trail }: TopicScope,
     refs?: string[],
-  ): void {
-    this.parts.push({ file: this.file, line, under: trail, section, content: { text, refs } });
+  ): SourcePart {
+    const part: SourcePart = { file: this.file, line, under: trail, section, content: { text, refs } };
+    // The same words under two titles are two parts.
+    if (bare && !this.seen.has(bare)) part.knownAs = bare;
+    if (bare) this.seen.add(bare);
+    this.parts.push(part);
+    return part;
   }
+}
+
+function listOf(item: TextItem): Block {
+  return { kind: "list", line: item.line, text: asBullet(item), items: [item] };
 }
 
 /** An item keeps the titles above it, if they say more than its section does. */

@@ -145,14 +145,18 @@ class Scanner<Title> {
           end = at = this.after(at);
         else break;
       }
-      items.push(this.itemAt(first, end, within === undefined));
+      const item = this.itemAt(first, end, within === undefined);
+      // Markdown counts on where every item is typed as "1.".
+      const before = items.at(-1)?.number;
+      if (item.number === 1 && before !== undefined) item.number = before + 1;
+      items.push(item);
     }
     return { items, end };
   }
 
   private itemAt(start: number, end: number, withNested: boolean): TextItem {
     const [first = "", ...rest] = this.lines.slice(start, end);
-    const [bullet = "", , , box] = BULLET.exec(first) ?? [];
+    const [bullet = "", , digits, box] = BULLET.exec(first) ?? [];
     const indent = rest.reduce(
       (least, line) => (line.trim() ? Math.min(least, indentOf(line)) : least),
       Infinity,
@@ -165,6 +169,7 @@ class Scanner<Title> {
     return {
       line: start + 1,
       text,
+      number: digits === undefined ? undefined : Number(digits),
       checked: box === undefined ? undefined : box !== " ",
       nested: inner?.end === end ? inner.items : undefined,
     };

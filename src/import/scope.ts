@@ -1,6 +1,7 @@
 /** A subsection inherits its parent's section, unless its own title names another. */
 import { labelOf } from "./blocks.ts";
 import { dateIn, isSession } from "./journal.ts";
+import { announcesRules, forbids } from "./rule-words.ts";
 import { matchTitle, onlyGroups, type TitleMatch } from "./titles.ts";
 import { isLabel, type Topic } from "./topic.ts";
 import type { TitleMeaning } from "./vocabulary.ts";
@@ -17,6 +18,8 @@ export interface TopicScope {
    * the whole work.
    */
   opening: boolean;
+  /** It is in a file of standing instructions, such as AGENTS.md. */
+  standing?: boolean;
 }
 
 /** Whether the section holds an entry for each item. The others take a topic whole. */
@@ -41,6 +44,7 @@ export function under(above: TopicScope, title: string, match?: TitleMatch): Top
     trail: [...above.trail, title],
     qualifiers: match?.bare ? above.qualifiers : [...above.qualifiers, title],
     past: above.past,
+    standing: above.standing,
     opening: false,
   };
 }
@@ -51,10 +55,13 @@ export function under(above: TopicScope, title: string, match?: TitleMatch): Top
  */
 export function matchInScope(
   topic: Topic,
-  { meaning, opening, trail }: TopicScope,
+  { meaning, opening, trail, standing }: TopicScope,
 ): TitleMatch | undefined {
   const match = matchTitle(topic.title);
-  if (!match || meaning === "aside") return undefined;
+  if (meaning === "aside") return undefined;
+  if (holdsRules(topic, match, meaning)) return { meaning: "notes", exact: true, bare: false };
+  // Instructions speak of tests, tasks and goals in general, and not of this piece of work.
+  if (!match || (standing && !(match.exact && namesWork(topic.title, match)))) return undefined;
   if (match.exact) {
     // "Decision 2: Use queues" and "Blocker: no key" are items, and "Goal" within a task is that
     // task's.
@@ -68,9 +75,24 @@ export function matchInScope(
   return match.meaning === "aside" ? { ...match, meaning: "notes" } : match;
 }
 
+/** Rules are taken out of notes, so a title over rules ends the list that it stands in. */
+function holdsRules(topic: Topic, match?: TitleMatch, above?: TitleMeaning): boolean {
+  if (above === "decisions" || match?.meaning === "decisions") return false;
+  if (forbids(topic.title)) return true;
+  if (match?.meaning === "blockers") return /gotcha/i.test(topic.title);
+  return !match && !isItemised(above) && announcesRules(topic.title);
+}
+
+function namesWork(title: string, { meaning }: TitleMatch): boolean {
+  const isSpecific = /\S\s+\S|todo|blockers|\p{sc=Han}/iu.test(title);
+  return meaning === "decisions" || (isSpecific && meaning !== "goal" && goesStale(meaning));
+}
+
 /** Whether a topic belongs to another section than the text around it. */
 export function belongsElsewhere(topic: Topic, scope: TopicScope): boolean {
   const { meaning } = matchInScope(topic, scope) ?? {};
+  if (meaning === "notes" && !scope.past && announcesRules(topic.title))
+    return !isItemised(scope.meaning) || !isLabel(topic) || forbids(topic.title);
   if (isNote(meaning) || meaning === scope.meaning) return meaning === "aside" && !isLabel(topic);
   if (scope.past && goesStale(meaning)) return false;
   return isItemised(meaning) || scope.opening;

@@ -25,11 +25,11 @@ const hash = (value: unknown): string => runtime.sha256(JSON.stringify(value)).s
 const recordPrefix = (record: string): string => `import:${hash(record)}:`;
 
 /** Made from the words alone, so it survives a removed entry, a renamed file or new headings. */
-function requestIdOf({ section, content, retired, record }: SourcePart): string {
+function requestIdOf({ section, content, retired, record, knownAs }: SourcePart): string {
   const words = [
     section,
     retired !== undefined,
-    TEXT_FIELDS.map((field) => plain(content[field])),
+    TEXT_FIELDS.map((field) => plain((field === "text" && knownAs) || content[field])),
     content.evidence ?? [],
   ];
   return `${record ? recordPrefix(record) : "import:"}${hash(words)}`;

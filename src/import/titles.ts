@@ -12,7 +12,7 @@ export interface TitleMatch {
 /** Chinese, Japanese and Korean join their words, so only alphabets need a boundary. */
 const LETTER = "[a-zß-ÿа-яё]";
 
-function anyWord(alternatives: readonly string[]): RegExp {
+export function anyWord(alternatives: readonly string[]): RegExp {
   const edge = `(?:(?<!${LETTER})|(?!${LETTER}))`;
   return new RegExp(`${edge}(?:${alternatives.join("|")})${edge}`, "g");
 }
@@ -27,12 +27,12 @@ const PATTERNS = VOCABULARY.map(({ meaning, anywhere, alone }) => ({
 const NUMBERING =
   /^[^\p{L}\p{N}]*(?:(?:\d+(?:\.\d+)*[.)、]?|[a-z][.)]|[ivx]+\.)\s+|[\d一二三四五六七八九十]+[.、])/u;
 const REMARK = /\([^)]*\)|\d{4}[-/.]\d\d?[-/.]\d\d?/g;
-const SEPARATOR = /\s[—–-]+\s|[:,/&、+|]|\s(?:and|и|y|und|et)\s|[与和及]|(?<=\p{sc=Han})と/u;
+const SEPARATOR = /\s[—–-]+\s|[:,/&、+|]|\s(?:and|и|y|e|und|et)\s|[与和及]|(?<=\p{sc=Han})と/u;
 
 /** Words with which a title says more than the name of the section that it leads to. */
 const QUALIFIER = new RegExp(
   "\\b(?:in progress|wip|work(?:s|ing)|branch|git|build|infrastructure|main|backlog|" +
-    "future|roadmap|critical|suggested)\\b|进行中|マイルストーン|フェーズ",
+    "future|roadmap|critical|suggested|known (?:issues?|bugs?|problems?))\\b|已知|既知|进行中|マイルストーン|フェーズ",
 );
 
 function wordsOf(text: string): string {
@@ -41,6 +41,16 @@ function wordsOf(text: string): string {
     .replace(/[^\p{L}\p{N}']+/gu, " ")
     .trim();
 }
+
+/** A title's words in lower case, without its number, symbols and remarks. */
+export function plainTitle(title: string): string {
+  const spelt = title.slice(0, 200).normalize("NFKC").toLowerCase().replaceAll("’", "'");
+  return wordsOf(spelt.replace(NUMBERING, "").replace(REMARK, " "));
+}
+
+/** What a test should show, or how to run it, is no finding. */
+const EXPECTATION =
+  /\b(?:expected|should|plan|steps|checklist|how to|verify|commands?)\b|预期|期望|期待|예상|esperad|attendu|erwartet|attes[oi]|ожида/;
 
 function exactMeaning(words: string): TitleMeaning | undefined {
   const isAll = (pattern: RegExp): boolean => {
@@ -57,7 +67,11 @@ const matches = new Map<string, TitleMatch | undefined>();
 
 export function matchTitle(title: string): TitleMatch | undefined {
   if (matches.size > 10_000) matches.clear();
-  if (!matches.has(title)) matches.set(title, matchUncached(title));
+  if (!matches.has(title)) {
+    const match = matchUncached(title);
+    const expects = match?.meaning === "evidence_log" && EXPECTATION.test(title.toLowerCase());
+    matches.set(title, expects ? { meaning: "aside", exact: true, bare: false } : match);
+  }
   return matches.get(title);
 }
 

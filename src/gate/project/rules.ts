@@ -92,7 +92,7 @@ export class Rulebook {
   }
 
   /** The built-in rules decide, whatever the store's judge: these files stay on the machine. */
-  brokenBy({ text, key, value, scope }: Content, threshold: number): StandingRule | undefined {
+  brokenBy({ text, key, value, scope, refs }: Content, threshold: number): StandingRule | undefined {
     const nearest = this.nearest(text);
     if (nearest.length === 0) return undefined;
     const { conflicts } = this.judge.weigh({
@@ -110,7 +110,15 @@ export class Rulebook {
       (_, at) => (conflicts[at]?.probability ?? 0) > Math.max(threshold, SURE),
     );
     // A decision that only repeats a line of the file breaks none of the others.
-    return broken && !this.stated.has(bare(text)) ? broken : undefined;
+    return broken && !this.isStated(text, refs) ? broken : undefined;
+  }
+
+  /** An imported rule names its file, and has the titles above it around its words. */
+  private isStated(text: string, refs: readonly string[] = []): boolean {
+    if (this.stated.has(bare(text))) return true;
+    if (!refs.some((ref) => /^(?:AGENTS|CLAUDE)\.md$/.test(ref))) return false;
+    const words = bare(text);
+    return [...this.stated].some((rule) => words.includes(rule.replace(/^do not /, "")));
   }
 
   /** Those that name a rival technology, or share a good part of the shorter one's words. */

@@ -63,6 +63,7 @@ export function liveCandidates(
       ]);
   const fingerprint = fingerprintOf(statement.section, statement);
   return entries
+    .filter(({ text }) => !gate.standTogether?.(statement.text, text))
     .map(asCompared)
     .filter((candidate) => !ruledCompatible(sql, fingerprint, candidate.fingerprint));
 }

@@ -27,6 +27,8 @@ export interface Gate {
   readonly obstacle?: string;
   /** Under `review_later`, the rules that decide when the judge gives no answer. */
   readonly fallback?: InstantJudge;
+  /** In an import, whether two texts are known to agree, so that they need no comparing. */
+  readonly standTogether?: (one: string, other: string) => boolean;
 }
 
 export function isModel(judge: Judge | Model): judge is Model {

@@ -1,6 +1,6 @@
 /** What an item needs of its surroundings to make sense when a brief shows it alone. */
 import { labelOf, type TextItem } from "./blocks.ts";
-import { dateIn } from "./journal.ts";
+import { namesSession } from "./journal.ts";
 import { matchTitle } from "./titles.ts";
 import { isLabel, type Topic } from "./topic.ts";
 
@@ -9,11 +9,11 @@ const RANKS = /in progress|future|backlog|roadmap|known|optional|已知|既知|�
 
 /** The item with its number, after the nearest title that says more than its section does. */
 export function inContext(item: TextItem, qualifiers: readonly string[]): TextItem {
-  const title = qualifiers.findLast(
-    (one) => dateIn(one) === undefined && (RANKS.test(one) || !matchTitle(one)?.exact),
-  );
+  const title = qualifiers
+    .slice(qualifiers.findLastIndex(namesSession) + 1)
+    .findLast((one) => RANKS.test(one) || !matchTitle(one)?.exact);
   const number = item.number === undefined ? "" : `${item.number}. `;
-  const heading = title ? `${title.split(" › ").at(-1)}: ` : "";
+  const heading = title ? `${title}: ` : "";
   return { ...item, text: `${heading}${number}${item.text}`, bare: item.text };
 }
 

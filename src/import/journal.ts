@@ -35,8 +35,12 @@ interface Session {
   number: number;
 }
 
+export function namesSession(title: string): boolean {
+  return dateIn(title) !== undefined || SESSION.test(title);
+}
+
 export function isSession(topic: Topic): boolean {
-  return !isLabel(topic) && (dateIn(topic.title) !== undefined || SESSION.test(topic.title));
+  return !isLabel(topic) && namesSession(topic.title);
 }
 
 /** Those of these siblings that a later one has overtaken. */

@@ -77,7 +77,13 @@ export class Placement {
         }
       : root;
     const standing = isRuleFile(file);
-    const start: TopicScope = { trail: [], qualifiers: [], past: false, opening: !standing, standing };
+    const start: TopicScope = {
+      trail: [],
+      qualifiers: [],
+      past: false,
+      opening: !standing,
+      standing,
+    };
     const below: TopicScope = {
       ...start,
       meaning: isLog ? "decisions" : undefined,
@@ -174,7 +180,7 @@ export class Placement {
       if (this.placeLabelled(item, scope)) continue;
       const isRemark =
         item.prose && hasItems && (meaning !== "decisions" || !item.text.startsWith("**"));
-      if (isState && this.placeRules([listOf(item)], { ...scope, meaning: "current_state" }).length === 0) continue;
+      if ((isState || isRemark) && this.placedAsRule(item, scope)) continue;
       if (isState) this.add("current_state", { ...item, text: asBullet(item) }, scope);
       else if (isRemark) this.addNote(item, scope);
       else this.placeItem(item, scope);
@@ -273,11 +279,20 @@ export class Placement {
     return rest;
   }
 
+  private placedAsRule(item: TextItem, scope: TopicScope): boolean {
+    const block: Block = item.prose
+      ? { ...item, kind: "prose", items: [] }
+      : { ...item, kind: "list", items: [item] };
+    const meaning = item.prose ? "notes" : "current_state";
+    return this.placeRules([block], { ...scope, meaning }).length === 0;
+  }
+
   /** What is left of a block once its tasks and labelled lines are placed. */
   private without(block: Block, scope: TopicScope): Block[] {
     const { meaning, opening, past } = scope;
     const readsLabels = !past && (opening || meaning === "current_state");
-    const readsBoxes = !past && !scope.standing && (meaning === undefined || meaning === "current_state");
+    const readsBoxes =
+      !past && !scope.standing && (meaning === undefined || meaning === "current_state");
     const isPlaced = (item: TextItem): boolean => {
       if (item.checked === undefined) return readsLabels && this.placeLabelled(item, scope);
       if (readsBoxes) this.placeItem(item, { ...scope, meaning: "next_actions" });
@@ -317,17 +332,19 @@ export class Placement {
     { trail }: TopicScope,
     refs?: string[],
   ): SourcePart {
-    const part: SourcePart = { file: this.file, line, under: trail, section, content: { text, refs } };
+    const part: SourcePart = {
+      file: this.file,
+      line,
+      under: trail,
+      section,
+      content: { text, refs },
+    };
     // The same words under two titles are two parts.
     if (bare && !this.seen.has(bare)) part.knownAs = bare;
     if (bare) this.seen.add(bare);
     this.parts.push(part);
     return part;
   }
-}
-
-function listOf(item: TextItem): Block {
-  return { kind: "list", line: item.line, text: asBullet(item), items: [item] };
 }
 
 /** An item keeps the titles above it, if they say more than its section does. */

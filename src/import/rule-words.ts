@@ -14,7 +14,8 @@ export function isRuleFile(path: string): boolean {
 
 const FORBIDDING = anyWord([
   "^(?:you |we |agents? )?(?:never|do not|don'?ts?|avoid|(?:must|should) (?:not|never))" +
-    "(?: (?:ever|do|use|touch|edit|modify|change|delete|run|commit)(?: .*)?| the following| th\\S+)?$",
+    "(?: (?:ever|do|use|touch|edit|modify|change|delete|run|commit)(?: .*)?|" +
+    " the following| th\\S+)?$",
   "(?:what|things|files) (?:not to|to never|never to) (?:do|touch|change|edit)|to avoid$",
   "^(?:strictly )?(?:forbidden|prohibited|banned|not allowed|off limits|hands off)|^anti ?patterns",
   "^禁止|^严禁|^不要(?:做|动|修改|碰)|^请勿|やってはいけない|触らない|금지(?: ?사항)?$|하지 말",
@@ -42,15 +43,17 @@ export function announcesRules(title: string): boolean {
 }
 
 const DENIAL =
-  "never|do not|don't|avoid|nunca|jamás|não|jamais|ne pas|niemals|никогда|нельзя|не (?:трог|мен)\\S+";
+  "never|do not|don't|avoid|nunca|jamás|não|jamais|ne pas|niemals|" +
+  "никогда|нельзя|не (?:трог|мен)\\S+";
 const OPENING = "(?:^|[.!:;—] |\\n)[^\\p{L}\\n]*";
 const END = "(?![\\p{L}-])";
 const STRICT = new RegExp(
   `${OPENING}(?:please )?(?:${DENIAL}|always|siempre|sempre|toujours|всегда)${END}|` +
     "\\b(?:must(?![ -]have)|(?:should|shall) (?:not|never)|is (?:forbidden|off.limits))\\b|" +
     "\\b(?:do not|don't|never) (?:touch|edit|modify|change|delete|overwrite|commit|push)\\b|" +
-    "(?<!需)不要|禁止|严禁|切勿|请勿|必须|不得|ては(?:ならない|いけない)|ないこと|ないで|必ず|금지|반드시|지 마|" +
-    "\\bno (?:tocar|toques|modificar)\\b|\\bnicht (?:anfassen|ändern)|\\bnon (?:toccare|modificare)",
+    "(?<!需)不要|禁止|严禁|切勿|请勿|必须|不得|ては(?:ならない|いけない)|ないこと|ないで|しない。|必ず|금지|반드시|지 마|" +
+    "\\bno (?:tocar|toques|modificar)\\b|\\bnicht (?:anfassen|ändern)|" +
+    "\\bnon (?:toccare|modificare)",
   "iu",
 );
 const VERBS =

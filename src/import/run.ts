@@ -8,6 +8,7 @@ import { finish, submitAll } from "../gate/submit.ts";
 import type { Verdict } from "../gate/verdict.ts";
 import type { Sql } from "../store/sql.ts";
 import type { SourcePart } from "./part.ts";
+import { withOwnRules } from "./same-file.ts";
 import { entryOf, type Step, stepsFor } from "./steps.ts";
 
 export const OUTCOMES = [
@@ -77,16 +78,18 @@ export function preview(parts: readonly SourcePart[]): ImportedPart[] {
 
 export class Import {
   readonly warnings = new Set<string>();
+  private readonly gate: Gate;
   private readonly steps: Map<SourcePart, Step>;
   private readonly results = new Map<Step, PartResult>();
   private readonly total: number;
   private judgeIsDown = false;
 
   constructor(
-    private readonly gate: Gate,
+    gate: Gate,
     parts: readonly SourcePart[],
     private readonly options: Options,
   ) {
+    this.gate = withOwnRules(gate, parts);
     this.steps = gate.store.read((sql) => stepsFor(sql, parts, options.author));
     this.total = new Set(this.steps.values()).size;
   }

@@ -79,7 +79,6 @@ export function matchInScope(
 function holdsRules(topic: Topic, match?: TitleMatch, above?: TitleMeaning): boolean {
   if (above === "decisions" || match?.meaning === "decisions") return false;
   if (forbids(topic.title)) return true;
-  if (match?.meaning === "blockers") return /gotcha/i.test(topic.title);
   return !match && !isItemised(above) && announcesRules(topic.title);
 }
 

@@ -9,7 +9,7 @@ import { findSecret } from "../text/secrets.ts";
 import { LIMITS } from "../text/text.ts";
 import type { Source } from "./part.ts";
 
-const TEXT = /\.(?:md|markdown|mdx|txt|adoc|rst)$/i;
+const TEXT = /\.(?:md|markdown|mdx|mdc|txt|adoc|rst)$/i;
 const HINT =
   "Give a handoff file, a decision log, a folder of decision records or a canonical.json.";
 

@@ -32,7 +32,8 @@ const SEPARATOR = /\s[—–-]+\s|[:,/&、+|]|\s(?:and|и|y|e|und|et)\s|[与和�
 /** Words with which a title says more than the name of the section that it leads to. */
 const QUALIFIER = new RegExp(
   "\\b(?:in progress|wip|work(?:s|ing)|branch|git|build|infrastructure|main|backlog|" +
-    "future|roadmap|critical|suggested|known (?:issues?|bugs?|problems?))\\b|已知|既知|进行中|マイルストーン|フェーズ",
+    "future|roadmap|critical|suggested|known (?:issues?|bugs?|problems?))\\b|" +
+    "已知|既知|进行中|マイルストーン|フェーズ",
 );
 
 function wordsOf(text: string): string {
@@ -49,8 +50,10 @@ export function plainTitle(title: string): string {
 }
 
 /** What a test should show, or how to run it, is no finding. */
-const EXPECTATION =
-  /\b(?:expected|should|plan|steps|checklist|how to|verify|commands?)\b|预期|期望|期待|예상|esperad|attendu|erwartet|attes[oi]|ожида/;
+const EXPECTATION = new RegExp(
+  "\\b(?:expected|should|plan|steps|checklist|how to|verify|commands?)\\b|" +
+    "预期|期望|期待|예상|esperad|attendu|erwartet|attes[oi]|ожида",
+);
 
 function exactMeaning(words: string): TitleMeaning | undefined {
   const isAll = (pattern: RegExp): boolean => {

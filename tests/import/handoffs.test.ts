@@ -33,7 +33,7 @@ test.each([
 const SIMPLE = { next_actions: ["Resize posters", "Ship"], blockers: ["No signing key"] };
 
 test.each([
-  ["headings", "## Next steps\n1. Resize posters\n2. Ship\n\n## Blockers\n- No signing key"],
+  ["headings", "## Next steps\n- Resize posters\n- Ship\n\n## Blockers\n- No signing key"],
   [
     "headings without a space",
     "##Next steps\n- Resize posters\n- Ship\n##Blockers\nNo signing key",
@@ -53,10 +53,55 @@ test.each([
     "- **Next steps:**\n  - Resize posters\n  - Ship\n- Blockers:\n\t- No signing key",
   ],
   ["AsciiDoc", "== Next steps\n\n* Resize posters\n* Ship\n\n== Blockers\n\nNo signing key"],
-  ["Chinese", "## 下一步\n1、Resize posters\n2、Ship\n\n【阻塞】\nNo signing key"],
+  ["Chinese", "## 下一步\n・Resize posters\n・Ship\n\n【阻塞】\nNo signing key"],
   ["JSON", '{"nextSteps": ["Resize posters", "Ship"], "blockers": "No signing key"}'],
 ])("sections may be written as %s", (_, text) => {
   expect(placed(text)).toEqual(SIMPLE);
+});
+
+test.each(["1. Back up\n2. Drop", "1、Back up\n2、Drop", "1) Back up\n1) Drop"])(
+  "the steps %p keep their numbers",
+  (steps) =>
+    expect(placed(`## Next steps\n${steps}`)).toEqual({ next_actions: ["1. Back up", "2. Drop"] }),
+);
+
+test.each([
+  ["Obiettivo", "Stato attuale", "Prossimi passi", "Problemi noti"],
+  ["Objectif", "État actuel", "Prochaine étape", "Points bloquants"],
+  ["Ziel", "Aktueller Stand", "Nächste Schritte", "Bekannte Probleme"],
+  ["Objetivo", "Status atual", "Próximas etapas", "Impedimentos"],
+  ["목표", "현재 상태", "다음 단계", "알려진 문제"],
+  ["Цель", "Текущее состояние", "Дальнейшие шаги", "Проблемы"],
+  ["目的", "現状", "次のステップ", "問題点"],
+  ["目标", "当前状态", "待修复", "遗留问题"],
+  ["Goal", "Current Work Focus", "What's Left to Build", "Current Challenges"],
+])("%p, %p, %p and %p name sections", (...titles) => {
+  const meanings = titles.map((title, n) => matchTitle(`📌 ${n + 1}. ${title}`)?.meaning);
+  expect(meanings).toEqual(["goal", "current_state", "next_actions", "blockers"]);
+});
+
+test.each(["```markdown", "```", "````md"])("a file that is one %p block is read", (fence) => {
+  const inside = "## Next steps\n- Resize posters\n- Ship\n## Blockers\n- No signing key";
+  expect(placed(`${fence}\n${inside}\n${fence.replace(/\w+/, "")}\n`)).toEqual(SIMPLE);
+});
+
+test.each([
+  "**File:** `cart.ts`\n\nThe total is a string.\n\n**Fix:** Parse it.",
+  "- Error: no such table\n- Cause: an old dump\n- Tried: a new dump",
+])("one problem is one entry: %p", (body) => {
+  expect(placed(`## Active build error\n${body}`)).toEqual({
+    blockers: [`Active build error\n${body}`],
+  });
+});
+
+test.each(["Test results after the fix (expected)", "Verification plan", "How to verify"])(
+  "%p is no evidence",
+  (title) => expect(Object.keys(placed(`## ${title}\n- The suite passes`))).toEqual(["notes"]),
+);
+
+test("a memory bank's project brief gives the goal", () => {
+  const text = "# Shop\n## Project Overview\nSell bicycle parts.\n## Stack\nBun";
+  expect(placed(text, "projectbrief.md").goal).toEqual(["Project Overview\nSell bicycle parts."]);
 });
 
 test("headings in a fence or a comment are text", () => {
@@ -76,8 +121,8 @@ test("a subheading is one item, unless it only groups items", () => {
     "## Remaining work\n### Port the muxer\n**Files:**\n- mux.ts\n### Low priority\n- Rename\n- Tidy";
   expect(read({ "a.md": text }).parts.map(({ content }) => content)).toEqual([
     { text: "Port the muxer\n**Files:**\n- mux.ts" },
-    { text: "Rename", refs: ["Low priority"] },
-    { text: "Tidy", refs: ["Low priority"] },
+    { text: "Low priority: Rename", refs: ["Low priority"] },
+    { text: "Low priority: Tidy", refs: ["Low priority"] },
   ]);
 });
 
@@ -177,6 +222,11 @@ test("no word is lost, whatever the shape of the file", () => {
     ...[
       "## Blockers: @",
       "## Notes",
+      "## Never",
+      "## Rules @",
+      "- Never @",
+      "Do not @:",
+      "- Rules:",
       "## Decision",
       "### D-1 @",
       "## 2026-01-02 @",
@@ -233,7 +283,7 @@ test("no word is lost, whatever the shape of the file", () => {
       "## @\n---",
     ],
   ];
-  const file = fc.constantFrom("HANDOFF.md", "DECISIONS.md", "0001-record.md");
+  const file = fc.constantFrom("HANDOFF.md", "AGENTS.md", "DECISIONS.md", "0001-record.md");
   const property = fc.property(
     file,
     fc.array(fc.constantFrom(...shapes), { maxLength: 25, size: "max" }),

@@ -92,7 +92,10 @@ export class Rulebook {
   }
 
   /** The built-in rules decide, whatever the store's judge: these files stay on the machine. */
-  brokenBy({ text, key, value, scope, refs }: Content, threshold: number): StandingRule | undefined {
+  brokenBy(
+    { text, key, value, scope, refs }: Content,
+    threshold: number,
+  ): StandingRule | undefined {
     const nearest = this.nearest(text);
     if (nearest.length === 0) return undefined;
     const { conflicts } = this.judge.weigh({

@@ -190,7 +190,8 @@ export const VOCABULARY: Words[] = [
     meaning: "goal",
     anywhere: ["项目目标|プロジェクトの目的|最終目標"],
     alone: [
-      "goals?|objectives?|mission|purpose|目标|目標|目的|목표|목적|цел[ьи]|objetivos?|ziele?|objectifs?|obiettiv[oi]",
+      "goals?|objectives?|mission|purpose|目标|目標|目的|목표|목적|цел[ьи]",
+      "objetivos?|ziele?|objectifs?|obiettiv[oi]",
     ],
   },
 ];

@@ -50,9 +50,12 @@ export const importPath = defineOperation({
     if (sources.every(({ text }) => !text.trim())) {
       throw badInput("bad_input", `${sourceName(path)} is empty.`, "Nothing was imported.");
     }
+    const { sortParts } = await import("./sort.ts");
+    const sorted =
+      store && (await sortParts(await gateFor(context), sources, parsed.parts, progress));
     const job =
-      store &&
-      new Import(await gateFor(context), parsed.parts, {
+      sorted &&
+      new Import(sorted.gate, parsed.parts, {
         author: context.author,
         dryRun: dry_run,
         progress,
@@ -76,6 +79,7 @@ export const importPath = defineOperation({
         ...parsed.warnings,
         ...inheritWarning(sources, store),
         ...personal,
+        ...(sorted?.warnings ?? []),
         ...(job?.warnings ?? []),
       ],
     };

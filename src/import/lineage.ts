@@ -102,6 +102,7 @@ function successorsOf(
   );
   for (const record of records) {
     const { state, unknown, replaces, amends } = record.adrStatus;
+    if (state || unknown) record.part.hasStatus = true;
     // What is not known to be accepted has replaced nothing.
     if (state === "proposed" || state === "rejected" || unknown) continue;
     for (const older of named(record, replaces)) found.get(older)?.whole.add(record);

@@ -17,6 +17,10 @@ export interface SourcePart {
   /** The titles that it stands under. */
   under?: readonly string[];
   section: Section;
+  /** Set once a judge has sorted it: the section that the rules had given it. */
+  guess?: Section;
+  /** The file gives it a status, from which its section follows. */
+  hasStatus?: boolean;
   content: Content;
   /** Its text without its number and title, by which a later import knows it. */
   knownAs?: string;

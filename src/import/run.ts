@@ -35,6 +35,8 @@ export interface ImportedPart extends PartResult {
   file: string;
   line: number | null;
   section: Section;
+  /** Who chose the section in this import. A part that was imported before stays where it is. */
+  sorted_by: "judge" | "rules";
   text: string;
 }
 
@@ -62,6 +64,7 @@ function report(
       file,
       line,
       section: step.proposal.section,
+      sorted_by: part.guess ? "judge" : "rules",
       text: content.text,
       ...own,
       ...(repeats && { outcome: "duplicate" }),

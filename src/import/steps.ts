@@ -7,6 +7,7 @@ import { findEscalation } from "../gate/fold/escalations.ts";
 import { findRequest, type ProposalRecord } from "../gate/fold/proposals.ts";
 import type { Sql } from "../store/sql.ts";
 import { LIMITS, oneLine } from "../text/text.ts";
+import { EarlierImports } from "./earlier.ts";
 import type { SourcePart } from "./part.ts";
 import { Recuts } from "./recut.ts";
 
@@ -24,10 +25,13 @@ export interface Step {
 const hash = (value: unknown): string => runtime.sha256(JSON.stringify(value)).slice(0, 24);
 const recordPrefix = (record: string): string => `import:${hash(record)}:`;
 
-/** Made from the words alone, so it survives a removed entry, a renamed file or new headings. */
-function requestIdOf({ section, content, retired, record, knownAs }: SourcePart): string {
+/**
+ * Made from the words and the rules' section alone, so it survives a removed entry, a renamed file
+ * or another judge.
+ */
+function requestIdOf({ section, guess, content, retired, record, knownAs }: SourcePart): string {
   const words = [
-    section,
+    guess ?? section,
     retired !== undefined,
     TEXT_FIELDS.map((field) => plain((field === "text" && knownAs) || content[field])),
     content.evidence ?? [],
@@ -79,8 +83,10 @@ class Fitter {
   /** The details of the statements that this import proposes, by fingerprint. */
   private readonly proposed = new Map<string, Proposal["content"]>();
   private readonly recuts = new Recuts(() => this.liveEntriesUnder("import:"));
+  private readonly imported: EarlierImports;
 
   constructor(private readonly sql: Sql) {
+    this.imported = new EarlierImports(sql, () => false);
     this.stateLength = liveEntry(sql, "current_state")?.text.length ?? 0;
   }
 
@@ -88,6 +94,9 @@ class Fitter {
     const { part, proposal } = step;
     const { text } = part.content;
     step.revises = this.earlierRevision(part) ?? this.recuts.earlierCut(part);
+    // A revised record and an exported entry have an identity of their own, whatever they say.
+    if (!step.revises && !part.id) step.earlier = this.imported.find(part);
+    if (step.earlier) return;
     if (part.retired) {
       const kept = part.id ? latestEntry(this.sql, part.id) : undefined;
       if (kept && kept.status !== "active" && kept.text === text) step.present = kept.id;

@@ -53,6 +53,7 @@ export function importText(
     ).length;
     return amount > 0 ? `${name} ${amount}` : [];
   });
+  const judged = parts.filter(({ sorted_by }) => sorted_by === "judge").length;
   const origin =
     files.length === 1 ? style.line(sourceName(files[0] ?? "")) : count(files.length, "file");
   const outcomes = tally.join(", ") || "nothing to add";
@@ -61,6 +62,7 @@ export function importText(
     parts.filter(({ reason }) => dry_run || reason).map(row),
     dry_run ? `Dry run, nothing was written. ${total}` : total,
     added.length > 0 && style.dim(`  ${added.join(", ")}`),
+    judged > 0 && style.dim(`The judge sorted ${count(judged, "part")}.`),
     ignored.length > 0 && style.dim(`Not read: ${style.line(ignored.join(", "), 300)}`),
     !dry_run &&
       parts.some(({ escalation }) => escalation) &&

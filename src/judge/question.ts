@@ -56,6 +56,9 @@ that the notes do not support. With no conflict, answer {"conflicts": []}.`;
 const MOST_IDS_LISTED = 64;
 const WHY_CHARACTERS = 400;
 
+export const STRONGER_MODEL =
+  "If it happens again, choose a stronger model with: handoff-steward config set model NAME";
+
 export interface Note extends Candidate {
   readonly basis?: string;
   readonly branch?: string;
@@ -93,39 +96,43 @@ export function sizeOf(notes: readonly Note[]): number {
   );
 }
 
+export function strictObject(properties: object): Record<string, unknown> {
+  const required = Object.keys(properties);
+  return { type: "object", properties, required, additionalProperties: false };
+}
+
 export function promptFor({ goal, live, added }: Notes): Prompt {
   const idOf = (notes: readonly Note[]): object =>
     live.length + added.length <= MOST_IDS_LISTED
       ? { type: "string", enum: notes.map(({ id }) => id) }
       : { type: "string" };
-  const object = (properties: object): Record<string, unknown> => ({
-    type: "object",
-    properties,
-    required: Object.keys(properties),
-    additionalProperties: false,
-  });
   const id = idOf([...live, ...added]);
-  const finding = object({ a: id, b: id, why: { type: "string" }, sure: { type: "boolean" } });
+  const finding = strictObject({
+    a: id,
+    b: id,
+    why: { type: "string" },
+    sure: { type: "boolean" },
+  });
   return {
     system: INSTRUCTIONS,
     input: JSON.stringify({ goal, live: live.map(shown), new: added.map(shown) }),
-    schema: object({ conflicts: { type: "array", items: finding } }),
+    schema: strictObject({ conflicts: { type: "array", items: finding } }),
   };
 }
 
 /** Throws unless the text is the answer that was asked for. In each finding, `a` is a new note. */
 export function findingsIn(text: string, { live, added }: Notes): Finding[] {
-  const mend =
-    "If it happens again, choose a stronger model with: handoff-steward config set model NAME";
   const answer = answerSchema.safeParse(jsonIn(text));
   if (!answer.success)
-    throw new Error(`The model's answer is not the JSON that it was asked for. ${mend}`);
+    throw new Error(`The model's answer is not the JSON that it was asked for. ${STRONGER_MODEL}`);
   const isNew = new Map([...live, ...added].map(({ id }, at) => [id, at >= live.length]));
   return answer.data.conflicts.flatMap(({ a, b, why, sure }) => {
     const invented = [a, b].find((id) => !isNew.has(id));
     if (invented !== undefined) {
       const named = /^[A-Z]-\d{1,12}$/.test(invented) ? ` (${invented})` : "";
-      throw new Error(`The model's answer names an id that it was not sent${named}. ${mend}`);
+      throw new Error(
+        `The model's answer names an id that it was not sent${named}. ${STRONGER_MODEL}`,
+      );
     }
     if (a === b || (!isNew.get(a) && !isNew.get(b))) return [];
     const sides = isNew.get(a) ? { a, b } : { a: b, b: a };
@@ -137,7 +144,7 @@ export function findingsIn(text: string, { live, added }: Notes): Finding[] {
  * Where a server enforces no schema, a model may think aloud first, and put its answer in a code
  * fence.
  */
-function jsonIn(text: string): unknown {
+export function jsonIn(text: string): unknown {
   const answer = text.replace(/^\s*<think>.*?<\/think>/s, "").trim();
   try {
     return JSON.parse(/^```(?:json)?(.*)```$/is.exec(answer)?.[1] ?? answer);

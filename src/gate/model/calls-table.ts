@@ -25,6 +25,7 @@ const SCHEMA = `PRAGMA secure_delete = ON; PRAGMA synchronous = OFF;
     fingerprint TEXT, call INTEGER, PRIMARY KEY (fingerprint, call)) WITHOUT ROWID;
   CREATE TABLE IF NOT EXISTS spending (
     id INTEGER PRIMARY KEY, at INTEGER, input INTEGER, output INTEGER);
+  CREATE TABLE IF NOT EXISTS sortings (question TEXT PRIMARY KEY, answer TEXT, at INTEGER);
   CREATE TABLE IF NOT EXISTS catch_up (oldest TEXT PRIMARY KEY, attempts INTEGER, until INTEGER)`;
 
 /**
@@ -139,6 +140,16 @@ export class Calls {
 
   finish(id: number, outcome: Pick<ModelCall, "answer" | "problem">): void {
     this.sql.run("UPDATE calls SET outcome = ? WHERE id = ?", JSON.stringify(outcome), id);
+  }
+
+  /** How a model sorted the parts of an import. `question` is a hash of what it was asked. */
+  sorting(question: string, now: number): string | undefined {
+    this.sql.run("DELETE FROM sortings WHERE at < ?", now - KEPT_MS);
+    return this.sql.value<string>("SELECT answer FROM sortings WHERE question = ?", question);
+  }
+
+  keepSorting(question: string, answer: string, now: number): void {
+    this.sql.run("INSERT OR REPLACE INTO sortings VALUES (?, ?, ?)", question, answer, now);
   }
 
   /**

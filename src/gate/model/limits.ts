@@ -33,18 +33,29 @@ export function problemOf({ store }: Gate, error: unknown): string {
   return oneLine(maskSecrets(messageOf(error), store.ownKeys()), 700);
 }
 
-export async function readInTime(
+export function readInTime(
   gate: Gate,
   model: Model,
   reading: NotesToRead,
   seconds: number,
-  until = Date.now() + seconds * 1000,
+  until?: number,
 ): Promise<Read> {
+  return askInTime(gate, model, seconds, (one, signal) => readNotes(one, reading, signal), until);
+}
+
+/** `ask` gets the model with its calls counted, and a signal that aborts at the deadline. */
+export async function askInTime<Answer>(
+  gate: Gate,
+  model: Model,
+  seconds: number,
+  ask: (metered: Model, signal: AbortSignal) => Promise<Answer>,
+  until = Date.now() + seconds * 1000,
+): Promise<Answer> {
   if (gate.obstacle) throw new Error(gate.obstacle);
   const deadline = new AbortController();
   const timer = setTimeout(() => deadline.abort(), until - Date.now());
   try {
-    return await readNotes(metered(gate, model), reading, deadline.signal);
+    return await ask(metered(gate, model), deadline.signal);
   } catch (error) {
     if (!deadline.signal.aborted) throw error;
     const isCause = error instanceof Error && error.name !== "AbortError";

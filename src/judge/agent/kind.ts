@@ -6,8 +6,7 @@ import { AGENTS, findPrograms } from "./programs.ts";
 const SENDS =
   "each new decision, dead end, finding or next action is sent to its model, " +
   "with the " +
-  "goal and the live decisions, dead ends and findings. " +
-  "" +
+  "goal and the live decisions, dead ends and findings. So are the files that you import. " +
   "That takes one call on your own plan or key, and a few seconds.";
 
 export const agent: JudgeKind<"agent"> = {

@@ -10,8 +10,8 @@ export const chat: JudgeKind<"chat"> = {
   title: "your chat server",
   note:
     "The judge is your chat server: each new decision, dead end, finding or next action " +
-    "" +
-    "is sent to it, with the goal and the live decisions, dead ends and findings.",
+    "is sent to it, with the goal and the live decisions, dead ends and findings. " +
+    "So are the files that you import.",
   unjudged: "review_later",
   needsConsent: true,
   variables: { plain: ["HANDOFF_CHAT_URL", "HANDOFF_CHAT_MODEL"], secret: ["HANDOFF_CHAT_KEY"] },

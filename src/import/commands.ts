@@ -73,7 +73,6 @@ export const importPath = defineOperation({
       ignored,
       counts: Object.fromEntries(amounts),
       parts,
-      tasks: [],
       warnings: [
         ...goalWarning(parsed.parts, parts),
         ...parsed.warnings,

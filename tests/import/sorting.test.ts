@@ -42,7 +42,7 @@ async function storeThatSorts(sort: (parts) => unknown = sensible, file = HANDOF
 test("a model sorts what the rules guessed, once for a dry run and its import", async () => {
   using store = await storeThatSorts();
   const { box, batches, chat, take, set } = store;
-  const dry = await box.run(["import", "HANDOFF.md", "--dry-run", "--format", "text"]);
+  const dry = await box.run(["import", "HANDOFF.md", "--dry-run", "--output", "text"]);
   expect(dry.stdout).toContain("The judge sorted 4 parts.");
   const result = await take();
   expect(batches).toHaveLength(1);

@@ -37,7 +37,9 @@ export function adrStatusOf(statements: readonly string[], prose: string): AdrSt
   const adrStatus: AdrStatus = { replaces: [], replacedBy: [], amends: [], amendedBy: [] };
   const said = new Set<AdrState | undefined>();
   const unknown: string[] = [];
-  const isRestKept = statements.some((one) => restHolds(one.replace(/\[.*?\]/g, "")));
+  const isRestKept = statements.some((one) =>
+    restHolds(one.slice(0, 1000).replace(/\[.*?\]/g, "")),
+  );
   const clauses = [...statements.map(clausesOf), ownSentences(prose)];
   for (const [at, clause] of clauses.flatMap((own) => [...own.entries()])) {
     const state = at === 0 || LATER_STATUS.test(clause) ? stateOf(clause) : undefined;

@@ -58,9 +58,22 @@ export function divide(topic: Topic): Divided {
   return decided ? { decided, basis: rest } : decidingParagraph(rest);
 }
 
+function cellsIn(row: string): string[] {
+  return row.includes("\n") ? [] : row.split(/; (?=[^:;]{1,40}: )/);
+}
+
+/** "Question: Currency; Decision: Euros" is a question no longer, unlike "Decision: TBD". */
+export function isAnswered(row: string): boolean {
+  return cellsIn(row).some((cell) => {
+    const { label = "", rest = "" } = labelOf(cell) ?? {};
+    const isOpen = /^[\p{P}\s]*(?:(?:tbd|pending|open|undecided)[\p{P}\s]*)?$/iu.test(rest);
+    return (DECISION.test(label) || /^(?:answer|choice|resolution)$/i.test(label)) && !isOpen;
+  });
+}
+
 /** A table's row, whose cells are "Name: value", less its date, author and reasons. */
 export function divideRow(text: string): Divided {
-  const cells = text.includes("\n") ? [] : text.split(/; (?=[^:;]{1,40}: )/);
+  const cells = cellsIn(text);
   const { others = [], own = [] } = Object.groupBy(cells, (cell) => {
     const label = labelOf(cell)?.label ?? "";
     return isMetadata(label) || isRationale(label) ? "others" : "own";

@@ -12,6 +12,7 @@ import {
   saysNothing,
   type TextItem,
 } from "./blocks.ts";
+import { isAnswered } from "./divide.ts";
 import { inContext, isOneProblem } from "./in-context.ts";
 import { earlierSessions, isSession } from "./journal.ts";
 import type { SourcePart } from "./part.ts";
@@ -217,6 +218,7 @@ export class Placement {
   private placeLabelled(item: TextItem, scope: TopicScope): boolean {
     const [meaning, field] = [labelled(item), labelOf(item.text)];
     if (!field || isNote(meaning) || item.checked !== undefined) return false;
+    if (scope.meaning === "decisions" && isAnswered(item.text)) return false;
     if (isItemised(meaning) ? meaning === scope.meaning && !item.nested : !scope.opening)
       return false;
     if (!isItemised(meaning)) {

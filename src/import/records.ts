@@ -57,7 +57,7 @@ export function stemOf(path: string): string {
     .toLowerCase();
 }
 
-const Y_STATEMENT = /^\W*in the context of\b[\s\S]{1,600}?\bwe (?:have )?decided\b/im;
+const Y_STATEMENT = /^\W{0,9}in the context of\b[\s\S]{1,600}?\bwe (?:have )?decided\b/im;
 
 function isNoRecord({ title }: Topic): boolean {
   return STATUS.test(title) || isRationale(title) || isDecisionHeading(title);

@@ -21,8 +21,9 @@ const DECISION_TO_FILL = new RegExp(
     "this section describes our response|describe (?:the|your) decision)",
   "im",
 );
-const DATE_TO_FILL = /^\W*date\W*yyyy-mm-dd\W*$/im;
-const CHOICE_TO_MAKE = /^\W*(?:status\W*)?proposed\W*[|/]\W*(?:accepted|rejected)\W*[|/]/im;
+const DATE_TO_FILL = /^\W{0,9}date\W{0,9}yyyy-mm-dd\W{0,9}$/im;
+const CHOICE_TO_MAKE =
+  /^\W{0,9}(?:status\W{0,9})?proposed\W{0,9}[|/]\W{0,9}(?:accepted|rejected)\W{0,9}[|/]/im;
 const INDEX_NAME = /^_?(?:readme|index|toc)(?:\.[a-z-]{2,5})?$/;
 const ABOUT_RECORDS = /\b(?:adrs?|decisions?)\b|决策|決定/i;
 const LISTED = /^\s*(?:[-*+] |\d+\. |\|(?![\s|:-]*$))/;

@@ -193,3 +193,11 @@ test.each([
   } as never);
   expect(conflicts["D-1"].probability > 0.5).toBe(isHeld);
 });
+
+test("a question with its decision beside it is a decision", () => {
+  const table = "| Question | Decision |\n|-|-|\n| Currency | Euros only |\n| Tax | TBD |";
+  expect(placed(`## Decisions agreed with the client\n${table}`)).toEqual({
+    decisions: ["Question: Currency; Decision: Euros only"],
+    open_questions: ["Question: Tax; Decision: TBD"],
+  });
+});

@@ -31,6 +31,7 @@ import { history } from "./history/commands/history.ts";
 import { exportLog, restore } from "./history/commands/transfer.ts";
 import { verify } from "./history/commands/verify.ts";
 import { importPath } from "./import/commands.ts";
+import { undoImport } from "./import/undo/command.ts";
 import type { Judge } from "./judge/judge.ts";
 import { news } from "./news/commands.ts";
 import { inboxSend } from "./news/send.ts";
@@ -111,6 +112,7 @@ export class Steward {
   readonly submit: Call<ProposalInput & { dry_run?: boolean }, Verdict> = this.bind(submit);
   readonly withdraw: One<typeof withdraw> = this.bind(withdraw);
   readonly import: One<typeof importPath> = this.bind(importPath);
+  readonly undoImport: One<typeof undoImport> = this.bind(undoImport);
 
   readonly status: One<typeof status> = this.bind(status);
   readonly show: Call<Omit<InputOf<typeof show>, "part">, HandoffDocument> = this.bind(show);

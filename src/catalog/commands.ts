@@ -30,6 +30,7 @@ export const GROUPS: Readonly<Record<string, Commands>> = {
     submit: () => import("../gate/commands/submit.ts"),
     withdraw: rule,
     import: () => import("../import/commands.ts"),
+    "undo-import": () => import("../import/undo/command.ts"),
   },
   Read: {
     status: () => import("../brief/commands/status.ts"),

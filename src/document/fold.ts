@@ -48,6 +48,8 @@ export type DocumentEvent = Edit & {
   /** The escalation whose ruling it undoes. */
   reopened?: string;
   redacted?: string;
+  /** The import that it undoes, and the proposals that it takes back. It is the first field. */
+  undone?: { import: string; proposals: string[] };
   /** Other authors' decisions that it retires with no ruling, under `replacements: trust`. */
   trusted?: Pick<Entry, "id" | "author_ref">[];
   /** In a first version: the goal that its entries come from, and what people ruled there. */

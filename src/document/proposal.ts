@@ -69,6 +69,8 @@ export interface Proposal extends Checkout {
   ruling?: { by: string; via: Via };
   /** An imported record that is no longer in force: it enters the history, but is never live. */
   historical?: { superseded_by?: string };
+  /** The import that made it. */
+  import_id?: string;
   /** Fields that this release does not know. They are kept in the log. */
   unknown?: Record<string, unknown>;
 }

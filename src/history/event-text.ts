@@ -21,8 +21,8 @@ export function describeEvent(event: LoggedEvent): string {
         ...event.put.map(({ id }) => `+${id}`),
         ...event.retire.map(({ id, status }) => `${id} ${status}`),
       ];
-      const cause =
-        event.rollback_to === undefined ? "" : ` (back to version ${event.rollback_to})`;
+      const back = event.rollback_to === undefined ? "" : ` (back to version ${event.rollback_to})`;
+      const cause = event.undone ? ` (undoes the import ${event.undone.import})` : back;
       const what = event.redacted ? `${event.redacted} redacted` : changes.join(", ");
       return `version ${event.version}${cause}: ${what}`;
     }

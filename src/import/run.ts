@@ -43,6 +43,7 @@ export interface ImportedPart extends PartResult {
 interface Options {
   author: string;
   dryRun: boolean;
+  importId: string;
   progress: (message: string) => void;
 }
 
@@ -185,6 +186,7 @@ export class Import {
         target: revises.id,
         content: {},
         summary: `${proposal.summary}: no longer in force`,
+        import_id: this.options.importId,
       };
       for await (const verdict of submitAll(this.gate, [removal], this.options)) {
         if (verdict.action === "escalate" || verdict.action === "reject") this.note(step, verdict);
@@ -198,7 +200,7 @@ export class Import {
     this.options.progress(`Importing part ${this.results.size + 1} of ${this.total}`);
     for await (const verdict of submitAll(
       this.gate,
-      steps.map(({ proposal }) => proposal),
+      steps.map(({ proposal }) => ({ ...proposal, import_id: this.options.importId })),
       this.options,
     )) {
       const step = steps[index++] as Step;

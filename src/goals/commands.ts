@@ -16,7 +16,8 @@ import type { Store } from "../store/store.ts";
 import { badInput } from "../system/errors.ts";
 import * as field from "../text/fields.ts";
 import { lines } from "../text/style.ts";
-import { count, oneLine } from "../text/text.ts";
+import { count, oneLine, visible } from "../text/text.ts";
+import { importsOnOffer } from "./importable.ts";
 import type { Inheritance } from "./inherit.ts";
 import { initStore, suggestGoalId } from "./init.ts";
 
@@ -115,12 +116,16 @@ export const init = defineOperation({
       inheritance && inheritanceWarning(inheritance, created),
       ...(chosen ? agreeToJudge(context, store, chosen) : []),
     ].filter((warning) => typeof warning === "string");
-    return { created, goal_id, root, version, judge: settings.judge, inherited, message, warnings };
+    const importable = created ? importsOnOffer(context, root) : [];
+    const started = { created, goal_id, root, version, judge: settings.judge };
+    return { ...started, inherited, importable, message, warnings };
   },
-  text: ({ message, warnings }, style) =>
+  text: ({ message, importable, warnings }, style) =>
     lines(
       message,
       warnings.map(style.warn),
+      importable.length > 0 && "This project has notes that you can import (try --dry-run first):",
+      importable.map(({ command }) => `  ${visible(command)}`),
       style.dim('Next: handoff-steward add decisions "State storage uses PostgreSQL"'),
     ),
 });

@@ -1,9 +1,20 @@
 /** The files in a project that an import could read. Only the usual places are looked at. */
 import { readdirSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
+import { commandFor } from "../operations/command-for.ts";
+import type { Context } from "../operations/context.ts";
+import { STORES_FOLDER } from "../store/layout.ts";
 import { isWithin, realPath } from "../system/paths.ts";
+import { findWorktree } from "../system/worktree.ts";
 
 export type ImportableKind = "handoff" | "rules" | "decisions" | "memory" | "tasks";
+
+export interface Importable {
+  kind: ImportableKind;
+  /** From the caller's folder. */
+  path: string;
+  command: string;
+}
 
 const HANDOFF = /^(?:.*[-_. ])?(?:hand[-_]?(?:off|over)|交接|引き?継ぎ).*\.(?:md|txt)$/i;
 const LOG = /^(?:decisions?(?:[-_]?log)?|adrs?)\.md$/i;
@@ -47,7 +58,7 @@ function hasContent(path: string): boolean {
 }
 
 /** Of a file and a link to it, the file is named. A link out of the project is not followed. */
-export function findImportable(project: string): { kind: ImportableKind; path: string }[] {
+function findImportable(project: string): { kind: ImportableKind; path: string }[] {
   const top = realPath(project);
   const specs = namesIn(join(top, "specs")).map((name) => join("specs", name));
   const places: typeof PLACES = [...PLACES, ["tasks", specs, /^tasks\.md$/]];
@@ -65,4 +76,15 @@ export function findImportable(project: string): { kind: ImportableKind; path: s
   return [...twins].flatMap(([real, names]) =>
     isWithin(top, real) ? (names.find(({ path }) => path === real) ?? names.slice(0, 1)) : [],
   );
+}
+
+export function importsOnOffer(context: Context, root: string): Importable[] {
+  const cwd = realPath(context.env.cwd);
+  const owner = basename(dirname(root)) === STORES_FOLDER ? dirname(dirname(root)) : undefined;
+  const project = (context.root && owner) || (findWorktree(cwd)?.top ?? cwd);
+  return findImportable(project).map(({ kind, path: whole }) => {
+    // An MCP server's folder need not be that of the agent's shell.
+    const path = context.door === "mcp" ? whole : relative(cwd, whole).replace(/^-/, "./-");
+    return { kind, path, command: commandFor(context, root, ["import", path]) };
+  });
 }

@@ -1,10 +1,12 @@
 import * as z from "zod/mini";
 import { currentVersion } from "../document/queries.ts";
 import { gateFor } from "../gate/open.ts";
+import { commandFor } from "../operations/command-for.ts";
 import type { Context } from "../operations/context.ts";
 import { encodingField, readInput, sourceName } from "../operations/input-file.ts";
 import { defineOperation } from "../operations/operation.ts";
 import { GOAL_ID, identityOf } from "../store/identity.ts";
+import { headOf } from "../store/log.ts";
 import type { Store } from "../store/store.ts";
 import { badInput, EXIT, StewardError } from "../system/errors.ts";
 import * as field from "../text/fields.ts";
@@ -20,7 +22,7 @@ export const importPath = defineOperation({
   details:
     "Each part goes through the gate. What fits no section becomes a note, and nothing in the " +
     "file is run.\n" +
-    "Importing again adds only what is new.",
+    "Importing again adds only what is new, and `undo-import` takes an import back.",
   examples: [
     "import HANDOFF.md --dry-run",
     "import docs/adr",
@@ -53,11 +55,15 @@ export const importPath = defineOperation({
     const { sortParts } = await import("./sort.ts");
     const sorted =
       store && (await sortParts(await gateFor(context), sources, parsed.parts, progress));
+    const [report, marks] = await Promise.all([import("./report.ts"), import("./undo/marks.ts")]);
+    const importId = store?.read((sql) => marks.importIdFor(sql, sources)) ?? "";
+    const startedAt = store?.read(headOf).seq;
     const job =
       sorted &&
       new Import(sorted.gate, parsed.parts, {
         author: context.author,
         dryRun: dry_run,
+        importId,
         progress,
       });
     const parts = job ? await job.run() : preview(parsed.parts);
@@ -65,6 +71,8 @@ export const importPath = defineOperation({
       name,
       parts.filter(({ outcome }) => outcome === name).length,
     ]);
+    const tasks: ImportResult["tasks"] = [];
+    const hasWritten = store?.read((sql) => marks.hasWritten(sql, importId, startedAt ?? 0));
     return {
       dry_run,
       store: store?.root ?? null,
@@ -73,7 +81,15 @@ export const importPath = defineOperation({
       ignored,
       counts: Object.fromEntries(amounts),
       parts,
+      tasks,
+      sections: report.addedBySection({ parts, tasks }),
+      unplaced: report.unplacedParts(parsed.parts, parts),
+      undo:
+        store && hasWritten && !dry_run
+          ? commandFor(context, store.root, ["undo-import", importId])
+          : null,
       warnings: [
+        ...report.emptyBriefWarning({ parts, tasks }),
         ...goalWarning(parsed.parts, parts),
         ...parsed.warnings,
         ...inheritWarning(sources, store),

@@ -1,8 +1,5 @@
 /** What an import's parts and tasks come to: the counts, what found no place, and the undo. */
 import { SECTIONS, type Section } from "../document/sections.ts";
-import type { Context } from "../operations/context.ts";
-import { namedRoot, nearestGoals } from "../store/locate.ts";
-import { shellLine } from "../system/program.ts";
 import type { SourcePart } from "./part.ts";
 import type { ImportResult } from "./result.ts";
 import type { ImportedPart } from "./run.ts";
@@ -51,10 +48,4 @@ export function emptyBriefWarning({ parts, tasks }: Imported): string[] {
     "This import gives the brief no next action, decision, blocker, state or task. " +
       'Headings such as "Next steps", "Decisions", "Blockers" and "Current state" place a part.',
   ];
-}
-
-/** A command for this store. It names the store unless no other could be meant. */
-export function commandFor({ env, root }: Context, store: string, words: string[]): string {
-  const isPlain = !namedRoot(env, root) && nearestGoals(env)?.goals.length === 1;
-  return shellLine(["handoff-steward", ...(isPlain ? [] : ["--root", store]), ...words]);
 }

@@ -10,6 +10,7 @@ import { LIMITS, oneLine } from "../text/text.ts";
 import { EarlierImports } from "./earlier.ts";
 import type { SourcePart } from "./part.ts";
 import { Recuts } from "./recut.ts";
+import { isTakenBack, standingRequest, wasTakenOut } from "./undo/marks.ts";
 
 export interface Step {
   part: SourcePart;
@@ -48,7 +49,7 @@ export function stepsFor(
   const byRequest = new Map<string, Step>();
   const fitter = sql && new Fitter(sql);
   const stepOf = (part: SourcePart): Step => {
-    const request_id = requestIdOf(part);
+    const request_id = sql ? standingRequest(sql, requestIdOf(part)) : requestIdOf(part);
     const twin = byRequest.get(request_id);
     if (twin) {
       const refs = [
@@ -86,7 +87,7 @@ class Fitter {
   private readonly imported: EarlierImports;
 
   constructor(private readonly sql: Sql) {
-    this.imported = new EarlierImports(sql, () => false);
+    this.imported = new EarlierImports(sql, ({ proposal }) => isTakenBack(sql, proposal.id));
     this.stateLength = liveEntry(sql, "current_state")?.text.length ?? 0;
   }
 
@@ -99,7 +100,8 @@ class Fitter {
     if (step.earlier) return;
     if (part.retired) {
       const kept = part.id ? latestEntry(this.sql, part.id) : undefined;
-      if (kept && kept.status !== "active" && kept.text === text) step.present = kept.id;
+      const isHistory = kept && kept.status !== "active" && !wasTakenOut(this.sql, kept);
+      if (isHistory && kept.text === text) step.present = kept.id;
     } else if (part.section === "goal") {
       if (plain(liveEntry(this.sql, "goal")?.text) === plain(text)) step.present = "goal";
       else asNote(proposal, "Goal", text);

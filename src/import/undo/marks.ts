@@ -1,5 +1,6 @@
 /** How the log tells what an import wrote, and what has been undone since. */
 import { runtime } from "#runtime";
+import type { Entry } from "../../document/entry.ts";
 import { findRequest } from "../../gate/fold/proposals.ts";
 import type { EventBody, LoggedEvent } from "../../store/events.ts";
 import { type EventRow, eventOf, headOf } from "../../store/log.ts";
@@ -27,9 +28,14 @@ export function importIdFor(sql: Sql, sources: readonly Source[]): string {
 }
 
 /** The import's proposals, and its events about tasks, oldest first. */
-export function eventsOfImport(sql: Sql, id: string, after = startOf(id)): LoggedEvent[] {
+export function eventsOfImport(sql: Sql, id: string): LoggedEvent[] {
   const query = "SELECT * FROM events WHERE seq > ? AND payload ->> 'import_id' = ? ORDER BY seq";
-  return sql.all<EventRow>(query, after, id).map(eventOf);
+  return sql.all<EventRow>(query, startOf(id), id).map(eventOf);
+}
+
+export function hasWritten(sql: Sql, id: string, after: number): boolean {
+  const query = "SELECT 1 FROM events WHERE seq > ? AND payload ->> 'import_id' = ? LIMIT 1";
+  return sql.value(query, after, id) !== undefined;
 }
 
 export function isUndone(sql: Sql, id: string): boolean {
@@ -43,6 +49,13 @@ export function isTakenBack(sql: Sql, proposal: string): boolean {
   const query = `SELECT 1 FROM mentions JOIN events USING (seq)
     WHERE id = ? AND type = 'document_changed' AND payload LIKE '{"undone":%'`;
   return sql.value(query, proposal) !== undefined;
+}
+
+/** Whether it was an undo that last retired the entry. */
+export function wasTakenOut(sql: Sql, { id, version }: Entry): boolean {
+  const query = `SELECT 1 FROM mentions JOIN events USING (seq)
+    WHERE id = ? AND payload LIKE '{"undone":%' AND payload ->> 'version' = ?`;
+  return sql.value(query, id, version) !== undefined;
 }
 
 /** A request that was taken back is made anew, under the next free id. */

@@ -1,11 +1,12 @@
 /** Cancels the tasks that an import added, and puts back those that it updated. */
-import type { EventBody, LoggedEvent } from "../../store/events.ts";
+import type { LoggedEvent } from "../../store/events.ts";
 import { mentionsOf } from "../../store/ids.ts";
 import { eventAt } from "../../store/log.ts";
 import type { Sql } from "../../store/sql.ts";
 import type { Transaction } from "../../store/transaction.ts";
 import { storedTask, type TaskPlan } from "../../team/tasks/fold.ts";
 import { numberOf } from "../../text/ids.ts";
+import { UNDO_REASON } from "../trackers/result.ts";
 import type { LeftAlone } from "./entries.ts";
 import { isUndone, markOf } from "./marks.ts";
 
@@ -58,7 +59,7 @@ export function undoTasks(tx: Transaction, importId: string, own: LoggedEvent[])
     const before = story.slice(0, story.findIndex(isOurs));
     if (why) undone.left.push({ id, why });
     else if (before.length === 0) {
-      tx.append({ type: "task_cancelled", id, text: `The import ${importId} was undone.` });
+      tx.append({ type: "task_cancelled", id, text: UNDO_REASON });
       undone.cancelled.push(id);
     } else {
       putBack(tx, id, before, story.filter(isOurs));
@@ -80,7 +81,7 @@ function putBack(tx: Transaction, id: string, before: LoggedEvent[], ours: Logge
   if (ours.every(({ type }) => type === "task_updated")) return;
   const last = before.findLast(({ type }) => type !== "task_updated" && type !== "task_judged");
   if (last?.type === "task_done" || last?.type === "task_cancelled") {
-    const { seq, at, author, ...body } = last;
-    tx.append({ ...body, import_id: undefined } as EventBody);
+    const { seq, at, author, import_id, ...body } = { ...last, ...markOf(last) };
+    tx.append(body);
   } else tx.append({ type: "task_released", id, text: "An import's change was undone." });
 }

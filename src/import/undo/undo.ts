@@ -81,7 +81,14 @@ function withdraw(
     const gate = { judge: "none", model: null, checked: 0, candidates: 0 };
     const verdict = { action: "reject", reason: "outdated", version, gate } as const;
     const detail = "Its import was undone.";
-    tx.append({ type: "proposal_decided", proposal, ...verdict, detail, conflicts: [], related: [] });
+    tx.append({
+      type: "proposal_decided",
+      proposal,
+      ...verdict,
+      detail,
+      conflicts: [],
+      related: [],
+    });
     withdrawn.push(proposal);
   }
   const held = held_as ? findEscalation(tx.sql, held_as) : undefined;

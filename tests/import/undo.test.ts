@@ -68,7 +68,7 @@ test("an undo withdraws a held part, but not one that a person ruled on", async 
   expect((await box.run(["import", "HANDOFF.md"])).json.counts.held).toBe(1);
   expect((await box.ok(["undo-import", "--as", "cy"])).withdrawn).toEqual(["E-1"]);
   expect((await box.run(["import", "HANDOFF.md"])).json.counts.held).toBe(1);
-  await box.ok(["resolve", "E-2", "--accept", "--by", "Ada"]);
+  await box.ok(["resolve", "E-2", "--accept", "--coexist", "--by", "Ada"]);
   expect((await box.ok(["undo-import"])).left).toEqual([
     { id: "D-2", why: "a person ruled on it in E-2" },
   ]);

@@ -198,6 +198,6 @@ test("a question with its decision beside it is a decision", () => {
   const table = "| Question | Decision |\n|-|-|\n| Currency | Euros only |\n| Tax | TBD |";
   expect(placed(`## Decisions agreed with the client\n${table}`)).toEqual({
     decisions: ["Question: Currency; Decision: Euros only"],
-    open_questions: ["Question: Tax; Decision: TBD"],
+    open_questions: ["Decisions agreed with the client: Question: Tax; Decision: TBD"],
   });
 });

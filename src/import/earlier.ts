@@ -8,6 +8,7 @@ import type { SourcePart } from "./part.ts";
 const MARKER = /^(?:[\s>]|\\?#+\s|[-*+•]\s|\d{1,3}[.)]\s|\[[ x]\])+/;
 const MARKUP = /[*`\\|]/g;
 const JOINT = /^[\s:：›—–-]+|[\s:：]+$/g;
+const BRACKET_CHARACTERS = 400;
 const RULE = /^[-=_~\s:]*$/;
 const ORIGIN = /^Imported by .*? from (?:[^›]*\/)?([^›/]*?)(?::\d+)?(?: ›|, where it was|$)/;
 
@@ -24,9 +25,21 @@ function bare(line: string): string {
     .replace(/ (?=[:：,.;)])/g, "");
 }
 
-function linesOf(content: Partial<Content>): string[] {
+/** A rule names its headings in brackets, on a line before it or at its end. */
+function withoutBrackets(line: string, titles: readonly string[]): string {
+  for (const { index } of line.slice(-BRACKET_CHARACTERS).matchAll(/(?<=^| )\(/g)) {
+    const at = index + Math.max(0, line.length - BRACKET_CHARACTERS);
+    const inside = line.slice(at + 1, -1).split(" › ");
+    if (line.endsWith(")") && inside.every((one) => titles.includes(bare(one))))
+      return line.slice(0, at);
+  }
+  return line;
+}
+
+function linesOf(content: Partial<Content>, titles: readonly string[]): string[] {
   return [...TEXT_FIELDS.map((field) => content[field] ?? ""), ...(content.evidence ?? [])]
-    .flatMap((text) => text.split(/\n| › /))
+    .flatMap((text) => text.split("\n"))
+    .flatMap((line) => withoutBrackets(line, titles).split(" › "))
     .map(bare)
     .filter((line) => !RULE.test(line));
 }
@@ -52,7 +65,7 @@ export class EarlierImports {
     if (this.byLine.size === 0) return undefined;
     const name = part.file.split("/").at(-1);
     const titles = (part.under ?? []).map(bare).filter(Boolean);
-    const lines = linesOf(part.content);
+    const lines = linesOf(part.content, titles);
     const body = lines.filter((line) => !titles.includes(line));
     // "Add tests" says something else under "API" than under "UI", if the text names the heading.
     const named = titles.findLast((title) => lines.some((line) => line.startsWith(title))) ?? "";
@@ -75,7 +88,7 @@ export class EarlierImports {
       const { summary = "", content } = record.proposal;
       const name = ORIGIN.exec(summary)?.[1];
       const titles = summary.split(" › ").slice(1).map(bare);
-      const lines = linesOf(content);
+      const lines = linesOf(content, titles);
       const earlier = { record, context: [...titles, ...lines].join("\n") };
       // A goal or a state that the store could not take became a note under that label.
       const labels = [...titles, "goal", "current state"];

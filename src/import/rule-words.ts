@@ -63,7 +63,7 @@ const VERBS =
   "verify|format|log|be|no|only|stick|respect|preserve|mock|declare|minimi[sz]e|organi[sz]e";
 const ADVICE = new RegExp(
   `(?:${OPENING}|^(?:if|when|before|after|for|in)\\b[^\\n]{1,200}, )(?:${VERBS}) |` +
-    "\\b(?:should|never|always|required|mandatory|instead of|rather than|we (?:use|prefer))\\b|" +
+    "\\b(?:should|never|always|required|mandatory|instead of|rather than|cannot|we(?: use| prefer| will|'ll))\\b|" +
     "使用|应该|优先|すること|ください|사용|\\b(?:usa|usar|utilise[rz]|verwende)\\b|использу",
   "iu",
 );
@@ -87,6 +87,28 @@ export function isStrict(text: string): boolean {
 /** It tells its reader how to work, which makes a rule in a file of instructions. */
 export function isAdvice(text: string): boolean {
   return ADVICE.test(spoken(text));
+}
+
+const DESCRIBING = anyWord([
+  "overview|about|structure|layout|director(?:y|ies)|folders|files|architecture|stack|features",
+  "commands|scripts|components|modules|references?|resources|links|examples?|contents|technologies",
+  "概述|概要|结构|構成|架构|命令|コマンド|技术栈|구조|개요",
+]);
+const DESCRIPTION = new RegExp(
+  "^(?:(?:the|this|these|it|there|a|an|our|see)\\b|code\\b|\\[|https?:)|" +
+    "^(?:\\S+ ){1,4}(?:is|are|has|contains?|holds?|lives?|provides?|handles) ",
+  "i",
+);
+
+/** Verbs are too many to list, so among instructions a bullet counts unless it only describes. */
+export function describes(text: string, titles: readonly string[]): boolean {
+  const words = spoken(text);
+  const isName = words.replace(/^[^:]{1,40}: |\(.*\)/g, "").split(/\s+|\p{sc=Han}/u).length < 4;
+  return (
+    isName ||
+    DESCRIPTION.test(words) ||
+    titles.some((title) => plainTitle(title).search(DESCRIBING) >= 0)
+  );
 }
 
 export function isListing(text: string): boolean {

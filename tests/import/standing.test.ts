@@ -35,6 +35,14 @@ test.each([
   expect(placed(text).decisions).toEqual([rule]);
 });
 
+test("among instructions any verb makes a rule, but not under a title that describes", () => {
+  const text = "## Training\n- Pin the random seeds\n## Features\n- Search by part number";
+  expect(placed(text, "AGENTS.md")).toEqual({
+    decisions: ["Pin the random seeds (Training)"],
+    notes: ["Features\n- Search by part number"],
+  });
+});
+
 test("advice in a handoff, and a rule of an earlier session, stay notes", () => {
   const text = "## Setup\n- Use apt\n## Previous sessions\n- Never deploy";
   expect(Object.keys(placed(text))).toEqual(["notes"]);

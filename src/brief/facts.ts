@@ -17,6 +17,8 @@ import type { Sql } from "../store/sql.ts";
 import { teamParts } from "../team/brief-lines.ts";
 import type { BriefPart } from "../text/brief-part.ts";
 import { numberOf } from "../text/ids.ts";
+import { filesInOrder, stepsInOrder } from "./order.ts";
+import { type BriefEntry, hasImports, isFreshImport, retiredRecords } from "./origin.ts";
 
 export type Waiting = Pick<Escalation, "id"> & Partial<Escalation> & { held?: Recorded };
 
@@ -34,10 +36,14 @@ export interface BriefFacts {
   current_state: string;
   counts: Record<ListSection, number>;
   /**
-   * The section's entries, newest first. Decisions and dead ends that a person ruled on come before
-   * the rest.
+   * The section's entries, in the order of `order.ts`. Decisions and dead ends that a person ruled
+   * on come before the rest.
    */
-  foremost(section: ListSection): Iterable<Entry>;
+  foremost(section: ListSection): Iterable<BriefEntry>;
+  /** Little has been written since an import, so the file's notes and state matter as they did. */
+  freshImport?: boolean;
+  /** Imported records that were no longer in force. They are read only if there is room. */
+  retiredRecords?(): Entry[];
   /** The entries that a waiting case stands against. They come first in `foremost`. */
   challenged: Entry[];
   pending: number;
@@ -62,21 +68,23 @@ export interface BriefFacts {
 
 const MOST_ESCALATIONS = 12;
 
-function* ruledFirst(sql: Sql, section: ListSection): Generator<Entry> {
+function* ruledFirst(sql: Sql, section: ListSection, imports: boolean): Generator<BriefEntry> {
   const settles = COMPARED_SECTIONS.includes(section);
   if (settles) yield* eachNewest(sql, section, "ruled");
-  for (const entry of eachNewest(sql, section, "all")) if (!settles || !entry.ruled_by) yield entry;
+  const entries = imports ? filesInOrder(sql, section) : eachNewest(sql, section, "all");
+  for (const entry of entries) if (!settles || !entry.ruled_by) yield entry;
 }
 
 function* challengedFirst(
   challenged: readonly Entry[],
   section: ListSection,
-  entries: Iterable<Entry>,
-): Generator<Entry> {
+  entries: Iterable<BriefEntry>,
+): Generator<BriefEntry> {
   const first = challenged.filter(({ id }) => sectionOf(id) === section);
   yield* first;
   const ids = new Set(first.map(({ id }) => id));
-  for (const entry of entries) if (!ids.has(entry.id)) yield entry;
+  const ordered = section === "next_actions" ? stepsInOrder(entries) : entries;
+  for (const entry of ordered) if (!ids.has(entry.id)) yield entry;
 }
 
 /** The entries are read as they are asked for, so the facts are good only while the read lasts. */
@@ -85,12 +93,15 @@ export function freshFacts(sql: Sql, reader: string, now: Date): BriefFacts {
   const challenged = [...challenges.keys()]
     .sort((one, other) => numberOf(other) - numberOf(one))
     .map((id) => withChallenges(requireEntry(sql, id), challenges));
+  const imports = hasImports(sql);
   return {
     meta: metaOf(sql),
     goal: liveEntry(sql, "goal")?.text ?? "",
     current_state: liveEntry(sql, "current_state")?.text ?? "",
     counts: countEntries(sql),
-    foremost: (section) => challengedFirst(challenged, section, ruledFirst(sql, section)),
+    foremost: (section) => challengedFirst(challenged, section, ruledFirst(sql, section, imports)),
+    freshImport: imports && isFreshImport(sql),
+    retiredRecords: () => (imports ? retiredRecords(sql) : []),
     challenged,
     pending: openEscalationIds(sql).length,
     waiting: listEscalations(sql, { limit: MOST_ESCALATIONS }).map(({ escalation }) => ({

@@ -1,6 +1,11 @@
-/** Fitting the session brief into its space, so that no part crowds out the rest. */
+/** Fitting one part of the session brief into the space that it is given. */
 import { escapeInline } from "../document/markdown.ts";
 import type { BriefPart } from "../text/brief-part.ts";
+import { excerpt } from "./excerpt.ts";
+import { quote } from "./quote.ts";
+
+/** An item of a list. It may stand for several entries, or know best how to shorten itself. */
+export type BriefItem = string | { text: string; entries?: number; cut?(bytes: number): string };
 
 /** A part, ready to be given its space. */
 export interface BriefBlock {
@@ -21,20 +26,16 @@ export interface BriefBlock {
  */
 export const BRIEF_BYTES = 7999;
 
-/** A host that does cut it keeps 2,000 characters: the first next action must begin in those. */
-const OPENING_CHARACTERS = 1750;
-
 /** In a crowded list, a line is cut to this, so that one long entry does not hide the others. */
 const LINE_BYTES = 260;
 /** Lines that must be kept are cut down to this, before any of them is left out. */
 const SHORTEST_KEPT_BYTES = 110;
-/** What reserved lines leave to each block, enough for its title and a line. */
-const BLOCK_BYTES = 250;
-const SHORTEST_ENTRY = "- D-1 by `a`: b\n".length;
+const SHORTEST_ENTRY = ">- a\n".length;
 
-const size = (text: string): number => Buffer.byteLength(text);
-const sum = (numbers: readonly number[]): number =>
+export const size = (text: string): number => Buffer.byteLength(text);
+export const sum = (numbers: readonly number[]): number =>
   numbers.reduce((total, number) => total + number, 0);
+const textOf = (item: BriefItem): string => (typeof item === "string" ? item : item.text);
 const within = (bytes: number, text: string): string | undefined =>
   size(text) <= bytes ? text : undefined;
 
@@ -53,14 +54,20 @@ function clip(line: string, bytes: number): string {
 }
 
 /** An item may have lines below it. Each is cut by itself, so that the first hides no other. */
-function clipItem(item: string, bytes: number, longest: number): string {
-  const lines = item.split("\n").slice(0, Math.max(1, Math.floor(bytes / SHORTEST_KEPT_BYTES)));
+function clipItem(item: BriefItem, bytes: number, longest: number): string {
+  const text = `- ${textOf(item)}`;
+  const most = Math.min(bytes, longest);
+  if (size(text) < most) return text;
+  const cut = typeof item === "string" ? undefined : item.cut?.(most - 3);
+  if (cut !== undefined && size(cut) <= most - 3) return `- ${cut}`;
+  const own = cut === undefined ? text : `- ${cut.split("\n", 1)[0]}`;
+  const lines = own.split("\n").slice(0, Math.max(1, Math.floor(bytes / SHORTEST_KEPT_BYTES)));
   const each = Math.min(longest, Math.floor(bytes / lines.length)) - 1;
   return lines.map((line) => clip(line, each)).join("\n");
 }
 
 /** The first items, as far as they fit. There is always one, cut as short as need be. */
-function fitting(lines: readonly string[], bytes: number, longest: number): string[] {
+function fitting(lines: readonly BriefItem[], bytes: number, longest: number): string[] {
   const kept: string[] = [];
   let room = bytes;
   for (const line of lines) {
@@ -72,6 +79,18 @@ function fitting(lines: readonly string[], bytes: number, longest: number): stri
   return kept;
 }
 
+/** The length to which the longest items are cut, so that together they use the room. */
+function evenCut(items: readonly BriefItem[], room: number): number {
+  const sizes = items.map((item) => size(textOf(item)) + 3).sort((one, other) => one - other);
+  let left = room;
+  for (const [index, bytes] of sizes.entries()) {
+    const each = Math.floor(left / (sizes.length - index));
+    if (bytes > each) return each;
+    left -= bytes;
+  }
+  return room;
+}
+
 function titled(title: string, lines: readonly string[]): string {
   return `\n## ${title}\n${lines.join("\n")}\n`;
 }
@@ -81,22 +100,23 @@ function titled(title: string, lines: readonly string[]): string {
  * are its first items, for which space is reserved.
  */
 export function listBlock(
-  part: Omit<BriefPart, "lines"> & { lines: Iterable<string> },
+  part: Omit<BriefPart, "lines"> & { lines: Iterable<BriefItem> },
   weight: number,
-  pinned: readonly string[] = [],
+  pinned: readonly BriefItem[] = [],
 ): BriefBlock {
   const { title, total, more } = part;
-  const pinnedLines = pinned.flatMap((item) => `- ${item}`.split("\n"));
+  const pinnedLines = pinned.flatMap((item) => `- ${textOf(item)}`.split("\n"));
   const pinnedBytes = sum(pinnedLines.map((line) => Math.min(size(line) + 1, LINE_BYTES)));
   const source = part.lines[Symbol.iterator]();
-  const items: string[] = [];
-  const drawn = { whole: 0, clipped: 0 };
+  const items: BriefItem[] = [];
+  const drawn = { whole: 0, clipped: 0, entries: 0 };
   const draw = (enough: () => boolean): void => {
     while (!enough()) {
       const { done, value } = source.next();
       if (done) return;
-      items.push(`- ${value}`);
-      const bytes = size(value) + 3;
+      items.push(value);
+      const bytes = size(textOf(value)) + 3;
+      drawn.entries += (typeof value === "string" ? undefined : value.entries) ?? 1;
       drawn.whole += bytes;
       drawn.clipped += Math.min(bytes, LINE_BYTES);
     }
@@ -109,10 +129,9 @@ export function listBlock(
     whole(bytes) {
       draw(() => drawn.whole > bytes);
       if (drawn.whole > bytes) return undefined;
-      return within(
-        bytes,
-        titled(title, total > items.length ? [...items, note(total - items.length)] : items),
-      );
+      const lines = items.map((item) => `- ${textOf(item)}`);
+      const left = total - drawn.entries;
+      return within(bytes, titled(title, left > 0 ? [...lines, note(left)] : lines));
     },
     shortened(bytes) {
       const room = bytes - size(titled(title, [note(total)])) - 1;
@@ -122,81 +141,31 @@ export function listBlock(
           ? Math.max(SHORTEST_KEPT_BYTES, Math.floor(room / pinnedLines.length))
           : pinnedBytes > 0
             ? LINE_BYTES
-            : Math.max(LINE_BYTES, Math.floor(room / total));
+            : Math.max(LINE_BYTES, evenCut(items, room));
       const kept = fitting(items, room, longest);
       return titled(title, [...kept, note(total - kept.length)]);
     },
   };
 }
 
-/** A text keeps its beginning, where its summary is, and its end, where new lines are added. */
+/** A text is quoted with `mark`, and is cut by its parts. */
 export function textBlock(
-  title: string,
-  lines: readonly string[],
-  more: string,
+  { title, text, more, mark }: { title: string; text: string; more: string; mark?: string },
   weight: number,
 ): BriefBlock {
-  const note = `\n_Shortened. In full: \`${more}\`_\n`;
+  const note = `\n_Shortened. In full: \`${more}\`_`;
+  let quoted: string | undefined;
   return {
     weight,
-    least: 0,
-    whole: (bytes) => within(bytes, titled(title, lines)),
+    least: text.length / 2,
+    whole(bytes) {
+      if (text.length / 2 > bytes) return undefined;
+      quoted ??= quote(text, mark);
+      return within(bytes, titled(title, [quoted]));
+    },
     shortened(bytes) {
-      const room = bytes - size(titled(title, [note]));
-      const first = lines.length > 1 ? Math.floor(room / 2) : room;
-      const head = fitting(lines.slice(0, Math.ceil(lines.length / 2)), first, first);
-      const left = room - size(head.join("\n")) - 1;
-      const tail = fitting(lines.slice(head.length).reverse(), left, left).reverse();
-      return titled(title, [...head, note, ...tail]).replace(/\n+$/, "\n");
+      const room = bytes - size(titled(title, [note])) - 1;
+      return titled(title, [excerpt(text, room, (kept) => quote(kept, mark)), note]);
     },
   };
-}
-
-/**
- * Gives each block its share. Those that fit whole are served first, and what they leave goes to
- * the others.
- */
-function share(blocks: readonly BriefBlock[], bytes: number): string {
-  const texts = new Map<BriefBlock, string>();
-  const waiting = blocks.toSorted((one, other) => one.weight - other.weight);
-  let room = bytes;
-  while (waiting.length > 0) {
-    const reserved = sum(waiting.map((block) => block.reserved ?? 0));
-    const spare = Math.max(0, room - waiting.length * BLOCK_BYTES);
-    const granted = reserved && Math.min(1, spare / reserved);
-    const unit = (room - reserved * granted) / sum(waiting.map(({ weight }) => weight));
-    const shareOf = (block: BriefBlock): number =>
-      unit * block.weight + granted * (block.reserved ?? 0);
-    const modest = waiting.findIndex((block) => block.whole(shareOf(block)));
-    const [next] = waiting.splice(Math.max(modest, 0), 1) as [BriefBlock];
-    const allowed = Math.floor(shareOf(next));
-    const text = next.whole(allowed) ?? next.shortened(allowed);
-    texts.set(next, text);
-    room -= size(text);
-  }
-  return blocks.map((block) => texts.get(block)).join("");
-}
-
-function allOf(blocks: readonly BriefBlock[], bytes: number): string | undefined {
-  if (sum(blocks.map(({ least }) => least)) > bytes) return undefined;
-  let text = "";
-  for (const block of blocks) {
-    const whole = block.whole(bytes - size(text));
-    if (!whole) return undefined;
-    text += whole;
-  }
-  return text;
-}
-
-export function layOut(
-  header: string,
-  opening: readonly BriefBlock[],
-  rest: readonly BriefBlock[],
-  footer: string,
-): string {
-  const room = BRIEF_BYTES - size(header) - size(footer);
-  const everything = allOf([...opening, ...rest], room);
-  if (everything !== undefined) return header + everything + footer;
-  const start = share(opening, OPENING_CHARACTERS - header.length);
-  return header + start + share(rest, room - size(start)) + footer;
 }

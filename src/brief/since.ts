@@ -29,6 +29,7 @@ export function factsSince(sql: Sql, facts: BriefFacts, typed: string | number):
     goal: fresh.has("goal") ? facts.goal : "",
     current_state: fresh.has("current_state") ? facts.current_state : "",
     counts,
+    retiredRecords: undefined,
     challenged: facts.challenged.filter(({ id }) => fresh.has(id)),
     *foremost(section) {
       let left = counts[section];

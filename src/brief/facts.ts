@@ -68,6 +68,10 @@ export interface BriefFacts {
 
 const MOST_ESCALATIONS = 12;
 
+/** Beside so few entries there is room for longer lists of tasks. */
+const FEW_ENTRIES = 20;
+const MOST_TASKS = 40;
+
 function* ruledFirst(sql: Sql, section: ListSection, imports: boolean): Generator<BriefEntry> {
   const settles = COMPARED_SECTIONS.includes(section);
   if (settles) yield* eachNewest(sql, section, "ruled");
@@ -94,11 +98,13 @@ export function freshFacts(sql: Sql, reader: string, now: Date): BriefFacts {
     .sort((one, other) => numberOf(other) - numberOf(one))
     .map((id) => withChallenges(requireEntry(sql, id), challenges));
   const imports = hasImports(sql);
+  const counts = countEntries(sql);
+  const isSmall = Object.values(counts).reduce((all, some) => all + some) < FEW_ENTRIES;
   return {
     meta: metaOf(sql),
     goal: liveEntry(sql, "goal")?.text ?? "",
     current_state: liveEntry(sql, "current_state")?.text ?? "",
-    counts: countEntries(sql),
+    counts,
     foremost: (section) => challengedFirst(challenged, section, ruledFirst(sql, section, imports)),
     freshImport: imports && isFreshImport(sql),
     retiredRecords: () => (imports ? retiredRecords(sql) : []),
@@ -109,7 +115,7 @@ export function freshFacts(sql: Sql, reader: string, now: Date): BriefFacts {
       held: escalation.proposal ? findProposal(sql, escalation.proposal)?.proposal : undefined,
     })),
     handoffs: handoffParts(sql, reader, now),
-    team: teamParts(sql, reader, now),
+    team: teamParts(sql, reader, now, isSmall ? MOST_TASKS : undefined),
   };
 }
 

@@ -29,7 +29,7 @@ const MOST_NOTES = 3;
 const words = (text: string, most = 400): string => escapeInline(oneLine(truncate(text, most)));
 const name = (author: string): string => codeSpan(oneLine(author, 60));
 
-export function teamParts(sql: Sql, reader: string, now: Date): BriefPart[] {
+export function teamParts(sql: Sql, reader: string, now: Date, most = MOST_LINES): BriefPart[] {
   if (!sql.value("SELECT EXISTS (SELECT 1 FROM tasks) OR EXISTS (SELECT 1 FROM messages)"))
     return [];
   const board = new Board(sql, now);
@@ -39,8 +39,8 @@ export function teamParts(sql: Sql, reader: string, now: Date): BriefPart[] {
     line: (task: Task) => string,
     ...where: Condition[]
   ): BriefPart => {
-    const lines = board.find(MOST_LINES, ...where).map(line);
-    const total = lines.length < MOST_LINES ? lines.length : board.count(...where);
+    const lines = board.find(most, ...where).map(line);
+    const total = lines.length < most ? lines.length : board.count(...where);
     return { title, lines, total, more: `handoff-steward ${command}` };
   };
   const held: Condition = ["state = 'in_progress' AND holder = ? AND renewed IS NOT NULL", reader];
@@ -87,6 +87,23 @@ export function teamParts(sql: Sql, reader: string, now: Date): BriefPart[] {
       addressed,
       board.has("blocked"),
     ),
+    {
+      ...tasks(
+        "Tasks in progress",
+        "task list --status in_progress",
+        runningLine,
+        board.has("in_progress"),
+        ["NOT (holder IS ? AND renewed IS NOT NULL)", reader],
+      ),
+      weight: 1,
+    },
+    {
+      ...tasks("Blocked tasks", "task list --status blocked", blockedLine, board.has("blocked"), [
+        `(${addressed[0]}) IS NOT 1`,
+        ...addressed.slice(1),
+      ]),
+      weight: 1,
+    },
     // The plus keeps SQLite to the few unpassed gates, away from the many finished tasks.
     tasks("Gates that have not passed", "task list --status done", gateLine, [
       "gate <> 'passed' AND +state = 'done'",
@@ -140,6 +157,10 @@ function readyLine({ id, title, priority, assignee, reviews, dispatch }: Task): 
     reviews && `reviews ${reviews}`,
   ];
   return `${id} (${notes.filter(Boolean).join(", ")}): ${words(title)}`;
+}
+
+function runningLine({ id, title, holder }: Task): string {
+  return `${id}${holder ? ` held by ${name(holder)}` : ""}: ${words(title)}`;
 }
 
 function blockedLine({ id, title, waiting_for }: Task): string {

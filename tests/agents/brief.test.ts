@@ -63,7 +63,7 @@ test("a small store is shown whole, in the order of urgency, and a superseded de
   const brief = await briefOf(sandbox, "--as", "codex:s2");
   expect(brief).toStartWith("# Handoff brief: demo, version 9\nYour author_ref is `codex:s2`.");
   expect(titlesOf(brief).join("|")).toBe(
-    "Goal|Current state|Pending escalations|Blockers|Next actions|Decisions|Dead ends|Open questions|Completed|Not shown|To record something",
+    "Goal|Current state|Pending escalations|Blockers|Next actions|Decisions|Dead ends|Open questions|Completed|Notes|To record something",
   );
   expect(brief).toContain("> Encoder done\n> Muxer next\n");
   expect(brief).toContain(long);
@@ -71,7 +71,7 @@ test("a small store is shown whole, in the order of urgency, and a superseded de
   expect(brief).toContain(
     "E-1 (conflict D-2), not live, proposed by `tester`: State storage uses MongoDB",
   );
-  expect(brief).toContain("1 in `handoff-steward show notes`");
+  expect(brief).toContain("R-1 by `tester`: One of notes");
   expect(brief).not.toContain("SQLite");
   expect(await sandbox.ok(["brief", "--as", "codex:s2"])).toEqual({
     brief: brief.trimEnd(),
@@ -235,7 +235,7 @@ test("whatever the store holds, it fits, every part has a line, and no character
         );
         expect(Buffer.byteLength(brief)).toBeLessThan(8000);
         expect(brief.isWellFormed()).toBe(true);
-        expect(brief.match(/^## .*\n(- [NET]-1|> x)/gm)).toHaveLength(14);
+        expect(brief.match(/^## (?!Notes|Evidence).*\n(- [NET]-1|> x)/gm)).toHaveLength(14);
         expect(brief.slice(0, 2000)).toMatch(
           /## Goal.*## Open handoffs.*## Your task.*## Pending.*## Next actions\n- N-1/s,
         );

@@ -10,6 +10,10 @@ import { LIMITS } from "../text/text.ts";
 import type { Source } from "./part.ts";
 
 const TEXT = /\.(?:md|markdown|mdx|mdc|txt|adoc|rst)$/i;
+const TRACKER_FILES = new Map([
+  [".beads", ["issues.jsonl", "beads.jsonl"]],
+  [".taskmaster", ["tasks/tasks.json", "tasks.json"]],
+]);
 const HINT =
   "Give a handoff file, a decision log, a folder of decision records or a canonical.json.";
 
@@ -34,6 +38,15 @@ export function findFiles(cwd: string, path: string): FoundFiles {
     if (new StoreFolder(resolve(cwd, path)).has(FILES.canonical))
       return { files: [file], ignored: [] };
     throw badInput("unreadable", `${file} is missing, or is not a plain file.`, HINT);
+  }
+
+  // Beside their tasks these folders hold only settings, templates and copies.
+  const own = TRACKER_FILES.get(basename(resolve(cwd, path)));
+  if (own) {
+    const file = own.map((name) => join(path, name)).find((one) => stats(one)?.isFile());
+    if (file) return { files: [file], ignored: [] };
+    const hint = "Export the tracker's tasks to that file, then import again.";
+    throw badInput("bad_input", `${path} holds no ${own[0]}.`, hint);
   }
 
   const found: FoundFiles = { files: [], ignored: [] };

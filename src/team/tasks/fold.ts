@@ -34,7 +34,17 @@ export interface TaskPlan {
   refs?: string[];
 }
 
+/** What a tracker said at the last import. Texts are digests, so a redaction leaves no copy. */
+export interface TrackerMark {
+  ref: string;
+  home: string;
+  state: "pending" | "done" | "cancelled";
+  digests: string[];
+  blockers: string[];
+}
+
 interface Origin {
+  tracker?: TrackerMark;
   /** The task whose gate this one is there to judge. */
   reviews?: string;
   handed_from?: string;
@@ -61,7 +71,7 @@ export type NewTask = TaskPlan & Origin & Requested & { gated?: true };
 
 export type TaskEvent =
   | ({ type: "task_added"; id: string } & NewTask)
-  | ({ type: "task_updated"; id: string; gated?: true } & Partial<TaskPlan>)
+  | ({ type: "task_updated"; id: string; gated?: true; tracker?: TrackerMark } & Partial<TaskPlan>)
   | ({ type: "task_claimed"; id: string; claim: number } & Workplace)
   | { type: "task_released"; id: string; text?: string; forced?: Forced }
   | { type: "task_cancelled"; id: string; text: string }

@@ -48,7 +48,13 @@ export const importPath = defineOperation({
       sources.push({ file: sourceName(file), text: text.replace(/\r\n?/g, "\n") });
     }
     const personal = checkSensitive(sources, store?.ownKeys() ?? []);
-    const parsed = readSources(sources, progress);
+    const [{ readTrackers }, { applyTasks }] = await Promise.all([
+      import("./trackers/read.ts"),
+      import("./trackers/apply.ts"),
+    ]);
+    const trackers = readTrackers(sources, context.env.cwd);
+    const parsed = readSources(trackers.others, progress);
+    parsed.parts = parsed.parts.concat(trackers.parts);
     if (sources.every(({ text }) => !text.trim())) {
       throw badInput("bad_input", `${sourceName(path)} is empty.`, "Nothing was imported.");
     }
@@ -58,6 +64,12 @@ export const importPath = defineOperation({
     const [report, marks] = await Promise.all([import("./report.ts"), import("./undo/marks.ts")]);
     const importId = store?.read((sql) => marks.importIdFor(sql, sources)) ?? "";
     const startedAt = store?.read(headOf).seq;
+    const applied = await applyTasks(store, trackers.tasks, {
+      author: context.author,
+      cwd: context.env.cwd,
+      dryRun: dry_run,
+      importId,
+    });
     const job =
       sorted &&
       new Import(sorted.gate, parsed.parts, {
@@ -71,7 +83,7 @@ export const importPath = defineOperation({
       name,
       parts.filter(({ outcome }) => outcome === name).length,
     ]);
-    const tasks: ImportResult["tasks"] = [];
+    const { tasks } = applied;
     const hasWritten = store?.read((sql) => marks.hasWritten(sql, importId, startedAt ?? 0));
     return {
       dry_run,
@@ -92,6 +104,8 @@ export const importPath = defineOperation({
         ...report.emptyBriefWarning({ parts, tasks }),
         ...goalWarning(parsed.parts, parts),
         ...parsed.warnings,
+        ...trackers.warnings,
+        ...applied.warnings,
         ...inheritWarning(sources, store),
         ...personal,
         ...(sorted?.warnings ?? []),

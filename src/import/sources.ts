@@ -14,6 +14,7 @@ const TRACKER_FILES = new Map([
   [".beads", ["issues.jsonl", "beads.jsonl"]],
   [".taskmaster", ["tasks/tasks.json", "tasks.json"]],
 ]);
+const TRACKER = /^(?:tasks\.json|issues\.jsonl)$/;
 const HINT =
   "Give a handoff file, a decision log, a folder of decision records or a canonical.json.";
 
@@ -60,7 +61,8 @@ export function findFiles(cwd: string, path: string): FoundFiles {
       if (entry.name.startsWith(".")) continue;
       if (entry.isDirectory() && entry.name !== "node_modules" && !isStore(resolve(cwd, file)))
         walk(file);
-      else if (!TEXT.test(entry.name) || !stats(file)?.isFile()) found.ignored.push(file);
+      else if (!(TEXT.test(entry.name) || TRACKER.test(entry.name)) || !stats(file)?.isFile())
+        found.ignored.push(file);
       else {
         found.files.push(file);
         bytes += Number(stats(file)?.size ?? 0);

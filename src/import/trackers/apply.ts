@@ -6,11 +6,19 @@ import type { Transaction } from "../../store/transaction.ts";
 import { requireTask } from "../../team/tasks/board.ts";
 import type { StoredTask, TrackerMark } from "../../team/tasks/fold.ts";
 import { numberOf } from "../../text/ids.ts";
+import { marking } from "../undo/marks.ts";
 import { type WantedTask, warning } from "./plan.ts";
 import type { ImportedTask } from "./result.ts";
 import { digestOf, PLAN_FIELDS, setState, updateImported } from "./update.ts";
 
 type Tracked = StoredTask & { tracker: TrackerMark };
+
+interface Options {
+  author: string;
+  cwd: string;
+  dryRun: boolean;
+  importId: string;
+}
 
 interface AppliedTasks {
   tasks: ImportedTask[];
@@ -20,13 +28,14 @@ interface AppliedTasks {
 export async function applyTasks(
   store: Store | undefined,
   wanted: readonly WantedTask[],
-  { author, cwd, dryRun }: { author: string; cwd: string; dryRun: boolean },
+  { author, cwd, dryRun, importId }: Options,
 ): Promise<AppliedTasks> {
   if (!store || wanted.length === 0)
     return { tasks: wanted.filter(isPresent).map(asAdded), warnings: [] };
   const homeOf = ({ home }: WantedTask): string =>
     home ? digestOf(relative(store.root, resolve(cwd, home))) : "";
-  const decide = (tx: Transaction): AppliedTasks => write(tx, wanted, homeOf, dryRun);
+  const decide = (tx: Transaction): AppliedTasks =>
+    write(marking(tx, { import_id: importId }), wanted, homeOf, dryRun);
   return dryRun ? store.rehearse(author, decide) : store.write(author, decide);
 }
 
@@ -98,7 +107,8 @@ function homesOf(
     if (marks.some(({ tracker }) => tracker.home === homes.get(home))) continue;
     const taken = new Set(homes.values());
     const twin = marks.find(
-      ({ task, tracker }) => !taken.has(tracker.home) && tracker.digests[0] === digestOf(task.title),
+      ({ task, tracker }) =>
+        !taken.has(tracker.home) && tracker.digests[0] === digestOf(task.title),
     );
     if (twin) homes.set(home, twin.tracker.home);
   }

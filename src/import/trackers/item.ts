@@ -36,7 +36,10 @@ export const listOf = (value: unknown): unknown[] => [value ?? []].flat();
 
 export function textOf(value: unknown): string {
   if (Array.isArray(value))
-    return value.map(textOf).filter(Boolean).join(value.some(isFields) ? "\n" : ", ");
+    return value
+      .map(textOf)
+      .filter(Boolean)
+      .join(value.some(isFields) ? "\n" : ", ");
   return isFields(value) ? labelled(value).join("; ") : String(value ?? "").trim();
 }
 

@@ -44,7 +44,10 @@ export function readSpecKit({ file, text }: Source, cwd: string): TrackerFile | 
   for (const item of items) {
     for (const [, list = ""] of `${item.title}\n${item.description}`.matchAll(NEEDS)) {
       for (const [, from = "", to = from] of list.matchAll(/(T\w+)(?:\s*[–-]\s*(T\w+))?/g)) {
-        const between = items.slice(places.get(refOf(from)) ?? Infinity, places.get(refOf(to)) ?? 0);
+        const between = items.slice(
+          places.get(refOf(from)) ?? Infinity,
+          places.get(refOf(to)) ?? 0,
+        );
         item.needs.push(refOf(from), ...between.map(({ ref }) => ref), refOf(to));
       }
     }

@@ -4,7 +4,7 @@ import { mentionsOf } from "../../store/ids.ts";
 import { eventAt } from "../../store/log.ts";
 import type { Sql } from "../../store/sql.ts";
 import type { Transaction } from "../../store/transaction.ts";
-import { storedTask, type TaskPlan } from "../../team/tasks/fold.ts";
+import { type NewTask, storedTask } from "../../team/tasks/fold.ts";
 import { numberOf } from "../../text/ids.ts";
 import { UNDO_REASON } from "../trackers/result.ts";
 import type { LeftAlone } from "./entries.ts";
@@ -71,9 +71,9 @@ export function undoTasks(tx: Transaction, importId: string, own: LoggedEvent[])
 
 function putBack(tx: Transaction, id: string, before: LoggedEvent[], ours: LoggedEvent[]): void {
   const plans = before.filter(({ type }) => type === "task_added" || type === "task_updated");
-  const earlier: TaskPlan = Object.assign({}, NO_PLAN, ...plans);
-  const { title, priority, blocked_by, description, phase, assignee, refs } = earlier;
-  const plan = { title, priority, blocked_by, description, phase, assignee, refs };
+  const earlier: NewTask = Object.assign({}, NO_PLAN, ...plans);
+  const { title, priority, blocked_by, description, phase, assignee, refs, tracker } = earlier;
+  const plan = { title, priority, blocked_by, description, phase, assignee, refs, tracker };
   const touched = Object.entries(plan).filter(([name]) =>
     ours.some((event) => event.type === "task_updated" && name in event),
   );

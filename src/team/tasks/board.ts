@@ -175,7 +175,8 @@ export class Board {
       created_at: stored.created_at,
       closed_by: stored.closed_by ?? null,
       closed_at: stored.closed_at ?? null,
-      ...(stored.state === "cancelled" && stored.cancel_reason && { cancel_reason: stored.cancel_reason }),
+      ...(stored.state === "cancelled" &&
+        stored.cancel_reason && { cancel_reason: stored.cancel_reason }),
     };
   }
 

@@ -32,7 +32,8 @@ export function forbids(title: string): boolean {
 const RULING = anyWord([
   "rules|constraints|gotchas?|warnings|^warning$|pitfalls|guardrails|invariants|boundaries",
   "conventions|guidelines|non negotiables?|(?:critical|important|doctrine) reminders?",
-  "(?:code|coding) (?:style|standards)|^always(?: do)?$|^must(?: do)?$|^ask first$",
+  "(?:code|coding) (?:style|standards)|patterns and preferences",
+  "^always(?: do)?$|^must(?: do)?$|^ask first$",
   "约束|約束|规则|规范|注意事项|红线|制約|ルール|規約|注意事項|注意点|규칙|제약|주의 ?사항",
   "reglas|restricciones|advertencias|regras|restrições|règles|contraintes|pièges|regeln",
   "einschränkungen|fallstricke|regole|vincoli|avvertenze|правила|ограничения|предупреждения",
@@ -63,7 +64,8 @@ const VERBS =
   "verify|format|log|be|no|only|stick|respect|preserve|mock|declare|minimi[sz]e|organi[sz]e";
 const ADVICE = new RegExp(
   `(?:${OPENING}|^(?:if|when|before|after|for|in)\\b[^\\n]{1,200}, )(?:${VERBS}) |` +
-    "\\b(?:should|never|always|required|mandatory|instead of|rather than|cannot|we(?: use| prefer| will|'ll))\\b|" +
+    "\\b(?:should|never|always|required|mandatory|instead of|rather than|" +
+    "cannot|we(?: use| prefer| will|'ll))\\b|" +
     "使用|应该|优先|すること|ください|사용|\\b(?:usa|usar|utilise[rz]|verwende)\\b|использу",
   "iu",
 );
@@ -76,6 +78,7 @@ function spoken(text: string): string {
   return (text.slice(0, 2000).split(/^ *(?:```|~~~)/m, 1)[0] ?? "")
     .replace(/`[^`\n]*`/g, "code")
     .replace(/\*+/g, "")
+    .replace(/[^\S\n]+/g, " ")
     .replaceAll("’", "'");
 }
 

@@ -110,7 +110,7 @@ export const VOCABULARY: Words[] = [
     anywhere: [
       "next (?:steps?|actions?|tasks?|up|priorit(?:y|ies)|work|moves?|goals?|milestones?)",
       "(?:left|remains) to (?:build|do)|most urgent|^(?:\\S+ )?checklist for next session",
-      "what is (?:next|left)|what remains|up next|to ?dos?",
+      "what is (?:next|left(?: to (?:build|do))?)|what remains|up next|to ?dos?",
       "(?:remaining|pending|outstanding|unfinished|open|future|queued|planned|" +
         "active) (?:tasks?|work|items?|steps?)",
       "remaining issues",

@@ -28,6 +28,7 @@ test.each([
   ["## What not to do\n- Do not rebase", "Do not rebase (What not to do)"],
   ["## 禁止事项\n- 修改账单目录", "禁止事项: 修改账单目录"],
   ["## Ne pas toucher\n- `billing/`", "Ne pas toucher: `billing/`"],
+  ["## Notes\n- Do\u00a0not\u00a0deploy", "Do\u00a0not\u00a0deploy (Notes)"],
   ["## Gotchas\n- The cache is per user", "The cache is per user (Gotchas)"],
   ["## Notes\n- It rains\n- Never deploy on Friday", "Never deploy on Friday (Notes)"],
   ["## Next steps\n- Ship\n### Do not touch\n- vendor", "Do not touch: vendor (Next steps)"],

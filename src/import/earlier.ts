@@ -16,6 +16,8 @@ interface Earlier {
   record: ProposalRecord;
   /** Its words, and the headings that it stood under. */
   context: string;
+  /** Its lines that had an empty box. */
+  unticked: Set<string>;
 }
 
 function bare(line: string): string {
@@ -30,7 +32,7 @@ function withoutBrackets(line: string, titles: readonly string[]): string {
   for (const { index } of line.slice(-BRACKET_CHARACTERS).matchAll(/(?<=^| )\(/g)) {
     const at = index + Math.max(0, line.length - BRACKET_CHARACTERS);
     const inside = line.slice(at + 1, -1).split(" › ");
-    if (line.endsWith(")") && inside.every((one) => titles.includes(bare(one))))
+    if (line.endsWith(")") && inside.some((one) => titles.includes(bare(one))))
       return line.slice(0, at);
   }
   return line;
@@ -42,6 +44,21 @@ function linesOf(content: Partial<Content>, titles: readonly string[]): string[]
     .flatMap((line) => withoutBrackets(line, titles).split(" › "))
     .map(bare)
     .filter((line) => !RULE.test(line));
+}
+
+/** A table's rows as they read when each is a part: "City: Moab; Reason: too few". */
+function rowsOf(text: string): string[] {
+  return (text.match(/(?:^ *\|.*(?:\n|$)){3,}/gm) ?? []).flatMap((table) => {
+    const [names = [], , ...rows] = table.split("\n").map((row) => row.split("|").map(bare));
+    return rows.map((row) =>
+      row.flatMap((cell, at) => (cell ? bare(`${names[at] ?? ""}: ${cell}`) : [])).join("; "),
+    );
+  });
+}
+
+function boxed(text: string, box: "[x]" | "[ ]"): Set<string> {
+  const hasBox = (line: string): boolean => MARKER.exec(plain(line))?.[0].includes(box) ?? false;
+  return new Set(text.split("\n").flatMap((line) => (hasBox(line) ? bare(line) : [])));
 }
 
 /** The line without a heading that was put before it. */
@@ -69,9 +86,15 @@ export class EarlierImports {
     const body = lines.filter((line) => !titles.includes(line));
     // "Add tests" says something else under "API" than under "UI", if the text names the heading.
     const named = titles.findLast((title) => lines.some((line) => line.startsWith(title))) ?? "";
+    const ticked = boxed(part.content.text, "[x]");
+    const isDone = (line: string): boolean => part.section === "completed" || ticked.has(line);
     const found = (body.length > 0 ? body : lines).map((line) =>
       [line, untitled(line, titles)]
-        .flatMap((form) => this.byLine?.get(`${name}\n${form}`) ?? [])
+        .flatMap((form) =>
+          (this.byLine?.get(`${name}\n${form}`) ?? []).filter(
+            ({ unticked }) => !(isDone(line) && unticked.has(form)),
+          ),
+        )
         .find((one) => one.context.includes(named) && !hasMoved(part, one, titles.at(-1))),
     );
     return found.every(Boolean) ? found[0]?.record : undefined;
@@ -88,8 +111,10 @@ export class EarlierImports {
       const { summary = "", content } = record.proposal;
       const name = ORIGIN.exec(summary)?.[1];
       const titles = summary.split(" › ").slice(1).map(bare);
-      const lines = linesOf(content, titles);
-      const earlier = { record, context: [...titles, ...lines].join("\n") };
+      const { text = "" } = content;
+      const lines = [...linesOf(content, titles), ...rowsOf(text)];
+      const unticked = boxed(text, "[ ]");
+      const earlier = { record, unticked, context: [...titles, ...lines].join("\n") };
       // A goal or a state that the store could not take became a note under that label.
       const labels = [...titles, "goal", "current state"];
       for (const line of new Set([...lines, ...lines.map((one) => untitled(one, labels))])) {

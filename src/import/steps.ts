@@ -96,7 +96,7 @@ class Fitter {
     const { text } = part.content;
     step.revises = this.earlierRevision(part) ?? this.recuts.earlierCut(part);
     // A revised record and an exported entry have an identity of their own, whatever they say.
-    if (!step.revises && !part.id) step.earlier = this.imported.find(part);
+    if (!step.revises && !part.id && !this.wasOpen(part)) step.earlier = this.imported.find(part);
     if (step.earlier) return;
     if (part.retired) {
       const kept = part.id ? latestEntry(this.sql, part.id) : undefined;
@@ -118,6 +118,12 @@ class Fitter {
       if (step.revises) proposal.supersedes = [step.revises.id];
       this.keepDetails(step);
     }
+  }
+
+  /** Whether it is finished now and was a next action before, wherever a judge had put it. */
+  private wasOpen(part: SourcePart): boolean {
+    if ((part.guess ?? part.section) !== "completed") return false;
+    return findRequest(this.sql, requestIdOf({ ...part, guess: "next_actions" })) !== undefined;
   }
 
   /**

@@ -1,4 +1,4 @@
-/** Asking a language model where the parts of a file belong. It answers with no words of its own. */
+/** Asking a language model where the parts of a file belong. It writes no words of its own. */
 import * as z from "zod/mini";
 import { LISTS, type Section } from "../document/sections.ts";
 import type { Prompt } from "./model.ts";

@@ -15,6 +15,11 @@ It began on Monday.
 ### API
 1. Back up the table
 2. Add tests
+## Cities (blocked on data)
+| City | Reason |
+|---|---|
+| Moab | Too few sights |
+| Lenox | No map |
 ## Prochaines étapes
 - Relire le contrat
 `;
@@ -46,4 +51,12 @@ test("lines that came in as one note are not added one by one, unless they moved
       "## Next steps\n- Crop the logo\n- Sign the build\n## Decisions\n- Square posters\n",
     ),
   ).toMatchObject([{ section: "decisions", text: "Square posters" }]);
+});
+
+test("a box that is ticked inside a longer part is news", async () => {
+  const box = await Sandbox.withStore();
+  const file = "## Next steps\n- Ship\n  - [ ] Sign the build\n";
+  await box.ok(["import", "-"], { input: file });
+  const again = await box.ok(["import", "-"], { input: file.replace("[ ]", "[x]") });
+  expect(added(again)).toMatchObject([{ text: expect.stringContaining("[x] Sign the build") }]);
 });

@@ -64,6 +64,18 @@ test("a model sorts what the rules guessed, once for a dry run and its import", 
   expect(partWith(await take(), KEY)).toMatchObject({ outcome: "imported_before", entry: "B-1" });
 });
 
+test("a sorted part comes back after an undo, and is news once it is ticked", async () => {
+  using store = await storeThatSorts(
+    answerWith(() => "notes"),
+    steps(1),
+  );
+  await store.take();
+  await store.box.ok(["undo-import"]);
+  expect((await store.take()).parts).toMatchObject([{ section: "notes", outcome: "added" }]);
+  store.box.write("HANDOFF.md", steps(1).replace("- ", "- [x] "));
+  expect((await store.take()).parts).toMatchObject([{ section: "completed", outcome: "added" }]);
+});
+
 test("a judge that came after the first import is asked only about what is new", async () => {
   using store = await storeThatSorts();
   await store.set("judge", "local");

@@ -115,3 +115,18 @@ test("importing again takes the tracker's changes, and undoes nothing done here"
   ]);
   await box.ok(["verify"]);
 });
+
+test("one file of a tracker keeps its dependencies, and another tracker stays apart", async () => {
+  const box = await Sandbox.withStore();
+  const file = (id: number, title: string, more = "") =>
+    `---\nid: TASK-${id}\ntitle: ${title}\n${more}\n---\n`;
+  box.write("shop/tasks/one.md", file(1, "Totals"));
+  box.write("shop/tasks/two.md", file(2, "Coupons", "dependencies: [TASK-1]"));
+  box.write("blog/tasks/one.md", file(1, "Drafts"));
+  for (const path of ["shop", "shop/tasks/two.md", "blog"]) await box.ok(["import", path]);
+  expect((await box.run(["task", "list", "--json"])).json.tasks).toMatchObject([
+    { title: "Totals" },
+    { title: "Coupons", blocked_by: ["T-1"] },
+    { title: "Drafts" },
+  ]);
+});

@@ -60,12 +60,17 @@ function write(
   const wanted = all.filter((task) => isPresent(task) || earlier(task));
   let next = numberOf(nextId(tx.sql, "T"));
   const ids = new Map(wanted.map((task) => [task, earlier(task)?.id ?? `T-${next++}`]));
+  const present = new Set(ids.values());
   const markOf = (task: WantedTask): TrackerMark => ({
     ref: digestOf(task.ref),
     home: homes.get(task.home) ?? "",
     state: task.state,
     digests: PLAN_FIELDS.map((name) => digestOf(task[name])),
-    blockers: task.blockers.flatMap((blocker) => ids.get(blocker) ?? []),
+    // One file of a tracker says nothing of the tasks in its others.
+    blockers: [
+      ...task.blockers.flatMap((blocker) => ids.get(blocker) ?? []),
+      ...(earlier(task)?.tracker.blockers ?? []).filter((id) => !present.has(id)),
+    ],
   });
   // New tasks go first, since an earlier one may now wait for them.
   for (const [task, id] of ids) {
@@ -90,8 +95,8 @@ function write(
 }
 
 /**
- * Two trackers may both have a task 1. A folder stands for one that was imported before if it is
- * the same folder, or has a task with the same id and title, as a moved or copied one does.
+ * Two trackers may both have a task 1. A tracker is one that was imported before if it is in
+ * the same place, or has a task with the same id and title, as a moved or copied one does.
  */
 function homesOf(
   tasks: readonly WantedTask[],

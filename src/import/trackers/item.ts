@@ -6,7 +6,7 @@ export interface TrackerItem {
   file: string;
   line?: number;
   ref: string;
-  /** The folder within which `ref` is unique. None where it is unique everywhere. */
+  /** The file or folder within which `ref` is unique. None where it is unique everywhere. */
   home?: string;
   title: string;
   /** In the tracker's own words. */

@@ -1,5 +1,4 @@
 /** Task Master: one JSON file, with its tasks at the top or under each tag. */
-import { dirname } from "node:path";
 import { badInput } from "../../system/errors.ts";
 import type { Source } from "../part.ts";
 import type { TrackerFile, TrackerItem, TrackerRecord } from "./item.ts";
@@ -30,7 +29,11 @@ export function readTaskMaster({ file, text }: Source): TrackerFile | undefined 
     for (const item of itemsOf(file, name, tasks)) found.items.push(item);
     const { created, updated, version, lastModified, taskCount, completedCount, tags, ...about } =
       isFields(metadata) ? metadata : {};
-    if (/^Tasks (?:live here by default|for \S+ context)$/.test(textOf(about.description)))
+    if (
+      /^(?:Tasks live here by default|Tasks for \S+ context|Tag created on \S+)$/.test(
+        textOf(about.description),
+      )
+    )
       about.description = undefined;
     const note = describe("", { ...about, ...rest });
     if (note) found.parts.push({ file, section: "notes", content: { text: `${name}: ${note}` } });
@@ -55,7 +58,7 @@ function itemsOf(file: string, tag: string, tasks: unknown[], above?: TrackerIte
     const item: TrackerItem = {
       file,
       ref,
-      home: dirname(file),
+      home: file,
       title: textOf(title),
       status: textOf(status),
       priority: priority || !above ? priorityOf(priority) : above.priority,

@@ -1,7 +1,8 @@
 import { expect, test } from "bun:test";
 import { join } from "node:path";
+import { JevStandIn } from "../support/jev-stand-in.ts";
 import { shellIn } from "../support/pages.ts";
-import { Sandbox } from "../support/sandbox.ts";
+import { Sandbox, until } from "../support/sandbox.ts";
 
 const HANDOFF = `## Current state
 Tests pass
@@ -98,4 +99,55 @@ test("an unknown import is refused", async () => {
   const box = await Sandbox.withStore();
   for (const id of [[], ["abcdef-1"], ["nonsense"]])
     expect((await box.run(["undo-import", ...id])).error.code).toBe("unknown_id");
+});
+
+test("an undo takes out entries that bear other authors' names", async () => {
+  const [from, box] = [await Sandbox.withStore(), await Sandbox.withStore()];
+  await from.ok(["add", "decisions", "Posters are square", "--as", "bo"]);
+  await box.ok(["import", from.root]);
+  expect((await box.ok(["show"])).decisions).toMatchObject([{ author_ref: "bo" }]);
+  expect(await box.ok(["undo-import"])).toMatchObject({ removed: ["D-1"], left: [] });
+});
+
+test("an import that was killed while the judge read is undone whole", async () => {
+  using jev = new JevStandIn();
+  const box = await Sandbox.withStore(jev.env);
+  box.write("HANDOFF.md", HANDOFF);
+  jev.hold();
+  const { child, finished } = box.start(["import", "HANDOFF.md"]);
+  await until(() => jev.inFlight > 0);
+  child.kill("SIGKILL");
+  await finished;
+  jev.release();
+  expect((await box.ok(["undo-import"])).withdrawn).toEqual([expect.stringMatching(/^P-/)]);
+  await box.ok(["recheck"]);
+  expect(await box.ok(["show"])).toMatchObject({ current_state: "", decisions: [] });
+  expect((await box.ok(["import", "HANDOFF.md"])).counts.added).toBe(4);
+});
+
+test("an undo cancels added tasks, puts back updated ones and leaves claimed ones", async () => {
+  const box = await Sandbox.withStore();
+  const issue = (id: string, title: string, status = "open") =>
+    `${JSON.stringify({ id, title, status, priority: 2, issue_type: "task" })}\n`;
+  const board = async () =>
+    Promise.all(
+      ["T-1", "T-2", "T-3"].map(async (id) => {
+        const { title, status } = await box.ok(["task", "show", id]);
+        return `${title} ${status}`;
+      }),
+    );
+  const path = ".beads/issues.jsonl";
+  box.write(path, issue("a-1", "Crop"));
+  await box.ok(["import", path]);
+  box.write(path, issue("a-1", "Resize", "closed") + issue("a-2", "Tag") + issue("a-3", "Ship"));
+  expect((await box.ok(["import", path])).sections.tasks).toBe(2);
+  await box.ok(["task", "claim", "T-3", "--as", "bo"]);
+  expect(await box.ok(["undo-import"])).toMatchObject({
+    restored: ["T-1"],
+    cancelled: ["T-2"],
+    left: [{ id: "T-3", why: "bo claimed it" }],
+  });
+  expect(await board()).toEqual(["Crop pending", "Tag cancelled", "Ship in_progress"]);
+  await box.ok(["import", path]);
+  expect(await board()).toEqual(["Resize done", "Tag pending", "Ship in_progress"]);
 });

@@ -1,6 +1,6 @@
 /** Starting a goal, choosing among several, and putting a finished one away. */
 
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import * as z from "zod/mini";
 import { metaOf } from "../document/queries.ts";
 import { BUILT_IN, defaultJudge, JUDGES, type JudgeName, requireJudge } from "../judge/kinds.ts";
@@ -14,6 +14,8 @@ import { choose, defaultRoot, namedRoot, nearestGoals, restoreHint } from "../st
 import { joinCommand, joinHint, sharedGoals } from "../store/shared-goals.ts";
 import type { Store } from "../store/store.ts";
 import { badInput } from "../system/errors.ts";
+import { isFile } from "../system/files.ts";
+import { shellLine } from "../system/program.ts";
 import * as field from "../text/fields.ts";
 import { lines } from "../text/style.ts";
 import { count, oneLine, visible } from "../text/text.ts";
@@ -150,6 +152,13 @@ async function findInheritance(
   if (!goalId) return undefined;
   if (from && from !== goalId)
     throw badInput("bad_input", "--from is another name for --inherit.", "Give one of them.");
+  if (/[./]/.test(goalId) && isFile(resolve(context.env.cwd, goalId))) {
+    throw badInput(
+      "bad_input",
+      `${oneLine(goalId, 80)} is a file, but a goal inherits from an earlier goal.`,
+      `Run init without it, then: ${shellLine(["handoff-steward", "import", goalId])}`,
+    );
+  }
   // With --root, the earlier store is likely to lie beside the new one.
   const beside = join(dirname(root), checkGoalId(goalId));
   const earlier = isStore(beside) ? context.stores.at(beside) : storeOfGoal(context, goalId);

@@ -39,3 +39,10 @@ test("init is silent about importing where there is nothing to import", async ()
   expect(stdout).toContain("Started");
   expect(stdout).not.toContain("import");
 });
+
+test("init --from with a file points to import", async () => {
+  const box = new Sandbox();
+  box.write("HANDOFF.md", "## Next steps\n- Tag\n");
+  const { error } = await box.run(["init", "--goal", "Ship", "--from", "HANDOFF.md"]);
+  expect(error.hint).toContain("handoff-steward import HANDOFF.md");
+});

@@ -239,7 +239,8 @@ test("personal data is pointed out by its line", async () => {
     "Clone git@host.test:a/b at v1@2.0\nSee /home/someone/x\nOn 192.168.1.4\nAsk ops@host.test",
   );
   const { warnings } = await box.ok(["import", "HANDOFF.md"]);
-  expect(warnings.map((warning) => /at (\S+)\. /.exec(warning)?.[1])).toEqual([
+  expect(warnings[0]).toContain("gives the brief no next action");
+  expect(warnings.slice(1).map((warning) => /at (\S+)\. /.exec(warning)?.[1])).toEqual([
     "HANDOFF.md:4",
     "HANDOFF.md:2",
     "HANDOFF.md:3",

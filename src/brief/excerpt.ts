@@ -5,8 +5,11 @@ import { type MarkedLine, markLines } from "./quote.ts";
 const PIECE = /.{1,160}?(?:[.!?;](?: +|$)|[。！？；]|$)|.{1,160}(?: |$)|.{1,60}/gsu;
 const HEADING = /^#{1,6} |^\*\*[^*]+\*\*:?$|^[^.]{1,60}[:：]$/;
 const LABEL = /^(?:[-*] )?\*\*[^*]+(?::\*\*|\*\*:)/;
-const URGENT =
-  /\b(?:urgent|critical|important|warning|block(?:ed|er|ing)|next|fix:|must|never|do not|don't)|⚠|紧急|重要|不要|禁止|下一步/i;
+const URGENT = new RegExp(
+  "\\b(?:urgent|critical|important|warning|block(?:ed|er|ing)|next|fix:|must|never|do not|don't)" +
+    "|⚠|紧急|重要|不要|禁止|下一步",
+  "i",
+);
 
 interface Piece {
   text: string;

@@ -29,6 +29,15 @@ function share(blocks: readonly BriefBlock[], bytes: number): string {
     texts.set(next, text);
     room -= size(text);
   }
+  // Cuts fall between lines, so bytes are left over. The weightiest blocks may use them.
+  for (const [block, text] of [...texts].sort(([one], [other]) => other.weight - one.weight)) {
+    if (room < BLOCK_BYTES) break;
+    const allowed = size(text) + room;
+    const longer = block.whole(allowed) ?? block.shortened(allowed);
+    if (size(longer) <= size(text) || size(longer) > allowed) continue;
+    texts.set(block, longer);
+    room = allowed - size(longer);
+  }
   return blocks.map((block) => texts.get(block)).join("");
 }
 

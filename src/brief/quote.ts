@@ -32,7 +32,7 @@ export function markLines(text: string): MarkedLine[] {
   return open ? [...lines, { text: open.marks, kind: "closes" }] : lines;
 }
 
-/** Every line begins with `mark`. A bare ">" saves a byte a line, and drops empty lines of prose. */
+/** Every line begins with `mark`. A bare ">" saves a byte a line, and drops empty prose lines. */
 export function quote(text: string, mark = "> "): string {
   return markLines(text)
     .filter((line) => mark !== ">" || line.kind !== "prose" || line.text.trim())

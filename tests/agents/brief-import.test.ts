@@ -3,9 +3,9 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { fromMarkdown } from "mdast-util-from-markdown";
+import { composeBrief } from "../../src/brief/compose.ts";
 import { excerpt } from "../../src/brief/excerpt.ts";
 import { quote } from "../../src/brief/quote.ts";
-import { composeBrief } from "../../src/brief/text.ts";
 import { LIST_SECTIONS, LISTS } from "../../src/document/sections.ts";
 import { Sandbox } from "../support/sandbox.ts";
 

@@ -7,11 +7,12 @@ import { defineOperation } from "../../operations/operation.ts";
 import { countFindings } from "../../review/count.ts";
 import { keptWrites } from "../../store/kept-writes.ts";
 import * as field from "../../text/fields.ts";
+import { composeBrief } from "../compose.ts";
 import { type BriefFacts, freshFacts, staleFacts } from "../facts.ts";
 import { keptParts } from "../kept.ts";
 import { isShown, rulingsSince } from "../news.ts";
 import { factsSince } from "../since.ts";
-import { composeBrief, listGoals } from "../text.ts";
+import { listGoals } from "../text.ts";
 
 export type Brief = {
   /** Markdown, at most 8,000 bytes. */

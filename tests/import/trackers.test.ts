@@ -34,6 +34,11 @@ test("in Beads only blocking links block, and an epic waits for its children", (
   expect(found.warnings).toEqual([expect.stringContaining("beads:b on beads:gone")]);
 });
 
+test("Beads' issues may come as one array", () => {
+  const text = JSON.stringify([{ id: "a", title: "Work", status: "closed", issue_type: "bug" }]);
+  expect(graph(read({ "list.json": text }))).toEqual(["a done"]);
+});
+
 test("a bad line is named, and a long cycle is cut once", () => {
   expect(() => read({ "i.jsonl": `${beads({ id: "a" })}\n\n{"id":` })).toThrow("line 3");
   const ring = Array.from({ length: 20_000 }, (_, at) => ({

@@ -1,4 +1,4 @@
-/** Beads: JSON Lines, an issue on each. */
+/** Beads: JSON Lines with an issue on each, or the array that `bd list --json` prints. */
 import { badInput } from "../../system/errors.ts";
 import type { Source } from "../part.ts";
 import type { TrackerFile, TrackerItem, TrackerRecord } from "./item.ts";
@@ -6,10 +6,9 @@ import { describe, isFields, listOf, priorityOf, textOf } from "./item.ts";
 
 const BLOCKING = new Set(["", "blocks", "waits-for"]);
 
-function recordOf(line: string): TrackerRecord | undefined {
+function parsed(text: string): unknown {
   try {
-    const value: unknown = JSON.parse(line);
-    return isFields(value) ? value : undefined;
+    return JSON.parse(text);
   } catch {
     return undefined;
   }
@@ -19,9 +18,13 @@ const isIssue = (record?: TrackerRecord): boolean =>
   typeof record?.id === "string" && typeof record.title === "string";
 
 export function readBeads({ file, text }: Source): TrackerFile | undefined {
+  const listed = /^\s*\[\s*\{/.test(text) ? listOf(parsed(text)) : [];
+  const issues = listed.filter(isFields).filter((one) => isIssue(one) && "issue_type" in one);
+  if (issues.length > 0 && issues.length === listed.length)
+    return { items: issues.map((one) => ({ file, ...itemOf(one) })), parts: [], warnings: [] };
   if (!/\.jsonl$/i.test(file) && !/^\s*\{/.test(text)) return undefined;
   const lines = text.split("\n");
-  const records = lines.map((line) => (/^\s*\{/.test(line) ? recordOf(line) : undefined));
+  const records = lines.map((line) => [line.trim() && parsed(line)].find(isFields));
   const isLines = /\.jsonl$/i.test(file) || records[lines.findIndex((line) => line.trim())];
   if (!isLines || !records.some(isIssue)) return undefined;
   const found: TrackerFile = { items: [], parts: [], warnings: [] };

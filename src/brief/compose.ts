@@ -100,7 +100,7 @@ function crowdedBody(facts: BriefFacts, head: string, foot: string): string {
   const last = SPARE.flatMap((section) =>
     list(section, facts.freshImport && section === "notes" ? 5 : 2, !sharesAll),
   );
-  const [state, blockers] = [text("current_state", 6), list("blockers", 6)];
+  const [state, blockers] = [text("current_state", 6), list("blockers", 10)];
   const next = list("next_actions", facts.freshImport ? 10 : 4);
   let laid = allOf(
     [...lead, ...state, ...waiting, ...blockers, ...retired, ...next, ...body, ...last],

@@ -30,8 +30,8 @@ function bylineOf({ author_ref, ruled_by, branch }: BriefEntry, style: ItemStyle
 }
 
 /** An import keeps the headings above an entry in its `refs`. */
-const headingOf = ({ file, refs }: BriefEntry): string =>
-  file && refs ? oneLine(refs.join("; ")) : "";
+const headingOf = ({ file, refs = [], text }: BriefEntry): string =>
+  file ? oneLine(refs.filter((ref) => !text.includes(ref)).join("; ")) : "";
 
 function bodyOf(entry: BriefEntry, form: BriefForm): string {
   const { text, key, value, scope, alternative, file } = entry;

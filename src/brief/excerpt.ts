@@ -35,8 +35,9 @@ function piecesOf(lines: readonly MarkedLine[]): Piece[] {
     for (const piece of (kind === "code" ? undefined : text.match(PIECE)) ?? [text]) {
       const rank = kind === "code" ? 2 * depth + 1 : depth;
       const isUrgent = kind === "prose" && URGENT.test(piece);
-      pieces.push({ text: piece, line, rank: isUrgent ? Math.min(rank - 1, 1) : rank });
-      depth += isHeading ? 0.5 : 1;
+      pieces.push({ text: piece, line, rank: isUrgent ? Math.min(rank, 0.5) : rank });
+      // A heading is worth no more than its first line, so the two are kept together.
+      if (!isHeading) depth++;
     }
     [isHeaded, follows] = [isHeading, false];
   }

@@ -142,7 +142,14 @@ export function listBlock(
           : pinnedBytes > 0
             ? LINE_BYTES
             : Math.max(LINE_BYTES, evenCut(items, room));
-      const kept = fitting(items, room, longest);
+      let kept = fitting(items, room, longest);
+      // Items that are cut between their lines fall short of their length, which leaves room.
+      for (const factor of [1.1, 1.2, 1.4, 1.7]) {
+        if (room - size(kept.join("\n")) < 2 * LINE_BYTES) break;
+        const longer = fitting(items, room, Math.floor(longest * factor));
+        if (longer.length < kept.length) break;
+        kept = longer;
+      }
       return titled(title, [...kept, note(total - kept.length)]);
     },
   };

@@ -1,6 +1,12 @@
 /** Putting the session brief together, in the most generous form that fits. */
 
-import { type ListSection, sectionOf, type TextSection, titleOf } from "../document/sections.ts";
+import {
+  LISTS,
+  type ListSection,
+  sectionOf,
+  type TextSection,
+  titleOf,
+} from "../document/sections.ts";
 import type { BriefPart } from "../text/brief-part.ts";
 import { count } from "../text/text.ts";
 import { type BriefForm, entryItems } from "./entry-items.ts";
@@ -102,10 +108,14 @@ function crowdedBody(facts: BriefFacts, head: string, foot: string): string {
   );
   const [state, blockers] = [text("current_state", 6), list("blockers", 10)];
   const next = list("next_actions", facts.freshImport ? 10 : 4);
-  let laid = allOf(
-    [...lead, ...state, ...waiting, ...blockers, ...retired, ...next, ...body, ...last],
-    room - size(hidden),
-  );
+  const listed = LISTS.filter((section) => !spare.some((own) => own === section));
+  const isLarge = sum(listed.map((section) => facts.counts[section])) > MOST_WHOLE;
+  let laid = isLarge
+    ? undefined
+    : allOf(
+        [...lead, ...state, ...waiting, ...blockers, ...retired, ...next, ...body, ...last],
+        room - size(hidden),
+      );
   if (laid === undefined && !facts.freshImport) {
     const opening = [...lead, ...text("current_state", 4), ...waiting, ...list("blockers", 3)];
     laid = layOut(head, opening, [...retired, ...next, ...body, ...last], hidden + foot);

@@ -13,6 +13,7 @@ import { type BriefForm, entryItems } from "./entry-items.ts";
 import type { BriefFacts } from "./facts.ts";
 import { BRIEF_BYTES, type BriefBlock, listBlock, size, sum, textBlock } from "./fit.ts";
 import { allOf, fillUp, layOut } from "./layout.ts";
+import type { BriefEntry } from "./origin.ts";
 import {
   HOW_TO_WRITE,
   HOW_TO_WRITE_SHORTLY,
@@ -22,6 +23,7 @@ import {
   retiredPart,
   waitingLine,
 } from "./text.ts";
+import { warningsFirst } from "./warnings.ts";
 
 /** A crowded brief that leaves more than these unused is laid out again. */
 const SLACK_BYTES = 400;
@@ -47,7 +49,10 @@ function partsOf(facts: BriefFacts, form: BriefForm) {
     const challenged = facts.challenged.filter(({ id }) => sectionOf(id) === section);
     const pinned = [...entryItems(challenged, style)];
     if (onlyChallenged && pinned.length === 0) return [];
-    const lines = onlyChallenged ? pinned : entryItems(facts.foremost(section), style);
+    const isWeighed = form === "lean" && section === "notes" && pinned.length === 0;
+    const entries = (): Iterable<BriefEntry> =>
+      isWeighed ? warningsFirst(facts.foremost(section)) : facts.foremost(section);
+    const lines = onlyChallenged ? pinned : entryItems(entries(), style);
     const total = facts.counts[section];
     const part = { title: titleOf(section), lines, total, more: showCommand(section) };
     return total > 0 ? [listBlock(part, weight, pinned)] : [];

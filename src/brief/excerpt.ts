@@ -1,8 +1,10 @@
 /** Cutting a long text by its parts, so that each keeps its heading and its first lines. */
 import { type MarkedLine, markLines } from "./quote.ts";
+import { warnsOfHarm } from "./warnings.ts";
 
 /** A long line is kept or dropped by sentences, and a long sentence by pieces of this length. */
-const PIECE = /.{1,160}?(?:[.!?;](?: +|$)|[。！？；]|$)|.{1,160}(?: |$)|.{1,60}/gsu;
+const PIECE =
+  /.{1,160}?(?:(?<!^[\s>*#]*\d{1,3})[.!?;](?: +|$)|[。！？；]|$)|.{1,160}(?: |$)|.{1,60}/gsu;
 const HEADING = /^#{1,6} |^\*\*[^*]+\*\*:?$|^[^.]{1,60}[:：]$/;
 const LABEL = /^(?:[-*] )?\*\*[^*]+(?::\*\*|\*\*:)/;
 const URGENT = new RegExp(
@@ -10,6 +12,10 @@ const URGENT = new RegExp(
     "|⚠|紧急|重要|不要|禁止|下一步",
   "i",
 );
+
+/** A list's number, a bracket or a table's bar says nothing without words. */
+const WORDS = /[\p{L}\p{Extended_Pictographic}]|\d(?![\d.)]*\s*$)/u;
+const BARE_LABEL = /^\s*(?:[-*] |\d+[.)] )?(?:\*\*[^*]+(?::\*\*|\*\*:)|[^.]{1,60}[:：])\s*$/;
 
 interface Piece {
   text: string;
@@ -35,7 +41,8 @@ function piecesOf(lines: readonly MarkedLine[]): Piece[] {
     for (const piece of (kind === "code" ? undefined : text.match(PIECE)) ?? [text]) {
       const rank = kind === "code" ? 2 * depth + 1 : depth;
       const isUrgent = kind === "prose" && URGENT.test(piece);
-      pieces.push({ text: piece, line, rank: isUrgent ? Math.min(rank, 0.5) : rank });
+      const cap = kind === "prose" && warnsOfHarm(piece) ? -1 : isUrgent ? 0.5 : rank;
+      pieces.push({ text: piece, line, rank: Math.min(rank, cap) });
       // A heading is worth no more than its first line, so the two are kept together.
       if (!isHeading) depth++;
     }
@@ -47,6 +54,20 @@ function piecesOf(lines: readonly MarkedLine[]): Piece[] {
   if (last && lines[last.line]?.kind === "prose" && last.line > 0)
     last.rank = Math.min(last.rank, 1);
   return pieces;
+}
+
+/** The chosen pieces, less each label, number or bracket that has lost the words it opens. */
+function withoutStubs(pieces: readonly Piece[], chosen: readonly Piece[]): Set<Piece> {
+  const kept = new Set(chosen);
+  for (let at = pieces.length - 2; at > 0; at--) {
+    const piece = pieces[at] as Piece;
+    const isStub = !WORDS.test(piece.text) || BARE_LABEL.test(piece.text);
+    if (isStub && !kept.has(pieces[at + 1] as Piece)) kept.delete(piece);
+  }
+  // A table's closing bar may be a piece of its own.
+  const [before, last] = [pieces.at(-2), pieces.at(-1)];
+  if (before && last && !kept.has(before) && !WORDS.test(last.text)) kept.delete(last);
+  return kept;
 }
 
 /** The kept pieces in their order, with "…" for each gap, and code still inside its fence. */
@@ -88,7 +109,7 @@ export function excerpt(text: string, bytes: number, render: (text: string) => s
   }
   while (low <= high) {
     const count = Math.ceil((low + high) / 2);
-    const rendered = render(joined(lines, pieces, new Set(ranked.slice(0, count))));
+    const rendered = render(joined(lines, pieces, withoutStubs(pieces, ranked.slice(0, count))));
     if (size(rendered) <= bytes) [best, low] = [rendered, count + 1];
     else high = count - 1;
   }

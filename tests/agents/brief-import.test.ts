@@ -88,3 +88,20 @@ test("code in a quotation can be copied", () => {
     "> \\# Run\n> ```sh\n> # start\n> npm start <in\n> ```",
   );
 });
+
+test("a warning in a late note outranks lists of files", async () => {
+  const lists = Array.from({ length: 60 }, (_, n) => {
+    const files = [1, 2, 3, 4, 5, 6].map((part) => `- \`src/area${n}/part${part}.ts\` - tidied`);
+    return `## Area ${n}\n${files.join("\n")}\n`;
+  });
+  const note = `## Saving\n${"The form has many fields. ".repeat(40)}Saving wipes the tags. It is slow.`;
+  expect(await briefAfter(`# Handoff\n${lists.join("")}${note}\n`)).toContain("wipes the tags");
+});
+
+test("an excerpt keeps no number, label or bracket without its words", () => {
+  const text =
+    "Release\n**Steps:**\n1. Build the image for both platforms\n2. Push it to the registry\n" +
+    '**Reply:**\n```json\n{\n  "state": "published to every mirror"\n}\n```\n3. Tell the team';
+  for (let bytes = 20; bytes < text.length; bytes++)
+    expect(excerpt(text, bytes, (kept) => kept)).not.toMatch(/(?:\d\.|:\*\*|\{)\s+…/);
+});

@@ -35,6 +35,8 @@ interface Session {
   number: number;
 }
 
+export const sessionNumber = (title: string): number => Number(SESSION.exec(title)?.[1] ?? 0);
+
 export function namesSession(title: string): boolean {
   return dateIn(title) !== undefined || SESSION.test(title);
 }
@@ -49,7 +51,7 @@ export function earlierSessions(siblings: readonly Topic[]): Set<Topic> {
     (topic): Session => ({
       topic,
       date: dateIn(topic.title) ?? 0,
-      number: Number(SESSION.exec(topic.title)?.[1] ?? 0),
+      number: sessionNumber(topic.title),
     }),
   );
   // Dated sections, such as two of "Next steps", each form a series of their own.

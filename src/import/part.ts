@@ -26,6 +26,8 @@ export interface SourcePart {
   knownAs?: string;
   /** It is a standing rule, which is not held against the rest of its own file. */
   isRule?: boolean;
+  /** In a journal: how many sessions are later than its own. */
+  sessionAge?: number;
   /** Its author, where the file names one for each entry. */
   author_ref?: string;
   /** Its id in the store that it comes from. */

@@ -6,6 +6,7 @@ import { outlineOf } from "./outline.ts";
 import { isOwnMarkdown, readOwnMarkdown } from "./own-markdown.ts";
 import { fit, type ParsedSources, type Source, type SourcePart } from "./part.ts";
 import { Placement } from "./place.ts";
+import { markSessions } from "./recency.ts";
 import { type DecisionRecord, isRecordFile, recordOfFile } from "./records.ts";
 import { scaffoldingNote, scaffoldingOf } from "./scaffolding.ts";
 
@@ -36,7 +37,9 @@ export function readSources(
     }
     const placement = new Placement(file, outline);
     records.push(placement.records);
-    return placement.parts.sort((one, other) => (one.line ?? 0) - (other.line ?? 0));
+    placement.parts.sort((one, other) => (one.line ?? 0) - (other.line ?? 0));
+    markSessions(outline.root, placement.parts);
+    return placement.parts;
   });
   const warnings = resolveSuccessors(records.flat(), indexes);
   return { parts: parts.filter(({ content }) => content.text.trim()).flatMap(fit), warnings };

@@ -7,6 +7,7 @@ import { type Gate, isInstant } from "../gate/gate.ts";
 import { finish, submitAll } from "../gate/submit.ts";
 import type { Verdict } from "../gate/verdict.ts";
 import type { Sql } from "../store/sql.ts";
+import { latestRulesFirst, settleCorrections } from "./corrections.ts";
 import type { SourcePart } from "./part.ts";
 import { withOwnRules } from "./same-file.ts";
 import { entryOf, type Step, stepsFor } from "./steps.ts";
@@ -101,7 +102,10 @@ export class Import {
   async run(): Promise<ImportedPart[]> {
     const steps = [...new Set(this.steps.values())];
     await this.reuseEarlier(steps);
-    const due = steps.filter((step) => !this.results.has(step));
+    const due = latestRulesFirst(steps.filter((step) => !this.results.has(step)));
+    const live = new Map<string, Step>();
+    for (const [step, { entry }] of this.results) if (entry && step.earlier) live.set(entry, step);
+    await settleCorrections(this.gate, due, live);
     const retired = due.filter(({ part }) => part.retired);
     for (const step of retired) this.supersedeRevision(step);
     await this.send(due.filter(({ part }) => !part.retired));

@@ -7,6 +7,7 @@ import { runtime } from "#runtime";
 import sections from "../document/sections.ts" with { type: "text" };
 import errors from "../system/errors.ts" with { type: "text" };
 import text from "../text/text.ts" with { type: "text" };
+import address from "./page/address.ts" with { type: "text" };
 import api from "./page/api.ts" with { type: "text" };
 import dom from "./page/dom.ts" with { type: "text" };
 import frame from "./page/frame.ts" with { type: "text" };
@@ -24,6 +25,8 @@ import documentView from "./page/views/document.ts" with { type: "text" };
 import escalationsView from "./page/views/escalations.ts" with { type: "text" };
 import handoffsView from "./page/views/handoffs.ts" with { type: "text" };
 import lineageView from "./page/views/lineage.ts" with { type: "text" };
+import messagesView from "./page/views/messages.ts" with { type: "text" };
+import reviewView from "./page/views/review.ts" with { type: "text" };
 import rulingView from "./page/views/ruling.ts" with { type: "text" };
 import tasksView from "./page/views/tasks.ts" with { type: "text" };
 import timelineView from "./page/views/timeline.ts" with { type: "text" };
@@ -33,6 +36,7 @@ const FILES: Record<string, string> = {
   "/document/sections.ts": sections,
   "/text/text.ts": text,
   "/system/errors.ts": errors,
+  "/http/page/address.ts": address,
   "/http/page/api.ts": api,
   "/http/page/dom.ts": dom,
   "/http/page/frame.ts": frame,
@@ -50,6 +54,8 @@ const FILES: Record<string, string> = {
   "/http/page/views/escalations.ts": escalationsView,
   "/http/page/views/handoffs.ts": handoffsView,
   "/http/page/views/lineage.ts": lineageView,
+  "/http/page/views/messages.ts": messagesView,
+  "/http/page/views/review.ts": reviewView,
   "/http/page/views/ruling.ts": rulingView,
   "/http/page/views/tasks.ts": tasksView,
   "/http/page/views/timeline.ts": timelineView,

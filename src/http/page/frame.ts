@@ -8,9 +8,11 @@ import type { PageState } from "./view.ts";
 const TABS = {
   escalations: "Escalations",
   document: "Document",
+  review: "Review",
   timeline: "Timeline",
   tasks: "Tasks",
   handoffs: "Handoffs",
+  messages: "Messages",
 } as const;
 
 export type Tab = keyof typeof TABS;
@@ -48,7 +50,6 @@ export function frame(
         `version ${amount(version)}`,
         ["changed ", when(updated_at)],
         `${judge} judge`,
-        counts.findings > 0 && `${count(counts.findings, "finding")} in handoff-steward review`,
       ),
     ),
     h(trouble ? "span.pulse.lost" : "span.pulse", {}, trouble ? "Offline" : "Live"),
@@ -68,7 +69,12 @@ export function frame(
         ".column",
         {},
         heading,
-        h(".tabs", {}, h("nav", { "aria-label": "Views" }, tabs(counts, tab)), news),
+        h(
+          ".tabs",
+          {},
+          h("nav", { "aria-label": "Views" }, tabs({ ...counts, review: counts.findings }, tab)),
+          news,
+        ),
       ),
     ),
     (trouble || behind) &&

@@ -2,6 +2,7 @@
  * Keeps the page equal to the store: picks the view that the address names, and draws it again
  * after each change.
  */
+import { address, PARAMS_CHANGED } from "./address.ts";
 import { type ApiError, follow, read, signIn } from "./api.ts";
 import { type Child, h, patch } from "./dom.ts";
 import { frame, lockedOut, type Tab } from "./frame.ts";
@@ -10,15 +11,19 @@ import type { Overview, PageState, PageView } from "./view.ts";
 import { documentView } from "./views/document.ts";
 import { escalationsView } from "./views/escalations.ts";
 import { handoffsView } from "./views/handoffs.ts";
+import { messagesView } from "./views/messages.ts";
+import { reviewView } from "./views/review.ts";
 import { tasksView } from "./views/tasks.ts";
 import { timelineView } from "./views/timeline.ts";
 
 const VIEWS: Record<Tab, PageView> = {
   escalations: escalationsView,
   document: documentView,
+  review: reviewView,
   timeline: timelineView,
   tasks: tasksView,
   handoffs: handoffsView,
+  messages: messagesView,
 };
 /** However fast agents write, the page reads no more often than this. */
 const CALM_MS = 250;
@@ -52,12 +57,12 @@ function lastSeen({ store_id, version }: Overview): number {
 
 async function refresh(): Promise<void> {
   const turn = ++latest;
-  const [, name = "", part] = location.hash.split("/");
+  const { tab: name, part } = address();
   const tab = Object.hasOwn(VIEWS, name) ? (name as Tab) : "escalations";
   try {
     const overview = await read("overview", {});
     const shell: PageState = { overview, seen: lastSeen(overview), repaint, refresh };
-    const draw = await VIEWS[tab](part || undefined, shell).catch((thrown) => {
+    const draw = await VIEWS[tab](part, shell).catch((thrown) => {
       const error = asApiError(thrown);
       if (error.code === "offline") throw error;
       return () => empty(error.message, h("a", { href: `#/${tab}` }, `Back to the ${tab}`));
@@ -107,6 +112,7 @@ addEventListener("hashchange", async () => {
   if (shown?.tab !== before || shown?.tab === "document") scrollTo(0, 0);
   else document.querySelector(".detail")?.scrollIntoView({ block: "nearest" });
 });
+addEventListener(PARAMS_CHANGED, refresh);
 // A tab that nobody looks at must not keep a shared store's database awake.
 setInterval(() => document.hidden || catchUp(), CLOCK_MS);
 await signIn();

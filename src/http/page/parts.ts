@@ -16,8 +16,17 @@ export function words(text: string | readonly Piece[]): HTMLElement {
   );
 }
 
+/** The view that opens an id, by the id's letter. A dispatch has the id of its task. */
+const VIEW_OF: Record<string, string> = {
+  E: "escalations",
+  T: "tasks",
+  H: "handoffs",
+  M: "messages",
+  J: "messages",
+};
+
 export function idTag(id: string): HTMLElement {
-  const view = sectionOf(id) ? "document" : { E: "escalations", T: "tasks" }[id.charAt(0)];
+  const view = sectionOf(id) ? "document" : VIEW_OF[id.charAt(0)];
   return view ? h("a.id", { href: `#/${view}/${id}` }, id) : h("span.id", {}, id);
 }
 

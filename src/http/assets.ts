@@ -7,14 +7,18 @@ import { runtime } from "#runtime";
 import sections from "../document/sections.ts" with { type: "text" };
 import errors from "../system/errors.ts" with { type: "text" };
 import text from "../text/text.ts" with { type: "text" };
+import act from "./page/act.ts" with { type: "text" };
 import address from "./page/address.ts" with { type: "text" };
 import api from "./page/api.ts" with { type: "text" };
 import dom from "./page/dom.ts" with { type: "text" };
+import drafts from "./page/drafts.ts" with { type: "text" };
 import frame from "./page/frame.ts" with { type: "text" };
 import icon from "./page/icon.svg" with { type: "text" };
 import index from "./page/index.html" with { type: "text" };
+import keys from "./page/keys.ts" with { type: "text" };
 import main from "./page/main.ts" with { type: "text" };
 import parts from "./page/parts.ts" with { type: "text" };
+import person from "./page/person.ts" with { type: "text" };
 import baseStyle from "./page/styles/base.css" with { type: "text" };
 import escalationsStyle from "./page/styles/escalations.css" with { type: "text" };
 import frameStyle from "./page/styles/frame.css" with { type: "text" };
@@ -37,13 +41,17 @@ const FILES: Record<string, string> = {
   "/text/text.ts": text,
   "/system/errors.ts": errors,
   "/http/page/address.ts": address,
+  "/http/page/act.ts": act,
   "/http/page/api.ts": api,
   "/http/page/dom.ts": dom,
+  "/http/page/drafts.ts": drafts,
   "/http/page/frame.ts": frame,
   "/http/page/icon.svg": icon,
   "/": index,
+  "/http/page/keys.ts": keys,
   "/http/page/main.ts": main,
   "/http/page/parts.ts": parts,
+  "/http/page/person.ts": person,
   "/http/page/styles/base.css": baseStyle,
   "/http/page/styles/escalations.css": escalationsStyle,
   "/http/page/styles/frame.css": frameStyle,

@@ -2,10 +2,10 @@
 
 export type Child = Node | string | number | false | null | undefined | readonly Child[];
 
-const HANDLERS = ["onclick", "oninput", "onsubmit", "onkeydown"] as const;
+const HANDLERS = ["onclick", "oninput", "onchange", "onsubmit", "onkeydown"] as const;
 
 type Handlers = Partial<Pick<HTMLElement, (typeof HANDLERS)[number]>>;
-type Attributes =
+export type Attributes =
   Handlers | Record<string, string | number | boolean | undefined | Handlers[keyof Handlers]>;
 
 /**
@@ -40,7 +40,7 @@ function keyOf(node: Node): string | undefined {
 /**
  * Makes `shown` equal to `wanted` with the fewest replacements, so that a live update leaves the
  * focus, a selection, a scroll position and half-typed words alone. Children with a `data-key` are
- * matched by it, the rest by position.
+ * matched by it, the rest by position. A field marked `data-bound` takes the wanted value too.
  */
 export function patch(shown: HTMLElement, wanted: HTMLElement): void {
   for (const name of shown.getAttributeNames())
@@ -48,6 +48,10 @@ export function patch(shown: HTMLElement, wanted: HTMLElement): void {
   for (const { name, value } of wanted.attributes)
     if (shown.getAttribute(name) !== value) shown.setAttribute(name, value);
   for (const name of HANDLERS) Object.assign(shown, { [name]: wanted[name] });
+  if (wanted.hasAttribute("data-bound")) {
+    const [field, { value }] = [shown as HTMLInputElement, wanted as HTMLInputElement];
+    if (field.value !== value) field.value = value;
+  }
 
   const spare = Map.groupBy(
     [...shown.childNodes],

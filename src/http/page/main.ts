@@ -6,6 +6,7 @@ import { address, PARAMS_CHANGED } from "./address.ts";
 import { type ApiError, follow, read, signIn } from "./api.ts";
 import { type Child, h, patch } from "./dom.ts";
 import { frame, lockedOut, type Tab } from "./frame.ts";
+import { pressKey } from "./keys.ts";
 import { asApiError, empty } from "./parts.ts";
 import type { Overview, PageState, PageView } from "./view.ts";
 import { documentView } from "./views/document.ts";
@@ -89,19 +90,6 @@ async function catchUp(): Promise<void> {
     await new Promise((resolve) => setTimeout(resolve, CALM_MS));
   }
   catchingUp = false;
-}
-
-/** A key works the control that shows it. A held key rules once, not on the whole queue. */
-function pressKey(event: KeyboardEvent): void {
-  const typing = event.target instanceof Element && event.target.matches("input, textarea");
-  if (typing || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
-  const control = document.querySelector<HTMLElement>(
-    `[data-hotkey~="${CSS.escape(event.key.toLowerCase())}"]`,
-  );
-  if (!control) return;
-  event.preventDefault();
-  if (control instanceof HTMLInputElement) control.focus();
-  else control.click();
 }
 
 addEventListener("keydown", pressKey);

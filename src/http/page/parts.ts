@@ -123,12 +123,18 @@ export function moreButton(label: string, onclick: () => void): HTMLElement {
 
 let noticeTimer: number | undefined;
 
-/** Says for a few seconds what just happened. */
-export function announce(text: string, tone: "good" | "held" | "bad" = "good"): void {
+/** Says for a few seconds what just happened. Word of waiting stays until the next notice. */
+export function announce(
+  text: string,
+  tone: "good" | "held" | "bad" | "waiting" = "good",
+  button?: HTMLElement,
+): void {
   const notice = document.getElementById("notice");
-  notice?.replaceChildren(h(`p.${tone}`, {}, message(text)));
+  notice?.replaceChildren(h(`p.${tone}`, {}, h("span", {}, message(text.trim())), button));
   clearTimeout(noticeTimer);
-  noticeTimer = window.setTimeout(() => notice?.replaceChildren(), tone === "good" ? 5000 : 12_000);
+  if (tone === "waiting") return;
+  const lasts = tone === "good" && !button ? 5000 : 12_000;
+  noticeTimer = window.setTimeout(() => notice?.replaceChildren(), lasts);
 }
 
 export function asApiError(error: unknown): ApiError {

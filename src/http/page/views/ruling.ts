@@ -167,6 +167,6 @@ export function rulingBar(chosen: ShownCase, next: string | undefined, shell: Pa
           ),
           amendments.length > 0 && button("Amend", "e", amend),
         ),
-    h("label", {}, "Ruling as", name),
+    h("label.person", {}, "Ruling as", name),
   );
 }

@@ -2,13 +2,12 @@
 
 import { createInterface } from "node:readline";
 import { resolve as resolveOperation, rulingText } from "../gate/commands/resolve.ts";
-import { openEscalationIds, requireEscalation } from "../gate/fold/escalations.ts";
+import { openEscalationIds } from "../gate/fold/escalations.ts";
 import { gateFor } from "../gate/open.ts";
 import type { RulingChoice } from "../gate/rulings/case-choices.ts";
+import { resolveShown } from "../gate/rulings/case-fingerprint.ts";
 import { caseText } from "../gate/rulings/case-text.ts";
-import { caseView } from "../gate/rulings/case-view.ts";
-import { briefOf } from "../gate/rulings/escalation-brief.ts";
-import { resolve } from "../gate/rulings/resolve.ts";
+import { showCase } from "../gate/rulings/case-view.ts";
 import type { Ruling } from "../gate/rulings/ruling.ts";
 import type { Context } from "../operations/context.ts";
 import { flagsOf } from "../operations/flags.ts";
@@ -115,10 +114,7 @@ async function askAmendment(
 async function settle(walk: Walk, id: string): Promise<"next" | "quit"> {
   const { context, by, style } = walk;
   for (;;) {
-    const { brief, view } = context.store().read((sql) => {
-      const brief = briefOf(sql, requireEscalation(sql, id));
-      return { brief, view: caseView(sql, brief) };
-    });
+    const { brief, view } = context.store().read((sql) => showCase(context.store(), sql, id));
     if (brief.ruling) return "next";
     say(`\n${caseText(brief, view, style)}`);
     const chosen = await choose(walk, [
@@ -132,9 +128,10 @@ async function settle(walk: Walk, id: string): Promise<"next" | "quit"> {
     try {
       const answer =
         view.choices.find((choice) => choice === chosen)?.answer ??
-        (await askAmendment(walk, view.amendments, brief.proposal?.text));
+        (await askAmendment(walk, view.amendments, view.draft));
       if (!answer) continue;
-      const ruled = await resolve(await gateFor(context), { id, by, via: context.via, ...answer });
+      const ruling = { id, by, via: context.via, ...answer };
+      const ruled = await resolveShown(await gateFor(context), ruling, view.revision);
       say(rulingText(ruled, style));
     } catch (error) {
       if (!(error instanceof StewardError) || error.exit === EXIT.failed) throw error;

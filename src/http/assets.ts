@@ -20,11 +20,13 @@ import main from "./page/main.ts" with { type: "text" };
 import parts from "./page/parts.ts" with { type: "text" };
 import person from "./page/person.ts" with { type: "text" };
 import baseStyle from "./page/styles/base.css" with { type: "text" };
+import caseStyle from "./page/styles/case.css" with { type: "text" };
 import escalationsStyle from "./page/styles/escalations.css" with { type: "text" };
 import frameStyle from "./page/styles/frame.css" with { type: "text" };
 import recordStyle from "./page/styles/record.css" with { type: "text" };
 import teamStyle from "./page/styles/team.css" with { type: "text" };
 import caseView from "./page/views/case.ts" with { type: "text" };
+import caseResultView from "./page/views/case-result.ts" with { type: "text" };
 import documentView from "./page/views/document.ts" with { type: "text" };
 import escalationsView from "./page/views/escalations.ts" with { type: "text" };
 import handoffsView from "./page/views/handoffs.ts" with { type: "text" };
@@ -53,11 +55,13 @@ const FILES: Record<string, string> = {
   "/http/page/parts.ts": parts,
   "/http/page/person.ts": person,
   "/http/page/styles/base.css": baseStyle,
+  "/http/page/styles/case.css": caseStyle,
   "/http/page/styles/escalations.css": escalationsStyle,
   "/http/page/styles/frame.css": frameStyle,
   "/http/page/styles/record.css": recordStyle,
   "/http/page/styles/team.css": teamStyle,
   "/http/page/views/case.ts": caseView,
+  "/http/page/views/case-result.ts": caseResultView,
   "/http/page/views/document.ts": documentView,
   "/http/page/views/escalations.ts": escalationsView,
   "/http/page/views/handoffs.ts": handoffsView,

@@ -2,6 +2,7 @@ import * as z from "zod/mini";
 import { defineOperation } from "../../operations/operation.ts";
 import * as field from "../../text/fields.ts";
 import { gateFor } from "../open.ts";
+import { requireRuling } from "../rulings/case-fingerprint.ts";
 import { type Reopened, reopenCase } from "../rulings/reopen.ts";
 
 export const reopen = defineOperation({
@@ -14,14 +15,18 @@ export const reopen = defineOperation({
   input: z.object({
     id: field.id("The escalation"),
     by: field.label("The person who takes it back"),
+    revision: z.optional(field.label("Only if the closed case still has this revision")),
   }),
   positionals: ["id"],
   access: "write",
   doors: ["cli", "http", "library"],
-  async run({ id, by }, context): Promise<Reopened> {
+  async run({ id, by, revision }, context): Promise<Reopened> {
     const { store } = await gateFor(context);
     const { via } = context;
-    return store.write(by, (tx) => reopenCase(tx, id, by, via));
+    return store.write(by, (tx) => {
+      if (revision) requireRuling(tx.sql, id, revision);
+      return reopenCase(tx, id, by, via);
+    });
   },
   text: ({ message }, style) => style.good(message),
 });

@@ -1,27 +1,39 @@
-/** Telling whether a case is still the one that a person was shown. */
-import { createHash } from "node:crypto";
-import { latestEntry } from "../../document/queries.ts";
+/** Ruling on a case, or taking a ruling back, only if it is still what the person was shown. */
 import type { Sql } from "../../store/sql.ts";
 import { refusal } from "../../system/errors.ts";
-import { requireEscalation } from "../fold/escalations.ts";
-import { briefOf } from "./escalation-brief.ts";
+import { findEscalation, requireEscalation } from "../fold/escalations.ts";
+import type { Gate } from "../gate.ts";
+import { showCase } from "./case-view.ts";
+import { asItStands, settleAsShown } from "./rehearsal.ts";
+import { resolve } from "./resolve.ts";
+import { type Ruling, type RulingResult, revisionOfRuling } from "./ruling.ts";
 
-/** Covers the brief, and its entries as they are now. The rest of the document may change. */
-export function caseFingerprint(sql: Sql, id: string): string {
-  const brief = briefOf(sql, requireEscalation(sql, id));
-  const { target, successor, conflicts, replaces = [], removes = [] } = brief;
-  const now = [target, successor, ...conflicts, ...replaces, ...removes].map(
-    (entry) => entry && latestEntry(sql, entry.id),
-  );
-  return createHash("sha256")
-    .update(JSON.stringify([brief, now]))
-    .digest("hex");
-}
-
-export function caseChanged(id: string): Error {
+export function caseChanged(id: string, next?: string): Error {
   return refusal(
     "case_changed",
-    `${id} changed while its form was open, so the answer was not applied. It stays open.`,
-    "Tell the user, and call list_escalations with ask again.",
+    `${id} has changed since it was shown, so nothing was applied.`,
+    next ?? `Read it again with: handoff-steward escalations ${id}`,
   );
+}
+
+/** The revision is checked in the transaction that would apply the ruling. `next` is the hint. */
+export function resolveShown(
+  gate: Gate,
+  ruling: Ruling,
+  revision: string,
+  next?: string,
+): Promise<RulingResult> {
+  return resolve(gate, ruling, (tx, _, escalation, ...rest) => {
+    const { id } = escalation;
+    const isSame =
+      findEscalation(tx.sql, id) && showCase(gate.store, tx.sql, id).view.revision === revision;
+    if (!isSame) throw caseChanged(ruling.id, next);
+    const shown = asItStands(gate.store, tx.sql, escalation);
+    return settleAsShown(shown)(tx, gate, escalation, ...rest);
+  });
+}
+
+export function requireRuling(sql: Sql, id: string, revision: string): void {
+  const { closing } = requireEscalation(sql, id);
+  if (!closing || revisionOfRuling(id, closing.seq) !== revision) throw caseChanged(id);
 }

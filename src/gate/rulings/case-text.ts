@@ -1,7 +1,9 @@
 /** An escalation as text, for a terminal or a client's form. */
 import { LIST_FIELDS, TEXT_FIELDS } from "../../document/entry.ts";
 import { lines, type Style } from "../../text/style.ts";
-import type { CaseView, Gauge, Side } from "./case-view.ts";
+import type { Gauge } from "./case-gauges.ts";
+import type { Side } from "./case-sides.ts";
+import type { CaseView } from "./case-view.ts";
 import type { EscalationBrief } from "./escalation-brief.ts";
 import { reasonLabel } from "./reason-label.ts";
 

@@ -1,140 +1,77 @@
-/** An escalation laid out for a person, the same on the page and in the terminal. */
-import { type Content, type Entry, sameWords } from "../../document/entry.ts";
-import { latestEntry } from "../../document/queries.ts";
-import { titleOf } from "../../document/sections.ts";
+/** An escalation laid out for a person, the same on the page, in the terminal and in a form. */
+import { runtime } from "#runtime";
+import { currentVersion } from "../../document/queries.ts";
 import type { Sql } from "../../store/sql.ts";
-import { oneLine } from "../../text/text.ts";
-import { markDifferences, type Piece, unmarked } from "../../text/word-marks.ts";
-import { type Choices, choicesOf } from "./case-choices.ts";
-import type { Conflict, EscalationBrief, Proposed } from "./escalation-brief.ts";
+import type { Store } from "../../store/store.ts";
+import { type EscalationRecord, requireEscalation } from "../fold/escalations.ts";
+import { type Choices, choicesOf, whatIsLeft } from "./case-choices.ts";
+import { type ClosedCase, closedCase } from "./case-closed.ts";
+import { draftOf } from "./case-draft.ts";
+import { type Gauge, gaugesOf } from "./case-gauges.ts";
+import { resultOf } from "./case-result.ts";
+import { openSides } from "./case-sides.ts";
+import { briefOf, type EscalationBrief, entriesOf } from "./escalation-brief.ts";
+import { asItStands, rehearse, settleAsShown } from "./rehearsal.ts";
+import { REVISION_LENGTH, revisionOfRuling } from "./ruling.ts";
 
-export interface Side extends Partial<Content> {
-  id: string;
-  /** "In the document", "Proposed for Decisions". */
-  role: string;
-  author_ref: string;
-  /** Its text, with the words marked that the other side lacks. */
-  pieces: Piece[];
-  updated_at?: string;
-  ruled_by?: string;
-  summary?: string;
-  /** A side is shown as it was when the escalation was briefed. This says what has become of it. */
-  since?: string;
-}
-
-export interface Gauge {
-  label: string;
-  /** From 0 to 1. */
-  share: number;
-  note?: string;
-}
-
-export interface CaseView extends Choices {
+export interface CaseView extends Choices, ClosedCase {
+  /**
+   * Of an open case, it changes with all that is shown and all that a choice would do, and with
+   * nothing else. Of a closed one, it names the ruling.
+   */
+  revision: string;
   /** More about why it waits, where there is more. */
   detail?: string;
-  /** What the document says now, and what stands against it. A notice may have neither. */
-  standing: Side[];
-  challenger?: Side;
+  /** Why it offers less than it did. */
+  left?: string;
+  /** The text that an amendment starts from. */
+  draft: string;
   gauges: Gauge[];
 }
 
-/** A proposal may clash with hundreds of entries. Only this many have their words compared. */
-const MOST_MARKED = 10;
-
-export function caseView(sql: Sql, brief: EscalationBrief): CaseView {
-  const detail = brief.reason === "dispute" ? brief.conflicts.at(-1)?.why : brief.detail;
-  return { detail, ...sidesOf(sql, brief), gauges: gaugesOf(brief), ...choicesOf(brief) };
+export interface CaseShown {
+  brief: EscalationBrief;
+  view: CaseView;
 }
 
-function fateOf(sql: Sql, then: Entry): string | undefined {
-  const now = latestEntry(sql, then.id) ?? then;
-  if (now.status === "active")
-    return sameWords(then, now) ? undefined : `Since changed to: ${oneLine(now.text, 300)}`;
-  const successor = now.superseded_by ? latestEntry(sql, now.superseded_by) : undefined;
-  const by = successor ? ` by ${successor.id}: ${oneLine(successor.text, 300)}` : ".";
-  return `Since ${now.status}${by}`;
-}
-
-function sideOf(entry: Entry | Proposed, role: string): Side {
-  return { ...entry, role, pieces: unmarked(entry.text ?? "") };
-}
-
-function roleOf({ operation, section, target }: Proposed, others: number): string {
-  if (operation === "append") return `Proposed for ${titleOf(section)}`;
-  return {
-    update: `Proposed for ${target}`,
-    remove: `Asks to remove ${target}${others > 0 ? ` and ${others} more` : ""}`,
-    done: `Says that ${target} is done`,
-  }[operation];
-}
-
-function sidesOf(sql: Sql, brief: EscalationBrief): Pick<CaseView, "standing" | "challenger"> {
-  const { kind, status, proposal, target, conflicts, removes = [], opened_at } = brief;
-  const { replaces = [], successor } = brief;
-  const entrySide = (entry: Entry, role: string): Side => {
-    const since = status === "open" ? fateOf(sql, entry) : undefined;
-    return { ...sideOf(entry, since || status === "closed" ? "Was in the document" : role), since };
+/** It only reads, and asks no judge. */
+export function showCase(store: Store, sql: Sql, id: string): CaseShown {
+  const record = requireEscalation(sql, id);
+  const { closing } = record;
+  if (!closing) return showOpen(store, sql, record);
+  const brief = briefOf(sql, record);
+  const view = {
+    revision: revisionOfRuling(id, closing.seq),
+    ...groundsOf(brief),
+    ...closedCase(sql, record, closing),
+    choices: [],
+    amendments: [],
+    draft: "",
   };
-  const entries = [...(target ? [target] : []), ...conflicts.filter(({ id }) => id !== target?.id)];
-  const standing = [
-    ...entries.map((entry) => entrySide(entry, "In the document")),
-    ...replaces.map((entry) => entrySide(entry, "Would be replaced")),
-    ...removes.map((entry) => entrySide(entry, "Would be removed")),
-  ];
-  const challenger =
-    kind === "dispute"
-      ? standing.pop()
-      : successor
-        ? entrySide(successor, `Would replace ${target?.id}`)
-        : proposal && {
-            ...sideOf(proposal, roleOf(proposal, removes.length)),
-            updated_at: opened_at,
-          };
-  if (!challenger?.text) return { standing, challenger };
-  // Backwards, so that the challenger ends up marked against the first of them.
-  for (const side of standing.slice(0, MOST_MARKED).reverse()) {
-    if (side.text) [side.pieces, challenger.pieces] = markDifferences(side.text, challenger.text);
-  }
-  return { standing, challenger };
+  return { brief, view };
 }
 
-const CHOICE_LABELS: Record<string, string> = {
-  new_info: "Is new information",
-  supersedes: "Supersedes an entry",
-  correction: "Corrects an entry",
-  unrelated: "Is unrelated to the goal",
-  needs_human: "Needs a person",
-  keep_existing: "Should be turned down",
-  accept_proposed: "Should be accepted",
-};
+function groundsOf(brief: EscalationBrief): Pick<CaseView, "detail" | "gauges"> {
+  const detail = brief.reason === "dispute" ? brief.conflicts.at(-1)?.why : brief.detail;
+  return { detail, gauges: gaugesOf(brief) };
+}
 
-function gaugesOf({ kind, reason, conflicts, answers = {} }: EscalationBrief): Gauge[] {
-  const clash = ({ id, probability, why }: Conflict): Gauge => ({
-    label: `Contradicts ${id}`,
-    share: probability,
-    note: why,
+function showOpen(store: Store, sql: Sql, record: EscalationRecord): CaseShown {
+  const { escalation } = record;
+  const shown = asItStands(store, sql, escalation);
+  const brief = briefOf(sql, { ...record, escalation: shown }, currentVersion(sql));
+  const involved = entriesOf(brief).map(({ id }) => id);
+  const choices = choicesOf(brief, (answer) => {
+    const tried = rehearse(store, sql, escalation, answer, settleAsShown(shown));
+    return tried && "closing" in tried.settlement ? resultOf(sql, tried.edit, involved) : undefined;
   });
-  if (kind === "dispute") {
-    // A dispute that somebody raised has a reason, but no probability.
-    return reason === "dispute"
-      ? []
-      : conflicts.slice(-1).map((side) => ({ ...clash(side), label: "They contradict" }));
-  }
-  const { merge_risk, still_applies, update_kind, resolution } = answers;
-  const gauges = conflicts.slice(0, MOST_MARKED).map(clash);
-  if (merge_risk) {
-    gauges.push({
-      label: "Risk in merging",
-      share: merge_risk.score / 2,
-      note: `${merge_risk.score.toFixed(2)} of 2`,
-    });
-  }
-  if (still_applies !== undefined) gauges.push({ label: "Still applies", share: still_applies });
-  for (const answer of [update_kind, resolution]) {
-    if (!answer) continue;
-    const probabilities: Partial<Record<string, number>> = answer.probabilities ?? {};
-    const share = probabilities[answer.choice] ?? answer.confidence;
-    gauges.push({ label: CHOICE_LABELS[answer.choice] ?? answer.choice, share });
-  }
-  return gauges;
+  const view = {
+    ...groundsOf(brief),
+    ...openSides(sql, brief, escalation.version),
+    ...choices,
+    left: whatIsLeft(brief, choices),
+    draft: draftOf(sql, escalation.proposal),
+  };
+  const revision = runtime.sha256(JSON.stringify([brief, view])).slice(0, REVISION_LENGTH);
+  return { brief, view: { revision, ...view } };
 }

@@ -6,8 +6,8 @@
 import { join } from "node:path";
 import type { Content, Entry } from "../../document/entry.ts";
 import type { ProposalOperation } from "../../document/proposal.ts";
-import { entryAt } from "../../document/queries.ts";
-import type { Section } from "../../document/sections.ts";
+import { entryAt, liveEntry } from "../../document/queries.ts";
+import { isTextSection, type Section } from "../../document/sections.ts";
 import type { Answers, ConflictAnswer } from "../../judge/judge.ts";
 import { StoreFolder } from "../../store/folder.ts";
 import { FILES } from "../../store/layout.ts";
@@ -83,13 +83,27 @@ export function withEntries(sql: Sql, clashes: readonly Clash[], version: number
   });
 }
 
+export function isLeaving(proposal?: Pick<Proposed, "operation">): boolean {
+  return proposal?.operation === "remove" || proposal?.operation === "done";
+}
+
+/** The entries that a case is about, each once. */
+export function entriesOf(brief: EscalationBrief): Entry[] {
+  const { target, conflicts, replaces = [], removes = [], successor } = brief;
+  const all = [target ?? [], conflicts, replaces, removes, successor ?? []].flat();
+  return [...new Map(all.map((entry) => [entry.id, entry])).values()];
+}
+
+/** Its entries are as they were at the version `at`, by default when it was briefed. */
 export function briefOf(
   sql: Sql,
   { escalation, opened_at, opened_by, closing }: EscalationRecord,
+  at = escalation.version,
 ): EscalationBrief {
   const { id, kind, reason, version, detail, subject } = escalation;
   const held = escalation.proposal ? findProposal(sql, escalation.proposal) : undefined;
   const proposal = held?.proposal;
+  const changed = proposal && isTextSection(proposal.section) ? proposal.section : proposal?.target;
   return {
     id,
     kind,
@@ -112,21 +126,22 @@ export function briefOf(
       ...proposal.content,
       summary: proposal.summary,
     },
-    target: proposal?.target ? entryAt(sql, proposal.target, version) : undefined,
-    replaces: proposal?.replaces?.flatMap((old) => entryAt(sql, old, version) ?? []),
-    successor: proposal?.successor ? entryAt(sql, proposal.successor, version) : undefined,
-    conflicts: withEntries(sql, escalation.conflicts, version),
+    target: changed ? entryAt(sql, changed, at) : undefined,
+    replaces: proposal?.replaces?.flatMap((old) => entryAt(sql, old, at) ?? []),
+    successor: proposal?.successor ? entryAt(sql, proposal.successor, at) : undefined,
+    conflicts: withEntries(sql, escalation.conflicts, at),
     removes: (escalation.removes ?? proposal?.also)?.flatMap(
-      (removed) => entryAt(sql, removed, version) ?? [],
+      (removed) => entryAt(sql, removed, at) ?? [],
     ),
     gate: held?.latest?.gate,
     answers: held?.latest?.answers,
-    commands: closing ? [] : commandsFor(escalation, proposal),
+    commands: closing ? [] : commandsFor(sql, escalation, proposal),
     ruling: closing,
   };
 }
 
 function commandsFor(
+  sql: Sql,
   { id, kind, conflicts, choices }: Escalation,
   proposal?: Recorded,
 ): EscalationBrief["commands"] {
@@ -134,15 +149,21 @@ function commandsFor(
     does,
     run: `handoff-steward resolve ${id} ${flags} --by NAME`,
   });
-  const ids = conflicts.map((clash) => clash.id);
+  const ids = conflicts.map((clash) => clash.id).filter((other) => liveEntry(sql, other));
   if (kind === "dispute") {
+    if (ids.length < 2) return [command("Close the case, changing nothing", "--coexist")];
     const drops = ids.map((loser) => command(`Drop ${loser}`, `--supersede ${loser}`));
     return [...drops, command("Let both stand", "--coexist")];
   }
   const reject = command(choices?.reject ?? "Keep the document as it is", "--reject");
   const accept = command(choices?.accept ?? "Accept it", "--accept");
-  const isRemoval = proposal?.operation === "remove" || proposal?.operation === "done";
-  if (kind === "notice" || isRemoval || proposal?.successor) return [reject, accept];
+  if (proposal && isLeaving(proposal)) {
+    const { target = "", also = [], successor } = proposal;
+    const isLive = (other: string): boolean => liveEntry(sql, other) !== undefined;
+    const canGo = [target, ...also].some(isLive) && (!successor || isLive(successor));
+    return canGo ? [reject, accept] : [reject];
+  }
+  if (kind === "notice") return [reject, accept];
   const amend = command("Accept it in other words", "--amend TEXT");
   if (ids.length === 0) return [reject, accept, amend];
   const supersede = ids.map((loser) => `--supersede ${loser}`).join(" ");

@@ -6,6 +6,7 @@ import { nextId } from "../../store/ids.ts";
 import type { Sql } from "../../store/sql.ts";
 import type { Transaction } from "../../store/transaction.ts";
 import { refusal } from "../../system/errors.ts";
+import type { JudgeAnswers, Turn } from "../ask-judge.ts";
 import { type Closing, type Escalation, requireOpen } from "../fold/escalations.ts";
 import { findProposal } from "../fold/proposals.ts";
 import type { Gate } from "../gate.ts";
@@ -13,26 +14,36 @@ import { appendVersion } from "../plan.ts";
 import { takeTurns } from "../submit.ts";
 import { summarise } from "../verdict.ts";
 import { acceptProposal } from "./accept.ts";
-import { caseChanged, caseFingerprint } from "./case-fingerprint.ts";
 import { withEntries } from "./escalation-brief.ts";
 import {
   badRuling,
   checkAnswer,
   type Ruling,
   type RulingResult,
+  revisionOfRuling,
   type Settlement,
 } from "./ruling.ts";
 
-export function resolve(gate: Gate, ruling: Ruling): Promise<RulingResult> {
+export type Settle = typeof settle;
+
+/** It reads nothing after its first event, so that rehearsal.ts can run it without folding any. */
+export function settle(
+  tx: Transaction,
+  gate: Gate,
+  escalation: Escalation,
+  ruling: Ruling,
+  judged?: JudgeAnswers,
+): Turn<Settlement> {
+  checkAnswer(ruling, escalation.kind);
+  return escalation.kind === "proposal" && !ruling.reject
+    ? acceptProposal(tx, gate, escalation, ruling, judged)
+    : { result: settleWithoutJudge(tx, escalation, ruling) };
+}
+
+export function resolve(gate: Gate, ruling: Ruling, how: Settle = settle): Promise<RulingResult> {
   return takeTurns<RulingResult>(gate, ruling.by, (tx, judged) => {
     const { escalation, opened } = escalationToRuleOn(tx.sql, ruling);
-    if (ruling.seen && ruling.seen !== caseFingerprint(tx.sql, escalation.id))
-      throw caseChanged(escalation.id);
-    checkAnswer(ruling, escalation.kind);
-    const turn =
-      escalation.kind === "proposal" && !ruling.reject
-        ? acceptProposal(tx, gate, escalation, ruling, judged)
-        : { result: settleWithoutJudge(tx, escalation, ruling) };
+    const turn = how(tx, gate, escalation, ruling, judged);
     if ("question" in turn) return turn;
     // Reviving a rejected proposal gives it an escalation, so that every ruling has the same
     // record.
@@ -139,7 +150,7 @@ function conclude(
     return { action: "escalate", outcome: "refreshed", message, ...common, conflicts };
   }
   const { closing, superseded = [] } = settlement;
-  tx.append({ type: "escalation_closed", id, proposal, by, via, ...closing });
+  const seq = tx.append({ type: "escalation_closed", id, proposal, by, via, ...closing });
   return {
     action: closing.outcome === "rejected" ? "reject" : "auto_commit",
     outcome: closing.outcome,
@@ -148,6 +159,7 @@ function conclude(
     entry: closing.entry ?? null,
     superseded,
     unchecked: closing.unchecked ?? false,
+    revision: revisionOfRuling(id, seq),
   };
 }
 

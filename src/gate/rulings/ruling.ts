@@ -1,4 +1,5 @@
 /** A person's ruling: what it may say, and what it returns. */
+import { runtime } from "#runtime";
 import type { Content } from "../../document/entry.ts";
 import type { Via } from "../../operations/context.ts";
 import { badInput } from "../../system/errors.ts";
@@ -17,8 +18,6 @@ export interface Ruling {
   amend?: Partial<Content>;
   supersede?: readonly string[];
   coexist?: boolean;
-  /** The fingerprint of the case as it was shown. It is ruled on only if it still has it. */
-  seen?: string;
 }
 
 /** A ruling either closes its escalation, or finds the brief out of date and renews it. */
@@ -42,6 +41,15 @@ export interface RulingResult {
   unchecked: boolean;
   by: string;
   via: Via;
+  /** Of the closed case. Given to `reopen`, it takes back this ruling and no later one. */
+  revision?: string;
+}
+
+export const REVISION_LENGTH = 16;
+
+/** `seq` is that of the event that closed the case. */
+export function revisionOfRuling(id: string, seq: number): string {
+  return runtime.sha256(`${id} ${seq}`).slice(0, REVISION_LENGTH);
 }
 
 export function badRuling(id: string, message: string): Error {

@@ -2,13 +2,8 @@
 
 import * as z from "zod/mini";
 import { countEntries, liveEntry, metaOf } from "../../document/queries.ts";
-import {
-  listEscalations,
-  openEscalationIds,
-  requireEscalation,
-  ruledByAgents,
-} from "../../gate/fold/escalations.ts";
-import { caseView } from "../../gate/rulings/case-view.ts";
+import { listEscalations, openEscalationIds, ruledByAgents } from "../../gate/fold/escalations.ts";
+import { showCase } from "../../gate/rulings/case-view.ts";
 import { briefOf, type EscalationBrief } from "../../gate/rulings/escalation-brief.ts";
 import { reasonLabel } from "../../gate/rulings/reason-label.ts";
 import { findHandoff, listHandoffs } from "../../handoff/fold.ts";
@@ -69,14 +64,14 @@ function rowOf(brief: EscalationBrief): Row {
 }
 
 /** The open escalations in brief, and one of them in full. */
-const escalationList = pageRead("docket", escalationInput, (sql, { id, limit }) => {
+const escalationList = pageRead("docket", escalationInput, (sql, { id, limit }, context) => {
   const open = openEscalationIds(sql);
   const chosen = id ?? open[0];
-  const brief = chosen ? briefOf(sql, requireEscalation(sql, chosen)) : undefined;
+  const shown = chosen ? showCase(context.store(), sql, chosen) : undefined;
   return {
     open,
     rows: listEscalations(sql, { limit }).map((record) => rowOf(briefOf(sql, record))),
-    chosen: brief && { brief, reason: reasonLabel(brief.reason), ...caseView(sql, brief) },
+    chosen: shown && { brief: shown.brief, reason: reasonLabel(shown.brief.reason), ...shown.view },
   };
 });
 

@@ -1,11 +1,10 @@
 /** `list_escalations` with `ask`: a person rules in the client's own form. */
 import { escalations } from "../../gate/commands/escalations.ts";
-import { requireEscalation, requireOpen } from "../../gate/fold/escalations.ts";
+import { requireOpen } from "../../gate/fold/escalations.ts";
 import { gateFor } from "../../gate/open.ts";
-import { caseChanged, caseFingerprint } from "../../gate/rulings/case-fingerprint.ts";
-import { caseView } from "../../gate/rulings/case-view.ts";
-import { briefOf, type EscalationBrief } from "../../gate/rulings/escalation-brief.ts";
-import { resolve } from "../../gate/rulings/resolve.ts";
+import { caseChanged, resolveShown } from "../../gate/rulings/case-fingerprint.ts";
+import { showCase } from "../../gate/rulings/case-view.ts";
+import type { EscalationBrief } from "../../gate/rulings/escalation-brief.ts";
 import { type Context, osUser } from "../../operations/context.ts";
 import { perform } from "../tool.ts";
 import { formOf, rulingIn } from "./case-form.ts";
@@ -16,6 +15,8 @@ const UNRULED = {
   cancelled: "The form was closed without a ruling",
   unanswered: "The client brought no answer",
 };
+
+const ASK_AGAIN = "It stays open. Tell the user, and call list_escalations with ask again.";
 
 const OUTCOMES = { decline: "declined", cancel: "cancelled", none: "unanswered" } as const;
 
@@ -31,11 +32,8 @@ export async function askPerson(named: string, context: Context): Promise<object
   // As an operation, so that a replica catches up first.
   await perform(escalations, { id: named }, context);
   const store = context.store();
-  const { brief, view, seen } = store.read((sql) => {
-    const { id } = requireOpen(sql, named);
-    const brief = briefOf(sql, requireEscalation(sql, id));
-    return { brief, view: caseView(sql, brief), seen: caseFingerprint(sql, id) };
-  });
+  const { brief, view } = store.read((sql) => showCase(store, sql, requireOpen(sql, named).id));
+  const seen = view.revision;
   const { putForm } = context.caller;
   if (!putForm) return stillOpen(brief, "unsupported");
 
@@ -46,10 +44,11 @@ export async function askPerson(named: string, context: Context): Promise<object
   if ("resultType" in reply) return reply;
   if (reply.action !== "accept") return stillOpen(brief, OUTCOMES[reply.action]);
   // The choices may have changed with the case, so this comes before reading the answer.
-  if (reply.seen !== seen) throw caseChanged(id);
+  if (reply.seen !== seen) throw caseChanged(id, ASK_AGAIN);
   const ruling = rulingIn(reply.content ?? {}, view, person);
   await store.database.untilReadable();
-  const ruled = await resolve(await gateFor(context), { ...ruling, id, via: "client", seen });
+  const gate = await gateFor(context);
+  const ruled = await resolveShown(gate, { ...ruling, id, via: "client" }, seen, ASK_AGAIN);
   if (ruled.outcome !== "refreshed") return ruled;
   return { ...ruled, message: `${ruled.message} To show the user, call with ask again.` };
 }

@@ -1,8 +1,9 @@
 /** An escalation as a client's form, and a filled form as a ruling. */
 import type { ElicitRequestFormParams } from "@modelcontextprotocol/server";
 import type { RulingChoice } from "../../gate/rulings/case-choices.ts";
+import type { Side } from "../../gate/rulings/case-sides.ts";
 import { caseText } from "../../gate/rulings/case-text.ts";
-import type { CaseView, Side } from "../../gate/rulings/case-view.ts";
+import type { CaseView } from "../../gate/rulings/case-view.ts";
 import type { EscalationBrief } from "../../gate/rulings/escalation-brief.ts";
 import type { Ruling } from "../../gate/rulings/ruling.ts";
 import { badInput } from "../../system/errors.ts";

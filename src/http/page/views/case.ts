@@ -1,12 +1,15 @@
 /** One escalation: both sides next to each other, and what the judge made of them. */
 
-import type { Gauge, Side } from "../../../gate/rulings/case-view.ts";
+import type { Gauge } from "../../../gate/rulings/case-gauges.ts";
+import type { Side } from "../../../gate/rulings/case-sides.ts";
 import type { EscalationBrief } from "../../../gate/rulings/escalation-brief.ts";
 import { visible } from "../../../text/text.ts";
 import { type Child, h } from "../dom.ts";
 import { badge, byline, details, idTag, message, when, who, words } from "../parts.ts";
 import type { PageState, ShownCase } from "../view.ts";
 import { reopenButton, rulingBar } from "./ruling.ts";
+
+export { choiceResult } from "./case-result.ts";
 
 function side(entry: Side, kind: "standing" | "challenger"): Child {
   const { id, role, pieces, author_ref, updated_at, ruled_by, since } = entry;

@@ -69,6 +69,7 @@ export function rewriteWords(sql: Sql, event: LoggedEvent, rewrite: Rewrite): vo
       const { id, kind, proposal, conflicts, reason, subject } = event;
       const sides = kind === "dispute" ? conflicts.map((side) => side.id) : [];
       reasons(conflicts, proposal, id, ...sides);
+      all(event.amendment?.content, proposal, id);
       const task = reason === "task_failed" ? subject : undefined;
       if (reason !== "edit_conflict") one(event, "detail", task, proposal, id);
       break;

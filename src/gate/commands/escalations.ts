@@ -63,6 +63,9 @@ export function briefText(brief: EscalationBrief, style: Style): string {
     ruling &&
       `  Closed: ${ruling.outcome}` +
         `${ruling.by ? `, by ${style.line(ruling.by)} (${ruling.via})` : ""}, ${ruling.at}`,
+    brief.rolled_back_in !== undefined &&
+      `  Undone in version ${brief.rolled_back_in}. ` +
+        `To rule again: handoff-steward reopen ${brief.id} --by NAME`,
   );
 }
 

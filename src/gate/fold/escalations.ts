@@ -1,6 +1,6 @@
 /** What waits for a person, and what people have ruled. */
 
-import { fingerprintOf } from "../../document/entry.ts";
+import { type Content, fingerprintOf } from "../../document/entry.ts";
 import { entryAt, latestEntry } from "../../document/queries.ts";
 import { sectionOf } from "../../document/sections.ts";
 import type { Via } from "../../operations/context.ts";
@@ -31,6 +31,14 @@ export interface Escalation {
   subject?: string;
   choices?: { accept: string; reject: string };
   removes?: string[];
+  /** The words of a ruling that could not be applied. The case is now about them. */
+  amendment?: Amendment;
+}
+
+export interface Amendment {
+  content: Partial<Content>;
+  by: string;
+  base_version: number;
 }
 
 export type Outcome =

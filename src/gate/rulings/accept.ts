@@ -1,10 +1,9 @@
 /**
- * Accepting a held proposal. The person has read its brief, so it is judged only against what they
- * have not seen.
+ * Accepting a held proposal. The person has read its brief, so it is judged only against what the
+ * gate has not compared it with. Amended words are new, and are judged against everything.
  */
 import { sameContent, sameWords } from "../../document/entry.ts";
 import {
-  currentVersion,
   entryAt,
   latestEntry,
   liveEntry,
@@ -14,6 +13,7 @@ import {
 import { isTextSection } from "../../document/sections.ts";
 import type { Sql } from "../../store/sql.ts";
 import type { Transaction } from "../../store/transaction.ts";
+import { oneLine } from "../../text/text.ts";
 import {
   answerOrAsk,
   type JudgeAnswers,
@@ -24,11 +24,20 @@ import {
 import { asCompared, liveCandidates } from "../candidates.ts";
 import { distinctClashes, judgedClashes, keyClashes, successorClash } from "../clashes.ts";
 import type { Closing, Escalation } from "../fold/escalations.ts";
-import { type Clash, findProposal, type ProposalRecord, type Recorded } from "../fold/proposals.ts";
+import {
+  type Clash,
+  type Decision,
+  findProposal,
+  type ProposalRecord,
+  type Recorded,
+} from "../fold/proposals.ts";
 import { type Gate, isInstant, isModel } from "../gate.ts";
 import { canContradict } from "../model/answers.ts";
-import { addsWords, commitPlan, leaves, planChange, replacedBy } from "../plan.ts";
+import { addsWords, commitPlan, leaves, type Plan, planChange, replacedBy } from "../plan.ts";
+import { amended, amendmentOf, fieldsLeftOut, linesReverted } from "./amendment.ts";
 import { badRuling, namesSides, type Ruling, type Settlement } from "./ruling.ts";
+
+const REVERTS = "The amended text leaves out lines that others have written since the proposal.";
 
 export function acceptProposal(
   tx: Transaction,
@@ -42,7 +51,9 @@ export function acceptProposal(
   const { proposal, latest } = findProposal(sql, escalation.proposal ?? "") as ProposalRecord;
   checkNamed(sql, escalation, proposal, ruling);
   const supersede = [...new Set(ruling.supersede)];
-  const plan = planChange(sql, amended(sql, proposal, ruling));
+  const amendment = amendmentOf(sql, ruling, escalation.amendment);
+  const plan = planChange(sql, amended(sql, proposal, amendment));
+  checkSomethingLeft(sql, id, plan);
   const named = [...replacedBy(plan), ...supersede];
   const known = escalation.conflicts.filter((clash) => readsAsAt(sql, clash.id, briefed));
   const unresolved = known.filter((clash) => !named.includes(clash.id));
@@ -52,9 +63,13 @@ export function acceptProposal(
   if (unresolved.length > retried.length && !ruling.coexist) throw needsSides(id, unresolved);
 
   const comparable = addsWords(plan) ? liveCandidates(sql, gate, plan.statement, named) : [];
+  // A refresh may move the brief on without the judge, so the verdict's version is what counts.
+  const judgedAt = !amendment && wasJudged(latest) ? latest.version : 0;
   const toAsk = [
     ...retried.map((clash) => asCompared(requireEntry(sql, clash.id))),
-    ...comparable.filter((candidate) => !readsAsAt(sql, candidate.id, briefed)),
+    ...comparable.filter(
+      (candidate) => !includes(known, candidate) && !readsAsAt(sql, candidate.id, judgedAt),
+    ),
   ].filter(
     (candidate) =>
       earlier?.fingerprint !== plan.fingerprint || !earlier.pairs.has(candidate.fingerprint),
@@ -74,27 +89,36 @@ export function acceptProposal(
   // Lines that are added to a text do not depend on what else it says.
   const watched =
     proposal.operation === "append" ? named.filter((other) => !isTextSection(other)) : named;
-  if (
-    fresh.length > 0 ||
-    watched.some((other) => hasMoved(sql, other, briefed, leaves(proposal)))
-  ) {
+  const hasLostSide = ruling.coexist && known.length < escalation.conflicts.length;
+  const isStale =
+    hasLostSide || watched.some((other) => hasMoved(sql, other, briefed, leaves(proposal)));
+  // Once the case holds a person's words, they have been told what those leave out.
+  const isTold = ruling.wasShown || (escalation.amendment && !isStale);
+  const reverted = isTold ? [] : linesReverted(sql, proposal, ruling.amend?.text);
+  const reverts = reverted.length > 0;
+  if (fresh.length > 0 || isStale || reverts) {
     const conflicts = distinctClashes(known, fresh, successorClash(sql, plan));
-    const reason = plan.collision
-      ? "edit_conflict"
-      : conflicts.length > 0
-        ? "conflict"
-        : escalation.reason;
-    return { result: { refresh: { conflicts, reason, detail: plan.collision } } };
+    const reason =
+      plan.collision || reverts
+        ? "edit_conflict"
+        : conflicts.length > 0
+          ? "conflict"
+          : escalation.reason;
+    const detail = reverts ? REVERTS : plan.collision;
+    if (!ruling.amend || !(reverts || fresh.length > 0))
+      return { result: { refresh: { conflicts, reason, detail } } };
+    const problems = [
+      fresh.length > 0 && `conflict with ${fresh.map((clash) => clash.id).join(", ")}`,
+      reverts && `leave out what others have written: "${oneLine(reverted.join(" / "), 400)}"`,
+    ];
+    const why = `your words ${problems.filter(Boolean).join(", and ")}. ${id} now holds them`;
+    return { result: { refresh: { conflicts, reason, detail, amendment }, why } };
   }
   const unended = retried.filter((clash) => judged?.judgeFailure || includes(found, clash));
   if (unended.length > 0) throw needsSides(id, unended);
 
-  // A model has just read the words against every live entry. Any other judge was asked only about
-  // the newest.
-  const wasUnjudged = latest?.gate.unreviewed || /^judge_|^contended$/.test(latest?.reason ?? "");
-  const unchecked =
-    judged?.judgeFailure || (wasUnjudged && !isModel(gate.judge)) ? true : undefined;
-  const isDue = unchecked && !isInstant(gate.judge) && latest?.reason !== "judge_refused";
+  const unchecked = judged?.judgeFailure ? true : undefined;
+  const isDue = unchecked && !isInstant(gate.judge) && judged?.judgeFailure !== "judge_refused";
   const unreviewed = isDue && addsWords(plan) && canContradict(proposal.section) ? true : undefined;
   const entry = commitPlan(tx, plan, {
     escalation: id,
@@ -103,28 +127,32 @@ export function acceptProposal(
     unreviewed,
   });
   const closing: Omit<Closing, "id"> = {
-    outcome: ruling.amend ? "amended" : "accepted",
+    outcome: amendment ? "amended" : "accepted",
     entry,
     upheld: unresolved.map((clash) => clash.id),
     compatible: entry ? unresolved.map((clash) => [entry, clash.id]) : [],
     unchecked,
   };
   const superseded = [...new Set([...plan.replaced.map((old) => old.id), ...supersede])];
-  return { result: { closing, superseded } };
+  const leftOut = fieldsLeftOut(proposal.content, plan.proposal.content);
+  return { result: { closing, superseded, leftOut, unreviewed } };
 }
 
-function includes(clashes: readonly Clash[], { id }: Clash): boolean {
+function includes(clashes: readonly Clash[], { id }: { id: string }): boolean {
   return clashes.some((clash) => clash.id === id);
 }
 
-/** An amendment is based on the entry as the person sees it now, so it collides with nothing. */
-function amended(sql: Sql, proposal: Recorded, { amend }: Ruling): Recorded {
-  if (!amend) return proposal;
-  return {
-    ...proposal,
-    base_version: currentVersion(sql),
-    content: { ...proposal.content, ...amend },
-  };
+/** Whether the store's own judge compared the proposal with the entries that were live then. */
+function wasJudged(verdict?: Decision): verdict is Decision {
+  if (!verdict || verdict.gate.unreviewed) return false;
+  return verdict.gate.checked > 0 && !/^judge_|^contended$/.test(verdict.reason);
+}
+
+function checkSomethingLeft(sql: Sql, id: string, plan: Plan): void {
+  const { proposal, target, collision } = plan;
+  if (!leaves(proposal) || target || !collision) return;
+  if (proposal.also?.some((other) => liveEntry(sql, other))) return;
+  throw badRuling(id, `${collision} Nothing is left to accept. Dismiss ${id} with --reject.`);
 }
 
 function checkNamed(

@@ -1,11 +1,11 @@
 /** What a closed case's ruling did, and whether that still holds. */
-import { sameWords } from "../../document/entry.ts";
-import { entryAt, latestEntry } from "../../document/queries.ts";
+import { entryAt } from "../../document/queries.ts";
 import type { EventOf } from "../../store/events.ts";
 import type { Sql } from "../../store/sql.ts";
 import { changeBefore, type EscalationRecord } from "../fold/escalations.ts";
 import { closedSides, fateOf, type Side, type Sides, sideOf } from "./case-sides.ts";
 import { briefOf } from "./escalation-brief.ts";
+import { rollbackOf } from "./undone.ts";
 
 export interface ClosedCase extends Sides {
   /** What the ruling put into the document, where that is not simply the proposed words. */
@@ -13,8 +13,6 @@ export interface ClosedCase extends Sides {
   /** The version in which a rollback undid the ruling, if it is still undone. */
   rolled_back_in?: number;
 }
-
-type Change = EventOf<"document_changed">;
 
 export function closedCase(
   sql: Sql,
@@ -29,7 +27,7 @@ export function closedCase(
   const brief = briefOf(sql, record, change ? left - 1 : left);
   const sides = closedSides(sql, brief, left);
   if (!change) return sides;
-  const rolled_back_in = rollbackOf(sql, change);
+  const rolled_back_in = rollbackOf(sql, change)?.version;
   const placed = change.put[0] && entryAt(sql, change.put[0].id, left);
   if (!placed || brief.successor) return { ...sides, rolled_back_in };
   const isAmended = closing.outcome === "amended";
@@ -40,16 +38,4 @@ export function closedCase(
   }
   const enacted = sideOf(placed, isAmended ? "Went live, as amended" : "Went live", since);
   return { ...sides, enacted, rolled_back_in };
-}
-
-function rollbackOf(sql: Sql, { put, retire, version, seq }: Change): number | undefined {
-  const isUndone = [...put, ...retire].every(({ id }) => {
-    const [before, now] = [entryAt(sql, id, version - 1), latestEntry(sql, id)];
-    if (before?.status !== "active") return now?.status !== "active";
-    return now?.status === "active" && sameWords(before, now);
-  });
-  const query = `SELECT payload ->> 'version' FROM events
-    WHERE seq > ? AND type = 'document_changed' AND payload ->> 'rollback_to' < ?
-    ORDER BY seq DESC LIMIT 1`;
-  return isUndone ? sql.value<number>(query, seq, version) : undefined;
 }

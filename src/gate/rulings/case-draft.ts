@@ -3,15 +3,18 @@ import { diffArrays } from "diff";
 import { entryAt } from "../../document/queries.ts";
 import { isTextSection } from "../../document/sections.ts";
 import type { Sql } from "../../store/sql.ts";
+import type { Escalation } from "../fold/escalations.ts";
 import { findProposal } from "../fold/proposals.ts";
 import { leaves, planChange } from "../plan.ts";
+import { amended } from "./amendment.ts";
 
 /**
  * An amended update replaces the whole text. So it starts from the merge, and where the two sides
  * collide it has both, for the person to choose from.
  */
-export function draftOf(sql: Sql, proposalId = ""): string {
-  const proposal = findProposal(sql, proposalId)?.proposal;
+export function draftOf(sql: Sql, { proposal: id = "", amendment }: Escalation): string {
+  const held = findProposal(sql, id)?.proposal;
+  const proposal = held && amended(sql, held, amendment);
   if (!proposal || leaves(proposal)) return "";
   if (proposal.operation === "append") return proposal.content.text ?? "";
   const { content, target, collision } = planChange(sql, proposal);

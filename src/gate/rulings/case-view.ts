@@ -70,7 +70,7 @@ function showOpen(store: Store, sql: Sql, record: EscalationRecord): CaseShown {
     ...openSides(sql, brief, escalation.version),
     ...choices,
     left: whatIsLeft(brief, choices),
-    draft: draftOf(sql, escalation.proposal),
+    draft: draftOf(sql, escalation),
   };
   const revision = runtime.sha256(JSON.stringify([brief, view])).slice(0, REVISION_LENGTH);
   return { brief, view: { revision, ...view } };

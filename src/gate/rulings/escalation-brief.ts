@@ -17,6 +17,8 @@ import type { Sql } from "../../store/sql.ts";
 import type { Escalation, EscalationRecord } from "../fold/escalations.ts";
 import { findEscalation, openEscalationIds } from "../fold/escalations.ts";
 import { type Clash, findProposal, type GateReport, type Recorded } from "../fold/proposals.ts";
+import { amended } from "./amendment.ts";
+import { rollbackOfRuling } from "./undone.ts";
 
 export type Conflict = Entry & ConflictAnswer;
 
@@ -51,6 +53,10 @@ export interface EscalationBrief
   answers?: Omit<Answers, "conflicts">;
   commands: { does: string; run: string }[];
   ruling?: EscalationRecord["closing"];
+  /** The person whose words `proposal` now has, since their amendment could not be applied. */
+  amended_by?: string;
+  /** The version in which a rollback undid what the ruling had done. */
+  rolled_back_in?: number;
 }
 
 const WHY_HELD: Record<string, string> = {
@@ -102,14 +108,20 @@ export function briefOf(
 ): EscalationBrief {
   const { id, kind, reason, version, detail, subject } = escalation;
   const held = escalation.proposal ? findProposal(sql, escalation.proposal) : undefined;
-  const proposal = held?.proposal;
+  const proposal = held && amended(sql, held.proposal, escalation.amendment);
+  const rolled_back_in = closing && rollbackOfRuling(sql, closing)?.version;
+  const amended_by = escalation.amendment?.by;
+  const remarks = [
+    amended_by && `The proposed words are as ${amended_by} amended them.`,
+    rolled_back_in && `The rollback in version ${rolled_back_in} has undone its ruling.`,
+  ];
   const changed = proposal && isTextSection(proposal.section) ? proposal.section : proposal?.target;
   return {
     id,
     kind,
     reason,
     status: closing ? "closed" : "open",
-    message: whyHeld(escalation),
+    message: [whyHeld(escalation), ...remarks].filter(Boolean).join(" "),
     detail: kind === "notice" ? undefined : detail,
     subject,
     version,
@@ -137,6 +149,8 @@ export function briefOf(
     answers: held?.latest?.answers,
     commands: closing ? [] : commandsFor(sql, escalation, proposal),
     ruling: closing,
+    amended_by,
+    rolled_back_in,
   };
 }
 

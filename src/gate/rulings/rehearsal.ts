@@ -30,7 +30,8 @@ const NO_OBJECTION: InstantJudge = {
  * then stops the ruling only if it would gain a conflict that they have not seen.
  */
 export function settleAsShown(shown: Escalation): Settle {
-  return (tx, gate, escalation, ruling, judged) => {
+  return (tx, gate, escalation, given, judged) => {
+    const ruling = { ...given, wasShown: true };
     const first = settle(tx, gate, escalation, ruling, judged);
     if ("question" in first || !("refresh" in first.result)) return first;
     const { refresh } = first.result;

@@ -7,6 +7,7 @@ import {
   entryAt,
   entryWithFingerprint,
   latestEntry,
+  liveEntry,
   readsAsAt,
 } from "../../document/queries.ts";
 import { sectionOf } from "../../document/sections.ts";
@@ -26,8 +27,9 @@ import {
   openEscalationsAbout,
   requireEscalation,
 } from "../fold/escalations.ts";
-import { findProposal, pairKey } from "../fold/proposals.ts";
+import { findProposal } from "../fold/proposals.ts";
 import { appendVersion } from "../plan.ts";
+import { rollbackOfRuling } from "./undone.ts";
 
 export interface Reopened {
   escalation: string;
@@ -56,10 +58,11 @@ export function reopenCase(tx: Transaction, id: string, by: string, via: Via): R
   }
   const last = changeBefore(sql, closing.seq);
   const change = last?.escalation === id ? last : undefined;
-  const undo = change ? undoing(sql, change) : { put: [], retire: [] };
+  const rollback = rollbackOfRuling(sql, closing);
+  const undo = change && !rollback ? undoing(sql, change) : { put: [], retire: [] };
   const obstacle =
     (change && changedEntry(sql, change, undo)) ??
-    changedCase(sql, escalation, closing, last?.version ?? 0, undo);
+    changedCase(sql, escalation, closing, (rollback ?? last)?.version ?? 0, undo);
   if (obstacle) {
     throw refusal(
       "changed_since",
@@ -102,12 +105,16 @@ function undoing(sql: Sql, { put, retire, version }: EventOf<"document_changed">
   return undo;
 }
 
-/** A replacement clears a dispute between its two sides, and both are now live again. */
+/** A dispute is cleared when a side of it goes, and both are now live again. */
 function disputesEndedBy(sql: Sql, { retire, seq }: EventOf<"document_changed">): string[] {
-  const pairs = retire.map(({ id, superseded_by = "" }) => pairKey(id, superseded_by));
+  const isBack = ({ kind, matter = "", conflicts }: Escalation): boolean =>
+    kind === "dispute" &&
+    conflicts.some(({ id }) => idsOf(retire).includes(id)) &&
+    conflicts.every(({ id }) => liveEntry(sql, id)) &&
+    openEscalationsAbout(sql, matter).length === 0;
   return listEscalations(sql, { all: true })
     .filter(({ closing }) => closing?.outcome === "cleared" && closing.seq > seq)
-    .flatMap(({ escalation: { id, matter = "" } }) => (pairs.includes(matter) ? id : []));
+    .flatMap(({ escalation }) => (isBack(escalation) ? escalation.id : []));
 }
 
 function placedOf({ status, version, updated_at, ...placed }: Entry): Placed {

@@ -2,6 +2,7 @@
 
 import type { Retired } from "../../document/fold.ts";
 import { currentVersion, liveEntry, readsAsAt, unknownId } from "../../document/queries.ts";
+import { isTextSection } from "../../document/sections.ts";
 import { nextId } from "../../store/ids.ts";
 import type { Sql } from "../../store/sql.ts";
 import type { Transaction } from "../../store/transaction.ts";
@@ -18,11 +19,17 @@ import { withEntries } from "./escalation-brief.ts";
 import {
   badRuling,
   checkAnswer,
+  disputeTakesSides,
   type Ruling,
   type RulingResult,
   revisionOfRuling,
   type Settlement,
 } from "./ruling.ts";
+
+type Closed = Extract<Settlement, { closing: unknown }>;
+
+/** A person is waiting. What the judge cannot answer in this time, it reviews later. */
+const MOST_JUDGE_SECONDS = 4;
 
 export type Settle = typeof settle;
 
@@ -40,7 +47,9 @@ export function settle(
     : { result: settleWithoutJudge(tx, escalation, ruling) };
 }
 
-export function resolve(gate: Gate, ruling: Ruling, how: Settle = settle): Promise<RulingResult> {
+export function resolve(given: Gate, ruling: Ruling, how: Settle = settle): Promise<RulingResult> {
+  const seconds = Math.min(given.settings.judge_deadline_seconds, MOST_JUDGE_SECONDS);
+  const gate = { ...given, settings: { ...given.settings, judge_deadline_seconds: seconds } };
   return takeTurns<RulingResult>(gate, ruling.by, (tx, judged) => {
     const { escalation, opened } = escalationToRuleOn(tx.sql, ruling);
     const turn = how(tx, gate, escalation, ruling, judged);
@@ -79,6 +88,10 @@ function settleWithoutJudge(tx: Transaction, escalation: Escalation, ruling: Rul
       replaces = [],
       also = [],
     } = findProposal(tx.sql, proposal ?? "")?.proposal ?? {};
+    // Rejecting means "keep these", and the proposal may be welcome now that one of them is gone.
+    const standing = conflicts.filter(({ id }) => liveEntry(tx.sql, id));
+    if (standing.length < conflicts.length)
+      return { refresh: { conflicts: standing } };
     const defended = [
       ...conflicts.map(({ id }) => id),
       ...(target ? [target] : []),
@@ -91,7 +104,11 @@ function settleWithoutJudge(tx: Transaction, escalation: Escalation, ruling: Rul
     };
   }
   const live = removes.filter((id) => liveEntry(tx.sql, id));
-  if (live.some((id) => !readsAsAt(tx.sql, id, escalation.version)))
+  if (removes.length > 0 && live.length === 0) {
+    const { id } = escalation;
+    throw badRuling(id, `What ${id} would remove is gone already. Dismiss it with --reject.`);
+  }
+  if (removes.some((id) => !readsAsAt(tx.sql, id, escalation.version)))
     return { refresh: { conflicts, removes: live } };
   const retire = live.map((id): Retired => ({ id, status: "removed" }));
   appendVersion(tx, { put: [], retire }, { escalation: escalation.id });
@@ -101,14 +118,20 @@ function settleWithoutJudge(tx: Transaction, escalation: Escalation, ruling: Rul
 function settleDispute(
   tx: Transaction,
   { id, conflicts, version }: Escalation,
-  { supersede = [] }: Ruling,
+  { supersede = [], reject }: Ruling,
 ): Settlement {
   const sides = conflicts.map((side) => side.id) as [string, string];
   const [winner, ...others] = sides.filter((side) => !supersede.includes(side));
   if (supersede.some((loser) => !sides.includes(loser)) || !winner) {
     throw badRuling(id, `--supersede names the one of ${sides.join(" and ")} that must go.`);
   }
-  if (sides.some((side) => !liveEntry(tx.sql, side))) return { closing: { outcome: "cleared" } };
+  const gone = sides.find((side) => !liveEntry(tx.sql, side));
+  if (gone && supersede.length === 0) return { closing: { outcome: "cleared" } };
+  if (gone) {
+    const moot = `${gone} is no longer live, so nothing is left to decide`;
+    throw badRuling(id, `${moot}. Dismiss ${id} with --reject.`);
+  }
+  if (reject) throw disputeTakesSides(id);
   if (sides.some((side) => !readsAsAt(tx.sql, side, version))) return { refresh: { conflicts } };
   if (others.length > 0)
     return { closing: { outcome: "coexist", upheld: sides, compatible: [sides] } };
@@ -140,13 +163,12 @@ function conclude(
     via,
   };
   if ("refresh" in settlement) {
-    const { refresh } = settlement;
+    const changed = `the document has changed since the brief of ${id}, which is now refreshed`;
+    const { refresh, why = changed } = settlement;
     tx.append({ type: "escalation_refreshed", ...escalation, ...refresh, version });
     const conflicts = withEntries(tx.sql, refresh.conflicts, version).map(summarise);
     const next = `Read it with \`handoff-steward escalations ${id}\`, and rule again.`;
-    const message =
-      `Not applied: the document has changed since the brief of ${id}, ` +
-      `which is now refreshed. ${next}`;
+    const message = `Not applied: ${why}. ${next}`;
     return { action: "escalate", outcome: "refreshed", message, ...common, conflicts };
   }
   const { closing, superseded = [] } = settlement;
@@ -154,7 +176,9 @@ function conclude(
   return {
     action: closing.outcome === "rejected" ? "reject" : "auto_commit",
     outcome: closing.outcome,
-    message: describe({ id, ...closing }, effectOf(tx.sql, escalation, settlement), version),
+    message:
+      describe({ id, ...closing }, effectOf(tx.sql, escalation, settlement), version) +
+      caveatsOf(settlement),
     ...common,
     entry: closing.entry ?? null,
     superseded,
@@ -167,13 +191,15 @@ function conclude(
 function effectOf(
   sql: Sql,
   { proposal = "", removes = [], choices }: Escalation,
-  { closing: { entry }, superseded = [] }: Extract<Settlement, { closing: unknown }>,
+  { closing: { entry }, superseded = [] }: Closed,
 ): string | undefined {
   const { operation, target, successor, also = [] } = findProposal(sql, proposal)?.proposal ?? {};
   const gone = operation === "remove" && target && !successor ? [target, ...also] : removes;
   if (gone.length > 0) return `${gone.join(", ")} ${gone.length > 1 ? "are" : "is"} removed`;
   if (!entry) return choices && choices.accept.charAt(0).toLowerCase() + choices.accept.slice(1);
   if (operation === "done") return `${target} is done, recorded as ${entry}`;
+  if (operation === "append" && isTextSection(entry) && superseded.length === 0)
+    return `the lines are added to the end of ${entry}`;
   const placed = liveEntry(sql, entry);
   const isNew = target !== entry && placed?.version === currentVersion(sql);
   const replaced = new Set([
@@ -184,17 +210,22 @@ function effectOf(
   return `${entry} is ${target === entry ? "updated" : "live"}`;
 }
 
-function describe(
-  { id, outcome, unchecked }: Closing,
-  effect: string | undefined,
-  version: number,
-): string {
+function describe({ id, outcome }: Closing, effect: string | undefined, version: number): string {
   if (outcome === "rejected") return `${id} is rejected. The document stays as it is.`;
   if (outcome === "cleared")
     return `${id} is closed: one of its two entries is no longer live, so nothing was changed.`;
   if (outcome === "coexist")
     return `${id} is settled: both entries stand, and will not be raised again.`;
-  const caveat = unchecked ? " The judge could not be asked, so it is logged as unchecked." : "";
   const verb = outcome === "superseded" ? "settled" : outcome;
-  return `${id} is ${verb}${effect ? `: ${effect}` : ""}. ` + `The version is ${version}.${caveat}`;
+  return `${id} is ${verb}${effect ? `: ${effect}` : ""}. The version is ${version}.`;
+}
+
+function caveatsOf({ closing, leftOut = [], unreviewed }: Closed): string {
+  return [
+    leftOut.length > 0 && ` Left out with the proposed words: ${leftOut.join(", ")}.`,
+    closing.unchecked && " The judge gave no answer, so it was not judged.",
+    unreviewed && " It is marked unreviewed, for `handoff-steward recheck` or the watchdog.",
+  ]
+    .filter(Boolean)
+    .join("");
 }

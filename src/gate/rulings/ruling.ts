@@ -18,12 +18,20 @@ export interface Ruling {
   amend?: Partial<Content>;
   supersede?: readonly string[];
   coexist?: boolean;
+  /** The person had the case before them, with its entries as they are now. */
+  wasShown?: boolean;
 }
 
 /** A ruling either closes its escalation, or finds the brief out of date and renews it. */
 export type Settlement =
-  | { closing: Omit<Closing, "id">; superseded?: string[] }
-  | { refresh: Pick<Escalation, "conflicts"> & Partial<Escalation> };
+  | {
+      closing: Omit<Closing, "id">;
+      superseded?: string[];
+      /** The proposal's fields that went with the words that an amendment refused. */
+      leftOut?: string[];
+      unreviewed?: true;
+    }
+  | { refresh: Pick<Escalation, "conflicts"> & Partial<Escalation>; why?: string };
 
 export interface RulingResult {
   /** `escalate` means that the ruling was not applied, because its brief was out of date. */
@@ -60,6 +68,11 @@ export function badRuling(id: string, message: string): Error {
   );
 }
 
+export function disputeTakesSides(id: string): Error {
+  const answers = "give either --supersede ID or --coexist";
+  return badRuling(id, `${id} is a dispute between live entries: ${answers}.`);
+}
+
 export function namesSides({ supersede = [], coexist }: Ruling): boolean {
   return supersede.length > 0 || coexist === true;
 }
@@ -68,11 +81,9 @@ export function namesSides({ supersede = [], coexist }: Ruling): boolean {
 export function checkAnswer(ruling: Ruling, kind: Escalation["kind"]): void {
   const { id, accept, reject, amend, supersede = [], coexist } = ruling;
   if (kind === "dispute") {
+    if (reject && !accept && !amend && !namesSides(ruling)) return;
     if (!reject && !amend && supersede.length > 0 !== (coexist === true)) return;
-    throw badRuling(
-      id,
-      `${id} is a dispute between live entries: give either --supersede ID or --coexist.`,
-    );
+    throw disputeTakesSides(id);
   }
   if ([accept, reject, amend].filter(Boolean).length !== 1) {
     throw badRuling(id, "Give exactly one of --accept, --reject and --amend TEXT.");

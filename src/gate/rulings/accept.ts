@@ -4,6 +4,7 @@
  */
 import { sameContent, sameWords } from "../../document/entry.ts";
 import {
+  currentVersion,
   entryAt,
   latestEntry,
   liveEntry,
@@ -34,7 +35,7 @@ import {
 import { type Gate, isInstant, isModel } from "../gate.ts";
 import { canContradict } from "../model/answers.ts";
 import { addsWords, commitPlan, leaves, type Plan, planChange, replacedBy } from "../plan.ts";
-import { amended, amendmentOf, fieldsLeftOut, linesReverted } from "./amendment.ts";
+import { amended, fieldsLeftOut, linesReverted } from "./amendment.ts";
 import { badRuling, namesSides, type Ruling, type Settlement } from "./ruling.ts";
 
 const REVERTS = "The amended text leaves out lines that others have written since the proposal.";
@@ -51,7 +52,10 @@ export function acceptProposal(
   const { proposal, latest } = findProposal(sql, escalation.proposal ?? "") as ProposalRecord;
   checkNamed(sql, escalation, proposal, ruling);
   const supersede = [...new Set(ruling.supersede)];
-  const amendment = amendmentOf(sql, ruling, escalation.amendment);
+  // New words are based on the entry as it is now, so they collide with nothing.
+  const amendment = ruling.amend
+    ? { content: ruling.amend, by: ruling.by, base_version: currentVersion(sql) }
+    : escalation.amendment;
   const plan = planChange(sql, amended(sql, proposal, amendment));
   checkSomethingLeft(sql, id, plan);
   const named = [...replacedBy(plan), ...supersede];

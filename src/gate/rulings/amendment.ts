@@ -1,23 +1,14 @@
 /** A held proposal in a person's words. */
 import { type Content, plain, TEXT_FIELDS } from "../../document/entry.ts";
-import { currentVersion, entryAt, latestEntry } from "../../document/queries.ts";
+import { entryAt, latestEntry } from "../../document/queries.ts";
 import { isTextSection } from "../../document/sections.ts";
 import type { Sql } from "../../store/sql.ts";
 import type { Amendment } from "../fold/escalations.ts";
 import type { Recorded } from "../fold/proposals.ts";
 import { planChange } from "../plan.ts";
-import type { Ruling } from "./ruling.ts";
 
 /** A key's value restates the words, and evidence was gathered for them. References stay. */
 const BOUND_TO_WORDS = [...TEXT_FIELDS, "evidence"] as const;
-
-/**
- * The words that a ruling gives, or else those that the case has kept from an earlier one. New
- * words are based on the entry as it is now, so they collide with nothing.
- */
-export function amendmentOf(sql: Sql, { amend, by }: Ruling, kept?: Amendment): typeof kept {
-  return amend ? { content: amend, by, base_version: currentVersion(sql) } : kept;
-}
 
 export function amended(sql: Sql, proposal: Recorded, amendment?: Amendment): Recorded {
   if (!amendment) return proposal;

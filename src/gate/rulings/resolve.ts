@@ -90,8 +90,7 @@ function settleWithoutJudge(tx: Transaction, escalation: Escalation, ruling: Rul
     } = findProposal(tx.sql, proposal ?? "")?.proposal ?? {};
     // Rejecting means "keep these", and the proposal may be welcome now that one of them is gone.
     const standing = conflicts.filter(({ id }) => liveEntry(tx.sql, id));
-    if (standing.length < conflicts.length)
-      return { refresh: { conflicts: standing } };
+    if (standing.length < conflicts.length) return { refresh: { conflicts: standing } };
     const defended = [
       ...conflicts.map(({ id }) => id),
       ...(target ? [target] : []),

@@ -7,7 +7,10 @@ import { changeBefore } from "../fold/escalations.ts";
 
 type Change = EventOf<"document_changed">;
 
-export function rollbackOfRuling(sql: Sql, closing: EventOf<"escalation_closed">): Change | undefined {
+export function rollbackOfRuling(
+  sql: Sql,
+  closing: EventOf<"escalation_closed">,
+): Change | undefined {
   const change = closing.by ? changeBefore(sql, closing.seq) : undefined;
   return change?.escalation === closing.id ? rollbackOf(sql, change) : undefined;
 }

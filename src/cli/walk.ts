@@ -6,7 +6,7 @@ import { openEscalationIds } from "../gate/fold/escalations.ts";
 import { gateFor } from "../gate/open.ts";
 import type { RulingChoice } from "../gate/rulings/case-choices.ts";
 import { resolveShown } from "../gate/rulings/case-fingerprint.ts";
-import { caseText } from "../gate/rulings/case-text.ts";
+import { caseText, resultsText } from "../gate/rulings/case-text.ts";
 import { showCase } from "../gate/rulings/case-view.ts";
 import type { Ruling } from "../gate/rulings/ruling.ts";
 import type { Context } from "../operations/context.ts";
@@ -80,6 +80,10 @@ export async function walkEscalations(
   return EXIT.done;
 }
 
+function sayResults({ style }: Walk, choices: RulingChoice[]): void {
+  say(`\n${resultsText(choices, ({ does }) => style.bold(style.line(does)), style)}`);
+}
+
 async function choose<Chosen extends Option>(
   { ask, by, style }: Walk,
   options: Chosen[],
@@ -99,6 +103,9 @@ async function askAmendment(
   amendments: RulingChoice[],
   proposed = "",
 ): Promise<Answer | undefined> {
+  sayResults(walk, amendments);
+  if (proposed.includes("\n"))
+    say("\nOne line can be typed here. To edit several, use the page or `resolve --amend`.");
   // The proposed words are there to edit, unless the line editor would obey something in them.
   const words = await walk.ask(
     "New words (none to go back): ",
@@ -117,6 +124,7 @@ async function settle(walk: Walk, id: string): Promise<"next" | "quit"> {
     const { brief, view } = context.store().read((sql) => showCase(context.store(), sql, id));
     if (brief.ruling) return "next";
     say(`\n${caseText(brief, view, style)}`);
+    sayResults(walk, view.choices);
     const chosen = await choose(walk, [
       ...view.choices,
       ...(view.amendments.length > 0 ? [AMEND] : []),

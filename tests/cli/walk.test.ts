@@ -136,13 +136,16 @@ test("it says who ruled first, and goes on to what was held meanwhile", async ()
   expect(await decisions(sandbox)).toEqual(["Paint comes from the corner shop"]);
 });
 
-test("a side that an earlier ruling replaced says so, and its brief is refreshed before it can be accepted", async () => {
+test("a side that an earlier ruling replaced says so, and the choices name its successor", async () => {
   const sandbox = await clashes("door");
   await sandbox.run(["add", "decisions", "The door is green", "--key", "door", "--value", "green"]);
   using walk = inTerminal(sandbox, ["resolve"]);
   await walk.answer("a\r");
-  expect(await walk.answer("a\r")).toContain("Since superseded by D-2: The door is blue");
-  expect(await walk.answer("a\r")).toContain("[a] Accept, superseding D-2");
+  const shown = await walk.answer("a\r");
+  expect(shown).toContain("Since superseded by D-2: The door is blue");
+  expect(shown).toContain("[a] Accept, superseding D-2");
+  expect(shown).toContain("Drops D-2: The door is blue");
+  expect(shown).not.toContain("superseding D-1");
   await walk.expectWords("Nothing waits for a person.");
   expect(await decisions(sandbox)).toEqual(["The door is green"]);
 });

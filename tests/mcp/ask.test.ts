@@ -79,7 +79,8 @@ describe.each(Object.keys(GENERATIONS))("revision %s", (generation) => {
 
     const words = { words: " PostgreSQL 17 ", by: "" };
     const reword = accept("Reword: Accept, superseding D-1", words);
-    expect((await ask("call", reword)).outcome).toBe("refreshed");
+    expect((await ask("error", reword)).code).toBe("bad_ruling");
+    expect(forms.at(-1).message).toContain("Drops D-2: Orders live in SQLite 3");
     expect(forms.at(-1).message).toContain("Since superseded by D-2: Orders live in SQLite 3");
     const ruled = await ask("call", async () => {
       await agent.call("submit_proposal", { section: "notes", text: "Lunch is at noon" });

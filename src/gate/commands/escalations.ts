@@ -5,13 +5,19 @@ import * as field from "../../text/fields.ts";
 import { numberOf } from "../../text/ids.ts";
 import { lines, type Style } from "../../text/style.ts";
 import { listEscalations, requireEscalation } from "../fold/escalations.ts";
-import { briefOf, type EscalationBrief } from "../rulings/escalation-brief.ts";
+import { showCase } from "../rulings/case-view.ts";
+import type { EscalationBrief } from "../rulings/escalation-brief.ts";
 import { reasonLabel } from "../rulings/reason-label.ts";
 
 const VERBS: Record<string, string> = { append: "add to", done: "finish" };
 
+export interface ListedCase extends EscalationBrief {
+  /** For `resolve` and `reopen`, which then act only on the case as it was listed. */
+  revision: string;
+}
+
 export interface Escalations {
-  escalations: EscalationBrief[];
+  escalations: ListedCase[];
   /** What to pass as `after` for the next page, if there is one. */
   next: string | null;
 }
@@ -52,7 +58,8 @@ export function briefText(brief: EscalationBrief, style: Style): string {
     replaces.flatMap((entry) => side(style.bold(`${entry.id} would be replaced`), entry, style)),
     conflicts.flatMap((entry) => {
       const why = [entry.why, `${Math.round(entry.probability * 100)}%`].filter(Boolean).join(", ");
-      return side(`${style.bold(`${entry.id} is live`)} (${style.line(why)})`, entry, style);
+      const state = entry.status === "active" ? "is live" : `was ${entry.status}`;
+      return side(`${style.bold(`${entry.id} ${state}`)} (${style.line(why)})`, entry, style);
     }),
     removes.flatMap((entry) => side(style.bold(`${entry.id} would go`), entry, style)),
     answers?.merge_risk &&
@@ -81,22 +88,33 @@ export const escalations = defineOperation({
   }),
   positionals: ["id"],
   access: "read",
-  run: ({ id, all, after, limit }, context): Escalations =>
-    context.store().read((sql) => {
+  run({ id, all, after, limit }, context): Escalations {
+    const store = context.store();
+    return store.read((sql) => {
       const start = after ? numberOf(requireEscalation(sql, after).escalation.id) : 0;
       const found = id
         ? [requireEscalation(sql, id)]
         : listEscalations(sql, { all, after: start, limit: limit && limit + 1 });
-      const page = found.slice(0, limit).map((record) => briefOf(sql, record));
+      const page = found.slice(0, limit).map(({ escalation }) => {
+        const { brief, view } = showCase(store, sql, escalation.id);
+        return { ...brief, revision: view.revision };
+      });
       return {
         escalations: page,
         next: found.length > page.length ? (page.at(-1)?.id ?? null) : null,
       };
-    }),
+    });
+  },
   text({ escalations: briefs, next }, style) {
     const commands = (brief: EscalationBrief): string[] =>
       brief.commands.map(({ does, run }) => `  ${style.dim(`${style.line(does)}:`)} ${run}`);
-    const blocks = briefs.map((brief) => lines(briefText(brief, style), commands(brief)));
+    const blocks = briefs.map((brief) =>
+      lines(
+        briefText(brief, style),
+        commands(brief),
+        `  ${style.dim("Revision:")} ${brief.revision}`,
+      ),
+    );
     return (
       [...blocks, ...(next ? [`More follow: --after ${next}`] : [])].join("\n\n") ||
       "Nothing waits for a person."

@@ -10,11 +10,18 @@ export interface NamedContent extends Content {
   id: string;
 }
 
+/** An entry that stays live, with the content that it would have. */
+export interface ChangedContent extends NamedContent {
+  /** The new text, with its new words marked. */
+  pieces: Piece[];
+  /** The lines of the present text that it would no longer have. */
+  lost_lines: string[];
+}
+
 export interface ChoiceResult {
   /** New entries, each with its section's title. They have no id yet: any write may take it. */
   gains: (Content & { section: string })[];
-  /** Entries that stay live with other content. `pieces` is the new text, its new words marked. */
-  changes: (NamedContent & { before: Content; pieces: Piece[] })[];
+  changes: ChangedContent[];
   loses: NamedContent[];
   /** The case's other live entries. */
   keeps: NamedContent[];
@@ -33,7 +40,9 @@ export function resultOf(sql: Sql, edit: Edit, involved: readonly string[]): Cho
     if (!live) result.gains.push({ section: titleOf(sectionOf(id) as Section), ...content });
     else if (!sameContent(live, content)) {
       const [, pieces] = markDifferences(live.text, content.text);
-      result.changes.push({ id, ...content, before: contentOf(live), pieces });
+      const kept = new Set(content.text.split("\n"));
+      const lost_lines = live.text.split("\n").filter((line) => line.trim() && !kept.has(line));
+      result.changes.push({ id, ...content, pieces, lost_lines });
     }
   }
   const touched = new Set([...retired, ...result.changes.map(({ id }) => id)]);

@@ -42,7 +42,8 @@ export function fateOf(sql: Sql, then: Entry): string | undefined {
 
 function departureOf(sql: Sql, { status, superseded_by }: Entry): string {
   const successor = superseded_by ? latestEntry(sql, superseded_by) : undefined;
-  return `Since ${status}${successor ? ` by ${successor.id}: ${oneLine(successor.text, 300)}` : "."}`;
+  const by = successor ? ` by ${successor.id}: ${oneLine(successor.text, 300)}` : ".";
+  return `Since ${status}${by}`;
 }
 
 export function sideOf(entry: Entry | Proposed, role: string, since?: string): Side {
@@ -62,8 +63,8 @@ function roleOf(brief: EscalationBrief, { operation, section, target }: Proposed
 
 /** `brief` has its entries as they are now. `briefed` is the version that it was written at. */
 export function openSides(sql: Sql, brief: EscalationBrief, briefed: number): Sides {
-  const { target, successor, replaces = [], removes = [] } = brief;
-  return laidOut(brief, (entry) => {
+  const { proposal, target, successor, replaces = [], removes = [] } = brief;
+  const sides = laidOut(brief, (entry) => {
     if (entry.status !== "active")
       return sideOf(entry, "Was in the document", departureOf(sql, entry));
     const then = entryAt(sql, entry.id, briefed);
@@ -76,6 +77,11 @@ export function openSides(sql: Sql, brief: EscalationBrief, briefed: number): Si
     if (isIn(replaces)) return sideOf(entry, "Would be replaced", since);
     return sideOf(entry, isIn(removes) ? "Would be removed" : "In the document", since);
   });
+  const read = target && entryAt(sql, target.id, proposal?.base_version ?? briefed);
+  const isStale = proposal?.operation === "update" && target && read?.text !== target.text;
+  if (isStale && sides.challenger)
+    sides.challenger.since = `Written before ${target.id} came to read as it does now.`;
+  return sides;
 }
 
 /** `brief` has its entries as the ruling found them. `left` is the version that it left. */

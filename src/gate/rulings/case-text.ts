@@ -1,7 +1,9 @@
 /** An escalation as text, for a terminal or a client's form. */
 import { LIST_FIELDS, TEXT_FIELDS } from "../../document/entry.ts";
 import { lines, type Style } from "../../text/style.ts";
+import type { RulingChoice } from "./case-choices.ts";
 import type { Gauge } from "./case-gauges.ts";
+import { type ChoiceResult, changesNothing } from "./case-result.ts";
 import type { Side } from "./case-sides.ts";
 import type { CaseView } from "./case-view.ts";
 import type { EscalationBrief } from "./escalation-brief.ts";
@@ -32,15 +34,54 @@ function gaugeLine({ label, share, note = "" }: Gauge, style: Style): string {
   return `  ${label.padEnd(24)} ${bar} ${percent}  ${style.dim(style.line(note))}`;
 }
 
+/** The case's sides have every entry in full, so a result repeats only this many, in a line. */
+const MOST_LISTED = 3;
+
+/** What each choice would do. `label` names one, and `cut` shortens a long text. */
+export function resultsText(
+  choices: readonly RulingChoice[],
+  label: (choice: RulingChoice) => string,
+  style: Style,
+  cut = (text: string): string => text,
+): string {
+  const quoted = (heading: string, text: string): string =>
+    `${heading}: ${text.includes("\n") ? "\n    | " : ""}${style.quote(cut(text))}`;
+  const listed = (verb: string, entries: ChoiceResult["keeps"]): string[] => [
+    ...entries
+      .slice(0, MOST_LISTED)
+      .map(({ id, text }) => `${verb} ${id}: ${style.line(text, 120)}`),
+    ...(entries.length > MOST_LISTED ? [`${verb} ${entries.length - MOST_LISTED} more`] : []),
+  ];
+  const effects = (result: ChoiceResult): string[] =>
+    changesNothing(result)
+      ? ["The document stays as it is."]
+      : [
+          ...result.gains.map(({ section, text }) => quoted(`Adds to ${section}`, text)),
+          ...result.changes.flatMap(({ id, text, lost_lines }) => [
+            quoted(`${id} becomes`, text),
+            ...(lost_lines.length > 0 ? [quoted("No longer says", lost_lines.join("\n"))] : []),
+          ]),
+          ...listed("Drops", result.loses),
+          ...listed("Keeps", result.keeps),
+        ];
+  return choices
+    .flatMap((choice) => [
+      `  ${label(choice)}`,
+      ...effects(choice.result).map((one) => `    ${one}`),
+    ])
+    .join("\n");
+}
+
 /** Each side with its differing words in colour, then the judge's answers as bars. */
 export function caseText(brief: EscalationBrief, view: CaseView, style: Style): string {
-  const { detail, standing, challenger, gauges } = view;
+  const { detail, standing, challenger, left, gauges } = view;
   const title = `${style.warn(style.bold(brief.id))}  ${style.bold(reasonLabel(brief.reason))}`;
   return lines(
     `${title}  ${style.line(brief.message, 800)}`,
     detail && `  ${style.line(detail, 800)}`,
     standing.map((side) => sideLines(side, (text) => style.bold(style.good(text)), style)),
     challenger && sideLines(challenger, (text) => style.bold(style.warn(text)), style),
+    left && ["", `  ${left}`],
     gauges.length > 0 && ["", ...gauges.map((gauge) => gaugeLine(gauge, style))],
   );
 }

@@ -3,6 +3,7 @@
 import * as z from "zod/mini";
 import { countEntries, liveEntry, metaOf } from "../../document/queries.ts";
 import { listEscalations, openEscalationIds, ruledByAgents } from "../../gate/fold/escalations.ts";
+import { headlineOf } from "../../gate/rulings/case-headline.ts";
 import { showCase } from "../../gate/rulings/case-view.ts";
 import { briefOf, type EscalationBrief } from "../../gate/rulings/escalation-brief.ts";
 import { reasonLabel } from "../../gate/rulings/reason-label.ts";
@@ -47,9 +48,10 @@ const escalationInput = z.object({
 
 type Row = Record<"id" | "reason" | "opened_at" | "opened_by" | "headline", string>;
 
-function headlineOf({ proposal, target, conflicts, message }: EscalationBrief): string {
+function gistOf(brief: EscalationBrief): string {
+  const { proposal, target, conflicts } = brief;
   if (proposal?.operation === "remove") return `Remove ${target?.id}: ${target?.text}`;
-  return proposal?.text ?? target?.text ?? conflicts[0]?.text ?? message;
+  return proposal?.text ?? target?.text ?? conflicts[0]?.text ?? headlineOf(brief).headline;
 }
 
 function rowOf(brief: EscalationBrief): Row {
@@ -59,7 +61,7 @@ function rowOf(brief: EscalationBrief): Row {
     reason: reasonLabel(reason),
     opened_at,
     opened_by,
-    headline: oneLine(headlineOf(brief), 140),
+    headline: oneLine(gistOf(brief), 140),
   };
 }
 
@@ -71,7 +73,12 @@ const escalationList = pageRead("docket", escalationInput, (sql, { id, limit }, 
   return {
     open,
     rows: listEscalations(sql, { limit }).map((record) => rowOf(briefOf(sql, record))),
-    chosen: shown && { brief: shown.brief, reason: reasonLabel(shown.brief.reason), ...shown.view },
+    chosen: shown && {
+      brief: shown.brief,
+      reason: reasonLabel(shown.brief.reason),
+      ...headlineOf(shown.brief),
+      ...shown.view,
+    },
   };
 });
 

@@ -2,7 +2,7 @@
 import type { ElicitRequestFormParams } from "@modelcontextprotocol/server";
 import type { RulingChoice } from "../../gate/rulings/case-choices.ts";
 import type { Side } from "../../gate/rulings/case-sides.ts";
-import { caseText } from "../../gate/rulings/case-text.ts";
+import { caseText, resultsText } from "../../gate/rulings/case-text.ts";
 import type { CaseView } from "../../gate/rulings/case-view.ts";
 import type { EscalationBrief } from "../../gate/rulings/escalation-brief.ts";
 import type { Ruling } from "../../gate/rulings/ruling.ts";
@@ -16,11 +16,17 @@ import { unmarked } from "../../text/word-marks.ts";
 const MOST_SIDES = 6;
 const MOST_CHARACTERS = 1500;
 const MOST_ITEMS = 5;
+/** Of the proposed words, which stand above. */
+const MOST_REPEATED = 100;
 
 const AGAIN = "Nothing was ruled. Tell the user, and call list_escalations with ask again.";
 
 interface Option extends Pick<RulingChoice, "answer"> {
   amends: boolean;
+}
+
+function rewordLabel({ does }: RulingChoice): string {
+  return `Reword: ${does}`;
 }
 
 /** By their labels, since a plain list of texts is the one kind that every revision shows. */
@@ -30,9 +36,9 @@ function optionsOf({ choices, amendments }: CaseView): Map<string, Option> {
       oneLine(does, 200),
       { answer, amends: false },
     ]),
-    ...amendments.map(({ does, answer }): [string, Option] => [
-      `Reword: ${does}`,
-      { answer, amends: true },
+    ...amendments.map((choice): [string, Option] => [
+      rewordLabel(choice),
+      { answer: choice.answer, amends: true },
     ]),
   ]);
 }
@@ -55,8 +61,17 @@ function messageOf(brief: EscalationBrief, view: CaseView, root: string): string
   const hidden = view.standing.length - standing.length;
   const cut =
     hidden > 0 ? `${count(hidden, "more entry is", "more entries are")} not` : "Not all is";
+  const short = (text: string): string =>
+    truncate(text, text === challenger?.text ? MOST_REPEATED : MOST_CHARACTERS);
+  // The amendments differ from one another as the rulings do, so the first speaks for all.
+  const reworded = resultsText(view.amendments.slice(0, 1), rewordLabel, style, short);
+  const isMerged = view.amendments.length > 0 && view.draft !== brief.proposal?.text;
   return lines(
     shown,
+    "",
+    resultsText(view.choices, ({ does }) => oneLine(does, 200), style, short),
+    reworded !== "" && reworded,
+    isMerged && `  To reword, start from:\n    | ${style.quote(short(view.draft))}`,
     "",
     !isWhole && `${cut} shown. Read the whole case with: handoff-steward escalations ${brief.id}`,
     `Your ruling goes into ${oneLine(root)}. Decline to leave ${brief.id} open.`,

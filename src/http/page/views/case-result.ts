@@ -27,7 +27,10 @@ export function choiceResult({ gains, changes, loses, keeps }: ChoiceResult): HT
     gains.length + changes.length + loses.length === 0 &&
       h("li.same", {}, "The document stays as it is."),
     gains.map((entry) => effect("gains", `Adds to ${entry.section}`, entry.text, entry)),
-    changes.map((entry) => effect("changes", `${entry.id} becomes`, entry.pieces, entry)),
+    changes.map((entry) => [
+      effect("changes", `${entry.id} becomes`, entry.pieces, entry),
+      entry.lost_lines.length > 0 && effect("loses", "No longer says", entry.lost_lines.join("\n")),
+    ]),
     listed("loses", "Drops", loses),
     listed("keeps", "Keeps", keeps),
   );

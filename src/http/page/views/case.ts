@@ -11,7 +11,7 @@ import { reopenButton, rulingBar } from "./ruling.ts";
 
 export { choiceResult } from "./case-result.ts";
 
-function side(entry: Side, kind: "standing" | "challenger"): Child {
+function side(entry: Side, kind: "standing" | "challenger" | "enacted"): Child {
   const { id, role, pieces, author_ref, updated_at, ruled_by, since } = entry;
   return h(
     `section.side.${kind}`,
@@ -26,6 +26,25 @@ function side(entry: Side, kind: "standing" | "challenger"): Child {
       ruled_by && ["ruled by ", who(ruled_by)],
     ),
   );
+}
+
+const UTC_TIME = /(\d{4}-\d\d-\d\dT\d\d:\d\d(?::\d\d(?:\.\d+)?)?Z)/;
+
+function withLocalTimes(text: string): Child {
+  const style = { dateStyle: "medium", timeStyle: "short" } as const;
+  return visible(text)
+    .split(UTC_TIME)
+    .map((part, index) =>
+      index % 2 && Date.parse(part)
+        ? h("time", { datetime: part }, new Date(part).toLocaleString("en", style))
+        : part,
+    );
+}
+
+/** Where to learn more: on the page if it can show it, and otherwise in a terminal. */
+function pointer({ brief: { reason, subject, ruling }, advice }: ShownCase): Child {
+  if (reason === "task_failed" && subject) return byline(["See why in ", idTag(subject)]);
+  return !ruling && advice && byline(message(advice));
 }
 
 function gauge({ label, share, note }: Gauge): Child {
@@ -112,8 +131,9 @@ export function caseCard(chosen: ShownCase, open: readonly string[], shell: Page
           badge(reason, brief.ruling ? "plain" : "held"),
           byline(["held ", when(brief.opened_at)]),
         ),
-        h("h2", {}, message(brief.message)),
-        detail && words(detail),
+        h("h2", {}, withLocalTimes(chosen.headline)),
+        detail && h("p.words", { dir: "auto" }, withLocalTimes(detail)),
+        pointer(chosen),
       ),
       h(
         ".steps",
@@ -133,6 +153,10 @@ export function caseCard(chosen: ShownCase, open: readonly string[], shell: Page
         ),
       challenger && h("div", {}, side(challenger, "challenger")),
     ),
+    chosen.enacted && h(".sides", {}, h("div", {}, side(chosen.enacted, "enacted"))),
+    chosen.left && h("p.left", {}, chosen.left),
+    chosen.rolled_back_in &&
+      h("p.left", {}, `This ruling was rolled back in version ${chosen.rolled_back_in}.`),
     judgement(chosen),
     brief.ruling ? outcome(brief.ruling, next, shell) : rulingBar(chosen, next, shell),
   );

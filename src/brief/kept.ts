@@ -14,10 +14,11 @@ const WORDS = 1000;
 const SUBJECT = ["section", "target", "id", "ids", "old", "with", "to", "replaces"];
 
 const name = (author: string): string => codeSpan(oneLine(author, 24));
-const safe = (text: string, most: number): string =>
+type Shorten = (text: string, most: number) => string;
+const escaped: Shorten = (text, most) =>
   escapeInline(oneLine(text.slice(0, WORDS).toWellFormed(), most));
 
-function gist(operation: string, given: Record<string, unknown>): string {
+function gist(operation: string, given: Record<string, unknown>, safe: Shorten): string {
   const { content } = given;
   const fields = { ...given, ...(isRecord(content) ? content : { text: content ?? given.text }) };
   const verb = operation === "submit" ? (given.operation ?? "append") : operation;
@@ -27,11 +28,12 @@ function gist(operation: string, given: Record<string, unknown>): string {
   return safe(subject.join(" "), 80) + (typeof words === "string" ? `: ${safe(words, WORDS)}` : "");
 }
 
-function gists({ operation, input, files: [file] }: Unsent): string[] {
-  if (operation !== "submit" || !file) return [gist(operation, input)];
+/** A line for each thing that a kept write would do. */
+export function gists({ operation, input, files: [file] }: Unsent, safe: Shorten): string[] {
+  if (operation !== "submit" || !file) return [gist(operation, input, safe)];
   try {
     const proposals = parseBatch(file[1], file[0]).map(({ value }) => value);
-    return proposals.filter(isRecord).map((proposal) => gist(operation, proposal));
+    return proposals.filter(isRecord).map((proposal) => gist(operation, proposal, safe));
   } catch {
     // A redaction may have left it unreadable, which sending it reports.
     return [operation];
@@ -46,7 +48,7 @@ function keptLines({ id, own }: KeptWrite): string[] {
     : isQueued(own)
       ? "goes at the next contact"
       : "waits for `handoff-steward sync`";
-  return gists(own).map((words) => `${id} (${next}) by ${name(own.author)}, ${words}`);
+  return gists(own, escaped).map((words) => `${id} (${next}) by ${name(own.author)}, ${words}`);
 }
 
 export function keptParts(store: Store, reader: string): BriefPart[] | undefined {

@@ -1,5 +1,6 @@
 import { reasonLabel } from "../gate/rulings/reason-label.ts";
 import type { LoggedEvent } from "../store/events.ts";
+import { tellWork } from "./work-text.ts";
 
 /** An event in a few words. They may quote users, so whoever shows them makes them safe. */
 export function describeEvent(event: LoggedEvent): string {
@@ -9,8 +10,8 @@ export function describeEvent(event: LoggedEvent): string {
     case "format_raised":
       return `to format ${event.format}`;
     case "proposal_submitted": {
-      const words = event.content.text ?? event.summary ?? "";
-      return `${event.id} ${event.operation} ${event.target ?? event.section}: ${words}`;
+      const words = event.content.text ? `: ${event.content.text}` : "";
+      return `${event.id} ${event.operation} ${event.target ?? event.section}${words}`;
     }
     case "proposal_decided": {
       const outcome = event.entry ?? event.escalation ?? "";
@@ -40,8 +41,8 @@ export function describeEvent(event: LoggedEvent): string {
     case "text_redacted":
       return `${event.target}, in ${event.rewritten.length} events`;
     default: {
-      const { seq, at, type, author, ...rest } = event;
-      return JSON.stringify(rest);
+      const { title, words } = tellWork(event);
+      return words ? `${title}: ${words}` : title;
     }
   }
 }

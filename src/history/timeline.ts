@@ -7,7 +7,8 @@ import { type EventRow, eventOf } from "../store/log.ts";
 import type { Sql } from "../store/sql.ts";
 import { storedTask } from "../team/tasks/fold.ts";
 import { count, oneLine } from "../text/text.ts";
-import { describeEvent } from "./event-text.ts";
+import { byUrgency, rankOfEntry } from "./urgency.ts";
+import { tellWork, type WorkEvent } from "./work-text.ts";
 
 export interface Moment {
   seq: number;
@@ -16,9 +17,11 @@ export interface Moment {
   kind: "change" | "held" | "ruling" | "other";
   title: string;
   words?: string;
+  /** The reason that its author gave. */
+  why?: string;
   version?: number;
-  escalation?: string;
-  task?: string;
+  /** The case, task, handoff, message or entry to open. */
+  about?: string;
 }
 
 type Telling = Omit<Moment, "seq" | "at" | "author">;
@@ -27,10 +30,9 @@ type Telling = Omit<Moment, "seq" | "at" | "author">;
  * A proposal that went live or was held has a later event that says so. One that was turned down
  * has only its verdict.
  */
-const WORTH_TELLING = `SELECT * FROM events
-  WHERE type NOT IN ('proposal_submitted', 'messages_read')
+export const WORTH_TELLING = `type NOT IN ('proposal_submitted', 'messages_read')
   AND (type <> 'escalation_opened' OR payload ->> 'reason' <> 'one_step')
-  AND (type <> 'proposal_decided' OR payload ->> 'action' = 'reject') ORDER BY seq DESC LIMIT ?`;
+  AND (type <> 'proposal_decided' OR payload ->> 'action' = 'reject')`;
 
 function changeTitle(
   sql: Sql,
@@ -50,27 +52,24 @@ function changeTitle(
   return `${verb} ${placed.id.replace("_", " ")}`;
 }
 
-/**
- * Tasks, dispatches, handoffs and the rest are named by their type, and quote whichever words they
- * have.
- */
-function tellWork(sql: Sql, event: LoggedEvent): Telling {
-  const { id = "", outcome, ...fields }: Record<string, unknown> = { ...event };
-  const task = storedTask(sql, String(id));
-  const quotable = [fields.result, fields.text, fields.summary, task?.title];
-  if (event.type === "handoff_created") quotable.push(event.next_action?.text);
-  const [subject = "", ...verb] = event.type.split("_");
-  const title = [subject.charAt(0).toUpperCase() + subject.slice(1), id, ...verb]
-    .filter(Boolean)
-    .join(" ");
-  return {
-    kind: "other",
-    title: outcome ? `${title}: ${outcome}` : title,
-    words:
-      quotable.find((words) => typeof words === "string") ??
-      (id ? undefined : describeEvent(event)),
-    task: task?.id,
-  };
+/** Where an event has no words of its own, its task's title stands in. */
+function workMoment(sql: Sql, event: WorkEvent): Telling {
+  const { title, words } = tellWork(event);
+  const about = "id" in event ? event.id : "entry" in event ? event.entry : undefined;
+  return { kind: "other", title, words: words ?? storedTask(sql, about ?? "")?.title, about };
+}
+
+function reasonFor(sql: Sql, event: LoggedEvent): string | undefined {
+  const id = "proposal" in event ? event.proposal : undefined;
+  return (id && findProposal(sql, id)?.proposal.summary) || undefined;
+}
+
+/** The reason that was given with the proposal that made a version. */
+export function reasonForVersion(sql: Sql, version: number): string | undefined {
+  const query = `SELECT * FROM events WHERE type = 'document_changed'
+    AND payload ->> 'version' = ? ORDER BY seq DESC LIMIT 1`;
+  const [row] = sql.all<EventRow>(query, version);
+  return row && reasonFor(sql, eventOf(row));
 }
 
 function tell(sql: Sql, event: LoggedEvent): Telling {
@@ -79,9 +78,12 @@ function tell(sql: Sql, event: LoggedEvent): Telling {
     case "store_created":
       return { kind: "change", title: "Set the goal", words: event.goal, version: 0 };
     case "document_changed": {
-      const words = event.put[0]?.text ?? latestEntry(sql, event.retire[0]?.id ?? "")?.text;
+      const [foremost] = byUrgency(event.put, rankOfEntry);
+      const words = foremost?.text ?? latestEntry(sql, event.retire[0]?.id ?? "")?.text;
       return { kind: "change", title: changeTitle(sql, event), words, version: event.version };
     }
+    case "proposal_submitted":
+      return { kind: "other", title: `Proposed ${event.id}`, words: event.content.text };
     case "proposal_decided":
       return {
         kind: "other",
@@ -95,25 +97,29 @@ function tell(sql: Sql, event: LoggedEvent): Telling {
         kind: "held",
         title: `${verb} ${event.id}: ${reasonLabel(event.reason)}`,
         words: event.proposal ? proposed(event.proposal) : event.detail,
-        escalation: event.id,
+        about: event.id,
       };
     }
     case "escalation_closed": {
       const outcome = event.outcome === "coexist" ? "both stand" : event.outcome;
-      return { kind: "ruling", title: `Settled ${event.id}: ${outcome}`, escalation: event.id };
+      return { kind: "ruling", title: `Settled ${event.id}: ${outcome}`, about: event.id };
     }
     case "escalation_reopened":
-      return { kind: "held", title: `Reopened ${event.id}`, escalation: event.id };
+      return { kind: "held", title: `Reopened ${event.id}`, about: event.id };
     default:
-      return tellWork(sql, event);
+      return workMoment(sql, event);
   }
+}
+
+export function momentOf(sql: Sql, event: LoggedEvent): Moment {
+  const { seq, at, author } = event;
+  const { words, ...telling } = tell(sql, event);
+  const brief = (text?: string): string | undefined => text && oneLine(text, 160);
+  return { seq, at, author, ...telling, words: brief(words), why: brief(reasonFor(sql, event)) };
 }
 
 /** What has happened, newest first. */
 export function latestMoments(sql: Sql, limit: number): Moment[] {
-  return sql.all<EventRow>(WORTH_TELLING, limit).map((row) => {
-    const { seq, at, author } = row;
-    const { words, ...telling } = tell(sql, eventOf(row));
-    return { seq, at, author, ...telling, words: words && oneLine(words, 160) };
-  });
+  const query = `SELECT * FROM events WHERE ${WORTH_TELLING} ORDER BY seq DESC LIMIT ?`;
+  return sql.all<EventRow>(query, limit).map((row) => momentOf(sql, eventOf(row)));
 }

@@ -19,6 +19,7 @@ import keys from "./page/keys.ts" with { type: "text" };
 import main from "./page/main.ts" with { type: "text" };
 import parts from "./page/parts.ts" with { type: "text" };
 import person from "./page/person.ts" with { type: "text" };
+import scroll from "./page/scroll.ts" with { type: "text" };
 import baseStyle from "./page/styles/base.css" with { type: "text" };
 import caseStyle from "./page/styles/case.css" with { type: "text" };
 import escalationsStyle from "./page/styles/escalations.css" with { type: "text" };
@@ -27,15 +28,21 @@ import recordStyle from "./page/styles/record.css" with { type: "text" };
 import teamStyle from "./page/styles/team.css" with { type: "text" };
 import caseView from "./page/views/case.ts" with { type: "text" };
 import caseResultView from "./page/views/case-result.ts" with { type: "text" };
+import differenceView from "./page/views/difference.ts" with { type: "text" };
 import documentView from "./page/views/document.ts" with { type: "text" };
 import escalationsView from "./page/views/escalations.ts" with { type: "text" };
 import handoffsView from "./page/views/handoffs.ts" with { type: "text" };
 import lineageView from "./page/views/lineage.ts" with { type: "text" };
 import messagesView from "./page/views/messages.ts" with { type: "text" };
+import momentView from "./page/views/moment.ts" with { type: "text" };
+import newsView from "./page/views/news.ts" with { type: "text" };
 import reviewView from "./page/views/review.ts" with { type: "text" };
+import rollbackView from "./page/views/rollback.ts" with { type: "text" };
 import rulingView from "./page/views/ruling.ts" with { type: "text" };
+import sharingView from "./page/views/sharing.ts" with { type: "text" };
 import tasksView from "./page/views/tasks.ts" with { type: "text" };
 import timelineView from "./page/views/timeline.ts" with { type: "text" };
+import visit from "./page/visit.ts" with { type: "text" };
 import { reply } from "./replies.ts";
 
 const FILES: Record<string, string> = {
@@ -70,6 +77,13 @@ const FILES: Record<string, string> = {
   "/http/page/views/review.ts": reviewView,
   "/http/page/views/ruling.ts": rulingView,
   "/http/page/views/tasks.ts": tasksView,
+  "/http/page/scroll.ts": scroll,
+  "/http/page/visit.ts": visit,
+  "/http/page/views/difference.ts": differenceView,
+  "/http/page/views/moment.ts": momentView,
+  "/http/page/views/news.ts": newsView,
+  "/http/page/views/rollback.ts": rollbackView,
+  "/http/page/views/sharing.ts": sharingView,
   "/http/page/views/timeline.ts": timelineView,
 };
 

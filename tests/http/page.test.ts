@@ -35,6 +35,7 @@ browserTest(
     await page.sees("D-2 superseded D-1", ".timeline");
     expect(await page.texts(".changes mark")).toEqual(["30", "60"]);
     await page.getByRole("link", { name: "2 changes since your last visit" }).click();
+    await page.getByRole("link", { name: "Compare the document" }).click();
     await page.sees("Version 0 to 2");
     expect(await page.texts(".changes .words")).toEqual(["Uploads time out after 60 s"]);
 

@@ -4,7 +4,7 @@ import type { Placed, Retired } from "../../document/fold.ts";
 import { currentVersion, entriesAt, findVersion, metaOf } from "../../document/queries.ts";
 import { defineOperation } from "../../operations/operation.ts";
 import type { Transaction } from "../../store/transaction.ts";
-import { EXIT } from "../../system/errors.ts";
+import { EXIT, refusal } from "../../system/errors.ts";
 import { checkoutOf } from "../../system/refs.ts";
 import * as field from "../../text/fields.ts";
 import { gateFor } from "../open.ts";
@@ -65,12 +65,15 @@ export const rollback = defineOperation({
   details:
     "It appends a new version, so it can be undone in the same way. Tasks, " +
     "handoffs and settings stay as they are.",
-  examples: ["rollback --to 12"],
-  input: z.object({ to: field.version("The version, by number or doc_hash") }),
+  examples: ["rollback --to 12", "rollback --to 12 --if-version 15"],
+  input: z.object({
+    to: field.version("The version, by number or doc_hash"),
+    if_version: z.optional(field.whole("Refuse unless the document is still at this version")),
+  }),
   access: "write",
   doors: ["cli", "http", "library"],
-  run: async ({ to }, context) =>
-    (await gateFor(context)).store.write(context.author, (tx) => rollBack(tx, to)),
+  run: async ({ to, if_version }, context) =>
+    (await gateFor(context)).store.write(context.author, (tx) => rollBack(tx, to, if_version)),
   text: ({ version, to, restored, removed }) =>
     restored.length + removed.length === 0
       ? `The document already equals version ${to}.`
@@ -93,13 +96,18 @@ export interface RolledBack {
  * Appends a version that restores the document alone, under the original ids. Nothing leaves the
  * log.
  */
-function rollBack(tx: Transaction, typed: string | number): RolledBack {
+function rollBack(tx: Transaction, typed: string | number, expected?: number): RolledBack {
   const { sql } = tx;
   const to = findVersion(sql, typed);
-  const { added, changed, removed } = difference(
-    entriesAt(sql, currentVersion(sql)),
-    entriesAt(sql, to),
-  );
+  const latest = currentVersion(sql);
+  if (expected !== undefined && expected !== latest) {
+    throw refusal(
+      "document_moved",
+      `The document is at version ${latest}, not ${expected}, so nothing was rolled back.`,
+      `See what it would change now: handoff-steward diff ${latest} ${to}`,
+    );
+  }
+  const { added, changed, removed } = difference(entriesAt(sql, latest), entriesAt(sql, to));
   const put = [...added, ...changed.map(({ after }) => after)].map((entry): Placed => {
     const { id, author_ref, ruled_by, supersedes } = entry;
     return { id, ...contentOf(entry), ...checkoutOf(entry), author_ref, ruled_by, supersedes };

@@ -67,6 +67,10 @@ export const history = defineOperation({
       style.line(event.author, 40),
       style.bold(event.type),
       style.line(describeEvent(event)),
+      // Apart from the words, whose cut would take it along.
+      ...(event.type === "proposal_submitted" && event.summary
+        ? [`why: ${style.line(event.summary)}`]
+        : []),
     ].join("  "),
 });
 

@@ -36,11 +36,23 @@ async function request(
   throw new ApiError(error.code, error.message, error.hint);
 }
 
-/** Takes the token out of the link that the page was opened with, and so out of the address bar. */
-export async function signIn(): Promise<void> {
-  const [, kind, secret = ""] = /^#(token|ticket)=(\w+)/.exec(location.hash) ?? [];
+/** Where a tab stood when it was locked out. The link may be opened in another one. */
+const WANTED = "wanted";
+
+export function rememberWanted(): void {
+  if (location.hash.startsWith("#/")) localStorage.setItem(WANTED, location.hash);
+}
+
+/**
+ * Takes the token out of the link that the page was opened with, and so out of the address bar. In
+ * its place goes the address that follows it, or else the one that the reader was at.
+ */
+export async function signIn(before = ""): Promise<void> {
+  const [, kind, secret = "", rest] =
+    /^#(token|ticket)=(\w+)(?:#?(\/.*))?/.exec(location.hash) ?? [];
   if (!kind) return;
-  history.replaceState(null, "", "/");
+  const places = [rest && `#${rest}`, before, localStorage.getItem(WANTED)];
+  history.replaceState(null, "", `/${places.find((hash) => hash?.startsWith("#/")) ?? ""}`);
   try {
     const token =
       kind === "token"
@@ -49,6 +61,7 @@ export async function signIn(): Promise<void> {
     // An old link from the browser's history must not sign out the tabs that work.
     await request("/page/overview", {}, token);
     localStorage.setItem("token", token);
+    localStorage.removeItem(WANTED);
   } catch {
     // The first read says what is wrong.
   }

@@ -3,7 +3,7 @@ import { count, visible } from "../../text/text.ts";
 import type { ApiError } from "./api.ts";
 import { type Child, h } from "./dom.ts";
 import { amount, byline, empty, when } from "./parts.ts";
-import type { PageState } from "./view.ts";
+import type { Overview, PageState } from "./view.ts";
 
 const TABS = {
   escalations: "Escalations",
@@ -15,10 +15,11 @@ const TABS = {
   messages: "Messages",
 } as const;
 
-export type Tab = keyof typeof TABS;
+/** The last two are reached from the head of the page, and have no tab. */
+export type Tab = keyof typeof TABS | "news" | "sharing";
 
 function tabs(counts: Partial<Record<Tab, number>>, current: Tab): Child {
-  return (Object.keys(TABS) as Tab[]).map((tab) => {
+  return (Object.keys(TABS) as (keyof typeof TABS)[]).map((tab) => {
     const number = counts[tab] ?? 0;
     return h(
       "a",
@@ -30,13 +31,25 @@ function tabs(counts: Partial<Record<Tab, number>>, current: Tab): Child {
   });
 }
 
+function sharingBand({ shared, behind }: Overview): Child {
+  const sentences = [
+    behind && "The shared log could not be read, so this page may be behind. ",
+    shared?.unsent && `${count(shared.unsent, "write is", "writes are")} kept here, unsent. `,
+  ].filter(Boolean);
+  return (
+    sentences.length > 0 &&
+    h("p.trouble.held", { role: "alert" }, sentences, h("a", { href: "#/sharing" }, "Details"))
+  );
+}
+
 export function frame(
-  { overview, seen }: PageState,
+  { overview, unseen }: PageState,
   tab: Tab,
   view: Child,
   trouble?: ApiError,
 ): Child {
-  const { goal, goal_id, version, updated_at, judge, counts, behind } = overview;
+  const { goal, goal_id, version, updated_at, judge, counts, shared } = overview;
+  const state = trouble ? "Offline" : overview.behind ? "May be behind" : "Live";
   const heading = h(
     ".heading",
     {},
@@ -50,17 +63,14 @@ export function frame(
         `version ${amount(version)}`,
         ["changed ", when(updated_at)],
         `${judge} judge`,
+        shared && h("a", { href: "#/sharing" }, `shared through ${visible(shared.where)}`),
       ),
     ),
-    h(trouble ? "span.pulse.lost" : "span.pulse", {}, trouble ? "Offline" : "Live"),
+    h(state === "Live" ? "span.pulse" : "span.pulse.lost", {}, state),
   );
   const news =
-    version > seen &&
-    h(
-      "a.news",
-      { href: `#/timeline/${seen}..${version}` },
-      `${count(version - seen, "change")} since your last visit`,
-    );
+    unseen > 0 &&
+    h("a.news", { href: "#/news" }, `${count(unseen, "change")} since your last visit`);
   return [
     h(
       "header",
@@ -77,8 +87,9 @@ export function frame(
         ),
       ),
     ),
-    (trouble || behind) &&
-      h("p.trouble", { role: "alert" }, trouble ? `${trouble.message} ${trouble.hint}` : behind),
+    trouble
+      ? h("p.trouble", { role: "alert" }, `${trouble.message} ${trouble.hint}`)
+      : sharingBand(overview),
     h("main.column", { "data-key": tab }, view),
   ];
 }

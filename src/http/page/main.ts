@@ -3,19 +3,23 @@
  * after each change.
  */
 import { address, PARAMS_CHANGED } from "./address.ts";
-import { type ApiError, follow, read, signIn } from "./api.ts";
+import { type ApiError, follow, read, rememberWanted, signIn } from "./api.ts";
 import { type Child, h, patch } from "./dom.ts";
 import { frame, lockedOut, type Tab } from "./frame.ts";
 import { pressKey } from "./keys.ts";
 import { asApiError, empty } from "./parts.ts";
-import type { Overview, PageState, PageView } from "./view.ts";
+import { arrive, keepScroll } from "./scroll.ts";
+import type { PageState, PageView } from "./view.ts";
 import { documentView } from "./views/document.ts";
 import { escalationsView } from "./views/escalations.ts";
 import { handoffsView } from "./views/handoffs.ts";
 import { messagesView } from "./views/messages.ts";
+import { newsView } from "./views/news.ts";
 import { reviewView } from "./views/review.ts";
+import { sharingView } from "./views/sharing.ts";
 import { tasksView } from "./views/tasks.ts";
 import { timelineView } from "./views/timeline.ts";
+import { countNews, VISIT_KEY } from "./visit.ts";
 
 const VIEWS: Record<Tab, PageView> = {
   escalations: escalationsView,
@@ -25,6 +29,8 @@ const VIEWS: Record<Tab, PageView> = {
   tasks: tasksView,
   handoffs: handoffsView,
   messages: messagesView,
+  news: newsView,
+  sharing: sharingView,
 };
 /** However fast agents write, the page reads no more often than this. */
 const CALM_MS = 250;
@@ -33,7 +39,6 @@ const CLOCK_MS = 15_000;
 
 let shown: { shell: PageState; tab: Tab; draw: () => Child } | undefined;
 let trouble: ApiError | undefined;
-let seen: number | undefined;
 let latest = 0;
 
 function repaint(): void {
@@ -47,32 +52,34 @@ function repaint(): void {
   document.title = `${waiting}${goal_id ? `${goal_id} · ` : ""}handoff-steward`;
 }
 
-/** The version that was on the screen when this person last looked away. */
-function lastSeen({ store_id, version }: Overview): number {
-  const name = `seen ${store_id}`;
-  seen ??= Math.min(Number(localStorage.getItem(name) ?? version), version);
-  if (document.hidden) seen = Math.min(Number(localStorage.getItem(name) ?? seen), version);
-  else localStorage.setItem(name, String(version));
-  return seen;
+let newest: Promise<void>;
+
+/** Resolves once the page is drawn, by this reading or by a later one that overtook it. */
+function refresh(): Promise<void> {
+  newest = readAndDraw();
+  return newest;
 }
 
-async function refresh(): Promise<void> {
+async function readAndDraw(): Promise<void> {
   const turn = ++latest;
   const { tab: name, part } = address();
   const tab = Object.hasOwn(VIEWS, name) ? (name as Tab) : "escalations";
   try {
     const overview = await read("overview", {});
-    const shell: PageState = { overview, seen: lastSeen(overview), repaint, refresh };
+    const { version: seen, total: unseen } = await countNews(overview);
+    const shell: PageState = { overview, seen, unseen, repaint, refresh };
     const draw = await VIEWS[tab](part, shell).catch((thrown) => {
       const error = asApiError(thrown);
       if (error.code === "offline") throw error;
       return () => empty(error.message, h("a", { href: `#/${tab}` }, `Back to the ${tab}`));
     });
-    if (turn !== latest) return;
+    if (turn !== latest) return newest;
     [shown, trouble] = [{ shell, tab, draw }, undefined];
   } catch (error) {
-    if (turn !== latest) return;
+    if (turn !== latest) return newest;
+    const wasLockedOut = trouble?.code === "unauthorized";
     trouble = asApiError(error);
+    if (trouble.code === "unauthorized" && !wasLockedOut) rememberWanted();
   }
   repaint();
 }
@@ -93,15 +100,19 @@ async function catchUp(): Promise<void> {
 }
 
 addEventListener("keydown", pressKey);
-addEventListener("hashchange", async () => {
+window.addEventListener("hashchange", async ({ oldURL }) => {
   const before = shown?.tab;
-  await signIn();
-  await refresh();
-  if (shown?.tab !== before || shown?.tab === "document") scrollTo(0, 0);
-  else document.querySelector(".detail")?.scrollIntoView({ block: "nearest" });
+  await signIn(new URL(oldURL).hash);
+  await arrive(refresh, () => {
+    if (shown?.tab !== before || shown?.tab === "document") scrollTo(0, 0);
+    else document.querySelector(".detail")?.scrollIntoView({ block: "nearest" });
+  });
 });
+window.addEventListener("storage", ({ key }) => key?.startsWith(VISIT_KEY) && catchUp());
 addEventListener(PARAMS_CHANGED, refresh);
 // A tab that nobody looks at must not keep a shared store's database awake.
 setInterval(() => document.hidden || catchUp(), CLOCK_MS);
+keepScroll();
 await signIn();
+await arrive(refresh, () => {});
 follow(catchUp);

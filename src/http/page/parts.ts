@@ -25,9 +25,14 @@ const VIEW_OF: Record<string, string> = {
   J: "messages",
 };
 
-export function idTag(id: string): HTMLElement {
+export function hrefOfId(id: string): string | undefined {
   const view = sectionOf(id) ? "document" : VIEW_OF[id.charAt(0)];
-  return view ? h("a.id", { href: `#/${view}/${id}` }, id) : h("span.id", {}, id);
+  return view && `#/${view}/${id}`;
+}
+
+export function idTag(id: string): HTMLElement {
+  const href = hrefOfId(id);
+  return h(href ? "a.id" : "span.id", { href }, id);
 }
 
 export function who(author: string): HTMLElement {
@@ -35,18 +40,23 @@ export function who(author: string): HTMLElement {
 }
 
 const RELATIVE = new Intl.RelativeTimeFormat("en", { style: "short" });
+/** Each with its length, and the span from which it is used: "80 min" says more than "1 hr". */
 const UNITS = [
-  ["day", 86_400],
-  ["hour", 3600],
-  ["minute", 60],
+  ["day", 86_400, 129_600],
+  ["hour", 3600, 5400],
+  ["minute", 60, 60],
 ] as const;
 
 /** What has happened is never "in 5 min", even if another machine's clock stamped it so. */
 export function when(at: string, tense: "past" | "future" = "past"): HTMLElement {
   const ahead = (Date.parse(at) - Date.now()) / 1000;
   const seconds = tense === "past" ? Math.min(0, ahead) : ahead;
-  const unit = UNITS.find(([, length]) => Math.abs(seconds) >= length);
-  const text = unit ? RELATIVE.format(Math.trunc(seconds / unit[1]), unit[0]) : "just now";
+  const span = Math.abs(seconds);
+  const unit = UNITS.find(([, , from]) => span >= from);
+  const near = seconds > 0 ? "in under a minute" : "just now";
+  const text = unit
+    ? RELATIVE.format(Math.sign(seconds) * Math.round(span / unit[1]), unit[0])
+    : near;
   return h("time", { datetime: at, title: new Date(at).toLocaleString() }, text.replace(".", ""));
 }
 
@@ -106,11 +116,20 @@ export function details(entry: Partial<Content> & { summary?: string; branch?: s
   ]);
 }
 
+const STAMP = /\d{4}-\d\d-\d\dT\d\d:\d\d(?::\d\d(?:\.\d+)?)?Z/g;
+
+/** For our own words only: the UTC times in them, by the reader's clock. */
+export function localTimes(text: string): string {
+  return text.replace(STAMP, (stamp) =>
+    new Date(stamp).toLocaleString([], { dateStyle: "medium", timeStyle: "short" }),
+  );
+}
+
 /** One of our own messages, in which backquotes stand around a command. */
 export function message(text: string): Child {
   return visible(text)
     .split("`")
-    .map((part, index) => (index % 2 ? h("code", {}, part) : part));
+    .map((part, index) => (index % 2 ? h("code", {}, part) : localTimes(part)));
 }
 
 export function empty(title: string, text: Child, command?: string): HTMLElement {

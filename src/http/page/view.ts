@@ -7,8 +7,10 @@ export type ShownCase = NonNullable<Reads["docket"]["result"]["chosen"]>;
 /** What a view may ask of the page around it. */
 export interface PageState {
   readonly overview: Overview;
-  /** The version that this browser had seen when it was last here. */
+  /** The version up to which this browser has dismissed the news. */
   readonly seen: number;
+  /** How many things have happened that it has not dismissed. */
+  readonly unseen: number;
   /** Draws again from what was last read. */
   repaint(): void;
   /** Reads again, then draws. */

@@ -16,6 +16,7 @@ import {
 } from "../../document/queries.ts";
 import { LISTS, SECTIONS, TEXTS } from "../../document/sections.ts";
 import { openChallenges } from "../../gate/challenges.ts";
+import { byUrgency, rankOfEntry } from "../../history/urgency.ts";
 import type { Sql } from "../../store/sql.ts";
 import * as field from "../../text/fields.ts";
 import { markDifferences, type Piece, unmarked } from "../../text/word-marks.ts";
@@ -117,6 +118,7 @@ export interface EntryChange {
 const changesInput = z.object({
   from: field.version("The earlier version"),
   to: field.version("The later one"),
+  limit: z.optional(field.whole("At most this many, the most urgent first", 1)),
 });
 
 /** What differs between two versions. An entry that replaced another is shown as one change. */
@@ -140,15 +142,18 @@ export const changes = pageRead("changes", changesInput, (sql, input) => {
     ...changed,
     ...[...gone.values()].map((before) => ({ before, after: undefined })),
   ];
-  const shown = all.slice(0, MOST_SHOWN).map(({ before, after }, index): EntryChange => {
-    const [old, fresh] =
-      before && after && index < MOST_MARKED
-        ? markDifferences(before.text, after.text)
-        : [unmarked(before?.text ?? ""), unmarked(after?.text ?? "")];
-    return {
-      before: before && { ...before, pieces: old },
-      after: after && { ...after, pieces: fresh },
-    };
-  });
+  const ranked = byUrgency(all, ({ before, after }) => rankOfEntry((after ?? before) as Entry));
+  const shown = ranked
+    .slice(0, input.limit ?? MOST_SHOWN)
+    .map(({ before, after }, index): EntryChange => {
+      const [old, fresh] =
+        before && after && index < MOST_MARKED
+          ? markDifferences(before.text, after.text)
+          : [unmarked(before?.text ?? ""), unmarked(after?.text ?? "")];
+      return {
+        before: before && { ...before, pieces: old },
+        after: after && { ...after, pieces: fresh },
+      };
+    });
   return { from, to: metaOf(sql, to), total: all.length, shown };
 });

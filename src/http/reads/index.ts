@@ -10,16 +10,17 @@ import { reasonLabel } from "../../gate/rulings/reason-label.ts";
 import { findHandoff, listHandoffs } from "../../handoff/fold.ts";
 import { whereNow } from "../../handoff/moved.ts";
 import { renderPrompt } from "../../handoff/render/prompt.ts";
-import { latestMoments } from "../../history/timeline.ts";
 import type { InputOf, Operation, ResultOf } from "../../operations/operation.ts";
 import { countFindings } from "../../review/count.ts";
 import { settingsOf } from "../../settings/fold.ts";
 import { identityOf } from "../../store/identity.ts";
+import { headOf } from "../../store/log.ts";
 import { Board } from "../../team/tasks/board.ts";
 import { STATUSES } from "../../team/tasks/task.ts";
 import * as field from "../../text/fields.ts";
 import { oneLine } from "../../text/text.ts";
 import { changes, lineage, outline } from "./document.ts";
+import { news, sharingOf, timeline, unsent } from "./following.ts";
 import { pageRead } from "./read.ts";
 
 /** The head of the page. */
@@ -30,6 +31,8 @@ const overview = pageRead("overview", z.object({}), (sql, _, context) => ({
   judge: settingsOf(sql).judge,
   // Where an agent started the server, its name must not end up on a person's rulings.
   person: context.isAgent ? "" : context.author,
+  seq: headOf(sql).seq,
+  shared: sharingOf(context.store()),
   behind: context.store().behind,
   ruled_by_agents: ruledByAgents(sql, 10),
   counts: {
@@ -117,15 +120,14 @@ const handoffs = pageRead("handoffs", limited, (sql, { limit }, context) =>
     }),
 );
 
-/** What has happened, newest first. */
-const timeline = pageRead("timeline", limited, (sql, { limit }) => latestMoments(sql, limit));
-
 const reads = {
   overview,
   docket: escalationList,
   outline,
   lineage,
   timeline,
+  news,
+  unsent,
   changes,
   board,
   handoffs,

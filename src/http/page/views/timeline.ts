@@ -1,32 +1,40 @@
 /** What has happened, and the difference that any version made. */
-
 import type { Moment } from "../../../history/timeline.ts";
 import { count, visible } from "../../../text/text.ts";
-import type { EntryChange, MarkedEntry } from "../../reads/document.ts";
-import type { Reads } from "../../reads/index.ts";
+import { countParam, hrefOf, param, setParams } from "../address.ts";
 import { read } from "../api.ts";
 import { type Child, h } from "../dom.ts";
-import { amount, byline, details, idTag, moreButton, when, who, words } from "../parts.ts";
-import type { PageView } from "../view.ts";
+import { draftField, dropDraft } from "../drafts.ts";
+import { byline, moreButton, when, who } from "../parts.ts";
+import type { PageState, PageView } from "../view.ts";
+import { differenceRows, readDifference, type VersionDifference } from "./difference.ts";
+import { momentRow } from "./moment.ts";
+import { rollbackButton, rollbackCard } from "./rollback.ts";
 
 const PAGE = 60;
-let limit = PAGE;
 
 /** `part` is a version, or a span such as 3..17. */
+function spanOf(part: string | undefined, latest: number): [from: string | number, to: string] {
+  const [first = "", last] = (part ?? String(latest)).split("..");
+  if (last) return [first, last];
+  // Only the version that was asked for may be named as unknown.
+  const number = Number(first);
+  return [Number.isInteger(number) && number > 0 && number <= latest ? number - 1 : 0, first];
+}
+
 export const timelineView: PageView = async (part, shell) => {
-  const [first = "", last] = (part ?? String(shell.overview.version)).split("..");
-  const [from, to] = last ? [first, last] : [Math.max(Number(first) - 1, 0) || 0, first];
-  const [moments, difference] = await Promise.all([
-    read("timeline", { limit }),
-    read("changes", { from, to }),
+  const limit = countParam("shown", PAGE);
+  const [start, back] = [param("rollback"), param("to")];
+  const isPreview = start !== undefined && back !== undefined;
+  const [from, to] = isPreview ? [start, back] : spanOf(part, shell.overview.version);
+  const [{ moments, more, why }, difference] = await Promise.all([
+    read("timeline", { limit, version: to }),
+    readDifference(from, to),
   ]);
-  const showMore = (): void => {
-    limit += PAGE;
-    shell.refresh();
-  };
   const isShown = ({ version = -1 }: Moment): boolean =>
     version === difference.to.version ||
     (version > difference.from && version < difference.to.version);
+  const carried = { shown: param("shown") };
   return () =>
     h(
       ".split.wide",
@@ -34,71 +42,52 @@ export const timelineView: PageView = async (part, shell) => {
       h(
         "nav.list.timeline",
         { "aria-label": "Events" },
-        moments.map((moment) => row(moment, isShown(moment))),
-        moments.length === limit && moreButton("Show earlier", showMore),
+        moments.map((moment) => momentRow(moment, isShown(moment), carried)),
+        more && moreButton("Show earlier", () => setParams({ shown: limit + PAGE })),
       ),
-      changesCard(difference, shell.overview.version),
+      isPreview
+        ? rollbackCard(difference, shell)
+        : changesCard(difference, why, compareForm(part, difference, shell), shell),
     );
 };
 
-function row(
-  { seq, kind, title, words, author, at, version, escalation, task }: Moment,
-  shown: boolean,
-): Child {
-  const elsewhere = escalation ? `#/escalations/${escalation}` : task && `#/tasks/${task}`;
-  const href = version === undefined ? elsewhere : `#/timeline/${version}`;
-  return h(
-    `${href ? "a" : "div"}.row.moment.${kind}`,
-    { href, "data-key": seq, "aria-current": shown && "true" },
-    h(
-      ".row-head",
-      {},
-      h("strong", {}, title),
-      version !== undefined && h("span.id", {}, `v${version}`),
-    ),
-    words && h("p.clamp", { dir: "auto" }, visible(words)),
-    byline(who(author), when(at)),
-  );
-}
-
-function half(entry: MarkedEntry | undefined, kind: "before" | "after"): Child {
-  return (
-    entry &&
-    h(
-      `.entry.${kind}`,
-      {},
-      h("span.sign", { role: "img", "aria-label": kind }, kind === "before" ? "−" : "+"),
-      idTag(entry.id),
-      h("div", {}, words(entry.pieces), details(entry)),
-    )
-  );
-}
-
-function change({ before, after }: EntryChange): Child {
-  return h(".change", {}, half(before, "before"), half(after, "after"));
-}
-
-function changesCard(
-  { from, to, total, shown }: Reads["changes"]["result"],
-  latest: number,
-): Child {
+function compareForm(part = "", { from, to }: VersionDifference, shell: PageState): Child {
+  const keyOf = (name: string): string => `compare ${part} ${name}`;
   const onsubmit = (event: SubmitEvent): void => {
     event.preventDefault();
     const form = new FormData(event.target as HTMLFormElement);
-    location.hash = `#/timeline/${form.get("from")}..${form.get("to")}`;
+    for (const name of form.keys()) dropDraft(shell, keyOf(name));
+    const span = `${Number(form.get("from"))}..${Number(form.get("to"))}`;
+    location.hash = hrefOf("timeline", span, { shown: param("shown") });
   };
+  const limits = { type: "number", min: 0, max: shell.overview.version, required: true };
   const field = (name: string, value: number): Child =>
-    h("input", {
-      name,
-      value,
-      type: "number",
-      min: 0,
-      max: latest,
-      required: true,
-      "aria-label": `${name} version`,
-      "data-key": `${name} ${value}`,
-    });
-  const single = to.version - from === 1 || to.version === 0;
+    draftField(
+      shell,
+      keyOf(name),
+      "input",
+      { name, ...limits, "aria-label": `${name} version` },
+      String(value),
+    );
+  return h(
+    "form",
+    { onsubmit },
+    field("from", from),
+    "to",
+    field("to", to.version),
+    h("button", {}, "Compare"),
+  );
+}
+
+function changesCard(
+  difference: VersionDifference,
+  why: string | undefined,
+  form: Child,
+  shell: PageState,
+): Child {
+  const { from, to, total } = difference;
+  const single = to.version - from === 1 || (to.version === 0 && from === 0);
+  const earlier = [...new Set([from, to.version])].filter((one) => one < shell.overview.version);
   return h(
     "section.card.detail.changes",
     {},
@@ -114,31 +103,24 @@ function changesCard(
           when(to.updated_at),
           h("code", {}, to.doc_hash.slice(0, 8)),
         ),
+        single && why && h("p.why", {}, "Why: ", h("bdi", {}, visible(why))),
       ),
-      h(
-        "form",
-        { onsubmit },
-        field("from", from),
-        "to",
-        field("to", to.version),
-        h("button", {}, "Compare"),
-      ),
+      form,
     ),
-    shown.map(change),
+    differenceRows(difference),
     total === 0 &&
       h(
         "p.aside",
         {},
-        to.version === 0
+        single && to.version === 0
           ? "The document began with its goal alone."
           : "The two versions say the same.",
       ),
-    total > shown.length &&
+    earlier.length > 0 &&
       h(
-        "p.aside",
+        "footer",
         {},
-        `${amount(total - shown.length)} more are left out. See them all with `,
-        h("code", {}, `handoff-steward diff ${from} ${to.version}`),
+        earlier.map((version) => rollbackButton(version, shell)),
       ),
   );
 }

@@ -6,6 +6,7 @@ import type { EventOf, LoggedEvent } from "../store/events.ts";
 import { type EventRow, eventOf } from "../store/log.ts";
 import type { Sql } from "../store/sql.ts";
 import { storedTask } from "../team/tasks/fold.ts";
+import { splitAdvice } from "../text/advice.ts";
 import { count, oneLine } from "../text/text.ts";
 import { byUrgency, rankOfEntry } from "./urgency.ts";
 import { tellWork, type WorkEvent } from "./work-text.ts";
@@ -96,7 +97,7 @@ function tell(sql: Sql, event: LoggedEvent): Telling {
       return {
         kind: "held",
         title: `${verb} ${event.id}: ${reasonLabel(event.reason)}`,
-        words: event.proposal ? proposed(event.proposal) : event.detail,
+        words: event.proposal ? proposed(event.proposal) : splitAdvice(event.detail ?? "")[0],
         about: event.id,
       };
     }

@@ -1,5 +1,4 @@
 import { expect, test } from "bun:test";
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { FEATURES } from "../../src/catalog/features.ts";
 import { appendVersion } from "../../src/gate/plan.ts";
@@ -30,6 +29,7 @@ test("every type of event reads as words", async () => {
   const sandbox = new Sandbox();
   const file = join(import.meta.dirname, "../fixtures/format-2/export.jsonl");
   await sandbox.ok(["restore", file]);
+  await sandbox.ok(["use", "demo"]);
   const events = (await sandbox.run(["history"])).lines;
   expect(new Set(events.map(({ type }) => type))).toEqual(FEATURES.views.types);
   await using server = await Served.start(sandbox);
@@ -51,7 +51,7 @@ browserTest("the news is ranked before it is cut, and stays until it is dismisse
   await server.post("/v1/submit", { section: "blockers", content: "PRODUCTION IS DOWN" });
   await server.post("/v1/task/add", { title: "Encode" });
   await server.post("/v1/inbox/send", { to: "codex", text: "Which codec?" });
-  await server.post("/v1/handoff/create", { next: "Fix the header" });
+  await sandbox.ok(["handoff", "create", "--next", "Fix the header", "--check", "npm test"]);
   await addNotes(sandbox, 210);
   await page.sees("214 changes since your last visit");
   await page.reload();
@@ -84,7 +84,7 @@ browserTest("a change shows its reason, and is rolled back only as previewed", a
   const add = (content: string, summary?: string) =>
     server.post("/v1/submit", { section: "notes", content, summary });
   await add(`Wrong ${"words ".repeat(99)}`, "Seen on staging");
-  const [, proposed] = (await server.get("/v1/history")).lines;
+  const [proposed] = (await server.get("/v1/history?id=P-1")).lines;
   expect(history.text(proposed, createStyle(false))).toEndWith("why: Seen on staging");
 
   await using page = await visit(`${server.link}/timeline`);
@@ -145,6 +145,15 @@ browserTest("signing in, a live write, a reload and Back all keep the place", as
   await isBack();
   await page.goto(server.link);
   await page.waitForURL(`${server.url}/#/timeline/7..9?shown=120`);
+
+  await sandbox.ok(["config", "set", "max_retries", "0"]);
+  await server.post("/v1/task/add", { title: "Encode" });
+  await server.post("/v1/task/claim", { id: "T-1" });
+  await server.post("/v1/task/fail", { id: "T-1", reason: "No codec" });
+  await page.tab("Escalations");
+  await page.sees("handoff-steward task show T-1", ".note");
+  const headlines = await page.texts("header, h2, .clamp");
+  expect(headlines.filter((text) => text.includes("handoff-steward"))).toEqual([]);
 
   await page.goto(`${server.url}/#/timeline/99999`);
   await page.sees("There is no version 99999.");

@@ -1,6 +1,7 @@
 /** The small things that every view is made of. */
 import type { Content } from "../../document/entry.ts";
 import { sectionOf } from "../../document/sections.ts";
+import { splitAdvice } from "../../text/advice.ts";
 import { visible } from "../../text/text.ts";
 import type { Piece } from "../../text/word-marks.ts";
 import { ApiError } from "./api.ts";
@@ -130,6 +131,12 @@ export function message(text: string): Child {
   return visible(text)
     .split("`")
     .map((part, index) => (index % 2 ? h("code", {}, part) : localTimes(part)));
+}
+
+/** One of our own messages as a heading. A command that it names stands below, in small type. */
+export function headline(text: string): Child {
+  const [statement, advice] = splitAdvice(text);
+  return [h("h2", {}, message(statement)), advice && h("p.note", {}, message(advice))];
 }
 
 export function empty(title: string, text: Child, command?: string): HTMLElement {

@@ -1,12 +1,12 @@
 /** The log as a person would tell it: a title and a few words for each event that matters. */
 import { entryAt, latestEntry } from "../document/queries.ts";
 import { findProposal } from "../gate/fold/proposals.ts";
+import { headlineOf } from "../gate/rulings/case-headline.ts";
 import { reasonLabel } from "../gate/rulings/reason-label.ts";
 import type { EventOf, LoggedEvent } from "../store/events.ts";
 import { type EventRow, eventOf } from "../store/log.ts";
 import type { Sql } from "../store/sql.ts";
 import { storedTask } from "../team/tasks/fold.ts";
-import { splitAdvice } from "../text/advice.ts";
 import { count, oneLine } from "../text/text.ts";
 import { byUrgency, rankOfEntry } from "./urgency.ts";
 import { tellWork, type WorkEvent } from "./work-text.ts";
@@ -97,7 +97,9 @@ function tell(sql: Sql, event: LoggedEvent): Telling {
       return {
         kind: "held",
         title: `${verb} ${event.id}: ${reasonLabel(event.reason)}`,
-        words: event.proposal ? proposed(event.proposal) : splitAdvice(event.detail ?? "")[0],
+        words: event.proposal
+          ? proposed(event.proposal)
+          : headlineOf({ message: event.detail ?? "" }).headline,
         about: event.id,
       };
     }

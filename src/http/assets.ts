@@ -6,7 +6,6 @@
 import { runtime } from "#runtime";
 import sections from "../document/sections.ts" with { type: "text" };
 import errors from "../system/errors.ts" with { type: "text" };
-import advice from "../text/advice.ts" with { type: "text" };
 import text from "../text/text.ts" with { type: "text" };
 import act from "./page/act.ts" with { type: "text" };
 import address from "./page/address.ts" with { type: "text" };
@@ -48,7 +47,6 @@ import { reply } from "./replies.ts";
 
 const FILES: Record<string, string> = {
   "/document/sections.ts": sections,
-  "/text/advice.ts": advice,
   "/text/text.ts": text,
   "/system/errors.ts": errors,
   "/http/page/address.ts": address,

@@ -150,8 +150,7 @@ browserTest("signing in, a live write, a reload and Back all keep the place", as
   await server.post("/v1/task/add", { title: "Encode" });
   await server.post("/v1/task/claim", { id: "T-1" });
   await server.post("/v1/task/fail", { id: "T-1", reason: "No codec" });
-  await page.tab("Escalations");
-  await page.sees("handoff-steward task show T-1", ".note");
+  await page.sees("has failed 1 time", ".timeline");
   const headlines = await page.texts("header, h2, .clamp");
   expect(headlines.filter((text) => text.includes("handoff-steward"))).toEqual([]);
 

@@ -10,7 +10,7 @@ export interface CaseHeadline {
 /** A notice's message is logged whole. It may quote a task's title, so only its end is read. */
 const ADVICE = /^(.*\.) ((?:`handoff-steward |[A-Z][a-z ]+: handoff-steward )[^"]*)$/s;
 
-export function headlineOf({ message }: EscalationBrief): CaseHeadline {
+export function headlineOf({ message }: Pick<EscalationBrief, "message">): CaseHeadline {
   const [, headline = message, advice] = ADVICE.exec(message) ?? [];
   return { headline, advice: advice?.replace(/: (handoff-steward .*)$/, ": `$1`") };
 }

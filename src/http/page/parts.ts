@@ -1,7 +1,6 @@
 /** The small things that every view is made of. */
 import type { Content } from "../../document/entry.ts";
 import { sectionOf } from "../../document/sections.ts";
-import { splitAdvice } from "../../text/advice.ts";
 import { visible } from "../../text/text.ts";
 import type { Piece } from "../../text/word-marks.ts";
 import { ApiError } from "./api.ts";
@@ -117,26 +116,25 @@ export function details(entry: Partial<Content> & { summary?: string; branch?: s
   ]);
 }
 
-const STAMP = /\d{4}-\d\d-\d\dT\d\d:\d\d(?::\d\d(?:\.\d+)?)?Z/g;
+const UTC_TIME = /(\d{4}-\d\d-\d\dT\d\d:\d\d(?::\d\d(?:\.\d+)?)?Z)/;
 
 /** For our own words only: the UTC times in them, by the reader's clock. */
-export function localTimes(text: string): string {
-  return text.replace(STAMP, (stamp) =>
-    new Date(stamp).toLocaleString([], { dateStyle: "medium", timeStyle: "short" }),
-  );
+export function withLocalTimes(text: string): Child {
+  const style = { dateStyle: "medium", timeStyle: "short" } as const;
+  return visible(text)
+    .split(UTC_TIME)
+    .map((part, index) =>
+      index % 2 && Date.parse(part)
+        ? h("time", { datetime: part }, new Date(part).toLocaleString("en", style))
+        : part,
+    );
 }
 
 /** One of our own messages, in which backquotes stand around a command. */
 export function message(text: string): Child {
   return visible(text)
     .split("`")
-    .map((part, index) => (index % 2 ? h("code", {}, part) : localTimes(part)));
-}
-
-/** One of our own messages as a heading. A command that it names stands below, in small type. */
-export function headline(text: string): Child {
-  const [statement, advice] = splitAdvice(text);
-  return [h("h2", {}, message(statement)), advice && h("p.note", {}, message(advice))];
+    .map((part, index) => (index % 2 ? h("code", {}, part) : withLocalTimes(part)));
 }
 
 export function empty(title: string, text: Child, command?: string): HTMLElement {

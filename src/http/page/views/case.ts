@@ -5,7 +5,17 @@ import type { Side } from "../../../gate/rulings/case-sides.ts";
 import type { EscalationBrief } from "../../../gate/rulings/escalation-brief.ts";
 import { visible } from "../../../text/text.ts";
 import { type Child, h } from "../dom.ts";
-import { badge, byline, details, idTag, message, when, who, words } from "../parts.ts";
+import {
+  badge,
+  byline,
+  details,
+  idTag,
+  message,
+  when,
+  who,
+  withLocalTimes,
+  words,
+} from "../parts.ts";
 import type { PageState, ShownCase } from "../view.ts";
 import { reopenButton, rulingBar } from "./ruling.ts";
 
@@ -26,19 +36,6 @@ function side(entry: Side, kind: "standing" | "challenger" | "enacted"): Child {
       ruled_by && ["ruled by ", who(ruled_by)],
     ),
   );
-}
-
-const UTC_TIME = /(\d{4}-\d\d-\d\dT\d\d:\d\d(?::\d\d(?:\.\d+)?)?Z)/;
-
-function withLocalTimes(text: string): Child {
-  const style = { dateStyle: "medium", timeStyle: "short" } as const;
-  return visible(text)
-    .split(UTC_TIME)
-    .map((part, index) =>
-      index % 2 && Date.parse(part)
-        ? h("time", { datetime: part }, new Date(part).toLocaleString("en", style))
-        : part,
-    );
 }
 
 /** Where to learn more: on the page if it can show it, and otherwise in a terminal. */

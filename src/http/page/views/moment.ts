@@ -3,7 +3,7 @@ import type { Moment } from "../../../history/timeline.ts";
 import { visible } from "../../../text/text.ts";
 import { type AddressParams, hrefOf } from "../address.ts";
 import { type Child, h } from "../dom.ts";
-import { byline, hrefOfId, localTimes, when, who } from "../parts.ts";
+import { byline, hrefOfId, when, who } from "../parts.ts";
 
 /** `params` are carried along to the version that the row opens. */
 export function momentRow(moment: Moment, isShown = false, params: AddressParams = {}): Child {
@@ -19,7 +19,7 @@ export function momentRow(moment: Moment, isShown = false, params: AddressParams
       h("strong", {}, visible(title)),
       version !== undefined && h("span.id", {}, `v${version}`),
     ),
-    words && h("p.clamp", { dir: "auto" }, visible(kind === "held" ? localTimes(words) : words)),
+    words && h("p.clamp", { dir: "auto" }, visible(words)),
     why && h("p.clamp.why", {}, "Why: ", h("bdi", {}, visible(why))),
     byline(who(author), when(at)),
   );

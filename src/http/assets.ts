@@ -6,6 +6,7 @@
 import { runtime } from "#runtime";
 import sections from "../document/sections.ts" with { type: "text" };
 import errors from "../system/errors.ts" with { type: "text" };
+import teamAddress from "../team/address.ts" with { type: "text" };
 import text from "../text/text.ts" with { type: "text" };
 import act from "./page/act.ts" with { type: "text" };
 import address from "./page/address.ts" with { type: "text" };
@@ -28,7 +29,9 @@ import recordStyle from "./page/styles/record.css" with { type: "text" };
 import teamStyle from "./page/styles/team.css" with { type: "text" };
 import caseView from "./page/views/case.ts" with { type: "text" };
 import caseResultView from "./page/views/case-result.ts" with { type: "text" };
+import composeView from "./page/views/compose.ts" with { type: "text" };
 import differenceView from "./page/views/difference.ts" with { type: "text" };
+import dispatchView from "./page/views/dispatch.ts" with { type: "text" };
 import documentView from "./page/views/document.ts" with { type: "text" };
 import escalationsView from "./page/views/escalations.ts" with { type: "text" };
 import handoffsView from "./page/views/handoffs.ts" with { type: "text" };
@@ -40,6 +43,9 @@ import reviewView from "./page/views/review.ts" with { type: "text" };
 import rollbackView from "./page/views/rollback.ts" with { type: "text" };
 import rulingView from "./page/views/ruling.ts" with { type: "text" };
 import sharingView from "./page/views/sharing.ts" with { type: "text" };
+import taskView from "./page/views/task.ts" with { type: "text" };
+import taskActionsView from "./page/views/task-actions.ts" with { type: "text" };
+import taskPartsView from "./page/views/task-parts.ts" with { type: "text" };
 import tasksView from "./page/views/tasks.ts" with { type: "text" };
 import timelineView from "./page/views/timeline.ts" with { type: "text" };
 import visit from "./page/visit.ts" with { type: "text" };
@@ -76,6 +82,12 @@ const FILES: Record<string, string> = {
   "/http/page/views/messages.ts": messagesView,
   "/http/page/views/review.ts": reviewView,
   "/http/page/views/ruling.ts": rulingView,
+  "/team/address.ts": teamAddress,
+  "/http/page/views/compose.ts": composeView,
+  "/http/page/views/dispatch.ts": dispatchView,
+  "/http/page/views/task.ts": taskView,
+  "/http/page/views/task-actions.ts": taskActionsView,
+  "/http/page/views/task-parts.ts": taskPartsView,
   "/http/page/views/tasks.ts": tasksView,
   "/http/page/scroll.ts": scroll,
   "/http/page/visit.ts": visit,

@@ -2,8 +2,7 @@
 
 import * as z from "zod/mini";
 import { defineOperation } from "../operations/operation.ts";
-import type { Transaction } from "../store/transaction.ts";
-import { EVERYBODY, isAddressOf, mailboxesOf } from "../team/address.ts";
+import { EVERYBODY, hears, isAddressOf } from "../team/address.ts";
 import { write } from "../team/commands/context.ts";
 import * as shared from "../team/commands/fields.ts";
 import { inboxList, inboxRead } from "../team/commands/inbox.ts";
@@ -12,6 +11,7 @@ import { createOnce } from "../team/requests.ts";
 import { Board } from "../team/tasks/board.ts";
 import * as field from "../text/fields.ts";
 import type { Style } from "../text/style.ts";
+import { atWork } from "./at-work.ts";
 import { runningReaders } from "./cursor.ts";
 
 const MOST_NAMED = 10;
@@ -21,14 +21,6 @@ export interface SentMessage extends Message {
   likely_readers: string[];
   /** How many of those there are in all. */
   likely_count: number;
-}
-
-/** Those who listened lately on this machine, and those who hold a task on any. */
-function atWork(tx: Transaction, running: readonly string[]): string[] {
-  const [held, ...values] = new Board(tx.sql, tx.now).has("in_progress");
-  const query = `SELECT holder FROM tasks WHERE holder IS NOT NULL AND ${held}`;
-  const all = new Set([...running, ...tx.sql.column<string>(query, ...values)]);
-  return [...all].filter((reader) => reader !== tx.author);
 }
 
 function sentText({ id, to, likely_readers, likely_count }: SentMessage, style: Style): string {
@@ -65,11 +57,11 @@ export const inboxSend = defineOperation({
   access: "write",
   run(input, context): Promise<SentMessage> {
     const { to, text, task: task_id } = input;
-    const running = runningReaders(context.store().root).map(({ reader }) => reader);
+    const running = runningReaders(context.store().root);
     const isForAll = isAddressOf(to, EVERYBODY);
     return write(context, (tx) => {
-      const likely = atWork(tx, running).filter(
-        (reader) => isForAll || mailboxesOf(reader).includes(to.toLowerCase()),
+      const likely = atWork(new Board(tx.sql, tx.now), running).filter(
+        (reader) => reader !== tx.author && hears(to, reader),
       );
       const isForTool = !isForAll && likely.some((reader) => !isAddressOf(to, reader));
       const post = { to, text, task_id, ...(isForTool && { sessions: likely }) };

@@ -17,6 +17,11 @@ export function isAddressOf(address: string | undefined, author: string): boolea
   return address?.toLowerCase() === author.toLowerCase();
 }
 
+/** Whether a message to this address is for this reader. */
+export function hears(address: string, reader: string): boolean {
+  return isAddressOf(address, EVERYBODY) || mailboxesOf(reader).includes(address.toLowerCase());
+}
+
 /**
  * A message is read once, so a subagent must not get at those for its session: only its own name
  * and its tool's count.

@@ -7,21 +7,21 @@ import { headlineOf } from "../../gate/rulings/case-headline.ts";
 import { showCase } from "../../gate/rulings/case-view.ts";
 import { briefOf, type EscalationBrief } from "../../gate/rulings/escalation-brief.ts";
 import { reasonLabel } from "../../gate/rulings/reason-label.ts";
-import { findHandoff, listHandoffs } from "../../handoff/fold.ts";
-import { whereNow } from "../../handoff/moved.ts";
-import { renderPrompt } from "../../handoff/render/prompt.ts";
+import { listHandoffs } from "../../handoff/fold.ts";
 import type { InputOf, Operation, ResultOf } from "../../operations/operation.ts";
 import { countFindings } from "../../review/count.ts";
 import { settingsOf } from "../../settings/fold.ts";
 import { identityOf } from "../../store/identity.ts";
 import { headOf } from "../../store/log.ts";
 import { Board } from "../../team/tasks/board.ts";
-import { STATUSES } from "../../team/tasks/task.ts";
 import * as field from "../../text/fields.ts";
 import { oneLine } from "../../text/text.ts";
 import { changes, lineage, outline } from "./document.ts";
 import { news, sharingOf, timeline, unsent } from "./following.ts";
+import { handoff, handoffs } from "./handoffs.ts";
+import { post, posts } from "./messages.ts";
 import { pageRead } from "./read.ts";
+import { board, task } from "./tasks.ts";
 
 /** The head of the page. */
 const overview = pageRead("overview", z.object({}), (sql, _, context) => ({
@@ -85,41 +85,6 @@ const escalationList = pageRead("docket", escalationInput, (sql, { id, limit }, 
   };
 });
 
-const limited = z.object({ limit: field.whole("At most this many of a kind", 1) });
-
-/** A column for each status. Open tasks come most urgent first, and finished ones latest first. */
-const board = pageRead("board", limited, (sql, { limit }, context) => {
-  const tasks = new Board(sql, context.env.now());
-  return STATUSES.map((status) => {
-    const found =
-      status === "done" ? tasks.latestDone(limit) : tasks.find(limit, tasks.has(status));
-    return {
-      status,
-      total: found.length < limit ? found.length : tasks.count(tasks.has(status)),
-      tasks: found,
-    };
-  });
-});
-
-/** The open handoffs, each with its receiver's prompt. */
-const handoffs = pageRead("handoffs", limited, (sql, { limit }, context) =>
-  listHandoffs(sql)
-    .slice(0, limit)
-    .flatMap((summary) => {
-      const logged = findHandoff(sql, summary.id);
-      if (!logged) return [];
-      const handoff = whereNow(logged, context.store().root);
-      const writable = handoff.snapshot.writable.map(({ path }) => path);
-      return {
-        ...summary,
-        path: handoff.path,
-        writable,
-        check: handoff.check?.value,
-        prompt: renderPrompt(handoff, context.store().home === "git"),
-      };
-    }),
-);
-
 const reads = {
   overview,
   docket: escalationList,
@@ -130,7 +95,11 @@ const reads = {
   unsent,
   changes,
   board,
+  task,
   handoffs,
+  handoff,
+  posts,
+  post,
 };
 
 export const PAGE_READS: Operation[] = Object.values(reads);

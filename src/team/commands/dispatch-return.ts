@@ -8,7 +8,12 @@ import { lines } from "../../text/style.ts";
 import { requireDispatch } from "../dispatches/chain.ts";
 import { closeDispatch, requireClosable, unproven } from "../dispatches/close.ts";
 import { type DispatchDetail, dispatchDetail, rootOf } from "../dispatches/dispatch.ts";
-import { fileProblems, logProblems, type ReceiptProblem } from "../dispatches/readback.ts";
+import {
+  fileProblems,
+  logProblems,
+  type ReceiptProblem,
+  readBack,
+} from "../dispatches/readback.ts";
 import { checkWrites, requireNonce, returnDispatch } from "../dispatches/receipt.ts";
 import { Board } from "../tasks/board.ts";
 import { passChecks, refusePaths, scopeOf, write } from "./context.ts";
@@ -107,11 +112,9 @@ export const dispatchClose = defineOperation({
     const record = store.read((sql) => requireClosable(sql, context.author, closing));
     const { returned } = record;
     if (returned?.outcome === "done" && !closing.abandon) {
-      const scope = await scopeOf(context, rootOf(record, store.root));
-      const inLog = store.read((sql) => logProblems(sql, record, returned));
-      const problems = [...fileProblems(returned.writes, scope), ...inLog];
+      const problems = readBack(store, record, returned);
       if (problems.length > 0) throw unproven(record.id, problems);
-      await passChecks(context, checks, scope.root);
+      await passChecks(context, checks, rootOf(record, store.root));
     }
     return write(context, (tx) => {
       closeDispatch(tx, closing, { receipt: returned?.receipt_id, checks });

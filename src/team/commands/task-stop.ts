@@ -5,7 +5,7 @@ import { defineOperation } from "../../operations/operation.ts";
 import { badInput } from "../../system/errors.ts";
 import * as field from "../../text/fields.ts";
 import { requireTask } from "../tasks/board.ts";
-import type { Held } from "../tasks/claims.ts";
+import type { MeantClaim } from "../tasks/intervene.ts";
 import { isClosed } from "../tasks/task.ts";
 import { write } from "./context.ts";
 import * as shared from "./fields.ts";
@@ -25,11 +25,13 @@ export const taskRelease = defineOperation({
     reason: z.optional(field.anyText("Why")),
     force: field.flag("Free somebody else's claim; a person's decision, so not over MCP"),
     by: z.optional(field.label("With --force: the person who decides")),
+    holder: z.optional(field.label("With --force: only if this author still holds it")),
   }),
   positionals: ["id"],
   access: "write",
   async run({ force, by, reason, ...held }, context): Promise<TaskResult> {
-    if (force || by) return releaseByForce(context, held, { force, by, text: reason });
+    if (force || by || held.holder)
+      return releaseByForce(context, held, { force, by, text: reason });
     const { releaseTask } = await import("../tasks/claims.ts");
     return write(context, (tx) => {
       releaseTask(tx, held, reason);
@@ -41,7 +43,7 @@ export const taskRelease = defineOperation({
 
 async function releaseByForce(
   context: Context,
-  held: Held,
+  held: MeantClaim,
   { force, by, text }: { force?: boolean; by?: string; text?: string },
 ): Promise<TaskResult> {
   const { id } = held;
@@ -50,6 +52,7 @@ async function releaseByForce(
     const message = "Only a person frees another's claim, so it is not offered over MCP.";
     throw badInput("not_offered", message, `Ask the user to run: ${command}`);
   }
+  if (!force && !by) throw badInput("bad_input", "--holder needs --force.", `Run: ${command}`);
   if (!force || !by)
     throw badInput("bad_input", "--force and --by go together.", `Run: ${command}`);
   const { forceRelease } = await import("../tasks/intervene.ts");

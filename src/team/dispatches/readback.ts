@@ -7,8 +7,10 @@ import { checkPath, describeFault, type FileFault, type FileScope } from "../../
 import { findProposal } from "../../gate/fold/proposals.ts";
 import type { EventOf } from "../../store/events.ts";
 import type { Sql } from "../../store/sql.ts";
+import type { Store } from "../../store/store.ts";
 import { numberOf } from "../../text/ids.ts";
 import type { DispatchRecord } from "./chain.ts";
+import { rootOf } from "./dispatch.ts";
 import { type ClaimedWrite, pathInKey, type Target } from "./fold.ts";
 
 export interface ReceiptProblem {
@@ -19,6 +21,19 @@ export interface ReceiptProblem {
 }
 
 type Returned = EventOf<"dispatch_returned">;
+
+/** All that speaks against a receipt as things stand. Call it with no lock held. */
+export function readBack(
+  store: Store,
+  record: DispatchRecord,
+  returned: Returned,
+): ReceiptProblem[] {
+  const root = rootOf(record, store.root);
+  return [
+    ...fileProblems(returned.writes, { root, from: root, store: store.root }),
+    ...store.read((sql) => logProblems(sql, record, returned)),
+  ];
+}
 
 /** Reads the files, so it is called with no lock held. */
 export function fileProblems(writes: readonly ClaimedWrite[], scope: FileScope): ReceiptProblem[] {

@@ -73,6 +73,24 @@ export function requireMessage(sql: Sql, id: string): Message {
   throw badInput("unknown_id", `There is no message ${oneLine(id, 60)}.`, hint);
 }
 
+/** Everybody's, newest first. */
+export function latestMessages(sql: Sql, limit: number): Message[] {
+  return messagesWhere(sql, "true ORDER BY number DESC LIMIT ?", limit);
+}
+
+export function countMessages(sql: Sql): number {
+  return sql.value<number>("SELECT count(*) FROM messages") ?? 0;
+}
+
+/** Who has marked it as read. */
+export function readersOf(sql: Sql, { id, read_by }: Message): string[] {
+  const query = "SELECT reader FROM message_copies WHERE message = ? AND is_read";
+  const others = sql
+    .column<string>(query, numberOf(id))
+    .filter((reader) => !isAddressOf(read_by ?? undefined, reader));
+  return read_by ? [...others, read_by] : others;
+}
+
 export interface InboxPage {
   /** Includes those that were read. */
   all?: boolean;

@@ -73,6 +73,10 @@ export function latestNotes(
   return entriesWhere(sql, limit, [["kind = 'note'"], about]);
 }
 
+export function countJournal(sql: Sql): number {
+  return sql.value<number>("SELECT count(*) FROM journal") ?? 0;
+}
+
 export interface JournalFilter {
   search?: string;
   task?: string;

@@ -180,6 +180,18 @@ export class Board {
     };
   }
 
+  /** A claim that ran out, if nobody has taken the task since. A wrong clock leaves no time. */
+  lapseOf({ id, holder: running }: Task): { holder: string; at: string | null } | null {
+    if (running) return null;
+    const query = "SELECT holder, renewed FROM tasks WHERE number = ? AND state = 'in_progress'";
+    const claim = this.sql.get<{ holder: string; renewed: number }>(query, numberOf(id));
+    if (!claim) return null;
+    const renewed = this.renewals?.get(numberOf(id)) ?? claim.renewed;
+    const isKnown = renewed > 0 && renewed <= this.cutoff;
+    const at = isKnown ? new Date(renewed + this.leaseMs).toISOString() : null;
+    return { holder: claim.holder, at };
+  }
+
   private leaseRuns(): Condition {
     if (!this.renewals) return ["renewed > ? AND renewed <= ?", this.cutoff, this.horizon];
     const running = [...this.renewals].flatMap(([number, at]) => (at > this.cutoff ? number : []));

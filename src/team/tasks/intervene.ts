@@ -3,6 +3,7 @@
 import type { Via } from "../../operations/context.ts";
 import type { Transaction } from "../../store/transaction.ts";
 import { refusal } from "../../system/errors.ts";
+import { isAddressOf } from "../address.ts";
 import { sendMessage } from "../messages/inbox.ts";
 import { addToJournal } from "../messages/journal.ts";
 import { Board, requireTask } from "./board.ts";
@@ -21,10 +22,15 @@ export function cancelTask(tx: Transaction, id: string, text: string): void {
     sendMessage(tx, { kind: "cancelled", to: task.holder, task_id: id, text });
 }
 
+/** A takeover keeps the claim's number, so the number alone does not say whose claim is meant. */
+export interface MeantClaim extends Held {
+  holder?: string;
+}
+
 /** Returns who held it. A lapsed claim is freed too: its holder could still finish the task. */
 export function forceRelease(
   tx: Transaction,
-  { id, claim }: Held,
+  { id, claim, holder: meant }: MeantClaim,
   { by, via, text }: { by: string; via: Via; text?: string },
 ): string {
   const task = requireTask(tx.sql, id);
@@ -33,6 +39,11 @@ export function forceRelease(
   if (!holder || (claim ?? task.claim) !== task.claim) {
     const message = `Nobody holds ${id}${claim ? ` by claim ${claim}` : ""}.`;
     throw refusal("not_held", message, `See it with: handoff-steward task show ${id}`, { id });
+  }
+  if (meant && !isAddressOf(meant, holder)) {
+    const message = `${id} is held by ${holder}, not by ${meant}.`;
+    const hint = `See it with: handoff-steward task show ${id}`;
+    throw refusal("not_held", message, hint, { id, holder });
   }
   refuseReturned(new Board(tx.sql, tx.now).task(id));
   tx.append({ type: "task_released", id, text, forced: { holder, by, via } });

@@ -68,7 +68,7 @@ export interface TaskDetail extends Task {
   cancel_reason?: string;
 }
 
-const WAITS: Record<Wait["reason"], string> = {
+export const WAIT_WORDS: Record<Wait["reason"], string> = {
   not_done: "not done",
   failed: "failed",
   cancelled: "cancelled",
@@ -77,7 +77,7 @@ const WAITS: Record<Wait["reason"], string> = {
 };
 
 export function describeWaits(waits: readonly Wait[]): string {
-  const named = waits.slice(0, 5).map(({ id, reason }) => `${id} (${WAITS[reason]})`);
+  const named = waits.slice(0, 5).map(({ id, reason }) => `${id} (${WAIT_WORDS[reason]})`);
   return (
     named.join(", ") +
     (waits.length > named.length ? ` and ${waits.length - named.length} more` : "")

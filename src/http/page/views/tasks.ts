@@ -1,63 +1,45 @@
-/** The task board, and one task in full. */
+/** The task board. */
 
-import type { Remark } from "../../../team/tasks/fold.ts";
-import type { Task, TaskDetail, TaskStatus } from "../../../team/tasks/task.ts";
+import type { Lane, Standing } from "../../../team/tasks/lanes.ts";
+import type { Task } from "../../../team/tasks/task.ts";
 import { visible } from "../../../text/text.ts";
-import { call, read } from "../api.ts";
+import { countParam, param, setParams } from "../address.ts";
+import { read } from "../api.ts";
 import { type Child, h } from "../dom.ts";
-import {
-  amount,
-  badge,
-  byline,
-  codes,
-  empty,
-  facts,
-  idTag,
-  moreButton,
-  when,
-  who,
-  words,
-} from "../parts.ts";
+import { amount, byline, empty, moreButton, when, who } from "../parts.ts";
 import type { PageView } from "../view.ts";
+import { taskSheet } from "./task.ts";
+import { LANE_NAMES, lapseText, taskBadges, waitText } from "./task-parts.ts";
 
-const COLUMNS: Record<TaskStatus, string> = {
-  blocked: "Blocked",
-  pending: "Ready",
-  in_progress: "In progress",
-  done: "Done",
-  failed: "Failed",
-  cancelled: "Cancelled",
-};
-const GATE_TONES = { open: "held", passed: "good", failed: "bad" } as const;
+const ALWAYS_SHOWN: Lane[] = ["blocked", "pending", "in_progress", "done"];
 const PAGE = 25;
-let limit = PAGE;
+const MOST_WAITS = 3;
 
 export const tasksView: PageView = async (id, shell) => {
   if (id) {
-    const task = await call<TaskDetail>("/v1/task/show", { id });
-    return () => detail(task);
+    const task = await read("task", { id });
+    return () => taskSheet(task, shell);
   }
-  const board = await read("board", { limit });
-  const showMore = (): void => {
-    limit += PAGE;
-    shell.refresh();
-  };
-  const column = ([name, title]: [string, string]): Child => {
-    const { total = 0, tasks = [] } = board.find(({ status }) => status === name) ?? {};
-    return (
-      (total > 0 || (name !== "failed" && name !== "cancelled")) &&
-      h(
-        "section.lane",
-        { "data-key": name, "aria-label": title },
-        h("h2.label", {}, title, h("span.count", {}, amount(total))),
-        tasks.map(card),
-        total > tasks.length && moreButton(`Show more of ${amount(total)}`, showMore),
-      )
+  const board = await read("board", {
+    limit: PAGE,
+    lane: (Object.keys(LANE_NAMES) as Lane[]).find((lane) => lane === param("lane")),
+    lane_limit: countParam("limit", PAGE),
+  });
+  const column = ({ lane, total, tasks }: (typeof board)[number]): Child =>
+    (total > 0 || ALWAYS_SHOWN.includes(lane)) &&
+    h(
+      "section.lane",
+      { "data-key": lane, "aria-label": LANE_NAMES[lane] },
+      h("h2.label", {}, LANE_NAMES[lane], h("span.count", {}, amount(total))),
+      tasks.map(card),
+      total > tasks.length &&
+        moreButton(`Show more of ${amount(total)}`, () =>
+          setParams({ lane, limit: tasks.length + PAGE }),
+        ),
     );
-  };
   return () =>
     board.some(({ total }) => total > 0)
-      ? h(".board", {}, Object.entries(COLUMNS).map(column))
+      ? h(".board", {}, board.map(column))
       : empty(
           "No tasks yet",
           "Agents claim tasks from this board, so that no two do the same work.",
@@ -65,78 +47,25 @@ export const tasksView: PageView = async (id, shell) => {
         );
 };
 
-function badges({ priority, gate, retries, dispatch }: Task): Child {
-  return [
-    priority !== "normal" &&
-      badge(priority, priority === "low" ? "plain" : priority === "high" ? "held" : "bad"),
-    gate && badge(`gate ${gate}`, GATE_TONES[gate]),
-    retries > 0 && badge(`retry ${retries}`),
-    dispatch && badge("dispatch"),
-  ];
-}
-
-function card(task: Task): Child {
-  const { id, title, holder, assignee, phase, waiting_for, updated_at } = task;
-  const waits = waiting_for.slice(0, 3).map((wait) => wait.id);
+function card(task: Task & Standing): Child {
+  const { id, title, lane, holder, assignee, phase, waits, lapsed, updated_at } = task;
   return h(
     "a.row.card",
     { href: `#/tasks/${id}`, "data-key": id },
-    h(".row-head", {}, h("span.id", {}, id), badges(task)),
+    h(".row-head", {}, h("span.id", {}, id), taskBadges(task)),
     h("p", { dir: "auto" }, visible(title)),
     byline(
-      holder ? who(holder) : assignee && ["for ", who(assignee)],
-      waits.length > 0 &&
-        `after ${waits.join(", ")}${waiting_for.length > waits.length ? ", …" : ""}`,
+      holder && [lane === "returned" && "returned by ", who(holder)],
+      lapsed && lapseText(lapsed),
+      !holder && assignee && ["for ", who(assignee)],
+      waits.length > 0 && [
+        waits
+          .slice(0, MOST_WAITS)
+          .map((wait, at) => [at ? ", " : "after ", waitText(wait, wait.id)]),
+        waits.length > MOST_WAITS && ` and ${amount(waits.length - MOST_WAITS)} more`,
+      ],
       phase && who(phase),
-      when(updated_at),
-    ),
-  );
-}
-
-function remark(said: Remark | null): Child {
-  return (
-    said && h("div", {}, said.text && words(said.text), byline(who(said.author_ref), when(said.at)))
-  );
-}
-
-function detail(task: TaskDetail): Child {
-  const { id, status, holder, lease_expires_at: lease, closed_by, closed_at } = task;
-  return h(
-    ".stack.reading",
-    {},
-    h("a", { href: "#/tasks" }, "← Tasks"),
-    h(
-      "section.card.sheet",
-      {},
-      h(
-        ".row-head",
-        {},
-        h("span.id", {}, id),
-        badge(COLUMNS[status].toLowerCase(), "live"),
-        badges(task),
-      ),
-      h("h2", { dir: "auto" }, visible(task.title)),
-      task.description && words(task.description),
-      facts([
-        ["Held by", holder && byline(who(holder), lease && ["lease ends ", when(lease, "future")])],
-        ["For", task.assignee && who(task.assignee)],
-        ["Phase", task.phase && who(task.phase)],
-        ["After", task.blocked_by.map(idTag)],
-        ["Before", task.blocks.map(idTag)],
-        ["Reviews", task.reviews && idTag(task.reviews)],
-        ["Held as", task.escalation && idTag(task.escalation)],
-        ["Last try", remark(task.last_attempt)],
-        ["Result", task.result && words(task.result)],
-        ["Cancelled", task.cancel_reason && words(task.cancel_reason)],
-        ["Files", codes(task.files.map(({ path }) => path))],
-        ["Checks", codes(task.checks)],
-        ["Verdict", remark(task.verdict)],
-        ["Refs", codes(task.refs)],
-      ]),
-      byline(
-        ["added by ", who(task.created_by), " ", when(task.created_at)],
-        closed_by && closed_at && ["closed by ", who(closed_by), " ", when(closed_at)],
-      ),
+      !lapsed && when(updated_at),
     ),
   );
 }

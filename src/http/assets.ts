@@ -27,6 +27,8 @@ import escalationsStyle from "./page/styles/escalations.css" with { type: "text"
 import frameStyle from "./page/styles/frame.css" with { type: "text" };
 import recordStyle from "./page/styles/record.css" with { type: "text" };
 import teamStyle from "./page/styles/team.css" with { type: "text" };
+import amendmentDrafts from "./page/views/amendment-drafts.ts" with { type: "text" };
+import attention from "./page/views/attention.ts" with { type: "text" };
 import caseView from "./page/views/case.ts" with { type: "text" };
 import caseResultView from "./page/views/case-result.ts" with { type: "text" };
 import composeView from "./page/views/compose.ts" with { type: "text" };
@@ -42,6 +44,7 @@ import newsView from "./page/views/news.ts" with { type: "text" };
 import reviewView from "./page/views/review.ts" with { type: "text" };
 import rollbackView from "./page/views/rollback.ts" with { type: "text" };
 import rulingView from "./page/views/ruling.ts" with { type: "text" };
+import rulingDeeds from "./page/views/ruling-deeds.ts" with { type: "text" };
 import sharingView from "./page/views/sharing.ts" with { type: "text" };
 import taskView from "./page/views/task.ts" with { type: "text" };
 import taskActionsView from "./page/views/task-actions.ts" with { type: "text" };
@@ -73,6 +76,8 @@ const FILES: Record<string, string> = {
   "/http/page/styles/frame.css": frameStyle,
   "/http/page/styles/record.css": recordStyle,
   "/http/page/styles/team.css": teamStyle,
+  "/http/page/views/amendment-drafts.ts": amendmentDrafts,
+  "/http/page/views/attention.ts": attention,
   "/http/page/views/case.ts": caseView,
   "/http/page/views/case-result.ts": caseResultView,
   "/http/page/views/document.ts": documentView,
@@ -81,6 +86,7 @@ const FILES: Record<string, string> = {
   "/http/page/views/lineage.ts": lineageView,
   "/http/page/views/messages.ts": messagesView,
   "/http/page/views/review.ts": reviewView,
+  "/http/page/views/ruling-deeds.ts": rulingDeeds,
   "/http/page/views/ruling.ts": rulingView,
   "/team/address.ts": teamAddress,
   "/http/page/views/compose.ts": composeView,

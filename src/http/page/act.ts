@@ -71,7 +71,9 @@ export function actButton(
   press: () => unknown,
   attributes: Record<string, string | boolean | undefined> = {},
 ): HTMLElement {
-  const onclick = ({ detail }: MouseEvent): void => {
+  const onclick = ({ detail, currentTarget }: MouseEvent): void => {
+    // Left focused after a click, it would be pressed again by the next space.
+    if (detail > 0) (currentTarget as HTMLElement).blur();
     if (detail <= 1) press();
   };
   return h("button", { type: "button", disabled: busy, ...attributes, onclick }, label);

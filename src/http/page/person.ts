@@ -1,5 +1,6 @@
 /** The name that this tab acts under. A name typed in another tab never changes it. */
 import { h } from "./dom.ts";
+import { stopTyping } from "./keys.ts";
 import type { PageState } from "./view.ts";
 
 const MAX_NAME = 200;
@@ -42,6 +43,7 @@ export function personField(shell: PageState, label = "Acting as"): HTMLElement 
       if (event.key !== "Enter" || event.isComposing) return;
       event.preventDefault();
       (event.target as HTMLElement).blur();
+      stopTyping();
     },
   });
   return h("label.person", { "data-key": "person" }, label, field);

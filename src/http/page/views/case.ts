@@ -19,8 +19,6 @@ import {
 import type { PageState, ShownCase } from "../view.ts";
 import { reopenButton, rulingBar } from "./ruling.ts";
 
-export { choiceResult } from "./case-result.ts";
-
 function side(entry: Side, kind: "standing" | "challenger" | "enacted"): Child {
   const { id, role, pieces, author_ref, updated_at, ruled_by, since } = entry;
   return h(
@@ -79,7 +77,8 @@ const VIA = {
 };
 
 function outcome(
-  { id, outcome, by, via, at, entry, unchecked }: NonNullable<EscalationBrief["ruling"]>,
+  chosen: ShownCase,
+  { outcome, by, via, at, entry, unchecked }: NonNullable<EscalationBrief["ruling"]>,
   next: string | undefined,
   shell: PageState,
 ): Child {
@@ -94,7 +93,7 @@ function outcome(
       entry && idTag(entry),
       unchecked && "unchecked by the judge",
     ),
-    by && reopenButton(id, by, shell),
+    by && reopenButton(chosen, shell),
     h("a.button", { href: `#/escalations/${next ?? ""}` }, next ? "Next" : "Done"),
   );
 }
@@ -114,7 +113,7 @@ export function caseCard(chosen: ShownCase, open: readonly string[], shell: Page
     );
   return h(
     "article.card.detail.case",
-    { "data-key": brief.id },
+    { "data-key": brief.id, tabindex: -1, "aria-label": `Case ${brief.id}: ${reason}` },
     h(
       ".case-head",
       {},
@@ -155,6 +154,6 @@ export function caseCard(chosen: ShownCase, open: readonly string[], shell: Page
     chosen.rolled_back_in &&
       h("p.left", {}, `This ruling was rolled back in version ${chosen.rolled_back_in}.`),
     judgement(chosen),
-    brief.ruling ? outcome(brief.ruling, next, shell) : rulingBar(chosen, next, shell),
+    brief.ruling ? outcome(chosen, brief.ruling, next, shell) : rulingBar(chosen, next, shell),
   );
 }

@@ -1,37 +1,52 @@
 /** What waits for a person: the queue, and one escalation in full. */
 import { count, visible } from "../../../text/text.ts";
 import type { Reads } from "../../reads/index.ts";
+import { countParam, currentParams, hrefOf, setParams } from "../address.ts";
 import { read } from "../api.ts";
 import { type Child, h } from "../dom.ts";
 import { amount, badge, byline, empty, idTag, moreButton, when, who } from "../parts.ts";
-import type { PageState, PageView } from "../view.ts";
+import type { PageView } from "../view.ts";
+import { keepCaret, strandedDrafts } from "./amendment-drafts.ts";
+import { attend, changeWarning } from "./attention.ts";
 import { caseCard } from "./case.ts";
 
 type EscalationList = Reads["docket"]["result"];
 
 const ROWS = 50;
-let limit = ROWS;
 
 export const escalationsView: PageView = async (id, shell) => {
   const address = location.hash;
-  const list = await read("docket", { id, limit });
+  const limit = countParam("rows", ROWS);
+  let list = await read("docket", { id, limit });
+  // The queue reaches as far as the case on screen, however the person came to it.
+  const needed = list.open.indexOf(id ?? "") + 1;
+  if (needed > limit) list = await read("docket", { id, limit: Math.ceil(needed / ROWS) * ROWS });
   const { chosen, open } = list;
   // The address names what is shown, so that nobody else's ruling slides another escalation under
   // the reader's finger.
-  if (chosen && !id && location.hash === address)
-    history.replaceState(null, "", `#/escalations/${chosen.brief.id}`);
-  return () => [
-    chosen ? h(".split", {}, queue(list, shell), caseCard(chosen, open, shell)) : allClear(),
-    agentRulings(shell.overview.ruled_by_agents),
-  ];
+  if (chosen && id !== chosen.brief.id && location.hash === address)
+    history.replaceState(null, "", hrefOf("escalations", chosen.brief.id, currentParams()));
+  return () => {
+    keepCaret();
+    attend(chosen, shell);
+    return [
+      chosen && changeWarning(chosen),
+      strandedDrafts((id) => id === chosen?.brief.id && !open.includes(id), shell),
+      chosen
+        ? h(".split", { "data-key": "docket" }, queue(list), caseCard(chosen, open, shell))
+        : allClear(),
+      strandedDrafts((id) => id !== chosen?.brief.id && !open.includes(id), shell),
+      agentRulings(shell.overview.ruled_by_agents),
+    ];
+  };
 };
 
-function queue({ rows, open, chosen }: EscalationList, shell: PageState): Child {
+function queue({ rows, open, chosen }: EscalationList): Child {
   const items = rows.map(({ id, reason, headline, opened_at, opened_by }) =>
     h(
       "a.row",
       {
-        href: `#/escalations/${id}`,
+        href: hrefOf("escalations", id, currentParams()),
         "data-key": id,
         "aria-current": id === chosen?.brief.id && "true",
       },
@@ -40,10 +55,7 @@ function queue({ rows, open, chosen }: EscalationList, shell: PageState): Child 
       byline(who(opened_by), when(opened_at)),
     ),
   );
-  const showMore = (): void => {
-    limit += ROWS;
-    shell.refresh();
-  };
+  const showMore = (): void => setParams({ rows: rows.length + ROWS });
   return h(
     "nav.list.queue",
     { "aria-label": "Open escalations" },

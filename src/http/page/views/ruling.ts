@@ -1,172 +1,145 @@
 /** The buttons and keys that settle an escalation. */
 
 import type { RulingChoice } from "../../../gate/rulings/case-choices.ts";
-import type { RulingResult } from "../../../gate/rulings/ruling.ts";
-import { call } from "../api.ts";
+import { act, actButton, acting } from "../act.ts";
 import { type Child, h } from "../dom.ts";
-import { announce, asApiError } from "../parts.ts";
+import { draft, draftField } from "../drafts.ts";
+import { pickedBy, stopTyping } from "../keys.ts";
+import { announce } from "../parts.ts";
+import { personField } from "../person.ts";
 import type { PageState, ShownCase } from "../view.ts";
+import { amendmentKey } from "./amendment-drafts.ts";
+import { acknowledgeButton, changedUnread, pressable } from "./attention.ts";
+import { choiceResult } from "./case-result.ts";
+import { type PageAnswer, reopening, ruling } from "./ruling-deeds.ts";
 
-/** The next escalation takes no ruling for this long, so that a double click cannot settle two. */
-const PAUSE_MS = 350;
+type Rule = (answer: PageAnswer) => void;
 
-let busy = false;
-let amending: string | undefined;
-/** Amendments in the making, by escalation. They outlast a look at another view. */
-const drafts = new Map<string, string>();
+/** Whether a case's amendment was opened or put away. Otherwise it is open if it has a draft. */
+const amending = new Map<string, boolean>();
 
-function person(shell: PageState): string {
-  return localStorage.getItem("person") ?? shell.overview.person;
+function keyCap(key: string): HTMLElement {
+  return h("kbd", { "aria-hidden": "true" }, key);
 }
 
-async function rule(
-  id: string,
-  answer: RulingChoice["answer"] & { amend?: string },
-  next: string | undefined,
-  shell: PageState,
-): Promise<void> {
-  const by = person(shell).trim();
-  if (!by) {
-    announce("Type your name first. It goes into the log with the ruling.", "held");
-    return document.getElementById("person")?.focus();
-  }
-  if (busy) return;
-  busy = true;
-  shell.repaint();
-  const address = location.hash;
-  try {
-    const result = await call<RulingResult>("/v1/resolve", { ids: [id], by, ...answer });
-    if (result.outcome === "refreshed") {
-      announce(
-        `Not applied: the document changed while ${id} waited. Read it again, then rule.`,
-        "held",
-      );
-    } else {
-      announce(result.message);
-      amending = undefined;
-      if (location.hash === address) history.pushState(null, "", `#/escalations/${next ?? ""}`);
-    }
-  } catch (error) {
-    announce(asApiError(error).message, "bad");
-  }
-  await shell.refresh();
-  await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
-  busy = false;
-  shell.repaint();
+function keysHint(): Child {
+  return h(
+    "p.keys.note",
+    {},
+    h("span.idle", {}, "A key picks, and ", keyCap("Ctrl ↵"), " confirms."),
+    h("span.picked", {}, keyCap("Ctrl ↵"), " confirms. ", keyCap("Esc"), " does not."),
+    h("span.paused", {}, "That looked like typing, so the keys are off until ", keyCap("Esc")),
+  );
 }
 
 /** It has no key, so that a key meant for the next case cannot undo this one. */
-export function reopenButton(id: string, ruledBy: string, shell: PageState): Child {
-  const onclick = async (): Promise<void> => {
-    const by = person(shell).trim() || prompt("Your name, for the log", ruledBy)?.trim();
-    if (!by) return;
-    try {
-      await call("/v1/reopen", { id, by });
-      announce(`The ruling on ${id} is taken back, and the case waits again.`, "held");
-    } catch (error) {
-      announce(asApiError(error).message, "bad");
-    }
-    await shell.refresh();
-  };
-  return h("button", { type: "button", onclick }, "Take the ruling back");
+export function reopenButton({ brief: { id }, revision }: ShownCase, shell: PageState): Child {
+  const reopen = (): unknown => pressable(id) && act(shell, reopening(id, revision));
+  return changedUnread(id)
+    ? acknowledgeButton(id, shell)
+    : actButton("Take the ruling back", reopen, { disabled: !pressable(id) });
 }
 
-function button(label: string, key: string, onclick: () => void): HTMLElement {
-  const attributes = {
-    type: "button",
-    disabled: busy,
-    "data-hotkey": key,
-    "aria-keyshortcuts": key,
-    onclick,
-  };
-  return h("button", attributes, h("kbd", { "aria-hidden": "true" }, key), label);
-}
-
-function amendment(
-  { brief: { id, proposal, target }, amendments }: ShownCase,
-  next: string | undefined,
-  shell: PageState,
+function choiceButton(
+  choice: RulingChoice,
+  key: string | undefined,
+  press: () => void,
+  attributes: Record<string, string | boolean>,
 ): Child {
-  const draft = (): string => drafts.get(id) ?? proposal?.text ?? target?.text ?? "";
-  const accept = ({ answer }: RulingChoice): unknown =>
-    draft().trim()
-      ? rule(id, { ...answer, amend: draft() }, next, shell)
-      : announce("Write the new words first.", "held");
+  return h(
+    ".choice",
+    { "data-key": choice.does },
+    actButton([key && keyCap(key), choice.does], press, attributes),
+    choiceResult(choice.result),
+  );
+}
+
+function amendment(chosen: ShownCase, rule: Rule, shell: PageState): Child {
+  const { brief, amendments } = chosen;
+  const key = amendmentKey(chosen);
+  const accept = ({ answer }: RulingChoice): void => {
+    const amend = draft(shell, key) ?? chosen.draft;
+    if (amend.trim()) rule({ ...answer, amend });
+    else announce("Write the new words first.", "held");
+  };
   const cancel = (): void => {
-    amending = undefined;
+    amending.set(brief.id, false);
     shell.repaint();
   };
   const onkeydown = (event: KeyboardEvent): void => {
-    if (event.isComposing) return;
+    if (event.isComposing || event.repeat) return;
     if (event.key === "Escape") cancel();
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && amendments[0])
       accept(amendments[0]);
   };
-  const oninput = ({ target }: Event): unknown =>
-    drafts.set(id, (target as HTMLTextAreaElement).value);
+  const attributes = { "aria-label": "The words to accept", rows: 3, onkeydown };
   return [
-    h(
-      "textarea",
-      { "aria-label": "The words to accept", rows: 3, dir: "auto", oninput, onkeydown },
-      draft(),
-    ),
-    h(
-      ".buttons",
-      { "data-key": "amending" },
-      amendments.map((choice, index) =>
-        h(
-          "button",
-          { type: "button", disabled: busy, onclick: () => accept(choice) },
-          index === 0 && h("kbd", { "aria-hidden": "true" }, "Ctrl ↵"),
-          choice.does,
+    draftField(shell, key, "textarea", { ...attributes, readonly: acting() }, chosen.draft),
+    !changedUnread(brief.id) && [
+      h(
+        ".choices",
+        { "data-key": "amendments" },
+        amendments.map((choice, index) =>
+          choiceButton(choice, index === 0 ? "Ctrl ↵" : undefined, () => accept(choice), {
+            disabled: !pressable(brief.id),
+          }),
         ),
       ),
-      h(
-        "button",
-        { type: "button", "data-hotkey": "escape", onclick: cancel },
-        h("kbd", { "aria-hidden": "true" }, "Esc"),
-        "Cancel",
+      actButton([keyCap("Esc"), "Cancel"], cancel, { "data-hotkey": "escape", "data-key": "back" }),
+    ],
+  ];
+}
+
+function choices(chosen: ShownCase, rule: Rule, shell: PageState): Child {
+  const { brief, revision, amendments } = chosen;
+  const disabled = !pressable(brief.id);
+  const amend = (): void => {
+    if (!pressable(brief.id)) return;
+    amending.set(brief.id, true);
+    shell.repaint();
+    const field = document.querySelector<HTMLTextAreaElement>(".ruling textarea");
+    field?.focus();
+    field?.setSelectionRange(field.value.length, field.value.length);
+  };
+  const kept = draft(shell, amendmentKey(chosen)) !== undefined;
+  return [
+    h(
+      ".choices",
+      { "data-key": revision },
+      chosen.choices.map((choice) =>
+        choiceButton(choice, choice.key, () => rule(choice.answer), {
+          ...pickedBy(choice.key, `${brief.id} ${revision} ${choice.key}`),
+          disabled,
+        }),
       ),
     ),
+    amendments.length > 0 &&
+      actButton([keyCap("e"), kept ? "Amend, from your draft" : "Amend"], amend, {
+        "data-key": "amend",
+        "data-hotkey": "e",
+        "aria-keyshortcuts": "e",
+        disabled,
+      }),
   ];
 }
 
 export function rulingBar(chosen: ShownCase, next: string | undefined, shell: PageState): Child {
-  const { brief, choices, amendments } = chosen;
-  const amend = (): void => {
-    amending = brief.id;
-    shell.repaint();
-    const field = document.querySelector("textarea");
-    field?.focus();
-    field?.setSelectionRange(field.value.length, field.value.length);
+  const { id } = chosen.brief;
+  const rule: Rule = (answer) => {
+    if (!pressable(id) || changedUnread(id)) return;
+    stopTyping();
+    act(shell, ruling(chosen, answer, next, shell));
   };
-  const oninput = ({ target }: Event): void =>
-    localStorage.setItem("person", (target as HTMLInputElement).value);
-  // Enter gives the keys back to the rulings.
-  const onkeydown = ({ key, target }: KeyboardEvent): void => {
-    if (key === "Enter") (target as HTMLElement).blur();
-  };
-  const name = h("input", {
-    id: "person",
-    value: person(shell),
-    placeholder: "your name",
-    maxlength: 200,
-    oninput,
-    onkeydown,
-  });
+  const unread = changedUnread(id);
+  const writing =
+    chosen.amendments.length > 0 &&
+    (amending.get(id) ?? draft(shell, amendmentKey(chosen)) !== undefined);
   return h(
     "footer.ruling",
     {},
-    amending === brief.id
-      ? amendment(chosen, next, shell)
-      : h(
-          ".buttons",
-          {},
-          choices.map(({ does, key, answer }) =>
-            button(does, key, () => rule(brief.id, answer, next, shell)),
-          ),
-          amendments.length > 0 && button("Amend", "e", amend),
-        ),
-    h("label.person", {}, "Ruling as", name),
+    writing ? amendment(chosen, rule, shell) : !unread && choices(chosen, rule, shell),
+    unread && acknowledgeButton(id, shell),
+    (unread || !writing) && keysHint(),
+    personField(shell, "Ruling as"),
   );
 }

@@ -8,6 +8,7 @@ import { oneLine } from "../text/text.ts";
 import { type Escalation, type EscalationRecord, listEscalations } from "./fold/escalations.ts";
 import { findProposal, type Recorded } from "./fold/proposals.ts";
 import { leaves } from "./plan.ts";
+import { amended } from "./rulings/amendment.ts";
 
 const WORDS_CHARACTERS = 400;
 
@@ -38,7 +39,7 @@ function againstIn(sql: Sql, { escalation, opened_by }: EscalationRecord): Again
   const { id, kind, proposal = "", removes = [] } = escalation;
   if (kind === "dispute") return inDispute(sql, escalation);
   const held = findProposal(sql, proposal)?.proposal;
-  if (held) return inProposal(sql, held, escalation);
+  if (held) return inProposal(sql, amended(sql, held, escalation.amendment), escalation);
   return removes.map((entry) => [
     entry,
     { kind: "removal", author_ref: opened_by, from: id, text: "" },

@@ -56,6 +56,7 @@ test.each([
   const { ann, rule, brief, live } = await withQueueCase(judge());
   expect((await rule("E-1", { amend: BOTH, supersede: ["D-2"] })).outcome).toBe("refreshed");
   expect(await live()).toEqual([PORT, "Queue runs on SQS"]);
+  expect((await ann.show({})).decisions[0].challenges).toMatchObject([{ text: BOTH }]);
   expect(await brief("E-1")).toMatchObject({
     proposal: { text: BOTH },
     amended_by: by,

@@ -47,6 +47,8 @@ export type DocumentEvent = Edit & {
   rollback_to?: number;
   /** The escalation whose ruling it undoes. */
   reopened?: string;
+  /** The one version that it undoes, where that was no ruling. */
+  reverted?: number;
   redacted?: string;
   /** The import that it undoes, and the proposals that it takes back. It is the first field. */
   undone?: { import: string; proposals: string[] };

@@ -16,6 +16,7 @@ import { inputReader } from "./input.ts";
 import { openApi, pathOf } from "./openapi.ts";
 import { PAGE_READS } from "./reads/index.ts";
 import { errorReply, jsonReply, resultReply, turnAway } from "./replies.ts";
+import { undo } from "./undo.ts";
 
 const limitedBody = bodyLimit({
   maxSize: LIMITS.proposalBytes,
@@ -62,6 +63,7 @@ export async function createApp(
   app.get("/v1/events", ({ req }) => eventsReply(req.raw, caller.stores.at(caller.root), stopping));
   for (const operation of operations)
     mount(app, `/v1${pathOf(operation)}`, operation, caller, performWithNews, stopping);
+  mount(app, "/page/undo", undo, caller, performWithNews, stopping);
   // The watchdog keeps a replica caught up, so the page's many reads need not each wait for the
   // database.
   for (const read of PAGE_READS)

@@ -21,6 +21,7 @@ import main from "./page/main.ts" with { type: "text" };
 import parts from "./page/parts.ts" with { type: "text" };
 import person from "./page/person.ts" with { type: "text" };
 import scroll from "./page/scroll.ts" with { type: "text" };
+import actingStyle from "./page/styles/acting.css" with { type: "text" };
 import baseStyle from "./page/styles/base.css" with { type: "text" };
 import caseStyle from "./page/styles/case.css" with { type: "text" };
 import escalationsStyle from "./page/styles/escalations.css" with { type: "text" };
@@ -35,6 +36,9 @@ import composeView from "./page/views/compose.ts" with { type: "text" };
 import differenceView from "./page/views/difference.ts" with { type: "text" };
 import dispatchView from "./page/views/dispatch.ts" with { type: "text" };
 import documentView from "./page/views/document.ts" with { type: "text" };
+import entryDeeds from "./page/views/entry-deeds.ts" with { type: "text" };
+import entryForm from "./page/views/entry-form.ts" with { type: "text" };
+import entryRow from "./page/views/entry-row.ts" with { type: "text" };
 import escalationsView from "./page/views/escalations.ts" with { type: "text" };
 import handoffsView from "./page/views/handoffs.ts" with { type: "text" };
 import lineageView from "./page/views/lineage.ts" with { type: "text" };
@@ -45,6 +49,7 @@ import reviewView from "./page/views/review.ts" with { type: "text" };
 import rollbackView from "./page/views/rollback.ts" with { type: "text" };
 import rulingView from "./page/views/ruling.ts" with { type: "text" };
 import rulingDeeds from "./page/views/ruling-deeds.ts" with { type: "text" };
+import searchView from "./page/views/search.ts" with { type: "text" };
 import sharingView from "./page/views/sharing.ts" with { type: "text" };
 import taskView from "./page/views/task.ts" with { type: "text" };
 import taskActionsView from "./page/views/task-actions.ts" with { type: "text" };
@@ -70,6 +75,7 @@ const FILES: Record<string, string> = {
   "/http/page/main.ts": main,
   "/http/page/parts.ts": parts,
   "/http/page/person.ts": person,
+  "/http/page/styles/acting.css": actingStyle,
   "/http/page/styles/base.css": baseStyle,
   "/http/page/styles/case.css": caseStyle,
   "/http/page/styles/escalations.css": escalationsStyle,
@@ -81,6 +87,10 @@ const FILES: Record<string, string> = {
   "/http/page/views/case.ts": caseView,
   "/http/page/views/case-result.ts": caseResultView,
   "/http/page/views/document.ts": documentView,
+  "/http/page/views/entry-deeds.ts": entryDeeds,
+  "/http/page/views/entry-form.ts": entryForm,
+  "/http/page/views/entry-row.ts": entryRow,
+  "/http/page/views/search.ts": searchView,
   "/http/page/views/escalations.ts": escalationsView,
   "/http/page/views/handoffs.ts": handoffsView,
   "/http/page/views/lineage.ts": lineageView,

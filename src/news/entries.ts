@@ -60,7 +60,7 @@ function itemOf({ sql, reader }: NewsSpan, id: string, changes: Change[]): Entry
   if (readAlike(known, live) || !(kind || personal)) return undefined;
   const item = { id, seq: last.seq, personal, author_ref: last.author };
   if (live) {
-    const isUndoing = last.rollback_to !== undefined || last.reopened !== undefined;
+    const isUndoing = (last.rollback_to ?? last.reopened ?? last.reverted) !== undefined;
     // The ruling tells the reader that its own words were let in.
     if (live.author_ref === reader && !isUndoing && last.escalation) return undefined;
     const how = isUndoing ? "Restored: " : known && kind !== "goal" ? "Now reads: " : "";

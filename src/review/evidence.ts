@@ -123,7 +123,7 @@ function evidenceFinding(doubts: readonly Doubt[], git?: Repository): Rot {
         : now
           ? `is now ${oneLine(now, 200)}`
           : "is not there";
-    return { flags, words: `${oneLine(path, 200)}, which ${fate}` };
+    return { flags, evidence, next, words: `${oneLine(path, 200)}, which ${fate}` };
   });
   const advice =
     kind === "changed_evidence"
@@ -134,6 +134,12 @@ function evidenceFinding(doubts: readonly Doubt[], git?: Repository): Rot {
     ids: [citation.id],
     message: `${citation.id} cites ${mends.map(({ words }) => words).join(", and ")}. ${advice}`,
     command: commandOf("update", citation.id, ...mends.flatMap(({ flags }) => flags)),
+    mend: {
+      action: "cite",
+      id: citation.id,
+      evidence: mends.flatMap(({ next }) => next || []),
+      drop_evidence: mends.flatMap(({ evidence, next }) => (next === evidence ? [] : evidence)),
+    },
     facts: factsOf(doubts.map(({ facts }) => facts)),
   };
 }

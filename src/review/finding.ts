@@ -20,9 +20,18 @@ export interface ReviewFinding {
   command: string;
 }
 
+/** What a finding's command does, for a door that must not run a line of shell. */
+export type Mend =
+  | { action: "cite"; id: string; evidence: string[]; drop_evidence: string[] }
+  | { action: "remove"; ids: string[] }
+  | { action: "rewrite_state" }
+  | { action: "release"; id: string }
+  | { action: "recheck" };
+
 /** A finding with a digest of what it rests on. A dismissal lasts while that stays the same. */
 export interface Rot extends ReviewFinding {
   facts: string;
+  mend: Mend;
 }
 
 export function factsOf(...facts: unknown[]): string {

@@ -72,10 +72,13 @@ function brokenRules(files: RuleFile[], entries: readonly Entry[], threshold: nu
   });
 }
 
-export function openFindings(store: LocalStore, cwd: string): ReviewFinding[] {
+export function openRot(store: LocalStore, cwd: string): Rot[] {
   const all = findRot(store, cwd);
   return store
     .read((sql) => undismissed(sql, all))
-    .sort((one, other) => FINDING_KINDS.indexOf(one.kind) - FINDING_KINDS.indexOf(other.kind))
-    .map(({ facts, ...finding }) => finding);
+    .sort((one, other) => FINDING_KINDS.indexOf(one.kind) - FINDING_KINDS.indexOf(other.kind));
+}
+
+export function openFindings(store: LocalStore, cwd: string): ReviewFinding[] {
+  return openRot(store, cwd).map(({ facts, mend, ...finding }) => finding);
 }

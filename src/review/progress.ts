@@ -50,6 +50,7 @@ function staleState(sql: Sql): Rot[] {
         `${finished.length} pieces of work were finished after current_state was written. ` +
         "The command replaces it with their list: better, use your own words.",
       command: commandOf("update", "current_state", text, "--base", `${currentVersion(sql)}`),
+      mend: { action: "rewrite_state" },
       facts: factsOf(worded, Math.floor(finished.length / MUCH_WORK)),
     },
   ];
@@ -95,6 +96,7 @@ function silentClaims(sql: Sql, now: Date): Rot[] {
         `${id} was claimed by ${oneLine(holder, 60)}, who has written nothing for ` +
         "over an hour. A person can free it.",
       command: commandOf("task", "release", id, "--force", "--by", "NAME"),
+      mend: { action: "release", id },
       facts: factsOf(holder, renewed),
     }));
 }
@@ -104,5 +106,7 @@ function unreviewedEntries(sql: Sql): Rot[] {
   if (ids.length === 0) return [];
   const message = `The store's judge has not seen ${count(ids.length, "entry", "entries")}.`;
   const command = commandOf("recheck", "--unreviewed");
-  return [{ kind: "unreviewed", ids, message, command, facts: factsOf() }];
+  return [
+    { kind: "unreviewed", ids, message, command, mend: { action: "recheck" }, facts: factsOf() },
+  ];
 }

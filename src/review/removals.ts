@@ -18,6 +18,7 @@ export function branchFindings(abandoned: readonly Entry[], live: readonly Entry
         `The branch ${oneLine(branch, 100)} is gone and its work was not merged, ` +
         `but what was written there is still live: ${oneLine(ids.join(", "), 200)}.`,
       command: commandOf("remove", ...(isAll ? ["--branch", branch] : ids)),
+      mend: { action: "remove", ids },
       facts: factsOf(branch),
     };
   });
@@ -29,6 +30,7 @@ export function ruleFinding(id: string, rule: string, facts: string): Rot {
     ids: [id],
     message: `${id} seems to break ${rule}. Remove it, or change the rule.`,
     command: commandOf("remove", id),
+    mend: { action: "remove", ids: [id] },
     facts,
   };
 }

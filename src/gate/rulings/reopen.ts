@@ -95,7 +95,7 @@ function idsOf(entries: readonly { id: string }[]): string[] {
   return entries.map(({ id }) => id);
 }
 
-function undoing(sql: Sql, { put, retire, version }: EventOf<"document_changed">): Edit {
+export function undoing(sql: Sql, { put, retire, version }: EventOf<"document_changed">): Edit {
   const undo: Edit = { put: [], retire: [] };
   for (const id of new Set(idsOf([...put, ...retire]))) {
     const before = entryAt(sql, id, version - 1);
@@ -126,7 +126,7 @@ function standingOf({ status, ruled_by, supersedes, superseded_by }: Entry): str
 }
 
 /** States are compared, not versions, so that rulings can be taken back one after another. */
-function changedEntry(
+export function changedEntry(
   sql: Sql,
   { version }: EventOf<"document_changed">,
   { put, retire }: Edit,

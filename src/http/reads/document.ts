@@ -1,59 +1,60 @@
 import * as z from "zod/mini";
 import { searchStore } from "../../brief/search.ts";
-import { withChallenges } from "../../document/challenge.ts";
 import { difference, type Entry } from "../../document/entry.ts";
 import {
   countEntries,
+  currentVersion,
   entryAt,
   findVersion,
   idsChangedBetween,
-  latestEntry,
   liveEntry,
   metaOf,
   newestEntries,
-  requireEntry,
-  revisionsOf,
 } from "../../document/queries.ts";
 import { LISTS, SECTIONS, TEXTS } from "../../document/sections.ts";
-import { openChallenges } from "../../gate/challenges.ts";
 import { byUrgency, rankOfEntry } from "../../history/urgency.ts";
-import type { Sql } from "../../store/sql.ts";
+import { TEAM_SECTIONS } from "../../team/search.ts";
 import * as field from "../../text/fields.ts";
 import { markDifferences, type Piece, unmarked } from "../../text/word-marks.ts";
+import { annotator } from "./annotated.ts";
 import { pageRead } from "./read.ts";
 
 const outlineInput = z.object({
   section: z.optional(field.oneOf(SECTIONS, "Only this section")),
-  search: z.optional(field.text("Only the entries nearest to these words")),
   limit: field.whole("At most this many of a section", 1),
 });
 
-/** The newest entries of each section, or those that a search finds. */
-export const outline = pageRead(
-  "outline",
-  outlineInput,
-  (sql, { section, search, limit }, { env }) => {
-    const live = (id: string): Entry[] => [liveEntry(sql, id) ?? []].flat();
-    const entries = search
-      ? searchStore(sql, {
-          text: search,
-          limit,
-          sections: [...TEXTS, ...LISTS],
-          now: env.now(),
-        }).flatMap(({ id }) => live(id))
-      : [
-          ...(section ? [] : TEXTS.flatMap(live)),
-          ...LISTS.filter((list) => list === (section ?? list)).flatMap((list) =>
-            newestEntries(sql, list, limit),
-          ),
-        ];
-    const challenges = openChallenges(sql);
-    return {
-      counts: countEntries(sql),
-      entries: entries.map((entry) => withChallenges(entry, challenges)),
-    };
-  },
-);
+/** The newest entries of each section. */
+export const outline = pageRead("outline", outlineInput, (sql, { section, limit }) => {
+  const entries = [
+    ...(section ? [] : TEXTS.flatMap((id) => liveEntry(sql, id) ?? [])),
+    ...LISTS.filter((list) => list === (section ?? list)).flatMap((list) =>
+      newestEntries(sql, list, limit),
+    ),
+  ];
+  return {
+    version: currentVersion(sql),
+    counts: countEntries(sql),
+    entries: entries.map(annotator(sql)),
+  };
+});
+
+const searchInput = z.extend(outlineInput, { text: field.text("The words to look for") });
+
+/** What `search --all` finds, with each live entry in full. */
+export const found = pageRead("found", searchInput, (sql, { text, section, limit }, { env }) => {
+  const sections = section ? [section] : [...SECTIONS, ...TEAM_SECTIONS];
+  const hits = searchStore(sql, { text, sections, all: true, limit: limit + 1, now: env.now() });
+  const annotate = annotator(sql);
+  return {
+    version: currentVersion(sql),
+    more: hits.length > limit,
+    hits: hits.slice(0, limit).map((hit) => {
+      const entry = liveEntry(sql, hit.id);
+      return { ...hit, entry: entry && annotate(entry) };
+    }),
+  };
+});
 
 export interface MarkedEntry extends Entry {
   pieces: Piece[];
@@ -63,52 +64,8 @@ export interface MarkedEntry extends Entry {
  * A lineage or a list of changes is cut after this many, and only the first few have their words
  * compared.
  */
-const MOST_SHOWN = 200;
-const MOST_MARKED = 30;
-
-/** An entry with all that it replaced and all that replaced it. */
-function familyOf(sql: Sql, id: string): string[] {
-  const family = new Set([requireEntry(sql, id).id]);
-  for (const member of family) {
-    const { supersedes = [], superseded_by } = latestEntry(sql, member) ?? {};
-    if (family.size < MOST_SHOWN)
-      for (const kin of [supersedes, superseded_by ?? []].flat()) family.add(kin);
-  }
-  return [...family];
-}
-
-/** Every wording that an entry and its forebears and successors have had, newest first. */
-export const lineage = pageRead(
-  "lineage",
-  z.object({ id: field.id("The entry") }),
-  (sql, { id }) => {
-    const steps = familyOf(sql, id)
-      .flatMap((member) => {
-        const revisions = revisionsOf(sql, member);
-        // Leaving the document is a revision too, but is shown as the last wording's fate.
-        return revisions.flatMap((entry, index) => {
-          const next = revisions[index + 1];
-          const fate = next && next.status !== "active" ? next : undefined;
-          if (entry.status !== "active" && index > 0) return [];
-          return {
-            ...(fate ?? entry),
-            version: entry.version,
-            updated_at: entry.updated_at,
-            reworded: Boolean(next && !fate),
-          };
-        });
-      })
-      .sort((one, other) => other.version - one.version)
-      .slice(0, MOST_SHOWN);
-    return steps.map((step, index) => {
-      const earlier = index < MOST_MARKED ? steps[index + 1] : undefined;
-      return {
-        ...step,
-        pieces: earlier ? markDifferences(earlier.text, step.text)[1] : unmarked(step.text),
-      };
-    });
-  },
-);
+export const MOST_SHOWN = 200;
+export const MOST_MARKED = 30;
 
 export interface EntryChange {
   before?: MarkedEntry;

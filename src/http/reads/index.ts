@@ -16,11 +16,13 @@ import { headOf } from "../../store/log.ts";
 import { Board } from "../../team/tasks/board.ts";
 import * as field from "../../text/fields.ts";
 import { oneLine } from "../../text/text.ts";
-import { changes, lineage, outline } from "./document.ts";
+import { changes, found, outline } from "./document.ts";
 import { news, sharingOf, timeline, unsent } from "./following.ts";
 import { handoff, handoffs } from "./handoffs.ts";
+import { lineage } from "./lineage.ts";
 import { post, posts } from "./messages.ts";
 import { pageRead } from "./read.ts";
+import { findings, trusted } from "./review.ts";
 import { board, task } from "./tasks.ts";
 
 /** The head of the page. */
@@ -89,7 +91,10 @@ const reads = {
   overview,
   docket: escalationList,
   outline,
+  found,
   lineage,
+  findings,
+  trusted,
   timeline,
   news,
   unsent,

@@ -2,7 +2,6 @@
  * The live document: the newest of each section, one section at length, a search, or one entry's
  * lineage.
  */
-import type { Entry } from "../../../document/entry.ts";
 import {
   isTextSection,
   LISTS,
@@ -12,86 +11,69 @@ import {
   sectionOf,
   titleOf,
 } from "../../../document/sections.ts";
+import type { Reads } from "../../reads/index.ts";
+import { countParam, hrefOf, param, setParams } from "../address.ts";
 import { read } from "../api.ts";
 import { type Child, h } from "../dom.ts";
-import {
-  amount,
-  badge,
-  byline,
-  details,
-  empty,
-  idTag,
-  moreButton,
-  when,
-  who,
-  words,
-} from "../parts.ts";
+import { amount, empty, moreButton } from "../parts.ts";
 import type { PageState, PageView } from "../view.ts";
+import { entryForm, formLink } from "./entry-form.ts";
+import { entryRow } from "./entry-row.ts";
 import { lineageView } from "./lineage.ts";
+import { searchBox, searchResults } from "./search.ts";
 
 const GLIMPSE = 8;
 const PAGE = 100;
 
-let search = "";
-let longer: { section?: string; limit: number } = { limit: PAGE };
+type PageOutline = Reads["outline"]["result"];
 
 export const documentView: PageView = async (part, shell) => {
   const section = LISTS.find((list) => list === part);
   if (part && !section) return lineageView(part, shell);
-  if (longer.section !== section) longer = { section, limit: PAGE };
-  const sought = search.trim() || undefined;
-  const { counts, entries } = await read("outline", {
-    section,
-    search: sought,
-    limit: section || sought ? longer.limit : GLIMPSE,
-  });
-  const bySection = Map.groupBy(entries, ({ id }) => sectionOf(id));
+  const sought = param("q")?.trim();
+  const limit = section ? countParam("limit", PAGE) : GLIMPSE;
+  const outline = await read("outline", { section, limit: sought ? 1 : limit });
+  const results = sought ? await searchResults(sought, section, shell) : undefined;
+  const adding = (target: ListSection): Child =>
+    entryForm(
+      { mode: "add", target, title: `Add to ${titleOf(target)}`, version: outline.version },
+      shell,
+    );
   const body = (): Child => {
-    if (sought) return found(entries, shell);
-    if (section && entries.length === 0) return nothingIn(section);
+    if (results) return results();
+    if (section) return block(section, outline, shell, limit);
+    const filled = SECTIONS.filter((name) => isTextSection(name) || outline.counts[name] > 0);
     return [
-      SECTIONS.map((name) =>
-        block(
-          name,
-          bySection.get(name) ?? [],
-          isTextSection(name) ? 1 : counts[name],
-          section === name,
-          shell,
+      filled.map((name) => block(name, outline, shell)),
+      shell.overview.counts.document === 0 &&
+        empty(
+          "No entries yet",
+          [
+            "Entries appear here as agents propose them. ",
+            formLink(shell, "add", "decisions", "Add a decision"),
+            " yourself, or in a terminal:",
+          ],
+          'handoff-steward add decisions "…"',
         ),
-      ),
-      shell.overview.counts.document === 0 && nothingIn("decisions", "No entries yet"),
     ];
   };
   return () =>
     h(
       ".split.narrow",
       {},
-      contents(counts, sought ? "search" : section, shell),
-      h(".stack", {}, body()),
+      contents(outline.counts, section),
+      h(".stack", {}, section && adding(section), body()),
     );
 };
 
-function contents(
-  counts: Record<ListSection, number>,
-  current: string | undefined,
-  shell: PageState,
-): Child {
-  const oninput = ({ target }: Event): void => {
-    search = (target as HTMLInputElement).value;
-    shell.refresh();
-  };
-  const onclick = (): void => {
-    search = "";
-    (document.getElementById("search") as HTMLInputElement).value = "";
-    shell.refresh();
-  };
+/** Choosing a section keeps the search, and narrows it. */
+function contents(counts: PageOutline["counts"], current: ListSection | undefined): Child {
   const link = (label: string, section?: ListSection): Child =>
     h(
       "a",
       {
-        href: `#/document/${section ?? ""}`,
+        href: hrefOf("document", section, { q: param("q") }),
         "aria-current": section === current && "true",
-        onclick,
       },
       label,
       section && h("span.count", {}, amount(counts[section])),
@@ -99,96 +81,35 @@ function contents(
   return h(
     "nav.contents",
     { "aria-label": "Sections" },
-    h("input", {
-      id: "search",
-      type: "search",
-      placeholder: "Search  /",
-      "aria-label": "Search",
-      "data-hotkey": "/",
-      value: search,
-      oninput,
-    }),
+    searchBox(),
     link("Everything"),
     LISTS.map((section) => link(titleOf(section), section)),
   );
 }
 
-function entryRow(entry: Entry, { seen }: PageState): Child {
-  const { id, text, author_ref, updated_at, version, ruled_by, supersedes = [] } = entry;
-  return h(
-    ".entry",
-    { "data-key": id },
-    !isTextSection(id) && idTag(id),
-    h(
-      "div",
-      {},
-      words(text),
-      details(entry),
-      byline(
-        version > seen && badge("new", "live"),
-        who(author_ref),
-        when(updated_at),
-        entry.challenged_by?.map((held) =>
-          h("a", { href: `#/escalations/${held}` }, `challenged by ${held}`),
-        ),
-        ruled_by && ["ruled by ", who(ruled_by)],
-        supersedes.length > 0 &&
-          h("a", { href: `#/document/${id}` }, `supersedes ${supersedes.join(", ")}`),
-        isTextSection(id) && h("a", { href: `#/document/${id}` }, "history"),
-      ),
-    ),
-  );
-}
-
-function block(
-  section: Section,
-  entries: readonly Entry[],
-  total: number,
-  alone: boolean,
-  shell: PageState,
-): Child {
-  const showMore = (): void => {
-    longer.limit += PAGE;
-    shell.refresh();
-  };
-  return (
-    entries.length > 0 &&
-    h(
-      "section.card",
-      { "data-key": section },
-      h(
-        "h2.card-title",
-        {},
-        titleOf(section),
-        total > 1 && h("span.note", {}, `${amount(total)}, newest first`),
-      ),
-      entries.map((entry) => entryRow(entry, shell)),
-      total > entries.length &&
-        (alone
-          ? moreButton(`Show older (${amount(total - entries.length)} more)`, showMore)
-          : h("a.more", { href: `#/document/${section}` }, `See all ${amount(total)}`)),
-    )
-  );
-}
-
-function found(entries: readonly Entry[], shell: PageState): Child {
-  if (entries.length === 0)
-    return empty(
-      "Nothing found",
-      "The search matches whole words and their stems, in live entries.",
-    );
+/** With a `limit`, the section is shown alone. */
+function block(section: Section, outline: PageOutline, shell: PageState, limit?: number): Child {
+  const entries = outline.entries.filter(({ id }) => sectionOf(id) === section);
+  const total = isTextSection(section) ? entries.length : outline.counts[section];
+  const start = isTextSection(section)
+    ? total === 0 && formLink(shell, "correct", section, "Write it")
+    : formLink(shell, "add", section, "Add");
   return h(
     "section.card",
-    {},
-    h("h2.card-title", {}, "Found", h("span.note", {}, "nearest first")),
-    entries.map((entry) => entryRow(entry, shell)),
-  );
-}
-
-function nothingIn(section: ListSection, title = `Nothing in ${titleOf(section)}`): Child {
-  return empty(
-    title,
-    "Entries appear here as agents propose them. You can add one too:",
-    `handoff-steward add ${section} "…"`,
+    { "data-key": section },
+    h(
+      "h2.card-title",
+      {},
+      titleOf(section),
+      total !== 1 && h("span.note", {}, total ? `${amount(total)}, newest first` : "nothing yet"),
+      start && h("span.title-action", {}, start),
+    ),
+    entries.map((entry) => entryRow(entry, outline.version, shell)),
+    total > entries.length &&
+      (limit
+        ? moreButton(`Show older (${amount(total - entries.length)} more)`, () =>
+            setParams({ limit: limit + PAGE }),
+          )
+        : h("a.more", { href: hrefOf("document", section) }, `See all ${amount(total)}`)),
   );
 }

@@ -1,15 +1,28 @@
 /** How an entry came to say what it says: each wording, who wrote it, and what replaced it. */
 import { isTextSection, sectionOf, titleOf } from "../../../document/sections.ts";
 import type { Reads } from "../../reads/index.ts";
+import { act, actButton } from "../act.ts";
+import { hrefOf } from "../address.ts";
 import { read } from "../api.ts";
 import { type Child, h } from "../dom.ts";
-import { badge, byline, details, idTag, when, who, words } from "../parts.ts";
-import type { PageView } from "../view.ts";
+import { badge, byline, idTag, when, who, words } from "../parts.ts";
+import type { PageState, PageView } from "../view.ts";
+import { undoDeed } from "./entry-deeds.ts";
+import { entryForm } from "./entry-form.ts";
+import { doubts, entryActions, ownDetails } from "./entry-row.ts";
 
-type Step = Reads["lineage"]["result"][number];
+type Lineage = Reads["lineage"]["result"];
+type Step = Lineage["steps"][number];
 
-function step(entry: Step): Child {
-  const { id, status, reworded, version, retired_at, retired_by, superseded_by, ruled_by } = entry;
+const DEEDS = {
+  restored: "put back by ",
+  cited: "evidence changed by ",
+  confirmed: "confirmed by ",
+};
+
+function step(entry: Step, lineage: Lineage, shell: PageState): Child {
+  const { id, status, reworded, version, retired_at, retired_by, superseded_by } = entry;
+  const { deed, author_ref, ruled_by, retired_why } = entry;
   const live = status === "active" && !reworded;
   return h(
     live ? "li.current" : "li",
@@ -26,29 +39,49 @@ function step(entry: Step): Child {
           when(retired_at),
         ),
     ),
+    retired_why && h(".note", {}, words(`Removed because: ${retired_why}`)),
     words(entry.pieces),
-    details(entry),
-    byline(
-      who(entry.author_ref),
-      when(entry.updated_at),
-      ruled_by && ["ruled by ", who(ruled_by)],
-      h("a", { href: `#/timeline/${version}` }, `version ${version}`),
+    ownDetails(entry),
+    live && lineage.live?.id === id && doubts(lineage.live),
+    h(
+      ".entry-foot",
+      { "data-key": "foot" },
+      byline(
+        deed ? [DEEDS[deed.kind], who(deed.by)] : who(author_ref),
+        when(entry.updated_at),
+        deed && ["words by ", who(author_ref)],
+        ruled_by && ruled_by !== author_ref && ["ruled by ", who(ruled_by)],
+        h("a", { href: `#/timeline/${version}` }, `version ${version}`),
+      ),
+      live && entryActions(id, lineage.version, shell),
     ),
   );
 }
 
-export const lineageView: PageView = async (id = "") => {
-  const steps = await read("lineage", { id });
-  const section = sectionOf(steps[0]?.id ?? "") ?? "goal";
+function headNote({ status, steps }: Lineage): string {
+  if (!status) return "nothing yet";
+  const fate = status === "superseded" ? "replaced" : status;
+  const order = steps.length > 1 && "newest first";
+  return [fate !== "active" && fate, order].filter(Boolean).join(" · ") || "never changed";
+}
+
+export const lineageView: PageView = async (part = "", shell) => {
+  const lineage = await read("lineage", { id: part });
+  const { id, version, live: entry, removed_in, steps } = lineage;
+  const section = sectionOf(id) ?? "goal";
+  const isText = isTextSection(section);
+  const correcting = isText ? `Edit the ${titleOf(section).toLowerCase()}` : `Correct ${id}`;
   return () =>
     h(
       ".stack.reading",
       {},
       h(
         "a",
-        { href: `#/document/${isTextSection(section) ? "" : section}` },
-        `← ${isTextSection(section) ? "Document" : titleOf(section)}`,
+        { href: hrefOf("document", isText ? "" : section) },
+        `← ${isText ? "Document" : titleOf(section)}`,
       ),
+      entryForm({ mode: "correct", title: correcting, target: id, entry, version }, shell),
+      entryForm({ mode: "replace", title: `Replace ${id}`, target: id, entry, version }, shell),
       h(
         "section.card",
         {},
@@ -56,9 +89,20 @@ export const lineageView: PageView = async (id = "") => {
           "h2.card-title",
           {},
           `Lineage of ${id}`,
-          h("span.note", {}, steps.length > 1 ? "newest first" : "never changed"),
+          h("span.note", {}, headNote(lineage)),
+          removed_in !== undefined &&
+            h(
+              "span.title-action",
+              {},
+              actButton("Put it back", () => act(shell, undoDeed(id, removed_in))),
+            ),
         ),
-        h("ol.lineage", {}, steps.map(step)),
+        steps.length > 0 &&
+          h(
+            "ol.lineage",
+            {},
+            steps.map((one) => step(one, lineage, shell)),
+          ),
       ),
     );
 };

@@ -115,7 +115,7 @@ browserTest("a finding is mended or dismissed, and a replacement on trust undone
   }
   for (const name of ["gone", "ignored"]) rmSync(path(name));
   writeFileSync(path("changed"), "another");
-  await sandbox.ok(["config", "replacements", "trust"]);
+  await sandbox.ok(["config", "set", "replacements", "trust"]);
   await agent("add", { section: "decisions", text: "The queue runs on Kafka" });
   const rival = { section: "decisions", text: "The queue runs on NATS", replaces: ["D-1"] };
   await agent("add", rival, "gemini");

@@ -5,13 +5,10 @@ import type { Sql } from "../../store/sql.ts";
 import { changeBefore, type EscalationRecord } from "../fold/escalations.ts";
 import { closedSides, fateOf, type Side, type Sides, sideOf } from "./case-sides.ts";
 import { briefOf } from "./escalation-brief.ts";
-import { rollbackOf } from "./undone.ts";
 
 export interface ClosedCase extends Sides {
   /** What the ruling put into the document, where that is not simply the proposed words. */
   enacted?: Side;
-  /** The version in which a rollback undid the ruling, if it is still undone. */
-  rolled_back_in?: number;
 }
 
 export function closedCase(
@@ -27,15 +24,14 @@ export function closedCase(
   const brief = briefOf(sql, record, change ? left - 1 : left);
   const sides = closedSides(sql, brief, left);
   if (!change) return sides;
-  const rolled_back_in = rollbackOf(sql, change)?.version;
   const placed = change.put[0] && entryAt(sql, change.put[0].id, left);
-  if (!placed || brief.successor) return { ...sides, rolled_back_in };
+  if (!placed || brief.successor) return sides;
   const isAmended = closing.outcome === "amended";
   const since = fateOf(sql, placed);
   if (!isAmended && placed.text === brief.proposal?.text) {
     const challenger = sides.challenger && { ...sides.challenger, since };
-    return { ...sides, challenger, rolled_back_in };
+    return { ...sides, challenger };
   }
   const enacted = sideOf(placed, isAmended ? "Went live, as amended" : "Went live", since);
-  return { ...sides, enacted, rolled_back_in };
+  return { ...sides, enacted };
 }

@@ -3,14 +3,17 @@ import type { EscalationBrief } from "./escalation-brief.ts";
 
 export interface CaseHeadline {
   headline: string;
-  /** The last sentence of the brief's message, where that names a command. */
+  /** The sentence of the brief's message that names a command. */
   advice?: string;
 }
 
-/** A notice's message is logged whole. It may quote a task's title, so only its end is read. */
-const ADVICE = /^(.*\.) ((?:`handoff-steward |[A-Z][a-z ]+: handoff-steward )[^"]*)$/s;
+/** A notice's message is logged whole. It may quote a task's title, which is passed over. */
+const ADVICE =
+  / (`handoff-steward [^.]+\.|[A-Z][a-z ]+: handoff-steward(?: (?:T-\d+|[a-z\d-]+))+)(?=[^"]*$)/;
 
 export function headlineOf({ message }: Pick<EscalationBrief, "message">): CaseHeadline {
-  const [, headline = message, advice] = ADVICE.exec(message) ?? [];
-  return { headline, advice: advice?.replace(/: (handoff-steward .*)$/, ": `$1`") };
+  return {
+    headline: message.replace(ADVICE, ""),
+    advice: ADVICE.exec(message)?.[1]?.replace(/: (handoff-steward .*)$/, ": `$1`"),
+  };
 }

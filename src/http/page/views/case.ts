@@ -86,6 +86,7 @@ function outcome(
     "footer.outcome",
     {},
     h("strong", {}, `Settled: ${outcome === "coexist" ? "both stand" : outcome}`),
+    chosen.brief.rolled_back_in !== undefined && badge("since rolled back", "held"),
     byline(
       by && who(by),
       via && VIA[via],
@@ -151,8 +152,6 @@ export function caseCard(chosen: ShownCase, open: readonly string[], shell: Page
     ),
     chosen.enacted && h(".sides", {}, h("div", {}, side(chosen.enacted, "enacted"))),
     chosen.left && h("p.left", {}, chosen.left),
-    chosen.rolled_back_in &&
-      h("p.left", {}, `This ruling was rolled back in version ${chosen.rolled_back_in}.`),
     judgement(chosen),
     brief.ruling ? outcome(chosen, brief.ruling, next, shell) : rulingBar(chosen, next, shell),
   );

@@ -125,6 +125,7 @@ browserTest("a finding is mended or dismissed, and a replacement on trust undone
   await page.sees("Updated F-1", "#notice");
   expect((await show("F-1")).evidence).toBeUndefined();
   await press("It still holds");
+  await page.sees("Already there as F-2", "#notice");
   await press("Dismiss", '[data-key="missing_evidence F-3"]');
   await page.sees("Nothing is stale");
   expect((await show("F-3")).evidence).toEqual(["ignored.ts"]);

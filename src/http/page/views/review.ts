@@ -30,10 +30,11 @@ function mendButtons(mend: Mend, base: number, shell: PageState): Child {
     case "cite": {
       const { id, evidence, drop_evidence } = mend;
       const input = { target: id, evidence, drop_evidence };
-      const again = drop_evidence.length > 0 ? "Cite the new path" : "It still holds";
+      const sighting = drop_evidence.length === 0;
+      const again = sighting ? "It still holds" : "Cite the new path";
       return [
         actButton(evidence.length > 0 ? again : "Drop the citation", () =>
-          change(shell, { command: "update", input, base }),
+          change(shell, { command: "update", input, base, sighting }),
         ),
         formLink(shell, "correct", id, `Correct ${id}`),
       ];

@@ -21,7 +21,7 @@ export interface ReviewFinding {
 }
 
 /** What a finding's command does, for a door that must not run a line of shell. */
-export type Mend =
+export type FindingMend =
   | { action: "cite"; id: string; evidence: string[]; drop_evidence: string[] }
   | { action: "remove"; ids: string[] }
   | { action: "rewrite_state" }
@@ -31,7 +31,7 @@ export type Mend =
 /** A finding with a digest of what it rests on. A dismissal lasts while that stays the same. */
 export interface Rot extends ReviewFinding {
   facts: string;
-  mend: Mend;
+  mend: FindingMend;
 }
 
 export function factsOf(...facts: unknown[]): string {

@@ -20,6 +20,17 @@ export function changeOf(sql: Sql, id: string, version: number): LoggedChange | 
   return seq ? eventAt<"document_changed">(sql, seq) : undefined;
 }
 
+/** The replacements that were made on trust and not undone, newest first. */
+export function trustedChanges(sql: Sql, limit: number): LoggedChange[] {
+  const query = `SELECT seq FROM revisions
+    JOIN mentions ON mentions.id = json ->> 'id' JOIN events USING (seq)
+    WHERE NOT live AND json ->> 'status' = 'superseded' AND type = 'document_changed'
+      AND payload ->> 'version' = version AND payload ->> '$.trusted[0].id' = mentions.id
+      AND version = (SELECT max(version) FROM revisions AS later WHERE place = revisions.place)
+    ORDER BY seq DESC LIMIT ?`;
+  return sql.column<number>(query, limit).map((seq) => eventAt<"document_changed">(sql, seq));
+}
+
 /** Why undoing the change would now lose something, if it would. */
 export function undoObstacle(sql: Sql, change: LoggedChange): string | undefined {
   return changedEntry(sql, change, undoing(sql, change));

@@ -1,4 +1,4 @@
-/** Every state that an entry and its forebears and successors have had, and who brought it about. */
+/** Every state of an entry, its forebears and its successors, and who brought it about. */
 import * as z from "zod/mini";
 import { type Entry, sameContent, sameWords } from "../../document/entry.ts";
 import {

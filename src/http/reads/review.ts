@@ -1,10 +1,9 @@
 /** What deserves a second look: stale notes, and decisions that were replaced with no ruling. */
 import * as z from "zod/mini";
 import { currentVersion, latestEntry, liveEntry } from "../../document/queries.ts";
-import { undoObstacle } from "../../gate/rulings/undo-version.ts";
+import { trustedChanges, undoObstacle } from "../../gate/rulings/undo-version.ts";
 import { defineOperation } from "../../operations/operation.ts";
 import { openRot } from "../../review/findings.ts";
-import { eventAt } from "../../store/log.ts";
 import * as field from "../../text/fields.ts";
 import { oneLine } from "../../text/text.ts";
 import { proposalBehind } from "./annotated.ts";
@@ -43,15 +42,8 @@ export const findings = defineOperation({
 
 /** The replacements that were made on trust and not undone, newest first. */
 export const trusted = pageRead("trusted", limited, (sql, { limit }) => {
-  const query = `SELECT seq FROM revisions
-    JOIN mentions ON mentions.id = json ->> 'id' JOIN events USING (seq)
-    WHERE NOT live AND json ->> 'status' = 'superseded' AND type = 'document_changed'
-      AND payload ->> 'version' = version AND payload ->> '$.trusted[0].id' = mentions.id
-      AND version = (SELECT max(version) FROM revisions AS later WHERE place = revisions.place)
-    ORDER BY seq DESC LIMIT ?`;
-  const seqs = sql.column<number>(query, limit + 1);
-  const shown = seqs.slice(0, limit).map((seq) => {
-    const change = eventAt<"document_changed">(sql, seq);
+  const made = trustedChanges(sql, limit + 1);
+  const shown = made.slice(0, limit).map((change) => {
     const { version, author, at, put, retire } = change;
     return {
       version,
@@ -63,5 +55,5 @@ export const trusted = pageRead("trusted", limited, (sql, { limit }) => {
       obstacle: undoObstacle(sql, change),
     };
   });
-  return { more: seqs.length > limit, shown };
+  return { more: made.length > limit, shown };
 });

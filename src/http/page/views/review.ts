@@ -1,5 +1,5 @@
 /** Notes that have gone stale, and replacements made on trust, each with a button that mends it. */
-import type { Mend } from "../../../review/finding.ts";
+import type { FindingMend } from "../../../review/finding.ts";
 import type { Reads } from "../../reads/index.ts";
 import { act, actButton, type DeedReport } from "../act.ts";
 import { countParam, setParams } from "../address.ts";
@@ -25,7 +25,7 @@ async function recheck(by: string): Promise<DeedReport> {
   return { text: "The judge found no clash." };
 }
 
-function mendButtons(mend: Mend, base: number, shell: PageState): Child {
+function mendButtons(mend: FindingMend, base: number, shell: PageState): Child {
   switch (mend.action) {
     case "cite": {
       const { id, evidence, drop_evidence } = mend;

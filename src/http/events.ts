@@ -8,6 +8,7 @@ import type { Store } from "../store/store.ts";
 import { badInput, explain } from "../system/errors.ts";
 import * as field from "../text/fields.ts";
 import { jsonLine } from "../text/output.ts";
+import { attend } from "./attend.ts";
 import { streamReply } from "./replies.ts";
 
 export const EVENTS_TYPE = "text/event-stream";
@@ -32,18 +33,27 @@ export function eventsReply(
   const since = field.parse(sinceField, given, hint, () => (resumed ? "Last-Event-ID" : "since"));
   if (since > head) throw badInput("unknown_event", `This store has no event ${since}.`, hint);
   const gone = new AbortController();
-  const frames = follow(store, since, () => stopping.aborted || gone.signal.aborted);
+  // Only browsers send this header, and the page holds its stream only while it is on screen.
+  const isPage = request.headers.has("sec-fetch-site");
+  const frames = follow(store, since, isPage, () => stopping.aborted || gone.signal.aborted);
   return streamReply(EVENTS_TYPE, frames, () => gone.abort());
 }
 
-async function* follow(store: Store, since: number, ended: () => boolean): AsyncGenerator<string> {
+async function* follow(
+  store: Store,
+  since: number,
+  isPage: boolean,
+  ended: () => boolean,
+): AsyncGenerator<string> {
   // An id without data is no event, but a client that is cut off before its first one then knows
   // where to resume.
   yield `id: ${since}\n\n`;
   let [seq, spokeAt] = [since, Date.now()];
+  let { behind } = store;
   while (!ended()) {
     let frames: string[];
     try {
+      if (isPage) attend(store);
       const rows = store.read((sql) => rowsAfter(sql, seq, EVENTS_AT_ONCE), {
         patienceMs: POLL_MS,
       });
@@ -54,6 +64,9 @@ async function* follow(store: Store, since: number, ended: () => boolean): Async
       if (error.code !== "busy") return yield `event: failure\ndata: ${jsonLine(error)}\n`;
       frames = [];
     }
+    // The loss or the return of a home is no event, yet the page must read again to show it.
+    if (isPage && store.behind !== behind) frames.push(": home\n\n");
+    behind = store.behind;
     if (frames.length > 0 || Date.now() - spokeAt > KEEP_ALIVE_MS) {
       yield frames.join("") || ": still here\n\n";
       spokeAt = Date.now();

@@ -1,52 +1,23 @@
 import { afterAll, test } from "bun:test";
-import { type Browser, chromium, firefox } from "playwright-core";
+import { type Browser, chromium } from "playwright-core";
 import { Sandbox } from "./sandbox.ts";
 import { lacks } from "./tools.ts";
 
-const find = (...names: string[]) => names.map((name) => Bun.which(name)).find(Boolean);
+const executablePath = ["chromium", "chromium-browser", "google-chrome"]
+  .map((name) => Bun.which(name))
+  .find(Boolean);
 
-/** Firefox resolves no name, so it fetches nothing for itself. The page is at an address. */
-const NO_BACKGROUND_NETWORK = {
-  "network.dns.disabled": true,
-  "network.trr.mode": 5,
-  "network.proxy.type": 0,
-  "network.captive-portal-service.enabled": false,
-  "network.connectivity-service.enabled": false,
-  "app.normandy.enabled": false,
-  "browser.region.update.enabled": false,
-  "dom.push.connection.enabled": false,
-  "media.gmp-manager.updateEnabled": false,
-};
-
-const ENGINES = {
-  Chromium: {
-    executablePath: find("chromium", "chromium-browser", "google-chrome"),
-    launch: (options) => chromium.launch(options),
-  },
-  Firefox: {
-    executablePath: find("firefox-esr", "firefox"),
-    // This channel drives an ordinary Firefox over WebDriver BiDi, and not Playwright's own build.
-    launch: (options) =>
-      firefox.launch({
-        ...options,
-        channel: "moz-firefox",
-        firefoxUserPrefs: NO_BACKGROUND_NETWORK,
-      }),
-  },
-};
-
-/** One browser for a file's tests. */
-export function useBrowser(engine: keyof typeof ENGINES = "Chromium") {
-  const { executablePath, launch } = ENGINES[engine];
+/** One Chromium for a file's tests. */
+export function useBrowser() {
   let launched: Promise<Browser> | undefined;
-  afterAll(async () => (await launched)?.close(), 60_000);
+  afterAll(async () => (await launched)?.close());
 
   /**
    * Opens an address in a new profile. Leaving the scope fails the test if the page threw or looked
    * elsewhere.
    */
   async function visit(address: string, options: Parameters<Browser["newContext"]>[0] = {}) {
-    launched ??= launch({ executablePath, env: new Sandbox().env });
+    launched ??= chromium.launch({ executablePath, env: new Sandbox().env });
     const context = await (await launched).newContext(options);
     const page = await context.newPage();
     const faults: string[] = [];
@@ -74,5 +45,5 @@ export function useBrowser(engine: keyof typeof ENGINES = "Chromium") {
       },
     });
   }
-  return { visit, browserTest: test.skipIf(lacks(engine, executablePath)) };
+  return { visit, browserTest: test.skipIf(lacks("Chromium", executablePath)) };
 }

@@ -12,7 +12,9 @@ browserTest("a judge goes down and comes back while a case is open", async () =>
   const sandbox = await Sandbox.withStore(jev.env);
   await sandbox.ok(["config", "set", "unjudged", "hold"]);
   await sandbox.ok(["add", "decisions", "Encode on the server"]);
-  jev.conflict = (proposed) => (proposed.includes("browser") ? 0.9 : 0.02);
+  await sandbox.ok(["add", "decisions", "Short clips are free"]);
+  jev.conflict = (proposed, question) =>
+    proposed.includes("browser") && question.includes("on the server") ? 0.9 : 0.02;
   await sandbox.run(["add", "decisions", "Encode in the browser"]);
   await using server = await Served.start(sandbox);
   await using page = await visit(server.link);
@@ -24,7 +26,10 @@ browserTest("a judge goes down and comes back while a case is open", async () =>
   jev.fault = "unavailable";
   await page.keyboard.press("Control+Enter");
   await page.sees("The judge gave no answer", "#notice");
-  expect(await decisions(sandbox)).toEqual(["Encode in the browser for short clips"]);
+  expect(await decisions(sandbox)).toEqual([
+    "Short clips are free",
+    "Encode in the browser for short clips",
+  ]);
 
   // What only the outage held settles by itself, and takes no half-typed words with it.
   await sandbox.run(["add", "decisions", "Keep the originals"]);
@@ -33,11 +38,14 @@ browserTest("a judge goes down and comes back while a case is open", async () =>
   await amend(page, " for a");
   jev.fault = undefined;
   await sandbox.run(["recheck"]);
-  await page.sees("Settled", "article");
+  await page.sees("these words of yours were not sent");
   await page.keyboard.type(" week, as a backup");
   expect(await button(page, /^Accept/).count()).toBe(0);
-  expect(await page.locator("textarea").inputValue()).toStartWith("Keep the originals for a");
+  expect(await page.locator("textarea").inputValue()).toBe(
+    "Keep the originals for a week, as a backup",
+  );
   expect(await decisions(sandbox)).toEqual([
+    "Short clips are free",
     "Encode in the browser for short clips",
     "Keep the originals",
   ]);

@@ -76,7 +76,7 @@ async function playThrough([here, there], away: () => unknown, back: () => unkno
 
   await back();
   await here.ok(["sync"]);
-  await page.getByText("may be behind").waitFor({ state: "detached" });
+  await page.getByText("Live", { exact: true }).waitFor();
   const settled = ["accepted machine-0 page", "rejected Grace script", undefined];
   expect(await rulings(there)).toEqual([...settled, undefined]);
 

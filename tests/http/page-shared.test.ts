@@ -78,11 +78,13 @@ async function playThrough([here, there], away: () => unknown, back: () => unkno
   await here.ok(["sync"]);
   await page.getByText("Live", { exact: true }).waitFor();
   const settled = ["accepted machine-0 page", "rejected Grace script", undefined];
-  expect(await rulings(there)).toEqual([...settled, undefined]);
+  // Grace's own change to D-3 is logged as a fifth ruling.
+  const graces = "accepted Grace script";
+  expect(await rulings(there)).toEqual([...settled, undefined, graces]);
 
   await page.locator("textarea").press("Control+Enter");
   await page.sees("is amended");
-  expect(await rulings(there)).toEqual([...settled, "amended machine-0 page"]);
+  expect(await rulings(there)).toEqual([...settled, "amended machine-0 page", graces]);
   expect(await decisions(there)).toContain("The gate is blue, like the door");
 }
 

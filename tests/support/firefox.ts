@@ -63,10 +63,10 @@ export async function openFirefox(address: string) {
     return result;
   }
 
-  /** Waits for the first such element that shows the words. */
+  /** Waits for the first such element that holds the words. */
   async function find(selector: string, words: string) {
     const first = (among, text) =>
-      [...document.querySelectorAll(among)].find((one) => one.innerText.includes(text));
+      [...document.querySelectorAll(among)].find((one) => one.textContent.includes(text));
     let sharedId: string | undefined;
     await until(async () => {
       ({ sharedId } = await inPage(first, selector, words));

@@ -23,6 +23,8 @@ const VIEWS = {
   task: "tasks/T-2",
   handoffs: "handoffs",
   messages: "messages",
+  news: "news",
+  sharing: "sharing",
 };
 
 const { values, positionals } = parseArgs({

@@ -23,6 +23,13 @@ firefoxTest("in Firefox a person signs in, follows, rules, undoes and amends", a
   await clash(sandbox, "door");
   await page.sees("The door is blue", "main");
 
+  await page.click("header a", "since your last visit");
+  await page.sees("Since your last visit", "main");
+  await page.goTo(`${server.url}/#/sharing`);
+  await page.sees("Not shared", "main");
+  await page.goTo(`${server.url}/#/document/D-1`);
+  await page.sees("The door is red", "main");
+
   const views = {
     Document: "The door is red",
     Review: "paint.md",

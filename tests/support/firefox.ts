@@ -49,7 +49,9 @@ export async function openFirefox(address: string) {
   await send("session.new", { capabilities: {} });
   await send("session.subscribe", { events: ["log.entryAdded"] });
   const { context } = await send("browsingContext.create", { type: "tab" });
-  await send("browsingContext.navigate", { context, url: address, wait: "complete" });
+  const goTo = (url: string) =>
+    send("browsingContext.navigate", { context, url, wait: "complete" });
+  await goTo(address);
 
   /** Runs a function of strings in the page, and returns its result in BiDi's form. */
   async function inPage(job: (...words: string[]) => unknown, ...words: string[]) {
@@ -81,6 +83,7 @@ export async function openFirefox(address: string) {
   const up = (value: string) => ({ type: "keyUp", value });
 
   return {
+    goTo,
     sees: (words: string, within = "body") => find(within, words),
     address: async () => (await inPage(() => location.href)).value,
     async click(selector: string, words: string) {

@@ -35,10 +35,10 @@ export const WORTH_TELLING = `type NOT IN ('proposal_submitted', 'messages_read'
   AND (type <> 'escalation_opened' OR payload ->> 'reason' <> 'one_step')
   AND (type <> 'proposal_decided' OR payload ->> 'action' = 'reject')`;
 
-function changeTitle(
-  sql: Sql,
-  { put, retire, rollback_to, redacted, reopened, version }: EventOf<"document_changed">,
-): string {
+function changeTitle(sql: Sql, change: EventOf<"document_changed">): string {
+  const { put, retire, rollback_to, redacted, reopened, reverted, undone, version } = change;
+  if (undone) return "Undid an import";
+  if (reverted !== undefined) return `Undid version ${reverted}`;
   if (reopened) return `Undid the ruling on ${reopened}`;
   if (redacted) return `Redacted ${redacted}`;
   if (rollback_to !== undefined) return `Rolled back to version ${rollback_to}`;

@@ -41,8 +41,10 @@ export const reviewView = {
           JSON.stringify({ ...sighting, branch, commit }),
         );
       }
-    } else if (event.type === "proposal_decided" && event.entry && !event.escalation) {
-      place(sql, event.proposal, event.entry, event.version);
+    } else if (event.type === "proposal_decided" && event.entry) {
+      // A person's own change names a case too, and is not held.
+      const isHeld = event.escalation && event.action === "escalate";
+      if (!isHeld) place(sql, event.proposal, event.entry, event.version);
     } else if (event.type === "document_changed" && event.proposal && event.escalation) {
       if (event.put[0]) place(sql, event.proposal, event.put[0].id, event.version);
     }

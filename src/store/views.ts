@@ -8,7 +8,7 @@ import { SEARCH_SCHEMA } from "./search.ts";
 import type { Sql } from "./sql.ts";
 
 /** Raise it when a table, a fold or the index terms change. Older views are rebuilt on opening. */
-export const VIEWS_VERSION = 4;
+export const VIEWS_VERSION = 5;
 
 /** The views of release 0.1.0. A format-1 store keeps them, so that both can use it. */
 const FORMAT_1_VIEWS = 2;

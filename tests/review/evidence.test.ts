@@ -59,6 +59,15 @@ test("a finding's file has changed when its bytes have, until that is dismissed"
   expect(await p.steward.verify()).toMatchObject({ ok: true });
 });
 
+test("a person who cites a changed file again settles its finding", async () => {
+  await using p = await project();
+  await p.add("evidence_log", "The limit is low", "src/limiter.ts");
+  p.box.write("src/limiter.ts", "export const limit = 80;\n");
+  expect(await p.found()).toEqual(["changed_evidence F-1"]);
+  await p.steward.update({ target: "F-1", evidence: ["src/limiter.ts"], by: "Ada" });
+  expect(await p.found()).toEqual([]);
+});
+
 test("a file is looked for on its entry's own branch or worktree", async () => {
   await using p = await project();
   p.sh("git worktree add -b side ../side; git checkout -b feat; save src/feat.ts 'new feature'");

@@ -13,12 +13,10 @@ export interface OwnChange {
   input: object;
   /** The version that was on screen. What has changed since is merged or held, never lost. */
   base: number;
-  /** It only cites files again, which changes nothing and so is no ruling. */
-  sighting?: boolean;
 }
 
-export function send({ command, input, base, sighting }: OwnChange, by: string): Promise<Verdict> {
-  return call(`/v1/${command}`, { ...input, base, by: sighting ? undefined : by, as: by });
+export function send({ command, input, base }: OwnChange, by: string): Promise<Verdict> {
+  return call(`/v1/${command}`, { ...input, base, by, as: by });
 }
 
 export function undoDeed(id: string, version: number): Deed {

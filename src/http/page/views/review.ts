@@ -30,11 +30,10 @@ function mendButtons(mend: FindingMend, base: number, shell: PageState): Child {
     case "cite": {
       const { id, evidence, drop_evidence } = mend;
       const input = { target: id, evidence, drop_evidence };
-      const sighting = drop_evidence.length === 0;
-      const again = sighting ? "It still holds" : "Cite the new path";
+      const again = drop_evidence.length === 0 ? "It still holds" : "Cite the new path";
       return [
         actButton(evidence.length > 0 ? again : "Drop the citation", () =>
-          change(shell, { command: "update", input, base, sighting }),
+          change(shell, { command: "update", input, base }),
         ),
         formLink(shell, "correct", id, `Correct ${id}`),
       ];

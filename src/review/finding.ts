@@ -25,7 +25,7 @@ export type FindingMend =
   | { action: "cite"; id: string; evidence: string[]; drop_evidence: string[] }
   | { action: "remove"; ids: string[] }
   | { action: "rewrite_state" }
-  | { action: "release"; id: string }
+  | { action: "release"; id: string; claim: number }
   | { action: "recheck" };
 
 /** A finding with a digest of what it rests on. A dismissal lasts while that stays the same. */

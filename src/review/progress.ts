@@ -59,12 +59,15 @@ function staleState(sql: Sql): Rot[] {
 interface SilentClaim {
   number: number;
   holder: string;
+  claim: number;
   renewed: number;
 }
 
+const CLAIM = "number, holder, json ->> 'claim' AS claim, renewed";
+
 /** A lease that has lapsed is no longer renewed, so the latest events speak for its holder. */
 function silentByStamps(sql: Sql, since: Date): SilentClaim[] {
-  const query = `SELECT number, holder, renewed FROM tasks
+  const query = `SELECT ${CLAIM} FROM tasks
     WHERE state = 'in_progress' AND renewed <= ?
       AND holder NOT IN (SELECT author FROM events WHERE seq > ? AND at > ?)
     ORDER BY number`;
@@ -75,7 +78,7 @@ function silentByStamps(sql: Sql, since: Date): SilentClaim[] {
 /** The same, where the stamps are of several clocks. */
 function silentByArrivals(sql: Sql, since: Date, timeOf: EventTime): SilentClaim[] {
   const renewals = renewalTimes(sql, timeOf);
-  const claims = "SELECT number, holder, renewed FROM tasks WHERE state = 'in_progress' ORDER BY 1";
+  const claims = `SELECT ${CLAIM} FROM tasks WHERE state = 'in_progress' ORDER BY 1`;
   const last = "SELECT seq, at FROM events WHERE seq > ? AND author = ? ORDER BY seq DESC LIMIT 1";
   return sql.all<SilentClaim>(claims).filter(({ number, holder }) => {
     if ((renewals.get(number) ?? Number.POSITIVE_INFINITY) > since.getTime()) return false;
@@ -89,14 +92,14 @@ function silentClaims(sql: Sql, now: Date): Rot[] {
   const timeOf = eventTimes(sql, now);
   return (timeOf ? silentByArrivals(sql, since, timeOf) : silentByStamps(sql, since))
     .map(({ number, ...claim }) => ({ id: `T-${number}`, ...claim }))
-    .map(({ id, holder, renewed }) => ({
+    .map(({ id, holder, claim, renewed }) => ({
       kind: "silent_claim",
       ids: [id],
       message:
         `${id} was claimed by ${oneLine(holder, 60)}, who has written nothing for ` +
         "over an hour. A person can free it.",
       command: commandOf("task", "release", id, "--force", "--by", "NAME"),
-      mend: { action: "release", id },
+      mend: { action: "release", id, claim },
       facts: factsOf(holder, renewed),
     }));
 }

@@ -1,6 +1,7 @@
 import { expect } from "bun:test";
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { Steward } from "../../src/index.ts";
 import { useBrowser } from "../support/browser.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { Served } from "../support/server.ts";
@@ -135,6 +136,27 @@ browserTest("a finding is mended or dismissed, and a replacement on trust undone
   expect(await page.locator(".finding").count()).toBe(0);
   expect([(await show("D-1")).status, (await show("D-2")).status]).toEqual(["active", "removed"]);
   expect((await agent("add", rival, "gemini")).action).toBe("escalate");
+});
+
+browserTest("Free ends the silent claim that was shown, and no later one", async () => {
+  await using world = await open();
+  const { sandbox, server, page, agent, go, press } = world;
+  const env = { ...sandbox.environment, now: () => new Date(Date.now() - 70 * 60_000) };
+  const dead = new Steward({ author: "dead", env });
+  for (const title of ["Encode", "Upload"])
+    await dead.taskClaim({ id: (await dead.taskAdd({ title })).id });
+  await dead.close();
+  await go("review");
+  await press("Free T-1");
+  await page.sees("T-1 is free again", "#notice");
+
+  await page.route(`${server.url}/v1/task/release`, async (route) => {
+    await agent("task/claim", { id: "T-2" });
+    await route.continue();
+  });
+  await press("Free T-2");
+  await page.sees("T-2 has changed meanwhile", "#notice");
+  expect((await sandbox.ok(["task", "show", "T-2"])).holder).toBe("codex");
 });
 
 browserTest("a lineage gives each step its own author, reason and basis", async () => {

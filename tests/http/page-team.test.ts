@@ -1,4 +1,5 @@
 import { expect } from "bun:test";
+import { rmSync, truncateSync } from "node:fs";
 import { useBrowser } from "../support/browser.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { Served } from "../support/server.ts";
@@ -70,6 +71,12 @@ browserTest("the board says what was returned, what lapsed, and why a task is st
     "✕ does not hold up",
     "✕ changed",
   ]);
+  truncateSync(sandbox.write("audit.md", ""), 300 << 20);
+  await page.reload();
+  await page.sees("has changed since the return");
+  rmSync(sandbox.write("audit.md", ""));
+  await page.reload();
+  await page.sees("✕ not found");
 
   await sandbox.ok(["config", "set", "lease_seconds", "1"]);
   await Bun.sleep(1000);

@@ -3,18 +3,31 @@
  * against the log.
  */
 
-import { checkPath, describeFault, type FileFault, type FileScope } from "../../evidence/files.ts";
+import {
+  type CheckedFile,
+  checkPath,
+  describeFault,
+  type FileFault,
+  type FileScope,
+} from "../../evidence/files.ts";
 import { findProposal } from "../../gate/fold/proposals.ts";
 import type { EventOf } from "../../store/events.ts";
 import type { Sql } from "../../store/sql.ts";
 import type { Store } from "../../store/store.ts";
+import { StewardError, systemCode } from "../../system/errors.ts";
 import { numberOf } from "../../text/ids.ts";
 import type { DispatchRecord } from "./chain.ts";
 import { rootOf } from "./dispatch.ts";
 import { type ClaimedWrite, pathInKey, type Target } from "./fold.ts";
 
 export interface ReceiptProblem {
-  code: FileFault | "changed" | "missing_target" | "reused_receipt" | "unknown_receipt";
+  code:
+    | FileFault
+    | "changed"
+    | "unreadable"
+    | "missing_target"
+    | "reused_receipt"
+    | "unknown_receipt";
   message: string;
   target?: Target;
   path?: string;
@@ -44,19 +57,22 @@ export function fileProblems(writes: readonly ClaimedWrite[], scope: FileScope):
       { code, path, message: describeFault(path, code) },
     ];
     if (write.reason && write.reason !== "wrong_worktree") return fault(write.reason);
-    const now = checkPath(path, { ...scope, from: scope.root });
+    const changed: ReceiptProblem[] = [
+      { code: "changed", path, message: `${JSON.stringify(path)} has changed since the return.` },
+    ];
+    let now: CheckedFile;
+    try {
+      now = checkPath(path, { ...scope, from: scope.root });
+    } catch (error) {
+      // It was within the limit at the return.
+      if (error instanceof StewardError && error.code === "too_large") return changed;
+      if (!systemCode(error)) throw error;
+      return [{ code: "unreadable", path, message: `${JSON.stringify(path)} cannot be read.` }];
+    }
     // What was written in another worktree counts once it has been brought over.
     if (!now.reason && now.sha256 === write.sha256) return [];
     const reason = write.reason ?? now.reason;
-    return reason
-      ? fault(reason)
-      : [
-          {
-            code: "changed",
-            path,
-            message: `${JSON.stringify(path)} has changed since the return.`,
-          },
-        ];
+    return reason ? fault(reason) : changed;
   });
 }
 

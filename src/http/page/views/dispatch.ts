@@ -6,7 +6,11 @@ import type { ShownDispatch } from "../../reads/tasks.ts";
 import { type Child, h } from "../dom.ts";
 import { badge, byline, codes, facts, idTag, when, who, words } from "../parts.ts";
 
-const FAULTS: Record<string, string> = { absent: "not found", changed: "changed" };
+const FAULTS: Record<string, string> = {
+  absent: "not found",
+  changed: "changed",
+  unreadable: "unreadable",
+};
 
 export function packetSheet(dispatch: ShownDispatch): Child {
   return h(

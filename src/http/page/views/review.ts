@@ -9,6 +9,7 @@ import { amount, badge, byline, empty, idTag, moreButton, when, who, words } fro
 import type { PageState, PageView } from "../view.ts";
 import { change, undoDeed } from "./entry-deeds.ts";
 import { formLink } from "./entry-form.ts";
+import { movedOn } from "./task-actions.ts";
 
 const PAGE = 50;
 
@@ -50,11 +51,12 @@ function mendButtons(mend: FindingMend, base: number, shell: PageState): Child {
     case "rewrite_state":
       return formLink(shell, "correct", "current_state", "Rewrite the current state");
     case "release": {
+      const { id, claim } = mend;
       const write = async (by: string): Promise<string> => {
-        await call("/v1/task/release", { id: mend.id, force: true, by, as: by });
-        return `${mend.id} is free again.`;
+        await call("/v1/task/release", { id, claim, force: true, by, as: by });
+        return `${id} is free again.`;
       };
-      return actButton(`Free ${mend.id}`, () => act(shell, { write }));
+      return actButton(`Free ${id}`, () => act(shell, { write, explain: movedOn(id) }));
     }
     case "recheck":
       return actButton("Ask the judge now", () =>

@@ -5,9 +5,9 @@
 
 import { visible } from "../../../text/text.ts";
 import type { ShownTask } from "../../reads/tasks.ts";
-import { act, actButton, type DeedReport } from "../act.ts";
+import { act, actButton, type Deed } from "../act.ts";
 import { type AddressParams, address, countParam, param, setParams } from "../address.ts";
-import { type ApiError, call } from "../api.ts";
+import { call } from "../api.ts";
 import { type Child, h } from "../dom.ts";
 import { draft, draftField, dropDraft } from "../drafts.ts";
 import { amount, announce, idTag, who } from "../parts.ts";
@@ -97,12 +97,16 @@ function freeing(task: ShownTask): Step {
   };
 }
 
-function form(id: string, step: Step, shell: PageState): Child {
-  const key = `${step.name} ${id}`;
-  const explain = ({ code }: ApiError): DeedReport | undefined =>
+/** Words for a refusal that only means that the screen was behind. */
+export function movedOn(id: string): Deed["explain"] {
+  return ({ code }) =>
     ["not_held", "already_closed", "is_dispatch"].includes(code)
       ? { text: `${id} has changed meanwhile, so nothing was done.`, tone: "held" }
       : undefined;
+}
+
+function form(id: string, step: Step, shell: PageState): Child {
+  const key = `${step.name} ${id}`;
   const submit = async (): Promise<void> => {
     const reason = draft(shell, key)?.trim() || undefined;
     if (step.needsReason && !reason) {
@@ -115,7 +119,7 @@ function form(id: string, step: Step, shell: PageState): Child {
       if (address().part === id) setParams(NO_FORM);
       return report;
     };
-    await act(shell, { write, explain });
+    await act(shell, { write, explain: movedOn(id) });
   };
   const label = step.needsReason ? "Reason" : "Reason, if you like";
   return h(

@@ -1,7 +1,6 @@
 /** Cited files that are gone or have changed. Each is judged on the branch where it was cited. */
 import { isAbsolute, join } from "node:path";
 import type { Entry } from "../document/entry.ts";
-import { wordedAt } from "../document/queries.ts";
 import {
   citedPath,
   insideProject,
@@ -17,6 +16,7 @@ import { commandOf, factsOf, type Rot } from "./finding.ts";
 import { type PlacedSighting, sightingsAmong } from "./fold.ts";
 import type { Repository } from "./repository.ts";
 import type { Survey } from "./survey.ts";
+import { writtenAt } from "./written.ts";
 
 export interface Citation extends Checkout {
   id: string;
@@ -52,7 +52,7 @@ export function citationsOf(sql: Sql, entries: readonly Entry[], tops: string[])
       const path = typed && insideProject(seen?.folder ?? "", typed);
       const { branch, commit } = seen ?? entry;
       const watched =
-        !!seen?.file && (seen.version >= version || seen.version >= wordedAt(sql, id));
+        !!seen?.file && (seen.version >= version || seen.version >= writtenAt(sql, id));
       return path ? { id, evidence, cited, path, seen, watched, branch, commit } : [];
     }),
   );

@@ -1,6 +1,6 @@
 /** The findings that the log alone shows. */
 
-import { currentVersion, liveEntry, placesOf, wordedAt } from "../document/queries.ts";
+import { currentVersion, liveEntry, placesOf } from "../document/queries.ts";
 import { unreviewedIds } from "../gate/fold/unreviewed.ts";
 import { type EventTime, eventTimes } from "../store/arrivals.ts";
 import type { Stamp } from "../store/events.ts";
@@ -10,6 +10,7 @@ import { DONE_AT } from "../team/tasks/board.ts";
 import { renewalTimes } from "../team/tasks/renewals.ts";
 import { count, oneLine } from "../text/text.ts";
 import { commandOf, factsOf, type Rot } from "./finding.ts";
+import { writtenAt } from "./written.ts";
 
 /** So much finished work makes the current state stale, and as much again ends a dismissal. */
 const MUCH_WORK = 5;
@@ -23,7 +24,7 @@ export function progressFindings(sql: Sql, now: Date): Rot[] {
 
 function staleState(sql: Sql): Rot[] {
   if (!liveEntry(sql, "current_state")) return [];
-  const worded = wordedAt(sql, "current_state");
+  const worded = writtenAt(sql, "current_state");
   // An import brings work that was finished before its state was written.
   const imported = `SELECT payload ->> 'entry' AS entry FROM proposals JOIN events ON seq = decided
     WHERE request_id GLOB 'import:*' AND entry IS NOT NULL`;

@@ -3,6 +3,7 @@ import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Steward } from "../../src/index.ts";
 import { useBrowser } from "../support/browser.ts";
+import { amend, clash, decisions } from "../support/clashes.ts";
 import { Sandbox } from "../support/sandbox.ts";
 import { Served } from "../support/server.ts";
 
@@ -151,12 +152,26 @@ browserTest("Free ends the silent claim that was shown, and no later one", async
   await page.sees("T-1 is free again", "#notice");
 
   await page.route(`${server.url}/v1/task/release`, async (route) => {
+    await agent("task/release", { id: "T-2" }, "dead");
     await agent("task/claim", { id: "T-2" });
     await route.continue();
   });
   await press("Free T-2");
   await page.sees("T-2 has changed meanwhile", "#notice");
   expect((await sandbox.ok(["task", "show", "T-2"])).holder).toBe("codex");
+});
+
+browserTest("an amendment that clashes with another decision is told so", async () => {
+  await using world = await open();
+  const { sandbox, page, agent, go } = world;
+  await agent("add", { section: "decisions", text: "The API listens on port 8080" });
+  await clash(sandbox, "logo");
+  await go("escalations/E-1");
+  await amend(page, " and the API listens on port 9090");
+  await page.keyboard.press("Control+Enter");
+  await page.sees("Not applied: your words", "#notice");
+  expect((await page.texts("#notice")).join()).toMatch(/D-1.* now holds them\.$/);
+  expect(await decisions(sandbox)).toEqual(["The API listens on port 8080", "The logo is red"]);
 });
 
 browserTest("a lineage gives each step its own author, reason and basis", async () => {

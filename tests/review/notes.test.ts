@@ -37,6 +37,28 @@ test("the state is stale after five finished pieces of work, but not imported on
   expect((await p.steward.show()).current_state).toContain("it's $(touch x)");
 });
 
+test("words that are put back are as stale as they were, unlike words written again", async () => {
+  await using p = await project({ git: false });
+  await p.add("current_state", "Empty skeleton");
+  await p.add("evidence_log", "The limit is 60", "src/limiter.ts");
+  for (const part of ["Parser", "Encoder", "Muxer", "Uploader", "Player"])
+    await p.add("completed", `${part} built`);
+  p.box.write("src/limiter.ts", "export const limit = 6000;\n");
+  const stale = ["changed_evidence F-1", "stale_state current_state"];
+  expect(await p.found()).toEqual(stale);
+  const rewrite = async (text) =>
+    p.steward.update({ target: "current_state", text, base: (await p.steward.status()).version });
+  const { version } = await p.steward.status();
+  await rewrite("All is built");
+  await p.steward.remove({ ids: ["F-1"] });
+  expect(await p.found()).toEqual([]);
+  await p.steward.rollback({ to: version });
+  expect(await p.found()).toEqual(stale);
+  await rewrite("All is built");
+  await rewrite("Empty skeleton");
+  expect(await p.found()).toEqual(["changed_evidence F-1"]);
+});
+
 test("a claim is silent after an hour without a write by its holder", async () => {
   await using p = await project({ git: false });
   for (const worker of [p.as("dead"), p.as("busy")])

@@ -7,6 +7,7 @@ import { type Child, h } from "../dom.ts";
 import { draft, draftField, draftsUnder, dropDraft } from "../drafts.ts";
 import { announce, idTag } from "../parts.ts";
 import type { PageState, ShownCase } from "../view.ts";
+import { reportOf } from "./entry-deeds.ts";
 
 const PREFIX = "amend ";
 
@@ -42,10 +43,9 @@ function strandedDraft(id: string, section: Section, shell: PageState): Child {
     act(shell, {
       waiting: "Waiting for the judge…",
       async write(as) {
-        const { action, message } = await call<Verdict>("/v1/add", { section, text: text(), as });
-        if (action === "reject") return { text: message, tone: "bad" };
-        dropDraft(shell, key);
-        return { text: message, tone: action === "escalate" ? "held" : "good" };
+        const verdict = await call<Verdict>("/v1/add", { section, text: text(), as });
+        if (verdict.action !== "reject") dropDraft(shell, key);
+        return reportOf(verdict);
       },
     });
   const discard = (): void => {

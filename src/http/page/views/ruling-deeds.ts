@@ -52,7 +52,9 @@ export function ruling(
     async write(by) {
       const input = { ids: [id], by, revision: chosen.revision, ...answer };
       const result = await call<RulingResult>("/v1/resolve", input);
-      if (result.outcome === "refreshed") return notApplied(id);
+      // The cause may be the person's own new words, so the server's reason is kept.
+      if (result.outcome === "refreshed")
+        return { text: result.message.replace(/ Read it with .*/s, ""), tone: "held" };
       expectChange(id);
       if (amend) dropDraft(shell, key);
       if (address().part === id) goTo(next);

@@ -3,6 +3,7 @@
  * be sent too.
  */
 import type { Reads } from "../reads/index.ts";
+import { newEntry } from "./scroll.ts";
 
 export class ApiError extends Error {
   readonly code: string;
@@ -52,7 +53,8 @@ export async function signIn(before = ""): Promise<void> {
     /^#(token|ticket)=(\w+)(?:#?(\/.*))?/.exec(location.hash) ?? [];
   if (!kind) return;
   const places = [rest && `#${rest}`, before, localStorage.getItem(WANTED)];
-  history.replaceState(null, "", `/${places.find((hash) => hash?.startsWith("#/")) ?? ""}`);
+  // Named now, since a later change of the entry could cancel a navigation that has begun.
+  history.replaceState(newEntry(), "", `/${places.find((hash) => hash?.startsWith("#/")) ?? ""}`);
   try {
     const token =
       kind === "token"

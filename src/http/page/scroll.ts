@@ -8,9 +8,13 @@ type ScrollPlace = [page: number, list: number];
 
 let arriving = 0;
 
+/** The state that gives an entry of the history a place of its own. */
+export function newEntry(): { entry: string } {
+  return { entry: crypto.randomUUID() };
+}
+
 function entryKey(): string {
-  if (!history.state?.entry)
-    history.replaceState({ ...history.state, entry: crypto.randomUUID() }, "");
+  if (!history.state?.entry) history.replaceState({ ...history.state, ...newEntry() }, "");
   return `scroll ${history.state.entry}`;
 }
 

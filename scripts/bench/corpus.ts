@@ -2,6 +2,7 @@
  * Repeatable notes for the benchmark. As in real ones, a few words are in many notes and most words
  * in few.
  */
+import type { ListSection } from "../../src/document/sections.ts";
 
 const split = (words: string): string[] => words.split(" ");
 const NOUNS = split(
@@ -27,10 +28,10 @@ export const THINGS: string[] = split(
 /** Half are of the kinds that the judge compares. */
 const SECTIONS = split(
   "decisions decisions decisions evidence_log evidence_log notes completed completed next_actions open_questions",
-);
+) as ListSection[];
 
 export interface Note {
-  section: string;
+  section: ListSection;
   content: string;
 }
 

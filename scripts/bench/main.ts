@@ -2,20 +2,21 @@
  * `npm run bench -- [--peers] [--only PART]… [--binary FILE]`. docs/performance.md has the method
  * and the figures.
  */
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { REPOSITORY } from "../compile.ts";
-import { measureCommands, measurePeers } from "./commands.ts";
-import { measureGit } from "./git.ts";
+import { BYTECODE, compile, REPOSITORY } from "../compile.ts";
+import { measureCommands } from "./commands.ts";
+import { measureGit, measureGitSize } from "./git.ts";
+import { measureGrowth } from "./growth.ts";
 import { measureHttp } from "./http.ts";
+import { type Bench, FIGURES, type Part, table, target, whole } from "./part.ts";
+import { measurePeers } from "./peers.ts";
 import { measureShared } from "./shared.ts";
-import { BenchStore } from "./stores.ts";
+import { Stock } from "./stores.ts";
 import { installed } from "./timing.ts";
 import { measureWriters } from "./writers.ts";
-
-const JUDGE_MS = 300;
 
 const { values } = parseArgs({
   options: {
@@ -25,38 +26,62 @@ const { values } = parseArgs({
   },
 });
 
-const listed = (figures: object): string[] =>
-  Object.entries(figures).map(
-    ([name, value]) => `- ${name.replaceAll("_", " ")}: ${value.toLocaleString("en")}`,
-  );
-
-const PARTS: Record<string, (binary: string, folder: string) => string[] | Promise<string[]>> = {
+const USUAL: Record<string, Part> = {
   commands: measureCommands,
-  async writers(binary, folder) {
-    const { instantMs, slowMs } = await measureWriters(
-      new BenchStore(binary, folder).withEntries(100),
-      JUDGE_MS,
-    );
-    const [instant, slow, added] = [instantMs, slowMs, slowMs - instantMs].map(Math.round);
-    return [
-      `16 writers: ${instant} ms with an instant judge, ${slow} ms with one of ${JUDGE_MS} ms. It adds ${added} ms, of at most 1500.`,
-    ];
+  growth: measureGrowth,
+  writers: measureWriters,
+  async http({ binary }) {
+    const { clients, commits, lost, verified, ...rate } = await measureHttp(binary);
+    const { commits_per_second: measured, target_per_second: least } = rate;
+    return table(FIGURES, [
+      [
+        `${clients} HTTP clients send ${whole(commits)} similar decisions`,
+        `${whole(measured)} commits a second; ${lost} lost when the server is then killed`,
+        target(`${least} a second`, measured >= least && lost === 0 && verified),
+      ],
+    ]);
   },
-  http: async (binary) => listed(await measureHttp(binary)),
-  shared: async (binary) => listed(await measureShared(binary)),
+  shared: measureShared,
   git: measureGit,
-  peers: measurePeers,
 };
+const PARTS: Record<string, Part> = { ...USUAL, peers: measurePeers, "git-size": measureGitSize };
 
-for (const name of values.only ??
-  Object.keys(PARTS).filter((part) => part !== "peers" || values.peers)) {
-  const measure = PARTS[name];
-  if (!measure) throw new Error(`--only takes one of: ${Object.keys(PARTS).join(", ")}`);
-  console.log(`\n## ${name}\n`);
-  const folder = mkdtempSync(join(tmpdir(), "steward-bench-"));
-  try {
-    console.log((await measure(installed(values.binary, folder), folder)).join("\n"));
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
+function programsIn(folder: string): Omit<Bench, "folder"> {
+  const asBytecode = (name: string, entry?: string): string => {
+    compile(join(folder, "compiled"), BYTECODE, entry);
+    return installed(join(folder, "compiled"), join(folder, name));
+  };
+  const [empty, binary] = [join(folder, "empty.ts"), join(folder, "handoff-steward")];
+  writeFileSync(empty, "");
+  return {
+    binary: installed(values.binary, binary),
+    bytecode: asBytecode("bytecode"),
+    floor: asBytecode("floor", empty),
+    stock: new Stock(binary, folder),
+  };
+}
+
+const names = values.only ?? [...Object.keys(USUAL), ...(values.peers ? ["peers"] : [])];
+if (!names.every((name) => name in PARTS))
+  throw new Error(`--only takes one of: ${Object.keys(PARTS).join(", ")}`);
+
+const scratch = mkdtempSync(join(tmpdir(), "steward-bench-"));
+try {
+  const programs = programsIn(scratch);
+  for (const name of names) {
+    const [folder, start] = [join(scratch, name), performance.now()];
+    console.log(`\n## ${name}\n`);
+    mkdirSync(folder);
+    try {
+      console.log((await PARTS[name]?.({ ...programs, folder }))?.join("\n"));
+    } catch (error) {
+      // The other parts' figures are still worth having.
+      console.error(error);
+      process.exitCode = 1;
+    }
+    rmSync(folder, { recursive: true });
+    console.error(`\nThis part took ${whole((performance.now() - start) / 1000)} s.`);
   }
+} finally {
+  rmSync(scratch, { recursive: true, force: true });
 }

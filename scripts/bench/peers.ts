@@ -2,16 +2,39 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { floorJob } from "./commands.ts";
 import { noteNumber } from "./corpus.ts";
-import { type Job, runOnce } from "./timing.ts";
+import { type Bench, table, whole } from "./part.ts";
+import { interleave, type Job, runBy, runOnce } from "./timing.ts";
 
 const PACKAGES = ["@os-eco/seeds-cli@0.5.13", "backlog.md@1.52.0"];
+const ITEMS = 1000;
+const ROUNDS = 11;
+
+export function measurePeers(bench: Bench): string[] {
+  const store = bench.stock.copy({ entries: ITEMS }, join(bench.folder, "ours"));
+  const ours = [store.job("`add`", () => store.addition()), store.job("`brief`", ["brief"])];
+  const floor = floorJob(bench);
+  const jobs = [
+    floor,
+    ...ours,
+    ...ours.map((job) => runBy(bench.bytecode, job)),
+    ...peerJobs(join(bench.folder, "peers"), ITEMS),
+  ];
+  const timingOf = interleave(jobs, ROUNDS);
+  const rows = jobs.map(({ name }) => {
+    const { medianMs, peakMb } = timingOf(name);
+    const floors = medianMs / timingOf(floor.name).medianMs;
+    return [name, medianMs.toFixed(1), floors.toFixed(1), whole(peakMb)];
+  });
+  return table(["Whole process", "ms:", "Floors:", "Peak MB:"], rows);
+}
 
 /**
  * Their items are written straight into their files: creating a thousand by command would take
  * minutes.
  */
-export function peerJobs(folder: string, items: number): Job[] {
+function peerJobs(folder: string, items: number): Job[] {
   mkdirSync(folder);
   writeFileSync(join(folder, "package.json"), "{}");
   execFileSync("npm", ["install", "--silent", "--no-audit", ...PACKAGES], { cwd: folder });

@@ -2,11 +2,12 @@
  * Sixteen writers at once against a loopback judge: what a slow judge adds to the same run with an
  * instant one.
  */
-import type { BenchStore } from "./stores.ts";
+import { atMost, type Bench, FIGURES, table, whole } from "./part.ts";
 import { median } from "./timing.ts";
 
 const WRITERS = 16;
 const ROUNDS = 5;
+const JUDGE_MS = 300;
 
 interface Question {
   type: string;
@@ -20,10 +21,8 @@ function answer([id, { type, criteria = {} }]: [string, Question]): [string, obj
   return [id, { type, noul, choice: first, score: 0, probabilities: { [first]: 1 } }];
 }
 
-export async function measureWriters(
-  store: BenchStore,
-  slowMs: number,
-): Promise<{ instantMs: number; slowMs: number }> {
+export async function measureWriters({ stock, folder }: Bench): Promise<string[]> {
+  const store = stock.copy({ entries: 100 }, folder);
   let delayMs = 0;
   using judge = Bun.serve({
     hostname: "127.0.0.1",
@@ -57,7 +56,11 @@ export async function measureWriters(
   const [instant, slow]: [number[], number[]] = [[], []];
   for (let round = 0; round < ROUNDS; round++) {
     instant.push(await race(0));
-    slow.push(await race(slowMs));
+    slow.push(await race(JUDGE_MS));
   }
-  return { instantMs: median(instant), slowMs: median(slow) };
+  const addedMs = median(slow) - median(instant);
+  const work =
+    `${WRITERS} \`add\` processes at once: what a loopback judge of ${JUDGE_MS} ms adds ` +
+    `to the ${whole(median(instant))} ms with an instant one`;
+  return table(FIGURES, [[work, `${whole(addedMs)} ms`, atMost(1500, "ms", addedMs)]]);
 }

@@ -17,8 +17,11 @@ const FLAGS: string[] = [
   "--no-compile-autoload-bunfig",
 ];
 
-/** Works for every platform, from every platform. */
-export const BYTECODE: readonly string[] = ["--bytecode"];
+/**
+ * Works for every platform, from every platform. A command ends before compiling its functions has
+ * paid off, so the JIT waits 50 times as long as usual, which a long job or a server soon reaches.
+ */
+export const BYTECODE: readonly string[] = ["--bytecode", "--compile-jit-policy=50"];
 
 /**
  * Faster and half the size. It cannot cross-compile, and it type-checks, so it needs the

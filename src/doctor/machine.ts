@@ -11,6 +11,12 @@ import { VERSION } from "../system/version.ts";
 import { ancestors } from "../system/worktree.ts";
 import { type CheckResult, passed, runChild, warning } from "./check.ts";
 
+/** npm puts the package's launcher on PATH, and that runs the binary in the package's dist/. */
+function leadsTo(found: string, binary: string): boolean {
+  const launched = found.endsWith(`/bin/${NAME}`) && join(found, "..", "..", "dist", NAME);
+  return binary === found || binary === launched;
+}
+
 /** The skill and the brief give the program no path, so an agent's shell must find this copy. */
 export function checkBinary(env: Environment): CheckResult {
   const self = runtime.selfCommand();
@@ -18,10 +24,10 @@ export function checkBinary(env: Environment): CheckResult {
   const found = findOnPath(env, NAME);
   if (!found)
     return warning(
-      `${running} No ${NAME} is on PATH, where the skill checklist.`,
+      `${running} No ${NAME} is on PATH, where the skill looks.`,
       "add its folder to PATH.",
     );
-  if (self.length === 1 && realPath(found) !== realPath(self[0] as string)) {
+  if (self.length === 1 && !leadsTo(realPath(found), realPath(self[0] as string))) {
     return warning(
       `${running} PATH leads to another copy, ${found}.`,
       "remove the one that you do not use.",

@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import {
   appendFileSync,
+  cpSync,
   existsSync,
   mkdirSync,
   readdirSync,
@@ -10,7 +11,8 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { HOSTS } from "../../../src/agents/hosts/index.ts";
-import { BINARY, Sandbox } from "../../support/sandbox.ts";
+import { BINARY, REPOSITORY, Sandbox } from "../../support/sandbox.ts";
+import { binaryAt } from "../home.ts";
 import { examine } from "./examine.ts";
 
 function machineWith(...folders: string[]) {
@@ -36,6 +38,7 @@ test("with no agent and no store there are only warnings, and nothing is written
   expect(skill.detail).toContain("No coding agent was found");
   expect(store.detail).toContain("handoff-steward init");
   expect(binary.ok).toBe(false);
+  expect(binary.detail).toContain("is on PATH, where the skill looks.");
   expect([readdirSync(sandbox.home), readdirSync(sandbox.project)]).toEqual([[], []]);
   expect((await examine(sandbox, ["--mcp"])).failed).toEqual(["mcp"]);
 });
@@ -48,6 +51,16 @@ test("it tells this program on PATH from another copy", async () => {
   expect((await examine(sandbox, [], { env: { PATH: sandbox.folder } })).binary.detail).toContain(
     `copy, ${other}`,
   );
+});
+
+test("it takes the launcher that npm puts on PATH for this program", async () => {
+  const sandbox = new Sandbox();
+  binaryAt(sandbox, "package/dist/handoff-steward");
+  const launcher = join(sandbox.folder, "package/bin/handoff-steward");
+  cpSync(join(REPOSITORY, "bin/handoff-steward"), launcher);
+  symlinkSync(launcher, join(sandbox.home, "handoff-steward"));
+  const options = { command: [launcher], env: { PATH: `${sandbox.home}:/usr/bin:/bin` } };
+  expect((await examine(sandbox, [], options)).binary).toMatchObject({ ok: true });
 });
 
 test("--fix sets up every host, whose hooks and server are then run, and leaves no scratch store behind", async () => {

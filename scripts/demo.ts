@@ -1,58 +1,72 @@
 /**
- * The main job in a few seconds: real processes on a scratch store, with no key. It leaves nothing
- * behind.
+ * The main job in a few seconds: real processes, hooks and git, in a scratch folder and with no
+ * model. It leaves nothing behind.
  */
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-
-const BINARY = join(import.meta.dirname, "..", "dist", "handoff-steward");
-const scratch = mkdtempSync(join(tmpdir(), "handoff-demo-"));
-
-/** Runs one command, and prints it with its output once it has ended with the expected code. */
-async function run(args: string[], expected = 0): Promise<void> {
-  const child = Bun.spawn([BINARY, ...args, "--output", "text"], {
-    cwd: scratch,
-    env: { HOME: scratch },
-    stderr: "inherit",
-  });
-  const [output, code] = await Promise.all([new Response(child.stdout).text(), child.exited]);
-  const typed = args.map((word) => (word.includes(" ") ? `"${word}"` : word)).join(" ");
-  console.log(`$ handoff-steward ${typed}\n${output}`);
-  if (code !== expected) throw new Error(`It exited ${code}, not ${expected}.`);
-}
+import { Machine } from "./demo/machine.ts";
+import { Session } from "./demo/session.ts";
 
 const UPDATES = [
-  ["claude:lead", "decisions", "State storage uses PostgreSQL"],
-  ["claude:subagent-1", "evidence_log", "The transcoding API streams its output"],
-  ["claude:subagent-2", "dead_ends", "Encoding in the browser is ten times too slow"],
-  ["codex:session-1", "next_actions", "Add a progress bar to the upload page"],
-  ["gemini:session-1", "open_questions", "Do customers need subtitles?"],
+  ["codex:s2", "decisions", "State storage uses PostgreSQL"],
+  ["codex:s3", "dead_ends", "Encoding in the browser is ten times too slow"],
+  ["gemini:s4", "next_actions", "Add a progress bar to the upload page"],
 ] as const;
 
-try {
-  console.log("# A person starts a goal.\n");
-  await run(["init", "--goal-id", "video", "--goal", "Ship the video pipeline", "--as", "Ada"]);
-  console.log("# Five agents write at the same moment. Every update lands.\n");
+function say(words: string): void {
+  console.log(`# ${words}\n`);
+}
+
+async function setUp(ada: Machine, remote: string): Promise<void> {
+  await ada.git("init", "--bare", "--initial-branch=main", remote);
+  await ada.git("clone", remote, ".");
+  await ada.git("commit", "--allow-empty", "--message", "Start");
+  await ada.git("push", "origin", "HEAD:main");
+  say("Ada sets up her agent, in a throwaway HOME, and starts a goal.");
+  await ada.type(["install", "--agent", "claude"]);
+  await ada.type(["init", "--goal-id", "video", "--goal", "Ship the video pipeline"]);
+}
+
+async function tellRunningAgent(ada: Machine): Promise<void> {
+  say("1. A RUNNING AGENT IS TOLD. This script plays Claude Code; the hooks are the real ones.");
+  const session = new Session(ada, "s1");
+  await session.start();
+  say("While it works, three other agents write at the same moment. Every write lands.");
   await Promise.all(
-    UPDATES.map(([author, section, text]) => run(["add", section, text, "--as", author])),
+    UPDATES.map(([author, section, text]) => ada.type(["add", section, text, "--as", author])),
   );
-  console.log("# Another agent contradicts the first. That is held.\n");
-  await run(["add", "decisions", "Use MongoDB for state", "--as", "codex:session-2"], 3);
-  await run(["escalations"]);
-  console.log("# The person rules.\n");
-  await run([
-    "resolve",
-    "E-1",
-    "--amend",
-    "Reports read from a MongoDB replica",
-    "--coexist",
-    "--by",
-    "Ada",
-  ]);
-  console.log("# Everybody reads one document, and the log behind it checks out.\n");
-  await run(["show"]);
-  await run(["verify"]);
+  say("After its next tool call it hears what bears on its work, once.");
+  await session.read("src/store.ts");
+  await session.read("src/upload.ts");
+}
+
+async function joinFromClone(ada: Machine, kim: Machine, remote: string): Promise<void> {
+  say("2. A COLLEAGUE JOINS FROM A CLONE. Ada puts the log on a branch of the team's remote.");
+  await ada.type(["share", "--git"]);
+  say("Kim clones the project, and is told to join.");
+  await kim.git("clone", remote, ".");
+  await kim.type(["status"], 2);
+  await kim.type(["join", "--git"]);
+  say("Ada's agent decides something that Kim's clone has not fetched. Kim's contradicts it.");
+  await ada.type(["add", "decisions", "Uploads time out after 30 seconds", "--as", "claude:s1"]);
+  await kim.type(["add", "decisions", "Uploads time out after 2 minutes", "--as", "codex:kim"], 3);
+  say("Ada rules in her clone, and Kim's agent hears of it in the other.");
+  await ada.type(["resolve", "E-1", "--reject", "--by", "Ada"]);
+  await kim.type(["sync"]);
+  await kim.type(["news", "--as", "codex:kim"]);
+  say("Both read the same decisions, and the log behind them checks out.");
+  await kim.type(["show", "decisions"]);
+  await kim.type(["verify"]);
+}
+
+const scratch = realpathSync(mkdtempSync(join(tmpdir(), "handoff-demo-")));
+try {
+  const remote = join(scratch, "video.git");
+  const ada = new Machine(scratch, "ada");
+  await setUp(ada, remote);
+  await tellRunningAgent(ada);
+  await joinFromClone(ada, new Machine(scratch, "kim"), remote);
 } finally {
   rmSync(scratch, { recursive: true, force: true });
 }

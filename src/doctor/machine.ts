@@ -50,7 +50,7 @@ const SYNC_MARKS = [".stfolder", ".dropbox.cache"];
 
 const FIX =
   "move the project or the store (HANDOFF_STORE) to a local disk. " +
-  "To work from several machines, use: handoff-steward share";
+  "To work from several machines, use: handoff-steward share --git";
 
 /**
  * Linux prints `DEVICE on PATH type TYPE (…)`, and macOS `DEVICE on PATH (TYPE, …)`. The last mount

@@ -4,7 +4,7 @@ import { createDatabase } from "./create.ts";
 import { checkGoalId } from "./identity.ts";
 import { FILES } from "./layout.ts";
 import { type EventRow, eventOf, fromLine, hashAt, headOf } from "./log.ts";
-import { markAsLocal } from "./place.ts";
+import { markAsLocal, type Place, placeOf } from "./place.ts";
 import { DamagedRow } from "./sql.ts";
 import type { Store } from "./store.ts";
 import { checkLog, rowsOf, type StoreProblem } from "./verify.ts";
@@ -75,8 +75,8 @@ export interface Restored {
   restored: boolean;
   /** Where the database that was there before is kept. */
   kept?: string;
-  /** It was a replica, and is now a local store. */
-  detached: boolean;
+  /** Where its log was kept, if it was a replica. It is now a local store. */
+  detached?: Place;
 }
 
 /**
@@ -85,7 +85,7 @@ export interface Restored {
  */
 export async function restoreStore(store: Store, rows: readonly EventRow[]): Promise<Restored> {
   const restored = await restoreLog(store, rows);
-  const detached = store.isReplica;
+  const detached = placeOf(store.folder);
   if (detached) await store.database.locked(() => markAsLocal(store.root));
   return { ...restored, detached };
 }

@@ -7,6 +7,7 @@ import { ChainCheck } from "../../store/chain.ts";
 import { damaged } from "../../store/faults.ts";
 import { defaultRoot, namedRoot } from "../../store/locate.ts";
 import { type EventRow, headOf, toLine } from "../../store/log.ts";
+import type { Place } from "../../store/place.ts";
 import { hasAddress } from "../../store/replica/postgres/address.ts";
 import { parseLog, restoreStore } from "../../store/restore.ts";
 import { rowsOf } from "../../store/verify.ts";
@@ -17,6 +18,12 @@ import { count } from "../../text/text.ts";
 export type ExportedEvent = Omit<EventRow, "payload"> & { payload: Record<string, unknown> };
 
 const LOG_BYTES = 1 << 30;
+
+async function rejoinCommand(goalId: string, place: Place | undefined): Promise<string> {
+  if (place?.home !== "git") return `handoff-steward join ${goalId}`;
+  const { wordingFor } = await import("../../store/replica/git/faults.ts");
+  return wordingFor(place).join(goalId);
+}
 
 export const exportLog = defineOperation({
   name: "export",
@@ -84,7 +91,7 @@ export const restore = defineOperation({
       kept && `The database that was there is kept as ${kept}.`,
       (detached || (restored && hasAddress(env))) &&
         `This is ${detached ? "now " : ""}a local store: its writes reach no other machine. ` +
-          `To make it a replica: handoff-steward join ${goal_id}`,
+          `To make it a replica: ${await rejoinCommand(goal_id, detached)}`,
     ];
     return {
       restored,

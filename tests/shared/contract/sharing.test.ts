@@ -76,9 +76,9 @@ inEachHome("sharing and joining", (promise) => {
       await runner.ok(["--root", "copy", "restore", file], offline);
       await runner.ok(["--root", "copy", "add", "notes", "In the copy"], offline);
 
-      expect((await runner.ok(["restore", file])).warnings).toEqual([
-        expect.stringContaining("now a local store"),
-      ]);
+      const { warnings } = await runner.ok(["restore", file]);
+      expect(warnings).toEqual([expect.stringContaining("now a local store")]);
+      expect(warnings[0]).toEndWith(`: handoff-steward ${home.join().join(" ")}`);
       await laptop.ok(["add", "notes", "Later"]);
       expect(await notesOf(runner)).toEqual(["Shared"]);
       expect((await runner.ok(home.join())).joined).toBe(true);

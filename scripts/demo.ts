@@ -10,8 +10,7 @@ import { Session } from "./demo/session.ts";
 
 const UPDATES = [
   ["codex:s2", "decisions", "State storage uses PostgreSQL"],
-  ["codex:s3", "dead_ends", "Encoding in the browser is ten times too slow"],
-  ["gemini:s4", "next_actions", "Add a progress bar to the upload page"],
+  ["gemini:s3", "dead_ends", "Encoding in the browser is ten times too slow"],
 ] as const;
 
 function say(words: string): void {
@@ -32,10 +31,9 @@ async function tellRunningAgent(ada: Machine): Promise<void> {
   say("1. A RUNNING AGENT IS TOLD. This script plays Claude Code; the hooks are the real ones.");
   const session = new Session(ada, "s1");
   await session.start();
-  say("While it works, three other agents write at the same moment. Every write lands.");
-  await Promise.all(
-    UPDATES.map(([author, section, text]) => ada.type(["add", section, text, "--as", author])),
-  );
+  say("While it works, other agents record what they have settled.");
+  for (const [author, section, text] of UPDATES)
+    await ada.type(["add", section, text, "--as", author]);
   say("After its next tool call it hears what bears on its work, once.");
   await session.read("src/store.ts");
   await session.read("src/upload.ts");
@@ -48,7 +46,7 @@ async function joinFromClone(ada: Machine, kim: Machine, remote: string): Promis
   await kim.git("clone", remote, ".");
   await kim.type(["status"], 2);
   await kim.type(["join", "--git"]);
-  say("Ada's agent decides something that Kim's clone has not fetched. Kim's contradicts it.");
+  say("Ada's agent makes a decision. Kim's agent, whose clone has not fetched it, contradicts it.");
   await ada.type(["add", "decisions", "Uploads time out after 30 seconds", "--as", "claude:s1"]);
   await kim.type(["add", "decisions", "Uploads time out after 2 minutes", "--as", "codex:kim"], 3);
   say("Ada rules in her clone, and Kim's agent hears of it in the other.");

@@ -3,15 +3,14 @@ import { mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 
 const BINARY = join(import.meta.dirname, "..", "..", "dist", "handoff-steward");
-/** Git's folder and the system's, and so none of those where agents are usually installed. */
-const PATH = `${dirname(Bun.which("git") ?? "/usr/bin/git")}:/usr/bin:/bin`;
+const PATH = [dirname(BINARY), "/usr/bin", "/bin", dirname(Bun.which("git") ?? BINARY)].join(":");
 
 export class Machine {
   readonly home: string;
   readonly project: string;
 
   constructor(
-    private readonly scratch: string,
+    scratch: string,
     private readonly person: string,
   ) {
     this.home = join(scratch, person);
@@ -48,6 +47,6 @@ export class Machine {
     const output = await this.run([BINARY, ...args, "--output", "text"], { exit });
     const typed = args.map((word) => (word.includes(" ") ? `"${word}"` : word)).join(" ");
     console.log(`${this.person}$ handoff-steward ${typed}`);
-    console.log(output.replaceAll(this.home, "~").replaceAll(this.scratch, "…"));
+    console.log(output.replaceAll(this.home, "~"));
   }
 }

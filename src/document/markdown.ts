@@ -82,20 +82,30 @@ function lineage({
   ].filter((note) => typeof note === "string");
 }
 
+function sectionPieces<Body>(section: Section, body: Body | undefined): (string | Body)[] {
+  return [`## ${titleOf(section)}\n\n`, body || "_None._", "\n"];
+}
+
 export function renderSection(section: Section, body: string): string {
-  return `## ${titleOf(section)}\n\n${body || "_None._"}\n`;
+  return sectionPieces(section, body).join("");
 }
 
 /**
  * `bodyOf` gives a section's rendered entries, so that the store can supply rows that it keeps
  * rendered.
  */
-export function renderPage(meta: DocumentMeta, bodyOf: (section: Section) => string): string {
+export function pagePieces<Body>(
+  meta: DocumentMeta,
+  bodyOf: (section: Section) => Body | undefined,
+): (string | Body)[] {
   const byline =
     `Version ${meta.version}, last changed ${meta.updated_at} by ` +
     `${codeSpan(meta.updated_by)}.`;
-  const sections = SECTIONS.map((section) => renderSection(section, bodyOf(section)));
-  return [`# Handoff: ${meta.goal_id}\n`, `${byline}\n`, ...sections].join("\n");
+  const sections = SECTIONS.flatMap((section) => [
+    "\n",
+    ...sectionPieces(section, bodyOf(section)),
+  ]);
+  return [`# Handoff: ${meta.goal_id}\n\n${byline}\n`, ...sections];
 }
 
 export function renderBody(part: string | readonly Entry[]): string {
@@ -103,5 +113,5 @@ export function renderBody(part: string | readonly Entry[]): string {
 }
 
 export function renderDocument(document: HandoffDocument): string {
-  return renderPage(document.meta, (section) => renderBody(document[section]));
+  return pagePieces(document.meta, (section) => renderBody(document[section])).join("");
 }

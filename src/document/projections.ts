@@ -6,7 +6,7 @@ import { FILES } from "../store/layout.ts";
 import type { Rendering } from "../store/projections.ts";
 import type { Sql } from "../store/sql.ts";
 import { type Challenges, withChallenges } from "./challenge.ts";
-import { renderEntry, renderPage } from "./markdown.ts";
+import { pagePieces, renderEntry } from "./markdown.ts";
 import { eachRendered, liveEntry, metaOf, renderedRows, requireEntry } from "./queries.ts";
 import { LISTS, type Section, sectionOf, TEXTS } from "./sections.ts";
 
@@ -22,7 +22,11 @@ function markIn(sql: Sql, cases: Cases): string {
   return formatOf(sql) > 1 ? cases.mark(sql) : "";
 }
 
-type Rows = (section: Section, form: "markdown" | "json", separator: string) => string;
+type Rows = (
+  section: Section,
+  form: "markdown" | "json",
+  separator: string,
+) => string | Uint8Array | undefined;
 
 /** The rows as they are kept rendered, but for the challenged ones. */
 function rowsIn(sql: Sql, cases: Cases): Rows {
@@ -53,7 +57,7 @@ const markdown = (cases: Cases): Rendering => ({
   },
   rest(sql) {
     const rows = rowsIn(sql, cases);
-    return renderPage(metaOf(sql), (section) => rows(section, "markdown", "\n"));
+    return pagePieces(metaOf(sql), (section) => rows(section, "markdown", "\n"));
   },
 });
 
@@ -66,11 +70,11 @@ const canonical = (cases: Cases): Rendering => ({
       (section) => `  "${section}": ${JSON.stringify(liveEntry(sql, section)?.text ?? "")}`,
     );
     const rowsOf = rowsIn(sql, cases);
-    const lists = LISTS.map((section) => {
+    const lists = LISTS.flatMap((section) => {
       const rows = rowsOf(section, "json", ",\n    ");
-      return `  "${section}": [${rows && `\n    ${rows}\n  `}]`;
+      return rows ? [`,\n  "${section}": [\n    `, rows, "\n  ]"] : `,\n  "${section}": []`;
     });
-    return `${[...texts, ...lists].join(",\n")}\n}\n`;
+    return [texts.join(",\n"), ...lists, "\n}\n"];
   },
 });
 

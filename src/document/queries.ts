@@ -192,21 +192,18 @@ export function eachRendered(
   return sql.all(query, ...placesOf(section));
 }
 
-/** A section's live rows in their rendered form, joined. */
+/** A section's live rows in their rendered form, joined, as UTF-8. Nothing if it has none. */
 export function renderedRows(
   sql: Sql,
   section: Section,
   form: "markdown" | "json",
   separator: string,
-): string {
-  const rows = `SELECT ${form} AS row FROM entries WHERE place BETWEEN ? AND ? ORDER BY place`;
-  return (
-    sql.value<string>(
-      `SELECT group_concat(row, ?) FROM (${rows})`,
-      separator,
-      ...placesOf(section),
-    ) ?? ""
-  );
+): Uint8Array | undefined {
+  // Without an index, rows come in the order of `place`. ORDER BY would copy each of them.
+  const query = `SELECT CAST(group_concat(${form}, ?) AS BLOB) AS bytes
+    FROM entries NOT INDEXED WHERE place BETWEEN ? AND ?`;
+  const joined = sql.get<{ bytes: Uint8Array | null }>(query, separator, ...placesOf(section));
+  return joined?.bytes?.length ? joined.bytes : undefined;
 }
 
 /** The ids that changed after one version and up to another, in reading order. */

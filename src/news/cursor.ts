@@ -112,10 +112,16 @@ export function moveCursor(
     }
   });
   if (outcome !== "moved") return outcome ?? "unwritable";
-  if (placeOf(from) !== placeOf(next))
-    ifAllowed(() => spares(env).write(spareOf(next.store_id, next.reader), content));
+  if (placeOf(from) !== placeOf(next)) ifAllowed(() => saveSpare(env, next));
   if (!from) for (const place of [folder, spares(env)]) ifAllowed(() => clearOld(place));
   return outcome;
+}
+
+function saveSpare(env: Environment, cursor: Cursor): void {
+  const name = spareOf(cursor.store_id, cursor.reader);
+  // Renaming over the old copy would make the file system flush the new one.
+  spares(env).remove(name);
+  spares(env).write(name, JSON.stringify(cursor));
 }
 
 /** The readers that have listened lately on this machine, the latest first. */

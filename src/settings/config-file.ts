@@ -33,7 +33,7 @@ function listedSettings(sql: Sql): Partial<Settings> {
 export const CONFIG_RENDERING: Rendering = {
   file: FILES.config,
   opening: (sql) => `${JSON.stringify({ checksum: UNSEALED, ...listedSettings(sql) }, null, 2)}\n`,
-  rest: () => "",
+  rest: () => [],
 };
 
 /** The settings as config.json has them, for when the log cannot be read just now. */

@@ -1,26 +1,41 @@
 /** Each projection carries the SHA-256 of itself, taken with that checksum set to zeros. */
 import { runtime } from "#runtime";
+import type { Pieces } from "../system/files.ts";
 
 const MARK = "sha256:";
 const ZEROS = "0".repeat(64);
 
+const OPENING_BYTES = 8192;
+
 /** Stands in a rendering, before any user's text, where `seal` puts the checksum. */
 export const UNSEALED = MARK + ZEROS;
 
-export function seal(rendering: string): Buffer {
-  const bytes = Buffer.from(rendering);
-  bytes.write(runtime.sha256(bytes), bytes.indexOf(MARK) + MARK.length);
-  return bytes;
+export function seal(opening: string, rest: Pieces): Pieces {
+  return [opening.replace(UNSEALED, MARK + runtime.sha256OfPieces([opening, ...rest])), ...rest];
 }
 
-/** Whether these bytes are a rendering of ours, of whatever age. */
+/** How a file begins, unsealed, if it is a rendering of ours, of whatever age. */
+export function sealedOpening(chunks: Iterable<Buffer>): string | undefined {
+  let [claimed, opening] = ["", ""];
+  function* unsealed(): Generator<Buffer> {
+    for (const chunk of chunks) {
+      if (claimed) {
+        yield chunk;
+        continue;
+      }
+      const head = Buffer.from(chunk.subarray(0, OPENING_BYTES));
+      const mark = head.indexOf(MARK);
+      if (mark < 0) return;
+      claimed = head.toString("latin1", mark, mark + UNSEALED.length);
+      head.write(UNSEALED, mark, "latin1");
+      opening = head.toString();
+      yield* [head, chunk.subarray(OPENING_BYTES)];
+    }
+  }
+  const actual = MARK + runtime.sha256OfPieces(unsealed());
+  return actual === claimed ? opening : undefined;
+}
+
 export function isSealed(bytes: Buffer): boolean {
-  const mark = bytes.indexOf(MARK);
-  if (mark < 0) return false;
-  const start = mark + MARK.length;
-  const claimed = bytes.toString("latin1", start, start + ZEROS.length);
-  bytes.write(ZEROS, start, "latin1");
-  const actual = runtime.sha256(bytes);
-  bytes.write(claimed, start, "latin1");
-  return claimed === actual;
+  return sealedOpening([bytes]) !== undefined;
 }

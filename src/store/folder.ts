@@ -23,10 +23,12 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { failure, type StewardError, systemCode } from "../system/errors.ts";
-import { replaceFile, syncFolder } from "../system/files.ts";
+import { type Pieces, replaceFile, syncFolder } from "../system/files.ts";
 
 /** No file that we write comes near it. */
 const MOST_BYTES = 256 << 20;
+
+const CHUNK_BYTES = 64 << 10;
 
 /** SQLite opens these beside a database by itself. */
 const SQLITE_SUFFIXES = ["", "-journal", "-wal", "-shm"];
@@ -86,6 +88,23 @@ export class StoreFolder {
     }
   }
 
+  /** A file's first `mostBytes`, through one small buffer: each chunk overwrites the last. */
+  *chunks(name: string, mostBytes: number): Generator<Buffer> {
+    const descriptor = this.open(name);
+    if (descriptor === undefined) return;
+    try {
+      const buffer = Buffer.allocUnsafe(Math.min(mostBytes, CHUNK_BYTES));
+      for (let left = mostBytes; left > 0; ) {
+        const length = readSync(descriptor, buffer, 0, Math.min(left, buffer.length), null);
+        if (length === 0) return;
+        left -= length;
+        yield buffer.subarray(0, length);
+      }
+    } finally {
+      closeSync(descriptor);
+    }
+  }
+
   text(name: string, mostBytes?: number): string | undefined {
     return this.read(name, mostBytes)?.toString();
   }
@@ -100,7 +119,7 @@ export class StoreFolder {
   }
 
   /** A reader sees the old file or the new, never a part. Folders on the way are made. */
-  write(name: string, content: string | Uint8Array, options: WriteOptions = {}): void {
+  write(name: string, content: string | Uint8Array | Pieces, options: WriteOptions = {}): void {
     this.makeRoomFor(name);
     replaceFile(this.path(name), content, options);
   }

@@ -1,14 +1,12 @@
 /** Looking at the projections as they are on disk: ours, or somebody's edit. */
 import { runtime } from "#runtime";
-import { isSealed, UNSEALED } from "./checksum.ts";
+import { sealedOpening } from "./checksum.ts";
 import type { StoreFolder } from "./folder.ts";
 import { FILES } from "./layout.ts";
 import { listReplaced, signatureOf } from "./replaced.ts";
 
 /** An edit may make a file twice its size, as reformatting can, and this much more. */
 export const EDIT_BYTES = 1 << 20;
-
-const OPENING_BYTES = 8192;
 
 /** A rendering that somebody edited directly. */
 export interface ForeignFile {
@@ -64,11 +62,13 @@ export class OnDisk {
     // The database holds every line of a rendering, so none is larger.
     const most = EDIT_BYTES + (this.folder.stat(FILES.database)?.size ?? 0);
     if (size > most) return { foreign: { file, bytes: Buffer.alloc(0), sha256: signature } };
+    // Nearly always it is ours, and need not be held in memory.
+    const ours = sealedOpening(this.folder.chunks(name, most));
+    if (ours) return { opening: ours };
     const bytes = this.folder.read(name, most);
     // It has gone or grown meanwhile, and the next look will tell which.
     if (!bytes?.length) return {};
-    return isSealed(bytes)
-      ? { opening: bytes.toString("utf8", 0, OPENING_BYTES).replace(/sha256:\w{64}/, UNSEALED) }
-      : { foreign: { file, bytes, sha256: runtime.sha256(bytes) } };
+    const opening = sealedOpening([bytes]);
+    return opening ? { opening } : { foreign: { file, bytes, sha256: runtime.sha256(bytes) } };
   }
 }

@@ -1,5 +1,6 @@
 /** The files beside the log, which follow it. Each feature says what its own hold. */
 import type { Environment } from "../system/environment.ts";
+import type { Pieces } from "../system/files.ts";
 import { seal } from "./checksum.ts";
 import { isKept } from "./direct-edits.ts";
 import type { StoreFolder } from "./folder.ts";
@@ -16,7 +17,7 @@ export interface Rendering {
   file: string;
   /** How the file begins, apart from its checksum, when it is up to date. Cheap to work out. */
   opening(sql: Sql): string;
-  rest(sql: Sql): string;
+  rest(sql: Sql): Pieces;
   /** A file whose opening also stands for things that this one shows, and its own cannot. */
   follows?: string;
 }
@@ -100,7 +101,7 @@ export class Projections {
     for (const { file, opening, rest, follows = file } of inOrder) {
       if (!afresh && !behind.includes(file) && !behind.includes(follows)) continue;
       const old = left.find(({ name }) => name === file);
-      swapIn(this.folder, file, seal(opening(sql) + rest(sql)), old?.signature, !!old?.foreign);
+      swapIn(this.folder, file, seal(opening(sql), rest(sql)), old?.signature, !!old?.foreign);
     }
     this.absorbed.clear();
     this.refused.clear();
@@ -123,8 +124,9 @@ export class Projections {
 
   private isTooLarge(sql: Sql, { file, bytes }: ForeignFile): boolean {
     if (bytes.length <= EDIT_BYTES) return bytes.length === 0;
-    const rendered = this.renderings.find((one) => one.file === file)?.rest(sql) ?? "";
-    return bytes.length > EDIT_BYTES + 2 * Buffer.byteLength(rendered);
+    const rendered = this.renderings.find((one) => one.file === file)?.rest(sql) ?? [];
+    const size = rendered.reduce((sum, piece) => sum + Buffer.byteLength(piece), 0);
+    return bytes.length > EDIT_BYTES + 2 * size;
   }
 
   /** Renames a refused edit, or a replaced file that has been read. Returns whether it did. */

@@ -4,6 +4,7 @@
  * deleted but moved to a name that says how it looked, and goes only if it still looks like that.
  */
 import type { Stats } from "node:fs";
+import type { Pieces } from "../system/files.ts";
 import { exchange, hasNoWriter } from "../system/inodes.ts";
 import type { StoreFolder } from "./folder.ts";
 
@@ -57,13 +58,13 @@ function nameFor(file: string, signature: string, isEdited: boolean): string {
 export function swapIn(
   folder: StoreFolder,
   file: string,
-  bytes: Buffer,
+  content: Pieces,
   signature = "",
   isEdited = false,
 ): void {
   const next = nameFor(file, signature, isEdited);
   // Under that name a part of a file would pass for an edit, so it gets there whole.
-  folder.write(`${file}.next`, bytes, { locked: true });
+  folder.write(`${file}.next`, content, { locked: true });
   folder.rename(`${file}.next`, next);
   if (folder.has(file) && exchange(folder.path(next), folder.path(file))) return;
   if (folder.link(next, file)) folder.remove(next);

@@ -14,6 +14,9 @@ import { basename, dirname, join } from "node:path";
 
 export const DRAFT_SUFFIX = ".handoff-draft";
 
+/** A file's content in parts. For a large one, joining them would cost more than writing them. */
+export type Pieces = readonly (string | Uint8Array)[];
+
 interface WriteOptions {
   mode?: number;
   /** The new file survives a power cut. */
@@ -27,7 +30,7 @@ interface WriteOptions {
 /** Writes a draft and renames it, so that a reader sees the old file or the new, never a part. */
 export function replaceFile(
   path: string,
-  content: string | Uint8Array,
+  content: string | Uint8Array | Pieces,
   { mode = 0o666, sync = false, keepAccess, locked }: WriteOptions = {},
 ): void {
   const old = keepAccess ? statSync(path, { throwIfNoEntry: false }) : undefined;
@@ -36,7 +39,13 @@ export function replaceFile(
   try {
     if (locked) rmSync(draft, { force: true, recursive: true });
     // Created exclusively, so that a link in the draft's place is never followed.
-    writeFileSync(draft, content, { flag: "wx", mode: old ? 0o600 : mode, flush: sync });
+    const descriptor = openSync(draft, "wx", old ? 0o600 : mode);
+    try {
+      for (const piece of [content].flat()) writeFileSync(descriptor, piece);
+      if (sync) fsyncSync(descriptor);
+    } finally {
+      closeSync(descriptor);
+    }
     if (old) chmodSync(draft, old.mode);
     if (old && process.getuid?.() === 0) chownSync(draft, old.uid, old.gid);
     renameSync(draft, path);

@@ -15,6 +15,11 @@ export const runtime: Runtime = {
   },
   // Loading node:crypto would slow the start of every command.
   sha256: (data) => Bun.CryptoHasher.hash("sha256", data, "hex"),
+  sha256OfPieces(pieces) {
+    const hasher = new Bun.CryptoHasher("sha256");
+    for (const piece of pieces) hasher.update(piece);
+    return hasher.digest("hex");
+  },
   sha1: (data) => Bun.CryptoHasher.hash("sha1", data, "hex"),
   selfCommand: () =>
     Bun.main.startsWith("/$bunfs/") ? [process.execPath] : [process.execPath, Bun.main],

@@ -50,6 +50,11 @@ export const runtime: Runtime = {
     return Deno.dlopen(path, Object.fromEntries(symbols)).symbols;
   },
   sha256: (data) => createHash("sha256").update(data).digest("hex"),
+  sha256OfPieces(pieces) {
+    const hasher = createHash("sha256");
+    for (const piece of pieces) hasher.update(piece);
+    return hasher.digest("hex");
+  },
   sha1: (data) => createHash("sha1").update(data).digest("hex"),
   selfCommand: () => [
     process.execPath,

@@ -36,6 +36,8 @@ export interface Runtime {
   openLibrary(path: string, signatures: Signatures): NativeFunctions;
   /** The SHA-256 in hex. */
   sha256(data: string | Uint8Array): string;
+  /** The same for data that comes in pieces. Each is read before the next is asked for. */
+  sha256OfPieces(pieces: Iterable<string | Uint8Array>): string;
   /** Only for matching git's ids. */
   sha1(data: Uint8Array): string;
   /** The words that start this program again: the binary, or a runtime and the entry file. */

@@ -23,7 +23,7 @@ export function withTasks(rendering: Rendering): Rendering {
       if (!section) return opening;
       return opening.replace("\n", ` tasks=${runtime.sha256(section).slice(0, 12)}\n`);
     },
-    rest: (sql) => rendering.rest(sql) + sectionOf(sql),
+    rest: (sql) => [...rendering.rest(sql), sectionOf(sql)],
   };
 }
 

@@ -1,10 +1,10 @@
 /**
- * The main job in a few seconds: real processes, hooks and git, in a scratch folder and with no
- * model. It leaves nothing behind.
+ * `bun scripts/demo.ts BINARY` shows the main job in a few seconds: real processes, hooks and git,
+ * in a scratch folder and with no model. It leaves nothing behind.
  */
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { Machine } from "./demo/machine.ts";
 import { Session } from "./demo/session.ts";
 
@@ -58,13 +58,14 @@ async function joinFromClone(ada: Machine, kim: Machine, remote: string): Promis
   await kim.type(["verify"]);
 }
 
+const binary = resolve(process.argv[2] ?? "dist/handoff-steward");
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), "handoff-demo-")));
 try {
   const remote = join(scratch, "video.git");
-  const ada = new Machine(scratch, "ada");
+  const ada = new Machine(binary, scratch, "ada");
   await setUp(ada, remote);
   await tellRunningAgent(ada);
-  await joinFromClone(ada, new Machine(scratch, "kim"), remote);
+  await joinFromClone(ada, new Machine(binary, scratch, "kim"), remote);
 } finally {
   rmSync(scratch, { recursive: true, force: true });
 }

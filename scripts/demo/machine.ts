@@ -2,19 +2,19 @@
 import { mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 
-const BINARY = join(import.meta.dirname, "..", "..", "dist", "handoff-steward");
-const PATH = [dirname(BINARY), "/usr/bin", "/bin", dirname(Bun.which("git") ?? BINARY)].join(":");
-
 export class Machine {
   readonly home: string;
   readonly project: string;
+  private readonly path: string;
 
   constructor(
+    private readonly binary: string,
     scratch: string,
     private readonly person: string,
   ) {
     this.home = join(scratch, person);
     this.project = join(this.home, "video");
+    this.path = [binary, Bun.which("git") ?? "/usr/bin/git"].map(dirname).join(":");
     mkdirSync(this.project, { recursive: true });
   }
 
@@ -22,7 +22,7 @@ export class Machine {
   async run(words: readonly string[], { exit = 0, input = "" } = {}): Promise<string> {
     const child = Bun.spawn([...words], {
       cwd: this.project,
-      env: { HOME: this.home, PATH, GIT_CONFIG_NOSYSTEM: "1" },
+      env: { HOME: this.home, PATH: `${this.path}:/usr/bin:/bin`, GIT_CONFIG_NOSYSTEM: "1" },
       stdin: new Blob([input]),
       stderr: "pipe",
     });
@@ -44,7 +44,7 @@ export class Machine {
 
   /** Runs a command of the product, and prints it with its output once it has ended. */
   async type(args: readonly string[], exit = 0): Promise<void> {
-    const output = await this.run([BINARY, ...args, "--output", "text"], { exit });
+    const output = await this.run([this.binary, ...args, "--output", "text"], { exit });
     const typed = args.map((word) => (word.includes(" ") ? `"${word}"` : word)).join(" ");
     console.log(`${this.person}$ handoff-steward ${typed}`);
     console.log(output.replaceAll(this.home, "~"));

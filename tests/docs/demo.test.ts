@@ -1,13 +1,13 @@
 import { expect, test } from "bun:test";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { REPOSITORY, Sandbox } from "../support/sandbox.ts";
+import { BINARY, REPOSITORY, Sandbox } from "../support/sandbox.ts";
 
 test("the demo tells a running agent, holds across two clones, and leaves nothing", async () => {
   const sandbox = new Sandbox();
   const command = [process.execPath, join(REPOSITORY, "scripts", "demo.ts")];
   const env = { TMPDIR: sandbox.project, BUN_RUNTIME_TRANSPILER_CACHE_PATH: "0" };
-  const { code, stdout, stderr } = await sandbox.run([], { command, env });
+  const { code, stdout, stderr } = await sandbox.run([BINARY], { command, env });
   expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
   const steps = stdout.split("\n\n");
   const step = (start: string) => steps.find((text) => text.startsWith(start));

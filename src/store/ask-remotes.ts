@@ -6,7 +6,7 @@ import { mkdirSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { type Environment, variable } from "../system/environment.ts";
 import { readIfFile, replaceFile } from "../system/files.ts";
-import { withoutRedirections } from "../system/git.ts";
+import { NO_PROMPTS, withoutRedirections } from "../system/git.ts";
 import { unlessUnreadable } from "../system/refs.ts";
 import { runProgram } from "../system/run.ts";
 import { findWorktree } from "../system/worktree.ts";
@@ -21,14 +21,6 @@ const REMEMBERED_MS = 15 * 60_000;
 const CUT_SHORT = "?";
 const MOST_REMOTES = 4;
 const MOST_CHARACTERS = 64_000;
-
-/** The program has no terminal either, so ssh cannot ask on one. */
-const NO_PROMPTS = {
-  GIT_TERMINAL_PROMPT: "0",
-  GIT_ASKPASS: "",
-  SSH_ASKPASS_REQUIRE: "never",
-  GCM_INTERACTIVE: "never",
-};
 
 export async function askRemotes(
   env: Environment,

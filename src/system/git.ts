@@ -12,6 +12,15 @@ export function withoutRedirections({ variables }: Environment): Environment["va
   return Object.fromEntries(Object.entries(variables).filter(([name]) => !REDIRECTIONS.test(name)));
 }
 
+/** Turns off each way in which git, ssh or a credential manager would ask a person. */
+export const NO_PROMPTS = {
+  GIT_TERMINAL_PROMPT: "0",
+  GIT_ASKPASS: "",
+  SSH_ASKPASS: "",
+  SSH_ASKPASS_REQUIRE: "never",
+  GCM_INTERACTIVE: "never",
+} as const;
+
 interface Options {
   input?: string | Uint8Array;
   variables?: Record<string, string>;

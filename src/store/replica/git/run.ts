@@ -3,6 +3,7 @@ import { spawn } from "node:child_process";
 import { Readable } from "node:stream";
 import type { Environment } from "../../../system/environment.ts";
 import { failure, messageOf } from "../../../system/errors.ts";
+import { NO_PROMPTS } from "../../../system/git.ts";
 import type { Asking } from "../../features.ts";
 
 /** Git sets these for its hooks. They would mix the project's repository into ours. */
@@ -11,17 +12,10 @@ const REDIRECTIONS = [
   /^GIT_(QUARANTINE_PATH|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES)$/,
 ];
 
-const NO_TERMINAL = { GIT_TERMINAL_PROMPT: "0", SSH_ASKPASS: "" };
-
 const PROMPTS: Record<Asking, Record<string, string>> = {
   terminal: {},
-  askpass: NO_TERMINAL,
-  nobody: {
-    ...NO_TERMINAL,
-    GIT_ASKPASS: "",
-    SSH_ASKPASS_REQUIRE: "never",
-    GCM_INTERACTIVE: "never",
-  },
+  askpass: { GIT_TERMINAL_PROMPT: "0", SSH_ASKPASS: "" },
+  nobody: NO_PROMPTS,
 };
 
 /** The branch is a stranger's input, and must not fill the memory. */

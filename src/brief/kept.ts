@@ -51,8 +51,7 @@ function keptLines({ id, own }: KeptWrite): string[] {
   return gists(own, escaped).map((words) => `${id} (${next}) by ${name(own.author)}, ${words}`);
 }
 
-export function keptParts(store: Store, reader: string): BriefPart[] | undefined {
-  if (store.home !== "git") return undefined;
+export function keptParts(store: Store, reader: string): BriefPart[] {
   const kept = keptInOrder(store).flatMap(keptLines);
   // What went live is among the entries, so only its author needs a line about it.
   const sent = untoldReceipts(store)

@@ -9,6 +9,10 @@ const transfer: Commands[string] = () => import("../history/commands/transfer.ts
 const watch: Commands[string] = () => import("../watchdog/commands/watch.ts");
 const install: Commands[string] = () => import("../agents/commands.ts");
 const share: Commands[string] = () => import("../sharing/commands/share.ts");
+const task: Commands[string] = (second = "") =>
+  ["list", "show", "graph"].includes(second)
+    ? import("../team/commands/task-read.ts")
+    : import("../team/commands/task.ts");
 const resend: Commands[string] = async () => {
   const { resendWith } = await import("../sharing/commands/resend.ts");
   return { operations: [resendWith(operationsOf)] };
@@ -66,7 +70,7 @@ export const GROUPS: Readonly<Record<string, Commands>> = {
   },
   "Hand over": { handoff: () => import("../handoff/commands/index.ts") },
   Team: {
-    task: () => import("../team/commands/task.ts"),
+    task,
     dispatch: () => import("../team/commands/dispatch.ts"),
     inbox: () => import("../news/send.ts"),
     journal: () => import("../team/commands/journal.ts"),
@@ -90,8 +94,9 @@ export async function operationsOf(
   word: string,
   door: Door,
   commands: Commands = COMMANDS,
+  second?: string,
 ): Promise<Operation[]> {
-  const { operations = [] } = (await commands[word]?.()) ?? {};
+  const { operations = [] } = (await commands[word]?.(second)) ?? {};
   return operations.filter(
     (operation) => operation.name.split(" ")[0] === word && isOffered(operation, door),
   );

@@ -19,9 +19,9 @@ export const CLI_COMMANDS: Commands = Object.assign(
   ...Object.values(CLI_GROUPS),
 );
 
-/** The operations that begin with this word. */
-export function cliOperationsOf(word: string): Promise<Operation[]> {
-  return operationsOf(word, "cli", CLI_COMMANDS);
+/** The operations that begin with this word: at least those that go on with `second`. */
+export function cliOperationsOf(word: string, second?: string): Promise<Operation[]> {
+  return operationsOf(word, "cli", CLI_COMMANDS, second);
 }
 
 export function allCliOperations(): Promise<Operation[]> {

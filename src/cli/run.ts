@@ -30,7 +30,7 @@ export async function runCommand(
       );
     const suspect = args.find((word) => word.includes("\ufffd"));
     if (suspect) (await import("./typed-text.ts")).refuseMisencoded(suspect);
-    const family = await cliOperationsOf(words[0] ?? "");
+    const family = await cliOperationsOf(words[0] ?? "", words[1]);
     const operation =
       family.find(({ name }) => name === words.slice(0, 2).join(" ")) ??
       family.find(({ name }) => name === words[0]);

@@ -56,9 +56,12 @@ export function defineOperation<Input, Result>(
   return operation;
 }
 
-/** Operations by their first word. Each module is loaded only when one of its commands runs. */
+/**
+ * Operations by their first word. Each module is loaded only when one of its commands runs. Told
+ * the second word, a large family may leave out operations that have another.
+ */
 export type Commands = Readonly<
-  Record<string, () => Promise<{ operations: readonly Operation[] }>>
+  Record<string, (second?: string) => Promise<{ operations: readonly Operation[] }>>
 >;
 
 export function isOffered(operation: Operation, door: Door): boolean {

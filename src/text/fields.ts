@@ -25,6 +25,29 @@ export function core(schema: z.core.$ZodType): z.core.$ZodType {
 /** Every free text has this very check, and is known by it. */
 const TEXT_LIMIT = z.maxLength(LIMITS.textCharacters);
 
+// Each check and conversion costs as much to build as a field does, so the fields share them.
+const NAME_LIMIT = z.maxLength(200);
+const PATH_LIMIT = z.maxLength(4096);
+const NOT_EMPTY = z.minLength(1);
+const TIDIED = z.overwrite(tidy);
+const AS_ID = z.overwrite((typed: string) => parseId(typed) ?? typed.trim());
+const ONE_LINE = z.refine<string>(
+  (value) => oneLine(value) === value,
+  "must be one line of plain text",
+);
+const FROM_DIGITS = z.transform((value: unknown): unknown =>
+  typeof value === "string" && /^\s*-?(\d+\.?\d*|\.\d+)\s*$/.test(value) ? Number(value) : value,
+);
+const SPELT_OUT = z.transform((value: unknown): unknown =>
+  ["number", "boolean"].includes(typeof value) ? String(value) : value,
+);
+
+/** `z.string().check(…)` would build the schema twice. */
+function string(help: string, ...checks: z.core.$ZodCheck<string>[]): z.ZodMiniString<string> {
+  const schema = new z.ZodMiniString({ type: "string", checks }) as z.ZodMiniString<string>;
+  return described(schema, help);
+}
+
 /** Whether a field takes free text: alone, in a list, or as a part of an item. */
 export function isFreeText(schema: z.core.$ZodType): boolean {
   const inner = core(schema);
@@ -36,34 +59,26 @@ export function isFreeText(schema: z.core.$ZodType): boolean {
 
 /** Free text, possibly empty. */
 export function anyText(help: string): z.ZodMiniString<string> {
-  return described(z.string().check(TEXT_LIMIT, z.overwrite(tidy)), help);
+  return string(help, TEXT_LIMIT, TIDIED);
 }
 
 export function text(help: string): z.ZodMiniString<string> {
-  return described(z.string().check(TEXT_LIMIT, z.overwrite(tidy), z.minLength(1)), help);
+  return string(help, TEXT_LIMIT, TIDIED, NOT_EMPTY);
 }
 
 /** A short text on one line, such as an author's name. */
 export function label(help: string): z.ZodMiniString<string> {
-  const fitsOneLine = z.refine<string>(
-    (value) => oneLine(value) === value,
-    "must be one line of plain text",
-  );
-  return described(
-    z.string().check(z.maxLength(200), z.overwrite(tidy), z.minLength(1), fitsOneLine),
-    help,
-  );
+  return string(help, NAME_LIMIT, TIDIED, NOT_EMPTY, ONE_LINE);
 }
 
 /** A path, exactly as given. */
 export function path(help: string): z.ZodMiniString<string> {
-  return described(z.string().check(z.minLength(1), z.maxLength(4096)), help);
+  return string(help, NOT_EMPTY, PATH_LIMIT);
 }
 
 /** An id such as `D-1`, also when it is typed `d1`. */
 export function id(help: string): z.ZodMiniString<string> {
-  const normal = z.overwrite((typed: string) => parseId(typed) ?? typed.trim());
-  return described(z.string().check(z.minLength(1), z.maxLength(200), normal), help);
+  return string(help, NOT_EMPTY, NAME_LIMIT, AS_ID);
 }
 
 /** A repeatable flag, or the rest of the positionals. */
@@ -96,9 +111,7 @@ export function decimal(help: string, least: number, most: number): z.ZodMiniTyp
 }
 
 function numeric(schema: z.ZodMiniType<number, number>): z.ZodMiniType<number> {
-  const fromDigits = (value: unknown): unknown =>
-    typeof value === "string" && /^\s*-?(\d+\.?\d*|\.\d+)\s*$/.test(value) ? Number(value) : value;
-  return z.pipe(z.transform(fromDigits), schema as z.ZodMiniType<number>);
+  return z.pipe(FROM_DIGITS, schema as z.ZodMiniType<number>);
 }
 
 /** A version of the document: its number, or its hash. */
@@ -108,9 +121,7 @@ export function version(help: string): z.ZodMiniType<string | number> {
 
 /** Text, also when JSON gives it as a number or a boolean. */
 export function spelt(schema: z.ZodMiniString<string>): z.ZodMiniType<string> {
-  const spell = (value: unknown): unknown =>
-    ["number", "boolean"].includes(typeof value) ? String(value) : value;
-  return z.pipe(z.transform(spell), schema as z.ZodMiniType<string>);
+  return z.pipe(SPELT_OUT, schema as z.ZodMiniType<string>);
 }
 
 /** One of a few names, whatever its case, spaces and hyphens. */

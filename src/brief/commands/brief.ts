@@ -9,7 +9,6 @@ import { keptWrites } from "../../store/kept-writes.ts";
 import * as field from "../../text/fields.ts";
 import { composeBrief } from "../compose.ts";
 import { type BriefFacts, freshFacts, staleFacts } from "../facts.ts";
-import { keptParts } from "../kept.ts";
 import { isShown, rulingsSince } from "../news.ts";
 import { factsSince } from "../since.ts";
 import { listGoals } from "../text.ts";
@@ -33,12 +32,13 @@ export const brief = defineOperation({
   access: "read",
   asksRemote: true,
   document: true,
-  run({ since }, context): Brief {
+  async run({ since }, context): Promise<Brief> {
     const { author: author_ref, env } = context;
     const located = context.locate();
     if (located.found === "several")
       return { brief: listGoals(located.goals), author_ref, goals: located.goals };
     const store = located.found === "one" ? context.stores.at(located.root) : context.store();
+    const kept = store.home === "git" ? await import("../kept.ts") : undefined;
     const briefOf = (facts: BriefFacts): Brief => {
       const { goal_id, version } = facts.meta;
       const sharing = { behind: store.behind !== undefined, unsent: keptWrites(store) };
@@ -46,7 +46,7 @@ export const brief = defineOperation({
         {
           ...facts,
           ...sharing,
-          kept: keptParts(store, author_ref),
+          kept: kept?.keptParts(store, author_ref),
           isOtherBranch: otherBranchTest(context),
         },
         author_ref,

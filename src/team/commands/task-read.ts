@@ -85,3 +85,5 @@ export const taskGraph = defineOperation({
     );
   },
 });
+
+export const operations = [taskList, taskShow, taskGraph];

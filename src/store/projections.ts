@@ -40,6 +40,8 @@ export class Projections {
   metRedacted = false;
   /** The files show the events up to here. Set by the first write of this process. */
   projectedTo: number | undefined;
+  /** Only a process that writes again gains by keeping the rows in memory. */
+  private hasUpdated = false;
 
   constructor(
     private readonly folder: StoreFolder,
@@ -101,8 +103,10 @@ export class Projections {
     for (const { file, opening, rest, follows = file } of inOrder) {
       if (!afresh && !behind.includes(file) && !behind.includes(follows)) continue;
       const old = left.find(({ name }) => name === file);
-      swapIn(this.folder, file, seal(opening(sql), rest(sql)), old?.signature, !!old?.foreign);
+      const body = this.hasUpdated ? rest(sql) : sql.uncached(() => rest(sql));
+      swapIn(this.folder, file, seal(opening(sql), body), old?.signature, !!old?.foreign);
     }
+    this.hasUpdated = true;
     this.absorbed.clear();
     this.refused.clear();
     this.updateArchiveMark(sql);

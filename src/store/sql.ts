@@ -2,6 +2,8 @@ import { runtime } from "#runtime";
 import { messageOf } from "../system/errors.ts";
 import type { SqliteConnection, SqliteStatement, SqlValue } from "../system/platform/platform.ts";
 
+const SCAN_PAGES = 64;
+
 /** Something stored is missing, or is not as it was written. */
 export class DamagedRow extends Error {}
 
@@ -54,6 +56,17 @@ export class Sql {
   /** The first column of every row, parsed as JSON. */
   json<Value>(query: string, ...values: SqlValue[]): Value[] {
     return this.column<string>(query, ...values).map((text) => parseStored<Value>(text));
+  }
+
+  /** For one pass over many rows: fresh memory costs more than reading a page again. */
+  uncached<Result>(scan: () => Result): Result {
+    const size = this.value<number>("PRAGMA cache_size");
+    this.exec(`PRAGMA cache_size = ${SCAN_PAGES}`);
+    try {
+      return scan();
+    } finally {
+      this.exec(`PRAGMA cache_size = ${size}`);
+    }
   }
 
   /** Drops the transaction, if SQLite has not done so after a full disk or an I/O error. */

@@ -1,5 +1,4 @@
 /** What git says of a worktree. */
-import { spawnSync } from "node:child_process";
 import type { Environment } from "./environment.ts";
 import { failure, messageOf } from "./errors.ts";
 
@@ -54,6 +53,8 @@ export class Git {
       "core.fsmonitor=false",
       ...args,
     ];
+    // Slow to load, and a shared write seldom needs it.
+    const { spawnSync } = process.getBuiltinModule("node:child_process");
     const { status, stdout, stderr, error } = spawnSync("git", words, {
       cwd: this.folder,
       env: { ...withoutRedirections(this.env), GIT_TERMINAL_PROMPT: "0", ...variables },

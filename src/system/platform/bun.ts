@@ -1,5 +1,33 @@
 import { Database, SQLiteError } from "bun:sqlite";
-import type { NativeFunctions, Runtime } from "./platform.ts";
+import type { Child, ChildOptions, NativeFunctions, Runtime } from "./platform.ts";
+
+/** Loading node:child_process and its streams would take longer than most calls of git. */
+async function spawn(
+  program: string,
+  args: readonly string[],
+  options: ChildOptions,
+): Promise<Child> {
+  const child = Bun.spawn([program, ...args], { ...options, stdio: ["pipe", "pipe", "pipe"] });
+  const [stdout, stderr] = [child.stdout.getReader(), child.stderr.getReader()];
+  async function* chunksOf(reader: typeof stdout): AsyncGenerator<Uint8Array> {
+    for (let next = await reader.read(); !next.done; next = await reader.read()) yield next.value;
+  }
+  const endInput = async (): Promise<void> => void (await child.stdin.end());
+  return {
+    pid: child.pid,
+    stdout: chunksOf(stdout),
+    stderr: chunksOf(stderr),
+    exited: child.exited.then(() => child.exitCode),
+    async write(text) {
+      await Promise.all([child.stdin.write(text), child.stdin.flush()]);
+    },
+    endInput,
+    release() {
+      Promise.allSettled([endInput(), stdout.cancel(), stderr.cancel()]);
+      child.unref();
+    },
+  };
+}
 
 export const runtime: Runtime = {
   openSqlite: (path) => new Database(path),
@@ -23,6 +51,7 @@ export const runtime: Runtime = {
   sha1: (data) => Bun.CryptoHasher.hash("sha1", data, "hex"),
   selfCommand: () =>
     Bun.main.startsWith("/$bunfs/") ? [process.execPath] : [process.execPath, Bun.main],
+  spawn,
   listen(hostname, port, fetch) {
     // A request may wait long for the judge or the lock, and an event stream for its next event.
     const server = Bun.serve({

@@ -1,4 +1,6 @@
+import { spawn } from "node:child_process";
 import { createHash } from "node:crypto";
+import { once } from "node:events";
 import { stripTypeScriptTypes } from "node:module";
 import { DatabaseSync } from "node:sqlite";
 import { fileURLToPath } from "node:url";
@@ -62,6 +64,28 @@ export const runtime: Runtime = {
     "-A",
     fileURLToPath(new URL("../../main.ts", import.meta.url)),
   ],
+  async spawn(program, args, options) {
+    const child = spawn(program, args, options);
+    const exited = new Promise<number | null>((resolve) => child.on("exit", resolve));
+    // The write that met the error is told of it.
+    child.stdin.on("error", () => {});
+    await once(child, "spawn");
+    return {
+      pid: child.pid as number,
+      stdout: child.stdout,
+      stderr: child.stderr,
+      exited,
+      write: (text) =>
+        new Promise((resolve, reject) => {
+          child.stdin.write(text, (error) => (error ? reject(error) : resolve()));
+        }),
+      endInput: async () => void child.stdin.end(),
+      release() {
+        for (const stream of child.stdio) stream?.destroy();
+        child.unref();
+      },
+    };
+  },
   listen(hostname, port, handler) {
     const server = Deno.serve({ hostname, port, onListen: () => {} }, handler);
     return { port: server.addr.port, stop: () => server.shutdown() };

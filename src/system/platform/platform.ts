@@ -26,6 +26,27 @@ export type Signatures = Record<string, ("i32" | "buffer")[]>;
 
 export type NativeFunctions = Partial<Record<string, (...args: (number | Buffer)[]) => number>>;
 
+export interface ChildOptions {
+  cwd: string;
+  env: Record<string, string | undefined>;
+  /** It leads a session of its own. */
+  detached: boolean;
+}
+
+/** A program that runs with a pipe for each of its three streams. */
+export interface Child {
+  pid: number;
+  stdout: AsyncIterable<Uint8Array>;
+  stderr: AsyncIterable<Uint8Array>;
+  /** Its exit code, or none if a signal ended it. */
+  exited: Promise<number | null>;
+  /** Resolves once the pipe has taken the text, and rejects if nobody reads it any more. */
+  write(text: string): Promise<void>;
+  endInput(): Promise<void>;
+  /** Closes the pipes, and lets this process end before it does. */
+  release(): void;
+}
+
 /** All that differs between Bun and Deno. package.json maps `#runtime` to one or the other. */
 export interface Runtime {
   /** Opens for writing if the file allows it, else for reading. An absent file is created. */
@@ -42,6 +63,8 @@ export interface Runtime {
   sha1(data: Uint8Array): string;
   /** The words that start this program again: the binary, or a runtime and the entry file. */
   selfCommand(): string[];
+  /** Rejects if the program cannot be started. */
+  spawn(program: string, args: readonly string[], options: ChildOptions): Promise<Child>;
   /** Serves HTTP. Port 0 picks a free one, and one that is taken throws EADDRINUSE. */
   listen(hostname: string, port: number, handler: Handler): Listener;
   /** A TypeScript module as a browser can run it. */

@@ -9,7 +9,7 @@ import { existsSync, mkdirSync, readFileSync, renameSync, rmSync } from "node:fs
 import { join } from "node:path";
 import { runtime } from "#runtime";
 import { failure, messageOf } from "../../../system/errors.ts";
-import { replaceFile } from "../../../system/files.ts";
+import { readIfFile, replaceFile } from "../../../system/files.ts";
 import { Git } from "../../../system/git.ts";
 import type { LocalStore } from "../../features.ts";
 import type { GitPlace } from "../../place.ts";
@@ -81,7 +81,10 @@ export class Cache {
     const path = join(this.folder, incoming);
     if (outcome.ok && existsSync(path)) {
       const tip = readFileSync(path, "utf8").trim();
-      renameSync(path, join(this.folder, "refs/tip"));
+      const kept = join(this.folder, "refs/tip");
+      // Renaming over a file makes the file system flush, and mostly nothing has changed.
+      if (readIfFile(kept)?.trim() === tip) rmSync(path, { force: true });
+      else renameSync(path, kept);
       return tip;
     }
     if (outcome.said.includes("couldn't find remote ref")) return undefined;

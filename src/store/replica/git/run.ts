@@ -1,9 +1,9 @@
 /** Running the user's git, with a time limit, and without a prompt that nobody would see. */
-import { spawn } from "node:child_process";
-import { Readable } from "node:stream";
+import { runtime } from "#runtime";
 import type { Environment } from "../../../system/environment.ts";
 import { failure, messageOf } from "../../../system/errors.ts";
 import { NO_PROMPTS } from "../../../system/git.ts";
+import type { Child } from "../../../system/platform/platform.ts";
 import type { Asking } from "../../features.ts";
 
 /** Git sets these for its hooks. They would mix the project's repository into ours. */
@@ -41,36 +41,40 @@ export interface GitOutcome {
   said: string;
 }
 
-export function runGit(env: Environment, words: string[], call: GitCall): Promise<GitOutcome> {
+export async function runGit(
+  env: Environment,
+  words: string[],
+  call: GitCall,
+): Promise<GitOutcome> {
   const inherited = Object.entries(env.variables).filter(
     ([name]) => !REDIRECTIONS.some((names) => names.test(name)),
   );
   // In a session of its own it has no terminal on which ssh could ask.
   const detached = call.mayAsk !== "terminal";
-  const child = spawn("git", words, {
-    cwd: call.cwd,
-    env: { ...Object.fromEntries(inherited), LC_ALL: "C", ...PROMPTS[call.mayAsk] },
-    detached,
-  });
+  const variables = { ...Object.fromEntries(inherited), LC_ALL: "C", ...PROMPTS[call.mayAsk] };
+  const child = await runtime
+    .spawn("git", words, { cwd: call.cwd, env: variables, detached })
+    .catch((error) => Promise.reject(noGit(error)));
   return new Promise((resolve, reject) => {
-    const chunks: Buffer[] = [];
-    let [bytes, said] = [0, ""];
+    const chunks: Uint8Array[] = [];
+    let [bytes, said, hasEnded, isFinished] = [0, "", false, false];
     let timer: ReturnType<typeof setTimeout> | undefined;
     const finish = (ok: boolean, timedOut = false): void => {
+      isFinished = true;
       clearTimeout(timer);
-      for (const stream of child.stdio) stream?.destroy();
-      child.unref();
+      child.release();
       resolve({ ok, timedOut, output: Buffer.concat(chunks), said });
     };
     const stop = (): void => {
       try {
         // Asked politely, git removes its lock files, also those in a remote on this disk.
-        if (child.pid) process.kill(detached ? -child.pid : child.pid, "SIGTERM");
+        process.kill(detached ? -child.pid : child.pid, "SIGTERM");
       } catch {
         // It has ended by itself.
       }
     };
     const fail = (error: unknown): void => {
+      if (isFinished) return;
       reject(error);
       stop();
       finish(false);
@@ -80,37 +84,55 @@ export function runGit(env: Environment, words: string[], call: GitCall): Promis
       finish(false, true);
     };
     const heard = (): void => {
-      if (child.exitCode !== null) return;
+      if (hasEnded || isFinished) return;
       clearTimeout(timer);
       timer = setTimeout(expire, Math.max(1, Math.min(call.silenceMs, call.deadline - Date.now())));
     };
-    child.stdout.on("data", (chunk: Buffer) => {
-      bytes += chunk.length;
-      if (bytes > MOST_BYTES) return fail(tooLarge());
-      chunks.push(chunk);
-      heard();
-    });
-    child.stderr.setEncoding("utf8").on("data", (text: string) => {
-      said = (said + text).slice(-8000);
-      heard();
-    });
-    child.on("error", (error) => fail(noGit(error)));
-    child.on("exit", (code) => {
+    const readOutput = async (): Promise<void> => {
+      for await (const chunk of child.stdout) {
+        bytes += chunk.length;
+        if (bytes > MOST_BYTES) throw tooLarge();
+        chunks.push(chunk);
+        heard();
+      }
+    };
+    const readErrors = async (): Promise<void> => {
+      const decoder = new TextDecoder();
+      for await (const chunk of child.stderr) {
+        said = (said + decoder.decode(chunk, { stream: true })).slice(-8000);
+        heard();
+      }
+    };
+    child.exited.then((code) => {
+      hasEnded = true;
       clearTimeout(timer);
       // What is still to be read comes first, however long this process was kept from running.
       const linger = (seen: number): void => {
-        timer = setTimeout(() => setImmediate(settle, seen), LINGER_MS);
+        if (!isFinished) timer = setTimeout(() => setImmediate(settle, seen), LINGER_MS);
       };
       const settle = (seen: number): void => (seen === bytes ? finish(code === 0) : linger(bytes));
       linger(-1);
     });
-    child.on("close", (code) => finish(code === 0));
-    // A git that fails early does not read its input.
-    child.stdin.on("error", () => {});
-    if (call.input) Readable.from(call.input).on("error", fail).on("data", heard).pipe(child.stdin);
-    else child.stdin.end();
+    Promise.all([child.exited, readOutput(), readErrors()]).then(
+      ([code]) => finish(code === 0),
+      fail,
+    );
+    feed(child, call.input ?? [], heard).catch(fail);
     heard();
   });
+}
+
+/** A git that fails early does not read its input, so only a fault of `input` is passed on. */
+async function feed(child: Child, input: Iterable<string>, onTaken: () => void): Promise<void> {
+  for (const text of input) {
+    try {
+      await child.write(text);
+    } catch {
+      return;
+    }
+    onTaken();
+  }
+  await child.endInput().catch(() => {});
 }
 
 function noGit(error: unknown): Error {

@@ -82,12 +82,12 @@ function lineage({
   ].filter((note) => typeof note === "string");
 }
 
-function sectionPieces<Body>(section: Section, body: Body | undefined): (string | Body)[] {
-  return [`## ${titleOf(section)}\n\n`, body || "_None._", "\n"];
+function sectionPieces<Body>(section: Section, body: readonly Body[]): (string | Body)[] {
+  return [`## ${titleOf(section)}\n\n`, ...(body.some(Boolean) ? body : ["_None._"]), "\n"];
 }
 
 export function renderSection(section: Section, body: string): string {
-  return sectionPieces(section, body).join("");
+  return sectionPieces(section, [body]).join("");
 }
 
 /**
@@ -96,7 +96,7 @@ export function renderSection(section: Section, body: string): string {
  */
 export function pagePieces<Body>(
   meta: DocumentMeta,
-  bodyOf: (section: Section) => Body | undefined,
+  bodyOf: (section: Section) => readonly Body[],
 ): (string | Body)[] {
   const byline =
     `Version ${meta.version}, last changed ${meta.updated_at} by ` +
@@ -113,5 +113,5 @@ export function renderBody(part: string | readonly Entry[]): string {
 }
 
 export function renderDocument(document: HandoffDocument): string {
-  return pagePieces(document.meta, (section) => renderBody(document[section])).join("");
+  return pagePieces(document.meta, (section) => [renderBody(document[section])]).join("");
 }

@@ -5,9 +5,10 @@ import { formatOf } from "../store/format.ts";
 import { FILES } from "../store/layout.ts";
 import type { Rendering } from "../store/projections.ts";
 import type { Sql } from "../store/sql.ts";
+import type { Pieces } from "../system/files.ts";
 import { type Challenges, withChallenges } from "./challenge.ts";
 import { pagePieces, renderEntry } from "./markdown.ts";
-import { eachRendered, liveEntry, metaOf, renderedRows, requireEntry } from "./queries.ts";
+import { liveEntry, metaOf, placeOf, placesOf, renderedRows } from "./queries.ts";
 import { LISTS, type Section, sectionOf, TEXTS } from "./sections.ts";
 
 /** What the gate knows about the live entries. */
@@ -22,24 +23,26 @@ function markIn(sql: Sql, cases: Cases): string {
   return formatOf(sql) > 1 ? cases.mark(sql) : "";
 }
 
-type Rows = (
-  section: Section,
-  form: "markdown" | "json",
-  separator: string,
-) => string | Uint8Array | undefined;
+type Rows = (section: Section, form: "markdown" | "json", separator: string) => Pieces;
 
 /** The rows as they are kept rendered, but for the challenged ones. */
 function rowsIn(sql: Sql, cases: Cases): Rows {
   const challenges: Challenges = markIn(sql, cases) ? cases.challenges(sql) : new Map();
-  const challenged = new Set([...challenges.keys()].map(sectionOf));
+  const challenged = [...challenges.keys()]
+    .sort((one, other) => placeOf(one) - placeOf(other))
+    .flatMap((id) => liveEntry(sql, id) ?? []);
   return (section, form, separator) => {
-    if (!challenged.has(section)) return renderedRows(sql, section, form, separator);
     const render = form === "json" ? JSON.stringify : renderEntry;
-    return eachRendered(sql, section, form)
-      .map(({ id, row }) =>
-        challenges.has(id) ? render(withChallenges(requireEntry(sql, id), challenges)) : row,
-      )
-      .join(separator);
+    const runs: (string | Uint8Array | undefined)[] = [];
+    let [next, last] = placesOf(section);
+    for (const entry of challenged.filter(({ id }) => sectionOf(id) === section)) {
+      const place = placeOf(entry.id);
+      runs.push(renderedRows(sql, [next, place - 1], form, separator));
+      runs.push(render(withChallenges(entry, challenges)));
+      next = place + 1;
+    }
+    runs.push(renderedRows(sql, [next, last], form, separator));
+    return runs.flatMap((run) => (run ? [separator, run] : [])).slice(1);
   };
 }
 
@@ -72,7 +75,9 @@ const canonical = (cases: Cases): Rendering => ({
     const rowsOf = rowsIn(sql, cases);
     const lists = LISTS.flatMap((section) => {
       const rows = rowsOf(section, "json", ",\n    ");
-      return rows ? [`,\n  "${section}": [\n    `, rows, "\n  ]"] : `,\n  "${section}": []`;
+      return rows.length > 0
+        ? [`,\n  "${section}": [\n    `, ...rows, "\n  ]"]
+        : `,\n  "${section}": []`;
     });
     return [texts.join(",\n"), ...lists, "\n}\n"];
   },

@@ -183,26 +183,17 @@ export function documentAt(sql: Sql, version = currentVersion(sql), all = false)
   return assemble(metaOf(sql, version), entriesAt(sql, version, all));
 }
 
-export function eachRendered(
-  sql: Sql,
-  section: Section,
-  form: "markdown" | "json",
-): { id: string; row: string }[] {
-  const query = `SELECT id, ${form} AS row FROM entries WHERE place BETWEEN ? AND ? ORDER BY place`;
-  return sql.all(query, ...placesOf(section));
-}
-
-/** A section's live rows in their rendered form, joined, as UTF-8. Nothing if it has none. */
+/** The live rows between two places, rendered and joined, as UTF-8. Nothing if there are none. */
 export function renderedRows(
   sql: Sql,
-  section: Section,
+  places: [number, number],
   form: "markdown" | "json",
   separator: string,
 ): Uint8Array | undefined {
   // Without an index, rows come in the order of `place`. ORDER BY would copy each of them.
   const query = `SELECT CAST(group_concat(${form}, ?) AS BLOB) AS bytes
     FROM entries NOT INDEXED WHERE place BETWEEN ? AND ?`;
-  const joined = sql.get<{ bytes: Uint8Array | null }>(query, separator, ...placesOf(section));
+  const joined = sql.get<{ bytes: Uint8Array | null }>(query, separator, ...places);
   return joined?.bytes?.length ? joined.bytes : undefined;
 }
 

@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { readInput } from "../../src/cli/arguments.ts";
+import { renderEntry } from "../../src/document/markdown.ts";
 import { add as addOperation } from "../../src/gate/commands/propose.ts";
 import { flagsOf } from "../../src/operations/flags.ts";
 import { Crew } from "../team/crew.ts";
@@ -55,6 +56,17 @@ test("another's decision waits, challenged, outside doc_hash and until the rulin
   expect(file("handoff.md")).toContain("challenged by E-1");
   await crew.run("ada", "resolve", { ids: ["E-1"], accept: true, by: "Ada" });
   expect(await live()).toEqual(["D-2"]);
+});
+
+test("challenged entries keep their places in both files, among those that are not", async () => {
+  const { add, show, file } = await start();
+  for (let n = 2; n <= 11; n++) await add("ann", `Item${n} w${n}x`);
+  const ids = ["D-11", "D-1", "D-10", "D-5", "D-9"];
+  for (const [n, id] of ids.entries()) await add("bob", `Other${n} v${n}y`, { replaces: [id] });
+  const { decisions } = await show();
+  expect(decisions.filter((entry) => entry.challenged_by)).toHaveLength(5);
+  expect(JSON.parse(file("canonical.json")).decisions).toEqual(decisions);
+  expect(file("handoff.md")).toContain(`\n\n${decisions.map(renderEntry).join("\n")}\n\n## `);
 });
 
 test("words that are live already still replace, and the owner needs no person", async () => {

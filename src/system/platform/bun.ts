@@ -1,12 +1,12 @@
 import { Database, SQLiteError } from "bun:sqlite";
-import type { Child, ChildOptions, NativeFunctions, Runtime } from "./platform.ts";
+import type { ChildOptions, ChildProgram, NativeFunctions, Runtime } from "./platform.ts";
 
 /** Loading node:child_process and its streams would take longer than most calls of git. */
 async function spawn(
   program: string,
   args: readonly string[],
   options: ChildOptions,
-): Promise<Child> {
+): Promise<ChildProgram> {
   const child = Bun.spawn([program, ...args], { ...options, stdio: ["pipe", "pipe", "pipe"] });
   const [stdout, stderr] = [child.stdout.getReader(), child.stderr.getReader()];
   async function* chunksOf(reader: typeof stdout): AsyncGenerator<Uint8Array> {

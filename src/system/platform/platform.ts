@@ -34,7 +34,7 @@ export interface ChildOptions {
 }
 
 /** A program that runs with a pipe for each of its three streams. */
-export interface Child {
+export interface ChildProgram {
   pid: number;
   stdout: AsyncIterable<Uint8Array>;
   stderr: AsyncIterable<Uint8Array>;
@@ -64,7 +64,7 @@ export interface Runtime {
   /** The words that start this program again: the binary, or a runtime and the entry file. */
   selfCommand(): string[];
   /** Rejects if the program cannot be started. */
-  spawn(program: string, args: readonly string[], options: ChildOptions): Promise<Child>;
+  spawn(program: string, args: readonly string[], options: ChildOptions): Promise<ChildProgram>;
   /** Serves HTTP. Port 0 picks a free one, and one that is taken throws EADDRINUSE. */
   listen(hostname: string, port: number, handler: Handler): Listener;
   /** A TypeScript module as a browser can run it. */

@@ -3,7 +3,7 @@ import { runtime } from "#runtime";
 import type { Environment } from "../../../system/environment.ts";
 import { failure, messageOf } from "../../../system/errors.ts";
 import { NO_PROMPTS } from "../../../system/git.ts";
-import type { Child } from "../../../system/platform/platform.ts";
+import type { ChildProgram } from "../../../system/platform/platform.ts";
 import type { Asking } from "../../features.ts";
 
 /** Git sets these for its hooks. They would mix the project's repository into ours. */
@@ -123,7 +123,11 @@ export async function runGit(
 }
 
 /** A git that fails early does not read its input, so only a fault of `input` is passed on. */
-async function feed(child: Child, input: Iterable<string>, onTaken: () => void): Promise<void> {
+async function feed(
+  child: ChildProgram,
+  input: Iterable<string>,
+  onTaken: () => void,
+): Promise<void> {
   for (const text of input) {
     try {
       await child.write(text);

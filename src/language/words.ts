@@ -22,7 +22,18 @@ const LONGEST_PHRASE = 3;
 const LOOK_ALIKES = ["GET", "PUT", "US", "IT", "Switch"];
 const CONTRACTED = new Map(Object.entries({ ca: "can", wo: "will", sha: "shall" }));
 
-export function wordsOf(text: string): Word[] {
+/** The index, the likeness and the judge each read a write's text and its nearest entries. */
+const TEXTS_KEPT = 32;
+const lately = new Map<string, readonly Word[]>();
+
+export function wordsOf(text: string): readonly Word[] {
+  if (lately.size >= TEXTS_KEPT) lately.clear();
+  const words = lately.get(text) ?? findWords(text);
+  lately.set(text, words);
+  return words;
+}
+
+function findWords(text: string): Word[] {
   const pieces: Piece[] = [];
   for (const token of tokensOf(text)) for (const piece of piecesOf(token)) pieces.push(piece);
   const words: Word[] = [];

@@ -18,8 +18,8 @@ const FLAGS: string[] = [
 ];
 
 /**
- * Works for every platform, from every platform. A command ends before compiling its functions has
- * paid off, so the JIT waits 50 times as long as usual, which a long job or a server soon reaches.
+ * Works for every platform, from every platform. The JIT waits 50 times as long as usual, since a
+ * hook or a short command ends before its work pays off. The others call `expectLongRun`.
  */
 export const BYTECODE: readonly string[] = ["--bytecode", "--compile-jit-policy=50"];
 

@@ -1,5 +1,6 @@
 /** The command line: finds the operation, reads its input, and prints its result. */
 import { isatty } from "node:tty";
+import { runtime } from "#runtime";
 import { openStores } from "../catalog/features.ts";
 import { performWithNews } from "../catalog/perform.ts";
 import { synonymsOf } from "../catalog/synonyms.ts";
@@ -13,11 +14,18 @@ import { jsonLine, Remarks, STDOUT, styleFor, write } from "../text/output.ts";
 import { type Globals, readGlobals, readInput } from "./arguments.ts";
 import { cliOperationsOf } from "./commands.ts";
 
+/** What an agent runs all day, and is over before the JIT's work could pay off. */
+const SHORT: string[] = [
+  ...["add", "update", "replace", "remove", "done", "escalations", "resolve"],
+  ...["status", "show", "brief", "news", "search", "task", "dispatch", "inbox", "journal"],
+];
+
 export async function runCommand(
   args: readonly string[],
   env: Environment = processEnvironment(),
 ): Promise<ExitCode> {
   const { globals, words } = readGlobals(args);
+  if (!SHORT.includes(words[0] ?? "")) runtime.expectLongRun();
   const asked = globals.json ? "json" : globals.output;
   const remarks = new Remarks(env, asked ? asked === "json" : !isatty(STDOUT));
   const stores = openStores(env);

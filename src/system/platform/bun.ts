@@ -52,6 +52,7 @@ export const runtime: Runtime = {
   selfCommand: () =>
     Bun.main.startsWith("/$bunfs/") ? [process.execPath] : [process.execPath, Bun.main],
   spawn,
+  expectLongRun: () => Bun.unsafe.setJITPolicy(1),
   listen(hostname, port, fetch) {
     // A request may wait long for the judge or the lock, and an event stream for its next event.
     const server = Bun.serve({

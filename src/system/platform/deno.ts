@@ -86,6 +86,7 @@ export const runtime: Runtime = {
       },
     };
   },
+  expectLongRun: () => {},
   listen(hostname, port, handler) {
     const server = Deno.serve({ hostname, port, onListen: () => {} }, handler);
     return { port: server.addr.port, stop: () => server.shutdown() };

@@ -65,6 +65,8 @@ export interface Runtime {
   selfCommand(): string[];
   /** Rejects if the program cannot be started. */
   spawn(program: string, args: readonly string[], options: ChildOptions): Promise<ChildProgram>;
+  /** Lets the JIT work at its usual pace: scripts/compile.ts holds it back, for short commands. */
+  expectLongRun(): void;
   /** Serves HTTP. Port 0 picks a free one, and one that is taken throws EADDRINUSE. */
   listen(hostname: string, port: number, handler: Handler): Listener;
   /** A TypeScript module as a browser can run it. */

@@ -27,7 +27,7 @@ export interface HttpFigures {
 }
 
 const CLIENTS = 32;
-const TARGET_PER_SECOND = 300;
+const TARGET_PER_SECOND = 600;
 
 const VERBS = "reads writes validates streams batches signs compresses indexes".split(" ");
 

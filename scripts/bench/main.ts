@@ -11,6 +11,7 @@ import { measureCommands } from "./commands.ts";
 import { measureGit, measureGitSize } from "./git.ts";
 import { measureGrowth } from "./growth.ts";
 import { measureHttp } from "./http.ts";
+import { measureImport } from "./import.ts";
 import { type Bench, FIGURES, type Part, table, target, whole } from "./part.ts";
 import { measurePeers } from "./peers.ts";
 import { measureShared } from "./shared.ts";
@@ -29,6 +30,7 @@ const { values } = parseArgs({
 const USUAL: Record<string, Part> = {
   commands: measureCommands,
   growth: measureGrowth,
+  import: ({ binary, folder }) => measureImport(binary, folder),
   writers: measureWriters,
   async http({ binary }) {
     const { clients, commits, lost, verified, ...rate } = await measureHttp(binary);

@@ -236,29 +236,54 @@ export async function* submitAll(
     for (const proposal of proposals) yield await submit(gate, proposal, { dryRun });
     return;
   }
-  // A dry run keeps nothing, so its proposals meet each other only within one transaction.
-  const size = dryRun ? proposals.length : GROUP_LIMIT;
-  for (let start = 0; start < proposals.length; start += size) {
+  for (let start = 0; start < proposals.length; ) {
+    // A dry run keeps nothing, so its proposals meet each other only within one transaction.
+    const size = dryRun ? proposals.length : groupSizeAfter(start);
     const group = proposals.slice(start, start + size).map((one) => withSightings(gate, one));
-    const decide = (tx: Transaction): Run => runInOrder(tx, gate, group);
+    const decide = (tx: Transaction): Run =>
+      runInOrder(tx, gate, group, dryRun ? Infinity : TURN_MS);
     const author = group[0]?.author_ref ?? "";
-    const { verdicts, error } = await (dryRun
-      ? store.rehearse(author, decide)
-      : store.write(author, decide));
+    const {
+      verdicts,
+      left = 0,
+      error,
+    } = await (dryRun ? store.rehearse(author, decide) : store.write(author, decide));
     for (const [at, verdict] of verdicts.entries())
       yield withWarnings(gate, group[at] as Proposal, dryRun ? asDryRun(verdict) : verdict);
     if (error) throw error;
+    start += group.length - left;
   }
+}
+
+/** A long group ends after this time under the lock, so that other writers get their turn. */
+const TURN_MS = 2000;
+
+/**
+ * A commit rewrites the projections and much of the index, so its cost grows with the store. Groups
+ * that grow in step keep the sum linear.
+ */
+function groupSizeAfter(done: number): number {
+  return Math.max(GROUP_LIMIT, Math.floor(done / 3));
 }
 
 interface Run {
   verdicts: Verdict[];
+  /** How many proposals there was no time for. */
+  left?: number;
   error?: StewardError;
 }
 
-function runInOrder(tx: Transaction, gate: Gate, proposals: readonly Proposal[]): Run {
+function runInOrder(
+  tx: Transaction,
+  gate: Gate,
+  proposals: readonly Proposal[],
+  limitMs: number,
+): Run {
   const verdicts: Verdict[] = [];
-  for (const proposal of proposals) {
+  const deadline = performance.now() + limitMs;
+  for (const [at, proposal] of proposals.entries()) {
+    if (at >= GROUP_LIMIT && performance.now() > deadline)
+      return { verdicts, left: proposals.length - at };
     let id: string;
     try {
       id = record(tx, gate, proposal);

@@ -3,8 +3,9 @@ import { findProposal } from "../gate/fold/proposals.ts";
 import type { Verdict } from "../gate/verdict.ts";
 import type { Context } from "../operations/context.ts";
 import { isStream } from "../operations/operation.ts";
-import type { CarriedNews } from "../text/news.ts";
+import type { CarriedNews, News } from "../text/news.ts";
 import { takeNews } from "./hear.ts";
+import { paceOf } from "./pace.ts";
 import { isServedByHooks } from "./stand-in.ts";
 
 /** The result is in hand, so it does not wait for another's write. */
@@ -22,11 +23,14 @@ export function carriedNews(context: Context, proposal?: string | null): Carried
     // A proposal may name an author other than the caller's default.
     const named = proposal && store.read((sql) => findProposal(sql, proposal), access);
     const reader = named ? named.proposal.author_ref : context.author;
-    const isServed = isServedByHooks(store.folder, reader);
-    const { news, more } = takeNews(store, reader, {
-      access,
-      knows: ({ personal, toSeveral }) => isServed && (!personal || toSeveral === true),
-    });
+    const take = (): News => {
+      const isServed = isServedByHooks(store.folder, reader);
+      return takeNews(store, reader, {
+        access,
+        knows: ({ personal, toSeveral }) => isServed && (!personal || toSeveral === true),
+      });
+    };
+    const { news, more } = context.door === "http" ? paceOf(store).tell(reader, take) : take();
     return news.length === 0 ? {} : { news, ...(more > 0 && { more_news: more }) };
   } catch {
     return {};

@@ -45,8 +45,10 @@ export function entryNews(span: NewsSpan): Untold[] {
 }
 
 function itemOf({ sql, reader }: NewsSpan, id: string, changes: Change[]): EntryItem | undefined {
+  const read = new Map<number, Entry | undefined>();
   const at = (version: number): Entry | undefined => {
-    const entry = entryAt(sql, id, version);
+    if (!read.has(version)) read.set(version, entryAt(sql, id, version));
+    const entry = read.get(version);
     return entry?.status === "active" ? entry : undefined;
   };
   // Bringing evidence changes no words: it is no news, and is not taken for having heard any.

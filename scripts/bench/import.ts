@@ -11,7 +11,7 @@ const TARGET_TIMES = 15;
 interface Workload {
   file: string;
   text(parts: number): string;
-  command: string;
+  command: string[];
 }
 
 const numbers = (count: number): number[] => Array.from({ length: count }, (_, number) => number);
@@ -27,18 +27,18 @@ const TITLES = ["Decisions", "Findings", "Done", "Next steps", "Open questions"]
 export const WORKLOADS: Record<string, Workload> = {
   handoff: {
     file: "HANDOFF.md",
-    command: "import",
+    command: ["import"],
     text: (parts) =>
       TITLES.map((title, at) => `## ${title}\n\n${bullets(at * parts, parts / 5)}\n`).join(""),
   },
   rules: {
     file: "AGENTS.md",
-    command: "import",
+    command: ["import"],
     text: (parts) => `## Rules\n\n${bullets(0, parts, "Always check: ")}`,
   },
   journal: {
     file: "JOURNAL.md",
-    command: "import",
+    command: ["import"],
     text: (parts) =>
       numbers(parts / 2)
         .map((at) => {
@@ -49,7 +49,7 @@ export const WORKLOADS: Record<string, Workload> = {
   },
   "decision log": {
     file: "DECISIONS.md",
-    command: "import",
+    command: ["import"],
     text: (parts) =>
       numbers(parts)
         .map((at) => `## ADR-${at + 1}: ${sentence(at)}\n\nStatus: accepted\n\n`)
@@ -57,7 +57,7 @@ export const WORKLOADS: Record<string, Workload> = {
   },
   batch: {
     file: "batch.json",
-    command: "submit",
+    command: ["submit", "--proposal"],
     text: (parts) =>
       JSON.stringify(numbers(parts).map((at) => ({ ...noteNumber(at), request_id: `r${at}` }))),
   },
@@ -83,7 +83,8 @@ function costsOf(binary: string, cwd: string, workload: Workload, parts: number)
   mkdirSync(cwd);
   writeFileSync(join(cwd, workload.file), workload.text(parts));
   run("init", "--goal", "Ship the video pipeline", "--judge", "local");
-  return [run(workload.command, workload.file), run(workload.command, workload.file)];
+  const args = [...workload.command, workload.file];
+  return [run(...args), run(...args)];
 }
 
 function growth(small: number, large: number): string {

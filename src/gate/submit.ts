@@ -256,7 +256,7 @@ export async function* submitAll(
 }
 
 /** A long group ends after this time under the lock, so that other writers get their turn. */
-const TURN_MS = 2000;
+const TURN_MS = 3000;
 
 /**
  * A commit rewrites the projections and much of the index, so its cost grows with the store. Groups

@@ -61,7 +61,7 @@ export function nearest(
   among: string,
   limit: number,
 ): string[] {
-  return firstAmong(rank(sql, terms), among, limit);
+  return bestAmong(matchesOf(sql, terms), among, limit);
 }
 
 export type Neighbours = (among: string, limit: number) => string[];
@@ -72,11 +72,11 @@ export type Neighbours = (among: string, limit: number) => string[];
  * index changes.
  */
 export function neighboursOf(sql: Sql, text: string): Neighbours {
-  let ranked: string[] | undefined;
+  let matches: ScoredId[] | undefined;
   return (among, limit) => {
     const { words, themes } = termsOf(text);
-    ranked ??= rank(sql, [...words, ...themes]);
-    return firstAmong(ranked, among, limit);
+    matches ??= matchesOf(sql, [...words, ...themes]);
+    return bestAmong(matches, among, limit);
   };
 }
 
@@ -96,36 +96,51 @@ export function raritiesOf(sql: Sql, terms: Iterable<string>): (term: string) =>
   return (term) => rarities.get(term) ?? 1;
 }
 
-function firstAmong(ids: readonly string[], among: string, limit: number): string[] {
-  return ids.filter((id) => among.includes(id.charAt(0))).slice(0, limit);
+interface ScoredId {
+  id: string;
+  score: number;
 }
 
-/** Best first and, of equals, the newest. Adding up here takes half as long as GROUP BY. */
-function rank(sql: Sql, terms: readonly string[]): string[] {
+/** Of equals, the newest wins. */
+function beats(one: ScoredId, other: ScoredId): boolean {
+  if (one.score !== other.score) return one.score > other.score;
+  return one.id.length === other.id.length ? one.id > other.id : one.id.length > other.id.length;
+}
+
+/** Best first. A few are wanted of a thousand, and sorting them all costs as much as the search. */
+function bestAmong(matches: readonly ScoredId[], among: string, limit: number): string[] {
+  const best: ScoredId[] = [];
+  for (const match of matches) {
+    const last = best[limit - 1];
+    if ((last && !beats(match, last)) || !among.includes(match.id.charAt(0))) continue;
+    best.splice(best.findLastIndex((other) => beats(other, match)) + 1, 0, match);
+    if (best.length > limit) best.pop();
+  }
+  return best.map(({ id }) => id);
+}
+
+/** Adding up here takes half as long as GROUP BY. */
+function matchesOf(sql: Sql, terms: readonly string[]): ScoredId[] {
   const [total, ...known] = sql.all<{ term: string; texts: number }>(
     `SELECT term, texts FROM terms WHERE texts > 0 AND term IN (SELECT value FROM json_each(?))
      ORDER BY term <> '', texts`,
     JSON.stringify([EVERY_TEXT, ...terms]),
   );
-  const matches = new Map<string, { id: string; score: number }>();
+  const matches = new Map<string, ScoredId>();
   let read = 0;
   for (const { term, texts } of known) {
     if (read > 0 && read + texts > POSTINGS_BUDGET) break;
     read += texts;
     const rarity = Math.log(1 + ((total?.texts ?? 0) - texts + 0.5) / (texts + 0.5));
-    const query = "SELECT id, weight * ? AS score FROM postings WHERE term = ?";
-    for (const posting of sql.all<{ id: string; score: number }>(query, rarity, term)) {
+    // Newer ids tend to come first, so that few of the later ones displace them.
+    const query = "SELECT id, weight * ? AS score FROM postings WHERE term = ? ORDER BY id DESC";
+    for (const posting of sql.all<ScoredId>(query, rarity, term)) {
       const match = matches.get(posting.id);
       if (match) match.score += posting.score;
       else matches.set(posting.id, posting);
     }
   }
-  return [...matches.values()]
-    .sort(
-      (one, other) =>
-        other.score - one.score || other.id.length - one.id.length || (other.id > one.id ? 1 : -1),
-    )
-    .map(({ id }) => id);
+  return [...matches.values()];
 }
 
 /** Something that a search can find. */

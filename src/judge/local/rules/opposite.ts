@@ -66,8 +66,9 @@ export const opposite: Rule = (ours, theirs) => {
 
 /** A note that speaks of both "public" and "private" things takes no side against either. */
 function isStated(item: ClauseItem, { clause }: ClauseSide): boolean {
-  const same = clause.context.filter((their) => isSame(item, their));
-  return same.some((their) => !their.denied || clause.items.includes(their));
+  return clause.context.some(
+    (their) => isSame(item, their) && (!their.denied || clause.items.includes(their)),
+  );
 }
 
 const mentions = new WeakMap<ClauseItem, typeof LINES>();

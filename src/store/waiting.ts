@@ -41,18 +41,32 @@ export class LockWait {
   }
 }
 
+/** A pause grows by its first length for each `SLOWING_MS` waited. */
+const SLOWING_MS = 50;
+const LONGEST_PAUSE_MS = 200;
+
+/**
+ * The longest pause before the next look. A long wait means a crowd, and a crowd that kept looking
+ * at full pace would take the processor from the one process that it is waiting for.
+ */
+export function pauseAfter(waitedMs: number, firstMs: number): number {
+  return Math.min(firstMs * (1 + waitedMs / SLOWING_MS), LONGEST_PAUSE_MS);
+}
+
 /** Polls instead of blocking in SQLite, so that a server keeps answering reads while it waits. */
 export async function poll<Result>(
   goesOn: (error: unknown) => boolean,
   pauseMs: number,
   attempt: () => Result,
 ): Promise<Result> {
+  const start = performance.now();
   for (;;) {
     try {
       return attempt();
     } catch (error) {
       if (!goesOn(error)) throw error;
-      await new Promise((resolve) => setTimeout(resolve, 1 + Math.random() * pauseMs));
+      const longest = pauseAfter(performance.now() - start, pauseMs);
+      await new Promise((resolve) => setTimeout(resolve, 1 + Math.random() * longest));
     }
   }
 }

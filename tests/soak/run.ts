@@ -13,7 +13,7 @@ const OVERTIME_MS = 60_000;
 
 export const pageOf = (box: Sandbox) => readFileSync(join(box.root, "handoff.md"), "utf8");
 
-export async function run(box: Sandbox, chance: Chance, { writers, kills }) {
+export async function run(box: Sandbox, chance: Chance, { writers, kills, minutes }) {
   const ledger = new Ledger();
   const http = new HttpServer(box);
   const doorOf = Array.from({ length: writers }, (_, at) =>
@@ -37,12 +37,20 @@ export async function run(box: Sandbox, chance: Chance, { writers, kills }) {
     }
   }
 
+  async function keepTime() {
+    for (let second = 1; !over && second <= minutes * 60; second++) {
+      await Bun.sleep(1000);
+      if (second % 30 === 0)
+        console.log(`${ledger.total("answers")} answers, ${ledger.total("kills")} kills`);
+    }
+  }
+
   const work = doorOf.map((door, at) => {
     const name = `${door.name}:w${at}`;
     return new Writer(name, door, ledger, chance.of(name)).work(isOver);
   });
   // The first to end, by finishing or by failing, ends the run for all.
-  const actors = [kill(), sample(chance.of("reader")), ...work];
+  const actors = [kill(), keepTime(), sample(chance.of("reader")), ...work];
   const ends = await Promise.allSettled(actors.map((actor) => actor.finally(() => (over = true))));
   await Promise.all(doors.map((door) => door.close()));
   return { ledger, samples, failures: ends.flatMap(({ reason }) => reason?.stack ?? []) };

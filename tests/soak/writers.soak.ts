@@ -18,6 +18,8 @@ function numberIn(variable: string, usual: number, least: number) {
 const SEED = numberIn("SOAK_SEED", 1, 0);
 const WRITERS = numberIn("SOAK_WRITERS", 64, 3);
 const KILLS = numberIn("SOAK_KILLS", 2000, 20);
+/** A pass that is too slow stops here. It is checked all the same, and fails for too few kills. */
+const MINUTES = numberIn("SOAK_MINUTES", 20, 1);
 
 const PASSES = [
   ["chat", "review_later", WRITERS, KILLS],
@@ -35,7 +37,8 @@ test.each(PASSES)("%s with %s: %d writers and %d kills", async (kind, unjudged, 
   await set("judge_deadline_seconds", 8);
   await set("max_judge_calls_per_hour", 100_000);
 
-  const { ledger, samples, failures } = await run(box, chance, { writers, kills });
+  const size = { writers, kills, minutes: MINUTES };
+  const { ledger, samples, failures } = await run(box, chance, size);
   judge.moods.mended = true;
   console.table(ledger.counts);
   expect(failures).toEqual([]);

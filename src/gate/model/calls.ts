@@ -24,7 +24,9 @@ import { type CallAnswer, Calls, type ModelCall } from "./calls-table.ts";
 import { BATCH, deadlineFor, GRACE_MS, lateMessage, problemOf, readInTime } from "./limits.ts";
 
 const CALLS_AT_ONCE = 3;
-const POLL_MS = 25;
+/** Each look takes two locks, so a crowd looks more rarely: this often, per undecided proposal. */
+const POLL_MS_EACH = 6;
+const POLL_MS = { least: 25, most: 400 };
 /**
  * A call starts once no proposal has arrived for `QUIET_MS`, so that it serves them all, or at the
  * latest after `GATHER_MS`.
@@ -76,13 +78,17 @@ export async function ensureModelRead(
       );
       if (next === "done") return undefined;
       if (next === "wait" && Date.now() > job.until + GRACE_MS) return lateMessage(seconds);
-      if (next === "wait") await sleep(POLL_MS);
+      if (next === "wait") await sleep(pollMs(store.read(countUndecided)));
       else if ("problem" in next) return next.problem;
       else await call(gate, model, next, job.until, seconds);
     }
   } catch (error) {
     return problemOf(gate, error);
   }
+}
+
+export function pollMs(undecided: number): number {
+  return Math.min(Math.max(POLL_MS.least, undecided * POLL_MS_EACH), POLL_MS.most);
 }
 
 async function letOthersArrive({ store }: Gate, mostMs: number): Promise<void> {

@@ -6,6 +6,7 @@ import { formatOf } from "./format.ts";
 import { FILES, FORMAT } from "./layout.ts";
 import { BEFORE_FIRST, type EventRow } from "./log.ts";
 import { findPlanted } from "./planted.ts";
+import { withScratch } from "./scratch.ts";
 import { Sql } from "./sql.ts";
 import type { Upkeep, Views } from "./views.ts";
 import { foldedOf, refuseNewerViews } from "./views.ts";
@@ -22,7 +23,7 @@ export const DURABLE =
   "PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON";
 
 /** A group of writes keeps its pages in memory until it commits. */
-const ROOMY = "PRAGMA cache_size = -32000";
+export const ROOMY = "PRAGMA cache_size = -32000";
 
 export interface Access {
   /** Gives up after this long, even if the other process is at work. */
@@ -154,7 +155,15 @@ export class Database {
 
   /** Rewrites the file, so that no deleted byte stays in it. */
   vacuum(): void {
-    this.explained(() => this.connect().exec(`PRAGMA busy_timeout = ${PATIENCE_MS}; VACUUM`));
+    this.explained(() => {
+      const sql = this.connect();
+      sql.exec(`PRAGMA busy_timeout = ${PATIENCE_MS}`);
+      try {
+        withScratch((scratch) => sql.exec(`PRAGMA temp_store = ${scratch}; VACUUM`));
+      } finally {
+        sql.exec("PRAGMA temp_store = MEMORY");
+      }
+    });
   }
 
   close(): void {

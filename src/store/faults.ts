@@ -29,6 +29,11 @@ export function isCorrupt(error: unknown): boolean {
   return primaryCode(error) === SQLITE.corrupt;
 }
 
+/** SQLite could not make a file, or could not make it larger. */
+export function lacksRoom(error: unknown): boolean {
+  return [SQLITE.cantOpen, SQLITE.full, SQLITE.ioError].includes(primaryCode(error) ?? 0);
+}
+
 export function damaged(root: string, what: string): StewardError {
   return failure(
     "damaged",

@@ -37,6 +37,11 @@ export class Sql {
     return this.prepared(query).all(...values) as Row[];
   }
 
+  /** One row at a time. Read to the end: a query that is left half read keeps its lock. */
+  each<Row>(query: string, ...values: SqlValue[]): Iterable<Row> {
+    return this.prepared(query).iterate(...values) as Iterable<Row>;
+  }
+
   get<Row>(query: string, ...values: SqlValue[]): Row | undefined {
     return (this.prepared(query).get(...values) ?? undefined) as Row | undefined;
   }

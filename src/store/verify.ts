@@ -3,6 +3,7 @@
 import { runtime } from "#runtime";
 import { messageOf, StewardError } from "../system/errors.ts";
 import { ChainCheck } from "./chain.ts";
+import { ROOMY } from "./database.ts";
 import {
   allRows,
   type EventRow,
@@ -14,6 +15,7 @@ import {
   rowsAfter,
 } from "./log.ts";
 import { findPlanted } from "./planted.ts";
+import { type Scratch, withScratch } from "./scratch.ts";
 import { listSpares } from "./spare.ts";
 import { Sql } from "./sql.ts";
 import type { Store } from "./store.ts";
@@ -30,6 +32,9 @@ export interface StoreProblem {
 
 const LOG_ONLY = { logOnly: true };
 
+/** How much of a table is hashed at a time. */
+const DIGEST_CHARACTERS = 1 << 15;
+
 export function rowsOf(store: Store, after = 0): Generator<EventRow> {
   return pagedRows((seq) => store.read((sql) => rowsAfter(sql, seq), LOG_ONLY), after);
 }
@@ -38,7 +43,7 @@ export function findProblems(store: Store): StoreProblem[] {
   const checks: [StoreProblem["part"], () => string | undefined][] = [
     ["log", () => checkLog(store) ?? checkEnd(store)],
     ["file", () => checkFile(store)],
-    ["views", () => checkViews(store)],
+    ["views", () => withScratch((scratch) => checkViews(store, scratch))],
   ];
   for (const [part, check] of checks) {
     const problem = orDamage(check);
@@ -97,18 +102,20 @@ function checkFile(store: Store): string | undefined {
   return finding === "ok" ? undefined : `SQLite finds steward.db corrupt: ${finding}`;
 }
 
-/** Folds the log afresh in memory, and compares table by table. */
-function checkViews(store: Store): string | undefined {
-  const fresh = new Sql(":memory:");
+/** Folds the log afresh in a database of its own, and compares table by table. */
+function checkViews(store: Store, scratch: Scratch): string | undefined {
+  const fresh = new Sql(scratch === "FILE" ? "" : ":memory:");
   try {
+    fresh.exec(`PRAGMA temp_store = MEMORY; PRAGMA journal_mode = MEMORY; ${ROOMY}`);
     fresh.exec(`${LOG_SCHEMA}; BEGIN`);
     for (const row of rowsOf(store)) store.views.apply(fresh, row);
     const differing = viewTables(fresh).filter((table) => {
+      const query = `SELECT * FROM "${table}" ORDER BY ${keyOf(fresh, table)}`;
       const kept = store.read((sql) => {
         for (const row of allRows(sql, headOf(fresh).seq)) store.views.apply(fresh, row);
-        return digestOf(sql, table);
+        return digestOf(sql, query);
       });
-      return kept !== digestOf(fresh, table);
+      return kept !== digestOf(fresh, query);
     });
     return differing.length > 0
       ? `These views differ from the log: ${differing.join(", ")}.`
@@ -118,7 +125,17 @@ function checkViews(store: Store): string | undefined {
   }
 }
 
-function digestOf(sql: Sql, table: string): string {
-  const rows = sql.all<object>(`SELECT * FROM "${table}"`).map((row) => JSON.stringify(row));
-  return runtime.sha256(rows.sort().join("\n"));
+/** The order in which a table is stored, so that reading it needs no sorting. */
+function keyOf(sql: Sql, table: string): string {
+  const query = "SELECT name FROM pragma_table_info(?) WHERE pk ORDER BY pk";
+  return sql.column<string>(query, table).join(", ") || "rowid";
+}
+
+function digestOf(sql: Sql, query: string): string {
+  let text = "";
+  for (const row of sql.each<object>(query)) {
+    text += JSON.stringify(row);
+    if (text.length > DIGEST_CHARACTERS) text = runtime.sha256(text);
+  }
+  return runtime.sha256(text);
 }

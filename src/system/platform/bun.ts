@@ -1,4 +1,4 @@
-import { Database, SQLiteError } from "bun:sqlite";
+import { constants, Database, SQLiteError } from "bun:sqlite";
 import type { ChildOptions, ChildProgram, NativeFunctions, Runtime } from "./platform.ts";
 
 /** Loading node:child_process and its streams would take longer than most calls of git. */
@@ -29,8 +29,14 @@ async function spawn(
   };
 }
 
+/** Bun takes an empty path for `:memory:`, but lets an empty URI through to SQLite. */
+function openTemporary(): Database {
+  const { SQLITE_OPEN_URI, SQLITE_OPEN_READWRITE, SQLITE_OPEN_CREATE } = constants;
+  return new Database("file:", SQLITE_OPEN_URI | SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
+}
+
 export const runtime: Runtime = {
-  openSqlite: (path) => new Database(path),
+  openSqlite: (path) => (path ? new Database(path) : openTemporary()),
   sqliteCode: (error) => (error instanceof SQLiteError ? error.errno : undefined),
   openLibrary(path, signatures) {
     // Only a write needs it, so it is not imported.

@@ -4,6 +4,7 @@ export type SqlValue = string | number | null;
 export interface SqliteStatement {
   all(...values: SqlValue[]): unknown[];
   get(...values: SqlValue[]): unknown;
+  iterate(...values: SqlValue[]): Iterable<unknown>;
   run(...values: SqlValue[]): unknown;
 }
 
@@ -49,7 +50,10 @@ export interface ChildProgram {
 
 /** All that differs between Bun and Deno. package.json maps `#runtime` to one or the other. */
 export interface Runtime {
-  /** Opens for writing if the file allows it, else for reading. An absent file is created. */
+  /**
+   * Opens for writing if the file allows it, else for reading. An absent file is created. An empty
+   * path gives a temporary database, which moves to a nameless file once it outgrows its cache.
+   */
   openSqlite(path: string): SqliteConnection;
   /** SQLite's extended result code, if the error is one of SQLite's. */
   sqliteCode(error: unknown): number | undefined;

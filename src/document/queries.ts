@@ -167,20 +167,26 @@ export function countEntries(sql: Sql, sections = LISTS): Record<ListSection, nu
 }
 
 /** The entries at a version, in reading order. `all` includes those that were no longer live. */
-export function entriesAt(sql: Sql, version: number, all = false): Entry[] {
-  if (!all && version === currentVersion(sql))
-    return sql.json<Entry>("SELECT json FROM entries ORDER BY place");
-  const latest =
-    "SELECT json, live, place, max(version) FROM revisions WHERE version <= ? GROUP BY place";
-  return sql.json<Entry>(
-    `SELECT json FROM (${latest}) WHERE live OR ? ORDER BY place`,
-    version,
-    Number(all),
-  );
+export function entriesAt(sql: Sql, version: number, all = false, only?: Section): Entry[] {
+  const places = only ? placesOf(only) : [0, SECTIONS.length * SECTION_SPAN];
+  if (!all && version === currentVersion(sql)) {
+    const live = "SELECT json FROM entries WHERE place BETWEEN ? AND ? ORDER BY place";
+    return sql.json<Entry>(live, ...places);
+  }
+  const latest = `SELECT json, live, place, max(version) FROM revisions
+    WHERE place BETWEEN ? AND ? AND version <= ? GROUP BY place`;
+  const query = `SELECT json FROM (${latest}) WHERE live OR ? ORDER BY place`;
+  return sql.json<Entry>(query, ...places, version, Number(all));
 }
 
-export function documentAt(sql: Sql, version = currentVersion(sql), all = false): HandoffDocument {
-  return assemble(metaOf(sql, version), entriesAt(sql, version, all));
+/** With `only`, the other sections are left empty. */
+export function documentAt(
+  sql: Sql,
+  version = currentVersion(sql),
+  all = false,
+  only?: Section,
+): HandoffDocument {
+  return assemble(metaOf(sql, version), entriesAt(sql, version, all, only));
 }
 
 /** The live rows between two places, rendered and joined, as UTF-8. Nothing if there are none. */

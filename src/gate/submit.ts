@@ -4,16 +4,10 @@
  */
 
 import { runtime } from "#runtime";
-import { type Entry, plain } from "../document/entry.ts";
+import { plain } from "../document/entry.ts";
 import type { Proposal } from "../document/proposal.ts";
-import {
-  currentVersion,
-  entriesAt,
-  liveEntries,
-  liveEntry,
-  requireEntry,
-} from "../document/queries.ts";
-import { isTextSection, sectionOf } from "../document/sections.ts";
+import { currentVersion, entriesAt, liveEntry, requireEntry } from "../document/queries.ts";
+import { isTextSection } from "../document/sections.ts";
 import type { Model } from "../judge/model.ts";
 import { nextId } from "../store/ids.ts";
 import { headOf, isRedactedSince } from "../store/log.ts";
@@ -176,16 +170,11 @@ function refuseOverlong(section: string, text: string): void {
   );
 }
 
-function entriesAtBase(sql: Sql, { section }: Proposal, base: number): Entry[] {
-  if (base === currentVersion(sql)) return liveEntries(sql, section);
-  return entriesAt(sql, base).filter(({ id }) => sectionOf(id) === section);
-}
-
 function findTarget(sql: Sql, proposal: Proposal, base: number): string | undefined {
   if (proposal.target) return requireEntry(sql, proposal.target).id;
   if (!proposal.old) return undefined;
   const old = plain(proposal.old);
-  const ids = entriesAtBase(sql, proposal, base).flatMap(({ id, text }) =>
+  const ids = entriesAt(sql, base, false, proposal.section).flatMap(({ id, text }) =>
     plain(text) === old ? id : [],
   );
   if (ids.length === 1) return ids[0];
@@ -194,7 +183,9 @@ function findTarget(sql: Sql, proposal: Proposal, base: number): string | undefi
 
 /** In a text section, `old` and `new` replace one passage. */
 function splice(sql: Sql, proposal: Proposal, base: number): { text: string } {
-  const parts = (entriesAtBase(sql, proposal, base)[0]?.text ?? "").split(proposal.old ?? "");
+  const parts = (entriesAt(sql, base, false, proposal.section)[0]?.text ?? "").split(
+    proposal.old ?? "",
+  );
   if (parts.length !== 2)
     throw noSingleMatch(proposal, base, parts.length > 2 ? [`${parts.length - 1} places`] : []);
   const text = parts.join(proposal.content.text ?? "");

@@ -88,7 +88,7 @@ export const show = defineOperation({
       const challenges = at ? new Map() : openChallenges(sql);
       if (part && /^[A-Z]-/.test(part) && sectionOf(part))
         return withChallenges(entryAt(sql, part, version) ?? noSuchPart(part), challenges);
-      const document = documentAt(sql, version, all);
+      const document = documentAt(sql, version, all, matchName(part ?? "", SECTIONS));
       for (const list of LISTS)
         document[list] = document[list].map((entry) => withChallenges(entry, challenges));
       return pickFrom(document);

@@ -2,9 +2,10 @@ import * as z from "zod/mini";
 import { defineOperation } from "../../operations/operation.ts";
 import * as field from "../../text/fields.ts";
 import { lines } from "../../text/style.ts";
-import { type Difference, difference, type Entry } from "../entry.ts";
+import { differenceBetween } from "../between.ts";
+import type { Difference, Entry } from "../entry.ts";
 import { renderEntry } from "../markdown.ts";
-import { currentVersion, entriesAt, findVersion } from "../queries.ts";
+import { currentVersion, findVersion } from "../queries.ts";
 
 export interface Diff extends Difference {
   from: number;
@@ -34,7 +35,7 @@ export const diff = defineOperation({
         findVersion(sql, input.from),
         input.to ? findVersion(sql, input.to) : currentVersion(sql),
       ];
-      return { from, to, ...difference(entriesAt(sql, from), entriesAt(sql, to)) };
+      return { from, to, ...differenceBetween(sql, from, to) };
     }),
   text({ from, to, added, changed, removed }) {
     const part = (title: string, items: string[]): string[] =>

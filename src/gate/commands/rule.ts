@@ -1,7 +1,8 @@
 import * as z from "zod/mini";
-import { contentOf, difference } from "../../document/entry.ts";
+import { differenceBetween } from "../../document/between.ts";
+import { contentOf } from "../../document/entry.ts";
 import type { Placed, Retired } from "../../document/fold.ts";
-import { currentVersion, entriesAt, findVersion, metaOf } from "../../document/queries.ts";
+import { currentVersion, findVersion, metaOf } from "../../document/queries.ts";
 import { defineOperation } from "../../operations/operation.ts";
 import type { Transaction } from "../../store/transaction.ts";
 import { EXIT, refusal } from "../../system/errors.ts";
@@ -107,7 +108,7 @@ function rollBack(tx: Transaction, typed: string | number, expected?: number): R
       `See what it would change now: handoff-steward diff ${latest} ${to}`,
     );
   }
-  const { added, changed, removed } = difference(entriesAt(sql, latest), entriesAt(sql, to));
+  const { added, changed, removed } = differenceBetween(sql, latest, to);
   const put = [...added, ...changed.map(({ after }) => after)].map((entry): Placed => {
     const { id, author_ref, ruled_by, supersedes } = entry;
     return { id, ...contentOf(entry), ...checkoutOf(entry), author_ref, ruled_by, supersedes };

@@ -1,12 +1,11 @@
 import * as z from "zod/mini";
 import { searchStore } from "../../brief/search.ts";
-import { difference, type Entry } from "../../document/entry.ts";
+import { differenceBetween } from "../../document/between.ts";
+import type { Entry } from "../../document/entry.ts";
 import {
   countEntries,
   currentVersion,
-  entryAt,
   findVersion,
-  idsChangedBetween,
   liveEntry,
   metaOf,
   newestEntries,
@@ -81,13 +80,7 @@ const changesInput = z.object({
 /** What differs between two versions. An entry that replaced another is shown as one change. */
 export const changes = pageRead("changes", changesInput, (sql, input) => {
   const [from, to] = [findVersion(sql, input.from), findVersion(sql, input.to)];
-  // Reading only these keeps one version's diff cheap in a large document.
-  const touched = idsChangedBetween(sql, Math.min(from, to), Math.max(from, to));
-  const liveAt = (version: number): Entry[] =>
-    touched
-      .flatMap((id) => entryAt(sql, id, version) ?? [])
-      .filter(({ status }) => status === "active");
-  const { added, changed, removed } = difference(liveAt(from), liveAt(to));
+  const { added, changed, removed } = differenceBetween(sql, from, to);
   const gone = new Map(removed.map((entry) => [entry.id, entry]));
   const pairs: { before?: Entry; after?: Entry }[] = added.map((after) => {
     const before = after.supersedes?.map((id) => gone.get(id)).find(Boolean);

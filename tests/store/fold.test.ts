@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { createHash } from "node:crypto";
 import fc from "fast-check";
-import { contentOf } from "../../src/document/entry.ts";
+import { contentOf, difference } from "../../src/document/entry.ts";
 import { LISTS, TEXTS } from "../../src/document/sections.ts";
 import { Steward, StewardError } from "../../src/index.ts";
 import { Sandbox } from "../support/sandbox.ts";
@@ -44,13 +44,15 @@ const step = fc.oneof(
     .map(([one, rest]) => ["resolve", { ids: [one], by: "Ada", ...rest }]),
 );
 
+const listed = (document) => LISTS.flatMap((name) => document[name]);
+
 /** The hash as docs/store-format.md defines it, worked out from what `show` returns. */
 function hashOf(document) {
   const texts = TEXTS.filter((name) => document[name]).map((name) => ({
     id: name,
     text: document[name],
   }));
-  const hashes = [...texts, ...LISTS.flatMap((name) => document[name])].map((entry) =>
+  const hashes = [...texts, ...listed(document)].map((entry) =>
     BigInt(
       `0x${createHash("sha256")
         .update(JSON.stringify([entry.id, contentOf(entry)]))
@@ -86,6 +88,14 @@ test("after any operations the views equal a fold of the log, and every version 
       for (const [at, document] of seen.entries()) {
         expect(await steward.show({ at })).toEqual(document);
         expect(document.meta.doc_hash).toBe(hashOf(document));
+        const { meta, decisions } = document;
+        expect(await steward.show({ at, part: "decisions" })).toEqual({ meta, decisions });
+        const other = (at * 7) % seen.length;
+        const { added, changed, removed } = await steward.diff({ from: at, to: String(other) });
+        const inLists = ({ id }) => !TEXTS.includes(id);
+        expect([added, changed, removed].map((some) => some.filter(inLists))).toEqual(
+          Object.values(difference(listed(document), listed(seen[other]))),
+        );
       }
       expect(await steward.verify()).toMatchObject({ ok: true, problems: [] });
       await Promise.all(authors.map((one) => one.close()));

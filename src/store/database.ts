@@ -159,7 +159,9 @@ export class Database {
       const sql = this.connect();
       sql.exec(`PRAGMA busy_timeout = ${PATIENCE_MS}`);
       try {
-        withScratch((scratch) => sql.exec(`PRAGMA temp_store = ${scratch}; VACUUM`));
+        sql.uncached(() =>
+          withScratch((scratch) => sql.exec(`PRAGMA temp_store = ${scratch}; VACUUM`)),
+        );
       } finally {
         sql.exec("PRAGMA temp_store = MEMORY");
       }

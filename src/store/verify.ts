@@ -104,7 +104,7 @@ function checkFile(store: Store): string | undefined {
 
 /** Folds the log afresh in a database of its own, and compares table by table. */
 function checkViews(store: Store, scratch: Scratch): string | undefined {
-  const fresh = new Sql(scratch === "FILE" ? "" : ":memory:");
+  const fresh = scratch === "FILE" ? new Sql("") : new Sql(":memory:");
   try {
     fresh.exec(`PRAGMA temp_store = MEMORY; PRAGMA journal_mode = MEMORY; ${ROOMY}`);
     fresh.exec(`${LOG_SCHEMA}; BEGIN`);

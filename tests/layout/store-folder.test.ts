@@ -27,7 +27,8 @@ test("no file that knows a store's names has its own access to the disk", () => 
 });
 
 test("every database on disk is opened by a path that was checked", () => {
-  const opened = SOURCES.filter(([, text]) => /new Sql\((?!":memory:")/.test(text));
+  // A database in memory has no path, and nor has a temporary one.
+  const opened = SOURCES.filter(([, text]) => /new Sql\((?!":memory:"|""\))/.test(text));
   expect(opened.length).toBeGreaterThan(0);
   expect(
     opened.filter(([, text]) => !text.includes("databasePath(")).map(([name]) => name),

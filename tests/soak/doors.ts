@@ -22,9 +22,10 @@ export class CommandLine {
 
   async send(author: string, command: string, { section, content, title, id, ...flags }) {
     const words =
-      command === "submit" ? ["add", section, content] : [...command.split(" "), title ?? id];
-    const options = Object.entries({ ...flags, as: author }).flatMap(([name, value]) =>
-      value === undefined ? [] : [`--${name.replace("_", "-")}`, String(value)],
+      command === "submit" ? ["add", section, content.text] : [...command.split(" "), title ?? id];
+    const options = Object.entries({ ...flags, replaces: content?.replaces, as: author }).flatMap(
+      ([name, value]) =>
+        value === undefined ? [] : [`--${name.replace("_", "-")}`, String(value)],
     );
     const started = this.box.start([...words, ...options, "--json"]);
     this.process = started;

@@ -4,6 +4,7 @@ import { lockHolder } from "./processes.ts";
 /** A kill of the HTTP server hits a third of the writers, who need time to get anything done. */
 const SHARES = { cli: 14, mcp: 5, http: 1 };
 const LONGEST_PAUSE_MS = 120;
+const MOST_PER_ANSWER = 2;
 
 const isLive = ({ process }) =>
   process?.child.exitCode === null && !process.child.signalCode && !process.child.killed;
@@ -15,7 +16,7 @@ export async function killUntilDone({ box, doors, ledger, isOver }, chance, want
     await chance.pause(LONGEST_PAUSE_MS);
     const kills = ledger.total("kills") + dying;
     // On a slow machine, kills that outran the answers would leave nothing to check.
-    if (kills >= wanted || kills > ledger.total("answers")) continue;
+    if (kills >= wanted || kills > MOST_PER_ANSWER * ledger.total("answers")) continue;
     const name = chance.weighted(SHARES);
     const live = () => doors.filter((door) => door.name === name && isLive(door));
     // Most processes are waiting at any moment, so chance alone would seldom hit a commit.

@@ -37,10 +37,13 @@ export class Ledger {
 
   /** What has not happened yet, without which a pass would mean little. */
   lacking() {
-    return Object.entries(this.counts).flatMap(([door, counts]) =>
+    const atDoors = Object.entries(this.counts).flatMap(([door, counts]) =>
       ["commits", "holds", "outages", "kills", "retries"]
         .filter((name) => counts[name] === 0)
         .map((name) => `${name} through ${door}`),
     );
+    const replaced = this.proposals.some(({ replaces, verdict }) => replaces && verdict.entry);
+    const contested = this.tasks.some(({ losers }) => losers.length > 0);
+    return atDoors.concat(replaced ? [] : "a replacement", contested ? [] : "a lost claim");
   }
 }

@@ -33,14 +33,14 @@ export class Writer {
 
   async decide(serial: number, old?) {
     const service = old?.service ?? Math.floor(serial / WRITES_PER_SERVICE) + this.chance.below(2);
-    const stance = old ? 1 - old.stance : this.chance.below(2);
+    const stance = this.chance.below(2);
     const content = decisionText(service, stance, serial);
     const replaces = old && [old.id];
     const { entry } = await this.propose(serial, { section: "decisions", content, replaces });
-    if (entry) this.own.push({ id: entry, service, stance });
+    if (entry) this.own.push({ id: entry, service });
   }
 
-  /** Changes its mind. Others may have agreed with it meanwhile, and then that is a conflict. */
+  /** Rewords a decision or reverses it, which is a conflict if others have agreed meanwhile. */
   replace(serial: number) {
     return this.decide(serial, this.own.pop());
   }
@@ -65,7 +65,8 @@ export class Writer {
 
   private async propose(serial: number, fields) {
     const request = { ...fields, request_id: `r${serial}` };
-    const verdict = await this.send("submit", request);
+    const { content: text, replaces, ...rest } = request;
+    const verdict = await this.send("submit", { ...rest, content: { text, replaces } });
     this.ledger.noteVerdict(this.door.name, request, verdict);
     return verdict;
   }

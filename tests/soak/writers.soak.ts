@@ -74,11 +74,11 @@ test.each(PASSES)("%s with %s: %d writers and %d kills", async (kind, unjudged, 
     neverHappened: [...ledger.lacking(), ...Object.keys(happened).filter((key) => !happened[key])],
   };
   expect(Object.entries(broken).filter(([, faults]) => faults.length > 0)).toEqual([]);
-  expect(ledger.total("kills")).toBe(kills);
   // Under `hold` no clash may go live at all. Otherwise some must, or the marks went untested.
   expect(log.pairs.length > 0).toBe(unjudged === "review_later");
   expect(recheck.json).toMatchObject({ waiting: [], unreviewed: 0 });
   expect(await box.ok(["status"])).toMatchObject({ undecided_proposals: 0, unreviewed: 0 });
   expect(await box.ok(["verify"])).toMatchObject({ ok: true, events: log.events.length });
   expect(processesIn(box)).toEqual([]);
+  expect(ledger.total("kills")).toBe(kills);
 });

@@ -11,7 +11,7 @@ test("a killed write lands once or not at all, and blocks nobody", async () => {
   const git = new WatchedGit(laptop);
   const expected: string[] = [];
   const fates = new Set<boolean>();
-  await atEachStep(async (kill) => {
+  const attempt = async (kill) => {
     // So that the write has something to fetch, too.
     expected.push(`Ahead of ${kill}`);
     await runner.ok(["add", "current_state", `Ahead of ${kill}`]);
@@ -26,7 +26,10 @@ test("a killed write lands once or not at all, and blocks nobody", async () => {
     expected.push(`Behind ${kill}`);
     await laptop.ok(["add", "current_state", `Behind ${kill}`]);
     return true;
-  });
+  };
+  await atEachStep(attempt);
+  // A write that stands back fetches once more, so counting calls may step over this moment.
+  expect(await attempt("after push")).toBe(true);
   expect(fates).toEqual(new Set([true, false]));
   expect(await linesOf(runner)).toEqual(expected);
   expect((await expectAgreement(machines)).events).toBe(remote.events().length);

@@ -12,6 +12,7 @@ nth=$(wc -l < "$CALLS")
 git "$@"
 status=$?
 [ "$KILL" = "after $nth" ] && kill -9 $PPID
+case "$KILL: $* " in "after push:"*" push "*) kill -9 $PPID ;; esac
 exit $status
 `;
 
@@ -25,7 +26,7 @@ export class WatchedGit {
     writeFileSync(join(this.bin, "git"), SCRIPT, { mode: 0o755 });
   }
 
-  /** `kill` is such as "before 1" or "after 3". A process that was killed has the code null. */
+  /** `kill` is such as "before 1", "after 3" or "after push". A killed process has the code null. */
   async run(args: string[], kill?: string) {
     const file = join(this.bin, `calls-${++this.runs}`);
     writeFileSync(file, "");

@@ -1,5 +1,6 @@
 /** The brief's part about this machine's writes that waited for a git remote. */
-import { codeSpan, escapeInline } from "../document/markdown.ts";
+
+import { escapeInline } from "../document/markdown.ts";
 import { outcomeText, untoldReceipts } from "../store/receipts.ts";
 import { isQueued, type KeptWrite, keptInOrder } from "../store/replica/queue.ts";
 import { QUOTES_REDACTED, type Unsent } from "../store/replica/unsent.ts";
@@ -7,13 +8,13 @@ import type { Store } from "../store/store.ts";
 import type { BriefPart } from "../text/brief-part.ts";
 import { isRecord, parseBatch } from "../text/json.ts";
 import { oneLine } from "../text/text.ts";
+import { name } from "./entry-items.ts";
 
 const WORDS = 1000;
 
 /** The fields that say what a write is about, in reading order. */
 const SUBJECT = ["section", "target", "id", "ids", "old", "with", "to", "replaces"];
 
-const name = (author: string): string => codeSpan(oneLine(author, 24));
 type Shorten = (text: string, most: number) => string;
 const escaped: Shorten = (text, most) =>
   escapeInline(oneLine(text.slice(0, WORDS).toWellFormed(), most));

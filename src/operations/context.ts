@@ -10,6 +10,7 @@ import { type Environment, variable } from "../system/environment.ts";
 import type { StewardError } from "../system/errors.ts";
 import type { Checkout } from "../system/refs.ts";
 import * as field from "../text/fields.ts";
+import { WATCHDOG } from "./detached.ts";
 
 export type Door = "cli" | "mcp" | "http" | "hook" | "library";
 
@@ -154,7 +155,7 @@ export class Context {
 
   /** Only a command that was typed may have git ask for a password, and few on the terminal. */
   mayAsk(onTerminal = false): Asking {
-    if (this.door !== "cli" || this.caller.as === "watchdog") return "nobody";
+    if (this.door !== "cli" || this.caller.as === WATCHDOG) return "nobody";
     return onTerminal && this.via === "terminal" ? "terminal" : "askpass";
   }
 

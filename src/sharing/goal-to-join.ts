@@ -1,12 +1,14 @@
 /** Which goal `join --git` means, where the user named none. */
+
 import type { Context } from "../operations/context.ts";
 import { GOAL_ID } from "../store/identity.ts";
+import { LOG_REFS } from "../store/layout.ts";
 import { defaultRoot, namedRoot } from "../store/locate.ts";
 import { eventOf } from "../store/log.ts";
 import type { GitPlace, Place } from "../store/place.ts";
 import { Branch } from "../store/replica/git/branch.ts";
 import { GitHome } from "../store/replica/git/home.ts";
-import { BRANCH_PREFIX, chooseProject, remotesOf } from "../store/replica/git/project.ts";
+import { chooseProject, remotesOf } from "../store/replica/git/project.ts";
 import { PATIENCE_MS } from "../store/replica/home.ts";
 import { Store } from "../store/store.ts";
 import { badInput, explain } from "../system/errors.ts";
@@ -82,7 +84,7 @@ export async function lookElsewhere(
   // A store of its own never asks for a password, which these remotes were not named for.
   const scout = new Store(root, env, features);
   const joinsAt = async (remote: string): Promise<string[]> => {
-    const ref = `${BRANCH_PREFIX}${ANY_GOAL}`;
+    const ref = `${LOG_REFS}${ANY_GOAL}`;
     const home = new GitHome(scout, { ...tried, remote, ref }, Date.now() + PATIENCE_MS.contact);
     const goals = await home.goals().finally(() => home.cache.discard());
     return goals

@@ -1,8 +1,9 @@
 /** Where `share` and `join` are to go, from what the user typed. */
+
 import { identityOf } from "../store/identity.ts";
+import { LOG_REFS } from "../store/layout.ts";
 import { type GitPlace, type Place, placeOf } from "../store/place.ts";
 import {
-  BRANCH_PREFIX,
   chooseProject,
   chooseRemote,
   fullRef,
@@ -32,7 +33,7 @@ export function placeFor(store: Store, goalId: string, { git, remote, ref }: Des
   return {
     home: "git",
     remote: chooseRemote(remotes, remote ?? usual),
-    ref: fullRef(ref ?? kept.ref ?? BRANCH_PREFIX + goalId),
+    ref: fullRef(ref ?? kept.ref ?? LOG_REFS + goalId),
   };
 }
 
@@ -50,7 +51,7 @@ export function placeToShare(store: Store, destination: Destination): Place {
 
 /** The remote may not have that branch yet, and the notes would then take its place. */
 function refuseCodeBranch(store: Store, { ref }: GitPlace): void {
-  if (ref.startsWith(BRANCH_PREFIX)) return;
+  if (ref.startsWith(LOG_REFS)) return;
   const git = chooseProject(store.env, store.root);
   const has = (name: string): boolean => git.value("rev-parse", "-q", "--verify", name) !== null;
   if (!has(ref) || has(`${ref}:${pathOf(0)}`)) return;

@@ -3,7 +3,7 @@
  * bears that of the machine that wrote it. This is kept outside the log, and no fold reads it.
  */
 import { dirname } from "node:path";
-import { systemCode } from "../system/errors.ts";
+import { unlessForbidden } from "../system/errors.ts";
 import type { Stamp } from "./events.ts";
 import { StoreFolder } from "./folder.ts";
 import { FILES } from "./layout.ts";
@@ -52,12 +52,8 @@ export function noteArrival(sql: Sql, now: Date): void {
   const arrivals = known.map(({ seq, time: then }) => ({ seq, time: Math.min(then, time) }));
   if (last?.seq !== head.seq) arrivals.push({ seq: head.seq, time });
   const lines = thinned(arrivals, time).map((arrival) => `${arrival.seq} ${arrival.time}`);
-  try {
-    folder.write(FILES.arrivals, [head.hash, ...lines, ""].join("\n"));
-  } catch (error) {
-    // Without it a lease ends by its stamp and the margin.
-    if (!systemCode(error)?.startsWith("E")) throw error;
-  }
+  // Without it a lease ends by its stamp and the margin.
+  unlessForbidden(() => folder.write(FILES.arrivals, [head.hash, ...lines, ""].join("\n")));
 }
 
 /** The first line is the hash of the last event noted, since the log may have been replaced. */

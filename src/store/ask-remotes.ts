@@ -2,6 +2,7 @@
  * Asking a remote which goals it shares, for a clone that never fetches their branches. It is the
  * request that begins every `git fetch`, so nothing of the project is sent.
  */
+
 import { mkdirSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { type Environment, variable } from "../system/environment.ts";
@@ -11,7 +12,8 @@ import { unlessUnreadable } from "../system/refs.ts";
 import { runProgram } from "../system/run.ts";
 import { findWorktree } from "../system/worktree.ts";
 import { GOAL_ID } from "./identity.ts";
-import { answerPath, LOG_REFS, type RemoteAnswers, unseenRemotes } from "./shared-goals.ts";
+import { LOG_REFS } from "./layout.ts";
+import { answerPath, type RemoteAnswers, unseenRemotes } from "./shared-goals.ts";
 
 export const ASKING_SECONDS = { command: 3, hook: 1.5 } as const;
 

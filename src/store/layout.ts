@@ -31,6 +31,7 @@ export const STORES_FOLDER = ".handoff";
 
 /** What the name of a branch that holds a goal's log begins with. */
 export const LOG_BRANCHES = "handoff-steward/";
+export const LOG_REFS = `refs/heads/${LOG_BRANCHES}`;
 
 /** The log's format. A new type of event, or a new meaning for an old one, raises it. */
 export const FORMAT = 2;

@@ -6,7 +6,7 @@ import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { runtime } from "#runtime";
 import { type Environment, stateFolder } from "../system/environment.ts";
-import { systemCode } from "../system/errors.ts";
+import { unlessForbidden } from "../system/errors.ts";
 
 /** What is marked: its kind, then whatever must stay the same. */
 export type Marked = readonly [kind: "unsent" | "handoff_dir", ...facts: string[]];
@@ -19,6 +19,7 @@ export function isOwn(env: Environment, marked: Marked): boolean {
   return existsSync(markPath(env, marked));
 }
 
+/** A sandbox commonly forbids the home folder. The thing then counts as anybody's. */
 export function markAsOwn(env: Environment, marked: Marked): void {
   const path = markPath(env, marked);
   unlessForbidden(() => {
@@ -29,13 +30,4 @@ export function markAsOwn(env: Environment, marked: Marked): void {
 
 export function unmark(env: Environment, marked: Marked): void {
   unlessForbidden(() => rmSync(markPath(env, marked), { force: true }));
-}
-
-/** A sandbox commonly forbids the home folder. The thing then counts as anybody's. */
-function unlessForbidden(change: () => void): void {
-  try {
-    change();
-  } catch (error) {
-    if (!systemCode(error)?.startsWith("E")) throw error;
-  }
 }

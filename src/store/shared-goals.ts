@@ -8,7 +8,7 @@ import { refsUnder, unlessUnreadable } from "../system/refs.ts";
 import { type ConfiguredRemote, isShallow, remotesOf, trackedUnder } from "../system/remotes.ts";
 import { findWorktree, gitFoldersOf } from "../system/worktree.ts";
 import { GOAL_ID } from "./identity.ts";
-import { LOG_BRANCHES } from "./layout.ts";
+import { LOG_BRANCHES, LOG_REFS } from "./layout.ts";
 
 export interface SharedGoal {
   goal_id: string;
@@ -17,8 +17,6 @@ export interface SharedGoal {
 
 /** What the remotes that `git fetch` says nothing of have answered: their goals, by their name. */
 export type RemoteAnswers = ReadonlyMap<string, readonly string[]>;
-
-export const LOG_REFS = `refs/heads/${LOG_BRANCHES}`;
 
 const MOST_NAMED = 5;
 

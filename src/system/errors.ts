@@ -58,6 +58,16 @@ export function systemCode(error: unknown): string | undefined {
     : undefined;
 }
 
+/** For a file that we can do without, as where a sandbox forbids it. Other faults are thrown. */
+export function unlessForbidden<Result>(use: () => Result): Result | undefined {
+  try {
+    return use();
+  } catch (error) {
+    if (systemCode(error)?.startsWith("E")) return undefined;
+    throw error;
+  }
+}
+
 /** Gives any thrown value the form that a front door reports. */
 export function explain(error: unknown): StewardError {
   if (error instanceof StewardError) return error;

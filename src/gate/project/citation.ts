@@ -6,7 +6,7 @@ import { runtime } from "#runtime";
 import type { Sighting } from "../../document/proposal.ts";
 
 import { isStorePath } from "../../store/layout.ts";
-import { systemCode } from "../../system/errors.ts";
+import { unlessForbidden } from "../../system/errors.ts";
 import { isWithin, realPath } from "../../system/paths.ts";
 
 /** Larger files are not watched for changes. */
@@ -47,26 +47,17 @@ export function insideProject(folder: string, path: string): string | undefined 
 }
 
 export function statOf(path: string): Stats | undefined {
-  return unlessUnreadable(() => lstatSync(path, { throwIfNoEntry: false }));
+  return unlessForbidden(() => lstatSync(path, { throwIfNoEntry: false }));
 }
 
 export function stateOf(top: string, path: string): Sighting["file"] {
   const file = join(top, path);
   const stats = statOf(file);
   if (!stats?.isFile() || stats.size > MOST_BYTES) return undefined;
-  const bytes = unlessUnreadable(() =>
+  const bytes = unlessForbidden(() =>
     isWithin(top, realPath(file)) ? readFileSync(file) : undefined,
   );
   if (!bytes) return undefined;
   const blob = runtime.sha1(Buffer.concat([Buffer.from(`blob ${bytes.length}\0`), bytes]));
   return { size: stats.size, modified: stats.mtimeMs, blob };
-}
-
-function unlessUnreadable<Result>(read: () => Result): Result | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (systemCode(error)?.startsWith("E")) return undefined;
-    throw error;
-  }
 }

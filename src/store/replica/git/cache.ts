@@ -5,6 +5,7 @@
  *
  * It takes no lock that a killed process could leave behind, and can be deleted at any time.
  */
+
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { runtime } from "#runtime";
@@ -12,6 +13,7 @@ import { failure, messageOf } from "../../../system/errors.ts";
 import { readIfFile, replaceFile } from "../../../system/files.ts";
 import { Git } from "../../../system/git.ts";
 import type { LocalStore } from "../../features.ts";
+import { LOG_REFS } from "../../layout.ts";
 import type { GitPlace } from "../../place.ts";
 import { PATIENCE_MS } from "../home.ts";
 import {
@@ -22,7 +24,7 @@ import {
   pushRoute,
 } from "./addresses.ts";
 import { cacheFault, remoteFault } from "./faults.ts";
-import { BRANCH_PREFIX, checkPlace, type GitProject, projectOf } from "./project.ts";
+import { checkPlace, type GitProject, projectOf } from "./project.ts";
 import { type GitOutcome, runGit } from "./run.ts";
 
 /** They override the user's, for our own repository alone. */
@@ -120,12 +122,10 @@ export class Cache {
 
   /** The goals that have a branch of the usual name. */
   async goals(): Promise<string[]> {
-    const words = ["ls-remote", "--heads", this.place.remote, `${BRANCH_PREFIX}*`];
+    const words = ["ls-remote", "--heads", this.place.remote, `${LOG_REFS}*`];
     const outcome = await this.git(words, PATIENCE_MS.contact);
     if (!outcome.ok) throw remoteFault(this.place, outcome);
-    return `${outcome.output}`
-      .split("\n")
-      .flatMap((line) => line.split(`\t${BRANCH_PREFIX}`)[1] ?? []);
+    return `${outcome.output}`.split("\n").flatMap((line) => line.split(`\t${LOG_REFS}`)[1] ?? []);
   }
 
   /** Packs what has piled up, in the background. */

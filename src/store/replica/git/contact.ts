@@ -1,7 +1,7 @@
 /** What a replica last saw of its branch. It lies in the cache, where no clone can plant one. */
 import { join } from "node:path";
 import { runtime } from "#runtime";
-import { systemCode } from "../../../system/errors.ts";
+import { unlessForbidden } from "../../../system/errors.ts";
 import { readIfFile, replaceFile } from "../../../system/files.ts";
 import type { Head } from "../../log.ts";
 
@@ -35,11 +35,7 @@ export class Contact {
 
   /** Without it the next contact only takes longer, so a sandbox may forbid it. */
   write(contact: LastContact): void {
-    try {
-      replaceFile(this.path, JSON.stringify(contact));
-    } catch (error) {
-      if (!systemCode(error)?.startsWith("E")) throw error;
-    }
+    unlessForbidden(() => replaceFile(this.path, JSON.stringify(contact)));
   }
 }
 

@@ -1,11 +1,13 @@
 /** What git's failures mean to a user. */
+
 import { failure, type StewardError } from "../../../system/errors.ts";
 import { shellLine } from "../../../system/program.ts";
 import { maskSecrets } from "../../../text/secrets.ts";
 import { oneLine } from "../../../text/text.ts";
+import { LOG_REFS } from "../../layout.ts";
 import type { GitPlace } from "../../place.ts";
 import type { Wording } from "../home.ts";
-import { BRANCH_PREFIX, shortRef } from "./project.ts";
+import { shortRef } from "./project.ts";
 import type { GitOutcome } from "./run.ts";
 
 const UNREACHABLE = "remote_unreachable";
@@ -63,8 +65,8 @@ export function wordingFor({ remote, ref }: GitPlace): Wording {
   return {
     code: "remote",
     name: `branch ${shortRef(ref)} of ${remote}`,
-    share: `handoff-steward share ${flags(ref.startsWith(BRANCH_PREFIX))}`,
-    join: (goalId) => `handoff-steward join ${goalId} ${flags(ref === BRANCH_PREFIX + goalId)}`,
+    share: `handoff-steward share ${flags(ref.startsWith(LOG_REFS))}`,
+    join: (goalId) => `handoff-steward join ${goalId} ${flags(ref === LOG_REFS + goalId)}`,
     whyEmpty: "it was deleted, the remote is another, or `share` was interrupted",
     whyShort: "it was rewound",
     goElsewhere: "Name another branch with `share --git --ref NAME`",

@@ -8,10 +8,7 @@ import { readIfFile, replaceFile } from "../../../system/files.ts";
 import { Git } from "../../../system/git.ts";
 import { findWorktree, gitFoldersOf } from "../../../system/worktree.ts";
 import { oneLine } from "../../../text/text.ts";
-import { LOG_BRANCHES } from "../../layout.ts";
 import type { GitPlace } from "../../place.ts";
-
-export const BRANCH_PREFIX = `refs/heads/${LOG_BRANCHES}`;
 
 /** A place may come with a stranger's store, so neither name can be an option, a URL or a path. */
 const REMOTE_NAME = /^[\p{L}\p{N}_][\p{L}\p{N}_./+@-]*$/u;

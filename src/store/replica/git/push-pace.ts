@@ -3,7 +3,7 @@
  * every later race too. So it stands back for a while, and the losers sort themselves out.
  */
 import { join } from "node:path";
-import { systemCode } from "../../../system/errors.ts";
+import { unlessForbidden } from "../../../system/errors.ts";
 import { readIfFile, replaceFile } from "../../../system/files.ts";
 import { isWithin } from "./contact.ts";
 
@@ -85,12 +85,8 @@ export class Pace {
       commit,
       contestedAt: wasOvertaken ? Date.now() : contestedAt,
     };
-    try {
-      replaceFile(this.path, JSON.stringify(run));
-    } catch (error) {
-      // The write is safe without it.
-      if (!systemCode(error)?.startsWith("E")) throw error;
-    }
+    // The write is safe without it.
+    unlessForbidden(() => replaceFile(this.path, JSON.stringify(run)));
   }
 
   private pause(ms: number): Promise<void> {
